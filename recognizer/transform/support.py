@@ -1,0 +1,136 @@
+"""Renders the repository's units: the calls, and the support code that they need."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from jinja2 import FileSystemLoader, StrictUndefined, TemplateNotFound
+from jinja2.environment import TemplateModule
+from jinja2.sandbox import SandboxedEnvironment
+
+from recognizer.errors import RecognizeError
+from recognizer.targets import COMMON, Target
+from recognizer.transform.filters import FILTERS
+from recognizer.transform.shield import Shield, clashes, shielded
+
+__all__ = ["Shield", "Templates", "Unit"]
+
+_OPEN_C_LINKAGE = '#ifdef __cplusplus\nextern "C" {\n#endif'
+_CLOSE_C_LINKAGE = "#ifdef __cplusplus\n}\n#endif"
+
+
+class Unit(NamedTuple):
+    """The template `NAME.c.j2`, for one variant such as an element type."""
+
+    name: str
+    variant: str
+
+
+class Templates:
+    """The units of one target: those in its folder, then those in `common/`."""
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        self._modules: dict[tuple[Unit, bool], TemplateModule] = {}
+        self._environment = SandboxedEnvironment(
+            loader=FileSystemLoader([target.folder, COMMON]),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._environment.filters.update(FILTERS)
+        self._environment.globals["thresholds"] = target.thresholds
+
+    def call(self, unit: Unit, step: Mapping[str, Any]) -> str:
+        """The statements that perform `step`, unindented and with no final newline."""
+        return self._text(unit, "call", False, step)
+
+    def routine(self, unit: Unit) -> str:
+        """The library routine that a callable unit stands for."""
+        return self._text(unit, "routine", False)
+
+    def symbols(self, units: Iterable[Unit]) -> frozenset[str]:
+        """Every library function that these units call, under each name that it goes by."""
+        return frozenset(self._listed(self._closure(units), "symbols"))
+
+    def declarations(self, units: Iterable[Unit], separate: bool) -> str:
+        """What the calls need at the top of the user's file."""
+        asked = set(units)
+        visible = [
+            unit
+            for unit in self._closure(asked)
+            if unit in asked or not hasattr(self._module(unit), "call")
+        ]
+        return _join(self._declarations(visible, separate), "\n")
+
+    def definitions(
+        self, units: Iterable[Unit], separate: bool, shield: Shield | None = None
+    ) -> str:
+        """The end of the user's file or, if `separate`, a whole file with its own declarations."""
+        closure = self._closure(units)
+        headers = [f"#include <{name}>" for name in sorted(set(self._listed(closure, "headers")))]
+        includes = "\n".join([*headers, *self._texts(closure, "includes", separate)])
+        declared = "\n".join(self._declarations(closure, separate)) if separate else ""
+        body = _join([declared, *self._texts(closure, "definition", separate)], "\n\n")
+        if shield is None:
+            return _join([includes, body], "\n\n")
+        return _join(shielded(shield, includes, body, self._target.build_settings), "\n\n")
+
+    def can_shield(self, units: Iterable[Unit], shield: Shield) -> bool:
+        """Whether the definitions can follow the user's code in the same file."""
+        if shield.cplusplus and not self._target.shields_cplusplus:
+            return False
+        code = self.definitions(units, separate=False)
+        return not clashes(shield, code, self._target.build_settings)
+
+    def _declarations(self, units: list[Unit], separate: bool) -> list[str]:
+        texts = self._texts(units, "declaration", separate)
+        return [_OPEN_C_LINKAGE, *texts, _CLOSE_C_LINKAGE] if separate and texts else texts
+
+    def _closure(self, units: Iterable[Unit]) -> list[Unit]:
+        """The units and all that they need, each after its needs, in a repeatable order."""
+        ordered: list[Unit] = []
+        seen: set[Unit] = set()
+
+        def visit(unit: Unit) -> None:
+            if unit not in seen:
+                seen.add(unit)
+                for needed in getattr(self._module(unit), "needs", ()):
+                    visit(Unit(*needed))
+                ordered.append(unit)
+
+        for unit in sorted(units):
+            visit(unit)
+        return ordered
+
+    def _listed(self, units: list[Unit], key: str) -> list[str]:
+        return [item for unit in units for item in getattr(self._module(unit), key, ())]
+
+    def _texts(self, units: list[Unit], key: str, separate: bool) -> list[str]:
+        texts = (
+            self._text(unit, key, separate) for unit in units if hasattr(self._module(unit), key)
+        )
+        return list(dict.fromkeys(text for text in texts if text))
+
+    def _text(self, unit: Unit, key: str, separate: bool, *arguments: object) -> str:
+        exported = getattr(self._module(unit, separate), key)
+        return str(exported(*arguments) if callable(exported) else exported).strip()
+
+    def _module(self, unit: Unit, separate: bool = False) -> TemplateModule:
+        if (unit, separate) not in self._modules:
+            try:
+                template = self._environment.get_template(f"{unit.name}.c.j2")
+            except TemplateNotFound as error:
+                raise RecognizeError(
+                    f"the target '{self._target.name}' has no template {error.name}"
+                ) from None
+            self._modules[unit, separate] = template.make_module(
+                {"variant": unit.variant, "linkage": "" if separate else "static "}
+            )
+        return self._modules[unit, separate]
+
+
+def _join(blocks: Iterable[str], separator: str) -> str:
+    """The blocks that are not empty, ending in one newline."""
+    text = separator.join(block.strip("\n") for block in blocks if block)
+    return text and text + "\n"
