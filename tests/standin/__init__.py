@@ -1,0 +1,46 @@
+"""A stand-in for the CUDA runtime and cuBLAS, behind NVIDIA's real headers. See standin.h."""
+
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+from recognizer.targets import load_target
+from recognizer.toolchain import build_flags
+
+HERE = Path(__file__).resolve().parent
+
+
+def _nvidia():
+    """The flags for NVIDIA's own files, without the CBLAS fallback."""
+    target = load_target("cublas")
+    flags = build_flags(replace(target, fallback=None))
+    if flags.missing:
+        raise RuntimeError(f"{flags.missing[0]} is missing: {target.library.remedy}")
+    return flags
+
+
+def header_flags() -> list[str]:
+    """Flags that find NVIDIA's headers."""
+    return list(_nvidia().compile)
+
+
+def real_flags() -> list[str]:
+    """Compile and link flags for NVIDIA's real libraries."""
+    flags = _nvidia()
+    return [*flags.compile, *flags.link]
+
+
+def build(folder) -> list[str]:
+    """Build the stand-in in `folder`; return compile and link flags for a program that uses it."""
+    folder = Path(folder).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    sources = [HERE / "runtime.c", HERE / "cublas.c"]
+    options = ["-std=gnu11", "-O1", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-pthread"]
+    library = folder / "libcudastandin.so"
+    subprocess.run(["gcc", *options, *header_flags(), *sources, "-o", library], check=True)
+    return [*header_flags(), f"-L{folder}", f"-Wl,-rpath,{folder}", "-lcudastandin", "-pthread"]
+
+
+def read_report(path) -> dict[str, int]:
+    """The counters that a program wrote to the file named by STANDIN_REPORT."""
+    return {name: int(count) for name, count in map(str.split, Path(path).read_text().splitlines())}
