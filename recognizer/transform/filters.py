@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-_PARAMETER_NAME = re.compile(r" ?\w+(?=,|$)")
+_PARAMETER_NAME = re.compile(r" ?(\w+)(?=,|$)")
 
 
 def arguments(groups: Iterable[str], head: str, tail: str = ";", width: int = 88) -> str:
@@ -24,6 +24,11 @@ def parameter_types(parameters: str) -> str:
     return _PARAMETER_NAME.sub("", parameters)
 
 
+def parameter_names(parameters: str) -> str:
+    """`long n, const float *x` becomes `n, x`."""
+    return ", ".join(_PARAMETER_NAME.findall(parameters))
+
+
 def prefixed(names: Iterable[str], prefix: str) -> list[str]:
     """Each name with `prefix` in front."""
     return [prefix + name for name in names]
@@ -38,6 +43,7 @@ def c_indent(code: str) -> str:
 FILTERS: dict[str, Callable[..., object]] = {
     "arguments": arguments,
     "c_indent": c_indent,
+    "parameter_names": parameter_names,
     "parameter_types": parameter_types,
     "prefixed": prefixed,
 }
