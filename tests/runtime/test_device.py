@@ -1,0 +1,69 @@
+"""What the cuBLAS wrappers move, keep and survive, as the stand-in counts it."""
+
+import pytest
+
+from recognizer.transform.support import Unit
+from tests.runtime.building import SANITIZE, adapters, build, harness, run, single_file
+from tests.standin import read_report
+
+# argv: order, leading dimension, overwrite, repetitions.
+SQUARES = """
+#include <stdlib.h>
+int main(int argc, char **argv) {
+    long n = atol(argv[1]), ld = atol(argv[2]), i;
+    double *a = calloc(n * ld, sizeof *a), *c = calloc(n * ld, sizeof *c);
+    for (i = 0; i < n * ld; i++) a[i] = 1;
+    for (i = 0; i < atol(argv[4]); i++)
+        recognize_dgemm(n, n, n, 1, a, ld, 1, a, 1, ld, atoi(argv[3]), 1, c, ld, 1);
+    return argc != 5 || c[0] != (atoi(argv[3]) ? n : i * n) || (ld > n && c[n] != 0);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def squares(tmp_path_factory, standin_flags):
+    source = single_file("cublas", [Unit("gemm", "d")], SQUARES)
+    return build(tmp_path_factory.mktemp("squares"), source, *standin_flags)
+
+
+def counted(program, *arguments, **settings):
+    report = program.with_name("report")
+    done = run(program, *arguments, STANDIN_REPORT=report, **settings)
+    counts = read_report(report)
+    assert counts["rejected"] == counts["live_allocations"] == counts["live_handles"] == 0
+    return counts, done.stderr
+
+
+@pytest.mark.parametrize(("overwrite", "uploads"), [(1, 2), (0, 3)])
+def test_moves_no_gaps_and_no_overwritten_output(squares, overwrite, uploads):
+    counts, _ = counted(squares, 10, 15, overwrite, 1, RECOGNIZE_MIN_WORK=0)
+    assert (counts["bytes_to_device"], counts["bytes_to_host"]) == (800 * uploads, 800)
+
+
+def test_keeps_the_handle_and_the_buffer(squares):
+    counts, _ = counted(squares, 10, 10, 0, 5, RECOGNIZE_MIN_WORK=0)
+    assert (counts["cublasDgemm_v2"], counts["cublasCreate_v2"], counts["cudaMalloc"]) == (5, 1, 1)
+
+
+def test_only_large_work_goes_to_the_device(squares):
+    assert counted(squares, 100, 100, 1, 1)[0]["calls"] == 0
+    assert counted(squares, 200, 200, 1, 1)[0]["cublasDgemm_v2"] == 1
+
+
+def test_a_full_device_warns_once_and_is_tried_again(squares):
+    counts, warnings = counted(squares, 10, 10, 0, 3, RECOGNIZE_MIN_WORK=0, STANDIN_MEMORY=1000)
+    assert warnings == "recognize: cannot use the GPU (out of memory); using the CPU\n"
+    assert counts["cudaMalloc"] == 3
+
+
+@pytest.mark.parametrize("fallback", [[], ["-DRECOGNIZE_USE_CBLAS", "-lopenblas"]])
+def test_failing_each_call_in_turn(tmp_path, standin_flags, fallback):
+    source = adapters("cublas", ["gemm", "gemv", "dot", "gemm_by_gemv"], [("d", "dd")])
+    program = harness(tmp_path, source, *standin_flags, *(fallback or SANITIZE))
+    counts, _ = counted(program, 5, RECOGNIZE_MIN_WORK=0)
+    kinds = ["cudaMemcpy", "cudaMemcpy2D", "cublasDgemm_v2", "cublasDgemv_v2", "cublasDdot_v2"]
+    assert all(counts[kind] > 1 for kind in [*kinds, "cudaMalloc", "cudaFree"])
+    at_exit = 2
+    for call in range(1, counts["calls"] + 1):
+        _, warnings = counted(program, 5, RECOGNIZE_MIN_WORK=0, STANDIN_FAIL=call)
+        assert warnings.count("cannot use the GPU") == (call <= counts["calls"] - at_exit)
