@@ -1,0 +1,18 @@
+"""Finds the algorithm in C and C++ loops, and rewrites it as calls to a library."""
+
+from recognizer.api import facts, query, rewrite
+from recognizer.errors import RecognizeError
+from recognizer.matches import Match, Matches
+from recognizer.options import Options, Rewritten, Verdict
+
+__all__ = [
+    "Match",
+    "Matches",
+    "Options",
+    "RecognizeError",
+    "Rewritten",
+    "Verdict",
+    "facts",
+    "query",
+    "rewrite",
+]

@@ -1,0 +1,1 @@
+"""From matches to edited source: legality, guards, rendering and the edits themselves."""

@@ -1,0 +1,1 @@
+"""What can be known about a nest without changing it: ranges, dependences, liveness, aliasing."""

@@ -1,0 +1,192 @@
+"""Proofs that two pointers lead to different objects."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+from recognizer import text as lexer
+from recognizer.analysis.liveness import escaping
+from recognizer.ir.expressions import (
+    Call,
+    Element,
+    Expr,
+    Index,
+    Member,
+    Named,
+    Op,
+    Variable,
+    address_of,
+)
+from recognizer.ir.program import Program
+from recognizer.ir.statements import Function, expressions
+from recognizer.ir.types import Type
+
+_ALLOCATORS = {"malloc", "calloc", "aligned_alloc", "memalign", "_mm_malloc", "operator new"}
+_MOST_CALLERS_DEEP = 4
+
+
+@dataclass(frozen=True)
+class _Object:
+    variable: Variable
+
+
+@dataclass(frozen=True)
+class _Allocation:
+    site: int
+
+
+@dataclass(frozen=True)
+class _Argument:
+    """Whatever the caller passed."""
+
+    parameter: Variable
+
+
+_Origin = _Object | _Allocation | _Argument | None
+"""Where a pointer's value came from; None if from anywhere."""
+
+
+def types_may_alias(first: Type, second: Type) -> bool:
+    """C's rule, kept loose enough to hold when a typedef changes the precision or the width."""
+    characters = any(type.kind == "integer" and type.bits == 8 for type in (first, second))
+    return characters or first.kind == second.kind or (first.is_floating and second.is_floating)
+
+
+class Aliasing:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._flows = cache(self._flows_in)
+        self._calls = cache(self._calls_to)
+        self._functions: dict[int, Function] = {}
+
+    def disjoint(self, function: Function, first: Expr, second: Expr) -> bool:
+        """Whether no offset from one pointer can reach what an offset from the other does."""
+        match _plain(first), _plain(second):
+            case Op("data", (one,)), Op("data", (other,)) if _owns(one) and _owns(other):
+                return self.disjoint(function, address_of(one), address_of(other))
+            case (
+                Op("decay" | "address", (Member(in_union=False, reference=False) as one,)),
+                Op("decay" | "address", (Member(in_union=False, reference=False) as other,)),
+            ) if one.record == other.record and one.name != other.name:
+                return True
+        origins = self._origins(function, first), self._origins(function, second)
+        return self._all_apart(function, *origins, _MOST_CALLERS_DEEP)
+
+    def _all_apart(
+        self, function: Function, one: set[_Origin], other: set[_Origin], depth: int
+    ) -> bool:
+        return all(self._apart(function, a, b, depth) for a in one for b in other)
+
+    def _apart(self, function: Function, one: _Origin, other: _Origin, depth: int) -> bool:
+        if one is None or other is None or one == other:
+            return False
+        if not isinstance(one, _Argument):
+            return not isinstance(other, _Argument) or self._apart(function, other, one, depth)
+        if one.parameter.restrict or (isinstance(other, _Argument) and other.parameter.restrict):
+            return True
+        is_global = isinstance(other, _Object) and other.variable.storage == "global"
+        if not is_global and not isinstance(other, _Argument):
+            return True  # it came into being after the argument was passed
+        self._functions[function.key] = function
+        calls = self._calls(function.key) if depth else []
+        return bool(calls) and all(
+            self._all_apart(
+                caller,
+                self._passed(function, one, caller, call),
+                self._passed(function, other, caller, call),
+                depth - 1,
+            )
+            for caller, call in calls
+        )
+
+    def _passed(
+        self, callee: Function, origin: _Origin, caller: Function, call: Call
+    ) -> set[_Origin]:
+        if not isinstance(origin, _Argument):
+            return {origin}
+        if len(call.args) != len(callee.parameters):
+            return {None}
+        return self._origins(caller, call.args[callee.parameters.index(origin.parameter)])
+
+    def _calls_to(self, key: int) -> list[tuple[Function, Call]]:
+        """Every call, or none unless each mention of the name is accounted for."""
+        function = self._functions[key]
+        if not function.private or function.span.file != self._program.path:
+            return []
+        name = function.name.rpartition("::")[2]
+        calls = [
+            (caller, node)
+            for caller in self._program.mentioning(name)
+            for node in expressions(caller.body)
+            if isinstance(node, Call) and node.callee == key
+        ]
+        mentions = sum(lexer.identifiers(text).count(name) for text in self._program.texts.values())
+        return calls if mentions == len(calls) + function.declarations else []
+
+    def _flows_in(self, key: int) -> dict[Variable, list[Expr | None]]:
+        """The values that each pointer variable is ever given."""
+        function = self._functions[key]
+        flows: dict[Variable, list[Expr | None]] = defaultdict(list)
+        for variable in escaping(function):
+            flows[variable].append(None)
+        for node in expressions(function.body):
+            match node:
+                case Op("=", (Variable() as target, value)):
+                    flows[target].append(value)
+        return flows
+
+    def _origins(self, function: Function, pointer: Expr) -> set[_Origin]:
+        self._functions[function.key] = function
+        flows = self._flows(function.key)
+        found: set[_Origin] = set()
+        seen: set[Variable] = set()
+        waiting: list[Expr | None] = [pointer]
+        while waiting:
+            match value := waiting.pop():
+                case Variable(storage="local" | "parameter") if value.type.kind == "pointer":
+                    if value not in seen:
+                        seen.add(value)
+                        waiting += flows[value]
+                        found |= {_Argument(value)} if value in function.parameters else set()
+                case Named(_, inner) | Op("cast" | "+" | "-" | "post++" | "post--", (inner, *_)):
+                    waiting.append(inner)
+                case Op("?:", (_, *choices)):
+                    waiting += choices
+                case Index(poly):
+                    waiting.append(poly.base)
+                case Op("address" | "decay", (place,)):
+                    if isinstance(whole := _root(place), Variable):
+                        found.add(_Object(whole))
+                    else:
+                        waiting.append(_pointer_to(whole))
+                case Call(name, callee=None) if name.removeprefix("std::") in _ALLOCATORS:
+                    found.add(_Allocation(id(value)))
+                case _:
+                    found.add(None)
+        return found or {None}
+
+
+def _root(place: Expr) -> Expr:
+    """The outermost object that a place is a member of."""
+    match place:
+        case Member(inner, reference=False) | Named(_, inner):
+            return _root(inner)
+    return place
+
+
+def _pointer_to(place: Expr) -> Expr | None:
+    match place:
+        case Op("deref", (pointer,)):
+            return pointer
+        case Element(address):
+            return address.base
+    return None
+
+
+def _plain(pointer: Expr) -> Expr:
+    return _plain(pointer.value) if isinstance(pointer, Named) else pointer
+
+
+def _owns(container: Expr) -> bool:
+    """Whether no other container can hold the same elements."""
+    return not container.type.name.partition("<")[0].endswith("span")

@@ -1,0 +1,164 @@
+"""Data dependences between the statements of a nest, decided exactly by isl where it can."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from itertools import takewhile
+
+from recognizer.analysis.accesses import Access, Memory, Storage, loads
+from recognizer.analysis.layout import Layout, layout_of
+from recognizer.ir.arithmetic import added_terms
+from recognizer.ir.expressions import Counter
+from recognizer.ir.integers import least_of
+from recognizer.ir.nest import Assign, Body, Condition, Loop
+from recognizer.ir.polynomial import Monomial, Poly
+from recognizer.ir.spelling import describe_array
+from recognizer.ir.traversal import counters
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """The source may touch an element before the sink does, and one of them writes it."""
+
+    source: Access
+    sink: Access
+    carrier: Loop | None
+    """The outermost loop in whose iterations the two differ."""
+
+    @property
+    def kind(self) -> str:
+        return "anti" if not self.source.writes else "output" if self.sink.writes else "true"
+
+    @property
+    def commutes(self) -> bool:
+        """Whether both only add to the element, so that their order changes only rounding."""
+        return accumulates(self.source) and accumulates(self.sink)
+
+
+def accumulates(access: Access) -> bool:
+    node = access.node
+    if not isinstance(node, Assign) or access.place != node.target:
+        return False
+    added = added_terms(node)
+    return added is not None and node.target not in loads(*(term for _, term in added))
+
+
+class Dependences:
+    """Dependences within each storage. Those between storages are left to the overlap guard."""
+
+    def __init__(self, body: Body) -> None:
+        self.memory = Memory(body)
+        self.layout = cache(self._layout)
+        self._position = {access: i for i, access in enumerate(self.memory.accesses)}
+
+    def _layout(self, storage: Storage) -> Layout:
+        return layout_of(self.memory, storage)
+
+    @cached_property
+    def all(self) -> list[Dependence]:
+        return [
+            dependence
+            for storage in self.memory.written
+            for source in self.memory.by_storage[storage]
+            for sink in self.memory.by_storage[storage]
+            if source.writes or sink.writes
+            for dependence in self._between(source, sink)
+        ]
+
+    def _between(self, source: Access, sink: Access) -> Iterator[Dependence]:
+        common = common_loops(source, sink)
+        for depth, loop in enumerate(common):
+            if self.meet(source, sink, depth, ordered=True):
+                yield Dependence(source, sink, loop)
+        ahead = source.node is not sink.node and self._position[source] < self._position[sink]
+        if ahead and self.meet(source, sink, len(common)):
+            yield Dependence(source, sink, None)
+
+    def meet(self, first: Access, second: Access, depth: int, ordered: bool = False) -> bool:
+        """Whether two accesses may touch one element within one iteration of `depth` loops.
+
+        If `ordered`, the first must do so in an earlier iteration of the next loop.
+        """
+        if first.storage != second.storage:
+            return False
+        if first.storage.is_scalar:
+            return True
+        subscripts = self.layout(first.storage).subscripts
+        if first not in subscripts or second not in subscripts:
+            return True
+        system = _System()
+        for side, access in (("s", first), ("t", second)):
+            system.add_domain(side, access.loops)
+        for left, right in zip(subscripts[first], subscripts[second], strict=True):
+            system.relate(system.affine(left, "s"), "=", system.affine(right, "t"))
+        for index, loop in enumerate(first.loops[: depth + ordered]):
+            number = loop.counter.loop
+            system.relate(f"s{number}", "=" if index < depth else "<", f"t{number}")
+        return _is_satisfiable(system.text())
+
+    def condition(self, storage: Storage) -> list[Condition]:
+        """What the answers about one storage take for granted."""
+        test = self.layout(storage).test
+        name = describe_array(storage.base)
+        return [Condition(test, f"the strides of {name} make its elements overlap")] if test else []
+
+    def conditions(self) -> list[Condition]:
+        """The same for every storage whose elements' order matters."""
+        return [
+            condition
+            for storage in self.memory.written
+            if not storage.is_scalar and not all(map(accumulates, self.memory.by_storage[storage]))
+            for condition in self.condition(storage)
+        ]
+
+
+def common_loops(first: Access, second: Access) -> list[Loop]:
+    pairs = zip(first.loops, second.loops, strict=False)
+    return [loop for loop, _ in takewhile(lambda pair: pair[0] is pair[1], pairs)]
+
+
+class _System:
+    """Affine constraints in isl's notation. What is not affine is left out, which is safe."""
+
+    def __init__(self) -> None:
+        self._parameters: dict[Monomial, str] = {}
+        self._variables: list[str] = []
+        self._constraints: list[str] = []
+
+    def add_domain(self, side: str, loops: tuple[Loop, ...]) -> None:
+        for loop in loops:
+            name = f"{side}{loop.counter.loop}"
+            self._variables.append(name)
+            self.relate("0", "<=", name)
+            for limit in least_of(loop.trips):
+                self.relate(name, "<", self.affine(limit, side))
+
+    def affine(self, poly: Poly, side: str) -> str | None:
+        terms = [str(poly.constant_term)]
+        for monomial, coefficient in poly.terms:
+            match monomial:
+                case ():
+                    continue
+                case (Counter(number),):
+                    name = f"{side}{number}"
+                case _ if counters(*monomial):
+                    return None
+                case _:
+                    name = self._parameters.setdefault(monomial, f"p{len(self._parameters)}")
+            terms.append(f"{coefficient}*{name}")
+        return " + ".join(terms)
+
+    def relate(self, left: str | None, op: str, right: str | None) -> None:
+        if left is not None and right is not None:
+            self._constraints.append(f"{left} {op} {right}")
+
+    def text(self) -> str:
+        names = ", ".join([*self._parameters.values(), *self._variables])
+        return f"{{ [{names}] : {' and '.join(self._constraints)} }}"
+
+
+@lru_cache(maxsize=4096)
+def _is_satisfiable(constraints: str) -> bool:
+    import islpy  # slow to load, and many files never get this far
+
+    return not islpy.Set(constraints).is_empty()

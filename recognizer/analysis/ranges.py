@@ -1,0 +1,95 @@
+"""The least and greatest values of polynomials over the iterations of counted loops."""
+
+from collections.abc import Iterable, Sequence
+from math import prod
+
+from recognizer.ir.expressions import Counter, Expr, Extent, Op, as_poly
+from recognizer.ir.integers import least_of
+from recognizer.ir.nest import Loop
+from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.traversal import counters, known_value, substitute
+from recognizer.ir.types import LONG
+
+
+def highest(poly: Poly, loops: Sequence[Loop]) -> Poly | None:
+    """A bound that no iteration exceeds, free of these loops' counters."""
+    if not loops:
+        return poly
+    *outer, loop = loops
+    slope, rest = poly.divide(Poly.of(loop.counter))
+    if loop.counter in counters(slope, rest):
+        return None
+    trips = [each.trips for each in loops]
+    if nonnegative(-slope, trips):
+        return highest(rest, outer)
+    if not nonnegative(slope, trips):
+        return None
+    # Of a tile's two limits, the edge of the whole range is the tighter in the end.
+    limits = sorted(least_of(loop.trips), key=lambda limit: not counters(limit))
+    candidates = limits if counters(loop.trips) else [loop.trips]
+    found = (highest(rest + slope * (limit - 1), outer) for limit in candidates)
+    return next((bound for bound in found if bound is not None), None)
+
+
+def lowest(poly: Poly, loops: Sequence[Loop]) -> Poly | None:
+    bound = highest(-poly, loops)
+    return None if bound is None else -bound
+
+
+def nonnegative(poly: Poly, positive: Iterable[Poly] = ()) -> bool:
+    """Whether the polynomial is certainly at least zero, given that some others are above it."""
+    facts = [part for fact in positive for part in least_of(fact)]
+    return all(_nonnegative(part, facts) for part in least_of(poly))
+
+
+def _nonnegative(poly: Poly, facts: list[Poly]) -> bool:
+    if _least(poly) >= 0 or any(_least(poly - fact + 1) >= 0 for fact in facts):
+        return True
+    # Solve each fact for one of its atoms, as one more than a new quantity that is not negative.
+    for number in range(len(facts)):
+        fact = facts[number]
+        for atom in fact.atoms:
+            slope, rest = fact.divide(Poly.of(atom))
+            if slope.constant == 1 and not isinstance(atom, Counter):
+                solved = {atom: Poly.of(Counter(-1 - number)) + 1 - rest}
+                poly, facts = substitute(poly, solved), [substitute(f, solved) for f in facts]
+                break
+    return _least(poly) >= 0
+
+
+def _least(poly: Poly) -> int:
+    total = 0
+    for monomial, coefficient in poly.terms:
+        ranges = [_limits(atom) for atom in monomial]
+        if len(ranges) == 1 or all(low >= 0 for low, _ in ranges):
+            total += min(coefficient * prod(side[end] for side in ranges) for end in (0, 1))
+        else:
+            total -= abs(coefficient) * prod(max(-low, high) for low, high in ranges)
+    return total
+
+
+def _limits(atom: Expr) -> tuple[int, int]:
+    """An unsigned long may stand for a negative number here. A constant keeps only its sign."""
+    match atom:
+        case Counter() | Op("size"):
+            return 0, LONG.limits[1]
+        case Op("entry"):
+            return LONG.limits
+        case Op("ran"):
+            return 0, 1
+        case Extent():
+            return 1, LONG.limits[1]
+        case Op("/" | "%", args) if all(nonnegative(as_poly(arg)) for arg in args):
+            return 0, LONG.limits[1]
+    narrow = atom.type.kind == "integer" and atom.type.bits < 64
+    low, high = atom.type.limits if narrow else LONG.limits
+    value = known_value(atom)
+    return (min(value, 1) if value is not None and value >= 0 else low), high
+
+
+def first_iteration(poly: Poly, loops: Iterable[Loop]) -> Poly:
+    return substitute(poly, {loop.counter: ZERO for loop in loops})
+
+
+def is_rectangular(loops: Iterable[Loop]) -> bool:
+    return not counters(*(loop.trips for loop in loops))

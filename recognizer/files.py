@@ -1,0 +1,65 @@
+"""Writing results, so that a failure leaves every file as it was."""
+
+import difflib
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from recognizer.errors import RecognizeError
+
+
+def write_all(contents: Mapping[str, bytes]) -> None:
+    """Write each file beside its place first, and move them all only once that has worked."""
+    staged: dict[Path, Path] = {}
+    name = ""
+    try:
+        for name, text in contents.items():
+            place = Path(name).resolve()
+            if Path(name).exists() and not Path(name).is_file():
+                Path(name).write_bytes(text)  # a device or a pipe cannot be replaced
+                continue
+            staged[place] = _stage(place, text)
+        for place, temporary in staged.items():
+            temporary.replace(place)
+    except OSError as error:
+        raise RecognizeError(f"{name}: {error.strerror}") from None
+    finally:
+        for temporary in staged.values():
+            temporary.unlink(missing_ok=True)
+
+
+def _stage(place: Path, text: bytes) -> Path:
+    descriptor, name = tempfile.mkstemp(dir=place.parent, prefix=f".{place.name}.")
+    temporary = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            stream.write(text)
+        if place.exists():
+            shutil.copymode(place, temporary)
+        else:
+            os.umask(mask := os.umask(0))
+            temporary.chmod(0o666 & ~mask)
+    except OSError:
+        temporary.unlink()
+        raise
+    return temporary
+
+
+def unified_diff(path: str, new: bytes) -> bytes:
+    """From what is on disk to the new contents, in the form that `git apply` takes."""
+    exists = Path(path).exists()
+    old = Path(path).read_bytes() if exists else b""
+    inside = Path(path).resolve().is_relative_to(Path.cwd())
+    name = os.fsencode(os.path.relpath(path) if inside else path).lstrip(b"/")
+    name += b"\t" if b" " in name else b""
+    before = b"a/" + name if exists else b"/dev/null"
+    lines = difflib.diff_bytes(difflib.unified_diff, _lines(old), _lines(new), before, b"b/" + name)
+    unended = b"\n\\ No newline at end of file\n"
+    return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
+
+
+def _lines(text: bytes) -> list[bytes]:
+    *whole, rest = text.split(b"\n")
+    return [line + b"\n" for line in whole] + [rest] * bool(rest)

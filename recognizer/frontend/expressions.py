@@ -1,0 +1,255 @@
+"""From clang's expressions to the IR's."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from recognizer.frontend import calls, libclang
+from recognizer.frontend.libclang import Cursor, kind, operands
+from recognizer.frontend.macros import Use
+from recognizer.frontend.scope import Scope, qualified_name
+from recognizer.frontend.types import is_reference
+from recognizer.ir.expressions import (
+    ASSIGNMENTS,
+    INCREMENTS,
+    Call,
+    Expr,
+    Literal,
+    Member,
+    Named,
+    Op,
+    Unknown,
+    address_of,
+    cast,
+    deref,
+)
+from recognizer.ir.traversal import variables
+from recognizer.ir.types import Type, pointer_to
+
+_LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
+_CASTS = {"CSTYLE_CAST_EXPR", "CXX_FUNCTIONAL_CAST_EXPR", "CXX_STATIC_CAST_EXPR"}
+_CASTS |= {"CXX_REINTERPRET_CAST_EXPR", "CXX_CONST_CAST_EXPR"}
+_REFERENCE_CAST = re.compile(r"\([^()]*&\s*\)|\w+_cast\s*<[^()]*&\s*>")
+_DEEPEST = 100
+
+
+@dataclass(frozen=True)
+class _Position:
+    """Where in a full expression the lowering has got to."""
+
+    around: list[Cursor]
+    """The other operands of every operator above."""
+    inside: list[Use]
+    """The macros that have already given their name to something above."""
+    in_constant: bool = False
+    depth: int = 0
+
+
+class Expressions:
+    def __init__(self, scope: Scope, lower_lambda: Callable[[Cursor], Expr]) -> None:
+        self.scope = scope
+        self._lower_lambda = lower_lambda
+        self._position = _Position([], [])
+
+    def lower(self, cursor: Cursor, siblings: list[Cursor] | None = None) -> Expr:
+        """The expression, under the name of the macro that it is, if it is one."""
+        outer = self._position
+        others = [other for other in siblings or () if other is not cursor]
+        here = self._position = replace(outer, around=outer.around + others, depth=outer.depth + 1)
+        try:
+            if here.depth > _DEEPEST:
+                return self._too_deep(cursor)
+            if here.in_constant or kind(cursor) == "UNEXPOSED_EXPR":
+                return self._lower(cursor)
+            naming = self.scope.source.naming(cursor, here.around, here.inside)
+            if naming is None:
+                return self._lower(cursor)
+            if naming.text is None:
+                return Unknown("a macro whose value is not one operand", (), self._type(cursor))
+            inside = here.inside + [naming.use] if naming.use else here.inside
+            self._position = replace(here, inside=inside, in_constant=naming.constant)
+            value = self._lower(cursor)
+            return Named(naming.text, value, value.type)
+        finally:
+            self._position = outer
+
+    def _too_deep(self, cursor: Cursor) -> Expr:
+        found: list[Expr] = []
+        waiting = [cursor]
+        while waiting:
+            each = waiting.pop()
+            waiting += libclang.children(each)
+            if kind(each) == "DECL_REF_EXPR":
+                found.append(self._reference(each, [], self._type(each)))
+        what = f"an expression nested more than {_DEEPEST} deep"
+        return Unknown(what, tuple(found), self._type(cursor))
+
+    def _all(self, cursors: list[Cursor]) -> tuple[Expr, ...]:
+        return tuple(self.lower(cursor, cursors) for cursor in cursors)
+
+    def _type(self, cursor: Cursor) -> Type:
+        return self.scope.types.of(cursor.type)
+
+    def _lower(self, cursor: Cursor) -> Expr:
+        type = self._type(cursor)
+        match kind(cursor), operands(cursor):
+            case "PAREN_EXPR", [inner]:
+                return self.lower(inner)
+            case "UNEXPOSED_EXPR", [inner] if _is_implicit(cursor, inner):
+                return self.convert(self.lower(inner), type)
+            case name, [*_, inner] if name in _CASTS:
+                return self._explicit_cast(cursor, self.lower(inner), type)
+            case "INIT_LIST_EXPR", [inner] if type.is_scalar:
+                return self.convert(self.lower(inner), type)
+            case "INIT_LIST_EXPR" | "UNEXPOSED_EXPR" | "CALL_EXPR", [] if self._is_zero(cursor):
+                return Literal(0, type)
+            case "INIT_LIST_EXPR", items if type.kind == "array":
+                return Op("{}", self._all(items), type)
+            case name, _ if name in _LITERALS:
+                return self._literal(cursor, type)
+            case "CXX_NULL_PTR_LITERAL_EXPR" | "GNU_NULL_EXPR", _:
+                return Literal(0, type)
+            case "DECL_REF_EXPR" | "MEMBER_REF_EXPR" | "VARIABLE_REF", parts:
+                return self._reference(cursor, parts, type)
+            case "CXX_THIS_EXPR", _ if self.scope.this:
+                return self.scope.this
+            case "ARRAY_SUBSCRIPT_EXPR", [_, _] as parts:
+                pointer, index = sorted(self._all(parts), key=lambda e: e.type.kind != "pointer")
+                if pointer.type.kind == "pointer":
+                    return deref(Op("+", (pointer, index), pointer.type))
+            case "UNARY_OPERATOR", [inner]:
+                return self._unary(libclang.unary_operator(cursor), self.lower(inner), type)
+            case "BINARY_OPERATOR" | "COMPOUND_ASSIGNMENT_OPERATOR", [_, _] as parts:
+                return _binary(libclang.binary_operator(cursor), self._all(parts), type)
+            case "CONDITIONAL_OPERATOR", [_, _, _] as parts:
+                return Op("?:", self._all(parts), type)
+            case "CXX_UNARY_EXPR", _:
+                return self._size_of(cursor, type)
+            case "CALL_EXPR", _:
+                return calls.lower(cursor, self.scope, self._all)
+            case "CXX_NEW_EXPR", _ if re.match(
+                r"new\s+\w", self.scope.source.own_text(cursor) or ""
+            ):
+                return Call("operator new", (self.unknown(cursor),), type)
+            case "LAMBDA_EXPR", _:
+                return self._lower_lambda(cursor)
+        return self.unknown(cursor)
+
+    def unknown(self, cursor: Cursor) -> Unknown:
+        """Any construct at all, with the expressions that it holds."""
+        parts: list[Expr] = []
+        for child in libclang.children(cursor):
+            parts += [self.lower(child)] if libclang.is_expression(child) else [self.unknown(child)]
+        what = kind(cursor).lower().replace("cxx_", "").replace("_expr", "").replace("_", " ")
+        return Unknown(f"an unsupported expression ({what})", tuple(parts), self._type(cursor))
+
+    def _is_zero(self, cursor: Cursor) -> bool:
+        """Whether it is `{}` or `T()` for a number."""
+        text = self.scope.source.own_text(cursor) or ""
+        return self._type(cursor).is_scalar and bool(re.search(r"(\(\s*\)|\{\s*\})$", text))
+
+    def convert(self, value: Expr, type: Type) -> Expr:
+        """An implicit conversion."""
+        if value.type.volatile:
+            return Unknown("a volatile access", (value,), type)
+        if value.type.kind == "array" and type.kind in ("pointer", "array"):
+            if type.kind == "array" and isinstance(value, Op) and value.op == "{}":
+                return value
+            # libclang gives an array parameter, and whatever it is passed as, its written type.
+            decayed = Op("decay", (value,), pointer_to(value.type.pointee))
+            return cast(decayed, pointer_to(type.pointee))
+        if value.type.kind == "pointer" and type.kind == "array":
+            return cast(value, pointer_to(type.pointee))
+        if value.type.is_scalar and type.is_scalar:
+            return cast(value, type)
+        if value.type.kind == "record" == type.kind or value.type == type:
+            return value
+        if isinstance(value, Literal) and type.kind == "pointer":
+            return Literal(0, type)
+        return Unknown("a conversion", (value,), type)
+
+    def _explicit_cast(self, cursor: Cursor, value: Expr, type: Type) -> Expr:
+        if type.name == "void":
+            return Op(",", (value, Literal(0, type)), type)
+        pun = _REFERENCE_CAST.match(self.scope.source.own_text(cursor) or "")
+        if pun or (type.pointee.kind == "array" and type.pointee.length is None):
+            return Unknown("a cast to a reference or a run-time type", (value,), type)
+        return self.convert(value, self.scope.types.declared(cursor))
+
+    def _literal(self, cursor: Cursor, type: Type) -> Expr:
+        value = libclang.evaluate(cursor)
+        if value is None:
+            return self.unknown(cursor)
+        if type.kind == "integer":
+            return Literal(value, type)
+        token = libclang.token_at(self.scope.source.unit, cursor.extent.start)
+        return Literal(value, type, libclang.spelling(token) if token else None)
+
+    def _size_of(self, cursor: Cursor, type: Type) -> Expr:
+        value, text = libclang.evaluate(cursor), self.scope.source.own_text(cursor)
+        if value is None:
+            return self.unknown(cursor)
+        measured = variables(self.unknown(cursor))
+        if text is None or any(variable.storage == "local" for variable in measured):
+            return Literal(value, type)
+        return Named(text if text.endswith(")") else f"({text})", Literal(value, type), type)
+
+    def _reference(self, cursor: Cursor, parts: list[Cursor], type: Type) -> Expr:
+        declaration = cursor.referenced
+        match kind(declaration) if declaration is not None else None:
+            case "VAR_DECL" | "PARM_DECL":
+                variable = self.scope.variable(declaration)
+                return deref(variable) if variable.reference else variable
+            case "ENUM_CONSTANT_DECL":
+                name = qualified_name(declaration) if self.scope.cxx else declaration.spelling
+                return Named(name, Literal(declaration.enum_value, type), type)
+            case "FIELD_DECL" if owner := self.lower(parts[0]) if parts else self.scope.this:
+                return self._member(owner, declaration)
+        return Unknown(f"the use of {cursor.spelling or 'a name'}", self._all(parts), type)
+
+    def _member(self, owner: Expr, field: Cursor) -> Expr:
+        record = deref(owner) if owner.type.kind == "pointer" else owner
+        type = self.scope.types.declared(field)
+        if field.is_bitfield() or record.type.volatile:
+            return Unknown("a bit-field or volatile member", (record,), type)
+        shared = kind(field.semantic_parent) == "UNION_DECL"
+        if not field.spelling.isidentifier():
+            return record  # an anonymous struct or union, whose members are its owner's
+        if is_reference(field.type):
+            return Member(record, field.spelling, type.pointee, shared, reference=True)
+        return Member(record, field.spelling, type, shared)
+
+    def _unary(self, op: str, value: Expr, type: Type) -> Expr:
+        match op:
+            case "deref" if value.type.kind == "pointer":
+                return deref(value)
+            case "address":
+                return address_of(value)
+            case "plus" | "extension":
+                return value
+            case "~" if type.kind == "complex":
+                return Op("conj", (value,), type)
+            case "neg" | "~" | "!":
+                return Op(op, (value,), type)
+            case _ if op in INCREMENTS and not value.type.volatile:
+                return Op(op, (value,), value.type)
+        return Unknown("an unsupported operator", (value,), type)
+
+
+def _binary(op: str, parts: tuple[Expr, ...], type: Type) -> Expr:
+    left, right = parts
+    if op in (".", ".*", "->*", "<=>") or left.type.volatile:
+        return Unknown("an unsupported operator or a volatile access", parts, type)
+    if op in ASSIGNMENTS or (left.type.kind == "pointer" and type.kind in ("pointer", "array")):
+        return Op(op, parts, right.type if op == "," else left.type)
+    if op == "+" and right.type.kind == "pointer":
+        return Op(op, (right, left), right.type)
+    return Op(op, parts, left.type if left.type == type else type)
+
+
+def _is_implicit(cursor: Cursor, inner: Cursor) -> bool:
+    """Whether an unexposed node has no text of its own, as a conversion has none."""
+    outer, within = cursor.extent, inner.extent
+    return bool(
+        outer.begin_int_data == within.begin_int_data and outer.end_int_data == within.end_int_data
+    )

@@ -1,0 +1,149 @@
+"""The parts of libclang that its Python bindings leave out or get wrong."""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from clang import cindex
+
+Cursor = Any
+ClangType = Any
+Location = Any
+Unit = Any
+
+_BINARY = ". .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^="
+_BINARY += " |= ,"
+_UNARY = ". post++ post-- ++ -- address deref plus neg ~ ! real imag extension await"
+_UNLISTED_KINDS = {155: "PAREN_LIST_INIT_EXPR", 437: "FLAG_ENUM"}
+
+
+class _Ranges(ctypes.Structure):
+    _fields_ = (("count", ctypes.c_uint), ("ranges", ctypes.POINTER(cindex.SourceRange)))
+
+
+@cache
+def _function(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
+    return ctypes.CFUNCTYPE(result, *arguments)((name, cindex.conf.lib))
+
+
+def kind(cursor: Cursor) -> str:
+    """The cursor's kind by name. The bindings raise on kinds that they do not list."""
+    return _kind_name(cursor._kind_id)
+
+
+@cache
+def _kind_name(number: int) -> str:
+    try:
+        return str(cindex.CursorKind.from_id(number).name)
+    except ValueError:
+        return _UNLISTED_KINDS.get(number, "UNKNOWN")
+
+
+def type_kind(type: ClangType) -> str:
+    try:
+        return str(type.kind.name)
+    except ValueError:
+        return "UNKNOWN"
+
+
+def is_expression(cursor: Cursor) -> bool:
+    return bool(100 <= cursor._kind_id < 200)
+
+
+def children(cursor: Cursor) -> list[Cursor]:
+    """The cursor's children, several times faster than `get_children`."""
+    found: list[Cursor] = []
+    unit = cursor._tu
+
+    def visit(child: Cursor, _parent: Cursor, _data: object) -> int:
+        child._tu = unit
+        found.append(child)
+        return 1
+
+    cindex.conf.lib.clang_visitChildren(cursor, cindex.callbacks["cursor_visit"](visit), None)
+    return found
+
+
+def operands(cursor: Cursor) -> list[Cursor]:
+    return [child for child in children(cursor) if is_expression(child)]
+
+
+def binary_operator(cursor: Cursor) -> str:
+    ask = _function("clang_getCursorBinaryOperatorKind", ctypes.c_int, cindex.Cursor)
+    return _BINARY.split()[int(ask(cursor))]
+
+
+def unary_operator(cursor: Cursor) -> str:
+    ask = _function("clang_getCursorUnaryOperatorKind", ctypes.c_int, cindex.Cursor)
+    return _UNARY.split()[int(ask(cursor))]
+
+
+def evaluate(cursor: Cursor) -> int | float | None:
+    """The value of a constant. This ignores side effects, so ask only where there are none."""
+    handle = ctypes.c_void_p
+    result = _function("clang_Cursor_Evaluate", handle, cindex.Cursor)(cursor)
+    if not result:
+        return None
+    value: int | float | None = None
+    match _function("clang_EvalResult_getKind", ctypes.c_int, handle)(result):
+        case 1 if _function("clang_EvalResult_isUnsignedInt", ctypes.c_uint, handle)(result):
+            value = _function("clang_EvalResult_getAsUnsigned", ctypes.c_uint64, handle)(result)
+        case 1:
+            value = _function("clang_EvalResult_getAsLongLong", ctypes.c_int64, handle)(result)
+        case 2:
+            value = _function("clang_EvalResult_getAsDouble", ctypes.c_double, handle)(result)
+    _function("clang_EvalResult_dispose", None, handle)(result)
+    return value
+
+
+def in_system_header(cursor: Cursor) -> bool:
+    return bool(cursor.location.is_in_system_header)
+
+
+def in_macro(location: Location) -> bool:
+    return bool(location.int_data >> 31)
+
+
+def file_offset(location: Location) -> int:
+    """Where a macro argument was written, or else where the macro was called."""
+    offset = ctypes.c_uint()
+    pointer = ctypes.c_void_p
+    ask = _function("clang_getFileLocation", None, cindex.SourceLocation, *[pointer] * 4)
+    ask(location, None, None, None, ctypes.byref(offset))
+    return offset.value
+
+
+def token_at(unit: Unit, location: Location) -> Any:
+    """The token as it was first written, in a macro's definition if that is where it came from."""
+    extent = cindex.SourceRange.from_locations(location, location)
+    return next(iter(unit.get_tokens(extent=extent)), None)
+
+
+def spelling(token: Any) -> str:
+    try:
+        return str(token.spelling)
+    except UnicodeDecodeError:  # only comments and strings hold bytes that are not UTF-8
+        return '""'
+
+
+def template_of(cursor: Cursor) -> Cursor | None:
+    """What a specialization was instantiated from."""
+    return cindex.conf.lib.clang_getSpecializedCursorTemplate(cursor)
+
+
+def skipped_ranges(unit: Unit, path: str) -> list[tuple[int, int]]:
+    """The byte ranges that preprocessor conditionals left out of a file."""
+    result = ctypes.POINTER(_Ranges)
+    ask = _function("clang_getSkippedRanges", result, cindex.c_object_p, cindex.c_object_p)
+    listed = ask(unit.obj, unit.get_file(path).obj)
+    ranges = listed.contents.ranges[: listed.contents.count]
+    found = [(each.start.offset, each.end.offset) for each in ranges]
+    _function("clang_disposeSourceRangeList", None, result)(listed)
+    return found
+
+
+def initializer(variable: Cursor) -> Cursor | None:
+    found = _function("clang_Cursor_getVarDeclInitializer", cindex.Cursor, cindex.Cursor)(variable)
+    found._tu = variable._tu
+    return found if is_expression(found) else None

@@ -1,0 +1,163 @@
+"""The project's macros: what they are made of, and where they are used."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import accumulate
+
+from recognizer.frontend import libclang
+from recognizer.frontend.libclang import Cursor
+
+Place = tuple[str, int]
+"""A file, or "" for the command line, and an offset in it."""
+
+
+def place_of(location: libclang.Location) -> Place:
+    return location.file.name if location.file else "", location.offset
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    function_like: bool
+    tokens: tuple[str, ...]
+    places: tuple[Place, ...]
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it is one token or all in parentheses, and so always one operand."""
+        depths = list(accumulate((t == "(") - (t == ")") for t in self.tokens))
+        return len(depths) == 1 or (len(depths) > 1 and all(depths[:-1]))
+
+
+@dataclass(frozen=True)
+class Use:
+    name: str
+    start: int
+    end: int
+
+
+class Macros:
+    def __init__(self, cursors: Iterable[Cursor], texts: Mapping[str, bytes]) -> None:
+        self._texts = texts
+        self._cursors: dict[str, list[Cursor]] = defaultdict(list)
+        self._uses: dict[str, dict[int, Use]] = defaultdict(dict)
+        self._outermost: dict[str, list[Use]] = defaultdict(list)
+        for cursor in cursors:
+            if libclang.kind(cursor) == "MACRO_DEFINITION":
+                self._cursors[cursor.spelling].append(cursor)
+                continue
+            file, start = place_of(cursor.extent.start)
+            use = self._uses[file][start] = Use(cursor.spelling, start, cursor.extent.end.offset)
+            outermost = self._outermost[file]
+            if not outermost or outermost[-1].end <= start:
+                outermost.append(use)
+        self.definitions = cache(self._definitions)
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(self._cursors)
+
+    def _definitions(self, name: str) -> tuple[Definition, ...]:
+        return tuple(map(_read, self._cursors.get(name, ())))
+
+    def use_at(self, file: str, offset: int) -> Use | None:
+        """The macro whose name is written at the offset."""
+        return self._uses[file].get(offset)
+
+    def use_around(self, file: str, offset: int) -> Use | None:
+        """The outermost macro call that holds the offset."""
+        uses = self._outermost[file]
+        index = bisect_right(uses, offset, key=lambda use: use.start) - 1
+        return uses[index] if index >= 0 and offset < uses[index].end else None
+
+    def uses_in(self, file: str, start: int, end: int) -> list[Use]:
+        uses = self._outermost[file]
+        first, last = (bisect_right(uses, at - 1, key=lambda use: use.start) for at in (start, end))
+        return uses[first:last]
+
+    def reachable(
+        self, names: Iterable[str], through: Callable[[str], bool] = lambda _: True
+    ) -> list[Definition]:
+        """The definitions of the named macros, and of those that they use in turn."""
+        seen: dict[str, tuple[Definition, ...]] = {}
+        waiting = list(names)
+        while waiting:
+            if (name := waiting.pop()) not in seen:
+                seen[name] = self.definitions(name)
+                if seen[name] and through(name):
+                    waiting += [token for each in seen[name] for token in each.tokens]
+        return [each for found in seen.values() for each in found]
+
+    def expands_to(self, name: str, words: set[str]) -> bool:
+        return any(words.intersection(each.tokens) for each in self.reachable([name]))
+
+    def is_constant(self, name: str) -> bool:
+        """Whether the macro takes no arguments and names nothing but other macros."""
+        if any(each.function_like for each in self.definitions(name)):
+            return False
+        reached = self.reachable([name])
+        words = {t for each in reached if not each.function_like for t in each.tokens}
+        return all(self.definitions(word) for word in words if word.isidentifier())
+
+    def first_token(self, name: str) -> Place | None:
+        """Where the first token of a macro's value is written, if the value is one operand."""
+        seen = set()
+        while name not in seen:
+            seen.add(name)
+            match self.definitions(name):
+                case (only,) if only.is_closed and not only.function_like:
+                    if len(only.tokens) > 1 or not self.definitions(only.tokens[0]):
+                        return only.places[0]
+                    name = only.tokens[0]
+        return None
+
+    @cached_property
+    def _written(self) -> list[tuple[str, bool, bytes]]:
+        """Every `#define` in the text, active or not: its name, whether it has arguments, body."""
+        pattern = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\r?\n)*.*)", re.M)
+        found = (each for text in self._texts.values() for each in pattern.findall(text))
+        return [(name.decode(), bool(call), body) for name, call, body in found]
+
+    def pragmas(self) -> frozenset[str]:
+        names = {"_Pragma", "__pragma"}
+        while True:
+            words = re.compile(rb"\b(%s)\b" % "|".join(names).encode())
+            if not (
+                more := {name for name, _, body in self._written if words.search(body)} - names
+            ):
+                return frozenset(names)
+            names |= more
+
+    @cached_property
+    def unstable(self) -> frozenset[str]:
+        """Macros that are looked into though another build defines them otherwise."""
+        bodies = defaultdict(set)
+        for name, function_like, body in self._written:
+            if (function_like or b"[" in body or b"->" in body) and len(
+                self._cursors.get(name, ())
+            ) == 1:
+                bodies[name].add(b"".join(body.split()))
+        names = {name for name, found in bodies.items() if len(found) > 1}
+        while names:
+            words = re.compile(rb"\b(%s)\b" % "|".join(names).encode())
+            users = {name for name, call, body in self._written if call and words.search(body)}
+            if users <= names:
+                break
+            names |= users
+        return frozenset(names)
+
+
+def _read(cursor: Cursor) -> Definition:
+    end = cursor.extent.end.offset
+    tokens = [
+        t for t in cursor.get_tokens() if t.kind.name != "COMMENT" and t.location.offset < end
+    ]
+    words = [libclang.spelling(token) for token in tokens]
+    function_like = words[1:2] == ["("] and tokens[1].location.offset == tokens[0].extent.end.offset
+    first = words.index(")") + 1 if function_like else 1
+    places = tuple(place_of(token.location) for token in tokens[first:])
+    return Definition(cursor.spelling, function_like, tuple(words[first:]), places)

@@ -1,0 +1,129 @@
+"""Reading a source file and parsing it with the user's compiler flags."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from clang import cindex
+
+from recognizer.errors import RecognizeError
+from recognizer.frontend.libclang import Unit
+
+_CXX_SUFFIXES = {".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".hh", ".hpp", ".hxx", ".ipp", ".tpp"}
+_WITH_VALUE = {"-o", "-MF", "-MT", "-MQ"}
+_IRRELEVANT = re.compile(r"-(W(?!p,).*|pedantic.*|c|S|E|M[MDPG]*|[lL].+|g.*|fsanitize.*|flto.*)")
+# What gcc accepts with a warning must parse here too.
+_LENIENT = (
+    "-w",
+    "-ferror-limit=0",
+    "-Wno-implicit-function-declaration",
+    "-Wno-implicit-int",
+    "-Wno-int-conversion",
+    "-Wno-incompatible-function-pointer-types",
+    "-Wno-register",
+    "-Wno-c++11-narrowing",
+    "-Wno-return-type",
+)
+
+
+@dataclass(frozen=True)
+class ParseError:
+    file: str
+    line: int
+    offset: int
+    message: str
+
+
+def read_source(path: str) -> bytes:
+    try:
+        text = Path(path).read_bytes()
+    except OSError as error:
+        raise RecognizeError(f"{path}: {error.strerror}") from None
+    if text.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise RecognizeError(f"{path}: the file is in UTF-16 or UTF-32; convert it to UTF-8")
+    if b"\0" in text:
+        raise RecognizeError(f"{path}: this is a binary file, not C or C++ source")
+    return text
+
+
+def is_cxx(path: str, flags: Sequence[str]) -> bool:
+    joined = " ".join(flags)
+    if language := re.search(r"(?:^| )-x ?(\S+)", joined):
+        return language[1].startswith("c++")
+    return Path(path).suffix in _CXX_SUFFIXES or bool(re.search(r"-std=\w+\+\+", joined))
+
+
+@cache
+def builtin_headers() -> Path | None:
+    """The folder of `stddef.h`, which the libclang wheel lacks: clang's if possible, else gcc's."""
+    places = ("usr/lib/llvm-*/lib/clang/*/include", "usr/lib*/clang/*/include")
+    found = [p for place in places for p in Path("/").glob(place) if (p / "stddef.h").exists()]
+    if found:
+        return min(found, key=lambda path: abs(_version(path.parent.name) - 18.4))
+    for compiler in filter(shutil.which, ("clang", "gcc", "cc")):
+        command = [compiler, "-print-file-name=include"]
+        folder = Path(subprocess.run(command, capture_output=True, text=True).stdout.strip())
+        if (folder / "stddef.h").exists():
+            return folder
+    return None
+
+
+def _version(name: str) -> int:
+    return int(major) if (major := name.split(".")[0]).isdigit() else 0
+
+
+def _arguments(path: str, flags: Sequence[str]) -> list[str]:
+    headers = builtin_headers()
+    if headers is None:
+        raise RecognizeError("the compiler's own headers are missing; see `recognize doctor`")
+    arguments = ["-x", "c++" if is_cxx(path, flags) else "c"]
+    for previous, flag in zip(["", *flags], flags, strict=False):
+        if re.fullmatch(r"-fopenmp(=.*)?", flag):  # it would hide the loops under its pragmas
+            arguments.append("-D_OPENMP=201511")
+        elif not (_WITH_VALUE & {previous, flag} or _IRRELEVANT.fullmatch(flag)):
+            arguments.append(flag)
+    arguments += ["-resource-dir", str(headers.parent), "-idirafter", str(headers)]
+    for header in sorted(Path("/usr/lib/gcc").glob("*/*/include/omp.h"))[-1:]:
+        # gcc's omp.h serves where clang has none, but for an attribute that takes an argument.
+        arguments += ["-idirafter", str(header.parent), "-D__malloc__(...)=__malloc__"]
+    return [*arguments, *_LENIENT]
+
+
+def _translate(path: str, text: bytes, flags: Sequence[str], options: int) -> Unit:
+    try:
+        return cindex.Index.create().parse(path, _arguments(path, flags), [(path, text)], options)
+    except cindex.TranslationUnitLoadError:
+        given = f" with the flags {' '.join(flags)}" if flags else ""
+        raise RecognizeError(f"{path}: cannot be parsed{given}") from None
+
+
+def _errors(unit: Unit, path: str) -> list[ParseError]:
+    return [
+        ParseError(
+            each.location.file.name if each.location.file else path,
+            each.location.line,
+            each.location.offset,
+            each.spelling,
+        )
+        for each in unit.diagnostics
+        if each.severity >= cindex.Diagnostic.Error
+    ]
+
+
+def errors_in(path: str, text: bytes, flags: Sequence[str]) -> list[ParseError]:
+    """What is wrong with the text, read as the contents of the path."""
+    return _errors(_translate(path, text, flags, 0), path)
+
+
+def parse(path: str, text: bytes, flags: Sequence[str]) -> Unit:
+    unit = _translate(path, text, flags, cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD)
+    for error in _errors(unit, path):
+        place = f"{error.file}:{error.line}" if error.line else error.file
+        missing = "file not found" in error.message
+        hint = "; give its folder after the file, as in `-- -I include`" if missing else ""
+        raise RecognizeError(f"{place}: {error.message}{hint}")
+    return unit

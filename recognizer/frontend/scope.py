@@ -1,0 +1,82 @@
+"""The variables that one function can see."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from recognizer.frontend import libclang
+from recognizer.frontend.libclang import Cursor
+from recognizer.frontend.source import Source
+from recognizer.frontend.types import Types, is_reference
+from recognizer.ir.expressions import Variable
+from recognizer.ir.types import Type, pointer_to
+
+
+def key_of(declaration: Cursor) -> int:
+    """A number for a declaration that is the same on every run."""
+    return int(declaration.canonical.location.int_data)
+
+
+def qualified_name(declaration: Cursor) -> str:
+    name: str = declaration.spelling
+    parent = declaration.semantic_parent
+    while parent is not None and libclang.kind(parent) in _SCOPES:
+        plain_enum = libclang.kind(parent) == "ENUM_DECL" and not parent.is_scoped_enum()
+        if parent.spelling.isidentifier() and not plain_enum:
+            name = f"{parent.displayname}::{name}"
+        parent = parent.semantic_parent
+    return name
+
+
+_SCOPES = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "ENUM_DECL", "CLASS_TEMPLATE"}
+
+
+@dataclass
+class Scope:
+    """What lowering one function needs to know, and what it finds on the way."""
+
+    source: Source
+    types: Types
+    cxx: bool
+    register: Callable[[Cursor], int | None]
+    """Makes a function's definition available for inlining, and gives its key."""
+    this: Variable | None = None
+    _variables: dict[int, Variable] = field(default_factory=dict)
+    _own: set[int] = field(default_factory=set)
+
+    def declare(self, declaration: Cursor) -> Variable:
+        """A parameter or an automatic variable of this function."""
+        if declaration.storage_class.name not in ("STATIC", "EXTERN"):
+            self._own.add(key_of(declaration))
+        return self.variable(declaration)
+
+    def variable(self, declaration: Cursor) -> Variable:
+        key = key_of(declaration)
+        if key not in self._variables:
+            self._variables[key] = self._lower(declaration, key)
+        return self._variables[key]
+
+    def _lower(self, declaration: Cursor, key: int) -> Variable:
+        type = self.types.declared(declaration)
+        is_parameter = libclang.kind(declaration) == "PARM_DECL"
+        restrict = declaration.type.get_canonical().is_restrict_qualified()
+        if is_parameter and type.kind == "array":
+            type = pointer_to(type.pointee)
+            restrict = "restrict" in declaration.type.spelling
+        storage: Literal["local", "parameter", "global"] = "global"
+        if key in self._own:
+            storage = "parameter" if is_parameter else "local"
+        name = qualified_name(declaration) if self.cxx else declaration.spelling
+        value = None if is_parameter else _constant(declaration, type)
+        return Variable(name, type, key, storage, is_reference(declaration.type), restrict, value)
+
+    def temporary(self, name: str, type: Type, place: Cursor) -> Variable:
+        """A variable that the source implies, such as the position of a range-based loop."""
+        return Variable(f"recognize_{name}", type, key_of(place))
+
+
+def _constant(declaration: Cursor, type: Type) -> int | None:
+    if type.kind != "integer" or not declaration.type.get_canonical().is_const_qualified():
+        return None
+    value = libclang.evaluate(declaration)
+    return value if isinstance(value, int) else None

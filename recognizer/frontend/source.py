@@ -1,0 +1,124 @@
+"""Where a cursor stands in its file, and how the user spelled it."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from recognizer import text as lexer
+from recognizer.frontend import libclang
+from recognizer.frontend.libclang import Cursor
+from recognizer.frontend.macros import Macros, Use, place_of
+from recognizer.ir.statements import Span
+
+Range = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Naming:
+    """What an expression that starts in a macro is called. With no text, it cannot be named."""
+
+    text: str | None
+    constant: bool = True
+    use: Use | None = None
+
+
+class Source:
+    def __init__(self, unit: libclang.Unit, texts: Mapping[str, bytes], macros: Macros) -> None:
+        self.unit = unit
+        self.texts = texts
+        self.macros = macros
+        self._line_starts = cache(lambda file: lexer.line_starts(texts[file]))
+        self._constants = cache(self._constants_in)
+
+    def span(self, cursor: Cursor, semicolon: bool = False) -> Span:
+        extent = cursor.extent
+        file, start = place_of(extent.start)
+        end = extent.end.offset
+        if libclang.in_macro(extent.end) and (use := self.macros.use_around(file, end)):
+            end = use.end
+        if file not in self.texts:
+            return Span(file, start, end, extent.start.line, extent.end.line)
+        text = self.texts[file]
+        if semicolon and text[end - 1 : end] not in (b";", b"}"):
+            after = lexer.skip_blank(text, end)
+            end = after + 1 if text[after : after + 1] == b";" else end
+        return self.between(file, start, end)
+
+    def between(self, file: str, start: int, end: int) -> Span:
+        lines = self._line_starts(file)
+        return Span(file, start, end, bisect_right(lines, start), bisect_right(lines, end - 1))
+
+    def text(self, span: Span) -> str:
+        return lexer.decode(self.texts.get(span.file, b"")[span.start : span.end])
+
+    def own_text(self, cursor: Cursor) -> str | None:
+        """The cursor's source, unless it starts or ends inside a macro."""
+        extent = cursor.extent
+        file, end = place_of(extent.end)
+        if libclang.in_macro(extent.start) or libclang.in_macro(extent.end):
+            return None
+        return None if self.macros.use_around(file, end - 1) else self.text(self.span(cursor))
+
+    def written_range(self, cursor: Cursor) -> Range:
+        """Like a span, but inside the arguments of a macro where the cursor is written there."""
+        extent = cursor.extent
+        start, end = libclang.file_offset(extent.start), libclang.file_offset(extent.end)
+        if libclang.in_macro(extent.end):
+            use = self.macros.use_at(place_of(extent.start)[0], end)
+            end = use.end if use else end
+        return start, end
+
+    def naming(self, cursor: Cursor, siblings: list[Cursor], inside: list[Use]) -> Naming | None:
+        """The macro without arguments that the expression is, other than those it is inside."""
+        start = cursor.extent.start
+        file, expanded_at = place_of(start)
+        if not libclang.in_macro(start) or file not in self.texts:
+            return None
+        first, last = self.written_range(cursor)
+        use = self.macros.use_at(file, first)
+        whole = use and use.end == last == first + len(use.name) and use not in inside
+        if use and whole and self._alone(use, cursor, siblings):
+            return Naming(self._operand(use.name), self.macros.is_constant(use.name), use)
+        outer = self.macros.use_around(file, expanded_at)
+        token = libclang.token_at(self.unit, start)
+        if outer is None or token is None or libclang.kind(cursor) not in _OPERANDS:
+            return None
+        starts, within = self._constants(file, outer)
+        place = place_of(token.location)
+        if len(names := starts.get(place, [])) == 1:
+            return Naming(names[0])
+        return Naming(None) if place in within else None
+
+    def _alone(self, use: Use, cursor: Cursor, siblings: list[Cursor]) -> bool:
+        """Whether all of the macro's value is in this expression. In `2 * N`, `N` may be `1 + 1`."""
+        if self.macros.expands_to(use.name, {";", "{", "=", "+="}):
+            return False
+        if self.macros.first_token(use.name) or not self.macros.definitions(use.name):
+            return True
+        ranges = (self.written_range(other) for other in siblings if other is not cursor)
+        return all(end <= use.start or use.end <= start for start, end in ranges)
+
+    def _operand(self, name: str) -> str:
+        reached = self.macros.reachable([name])
+        operators = {"+", "-", "*", "/", "%", "<<", ">>", "?", "|", "&", "^", "<", ">"}
+        bare = any(not each.is_closed and operators.intersection(each.tokens) for each in reached)
+        return f"({name})" if bare and not self.macros.first_token(name) else name
+
+    def _constants_in(
+        self, file: str, use: Use
+    ) -> tuple[dict[tuple[str, int], list[str]], set[tuple[str, int]]]:
+        """The constant macros in a macro call by their first tokens, and all of their tokens."""
+        macros = self.macros
+        written = lexer.identifiers(self.texts[file][use.start : use.end])
+        reached = macros.reachable(written, through=lambda name: not macros.is_constant(name))
+        constants = sorted({each.name for each in reached if macros.is_constant(each.name)})
+        starts: dict[tuple[str, int], list[str]] = {}
+        for name in constants:
+            if place := macros.first_token(name):
+                starts.setdefault(place, []).append(name)
+        values = (each for each in macros.reachable(constants) if not each.function_like)
+        return starts, {place for each in values for place in each.places}
+
+
+_OPERANDS = {"PAREN_EXPR", "INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL"}

@@ -1,0 +1,250 @@
+"""From clang's statements to the IR's."""
+
+from dataclasses import replace
+
+from recognizer import text as lexer
+from recognizer.frontend import libclang
+from recognizer.frontend.calls import container_range
+from recognizer.frontend.expressions import Expressions
+from recognizer.frontend.libclang import Cursor, children, kind
+from recognizer.frontend.types import is_container
+from recognizer.ir.expressions import (
+    Expr,
+    Extent,
+    Literal,
+    Op,
+    Unknown,
+    Variable,
+    address_of,
+    cast,
+    deref,
+)
+from recognizer.ir.statements import (
+    Block,
+    Case,
+    Declare,
+    Evaluate,
+    If,
+    Jump,
+    Other,
+    Repeat,
+    Span,
+    Statement,
+    Switch,
+    assignment,
+    statements,
+)
+from recognizer.ir.types import INT, LONG, OTHER, pointer_to
+
+_JUMPS = {"BREAK_STMT": "break", "CONTINUE_STMT": "continue", "RETURN_STMT": "return"}
+_TRUE = Literal(1, INT)
+
+
+class Statements:
+    def __init__(self, expressions: Expressions) -> None:
+        self._expressions = expressions
+        self._value = expressions.lower
+        self._scope = expressions.scope
+        self._source = expressions.scope.source
+
+    def lower(self, cursor: Cursor, parent: Cursor | None = None) -> Block:
+        """A statement as a flat list; braces leave no trace."""
+        block = self._lower(cursor)
+        if parent is not None and self._shares_a_macro(cursor, parent):
+            return tuple(map(_inseparable, block))
+        return block
+
+    def _shares_a_macro(self, cursor: Cursor, parent: Cursor) -> bool:
+        """Whether the macro that the statement starts or ends in also holds what is around it."""
+        span, around = self._source.span(cursor), self._source.span(parent)
+        macros = self._source.macros
+        if not any(macros.use_around(span.file, at) for at in (span.start, span.end - 1)):
+            return False
+        others = (
+            self._source.span(other) for other in children(parent) if other.hash != cursor.hash
+        )
+        return (
+            span.start == around.start
+            or (kind(parent) == "COMPOUND_STMT" and span.end == around.end)
+            or any(
+                other.start < span.end and span.start < other.end and other.end - other.start > 1
+                for other in others
+            )
+        )
+
+    def _lower(self, cursor: Cursor) -> Block:
+        span = self._source.span(cursor, semicolon=True)
+        if libclang.is_expression(cursor):
+            text = self._source.text(span)
+            whole = text.endswith(";") and not libclang.in_macro(cursor.extent.start)
+            return (Evaluate(self._value(cursor), span, text if whole else None),)
+        match kind(cursor), children(cursor):
+            case "COMPOUND_STMT", parts:
+                return self._sequence(parts, span)
+            case "NULL_STMT", _:
+                return ()
+            case "UNEXPOSED_STMT", [inner]:  # a statement under an attribute or a loop pragma
+                return self.lower(inner)
+            case "DECL_STMT", parts:
+                return tuple(each for part in parts for each in self._declaration(part, span))
+            case "IF_STMT", [test, then, *rest] if self._is_plain_if(test, then, rest):
+                otherwise = self.lower(rest[0], cursor) if rest else ()
+                return (If(self._value(test), self.lower(then, cursor), otherwise, span),)
+            case "WHILE_STMT", [test, body]:
+                return (Repeat((), self._value(test), self.lower(body, cursor), (), span),)
+            case "DO_STMT", [body, test]:
+                block = self.lower(body, cursor)
+                if isinstance(once := self._value(test), Literal) and not once.value:
+                    return self._once(block, span)
+                return (Repeat((), once, block, (), span, tests_first=False),)
+            case "FOR_STMT", parts if loop := self._for(cursor, parts, span):
+                return (loop,)
+            case "CXX_FOR_RANGE_STMT", [variable, range_, body]:
+                return (self._range_for(cursor, variable, range_, body, span),)
+            case "SWITCH_STMT", [value, body] if switch := self._switch(value, body, span):
+                return (switch,)
+            case name, parts if name in _JUMPS:
+                return (Jump(_JUMPS[name], self._value(parts[0]) if parts else None, span),)
+        return (self._other(cursor, span),)
+
+    def _sequence(self, parts: list[Cursor], span: Span) -> Block:
+        spans = [self._source.span(part) for part in parts]
+        ends = [span.start + 1, *(each.end for each in spans)]
+        starts = [*(each.start for each in spans), span.end - 1]
+        block: list[Statement] = []
+        for index, part in enumerate(parts):
+            shared = ends[index] > starts[index] or ends[index + 1] > starts[index + 1]
+            block += map(_inseparable, self._lower(part)) if shared else self._lower(part)
+        return tuple(block)
+
+    def _is_plain_if(self, test: Cursor, then: Cursor, rest: list[Cursor]) -> bool:
+        """C++ allows a statement or a declaration before the test."""
+        if not libclang.is_expression(test) or len(rest) > 1:
+            return False
+        if not self._scope.cxx or libclang.in_macro(then.extent.start):
+            return True
+        first, second = self._source.span(test), self._source.span(then)
+        return b";" not in lexer.code_only(self._source.texts[first.file][first.end : second.start])
+
+    def _once(self, block: Block, span: Span) -> Block:
+        """`do { ... } while (0)`, which macros use as braces."""
+        if any(isinstance(each, Jump) for each in statements(block)):
+            return (Repeat((), Literal(0, INT), block, (), span, tests_first=False),)
+        return block
+
+    def _other(self, cursor: Cursor, span: Span) -> Other:
+        values: list[Expr] = []
+        body: list[Statement] = []
+        for part in children(cursor):
+            if kind(part) == "VAR_DECL":
+                body += self._declaration(part, span)
+            elif kind(cursor) == "ASM_STMT":
+                values.append(Unknown("inline assembly", (self._value(part),), OTHER))
+            elif kind(part) != "LABEL_REF":
+                body += self.lower(part, cursor)
+        what = kind(cursor).lower().replace("cxx_", "").replace("_stmt", "").replace("_", " ")
+        return Other(what, tuple(values), tuple(body), span)
+
+    def _declaration(self, cursor: Cursor, span: Span) -> Block:
+        if kind(cursor) != "VAR_DECL":
+            rest = self._expressions.unknown(cursor)
+            plain = kind(cursor) == "TYPEDEF_DECL" and not libclang.operands(cursor)
+            return () if plain else (Evaluate(rest, span),)
+        variable = self._scope.declare(cursor)
+        if variable.storage == "global":
+            return (Evaluate(Unknown("a static variable", (variable,), OTHER), span),)
+        initializer = libclang.initializer(cursor)
+        block: list[Statement] = [Declare(variable, span)]
+        parts = libclang.operands(cursor)
+        sizes = parts if initializer is None else parts[:-1]
+        block += [Evaluate(self._value(size), span) for size in sizes]
+        if any(kind(part) == "UNEXPOSED_ATTR" for part in children(cursor)) and (
+            "cleanup" in self._source.text(span)
+        ):
+            block.append(Evaluate(Unknown("a cleanup function", (variable,), OTHER), span))
+        if initializer is not None:
+            block.append(self._initialize(variable, self._value(initializer), span))
+        return tuple(block)
+
+    def _initialize(self, variable: Variable, value: Expr, span: Span) -> Statement:
+        return assignment(variable, address_of(value) if variable.reference else value, span)
+
+    def _for(self, cursor: Cursor, parts: list[Cursor], span: Span) -> Repeat | None:
+        *header, body = parts
+        slots = self._slots(cursor, header)
+        if slots is None:
+            return None
+        init, test, step = slots
+        started = self._lower(init) if init is not None else ()
+        tested = self._value(test) if test is not None else _TRUE
+        stepped = (Evaluate(self._value(step), span),) if step is not None else ()
+        text = None
+        if not libclang.in_macro(cursor.extent.start):
+            end = self._source.span(body).start
+            code = lexer.code_only(self._source.texts[span.file][span.start : end]).rstrip()
+            text = lexer.decode(code) if code.endswith(b")") and b"#" not in code else None
+        return Repeat(started, tested, self.lower(body, cursor), stepped, span, header=text)
+
+    def _slots(self, cursor: Cursor, header: list[Cursor]) -> list[Cursor | None] | None:
+        """The three parts of a `for`. Missing ones are simply absent among its children."""
+        if any(kind(part) == "VAR_DECL" for part in header):
+            return None
+        if len(header) in (0, 3):
+            return [*header] or [None] * 3
+        if libclang.in_macro(cursor.extent.start):
+            return None
+        span = self._source.span(cursor)
+        slots: list[Cursor | None] = [None] * 3
+        for part in header:
+            before = self._source.texts[span.file][span.start : self._source.span(part).start]
+            slots[min(lexer.code_only(before).count(b";"), 2)] = part
+        return slots
+
+    def _range_for(
+        self, cursor: Cursor, declaration: Cursor, range_: Cursor, body: Cursor, span: Span
+    ) -> Repeat:
+        container, variable = self._value(range_), self._scope.declare(declaration)
+        position = self._scope.temporary("position", LONG, declaration)
+        first: Expr
+        size: Expr
+        if is_container(container.type):
+            first, size = container_range(container)
+        elif container.type.kind == "array":
+            first = Op("decay", (container,), pointer_to(container.type.pointee))
+            size = Extent(address_of(container), 0)
+        else:
+            first = Unknown("a range", (container,), pointer_to(variable.type))
+            size = Unknown("a range", (), LONG)
+        item = deref(Op("+", (first, position), first.type))
+        wanted = variable.type.pointee if variable.reference else variable.type
+        if item.type != wanted and wanted.is_scalar:
+            item = cast(item, wanted)
+        init = Declare(position, span), assignment(position, Literal(0, LONG), span)
+        bind = Declare(variable, span), self._initialize(variable, item, span)
+        test = Op("<", (position, cast(size, LONG)), INT)
+        step = Evaluate(Op("++", (position,), LONG), span)
+        return Repeat(init, test, bind + self.lower(body, cursor), (step,), span)
+
+    def _switch(self, value: Cursor, body: Cursor, span: Span) -> Switch | None:
+        if kind(body) != "COMPOUND_STMT" or not libclang.is_expression(value):
+            return None
+        cases: list[Case] = []
+        for part in children(body):
+            while kind(part) in ("CASE_STMT", "DEFAULT_STMT"):
+                *labels, part = children(part)
+                if len(labels) > 1:
+                    return None
+                cases.append(Case(self._value(labels[0]) if labels else None, ()))
+            if not cases:
+                return None
+            cases[-1] = Case(cases[-1].label, cases[-1].body + self.lower(part))
+        return Switch(self._value(value), tuple(cases), span)
+
+
+def _inseparable(statement: Statement) -> Statement:
+    match statement:
+        case Repeat():
+            return replace(statement, separable=False)
+        case Evaluate():
+            return replace(statement, text=None)
+    return statement

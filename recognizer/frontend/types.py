@@ -1,0 +1,130 @@
+"""From clang's types to the IR's."""
+
+import re
+from dataclasses import replace
+
+from recognizer import text as lexer
+from recognizer.frontend import libclang
+from recognizer.frontend.libclang import ClangType, Cursor, type_kind
+from recognizer.frontend.source import Source
+from recognizer.ir.types import BOOL, OTHER, Type, pointer_to
+
+_SIGNED = {"CHAR_S", "SCHAR", "SHORT", "INT", "LONG", "LONGLONG", "WCHAR"}
+_UNSIGNED = {"CHAR_U", "UCHAR", "USHORT", "UINT", "ULONG", "ULONGLONG", "CHAR16", "CHAR32"}
+_REAL = {"FLOAT", "DOUBLE", "LONGDOUBLE"}
+_ARRAY = {"CONSTANTARRAY", "INCOMPLETEARRAY", "VARIABLEARRAY"}
+REFERENCE = {"LVALUEREFERENCE", "RVALUEREFERENCE"}
+_STD = r"std::(?:__\w+::)?"
+_CONTAINER = re.compile(_STD + r"(vector|array|valarray|span)<(?!bool\b)")
+_COMPLEX = re.compile(_STD + r"complex<(float|double|long double)>$")
+_ITERATOR = re.compile(r"(__gnu_cxx::__normal_iterator|std::(__\w+::)?__wrap_iter)<")
+
+
+def is_reference(type: ClangType) -> bool:
+    return type_kind(type.get_canonical()) in REFERENCE
+
+
+def is_container(type: Type) -> bool:
+    """Whether it is a standard container whose elements are contiguous."""
+    return type.kind == "record" and type.target is not None
+
+
+def is_iterator(type: ClangType) -> bool:
+    return bool(_ITERATOR.match(_unqualified(type.get_canonical())))
+
+
+def _unqualified(type: ClangType) -> str:
+    return re.sub(r"^((const|volatile) )+", "", type.spelling)
+
+
+class Types:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._known: dict[int, Type] = {}
+
+    def of(self, type: ClangType) -> Type:
+        """A type, without the names that the user gave it. An iterator becomes a pointer."""
+        canonical = type.get_canonical()
+        key = canonical.data[0]
+        if key not in self._known:
+            self._known[key] = self._lower(canonical)
+        return self._known[key]
+
+    def _lower(self, type: ClangType) -> Type:
+        kind, name = type_kind(type), _unqualified(type)
+        if kind in _SIGNED or kind in _UNSIGNED:
+            found = Type("integer", name, 8 * type.get_size(), kind in _SIGNED)
+        elif kind == "BOOL":
+            found = BOOL
+        elif kind == "ENUM":
+            found = self.of(type.get_declaration().enum_type)
+        elif kind in _REAL:
+            found = Type("real", name, 8 * type.get_size())
+        elif kind == "COMPLEX" and type_kind(type.element_type) in _REAL:
+            found = Type("complex", name, 8 * type.get_size())
+        elif kind == "POINTER" or kind in REFERENCE:
+            found = pointer_to(self.of(type.get_pointee()))
+        elif kind in _ARRAY:
+            length = type.element_count if kind == "CONSTANTARRAY" else None
+            element = self.of(type.element_type)
+            if type.is_volatile_qualified():
+                element = replace(element, volatile=True)
+            found = Type("array", target=element, length=length)
+        elif kind == "RECORD":
+            found = self._record(type, name)
+        else:
+            found = replace(OTHER, name=name)
+        return replace(found, volatile=True) if type.is_volatile_qualified() else found
+
+    def _record(self, type: ClangType, name: str) -> Type:
+        if _COMPLEX.match(name):
+            return Type("complex", name, 16 * type.get_template_argument_type(0).get_size())
+        if _ITERATOR.match(name):
+            return replace(self.of(type.get_template_argument_type(0)), alias="iterator")
+        if _CONTAINER.match(name):
+            return Type("record", name, target=self.of(type.get_template_argument_type(0)))
+        return Type("record", name)
+
+    def declared(self, declaration: Cursor) -> Type:
+        """The type of a variable or field, with the typedef or macro that names its numbers."""
+        type = self.of(declaration.type)
+        leaf = type
+        while leaf.target:
+            leaf = leaf.target
+        alias = leaf.is_floating and self._alias(declaration.type, declaration)
+        return _with_alias(type, alias) if alias else type
+
+    def _alias(self, type: ClangType, declaration: Cursor) -> str | None:
+        kind = type_kind(type)
+        if kind == "ELABORATED" and type_kind(type.get_named_type()) != "TYPEDEF":
+            type, kind = type.get_named_type(), type_kind(type.get_named_type())
+        if kind in ("TYPEDEF", "ELABORATED"):
+            definition = type.get_declaration()
+            if self.of(type).is_floating and not libclang.in_system_header(definition):
+                return _unqualified(type)
+            return self._alias(definition.underlying_typedef_type, definition)
+        if kind == "POINTER" or kind in REFERENCE:
+            return self._alias(type.get_pointee(), declaration)
+        if kind in _ARRAY:
+            return self._alias(type.element_type, declaration)
+        if type.get_num_template_arguments() > 0:
+            part = self._alias(type.get_template_argument_type(0), declaration)
+            return part and (f"std::complex<{part}>" if self.of(type).kind == "complex" else part)
+        macros = self._source.macros
+        span = self._source.span(declaration)
+        written = self._source.texts.get(span.file, b"")[span.start : span.end].split(b"=")[0]
+        for name in lexer.identifiers(written):
+            if name in ("float", "double"):
+                break
+            if macros.expands_to(name, {"float", "double"}):
+                plain = (
+                    self.of(type).kind == "real" and not macros.definitions(name)[0].function_like
+                )
+                return name if plain else None
+        return None
+
+
+def _with_alias(type: Type, alias: str) -> Type:
+    if type.target:
+        return replace(type, target=_with_alias(type.target, alias))
+    return replace(type, alias=alias)

@@ -1,0 +1,139 @@
+"""Floating-point expressions seen as sums of terms and products of factors."""
+
+from collections.abc import Sequence
+from functools import reduce
+from math import isfinite
+
+from recognizer.ir.expressions import Expr, Literal, Op, cast
+from recognizer.ir.nest import Assign
+from recognizer.ir.traversal import rewrite, walk
+from recognizer.ir.types import Type
+
+Term = tuple[int, Expr]
+"""A sign and what it applies to."""
+
+
+def uncast(value: Expr) -> Expr:
+    """The value without the conversions between floating types around it."""
+    match value:
+        case Op("cast", (inner,)) if value.type.is_floating and inner.type.is_floating:
+            return value if value.type.kind == "real" != inner.type.kind else uncast(inner)
+    return value
+
+
+def unwidened(value: Expr) -> Expr:
+    """The value without the conversions around it that lose nothing."""
+    inner = uncast(value)
+    chain = value
+    while chain is not inner and isinstance(chain, Op):
+        if chain.type.precision < inner.type.precision:
+            return value
+        chain = chain.args[0]
+    return inner
+
+
+def is_zero(value: Expr) -> bool:
+    match value:
+        case Op("cast" | "neg", (inner,)):
+            return is_zero(inner)
+    return isinstance(value, Literal) and value.value == 0
+
+
+def terms(value: Expr, sign: int = 1) -> list[Term]:
+    """The signed terms of a sum, as far as they are added in the sum's own type."""
+    match value:
+        case Op("+" | "-" as op, (left, right)) if value.type.kind != "pointer":
+            flipped = -sign if op == "-" else sign
+            parts = ((left, sign), (right, flipped))
+            return [
+                term
+                for part, its_sign in parts
+                for term in (
+                    terms(part, its_sign) if part.type == value.type else [(its_sign, part)]
+                )
+            ]
+        case Op("neg", (inner,)):
+            return terms(inner, -sign)
+    return [(sign, value)]
+
+
+def total(parts: Sequence[Term], type: Type) -> Expr:
+    """The sum of signed terms, each converted to the type."""
+    if not parts:
+        return Literal(0.0, type)
+    (sign, first), *rest = ((sign, cast(part, type)) for sign, part in parts)
+    return reduce(
+        lambda left, term: Op("+" if term[0] > 0 else "-", (left, term[1]), type),
+        rest,
+        first if sign > 0 else Op("neg", (first,), type),
+    )
+
+
+def added_terms(statement: Assign) -> list[Term] | None:
+    """What a floating-point statement adds to its target, if it does nothing else."""
+    if not statement.target.type.is_floating:
+        return None
+    parts = terms(uncast(statement.value))
+    own = [i for i, (sign, part) in enumerate(parts) if unwidened(part) == statement.target]
+    if len(own) != 1 or parts[own[0]][0] < 0:
+        return None
+    return parts[: own[0]] + parts[own[0] + 1 :]
+
+
+def add_to(target: Expr, parts: Sequence[Term]) -> Expr:
+    """The value of `target += parts`."""
+    widest = max((target.type, *(part.type for _, part in parts)), key=lambda type: type.bits)
+    return cast(total([(1, target), *parts], widest), target.type)
+
+
+def linear_part(value: Expr, variable: Expr, argument: Expr) -> Expr | None:
+    """For a value of the form `a * variable + b`, the expression `a * argument`."""
+    if value == variable:
+        return argument
+    if not isinstance(value, Op) or not value.type.is_floating:
+        return None
+    holding = [i for i, arg in enumerate(value.args) if variable in walk(arg)]
+    if (
+        len(holding) != 1
+        or (inner := linear_part(value.args[holding[0]], variable, argument)) is None
+    ):
+        return None
+    match value.op, holding[0]:
+        case ("+", _) | ("-", 0):
+            return inner
+        case ("-", 1) | ("neg", _):
+            return Op("neg", (inner,), inner.type)
+        case "cast", _ if uncast(value) is not value:
+            return (
+                cast(inner, value.type) if inner.type.precision <= value.type.precision else inner
+            )
+        case ("*", at) | ("/", 0 as at):
+            args = (*value.args[:at], inner, *value.args[at + 1 :])
+            return Op(value.op, args, max(value.type, inner.type, key=lambda type: type.bits))
+    return None
+
+
+def without_zeros(value: Expr) -> Expr:
+    """The value less its zero terms. Zero times a variable stays, as it may be NaN."""
+
+    def simplify(node: Expr) -> Expr:
+        match node:
+            case Op("+" | "-", (left, right)) if node.type.is_floating and is_zero(right):
+                return cast(left, node.type)
+            case Op("+", (left, right)) if node.type.is_floating and is_zero(left):
+                return cast(right, node.type)
+            case Op("*" | "/" as op, (left, right)) if node.type.is_floating:
+                if (is_zero(left) and _is_number(right) and not is_zero(right)) or (
+                    op == "*" and is_zero(right) and _is_number(left)
+                ):
+                    return Literal(0, node.type)
+        return node
+
+    return rewrite(value, simplify)
+
+
+def _is_number(value: Expr) -> bool:
+    match value:
+        case Op("cast" | "neg", (inner,)):
+            return _is_number(inner)
+    return isinstance(value, Literal) and isfinite(value.value)

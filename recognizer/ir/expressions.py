@@ -1,0 +1,166 @@
+"""Expressions. The first group comes from the source; normalization adds the second."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal as OneOf
+
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.types import LONG, Type, pointer_to
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A declared variable. A C++ reference is a pointer whose every use is dereferenced."""
+
+    name: str
+    type: Type
+    key: int
+    """Tells variables of one name apart."""
+    storage: OneOf["local", "parameter", "global"] = field(default="local", repr=False)
+    reference: bool = field(default=False, repr=False)
+    restrict: bool = field(default=False, repr=False)
+    value: int | None = field(default=None, repr=False)
+    """The value of an integer constant in this build."""
+
+
+@dataclass(frozen=True)
+class Literal:
+    value: int | float
+    type: Type
+    text: str | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Named:
+    """A macro, enumerator or `sizeof`. It keeps its text, as another build may change its value."""
+
+    text: str
+    value: Expr
+    type: Type
+
+
+@dataclass(frozen=True)
+class Op:
+    """An operator, spelled as in C or one of the following.
+
+    `neg`, `deref`, `address`, `decay` (array to pointer), `cast`, `?:`, `post++`, `post--`,
+    `min`, `max`, `conj`, `{}` (an array's initializer); and `data` and `size` of a standard container.
+    """
+
+    op: str
+    args: tuple[Expr, ...]
+    type: Type
+
+
+@dataclass(frozen=True)
+class Member:
+    record: Expr
+    name: str
+    type: Type
+    in_union: bool = field(default=False, repr=False)
+    reference: bool = field(default=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call. A method's object is its first argument; references are passed as addresses."""
+
+    name: str
+    args: tuple[Expr, ...]
+    type: Type
+    pure: bool = False
+    callee: int | None = field(default=None, repr=False)
+    """The key of the function's definition, where that is certain to be the one called."""
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """Something that the analysis does not model. It may do anything with its operands."""
+
+    what: str
+    args: tuple[Expr, ...]
+    type: Type
+
+
+@dataclass(frozen=True)
+class Counter:
+    """The number of iterations that a counted loop has completed."""
+
+    loop: int
+    type: Type = field(default=LONG, repr=False)
+
+
+@dataclass(frozen=True)
+class Index:
+    """An integer or a pointer in closed form."""
+
+    poly: Poly
+    type: Type
+
+
+@dataclass(frozen=True)
+class Element:
+    """The object at an address, counted in elements from the address's base."""
+
+    address: Poly
+    type: Type
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The length of the array `pointer[0]`, or at depth 1 of `pointer[0][0]`, and so on."""
+
+    pointer: Expr
+    depth: int
+    type: Type = field(default=LONG, repr=False)
+
+    @property
+    def length(self) -> int | None:
+        array = self.pointer.type.pointee
+        for _ in range(self.depth):
+            array = array.pointee
+        return array.length
+
+
+Expr = (
+    Variable | Literal | Named | Op | Member | Call | Unknown | Counter | Index | Element | Extent
+)
+
+COMPARISONS = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+"""Each comparison, and the one that means the same with its operands swapped."""
+ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="})
+INCREMENTS = frozenset({"++", "--", "post++", "post--"})
+
+
+def cast(value: Expr, to: Type) -> Expr:
+    return value if value.type == to else Op("cast", (value,), to)
+
+
+def deref(pointer: Expr) -> Expr:
+    match pointer:
+        case Op("address", (place,)):
+            return place
+    return Op("deref", (pointer,), pointer.type.pointee)
+
+
+def address_of(place: Expr) -> Expr:
+    match place:
+        case Op("deref", (pointer,)):
+            return pointer
+    return Op("address", (place,), pointer_to(place.type))
+
+
+def as_poly(value: Expr) -> Poly:
+    match value:
+        case Index(poly):
+            return poly
+        case Literal(int(number)) if value.type.kind == "integer":
+            return Poly.of(number)
+    return Poly.of(value)
+
+
+def as_expr(poly: Poly, type: Type = LONG) -> Expr:
+    if poly.constant is not None and type.kind == "integer":
+        return Literal(poly.constant, type)
+    return poly.atom if poly.atom and poly.atom.type == type else Index(poly, type)

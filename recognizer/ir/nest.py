@@ -1,0 +1,262 @@
+"""The normal form of a loop nest: counted loops around assignments in closed form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from recognizer.ir.expressions import Counter, Element, Expr, Variable
+from recognizer.ir.integers import is_positive
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.statements import Span
+from recognizer.ir.traversal import Rewriter, counters, known_value, map_poly
+from recognizer.ir.types import Type
+
+Place = Variable | Element
+
+
+@dataclass(frozen=True, eq=False)
+class Assign:
+    target: Place
+    value: Expr
+    span: Span
+    text: str | None = None
+    """The user's statement, while it still means this under the headers of the loops around it."""
+    precision: Type | None = None
+    """The wider type that the user summed in. Run as it stands, the statement would narrow it."""
+
+
+@dataclass(frozen=True)
+class Header:
+    """The user's `for (...)`, where it does nothing but move one variable from `start`."""
+
+    text: str
+    variable: Variable
+    start: Poly
+    step: int
+    declares: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    """Runs its body for each value of the counter from 0 to `trips - 1`, if there are any."""
+
+    counter: Counter
+    trips: Poly
+    body: Body
+    span: Span
+    name: str
+    header: Header | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    test: Expr
+    then: Body
+    otherwise: Body
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Opaque:
+    """A statement that has no normal form. Nothing may be moved across it."""
+
+    code: str
+    detail: str
+    writes: frozenset[Variable]
+    reads: frozenset[Variable]
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Require:
+    """The normal form is right only if the test holds whenever control passes here.
+
+    These stand in the body only until they have been gathered into the nest's conditions.
+    """
+
+    test: Expr
+    otherwise: str
+    span: Span
+
+
+Node = Assign | Loop | Branch | Opaque | Require
+Body = tuple[Node, ...]
+Context = tuple[Loop | Branch, ...]
+"""What encloses a node, outermost first."""
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test that can be made before the nest runs, once those before it have passed."""
+
+    test: Expr
+    otherwise: str = field(compare=False)
+    """What is the matter if it fails, to follow the word "if"."""
+
+
+@dataclass(frozen=True)
+class Nest:
+    """One loop and all in it. Integers and pointers have closed forms and no assignments."""
+
+    body: Body
+    span: Span
+    conditions: tuple[Condition, ...] = ()
+    """What must hold for this to mean the same as the source."""
+    finals: tuple[tuple[Variable, Poly], ...] = ()
+    """The last values of the integers and pointers that are read afterwards."""
+    live: frozenset[Variable] = frozenset()
+    """The variables whose values are read afterwards."""
+    private: frozenset[Variable] = frozenset()
+    """The variables declared inside."""
+    tracked: frozenset[Variable] = frozenset()
+    """The integers and pointers whose assignments became closed forms."""
+    floating_types: tuple[Type, ...] = ()
+    """The types of the arrays and temporaries, one for each name that they go by."""
+
+    @property
+    def generic_type(self) -> Type | None:
+        """The one real type of all the numbers, if a typedef or a macro names it."""
+        match self.floating_types:
+            case (Type("real", alias=str()) as only,):
+                return only
+        return None
+
+    def revised(self, body: Body, conditions: Iterable[Condition] = ()) -> Nest:
+        merged = dict.fromkeys((*self.conditions, *conditions))
+        return replace(self, body=body, conditions=tuple(merged))
+
+
+def inner(node: Node) -> Body:
+    match node:
+        case Loop():
+            return node.body
+        case Branch():
+            return node.then + node.otherwise
+    return ()
+
+
+def nodes(body: Body, context: Context = ()) -> Iterator[tuple[Node, Context]]:
+    """Every node in the order of the text, with what encloses it."""
+    for node in body:
+        yield node, context
+        if isinstance(node, Loop | Branch):
+            yield from nodes(inner(node), (*context, node))
+
+
+def assignments(body: Body, context: Context = ()) -> Iterator[tuple[Assign, Context]]:
+    return ((node, around) for node, around in nodes(body, context) if isinstance(node, Assign))
+
+
+def loops_of(context: Context) -> tuple[Loop, ...]:
+    return tuple(node for node in context if isinstance(node, Loop))
+
+
+def roots(node: Node) -> tuple[Expr | Poly, ...]:
+    """The node's own expressions."""
+    match node:
+        case Assign(target, value):
+            return target, value
+        case Loop(_, trips):
+            return (trips,)
+        case Branch(test) | Require(test):
+            return (test,)
+    return ()
+
+
+def all_roots(body: Body) -> list[Expr | Poly]:
+    return [root for node, _ in nodes(body) for root in roots(node)]
+
+
+def map_bodies(node: Node, change: Callable[[Body], Body]) -> Node:
+    match node:
+        case Loop():
+            return replace(node, body=change(node.body))
+        case Branch():
+            return replace(node, then=change(node.then), otherwise=change(node.otherwise))
+    return node
+
+
+def map_node(node: Node, change: Rewriter) -> Node:
+    """Change the node's own expressions, keeping the user's text."""
+    match node:
+        case Assign(target, value):
+            place = change(target)
+            assert isinstance(place, Place)
+            return replace(node, target=place, value=change(value))
+        case Loop(_, trips, header=header):
+            moved = header and replace(header, start=map_poly(header.start, change))
+            return replace(node, trips=map_poly(trips, change), header=moved)
+        case Branch(test) | Require(test):
+            return replace(node, test=change(test))
+    return node
+
+
+def map_body(body: Body, change: Rewriter) -> Body:
+    """Change every expression in the body, keeping the user's text."""
+    return tuple(map_bodies(map_node(n, change), lambda b: map_body(b, change)) for n in body)
+
+
+def without_text(body: Body) -> Body:
+    """The body with no copies of the source, for when its counters have changed their meaning."""
+
+    def strip(node: Node) -> Node:
+        match node:
+            case Assign():
+                return replace(node, text=None)
+            case Loop():
+                return replace(node, header=None)
+        return node
+
+    return tuple(map_bodies(strip(node), without_text) for node in body)
+
+
+def keep(body: Body, wanted: Callable[[Node], bool]) -> Body:
+    """The wanted statements, in the loops and branches that hold them."""
+    return splice(body, lambda n, _: (n,) if isinstance(n, Loop | Branch) or wanted(n) else ())
+
+
+def splice(body: Body, change: Callable[[Node, Context], Body], context: Context = ()) -> Body:
+    """Replace each node by any number of nodes, parents first. Emptied loops disappear."""
+    result: list[Node] = []
+    for old in body:
+        for node in change(old, context):
+            if isinstance(node, Loop | Branch):
+                around = (*context, node)
+                node = map_bodies(node, partial(splice, change=change, context=around))
+            if inner(node) or not isinstance(node, Loop | Branch):
+                result.append(node)
+    return tuple(result)
+
+
+def replace_run(body: Body, run: Body, new: Body) -> Body:
+    """The body with some neighbouring nodes, at any depth, replaced."""
+    if run[0] in body:
+        at = body.index(run[0])
+        return body[:at] + new + body[at + len(run) :]
+    return tuple(map_bodies(node, lambda part: replace_run(part, run, new)) for node in body)
+
+
+def perfect(node: Node) -> tuple[Assign, tuple[Loop, ...]] | None:
+    """The assignment and the loops of a node that holds nothing else."""
+    match node:
+        case Assign():
+            return node, ()
+        case Loop(body=(only,)) if found := perfect(only):
+            return found[0], (node, *found[1])
+    return None
+
+
+def wrap(loops: Sequence[Loop], body: Body) -> Body:
+    """The body inside copies of the loops."""
+    for loop in reversed(loops):
+        body = (replace(loop, body=body),)
+    return body
+
+
+def nonempty(loops: Iterable[Loop]) -> list[Condition]:
+    """Tests that the loops run, for those whose number of trips is the same throughout."""
+    fixed = (loop.trips for loop in loops if not counters(loop.trips))
+    uncertain = (trips for trips in fixed if (known_value(trips) or 0) <= 0)
+    return [Condition(is_positive(trips), "a loop is empty") for trips in uncertain]

@@ -1,0 +1,116 @@
+"""Integer polynomials, the closed form of every index, bound and address."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from recognizer.ir.expressions import Expr
+
+Monomial = tuple["Expr", ...]
+
+
+@lru_cache(maxsize=1 << 14)
+def _order(atom: Expr) -> str:
+    return repr(atom)
+
+
+@dataclass(frozen=True)
+class Poly:
+    """A sum of products of atoms, in a canonical order: equal polynomials compare equal.
+
+    An atom is any expression that is not itself a sum or a product. An address is a polynomial
+    with one pointer atom, its base; the rest counts elements.
+    """
+
+    terms: tuple[tuple[Monomial, int], ...] = ()
+
+    @staticmethod
+    def of(value: int | Expr | Poly) -> Poly:
+        if isinstance(value, Poly):
+            return value
+        return Poly.sum([((), value) if isinstance(value, int) else ((value,), 1)])
+
+    @staticmethod
+    def sum(terms: Iterable[tuple[Monomial, int]]) -> Poly:
+        total: Counter[Monomial] = Counter()
+        for monomial, coefficient in terms:
+            total[tuple(sorted(monomial, key=_order))] += coefficient
+        ordered = sorted(total, key=lambda monomial: (-len(monomial), *map(_order, monomial)))
+        return Poly(tuple((monomial, total[monomial]) for monomial in ordered if total[monomial]))
+
+    def __add__(self, other: int | Expr | Poly) -> Poly:
+        return Poly.sum(self.terms + Poly.of(other).terms)
+
+    def __neg__(self) -> Poly:
+        return Poly(tuple((monomial, -coefficient) for monomial, coefficient in self.terms))
+
+    def __sub__(self, other: int | Expr | Poly) -> Poly:
+        return self + -Poly.of(other)
+
+    def __mul__(self, other: int | Expr | Poly) -> Poly:
+        right = Poly.of(other).terms
+        return Poly.sum((a + b, x * y) for a, x in self.terms for b, y in right)
+
+    @property
+    def constant(self) -> int | None:
+        """The value, if there are no atoms."""
+        return None if self.atoms else self.constant_term
+
+    @property
+    def constant_term(self) -> int:
+        return sum(coefficient for monomial, coefficient in self.terms if not monomial)
+
+    @property
+    def atoms(self) -> tuple[Expr, ...]:
+        return tuple(dict.fromkeys(atom for monomial, _ in self.terms for atom in monomial))
+
+    @property
+    def atom(self) -> Expr | None:
+        """The atom, if the polynomial is just that."""
+        match self.terms:
+            case (((atom,), 1),):
+                return atom
+        return None
+
+    @property
+    def base(self) -> Expr | None:
+        """The pointer that an address starts from."""
+        match [term for term in self.terms if any(a.type.kind == "pointer" for a in term[0])]:
+            case [((pointer,), 1)]:
+                return pointer
+        return None
+
+    def divide(self, divisor: Poly) -> tuple[Poly, Poly]:
+        """The quotient and the remainder by one term: what it divides, and what it does not."""
+        ((factors, scale),) = divisor.terms
+        needed = Counter(factors)
+        quotient = Poly.sum(
+            (tuple((Counter(monomial) - needed).elements()), coefficient // scale)
+            for monomial, coefficient in self.terms
+            if coefficient % scale == 0 and needed <= Counter(monomial)
+        )
+        return quotient, self - quotient * divisor
+
+    def coefficient(self, atom: Expr) -> Poly:
+        return self.divide(Poly.of(atom))[0]
+
+    def map_atoms(self, replace: Callable[[Expr], Poly]) -> Poly:
+        values = {atom: replace(atom) for atom in self.atoms}
+        if all(value.atom is atom for atom, value in values.items()):
+            return self
+        terms: list[tuple[Monomial, int]] = []
+        for monomial, coefficient in self.terms:
+            product = Poly.of(coefficient)
+            for atom in monomial:
+                product *= values[atom]
+            terms += product.terms
+        return Poly.sum(terms)
+
+
+ZERO = Poly()
+ONE = Poly.of(1)

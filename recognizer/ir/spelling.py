@@ -1,0 +1,210 @@
+"""Expressions as C source. Index arithmetic is done in `long`, where it cannot overflow."""
+
+from recognizer.ir.expressions import (
+    COMPARISONS,
+    Call,
+    Counter,
+    Element,
+    Expr,
+    Extent,
+    Index,
+    Literal,
+    Member,
+    Named,
+    Op,
+    Variable,
+    as_poly,
+)
+from recognizer.ir.polynomial import ZERO, Monomial, Poly
+from recognizer.ir.traversal import counters
+from recognizer.ir.types import INT, LONG, Type
+
+POSTFIX, UNARY, PRODUCT, SUM, RELATION, CONDITIONAL = 15, 14, 13, 12, 10, 3
+_BINARY = {"*": PRODUCT, "/": PRODUCT, "%": PRODUCT, "+": SUM, "-": SUM, "&&": 5, "||": 4}
+_BINARY |= dict.fromkeys(COMPARISONS, RELATION) | dict.fromkeys(("<<", ">>", "&", "|", "^"), 6)
+_PREFIX = {"neg": "-", "!": "!", "~": "~", "deref": "*"}
+
+_Text = tuple[str, int]
+"""Source and the precedence of its outermost operator."""
+
+
+def spell(node: Expr | Poly, precedence: int = 0) -> str:
+    """The source of a value, in parentheses unless it binds at least as tightly as asked."""
+    text, own = _polynomial(node) if isinstance(node, Poly) else _expression(node)
+    return text if own >= precedence else f"({text})"
+
+
+def spell_type(type: Type) -> str:
+    if type.kind == "pointer":
+        return f"{spell_type(type.pointee)} *".replace("* *", "**")
+    return type.alias or type.name
+
+
+def spell_address(address: Poly) -> str:
+    """A pointer to the scalar at an address, even where the base points to whole rows."""
+    base = address.base
+    assert base is not None
+    return _address(address, base.type.pointee.element)[0]
+
+
+def _expression(node: Expr) -> _Text:
+    match node:
+        case Variable(name, reference=True):
+            return f"&{name}", UNARY
+        case Variable(name, Type(alias="iterator")):
+            return f"&*{name}", UNARY
+        case Variable(text) | Named(text):
+            return text, POSTFIX
+        case Literal(value, type, text):
+            return text or _number(value, type), UNARY if value < 0 else POSTFIX
+        case Counter(loop):
+            return f"t{loop}", POSTFIX
+        case Member(record, name):
+            return _member(record, name)
+        case Call(name, args):
+            return f"{name}({', '.join(map(spell, args))})", POSTFIX
+        case Element(address, type):
+            return _element(address, type)
+        case Extent(pointer, depth):
+            return f"RECOGNIZE_LENGTH({spell(pointer, POSTFIX)}{'[0]' * (depth + 1)})", POSTFIX
+        case Index(poly, type) if type.kind == "pointer":
+            return _address(poly, type.pointee)
+        case Index(poly, type) if not type.signed:
+            return f"({type.name}){spell(poly.atom or poly, UNARY)}", UNARY
+        case Index(poly):
+            return _polynomial(poly)
+        case Op():
+            return _operator(node)
+    return "...", POSTFIX
+
+
+def _number(value: float, type: Type) -> str:
+    if type.is_floating:
+        return f"{float(value)!r}{'f' if type.precision == 32 and not type.alias else ''}"
+    return str(value)
+
+
+def _operator(node: Op) -> _Text:
+    match node.op, node.args:
+        case "decay", (array,):
+            return _expression(array)
+        case "address", (place,):
+            return f"&{spell(place, UNARY)}", UNARY
+        case "cast", (Literal(int(number)),) if node.type.kind == "real" and not node.type.alias:
+            return _expression(Literal(number, node.type))
+        case "-", (Variable(type=Type(alias="iterator")) as end, Variable() as start):
+            return f"{end.name} - {start.name}", SUM
+        case "cast", (value,):
+            return f"({spell_type(node.type)}){spell(value, UNARY)}", UNARY
+        case "data", (container,) if "valarray" in container.type.name:
+            return f"&{spell(container, POSTFIX)}[0]", UNARY
+        case "data" | "size", (container,):
+            return _member(container, f"{node.op}()")
+        case "conj", (value,):
+            plain = {32: "conjf", 64: "conj"}.get(node.type.precision, "conjl")
+            return f"{'std::conj' if '<' in node.type.name else plain}({spell(value)})", POSTFIX
+        case "min" | "max", (a, b):
+            test = Op("<" if node.op == "min" else ">", (a, b), INT)
+            return _operator(Op("?:", (test, a, b), node.type))
+        case "?:", choices:
+            test_text, then, otherwise = (spell(part, CONDITIONAL + 1) for part in choices)
+            return f"{test_text} ? {then} : {otherwise}", CONDITIONAL
+        case op, (value,):
+            return f"{_PREFIX.get(op, op)}{spell(value, POSTFIX)}", UNARY
+    own = _BINARY.get(node.op, 2)
+    # Compilers warn about the precedence of bitwise operators, and of && within ||.
+    least = own if own >= SUM else {5: RELATION, 4: RELATION, RELATION: SUM}.get(own, UNARY)
+    left, right = spell(node.args[0], least), spell(node.args[1], least + (own >= SUM))
+    return f"{left} {node.op} {right}", own
+
+
+def _member(record: Expr, name: str) -> _Text:
+    match record:
+        case Element(Poly(atom=Variable(reference=False) | Element() as pointer)):
+            return f"{spell(pointer, POSTFIX)}->{name}", POSTFIX
+    return f"{spell(record, POSTFIX)}.{name}", POSTFIX
+
+
+def _referent(pointer: Expr) -> _Text | None:
+    """What a pointer points to, where that has a name of its own."""
+    match pointer:
+        case Variable(name, reference=True):
+            return name, POSTFIX
+        case Op("address", (place,)):
+            return _expression(place)
+    return None
+
+
+def _element(address: Poly, type: Type) -> _Text:
+    base = address.base
+    if base is None:
+        return f"*({spell(address)})", UNARY
+    offset = address - base
+    subscripts: list[Poly] = []
+    for depth in reversed(range(base.type.pointee.rank)):
+        offset, subscript = offset.divide(Poly.of(Extent(base, depth)))
+        subscripts.insert(0, subscript)
+    subscripts = subscripts[: len(subscripts) - type.rank]
+    match base:
+        case _ if offset == ZERO and (named := _referent(base)):
+            head = named[0] if named[1] == POSTFIX else f"({named[0]})"
+        case Op("data", (container,)):
+            head = f"{spell(container, POSTFIX)}[{spell(offset)}]"
+        case _:
+            head = f"{spell(base, POSTFIX)}[{spell(offset)}]"
+    return head + "".join(f"[{spell(subscript)}]" for subscript in subscripts), POSTFIX
+
+
+def _address(address: Poly, target: Type) -> _Text:
+    base = address.base
+    if base is None:
+        return _polynomial(address)
+    if base.type.pointee.rank != target.rank or (target.rank and address.atom is None):
+        return f"&{spell(Element(address, target), UNARY)}", UNARY
+    offset = address - base
+    if offset == ZERO:
+        return _expression(base)
+    if len(offset.terms) == 1 and offset.terms[0][1] < 0:
+        return f"{spell(base, SUM)} - {spell(-offset, PRODUCT)}", SUM
+    return f"{spell(base, SUM)} + {spell(offset, PRODUCT)}", SUM
+
+
+def _polynomial(poly: Poly) -> _Text:
+    if poly.constant is not None:
+        return str(poly.constant), UNARY if poly.constant < 0 else POSTFIX
+    if poly.atom and (poly.atom.type.kind == "pointer" or poly.atom.type.signed):
+        return _expression(poly.atom)
+    ordered = sorted(poly.terms, key=lambda term: (term[1] < 0, not term[0]))
+    text = ""
+    for monomial, coefficient in ordered:
+        sign = ("-" if coefficient < 0 else "") if not text else " - " if coefficient < 0 else " + "
+        text += sign + _term(monomial, abs(coefficient), widen=not text or not ordered[0][0])
+    if len(ordered) > 1:
+        return text, SUM
+    return text, UNARY if poly.atom else PRODUCT
+
+
+def _term(monomial: Monomial, coefficient: int, widen: bool) -> str:
+    widen |= len(monomial) > 1 or coefficient != 1
+    factors = []
+    for atom in monomial:
+        narrow = widen and not factors and atom.type != LONG
+        unsigned = atom.type.kind == "integer" and not atom.type.signed
+        factors.append(("(long)" if narrow or unsigned else "") + spell(atom, UNARY))
+    return " * ".join([str(coefficient)] * (coefficient != 1 or not factors) + factors)
+
+
+def describe(node: Expr | Poly) -> str:
+    """A value for people to read: as `spell` gives it, less what only a compiler needs."""
+    text = spell(as_poly(node) if isinstance(node, Index) and node.type == LONG else node)
+    return text.replace("(long)", "").replace("RECOGNIZE_LENGTH", "length")
+
+
+def describe_array(base: Expr) -> str:
+    """What people would call the array at a base: `a` for `a[i]`, `&a` and `a.data()`."""
+    match base:
+        case Op("address" | "decay" | "data" | "cast", (inner,)):
+            return describe_array(inner)
+        case Element(address) if address.base and counters(address):
+            return describe_array(address.base)
+    return describe(base).removeprefix("&")

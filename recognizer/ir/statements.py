@@ -1,0 +1,222 @@
+"""Function bodies as they were written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from recognizer.ir.expressions import ASSIGNMENTS, INCREMENTS, Expr, Op, Variable
+from recognizer.ir.traversal import Rewriter, variables, walk
+
+
+@dataclass(frozen=True, order=True)
+class Span:
+    """A range of bytes in a file, widened to whole macro calls."""
+
+    file: str
+    start: int
+    end: int
+    line: int
+    end_line: int
+
+    def contains(self, other: Span) -> bool:
+        return self.file == other.file and self.start <= other.start and other.end <= self.end
+
+
+@dataclass(frozen=True)
+class Evaluate:
+    value: Expr
+    span: Span
+    text: str | None = None
+    """The statement's source, where it can be copied by itself."""
+
+
+@dataclass(frozen=True)
+class Declare:
+    """A variable comes into being. Its initializer follows as an assignment."""
+
+    variable: Variable
+    span: Span
+
+
+@dataclass(frozen=True)
+class If:
+    test: Expr
+    then: Block
+    otherwise: Block
+    span: Span
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """A `for`, `while` or `do` loop. The prelude holds the side effects of the test."""
+
+    init: Block
+    test: Expr
+    body: Block
+    step: Block
+    span: Span
+    prelude: Block = ()
+    tests_first: bool = True
+    header: str | None = None
+    """The source from `for` to the body, where it can be copied by itself."""
+    separable: bool = True
+    """Whether the span holds this loop and nothing else; a macro may hold more."""
+
+
+@dataclass(frozen=True)
+class Case:
+    label: Expr | None
+    """None for `default`."""
+    body: Block
+
+
+@dataclass(frozen=True)
+class Switch:
+    value: Expr
+    cases: tuple[Case, ...]
+    span: Span
+
+
+@dataclass(frozen=True)
+class Jump:
+    """`break`, `continue` or `return`."""
+
+    keyword: str
+    value: Expr | None
+    span: Span
+
+
+@dataclass(frozen=True)
+class Other:
+    """A statement whose control flow is not modelled: a label, `goto`, `try` or `asm`."""
+
+    what: str
+    values: tuple[Expr, ...]
+    body: Block
+    span: Span
+
+
+Statement = Evaluate | Declare | If | Repeat | Switch | Jump | Other
+Block = tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    key: int
+    parameters: tuple[Variable, ...]
+    body: Block
+    span: Span
+    private: bool = False
+    """Whether only this file can call it."""
+    declarations: int = 1
+    """How often it is declared, the definition included."""
+    portable: bool = True
+    """Whether its body means the same in every build and at every place that calls it."""
+    hidden_names: frozenset[str] = field(default=frozenset())
+    """Identifiers in the parts that this build leaves out: inactive conditionals, assertions."""
+
+
+def assignment(target: Expr, value: Expr, span: Span) -> Evaluate:
+    return Evaluate(Op("=", (target, value), target.type), span)
+
+
+def blocks(statement: Statement) -> tuple[Block, ...]:
+    match statement:
+        case If():
+            return statement.then, statement.otherwise
+        case Repeat():
+            return statement.init, statement.prelude, statement.body, statement.step
+        case Switch():
+            return tuple(case.body for case in statement.cases)
+        case Other():
+            return (statement.body,)
+    return ()
+
+
+def own_expressions(statement: Statement) -> tuple[Expr, ...]:
+    match statement:
+        case Evaluate(value) | If(value) | Repeat(_, value) | Switch(value):
+            return (value,)
+        case Jump(_, result) if result is not None:
+            return (result,)
+        case Other(_, values):
+            return values
+    return ()
+
+
+def statements(block: Block) -> Iterator[Statement]:
+    """Every statement in the block, at any depth."""
+    for statement in block:
+        yield statement
+        for inner in blocks(statement):
+            yield from statements(inner)
+
+
+def expressions(block: Block) -> Iterator[Expr]:
+    """Every expression in the block, at any depth."""
+    return walk(*(root for each in statements(block) for root in own_expressions(each)))
+
+
+def outermost_loops(block: Block) -> Iterator[Repeat]:
+    for statement in block:
+        if isinstance(statement, Repeat):
+            yield statement
+        else:
+            for inner in blocks(statement):
+                yield from outermost_loops(inner)
+
+
+def mentioned(block: Block) -> set[Variable]:
+    return variables(*(root for each in statements(block) for root in own_expressions(each)))
+
+
+def declared(block: Block) -> set[Variable]:
+    return {each.variable for each in statements(block) if isinstance(each, Declare)}
+
+
+def assigned(block: Block) -> set[Variable]:
+    """The variables that the block declares or assigns by name."""
+    found = declared(block)
+    for node in expressions(block):
+        match node:
+            case Op(op, (Variable() as target, *_)) if op in ASSIGNMENTS or op in INCREMENTS:
+                found.add(target)
+    return found
+
+
+def map_blocks(statement: Statement, change: Callable[[Block], Block]) -> Statement:
+    match statement:
+        case If(_, then, otherwise):
+            return replace(statement, then=change(then), otherwise=change(otherwise))
+        case Repeat():
+            init, prelude, body, step = map(change, blocks(statement))
+            return replace(statement, init=init, prelude=prelude, body=body, step=step)
+        case Switch(_, cases):
+            return replace(statement, cases=tuple(Case(c.label, change(c.body)) for c in cases))
+        case Other(_, _, body):
+            return replace(statement, body=change(body))
+    return statement
+
+
+def map_expressions(block: Block, change: Rewriter) -> Block:
+    """Change every root expression in the block. Copies of the old source are dropped."""
+
+    def visit(statement: Statement) -> Statement:
+        match statement:
+            case Evaluate(value, span) if (changed := change(value)) != value:
+                return Evaluate(changed, span)
+            case Declare(variable, span) if isinstance(renamed := change(variable), Variable):
+                return Declare(renamed, span)
+            case If(test):
+                return replace(statement, test=change(test))
+            case Repeat(_, test):
+                return replace(statement, test=change(test), header=None)
+            case Switch(value) | Jump(_, value) if value is not None:
+                return replace(statement, value=change(value))
+            case Other(_, values):
+                return replace(statement, values=tuple(map(change, values)))
+        return statement
+
+    return tuple(map_blocks(visit(s), lambda inner: map_expressions(inner, change)) for s in block)

@@ -1,0 +1,84 @@
+"""C types, reduced to what the analysis asks of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["integer", "real", "complex", "pointer", "array", "record", "other"]
+
+
+@dataclass(frozen=True)
+class Type:
+    """A type without its qualifiers. Two types are equal if the compiler sees them as one."""
+
+    kind: Kind
+    name: str = ""
+    bits: int = 0
+    signed: bool = True
+    target: Type | None = None
+    """What a pointer points to, or the element of an array or a standard container."""
+    length: int | None = field(default=None, compare=False, repr=False)
+    alias: str | None = field(default=None, compare=False, repr=False)
+    """The typedef or macro that names a floating type; another build may change its meaning.
+
+    A pointer that stands for a C++ iterator has the alias "iterator".
+    """
+    volatile: bool = field(default=False, compare=False, repr=False)
+
+    @property
+    def is_floating(self) -> bool:
+        return self.kind in ("real", "complex")
+
+    @property
+    def is_index(self) -> bool:
+        """Whether values of this type have closed forms as polynomials."""
+        return self.kind in ("integer", "pointer")
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.is_floating or self.is_index
+
+    @property
+    def wraps(self) -> bool:
+        """Whether arithmetic stored in this type wraps around well before an address does."""
+        return self.kind == "integer" and self.bits < (32 if self.signed else 64)
+
+    @property
+    def limits(self) -> tuple[int, int]:
+        half = 1 << (self.bits - 1)
+        return (-half, half - 1) if self.signed else (0, 2 * half - 1)
+
+    @property
+    def precision(self) -> int:
+        """The bits in one floating-point component."""
+        return self.bits // 2 if self.kind == "complex" else self.bits
+
+    @property
+    def pointee(self) -> Type:
+        return self.target or OTHER
+
+    @property
+    def rank(self) -> int:
+        """The number of array dimensions."""
+        return 1 + self.pointee.rank if self.kind == "array" else 0
+
+    @property
+    def element(self) -> Type:
+        """This type with all its array dimensions removed."""
+        return self.pointee.element if self.kind == "array" else self
+
+    def holds(self, other: Type) -> bool:
+        """Whether this integer type has every value of the other."""
+        return self.limits[0] <= other.limits[0] and other.limits[1] <= self.limits[1]
+
+
+def pointer_to(target: Type) -> Type:
+    return Type("pointer", bits=64, target=target)
+
+
+OTHER = Type("other")
+BOOL = Type("integer", "bool", 1, signed=False)
+INT = Type("integer", "int", 32)
+LONG = Type("integer", "long", 64)
+SIZE = Type("integer", "unsigned long", 64, signed=False)

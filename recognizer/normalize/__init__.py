@@ -1,0 +1,40 @@
+"""Many spellings to one form. Each pass has a file; this one gives their order."""
+
+from dataclasses import replace
+
+from recognizer.analysis.accesses import Memory
+from recognizer.analysis.liveness import Liveness
+from recognizer.ir.expressions import Element, Variable
+from recognizer.ir.nest import Nest, all_roots
+from recognizer.ir.program import Program
+from recognizer.ir.statements import Function, Repeat, mentioned
+from recognizer.ir.traversal import counters, walk
+from recognizer.normalize.accumulators import forward_accumulators
+from recognizer.normalize.conditions import gather_conditions
+from recognizer.normalize.counted import count_loops
+from recognizer.normalize.inline import Inliner
+from recognizer.normalize.jumps import structure
+from recognizer.normalize.side_effects import separate_effects
+from recognizer.normalize.temporaries import substitute_temporaries
+from recognizer.normalize.terms import split_terms
+
+_PASSES = (gather_conditions, substitute_temporaries, forward_accumulators, split_terms)
+
+
+def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Program) -> list[Nest]:
+    """The normal forms of a loop: one for each way that its invariant tests can go."""
+    block = structure(separate_effects((loop,), Inliner(function, program.definition)))
+    shared = {variable for variable in mentioned(block) if variable.storage == "global"}
+    nests = count_loops(block, loop.span, liveness.after(loop) | shared)
+    nests = [_with_floating_types(nest) for nest in nests]
+    for change in _PASSES:
+        nests = [change(nest) for nest in nests]
+    return nests
+
+
+def _with_floating_types(nest: Nest) -> Nest:
+    """Note the types that sums pass through, before the temporaries that have them disappear."""
+    written = {access.place for access in Memory(nest.body).accesses if access.writes}
+    places = (node for node in walk(*all_roots(nest.body)) if isinstance(node, Element | Variable))
+    types = (p.type for p in places if p.type.is_floating and (p in written or counters(p)))
+    return replace(nest, floating_types=tuple({(t, t.alias): t for t in types}.values()))

@@ -1,0 +1,161 @@
+"""A sum is made in the element that it ends up in, so that its accumulator disappears.
+
+    s = 0; for (k...) s += t; c[i] = f(s);          c[i] = 0; for (k...) c[i] += t; c[i] = f(c[i]);
+    s = 0; for (k...) s += t; c[i] = a*s + b*c[i];  c[i] = a*0 + b*c[i]; for (k...) c[i] += a*t;
+
+The accumulator may be a small local array, as in a register tile.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from recognizer.analysis.accesses import loads
+from recognizer.analysis.dependence import Dependences
+from recognizer.analysis.liveness import live_after
+from recognizer.analysis.ranges import is_rectangular
+from recognizer.ir.arithmetic import (
+    add_to,
+    added_terms,
+    is_zero,
+    linear_part,
+    uncast,
+    unwidened,
+    without_zeros,
+)
+from recognizer.ir.expressions import Expr, Op
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Condition,
+    Context,
+    Nest,
+    Node,
+    Opaque,
+    loops_of,
+    map_node,
+    nodes,
+    replace_run,
+    splice,
+    wrap,
+)
+from recognizer.ir.traversal import counters, substitution, walk
+from recognizer.normalize.sums import Sum, sums
+
+
+def forward_accumulators(nest: Nest) -> Nest:
+    while better := next(filter(None, (_forward(nest, each) for each in sums(nest))), None):
+        nest = better
+    return nest
+
+
+def _forward(nest: Nest, total: Sum) -> Nest | None:
+    last = total.run[-1]
+    if total.owner in live_after(nest.body, ())[last] and total.is_scalar:
+        return None
+    if any(isinstance(node, Opaque) for node, _ in nodes(total.run)):
+        return None
+    # A value that is read afterwards is computed again, for the last iteration alone.
+    replayed = total.is_scalar and total.owner in live_after(nest.body, nest.live)[last]
+    around = loops_of(total.context)
+    if replayed and (around != total.context or not is_rectangular(around)):
+        return None
+    conditions = _undisturbed(nest, total)
+    for part in _held_parts(total) if conditions is not None else ():
+        if (run := _rewritten(total, part, replayed)) is not None:
+            return nest.revised(replace_run(nest.body, total.run, run), conditions or ())
+    return None
+
+
+def _undisturbed(nest: Nest, total: Sum) -> list[Condition] | None:
+    """The conditions under which nothing else uses the destination while it holds the sum."""
+    dependences = Dependences(nest.body)
+    inside = {node for node, _ in nodes(total.run)}
+    accesses = [access for access in dependences.memory.accesses if access.node in inside]
+    stored = [access for access in accesses if access.node is total.store]
+    destination, depth = stored[-1], len(loops_of(total.context))
+    pairs = [
+        (destination, other)
+        for other in accesses
+        if other.node is not total.store
+        and not (other.node is total.start and total.is_same(other, destination))
+    ]
+    pairs += [
+        (read, other)
+        for read in stored[:-1]
+        for other in accesses
+        if other.writes and other.node is not total.store and not total.holds(read.place)
+    ]
+    pairs = [(first, second) for first, second in pairs if first.storage == second.storage]
+    if any(dependences.meet(first, second, depth) for first, second in pairs):
+        return None
+    own = [access for access in stored if access.writes or total.holds(access.place)]
+    deeper = range(depth, len(destination.loops))
+    if any(dependences.meet(each, each, level, ordered=True) for each in own for level in deeper):
+        return None
+    if any(dependences.condition(each.storage) for each in own[:-1] if deeper):
+        return None
+    relied_on = [first for first, _ in pairs] + [destination] * bool(deeper)
+    return [c for access in relied_on for c in dependences.condition(access.storage)]
+
+
+def _held_parts(total: Sum) -> Iterator[Expr]:
+    """The parts of the stored value that the destination could hold from the start, best first."""
+    value, target = total.store.value, total.store.target
+    scaled = linear_part(value, total.read, total.read)
+    if scaled is not None and uncast(scaled) == uncast(value) and is_zero(total.start_value):
+        if not counters(substitution({total.read: total.start_value})(value)):
+            yield value
+    if target not in loads(value):
+        yield total.read
+    scales = {part: linear_part(part, total.read, total.start_value) for part in walk(value)}
+    linear = {part: scale for part, scale in scales.items() if scale is not None}
+    yield from sorted(linear, key=lambda part: bool(counters(linear[part])))
+
+
+def _rewritten(total: Sum, part: Expr, replayed: bool) -> Body | None:
+    store, target = total.store, total.store.target
+    hole = Op("hole", (), target.type)
+    rest = substitution({part: hole})(store.value)
+    wide = total.read.type.precision > target.type.precision
+    if part.type != target.type or {target, total.read} & set(loads(rest)):
+        return None
+    if total.read.type != target.type and not (wide and rest == hole):
+        return None
+    scales = part != total.read
+    if total.run[-1] is not total.store_node and (scales or rest != hole):
+        return None
+    precision = total.read.type if wide else None
+
+    first = without_zeros(substitution({total.read: total.start_value})(part))
+    exact = is_zero(first) or unwidened(uncast(first)).type == target.type
+    start = Assign(target, first, total.start.span, precision=None if exact else precision)
+    started = () if unwidened(uncast(first)) == target else wrap(total.store_loops, (start,))
+    failed = False
+
+    def change(node: Node, context: Context) -> Body:
+        nonlocal failed
+        copy = (
+            (node,) if replayed and isinstance(node, Assign) and node.target == total.read else ()
+        )
+        if node is total.start:
+            return copy
+        if node is store:
+            finished = Assign(target, substitution({hole: target})(rest), store.span)
+            return () if rest == hole else (finished,)
+        homes = total.homes(node, context)
+        if homes is None or (homes and scales and not total.only_adds(node, context)):
+            failed = True
+        elif homes and scales and isinstance(node, Assign):
+            home, moved = homes[node.target], total.moved_to(node.target, context)
+            added = [
+                (sign, uncast(linear_part(moved(part), moved(total.read), term) or term))
+                for sign, term in added_terms(node) or ()
+            ]
+            return (*copy, Assign(home, add_to(home, added), node.span, precision=precision))
+        elif homes:
+            renamed = map_node(node, substitution({**homes}))
+            return (*copy, replace(renamed, text=None) if isinstance(renamed, Assign) else renamed)
+        return (node,)
+
+    run = splice(total.run[:1], change) + started + splice(total.run[1:], change)
+    return None if failed else run

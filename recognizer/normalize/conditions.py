@@ -1,0 +1,80 @@
+"""What was required inside the loops becomes tests that can be made once, before them."""
+
+from recognizer.analysis.ranges import lowest, nonnegative
+from recognizer.ir.expressions import Expr, Literal
+from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
+from recognizer.ir.nest import (
+    Body,
+    Condition,
+    Context,
+    Loop,
+    Nest,
+    Node,
+    Opaque,
+    Require,
+    keep,
+    loops_of,
+    map_bodies,
+    map_node,
+    nodes,
+    nonempty,
+    roots,
+)
+from recognizer.ir.traversal import counters, known_value, may_trap, rewrite, walk
+from recognizer.normalize.values import WRAPS
+
+
+def gather_conditions(nest: Nest) -> Nest:
+    body = _assume_loops_run(nest.body)
+    conditions: list[Condition] = []
+    unbounded: list[Node] = []
+    for node, context in nodes(body):
+        if isinstance(node, Require):
+            found = _worst_case(node, context)
+            conditions += found or []
+            if found is None:
+                detail = f"it cannot be ruled out that {node.otherwise}"
+                unbounded.append(
+                    Opaque("unbounded-index", detail, frozenset(), frozenset(), node.span)
+                )
+    body = keep(body, lambda node: not isinstance(node, Require))
+    return nest.revised((*body, *unbounded[:1]), conditions)
+
+
+def _assume_loops_run(body: Body) -> Body:
+    """A running index is a polynomial only if the loops that advanced it were not empty."""
+    result: list[Node] = []
+    for node in body:
+        tested = [trips for part in walk(*roots(node)) if (trips := trips_tested(part))]
+        for trips in tested:
+            test = rewrite(is_positive(trips), _has_run)
+            result.append(Require(test, "a loop is empty", node.span))
+        changed = map_node(node, lambda root: rewrite(root, _has_run)) if tested else node
+        result.append(map_bodies(changed, _assume_loops_run))
+    return tuple(result)
+
+
+def _has_run(node: Expr) -> Expr:
+    return Literal(1, node.type) if trips_tested(node) else node
+
+
+def _worst_case(require: Require, context: Context) -> list[Condition] | None:
+    loops: tuple[Loop, ...] = loops_of(context)
+    test = require.test
+    if (slack := margin(test)) is not None:
+        positive = [loop.trips for loop in loops]
+        if nonnegative(slack, positive):
+            return []
+        if (least := lowest(slack, loops)) is None:
+            return None
+        # No build makes a constant size so large that an index wraps around.
+        fits = require.otherwise == WRAPS and (known_value(least) or 0) > 1 << 15
+        if fits or nonnegative(least, positive):
+            return []
+        test = at_least(least) if counters(slack) else test
+    if counters(test):
+        return None
+    if may_trap(test) and loops != context:
+        return None
+    entered = nonempty(loops) if may_trap(test) else []
+    return [*entered, Condition(test, require.otherwise)]

@@ -1,0 +1,283 @@
+"""Loops become counted loops, and integers and pointers become closed forms of their counters.
+
+The body of each loop is run once on symbols. When that shows that something was hoped for in
+vain, such as a closed form for a variable, the hope is dropped and the whole nest is run again.
+A test that no iteration can change splits the nest into one version for each way that it goes.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import count
+
+from recognizer.analysis.accesses import Memory
+from recognizer.ir import nest as ir
+from recognizer.ir import statements as source
+from recognizer.ir.expressions import Counter, Element, Expr, Literal, Op, Variable
+from recognizer.ir.integers import at_least, negation
+from recognizer.ir.polynomial import ONE, Poly
+from recognizer.ir.traversal import counters, may_trap, substitute, substitution, variables, walk
+from recognizer.ir.types import INT
+from recognizer.normalize.headers import header, loop_name, plain_counter
+from recognizer.normalize.induction import (
+    Induction,
+    State,
+    count_trips,
+    entries,
+    entry,
+    fewest,
+    read_test,
+    runs_at_all,
+)
+from recognizer.normalize.obstacles import obstacle, opaque
+from recognizer.normalize.values import NoClosedForm, Values, as_extreme
+
+_MOST_VERSIONS = 16
+OTHER_WAY = "a test in the loop goes the other way"
+
+
+@dataclass
+class _Lessons:
+    """What earlier runs showed to have no closed form."""
+
+    untracked: set[Variable] = field(default_factory=set)
+    uncounted: dict[int, str] = field(default_factory=dict)
+    varying: set[Expr] = field(default_factory=set)
+    splits: bool = True
+
+
+class _Learned(Exception):
+    pass
+
+
+class _Undecided(Exception):
+    pass
+
+
+def count_loops(block: source.Block, span: source.Span, live: frozenset[Variable]) -> list[ir.Nest]:
+    """The versions of a nest, whose side effects have been separated."""
+    lessons = _Lessons()
+    while True:
+        versions: list[ir.Nest] = []
+        waiting: list[dict[Expr, bool]] = [{}]
+        try:
+            while waiting:
+                choices = waiting.pop()
+                try:
+                    versions.append(_Run(block, lessons, choices).nest(span, live))
+                except _Undecided as split:
+                    waiting += ({**choices, split.args[0]: way} for way in (False, True))
+                if len(versions) + len(waiting) > _MOST_VERSIONS:
+                    lessons.splits = False
+                    raise _Learned
+        except _Learned:
+            continue
+        return versions
+
+
+class _Run:
+    def __init__(
+        self, block: source.Block, lessons: _Lessons, choices: Mapping[Expr, bool]
+    ) -> None:
+        self._block = block
+        self._lessons = lessons
+        self._choices = choices
+        self._assigned = source.assigned(block)
+        self._tracked = {v for v in self._assigned - lessons.untracked if v.type.is_index}
+        self._state: State = {variable: Poly.of(variable) for variable in self._tracked}
+        self._out: list[ir.Node] = []
+        self._span = block[0].span
+        self._numbers = count(1)
+        self._conditional = False
+        self._plain: set[Variable] = set()
+        self._held: dict[Variable, list[Poly]] = defaultdict(list)
+        self._origins: dict[Counter, source.Repeat] = {}
+        self._values = Values(self._state, self._is_invariant, self._choose, self._require, set())
+
+    def nest(self, span: source.Span, live: frozenset[Variable]) -> ir.Nest:
+        body = self._run(self._block)
+        private = source.declared(self._block)
+        kept = sorted((self._tracked & live) - private, key=repr)
+        finals = tuple((v, self._state[v]) for v in kept if self._state[v] != Poly.of(v))
+        self._check(body, [value for _, value in finals])
+        return ir.Nest(
+            body,
+            span,
+            finals=finals,
+            live=live - private,
+            private=frozenset(private),
+            tracked=frozenset(self._tracked),
+        )
+
+    def _check(self, body: ir.Body, finals: list[Poly]) -> None:
+        """A closed form must be complete, and must not rest on memory that the nest changes."""
+        memory, lessons = Memory(body), self._lessons
+        roots = [*ir.all_roots(body), *finals]
+        open_keys = {node.args[0] for node in entries(*roots)}
+        addressed = {n.args[0] for n in walk(*roots) if isinstance(n, Op) and n.op == "address"}
+        lost = {v for v in self._tracked if Literal(v.key, INT) in open_keys or v in addressed}
+        lost |= {v for v, held in self._held.items() if memory.changes(*held)}
+        moved = [n for n, _ in ir.nodes(body) if isinstance(n, ir.Loop) and memory.changes(n.trips)]
+        varying = {test for test in self._choices if memory.changes(test)}
+        lessons.untracked |= lost
+        lessons.varying |= varying
+        for loop in moved:
+            lessons.uncounted[id(self._origins[loop.counter])] = "its bound changes as it runs"
+        if lost or moved or varying:
+            raise _Learned
+
+    def _is_invariant(self, node: Expr | Poly) -> bool:
+        changing = self._assigned - self._tracked
+        return not (entries(node) or counters(node) or variables(node) & changing)
+
+    def _choose(self, test: Expr) -> bool | None:
+        if isinstance(test, Literal):
+            return bool(test.value)
+        if not self._lessons.splits or test in self._lessons.varying:
+            return None
+        if not self._is_invariant(test) or (self._conditional and may_trap(test)):
+            return None
+        if test not in self._choices:
+            raise _Undecided(test)
+        self._require(test if self._choices[test] else negation(test), OTHER_WAY)
+        return self._choices[test]
+
+    def _require(self, test: Expr, otherwise: str) -> None:
+        self._out.append(ir.Require(test, otherwise, self._span))
+
+    def _run(self, block: source.Block) -> ir.Body:
+        around, self._out = self._out, []
+        try:
+            for statement in block:
+                self._statement(statement)
+            return tuple(self._out)
+        finally:
+            self._out = around
+
+    def _statement(self, statement: source.Statement) -> None:
+        self._span = statement.span
+        reason = obstacle(statement)
+        if id(statement) in self._lessons.uncounted:
+            reason = "uncounted-loop", self._lessons.uncounted[id(statement)]
+        if reason is None:
+            try:
+                self._translate(statement)
+                return
+            except NoClosedForm as problem:
+                if isinstance(statement, source.Repeat):
+                    self._lessons.uncounted[id(statement)] = problem.args[0]
+                    raise _Learned from None
+                reason = "unsupported-construct", problem.args[0]
+        if lost := source.assigned((statement,)) & self._tracked:
+            self._lessons.untracked |= lost
+            raise _Learned
+        self._out.append(opaque(statement, *reason))
+
+    def _translate(self, statement: source.Statement) -> None:
+        match statement:
+            case source.Declare(variable) if variable in self._tracked:
+                self._state[variable] = Poly.of(entry(variable, 0))
+            case source.Evaluate(Op("=", (Variable() as target, value))) if target in self._tracked:
+                self._state[target] = self._values.index(value)
+                self._held[target].append(self._state[target])
+            case source.Evaluate(Op("=", (target, value)), span, text):
+                place = self._values.place(target)
+                if not isinstance(place, Variable | Element):
+                    raise NoClosedForm("an assignment to a whole struct")
+                own = not (variables(target, value) & self._tracked) - self._plain
+                self._out.append(
+                    ir.Assign(place, self._values.value(value), span, text if own else None)
+                )
+            case source.If():
+                self._branch(statement)
+            case source.Repeat():
+                self._out += self._run(statement.init)
+                self._loop(statement)
+
+    def _branch(self, branch: source.If) -> None:
+        test = self._values.value(branch.test)
+        before, was_conditional = dict(self._state), self._conditional
+        arms, states = [], []
+        clamps = _is_clamp(branch)
+        if not clamps and (way := self._choose(test)) is not None:
+            self._out += self._run(branch.then if way else branch.otherwise)
+            return
+        self._conditional = True
+        for arm in (branch.then, branch.otherwise):
+            self._state.update(before)
+            arms.append(self._run(arm))
+            states.append(dict(self._state))
+        self._conditional = was_conditional
+        for variable in self._tracked:
+            then, otherwise = (state[variable] for state in states)
+            if then != otherwise:
+                merged = as_extreme(test, then, otherwise) if not variable.type.wraps else None
+                self._state[variable] = merged or Poly.of(entry(variable, 0))
+        if all(isinstance(node, ir.Require) for arm in arms for node in arm):
+            self._out += arms[0] + arms[1]
+        else:
+            self._out.append(ir.Branch(test, arms[0], arms[1], branch.span))
+
+    def _loop(self, loop: source.Repeat) -> None:
+        counter = Counter(next(self._numbers))
+        self._origins[counter] = loop
+        changed = sorted(
+            source.assigned(loop.prelude + loop.body + loop.step) & self._tracked, key=repr
+        )
+        before = {variable: self._state[variable] for variable in changed}
+        self._state.update(
+            {variable: Poly.of(entry(variable, counter.loop)) for variable in changed}
+        )
+        plain = plain_counter(loop, self._tracked - self._plain)
+        self._plain |= {plain} if plain else set()
+
+        body = () if loop.tests_first else self._run(loop.body + loop.step)
+        tested = self._run(loop.prelude)
+        around, self._out = self._out, []
+        tests = read_test(loop.test, self._values)
+        tested, self._out = tested + tuple(self._out), around
+        if not all(isinstance(node, ir.Require) for node in tested):
+            raise NoClosedForm("its test changes memory")
+        at_test = {variable: self._state[variable] for variable in changed}
+        if loop.tests_first:
+            self._values.in_range |= {pair for test in tests for pair in test.sides}
+            body = self._run(loop.body + loop.step)
+        self._plain.discard(plain)  # type: ignore[arg-type]
+
+        self._span = loop.span
+        induction = Induction(
+            counter, before, {variable: self._state[variable] for variable in changed}
+        )
+        forms = induction.closed_forms()
+        trips = fewest([count_trips(test, counter, forms, self._values) for test in tests])
+        runs = runs_at_all(trips)
+        if not loop.tests_first:
+            self._require(at_least(trips), "a do loop starts past its end")
+            trips, runs = trips + 1, ONE
+        close = substitution(forms)
+        last = substitution({counter: trips if loop.tests_first else trips - 1})
+        self._out += ir.map_body(ir.map_body(tested, close), last)
+        exits = induction.exit_values(forms, trips, runs)
+        for variable in changed:
+            at_exit = (
+                at_test[variable] if loop.tests_first else Poly.of(entry(variable, counter.loop))
+            )
+            self._state[variable] = substitute(at_exit, exits)
+        self._out.append(
+            ir.Loop(
+                counter,
+                trips,
+                ir.map_body(tested + body, close),
+                loop.span,
+                loop_name(loop, changed),
+                header(loop, plain, plain and forms.get(entry(plain, counter.loop)), counter),
+            )
+        )
+
+
+def _is_clamp(branch: source.If) -> bool:
+    """Whether it has the form of `if (end > n) end = n;`."""
+    match branch.test, branch.then, branch.otherwise:
+        case Op("<" | "<=" | ">" | ">=", sides), (source.Evaluate(Op("=", assigned)),), ():
+            return assigned[0].type.kind == "integer" and set(sides) == set(assigned)
+    return False

@@ -1,0 +1,215 @@
+"""Closed forms for the variables that a loop changes, and the number of its trips."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from recognizer.analysis.ranges import nonnegative
+from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Literal, Op, Variable, as_expr
+from recognizer.ir.integers import (
+    at_least,
+    extreme,
+    quotient,
+    ran,
+    steps_to_cover,
+    trips_tested,
+    without_repeats,
+)
+from recognizer.ir.polynomial import ONE, ZERO, Poly
+from recognizer.ir.traversal import counters, substitute, walk
+from recognizer.ir.types import INT, LONG, SIZE, Type
+from recognizer.normalize.values import WRAPS, NoClosedForm, Values
+
+State = dict[Variable, Poly]
+
+
+def entry(variable: Variable, loop: int) -> Op:
+    """Stands for a variable's value as an iteration begins. Loop 0 means no value is known."""
+    return Op("entry", (Literal(variable.key, INT), Literal(loop, INT)), variable.type)
+
+
+def entries(*roots: Expr | Poly) -> set[Op]:
+    return {node for node in walk(*roots) if isinstance(node, Op) and node.op == "entry"}
+
+
+@dataclass(frozen=True)
+class Induction:
+    """What one pass through a loop's body did to the variables, from their `entry` values."""
+
+    counter: Counter
+    before: Mapping[Variable, Poly]
+    after: Mapping[Variable, Poly]
+
+    def _entry(self, variable: Variable) -> Op:
+        return entry(variable, self.counter.loop)
+
+    def _is_fixed(self, poly: Poly) -> bool:
+        own = {self._entry(variable) for variable in self.after}
+        return not entries(poly) & own
+
+    def closed_forms(self) -> dict[Expr, Poly]:
+        """The `entry` values that are polynomials in the counter."""
+        forms: dict[Expr, Poly] = {}
+        for _ in range(3):  # a step may be a variable that turns out not to change
+            for variable, end in self.after.items():
+                start = self._entry(variable)
+                if start in forms:
+                    continue
+                step = substitute(end - start, forms)
+                previous = substitute(step + start, {self.counter: Poly.of(self.counter) - 1})
+                if self._is_fixed(step) and self.counter not in counters(step):
+                    forms[start] = self.before[variable] + step * self.counter
+                elif self._is_fixed(previous) and self._at(previous, ZERO) == self.before[variable]:
+                    forms[start] = previous
+        return forms
+
+    def _at(self, poly: Poly, iteration: Poly) -> Poly:
+        return substitute(poly, {self.counter: iteration})
+
+    def exit_values(self, forms: Mapping[Expr, Poly], trips: Poly, runs: Poly) -> dict[Expr, Poly]:
+        """The `entry` values after the last iteration. `runs` is 1 if there is one, else 0."""
+        values: dict[Expr, Poly] = {}
+        for variable, end in self.after.items():
+            start, before = self._entry(variable), self.before[variable]
+            kept, fresh = substitute(end, forms).divide(Poly.of(start))
+            if (
+                start in forms
+                and before + (forms[start] - before).coefficient(self.counter) * self.counter
+                == forms[start]
+            ):
+                value = self._at(forms[start], runs * trips)
+            elif self._is_fixed(fresh) and self._is_all_or_nothing(kept, fresh):
+                value = runs * (self._at(fresh, trips - 1) + kept * before) + (ONE - runs) * before
+            else:
+                value = Poly.of(entry(variable, 0))
+            values[start] = without_repeats(value)
+        return values
+
+    def _is_all_or_nothing(self, kept: Poly, fresh: Poly) -> bool:
+        """Whether every iteration overwrites the variable, or none does: an inner loop is empty."""
+        return (
+            all(trips_tested(atom) is not None for atom in kept.atoms)
+            and self._is_fixed(kept)
+            and self.counter not in counters(kept)
+            and without_repeats(kept * kept) == kept
+            and without_repeats(kept * fresh) == ZERO
+        )
+
+
+@dataclass(frozen=True)
+class Test:
+    """One comparison in a loop's test: it goes on while `left op right`."""
+
+    op: str
+    left: Poly
+    right: Poly
+    left_type: Type
+    right_type: Type
+    unsigned_long: bool
+
+    @property
+    def sides(self) -> tuple[tuple[Poly, Type], ...]:
+        return (self.left, self.left_type), (self.right, self.right_type)
+
+
+def read_test(test: Expr, values: Values) -> list[Test]:
+    """The comparisons that must all hold, in terms of `entry` values."""
+    match test:
+        case Op("&&", parts):
+            return [each for part in parts for each in read_test(part, values)]
+        case Op("cast", (inner,)) if test.type.bits == 1:
+            return read_test(inner, values)
+        case Op(op, (left, right)) if op in COMPARISONS and left.type.is_index:
+            pass
+        case _ if test.type.kind == "integer":
+            op, left, right = "!=", test, Literal(0, test.type)
+        case _:
+            raise NoClosedForm("its test is not a comparison of integers or pointers")
+    wide = left.type.kind == "integer" and not left.type.signed and not left.type.wraps
+    (a, a_type), (b, b_type) = _side(left, values), _side(right, values)
+    return [Test(op, a, b, a_type, b_type, wide)]
+
+
+def _side(node: Expr, values: Values) -> tuple[Poly, Type]:
+    """One side of a comparison, and the narrowest type that it passes through."""
+    inner = node
+    while isinstance(inner, Op) and inner.op == "cast" and inner.args[0].type.kind == "integer":
+        if not (inner.type.kind == "integer" and inner.type.holds(inner.args[0].type)):
+            break
+        inner = inner.args[0]
+    poly = values.index(inner)
+    if not inner.type.wraps or values.is_invariant(poly):
+        return values.exact(inner), LONG
+    return poly, inner.type
+
+
+def count_trips(test: Test, counter: Counter, forms: Mapping[Expr, Poly], values: Values) -> Poly:
+    """How often the test holds before it first fails. The original is taken to end."""
+    left, right = substitute(test.left, forms), substitute(test.right, forms)
+    gap = _pointer_gap(right, left) if left.base or right.base else right - left
+    slope, distance = gap.divide(Poly.of(counter))
+    own = [e for e in entries(gap) if e.args[1] == Literal(counter.loop, INT)]
+    if own or counter in counters(slope, distance) or slope == ZERO or test.op == "==":
+        raise NoClosedForm("its test does not move toward its end by a fixed step")
+    rising = "<" in test.op or (test.op == "!=" and slope.terms[0][1] < 0)
+    step, distance = (-slope, distance) if rising else (slope, -distance)
+    if nonnegative(-step):
+        raise NoClosedForm("its counter moves away from its bound")
+    if step.constant is None:
+        values.require(at_least(step, 1), "a loop's step is not positive")
+    trips = (
+        _until_equal(distance, step)
+        if test.op == "!="
+        else steps_to_cover(distance + ("=" in test.op), step)
+    )
+    moving = [(p, t) for p, t in ((left, test.left_type), (right, test.right_type)) if t.wraps]
+    for poly, type in moving:
+        ends = [ZERO] if step == ONE and counter in counters(poly) else [ZERO, trips]
+        for end in ends:
+            value = substitute(poly, {counter: end})
+            values.require(at_least(value, type.limits[0]), WRAPS)
+            values.require(at_least(Poly.of(type.limits[1]), value), WRAPS)
+    if test.op == "!=" and moving:
+        values.require(at_least(trips), WRAPS)
+    if test.unsigned_long and test.op != "!=":
+        low, high = (
+            substitute(p, {counter: ZERO}) for p in ((left, right) if rising else (right, left))
+        )
+        if step != ONE and not rising:
+            values.require(at_least(substitute(left, {counter: trips})), WRAPS)
+        return _unsigned(trips, "<=" if "=" in test.op else "<", low, high, values)
+    return trips
+
+
+def _pointer_gap(right: Poly, left: Poly) -> Poly:
+    if right.base is None or left.base is None or left.base.type.pointee.rank:
+        raise NoClosedForm("its test compares unrelated pointers")
+    apart = ZERO if left.base == right.base else Poly.of(Op("-", (right.base, left.base), LONG))
+    return apart + (right - right.base) - (left - left.base)
+
+
+def _until_equal(distance: Poly, step: Poly) -> Poly:
+    if len(step.terms) > 1 or distance.divide(step)[1] != ZERO:
+        raise NoClosedForm("its counter may step over its bound")
+    return quotient(distance, step)
+
+
+def _unsigned(trips: Poly, op: str, low: Poly, high: Poly, values: Values) -> Poly:
+    """A lower end that wrapped below zero is huge, and the loop is then empty."""
+    if nonnegative(low):
+        return trips
+    if not values.is_invariant(low):
+        values.require(at_least(low), WRAPS)
+        return trips
+    enters = Op(op, (as_expr(low, SIZE), as_expr(high, SIZE)), INT)
+    return Poly.of(Op("?:", (enters, as_expr(trips), Literal(0, LONG)), LONG))
+
+
+def fewest(counts: list[Poly]) -> Poly:
+    least = counts[0]
+    for count in counts[1:]:
+        least = extreme("min", least, count)
+    return least
+
+
+def runs_at_all(trips: Poly) -> Poly:
+    return ONE if nonnegative(trips - 1) else ran(trips)

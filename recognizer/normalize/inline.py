@@ -1,0 +1,148 @@
+"""Calls to small functions whose bodies are visible become those bodies."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import count
+
+from recognizer.ir.expressions import (
+    ASSIGNMENTS,
+    Call,
+    Expr,
+    Literal,
+    Member,
+    Named,
+    Op,
+    Variable,
+    cast,
+)
+from recognizer.ir.statements import (
+    Block,
+    Declare,
+    Evaluate,
+    Function,
+    Jump,
+    Other,
+    Span,
+    assigned,
+    assignment,
+    declared,
+    expressions,
+    map_blocks,
+    map_expressions,
+    mentioned,
+    statements,
+)
+from recognizer.ir.traversal import has_effect, substitution, walk
+from recognizer.ir.types import Type
+from recognizer.normalize.jumps import without_jumps
+
+_MOST_STATEMENTS = 120
+
+
+class Inliner:
+    """Inlines into one function. Each expansion has variables of its own."""
+
+    def __init__(self, caller: Function, definition: Callable[[int], Function | None]) -> None:
+        self._definition = definition
+        self._local_names = {v.name for v in declared(caller.body).union(caller.parameters)}
+        self._keys: Iterator[int] = count(-1, -1)
+
+    def temporary(self, name: str, type: Type) -> Variable:
+        return Variable(name, type, next(self._keys))
+
+    def callee(self, call: Call) -> Function | None:
+        """The function called, if its body would mean the same here."""
+        callee = self._definition(call.callee) if call.callee is not None else None
+        if callee is None or not callee.portable or len(callee.parameters) != len(call.args):
+            return None
+        inside = list(statements(callee.body))
+        if len(inside) > _MOST_STATEMENTS or any(isinstance(each, Other) for each in inside):
+            return None
+        outer = {v.name for v in mentioned(callee.body) if v.storage == "global"}
+        outer |= {node.text for node in expressions(callee.body) if isinstance(node, Named)}
+        return None if outer & self._local_names else callee
+
+    def expand(self, callee: Function, call: Call, span: Span) -> tuple[Block, Expr] | None:
+        """The statements that stand for a call with pure arguments, and then its value."""
+        body = tuple(each for each in callee.body if not _does_nothing(each))
+        only_returns = len(body) == 1 and isinstance(body[0], Jump)
+        changed = assigned(body) | _addressed(body)
+        values: dict[Expr, Expr] = {v: replace(v, key=next(self._keys)) for v in declared(body)}
+        block: Block = ()
+        for parameter, passed in zip(callee.parameters, call.args, strict=True):
+            if not parameter.type.is_scalar:
+                if parameter in assigned(body) or _assigns_members(body):
+                    return None
+                values[parameter] = passed
+            elif parameter not in changed and (_is_fixed(passed) or _is_inert(body)):
+                values[parameter] = cast(passed, parameter.type)
+            else:
+                copy = values[parameter] = self.temporary(parameter.name, parameter.type)
+                block += Declare(copy, span), assignment(copy, cast(passed, copy.type), span)
+        body = _at(map_expressions(body, substitution(values)), span)
+        if only_returns and isinstance(body[0], Jump) and body[0].value:
+            return block, body[0].value
+        result = self.temporary("result", call.type)
+
+        def store(jump: Jump) -> Block:
+            return (assignment(result, jump.value, span),) if jump.value else ()
+
+        if (straight := without_jumps(body, "return", store)) is None:
+            return None
+        if not call.type.is_scalar:
+            return (block + straight, Literal(0, call.type)) if call.type.name == "void" else None
+        return (*block, Declare(result, span), *straight), result
+
+
+def _does_nothing(statement: object) -> bool:
+    """An assertion that this build leaves out, for one."""
+    match statement:
+        case Evaluate(Op(",", (Literal(), Literal()))):
+            return True
+    return False
+
+
+def _is_fixed(argument: Expr) -> bool:
+    """Whether an argument has one value whatever the callee does."""
+    match argument:
+        case Literal() | Op("address", (Variable(),)):
+            return True
+    return False
+
+
+def _is_inert(body: Block) -> bool:
+    """Whether a body is one expression that changes nothing before it has used its parameters."""
+    match body:
+        case (Evaluate(Op(op, args)),) if op in ASSIGNMENTS:
+            return not any(map(has_effect, walk(*args)))
+        case (Jump(),):
+            return not any(map(has_effect, expressions(body)))
+    return False
+
+
+def _addressed(body: Block) -> set[Expr]:
+    return {n.args[0] for n in expressions(body) if isinstance(n, Op) and n.op == "address"}
+
+
+def _assigns_members(body: Block) -> bool:
+    """A struct passed by value can stand for its copy only while neither changes."""
+    return any(
+        isinstance(node, Op) and has_effect(node) and _is_part_of_struct(node.args[0])
+        for node in expressions(body)
+    ) or any(isinstance(node, Call) and not node.pure for node in expressions(body))
+
+
+def _is_part_of_struct(place: Expr) -> bool:
+    match place:
+        case Op("deref" | "+" | "-" | "decay", (inner, *_)):
+            return inner.type.kind == "array" or (
+                isinstance(inner, Op) and _is_part_of_struct(inner)
+            )
+    return isinstance(place, Member) or not place.type.is_scalar
+
+
+def _at(block: Block, span: Span) -> Block:
+    """The statements as if written at the call."""
+    moved = (replace(each, span=span) for each in block)
+    bare = (replace(each, text=None) if isinstance(each, Evaluate) else each for each in moved)
+    return tuple(map_blocks(each, lambda inner: _at(inner, span)) for each in bare)

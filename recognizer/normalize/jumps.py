@@ -1,0 +1,85 @@
+"""`switch`, `continue` and early `return` become `if` and `else`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from recognizer.ir.expressions import Op
+from recognizer.ir.statements import (
+    Block,
+    If,
+    Jump,
+    Repeat,
+    Statement,
+    Switch,
+    blocks,
+    map_blocks,
+    statements,
+)
+from recognizer.ir.types import INT
+
+_MOST_STATEMENTS = 400
+
+
+def structure(block: Block) -> Block:
+    """Remove the jumps that stay within an iteration. Tests must be free of side effects."""
+    return tuple(
+        each for statement in block for each in _structure(map_blocks(statement, structure))
+    )
+
+
+def _structure(statement: Statement) -> Block:
+    match statement:
+        case Repeat() if (body := without_jumps(statement.body, "continue")) is not None:
+            return (replace(statement, body=body),)
+        case Switch() if (chain := _as_ifs(statement)) is not None:
+            return chain
+    return (statement,)
+
+
+def _as_ifs(switch: Switch) -> Block | None:
+    chain: Block = ()
+    labelled = []
+    for index, case in enumerate(switch.cases):
+        onward = tuple(each for later in switch.cases[index:] for each in later.body)
+        if (body := without_jumps(onward, "break")) is None:
+            return None
+        if case.label is None:
+            chain = body
+        else:
+            labelled.append((Op("==", (switch.value, case.label), INT), body))
+    for test, body in reversed(labelled):
+        chain = (If(test, body, chain, switch.span),)
+    return chain
+
+
+def jumps(statement: Statement, keyword: str) -> bool:
+    """Whether the statement holds a jump of this kind that leaves it."""
+    match statement:
+        case Jump():
+            return statement.keyword == keyword
+        case Repeat() if keyword != "return":
+            return False
+        case Switch() if keyword == "break":
+            return False
+    return any(jumps(each, keyword) for block in blocks(statement) for each in block)
+
+
+def without_jumps(
+    block: Block, keyword: str, instead: Callable[[Jump], Block] = lambda _: ()
+) -> Block | None:
+    """The block with its jumps to the end replaced, if they all stand under plain `if`s."""
+    for index, statement in enumerate(block):
+        if not jumps(statement, keyword):
+            continue
+        if isinstance(statement, Jump):
+            return block[:index] + instead(statement)
+        if not isinstance(statement, If):
+            return None
+        arms = []
+        for arm in (statement.then, statement.otherwise):
+            joined = without_jumps(arm + block[index + 1 :], keyword, instead)
+            if joined is None or sum(1 for _ in statements(joined)) > _MOST_STATEMENTS:
+                return None
+            arms.append(joined)
+        return (*block[:index], replace(statement, then=arms[0], otherwise=arms[1]))
+    return block

@@ -1,0 +1,160 @@
+"""Each side effect becomes a plain assignment of its own, and calls are inlined on the way.
+
+sum += *l++ * *r;      becomes      old = l;  l = l + 1;  sum = sum + *old * *r;
+"""
+
+from dataclasses import replace
+
+from recognizer.ir.expressions import (
+    ASSIGNMENTS,
+    INCREMENTS,
+    Call,
+    Expr,
+    Literal,
+    Op,
+    Unknown,
+    cast,
+)
+from recognizer.ir.statements import (
+    Block,
+    Declare,
+    Evaluate,
+    If,
+    Jump,
+    Repeat,
+    Span,
+    Statement,
+    Switch,
+    assignment,
+    map_blocks,
+)
+from recognizer.ir.traversal import has_effect, map_children, walk
+from recognizer.ir.types import INT, Type
+from recognizer.normalize.inline import Inliner
+
+_MOST_CALLS_DEEP = 6
+
+
+def separate_effects(block: Block, inliner: Inliner, depth: int = _MOST_CALLS_DEEP) -> Block:
+    return tuple(each for statement in block for each in _statement(statement, inliner, depth))
+
+
+def _statement(statement: Statement, inliner: Inliner, depth: int) -> Block:
+    statement = map_blocks(statement, lambda inner: separate_effects(inner, inliner, depth))
+    effects = _Effects(inliner, statement.span, depth)
+    match statement:
+        case Evaluate(value, _, text):
+            effects.perform(value)
+            match effects.before:
+                case [Evaluate() as only]:
+                    return (replace(only, text=text),)
+            return tuple(effects.before)
+        case If(test):
+            statement = replace(statement, test=effects.value(test))
+        case Switch(value) | Jump(_, value) if value is not None:
+            statement = replace(statement, value=effects.value(value))
+        case Repeat(_, test):
+            pure = effects.value(test)
+            header = None if effects.before else statement.header
+            return (replace(statement, test=pure, prelude=tuple(effects.before), header=header),)
+    return (*effects.before, statement)
+
+
+class _Effects:
+    """Takes the side effects out of the expressions of one statement."""
+
+    def __init__(self, inliner: Inliner, span: Span, depth: int) -> None:
+        self.before: list[Statement] = []
+        self._inliner = inliner
+        self._span = span
+        self._depth = depth
+
+    def perform(self, node: Expr) -> None:
+        """An expression whose value is not used."""
+        match node:
+            case Op(",", parts):
+                for part in parts:
+                    self.perform(part)
+            case Op("post++" | "post--" as op, args, type):
+                self.perform(Op(op.removeprefix("post"), args, type))
+            case _:
+                if any(map(has_effect, walk(rest := self.value(node)))):
+                    self.before.append(Evaluate(rest, self._span))
+
+    def value(self, node: Expr) -> Expr:
+        """What is left once the effects have been done. Those that cannot be moved stay."""
+        match node:
+            case Op(",", (first, second)):
+                self.perform(first)
+                return self.value(second)
+            case Op("&&" | "||" | "?:" as op, (test, *rest), type):
+                return self._conditional(op, self.value(test), rest, type)
+            case Op(op, (target, source)) if op in ASSIGNMENTS:
+                source, target = self.value(source), self.value(target)
+                return self._assign(
+                    target, source if op == "=" else _update(op[:-1], target, source)
+                )
+            case Op(op, (target,)) if op in INCREMENTS:
+                target = self.value(target)
+                result = self._held(target) if op.startswith("post") else target
+                self._assign(target, _update(op[-1], target, Literal(1, INT)))
+                return result
+            case Unknown():
+                return node
+        node = map_children(node, self.value)
+        return self._call(node) if isinstance(node, Call) and not node.pure else node
+
+    def _assign(self, target: Expr, source: Expr) -> Expr:
+        if any(map(has_effect, walk(target, source))):
+            return Op("=", (target, source), target.type)
+        self.before.append(assignment(target, source, self._span))
+        return target
+
+    def _held(self, value: Expr) -> Expr:
+        copy = self._inliner.temporary("old", value.type)
+        self.before += Declare(copy, self._span), assignment(copy, value, self._span)
+        return copy
+
+    def _conditional(self, op: str, test: Expr, rest: list[Expr], type: Type) -> Expr:
+        arms = [_Effects(self._inliner, self._span, self._depth) for _ in rest]
+        values = [arm.value(part) for arm, part in zip(arms, rest, strict=True)]
+        if not any(arm.before for arm in arms):
+            return Op(op, (test, *values), type)
+        if op != "?:" or not type.is_scalar:
+            return Op(op, (test, *rest), type)
+        result = self._inliner.temporary("chosen", type)
+        then, otherwise = (
+            (*arm.before, assignment(result, value, self._span))
+            for arm, value in zip(arms, values, strict=True)
+        )
+        self.before += Declare(result, self._span), If(test, then, otherwise, self._span)
+        return result
+
+    def _call(self, call: Call) -> Expr:
+        callee = self._inliner.callee(call) if self._depth else None
+        if callee is None or any(map(has_effect, walk(*call.args))):
+            return call
+        if (expansion := self._inliner.expand(callee, call, self._span)) is None:
+            return call
+        block, result = expansion
+        self._depth -= 1
+        self.before += separate_effects(block, self._inliner, self._depth)
+        result = self.value(result)
+        self._depth += 1
+        return result
+
+
+def _update(op: str, target: Expr, source: Expr) -> Expr:
+    """The value that `target op= source` stores, with C's conversions written out."""
+    if target.type.kind == "pointer":
+        return Op(op, (target, source), target.type)
+    common = target.type if op in ("<<", ">>") else max(target.type, source.type, key=_rank)
+    common = max(INT, common, key=_rank)
+    if common.kind == "complex" and source.type.kind == "real":
+        return Op(op, (target, source), common)
+    right = source if op in ("<<", ">>") else cast(source, common)
+    return cast(Op(op, (cast(target, common), right), common), target.type)
+
+
+def _rank(type: Type) -> tuple[bool, bool, int, bool]:
+    return type.kind == "complex", type.is_floating, type.bits, not type.signed

@@ -1,0 +1,27 @@
+"""An update that adds several products becomes one update for each."""
+
+from dataclasses import replace
+
+from recognizer.analysis.accesses import accesses_of, loads
+from recognizer.analysis.dependence import accumulates
+from recognizer.ir.arithmetic import add_to, added_terms
+from recognizer.ir.nest import Assign, Body, Context, Nest, Node, loops_of, splice
+from recognizer.ir.traversal import counters
+
+
+def split_terms(nest: Nest) -> Nest:
+    return nest.revised(splice(nest.body, _split))
+
+
+def _split(node: Node, context: Context) -> Body:
+    if not isinstance(node, Assign) or not loops_of(context):
+        return (node,)
+    added = added_terms(node) or []
+    products = all(sum(bool(counters(place)) for place in loads(term)) > 1 for _, term in added)
+    written = accesses_of(node, context)[-1]
+    reads_own = any(
+        a.storage == written.storage and a.place != node.target for a in accesses_of(node, context)
+    )
+    if len(added) < 2 or not products or reads_own or not accumulates(written):
+        return (node,)
+    return tuple(replace(node, value=add_to(node.target, [term]), text=None) for term in added)

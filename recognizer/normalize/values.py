@@ -1,0 +1,230 @@
+"""Expressions in closed form: integers and addresses as polynomials, memory as elements."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from recognizer.analysis.ranges import nonnegative
+from recognizer.ir.expressions import (
+    COMPARISONS,
+    Call,
+    Element,
+    Expr,
+    Extent,
+    Literal,
+    Member,
+    Named,
+    Op,
+    Variable,
+    as_expr,
+    as_poly,
+)
+from recognizer.ir.integers import at_least, extreme, quotient
+from recognizer.ir.polynomial import ONE, ZERO, Poly
+from recognizer.ir.traversal import counters, known_value, variables, walk
+from recognizer.ir.types import BOOL, INT, LONG, Type, pointer_to
+
+WRAPS = "an index wraps around"
+
+
+class NoClosedForm(Exception):
+    """The argument says what has none."""
+
+
+@dataclass
+class Values:
+    """Evaluates pure expressions, given the closed forms of the integers and pointers."""
+
+    state: Mapping[Variable, Poly]
+    is_invariant: Callable[[Expr | Poly], bool]
+    choose: Callable[[Expr], bool | None]
+    """The way that an invariant test goes in this version of the nest."""
+    require: Callable[[Expr, str], None]
+    in_range: set[tuple[Poly, Type]]
+    """Values known to fit their types: a loop's counter does, or the loop would never end."""
+
+    def value(self, node: Expr) -> Expr:
+        if node.type.is_index:
+            return as_expr(self.exact(node), node.type)
+        match node:
+            case Named(_, inner):
+                return node if self._keeps_name(node) else self.value(inner)
+            case Variable() | Member() | Op("deref"):
+                return self.place(node)
+            case Op("?:", (test, then, otherwise)):
+                return self._choice(self.value(test), then, otherwise, node.type)
+            case Op() | Call():
+                return replace(node, args=tuple(map(self.value, node.args)))
+        return node
+
+    def place(self, node: Expr) -> Expr:
+        """A variable, an element, or a member that is itself an array or a struct."""
+        match node:
+            case Variable():
+                return node
+            case Named(_, inner):
+                whole = not node.type.is_scalar and self._keeps_name(node)
+                return node if whole else self.place(inner)
+            case Op("deref", (pointer,)):
+                return Element(self.index(pointer), node.type)
+            case Member(record):
+                member = replace(node, record=self.place(record))
+                if not node.type.is_scalar:
+                    return member
+                return Element(Poly.of(Op("address", (member,), pointer_to(node.type))), node.type)
+        raise NoClosedForm("an object that has no address")
+
+    def exact(self, node: Expr) -> Poly:
+        """The value of an integer. That of an unsigned long is right modulo 2 to the 64th."""
+        poly = self.index(node)
+        return self.fit(poly, node.type) if node.type.wraps else poly
+
+    def fit(self, poly: Poly, type: Type) -> Poly:
+        """The value that a number has once stored in the type."""
+        low, high = type.limits
+        if (poly, type) in self.in_range or (nonnegative(poly - low) and nonnegative(-poly + high)):
+            return poly
+        if (known := known_value(poly)) is not None and low <= known <= high:
+            return poly
+        if self.is_invariant(poly):
+            return Poly.of(Op("cast", (poly.atom or as_expr(poly),), type))
+        self.require(at_least(poly, low), WRAPS)
+        self.require(at_least(Poly.of(high), poly), WRAPS)
+        return poly
+
+    def index(self, node: Expr) -> Poly:
+        """The value of an integer or a pointer, up to wrapping around in its type."""
+        match node:
+            case Literal():
+                return as_poly(node)
+            case Named(_, inner):
+                return Poly.of(node) if self._keeps_name(node) else self.index(inner)
+            case Variable():
+                return self.state.get(node, Poly.of(node))
+            case Member() | Op("deref"):
+                return Poly.of(self.place(node))
+            case Op("address" | "decay", (inner,)):
+                place = self.place(inner)
+                if isinstance(place, Element):
+                    return place.address
+                return Poly.of(replace(node, args=(place,)))
+            case Op("data" | "size", (container,)):
+                return Poly.of(replace(node, args=(self.place(container),)))
+            case Extent(pointer):
+                return Poly.of(replace(node, pointer=self.value(pointer)))
+            case Op("cast", (inner,)):
+                return self._cast(inner, node.type)
+            case Op("?:", (test, then, otherwise)):
+                return as_poly(self._choice(self.value(test), then, otherwise, node.type))
+            case Op(op, args) if (poly := self._arithmetic(op, args, node.type)) is not None:
+                return poly
+            case Op("&&" | "||" as op, (left, right)):
+                return Poly.of(Op(op, (self.value(left), self._undecided(right)), node.type))
+            case Op() | Call():
+                return Poly.of(replace(node, args=tuple(map(self.value, node.args))))
+        raise NoClosedForm("an unsupported expression")
+
+    def _keeps_name(self, node: Named) -> bool:
+        return (
+            not variables(node) & self.state.keys()
+            and self.is_invariant(node)
+            and not any(
+                isinstance(part, Member) or (isinstance(part, Op) and part.op == "deref")
+                for part in walk(node)
+            )
+        )
+
+    def _undecided(self, node: Expr) -> Expr:
+        """An operand that may not be evaluated, so that no test in it may be made early."""
+        return replace(self, choose=lambda _: None).value(node)
+
+    def _arithmetic(self, op: str, args: tuple[Expr, ...], type: Type) -> Poly | None:
+        match op, args:
+            case "neg", (inner,):
+                return -self.index(inner)
+            case "+" | "-", (pointer, offset) if type.kind == "pointer":
+                start = self.index(pointer)
+                step = self.exact(offset) * _unit(start, type.pointee)
+                return start + step if op == "+" else start - step
+            case "-", (left, right) if left.type.kind == "pointer":
+                return self.difference(left, right)
+            case "+", (left, right):
+                return self.index(left) + self.index(right)
+            case "-", (left, right):
+                return self.index(left) - self.index(right)
+            case "*", (left, right):
+                return self.index(left) * self.index(right)
+            case "<<", (left, Literal(int(bits))) if 0 <= bits < min(type.bits, 32) - 1:
+                return self.index(left) * (1 << bits)
+            case "/" | "%", (left, right):
+                a, b = self.exact(left), self.exact(right)
+                if type.signed or type.wraps or (_is_size(a) and _is_size(b)):
+                    return quotient(a, b) if op == "/" else a - quotient(a, b) * b
+        return None
+
+    def difference(self, left: Expr, right: Expr) -> Poly:
+        """`left - right`, for two integers or for two pointers into one array."""
+        a, b = self.exact(left), self.exact(right)
+        if left.type.kind != "pointer":
+            return a - b
+        if left.type.pointee.rank or a.base is None or b.base is None:
+            raise NoClosedForm("a difference of pointers to arrays")
+        apart = ZERO if a.base == b.base else Poly.of(Op("-", (a.base, b.base), LONG))
+        return apart + (a - a.base) - (b - b.base)
+
+    def _cast(self, inner: Expr, to: Type) -> Poly:
+        if to == BOOL:
+            return Poly.of(Op("!=", (self.value(inner), Literal(0, INT)), INT))
+        if inner.type.kind != "integer" or to.kind != "integer":
+            return Poly.of(Op("cast", (self.value(inner),), to))
+        poly = self.exact(inner) if inner.type.bits < to.bits else self.index(inner)
+        return poly if to.wraps or to.bits == 64 or to.holds(inner.type) else self.fit(poly, to)
+
+    def _choice(self, test: Expr, then: Expr, otherwise: Expr, type: Type) -> Expr:
+        arms = self._undecided(then), self._undecided(otherwise)
+        if type.kind == "integer" and (found := as_extreme(test, *map(as_poly, arms))):
+            return as_expr(found, type)
+        fixed = all(map(self.is_invariant, arms)) and type.kind != "pointer"
+        if fixed or (way := self.choose(test)) is None:
+            return Op("?:", (test, *arms), type)
+        return self.value(then if way else otherwise)
+
+
+def as_extreme(test: Expr, then: Poly, otherwise: Poly) -> Poly | None:
+    """`a < b ? a : b` and its like, as a `min` or a `max`."""
+    match as_poly(test).atom:
+        case Op(op, (left, right)) if op in COMPARISONS and op not in ("==", "!="):
+            if left.type.kind != "integer":
+                return None
+            gap = as_poly(left) - as_poly(right)
+            # Unsigned longs are taken to be below 2 to the 63rd only where a loop steps by them.
+            if not (left.type.signed or left.type.wraps or _moves(gap)):
+                return None
+            if gap in (then - otherwise, otherwise - then):
+                smaller = (gap == then - otherwise) == ("<" in op)
+                return extreme("min" if smaller else "max", then, otherwise)
+    return None
+
+
+def _moves(poly: Poly) -> bool:
+    return bool(counters(poly)) or any(isinstance(a, Op) and a.op == "entry" for a in walk(poly))
+
+
+def _is_size(poly: Poly) -> bool:
+    """Whether an unsigned long is a sum of sizes and counters, and so did not wrap below zero."""
+    return (
+        all(coefficient > 0 for monomial, coefficient in poly.terms if monomial)
+        and (poly.constant_term >= 0)
+        and all(nonnegative(Poly.of(atom)) or _moves(Poly.of(atom)) for atom in poly.atoms)
+    )
+
+
+def _unit(address: Poly, pointee: Type) -> Poly:
+    """The number of scalars in what a pointer points to."""
+    if not pointee.rank:
+        return ONE
+    if address.base is None or (outer := address.base.type.pointee.rank) < pointee.rank:
+        raise NoClosedForm("a pointer to an array of unknown shape")
+    unit = ONE
+    for depth in range(outer - pointee.rank, outer):
+        unit *= Extent(address.base, depth)
+    return unit

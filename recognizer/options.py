@@ -1,0 +1,50 @@
+"""What a rewrite is asked to do, and what it reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from recognizer.matches import Matches
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options of `recognize transform`, under the same names."""
+
+    target: str = "cblas"
+    original: Literal["comment", "keep", "drop"] = "comment"
+    assume: frozenset[str] = frozenset()
+    prefer: tuple[str, ...] = ()
+    ifdef: str | None = None
+    support: str | None = None
+    matches: Matches | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """What became of one nest, or of one loop in it."""
+
+    file: str
+    line: int
+    function: str
+    status: Literal["proved", "guarded", "refused"]
+    concepts: tuple[str, ...] = ()
+    routines: tuple[str, ...] = ()
+    code: str | None = None
+    """The reason for a refusal, one of those in docs/promise.md."""
+    detail: str = ""
+    """For a refusal, what was found; for a guarded rewrite, when the original runs."""
+    lines: tuple[int, ...] = ()
+    remedy: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewritten:
+    """The result of a rewrite. Nothing has been written to disk."""
+
+    files: Mapping[str, bytes]
+    """The new contents of each input."""
+    support: tuple[str, bytes] | None
+    """The path and contents of the support file, if there is one."""
+    verdicts: tuple[Verdict, ...]

@@ -1,0 +1,136 @@
+"""The embedded SWI-Prolog, with the rules and the plans loaded."""
+
+import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from recognizer.errors import RecognizeError, unknown_name
+from recognizer.reasoner.facts import Facts
+from recognizer.reasoner.terms import Argument, Raw, term, text_of
+from recognizer.resources import REPOSITORY, RULES
+
+PROLOG_REMEDY = "install SWI-Prolog 9 or later (Debian and Ubuntu: apt install swi-prolog-nox)"
+
+
+class TooManyInferences(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A concept, the atoms that fill its roles, and the concepts that it is made of."""
+
+    concept: str
+    arguments: tuple[str, ...]
+    children: tuple["Proof", ...] = ()
+
+    def atoms(self) -> Iterator[str]:
+        yield from self.arguments
+        for child in self.children:
+            yield from child.atoms()
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One way to carry out a match. An argument is a term, as a list that starts with its name."""
+
+    implementation: str
+    unit: str
+    variant: str
+    statements: tuple[str, ...]
+    arguments: dict[str, Any]
+
+
+@contextmanager
+def _without_user_settings() -> Iterator[None]:
+    """Prolog would load the user's `init.pl` as it starts."""
+    saved = {name: os.environ.get(name) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS")}
+    os.environ.update(dict.fromkeys(saved, str(RULES)))
+    try:
+        yield
+    finally:
+        for name, value in saved.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+class Engine:
+    def __init__(self) -> None:
+        try:
+            with _without_user_settings():
+                from pyswip import Prolog
+        except Exception as error:  # pyswip fails in many ways without its library
+            raise RecognizeError(f"SWI-Prolog is missing ({error}); {PROLOG_REMEDY}") from None
+        self._prolog = Prolog
+        self._lock = threading.RLock()
+        self._loaded: Facts | None = None
+        list(Prolog.query(term("use_module", str(RULES / "engine.pl")).text))
+        files = [*sorted(RULES.glob("concepts/*.pl")), *sorted(REPOSITORY.glob("*/plans.pl"))]
+        self._ask("true", term("load_rules", [str(file) for file in files]).text)
+        listed = self._ask("c(N, G, R)", "vocabulary:concept(N, G, R)")
+        self.roles: dict[str, list[str]] = {name: roles[1:] for _, name, _, roles in listed}
+        self._goals = {asked: name for _, name, goal, _ in listed for asked in (name, goal)}
+        self._goals |= {o: name for _, o, name in self._ask("s(O, N)", "vocabulary:synonym(O, N)")}
+
+    def version(self) -> str:
+        number: int = self._ask("V", "current_prolog_flag(version, V)")[0]
+        return f"{number // 10000}.{number // 100 % 100}.{number % 100}"
+
+    def concept(self, goal: str) -> str:
+        """The concept that a goal names."""
+        if goal not in self._goals:
+            raise unknown_name("goal", goal, self._goals)
+        return self._goals[goal]
+
+    def implementations(self, target: str) -> list[tuple[str, str]]:
+        """Each concept that a target implements, with the implementation's name."""
+        found = self._ask("i(C, N)", term("implements", target, Raw("C"), Raw("N")).text)
+        return [(concept, name) for _, concept, name in found]
+
+    def prove(self, facts: Facts, concept: str) -> list[Proof]:
+        return [_proof(tree) for tree in self._about(facts, "T", term("proof", concept, Raw("T")))]
+
+    def plans(self, facts: Facts, proof: Proof, target: str) -> list[Plan]:
+        arguments: list[Argument] = [*proof.arguments]
+        goal = term("planned", target, term(proof.concept, *arguments), Raw("N"), Raw("S"))
+        return [
+            Plan(name, unit, variant, tuple(statements[1:]), {k: v for _, k, v in values[1:]})
+            for _, name, (_, unit, variant, statements, values) in self._about(
+                facts, "p(N, S)", goal
+            )
+        ]
+
+    def _about(self, facts: Facts, template: str, goal: Raw) -> list[Any]:
+        with self._lock:
+            if self._loaded is not facts:
+                self._ask("true", f"set_facts({text_of([*facts.clauses])})")
+                self._loaded = facts
+            return self._ask(template, goal.text)
+
+    def _ask(self, template: str, goal: str) -> list[Any]:
+        """All the answers at once, as one piece of JSON: pyswip is slow to convert terms."""
+        with self._lock:
+            (solution,) = self._prolog.query(f"engine:answer({template}, ({goal}), Json)")
+        outcome, answers = json.loads(solution["Json"])
+        if outcome == "limit":
+            raise TooManyInferences
+        if outcome == "error":
+            raise RecognizeError(f"the rules failed: {answers}")
+        return list(answers[1:])
+
+
+def _proof(tree: list[Any]) -> Proof:
+    _, (concept, *arguments), children = tree
+    return Proof(concept, tuple(arguments), tuple(map(_proof, children[1:])))
+
+
+@cache
+def engine() -> Engine:
+    return Engine()

@@ -1,0 +1,179 @@
+"""The facts of one nest, in the schema of `rules/facts.pl`."""
+
+import hashlib
+from functools import reduce
+
+from recognizer.analysis.accesses import Access, Storage, loads
+from recognizer.analysis.dependence import Dependences
+from recognizer.ir.expressions import (
+    Call,
+    Counter,
+    Element,
+    Expr,
+    Index,
+    Literal,
+    Named,
+    Op,
+    Variable,
+    as_poly,
+)
+from recognizer.ir.nest import Assign, Branch, Context, Loop, Nest, Node, Opaque, loops_of, nodes
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.spelling import describe, describe_array
+from recognizer.ir.traversal import counters
+from recognizer.ir.types import Type
+from recognizer.reasoner.terms import Argument, Raw, atom, term
+
+_LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o"}
+
+
+class Facts:
+    """The facts, and the way back from the atoms in them to the IR."""
+
+    def __init__(self, nest: Nest, function: str, prefix: str = "") -> None:
+        self.nest = nest
+        self.dependences = Dependences(nest.body)
+        self.things: dict[str, Node | Expr] = {}
+        self.contexts: dict[Node, Context] = dict(nodes(nest.body))
+        self._prefix = prefix
+        self._names: dict[Node | Expr | Storage, str] = {}
+        self._symbols: dict[Expr, str] = {}
+        self._facts: dict[Raw, None] = {}
+        self._memory = self.dependences.memory
+
+        self._add("nest", function, nest.span.line)
+        if name := nest.generic_type:
+            self._add("generic_precision", name.alias or "")
+        for node, context in self.contexts.items():
+            self._statement(node, context)
+        for access in self._memory.accesses:
+            self._access(access)
+        for each in self.dependences.all:
+            ends = (
+                Raw(f"{self._names[end.node]}:{self._names[end.place]}")
+                for end in (each.source, each.sink)
+            )
+            carrier = self._names[each.carrier] if each.carrier else "none"
+            self._add("data_dep", each.kind, *ends, self._names[each.source.storage], carrier)
+
+    @property
+    def clauses(self) -> list[Raw]:
+        return list(self._facts)
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256("".join(f.text for f in self._facts).encode()).hexdigest()[:16]
+
+    def _add(self, name: str, *arguments: Argument) -> None:
+        self._facts[term(name, *arguments)] = None
+
+    def _name(self, thing: Node | Expr | Storage, letter: str) -> str:
+        name = self._names.setdefault(thing, f"{self._prefix}{letter}{len(self._names) + 1}")
+        if not isinstance(thing, Storage):
+            self.things[name] = thing
+        return name
+
+    def _statement(self, node: Node, context: Context) -> None:
+        name, loops = self._name(node, _LETTERS[type(node)]), loops_of(context)
+        self._add("source_line", name, node.span.line)
+        for parent in context[-1:]:
+            way = "loop" if isinstance(parent, Loop) else "then" if node in parent.then else "else"
+            self._add("control_dep", name, self._names[parent], way)
+        match node:
+            case Loop():
+                self._add("for_r", name, node.name, self._polynomial(node.trips, loops))
+            case Branch(test):
+                self._add("if_r", name, self._expression(test, loops))
+            case Assign(target, value):
+                self._add("assign_r", name, *(self._expression(e, loops) for e in (target, value)))
+                if node.precision:
+                    self._add("sum_type", name, _type(node.precision))
+            case Opaque(code):
+                self._add("opaque_r", name, code)
+
+    def _expression(self, node: Expr, loops: tuple[Loop, ...]) -> str:
+        if isinstance(node, Index) and node.type.kind == "integer" and self._holds_data(node):
+            node = _as_operators(node)
+        name = self._name(node, "e")
+        self._add("expr_type", name, _type(node.type))
+        match node:
+            case Literal(value):
+                self._add("val_inst", name, value)
+            case Named(text):
+                self._add("val_inst", name, term("named", text))
+            case Op() | Call():
+                label = node.op if isinstance(node, Op) else term("call", node.name.split("::")[-1])
+                self._add("operator", name, label, [self._expression(a, loops) for a in node.args])
+        if isinstance(node, Index | Counter | Variable) and node.type.kind == "integer":
+            self._add("index_inst", name, self._polynomial(as_poly(node), loops))
+        if isinstance(node, Index | Counter | Element):
+            position = node.address if isinstance(node, Element) else node
+            shifts = self._memory.changes(position)
+            for loop in loops:
+                if shifts or loop.counter in counters(position):
+                    self._add("moves", name, self._names[loop])
+        return name
+
+    def _holds_data(self, node: Index) -> bool:
+        return any(isinstance(place, Element) and counters(place) for place in loads(node))
+
+    def _access(self, access: Access) -> None:
+        place, storage = access.place, access.storage
+        name, variable = self._expression(place, access.loops), self._name(storage, "v")
+        label = describe_array(access.base)
+        if isinstance(place, Variable):
+            self._add("scalar_var_def", variable, label, _type(place.type))
+            self._add("scalar_var_inst", name, variable)
+            return
+        self._add("array_var_definition", variable, label, _type(place.type))
+        self._add("array_elem_inst", name, variable, self._polynomial(access.offset, access.loops))
+        if (strides := self._memory.strides(access)) is None:
+            return
+        for loop, stride in strides.items():
+            if loop is not access.row_loop:
+                self._add("stride", name, self._names[loop], self._polynomial(stride, ()))
+        if access.row_loop and access.row_loop not in strides:
+            self._add("stride", name, self._names[access.row_loop], "next_row")
+
+    def _polynomial(self, poly: Poly, loops: tuple[Loop, ...]) -> Raw:
+        products = (
+            "*".join(
+                [str(scale)] * (scale != 1 or not atoms) + [self._atom(a, loops) for a in atoms]
+            )
+            for atoms, scale in poly.terms
+        )
+        return Raw(" + ".join(products) or "0")
+
+    def _atom(self, node: Expr, loops: tuple[Loop, ...]) -> str:
+        used = counters(node)
+        counts = [term("count", self._names[loop]) for loop in loops if loop.counter in used]
+        if isinstance(node, Counter) and counts:
+            return counts[0].text
+        if node not in self._symbols:
+            label = describe(node)
+            while label in self._symbols.values():
+                label += "'"
+            self._symbols[node] = label
+        if counts:
+            return term("function", self._symbols[node], [*counts]).text
+        quoted = atom(self._symbols[node])
+        return quoted if quoted.startswith("'") else f"'{quoted}'"
+
+
+def _type(type: Type) -> Argument:
+    return (
+        term(type.kind, type.precision) if type.is_floating or type.kind == "integer" else "other"
+    )
+
+
+def _as_operators(node: Index) -> Expr:
+    """Integer arithmetic on array elements, written as floating-point arithmetic is."""
+
+    def fold(op: str, parts: list[Expr]) -> Expr:
+        return reduce(lambda left, right: Op(op, (left, right), node.type), parts)
+
+    products = [
+        fold("*", [*[Literal(scale, node.type)] * (scale != 1 or not atoms), *atoms])
+        for atoms, scale in node.poly.terms
+    ]
+    return fold("+", products)

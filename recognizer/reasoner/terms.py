@@ -1,0 +1,53 @@
+"""Prolog terms as text. Names from the source are always quoted, so they stay data."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Raw:
+    """Text that is already a term."""
+
+    text: str
+
+
+Argument = str | int | float | Raw | list["Argument"]
+
+
+def atom(name: str) -> str:
+    if re.fullmatch(r"[a-z]\w*", name, re.ASCII):
+        return name
+    escaped = (c if " " <= c <= "~" and c not in "'\\" else f"\\x{_code(c):x}\\" for c in name)
+    return f"'{''.join(escaped)}'"
+
+
+def _code(character: str) -> int:
+    """A byte that was not UTF-8 is shown as Latin-1."""
+    code = ord(character)
+    return code - 0xDC00 if 0xDC80 <= code <= 0xDCFF else code
+
+
+def text_of(value: Argument) -> str:
+    match value:
+        case Raw(text):
+            return text
+        case str():
+            return atom(value)
+        case list():
+            return f"[{', '.join(map(text_of, value))}]"
+        case float():
+            return f"{value:.17e}" if abs(value) < float("inf") else "inf"
+    return str(value)
+
+
+def term(name: str, *arguments: Argument) -> Raw:
+    return Raw(f"{atom(name)}({', '.join(map(text_of, arguments))})")
+
+
+def listing(facts: Iterable[Raw]) -> str:
+    """Clauses that plain `swipl` can consult, with those of each predicate together."""
+    groups: dict[str, list[str]] = {}
+    for fact in facts:
+        groups.setdefault(fact.text.partition("(")[0], []).append(f"{fact.text}.\n")
+    return "\n".join("".join(clauses) for clauses in groups.values())

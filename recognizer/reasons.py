@@ -1,0 +1,39 @@
+"""Why a nest is left alone. The codes are stable, and docs/promise.md explains each."""
+
+from dataclasses import dataclass
+
+REMEDIES = {
+    "no-match": None,
+    "uncounted-loop": None,
+    "early-exit": None,
+    "unknown-call": "move the call out of the nest",
+    "unsupported-construct": None,
+    "unbounded-index": "use int or long for the indices",
+    "too-complex": None,
+    "no-implementation": None,
+    "dependence": "move the other statement out of the nest",
+    "unbounded-access": "declare the pointers restrict, or pass --assume no-alias",
+    "narrowed-precision": None,
+    "final-values": None,
+    "preprocessor-conditional": "move the conditional out of the nest",
+    "macro": None,
+    "pragma": None,
+    "defines-routine": None,
+    "in-header": "give the header as an input",
+    "already-rewritten": None,
+    "does-not-compile": None,
+    "not-worthwhile": None,
+}
+
+
+@dataclass
+class Refused(Exception):
+    """Raised by any stage of the legality check."""
+
+    code: str
+    detail: str
+    lines: tuple[int, ...] = ()
+
+    @property
+    def remedy(self) -> str | None:
+        return REMEDIES[self.code]

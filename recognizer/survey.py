@@ -1,0 +1,54 @@
+"""One file, from its text to the facts of each loop. Everything is worked out on first use."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from recognizer import frontend
+from recognizer import text as lexer
+from recognizer.analysis.aliasing import Aliasing
+from recognizer.analysis.liveness import Liveness
+from recognizer.ir.nest import Nest
+from recognizer.ir.statements import Function, Repeat, outermost_loops
+from recognizer.normalize import normalize
+from recognizer.reasoner.facts import Facts
+from recognizer.transform import markers
+
+
+class Survey:
+    def __init__(self, path: str, flags: Sequence[str]) -> None:
+        self.path = path
+        self.flags = tuple(flags)
+        self.raw = frontend.read_source(path)
+        self.cxx = frontend.is_cxx(path, flags)
+        self.support = markers.support(self.raw, path)
+        text = self.raw
+        if self.support:  # its loops are ours, and its headers may not be on the include path
+            start, end = self.support.start, self.support.end
+            text = text[:start] + lexer.blanked(text[start:end]) + text[end:]
+        self.program = frontend.load(path, text, flags)
+        self._liveness: dict[int, Liveness] = {}
+        self._facts: dict[int, list[Facts]] = {}
+
+    @cached_property
+    def aliasing(self) -> Aliasing:
+        return Aliasing(self.program)
+
+    def liveness(self, function: Function) -> Liveness:
+        if id(function) not in self._liveness:
+            self._liveness[id(function)] = Liveness(function)
+        return self._liveness[id(function)]
+
+    def nests(self) -> Iterator[tuple[Function, Repeat]]:
+        """The outermost loops, in the order of their files."""
+        found = [(f, loop) for f in self.program.functions for loop in outermost_loops(f.body)]
+        return iter(sorted(found, key=lambda pair: pair[1].span))
+
+    def normal_forms(self, function: Function, loop: Repeat) -> list[Nest]:
+        return normalize(loop, function, self.liveness(function), self.program)
+
+    def facts(self, function: Function, loop: Repeat) -> list[Facts]:
+        """The facts of each version of a loop, taken as a nest by itself."""
+        if id(loop) not in self._facts:
+            versions = self.normal_forms(function, loop)
+            self._facts[id(loop)] = [Facts(nest, function.name) for nest in versions]
+        return self._facts[id(loop)]

@@ -1,0 +1,64 @@
+"""The little that is read straight from C source: comments, identifiers and directives."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_COMMENT = rb"/\*.*?\*/|//(?:\\\r?\n|[^\r\n])*"
+_QUOTED = rb'"(?:\\.|[^"\\\n])*"' + rb"|(?<![0-9])'(?:\\.|[^'\\\n])*'"
+_BLANK = re.compile(rb"(?:\s+|\\\r?\n|%s)*+" % _COMMENT, re.S)
+_NOISE = re.compile(_COMMENT + b"|" + _QUOTED, re.S)
+_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(\w*)((?:[^\n]*\\\r?\n)*[^\r\n]*)", re.M)
+
+
+@dataclass(frozen=True)
+class Directive:
+    keyword: str
+    argument: str
+    start: int
+    end: int
+
+
+def decode(raw: bytes) -> str:
+    """Text that `encode` turns back into the same bytes, whatever the file's encoding."""
+    return raw.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def blanked(raw: bytes) -> bytes:
+    """Spaces in place of everything but the line ends."""
+    return re.sub(rb"[^\r\n]", b" ", raw)
+
+
+def code_only(raw: bytes) -> bytes:
+    """The text with its comments and quoted strings blanked; offsets stay as they are."""
+    return _NOISE.sub(lambda found: blanked(found[0]), raw)
+
+
+def identifiers(raw: bytes) -> list[str]:
+    return [name.decode() for name in re.findall(rb"\b[A-Za-z_]\w*", code_only(raw))]
+
+
+def skip_blank(raw: bytes, offset: int) -> int:
+    """The offset of the next token."""
+    found = _BLANK.match(raw, offset)
+    return found.end() if found else offset
+
+
+def line_starts(raw: bytes) -> list[int]:
+    return [0, *(found.end() for found in re.finditer(rb"\r\n|\r|\n", raw))]
+
+
+def directives(code: bytes, start: int = 0, end: int | None = None) -> Iterator[Directive]:
+    """The preprocessor lines in a range of text that has been through `code_only`."""
+    for found in _DIRECTIVE.finditer(code, start, len(code) if end is None else end):
+        argument = " ".join(decode(found[2]).replace("\\", " ").split())
+        yield Directive(found[1].decode(), argument, found.start(), found.end())
+
+
+def readable(text: str) -> str:
+    """Decoded source that any terminal can print: what was not UTF-8 is read as Latin-1."""
+    return re.sub("[\udc80-\udcff]", lambda found: chr(ord(found[0]) - 0xDC00), text)

@@ -1,0 +1,171 @@
+"""Choosing the loops to replace: the largest legal match, or else those inside it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from recognizer.errors import unknown_name
+from recognizer.ir.nest import Loop, Opaque
+from recognizer.ir.statements import Function, Repeat, outermost_loops
+from recognizer.options import Options, Verdict
+from recognizer.reasoner.engine import Proof, TooManyInferences, engine
+from recognizer.reasoner.facts import Facts
+from recognizer.reasons import Refused
+from recognizer.survey import Survey
+from recognizer.transform.edit import Edit, edit_for
+from recognizer.transform.legality import Legal, Surroundings, check
+from recognizer.transform.region import File, Region
+from recognizer.transform.steps import Step, resolve
+from recognizer.transform.support import Templates
+
+
+@dataclass(frozen=True)
+class Choice:
+    edits: tuple[Edit, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+
+    @property
+    def depth(self) -> int:
+        """The most loops that one call replaces."""
+        return max((edit.depth for edit in self.edits), default=0)
+
+
+class Chooser:
+    def __init__(
+        self, survey: Survey, options: Options, templates: Templates, taken: frozenset[str]
+    ) -> None:
+        """`taken` names the functions that the project defines, which no rewrite may call."""
+        self.rejected: dict[int, Refused] = {}
+        """Edits found wanting after they were made, by the offset of their loop."""
+        self._survey = survey
+        self._options = options
+        self._templates = templates
+        self._taken = taken
+        self._file = File(survey.program)
+        self._saved = options.matches and options.matches.by_facts()
+        implemented = engine().implementations(options.target)
+        self._concepts = list(dict.fromkeys(concept for concept, _ in implemented))
+        for name in options.prefer:
+            if name not in (names := {each for _, each in implemented}):
+                raise unknown_name("implementation", name, names)
+
+    def choose(self) -> Choice:
+        return _joined([self._choose(function, loop, 0) for function, loop in self._survey.nests()])
+
+    def _choose(self, function: Function, loop: Repeat, bound: int) -> Choice:
+        """`bound` counts the loops from this one inward that an outer pragma needs as they are."""
+        region = Region(self._file, function, loop)
+        concepts: list[str] = []
+        try:
+            edit = self._edit(region, bound, concepts)
+            own = Choice((edit,), (edit.verdict,))
+            if not edit.keeps_loops:
+                return own
+        except Refused as refusal:
+            own = Choice((), (_refused(region, concepts, refusal),))
+        if loop.span.file == self._survey.path:
+            bound = max(bound, region.bound_loops)
+        inner = _joined(
+            [self._choose(function, each, bound - 1) for each in outermost_loops(loop.body)]
+        )
+        if own.edits:
+            return own if own.depth > inner.depth else inner
+        told = [verdict for verdict in inner.verdicts if verdict.concepts]
+        if not concepts and told:
+            return Choice(inner.edits, tuple(told))
+        return Choice(inner.edits, (*own.verdicts, *(v for v in told if v.status != "refused")))
+
+    def _edit(self, region: Region, bound: int, concepts: list[str]) -> Edit:
+        loop, survey = region.loop, self._survey
+        try:
+            versions = survey.facts(region.function, loop)
+            proofs = [self._proofs(facts) for facts in versions]
+        except (TooManyInferences, RecursionError):
+            raise Refused("too-complex", "it is too large to analyse") from None
+        concepts += [proof.concept for found in proofs for proof in found][:1]
+        if not concepts:
+            raise _unmatched(versions)
+        if loop.span.file != survey.path:
+            raise Refused("in-header", "it is in a header")
+        if bound > 0:
+            raise Refused("pragma", "the pragma of a loop around it applies to it too")
+        if loop.span.start in self.rejected:
+            raise self.rejected[loop.span.start]
+        region.check()
+        legal = self._legal(region.function, versions, proofs)
+        edit = edit_for(region, legal, len(versions), self._options, self._templates, survey)
+        if clash := self._templates.symbols(edit.units) & self._taken:
+            raise Refused("defines-routine", f"the project itself defines {min(clash)}")
+        return edit
+
+    def _legal(
+        self, function: Function, versions: Sequence[Facts], proofs: Sequence[list[Proof]]
+    ) -> list[Legal]:
+        world = Surroundings(
+            self._survey.liveness(function).escaping,
+            partial(self._survey.aliasing.disjoint, function),
+            "no-alias" in self._options.assume,
+            self._steps,
+        )
+        legal, refusals = [], []
+        for facts, found in zip(versions, proofs, strict=True):
+            try:
+                legal += [check(facts, found, world)] if found else []
+            except Refused as refusal:
+                refusals.append(refusal)
+        if not legal:
+            raise refusals[0]
+        return legal
+
+    def _proofs(self, facts: Facts) -> list[Proof]:
+        """Those of the concepts that the target implements, with the most loops first."""
+        if self._saved is None:
+            found = [proof for each in self._concepts for proof in engine().prove(facts, each)]
+        else:
+            found = [Proof(*saved) for saved in self._saved.get(facts.fingerprint, ())]
+        return sorted(found, key=lambda proof: _size(proof, facts.things), reverse=True)
+
+    def _steps(self, facts: Facts, proof: Proof) -> Iterator[Step | Refused]:
+        plans = engine().plans(facts, proof, self._options.target)
+        if not plans:
+            types = " and ".join(dict.fromkeys(t.name for t in facts.nest.floating_types))
+            detail = f"the target {self._options.target} has no routine that matches its arithmetic"
+            yield Refused("no-implementation", f"{detail} in {types or 'integers'}")
+        preferred = [plan for plan in plans if plan.implementation in self._options.prefer]
+        for plan in preferred or [p for p in plans if p.implementation == plans[0].implementation]:
+            try:
+                yield resolve(plan, proof.concept, facts)
+            except Refused as refusal:
+                yield refusal
+
+
+def _size(proof: Proof, things: Mapping[str, object]) -> tuple[int, int]:
+    """More loops are better, and then loops that are further in."""
+    loops = [loop for name in proof.arguments if isinstance(loop := things.get(name), Loop)]
+    return len(loops), sum(loop.counter.loop for loop in loops)
+
+
+def _joined(choices: list[Choice]) -> Choice:
+    edits = tuple(edit for choice in choices for edit in choice.edits)
+    return Choice(edits, tuple(verdict for choice in choices for verdict in choice.verdicts))
+
+
+def _unmatched(versions: Sequence[Facts]) -> Refused:
+    for node in (node for facts in versions for node in facts.contexts):
+        if isinstance(node, Opaque):
+            return Refused(node.code, node.detail, (node.span.line,))
+    return Refused("no-match", "it is none of the concepts that the target implements")
+
+
+def _refused(region: Region, concepts: list[str], refusal: Refused) -> Verdict:
+    return Verdict(
+        file=region.loop.span.file,
+        line=region.loop.span.line,
+        function=region.function.name,
+        status="refused",
+        concepts=tuple(concepts),
+        code=refusal.code,
+        detail=refusal.detail,
+        lines=refusal.lines,
+        remedy=refusal.remedy if concepts else None,
+    )

@@ -1,0 +1,146 @@
+"""The one check that decides whether a nest's matches may be replaced, and under which tests."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from recognizer.analysis.accesses import Storage
+from recognizer.ir.expressions import Expr, Literal, Named, Variable
+from recognizer.ir.nest import Condition, Nest, Opaque, all_roots, assignments
+from recognizer.ir.traversal import counters, known_value, variables
+from recognizer.ir.types import INT, Type
+from recognizer.reasoner.engine import Proof
+from recognizer.reasoner.facts import Facts
+from recognizer.reasons import Refused
+from recognizer.transform.overlap import Overlap, possible_overlaps, unbounded
+from recognizer.transform.schedule import Part, schedule
+from recognizer.transform.steps import Step
+from recognizer.transform.tables import Table, table_of
+
+_SMALLEST_WORTH_A_CALL = 9
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the check needs to know of the world outside the nest."""
+
+    escaping: frozenset[Variable]
+    disjoint: Callable[[Expr, Expr], bool]
+    assume_no_alias: bool
+    steps_for: Callable[[Facts, Proof], Iterator[Step | Refused]]
+    """The ways to carry out a match, best first."""
+
+
+@dataclass(frozen=True)
+class Legal:
+    """A nest that may be replaced by its parts, if the conditions hold and nothing overlaps."""
+
+    facts: Facts
+    parts: tuple[Part, ...]
+    conditions: tuple[Condition, ...]
+    overlaps: tuple[Overlap, ...]
+    assumed: tuple[Overlap, ...]
+    tables: tuple[Table, ...]
+
+    @property
+    def nest(self) -> Nest:
+        return self.facts.nest
+
+    @property
+    def steps(self) -> list[Step]:
+        return [part for part in self.parts if isinstance(part, Step)]
+
+    @property
+    def is_proved(self) -> bool:
+        return not (self.conditions or self.overlaps or self.tables)
+
+
+def check(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> Legal:
+    """Replace as much as possible, trying the proofs in order. The first objection is raised."""
+    nest, memory = facts.nest, facts.dependences.memory
+    for node in facts.contexts:
+        if isinstance(node, Opaque):
+            raise Refused(node.code, node.detail, (node.span.line,))
+    steps = _choose_steps(facts, proofs, world)
+    parts = tuple(schedule(facts, steps))
+    _check_residue(nest, parts)
+    _check_worthwhile(steps, parts)
+    for access in memory.accesses:
+        if access.writes and counters(access.base) and access.row_loop is None:
+            raise unbounded(access)
+
+    overlaps = possible_overlaps(nest, memory, world.escaping, world.disjoint)
+    assumed, overlaps = (overlaps, []) if world.assume_no_alias else ([], overlaps)
+    conditions = (*_fixed_types(nest), *nest.conditions, *facts.dependences.conditions())
+    needed: list[Storage] = [
+        o.access.storage for step in steps for o in step.operands if o.is_table
+    ]
+    needed += [side[0].storage for each in overlaps for side in (each.written, each.other)]
+    needed += [] if world.assume_no_alias else memory.written
+    tabled = dict.fromkeys(storage for storage in needed if storage.rows is not None)
+    tables = tuple(table_of(memory.by_storage[s], memory, i) for i, s in enumerate(tabled, 1))
+    unique = tuple(dict.fromkeys(conditions))
+    return Legal(facts, parts, unique, tuple(overlaps), tuple(assumed), tables)
+
+
+def _choose_steps(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> list[Step]:
+    steps: list[Step] = []
+    objections: list[Refused] = []
+    for proof in proofs:
+        if any(facts.things.get(name) in s.statements for s in steps for name in proof.arguments):
+            continue
+        objection = None
+        for step in world.steps_for(facts, proof):
+            try:
+                if isinstance(step, Refused):
+                    raise step
+                if _fits(step, steps):
+                    schedule(facts, [*steps, step])
+                    steps.append(step)
+                    break
+            except Refused as refusal:
+                objection = refusal
+        objections += [objection] if objection else []
+    if not steps:
+        raise objections[0]
+    return steps
+
+
+def _fits(step: Step, taken: Sequence[Step]) -> bool:
+    """A call inside loops is a last resort, never an addition to a call that replaces them."""
+    if step.around and any(not each.around for each in taken):
+        return False
+    return not any(statement in each.statements for each in taken for statement in step.statements)
+
+
+def _check_residue(nest: Nest, parts: Sequence[Part]) -> None:
+    for part in parts:
+        body = part.statements if isinstance(part, Step) else part
+        for variable in variables(*all_roots(body)) & nest.private:
+            if not variable.type.is_scalar:
+                detail = f"the local array {variable.name} holds more than plain sums"
+                raise Refused("unsupported-construct", detail, (body[0].span.line,))
+        for statement, _ in assignments(() if isinstance(part, Step) else part):
+            if statement.precision:
+                detail = "a sum kept in a wider type would be rounded before it is complete"
+                raise Refused("narrowed-precision", detail, (statement.span.line,))
+
+
+def _check_worthwhile(steps: Sequence[Step], parts: Sequence[Part]) -> None:
+    sizes = [known_value(loop.trips) for step in steps for loop in step.loops]
+    if all(size is not None and size < _SMALLEST_WORTH_A_CALL for size in sizes):
+        raise Refused("not-worthwhile", "its sizes are all constants of 8 or less")
+    for step in steps:
+        strided = any(s.constant not in (1, -1) for each in step.operands for s in each.strides)
+        packed = any(operand.is_table for operand in step.operands)
+        if len(step.loops) == 1 and (packed or (strided and (len(parts) > 1 or step.around))):
+            raise Refused("not-worthwhile", "separate strided passes would be slower than the loop")
+
+
+def _fixed_types(nest: Nest) -> list[Condition]:
+    """Where types of several names meet, the call is right only for this build's choice of them."""
+    named = [] if nest.generic_type else [type for type in nest.floating_types if type.alias]
+    return [Condition(_is_type(type), f"{type.alias} is not {type.name}") for type in named]
+
+
+def _is_type(type: Type) -> Expr:
+    return Named(f"RECOGNIZE_SAME({type.alias}, {type.name})", Literal(1, INT), INT)

@@ -1,0 +1,49 @@
+"""The comments that enclose generated code, by which a later run knows it."""
+
+import re
+from dataclasses import dataclass
+
+from recognizer.errors import RecognizeError
+from recognizer.transform.support import Unit
+
+END = "/* recognize: end */"
+_FORMAT = 1
+_REGION = re.compile(rb"/\* recognize: \w+ -> .*?/\* recognize: end \*/", re.S)
+_SECTION = rb"/\* recognize: begin %s, format (\d+), for (\w+):([^*]*)\*/.*?%s(?:\r?\n)?"
+
+
+@dataclass(frozen=True)
+class Support:
+    """The declarations or the definitions that an earlier run left in a file."""
+
+    start: int
+    end: int
+    target: str
+    units: frozenset[Unit]
+
+
+def regions(raw: bytes) -> list[tuple[int, int]]:
+    return [found.span() for found in _REGION.finditer(raw)]
+
+
+def declarations(raw: bytes, path: str) -> Support | None:
+    return _find(b"declarations", raw, path)
+
+
+def support(raw: bytes, path: str) -> Support | None:
+    return _find(b"support", raw, path)
+
+
+def _find(kind: bytes, raw: bytes, path: str) -> Support | None:
+    if not (found := re.search(_SECTION % (kind, re.escape(END.encode())), raw, re.S)):
+        return None
+    if int(found[1]) > _FORMAT:
+        raise RecognizeError(f"{path}: its support code was written by a newer version")
+    units = (word.partition(":") for word in found[3].decode().split())
+    return Support(*found.span(), found[2].decode(), frozenset(Unit(n, v) for n, _, v in units))
+
+
+def begin(kind: str, target: str, units: frozenset[Unit]) -> str:
+    """The marker that opens the `declarations` or the `support`."""
+    listed = " ".join(f"{name}:{variant}".rstrip(":") for name, variant in sorted(units))
+    return f"/* recognize: begin {kind}, format {_FORMAT}, for {target}: {listed} */"

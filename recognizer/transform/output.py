@@ -1,0 +1,167 @@
+"""Whole files: the edits applied, the support code added, and the result parsed again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from recognizer import frontend
+from recognizer import text as lexer
+from recognizer.errors import RecognizeError
+from recognizer.options import Options, Rewritten, Verdict
+from recognizer.reasons import Refused
+from recognizer.survey import Survey
+from recognizer.targets import load_target
+from recognizer.toolchain import build_flags
+from recognizer.transform import markers
+from recognizer.transform.choose import Choice, Chooser
+from recognizer.transform.layout import line_end
+from recognizer.transform.support import Shield, Templates, Unit
+
+_BOM = b"\xef\xbb\xbf"
+_HEADERS = {".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp"}
+
+
+class _NeedsOwnFile(Exception):
+    """The support code cannot follow the user's code."""
+
+
+@dataclass(frozen=True)
+class _Done:
+    text: bytes
+    verdicts: tuple[Verdict, ...]
+    elsewhere: frozenset[Unit]
+    """The units that the support file must define."""
+
+
+def rewrite_files(surveys: Sequence[Survey], options: Options, default_support: str) -> Rewritten:
+    templates = Templates(load_target(options.target))
+    taken = frozenset(name for survey in surveys for name in survey.program.names().functions)
+    shared = options.support is not None or len(surveys) > 1
+    done = {}
+    for survey in surveys:
+        writer = _Writer(survey, options, templates)
+        chooser = Chooser(survey, options, templates, taken)
+        try:
+            done[survey.path] = writer.finish(chooser, shared or writer.was_separate)
+        except _NeedsOwnFile:
+            done[survey.path] = writer.finish(chooser, separate=True)
+    units = frozenset(unit for each in done.values() for unit in each.elsewhere)
+    path = options.support or default_support
+    return Rewritten(
+        files={name: each.text for name, each in done.items()},
+        support=(path, _support_file(path, units, options, templates)) if units else None,
+        verdicts=tuple(verdict for each in done.values() for verdict in each.verdicts),
+    )
+
+
+def _support_file(
+    path: str, units: frozenset[Unit], options: Options, templates: Templates
+) -> bytes:
+    """What an earlier run put there stays, since other files may call it."""
+    old = frontend.read_source(path) if Path(path).exists() else b""
+    earlier = markers.support(old, path)
+    if old.strip() and earlier is None:
+        raise RecognizeError(
+            f"{path}: it exists and is no support file; name another with --support"
+        )
+    units |= _earlier_units(earlier, options.target, path)
+    code = templates.definitions(units, separate=True)
+    new = lexer.encode(
+        _section(markers.begin("support", options.target, units), code, options.ifdef)
+    )
+    return old[: earlier.start] + new + old[earlier.end :] if earlier else new
+
+
+def _earlier_units(support: markers.Support | None, target: str, path: str) -> frozenset[Unit]:
+    if support and support.target != target:
+        raise RecognizeError(f"{path}: it already holds code for the target {support.target}")
+    return support.units if support else frozenset()
+
+
+def _section(begin: str, code: str, ifdef: str | None) -> str:
+    body = f"#ifdef {ifdef}\n{code}#endif\n" if ifdef else code
+    return f"{begin}\n{body}{markers.END}\n"
+
+
+class _Writer:
+    def __init__(self, survey: Survey, options: Options, templates: Templates) -> None:
+        self._survey = survey
+        self._options = options
+        self._templates = templates
+        self._declared = markers.declarations(survey.raw, survey.path)
+        self._build = build_flags(load_target(options.target))
+        is_header = Path(survey.path).suffix in _HEADERS
+        self.was_separate = is_header or (self._declared is not None and survey.support is None)
+
+    def finish(self, chooser: Chooser, separate: bool) -> _Done:
+        """Edit, and withdraw any edit that turns out not to compile."""
+        survey = self._survey
+        while True:
+            choice = chooser.choose()
+            if not choice.edits:
+                return _Done(survey.raw, choice.verdicts, frozenset())
+            units = frozenset(unit for edit in choice.edits for unit in edit.units)
+            units |= _earlier_units(self._declared, self._options.target, survey.path)
+            code, places = self._edited(choice, units, separate)
+            whole = code if separate else code + self._definitions(code, units)
+            flags = [*survey.flags, *self._build.compile]
+            flags += [f"-D{self._options.ifdef}"] if self._options.ifdef else []
+            errors = frontend.errors_in(survey.path, code if self._build.missing else whole, flags)
+            if not errors:
+                return _Done(whole, choice.verdicts, units if separate else frozenset())
+            blamed = {
+                edit.loop_start: Refused("does-not-compile", f"in the new code, {error.message}")
+                for edit, place in zip(choice.edits, places, strict=True)
+                for error in reversed(errors)
+                if error.file == survey.path and error.offset in place
+            }
+            if not blamed and not separate:
+                raise _NeedsOwnFile
+            if not blamed:
+                error = errors[0]
+                raise RecognizeError(f"{error.file}: the result would not compile: {error.message}")
+            chooser.rejected |= blamed
+
+    def _edited(
+        self, choice: Choice, units: frozenset[Unit], separate: bool
+    ) -> tuple[bytes, list[range]]:
+        """The file with its declarations and its edits, and where the edits have ended up."""
+        raw, options = self._survey.raw, self._options
+        begin = markers.begin("declarations", options.target, units)
+        declared = _section(begin, self._templates.declarations(units, separate), options.ifdef)
+        start, end = (
+            (self._declared.start, self._declared.end) if self._declared else (_top(raw),) * 2
+        )
+        text = raw[:start] + self._native(declared if self._declared else f"{declared}\n")
+        places = []
+        for edit in choice.edits:
+            text += raw[end : edit.start]
+            places.append(range(len(text), len(text) + len(edit.text)))
+            text, end = text + edit.text, edit.end
+        old = self._survey.support
+        return text + (raw[end : old.start] + raw[old.end :] if old else raw[end:]), places
+
+    def _definitions(self, code: bytes, units: frozenset[Unit]) -> bytes:
+        names = self._survey.program.names()
+        shield = Shield(names.macros, names.defined, names.declared, self._survey.cxx)
+        if not self._templates.can_shield(units, shield):
+            raise _NeedsOwnFile
+        begin = markers.begin("support", self._options.target, units)
+        body = self._templates.definitions(units, separate=False, shield=shield)
+        gap = (
+            "" if code.endswith((b"\n\n", b"\n\r\n")) else "\n" if code.endswith(b"\n") else "\n\n"
+        )
+        return self._native(gap + _section(begin, body, self._options.ifdef))
+
+    def _native(self, text: str) -> bytes:
+        return lexer.encode(text.replace("\n", line_end(self._survey.raw)))
+
+
+def _top(raw: bytes) -> int:
+    """Where declarations go: after a byte order mark, and after an opening comment set apart."""
+    start = len(_BOM) if raw.startswith(_BOM) else 0
+    code = lexer.code_only(raw)
+    first = lexer.skip_blank(raw, start)
+    line_start = max(raw.rfind(b"\n", 0, first) + 1, start)
+    apart = code[first : first + 1] == b"#" or raw[:line_start].endswith((b"\n\n", b"\n\r\n"))
+    return line_start if apart and not raw[line_start:first].strip() else start

@@ -1,0 +1,111 @@
+"""Which arrays may overlap, and the tests that tell at run time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from recognizer.analysis.accesses import Access, Memory, Storage, loads
+from recognizer.analysis.aliasing import types_may_alias
+from recognizer.analysis.ranges import first_iteration, highest
+from recognizer.ir.expressions import Element, Expr, Variable
+from recognizer.ir.nest import Nest, loops_of
+from recognizer.ir.polynomial import ONE, ZERO, Poly
+from recognizer.ir.spelling import describe_array, spell, spell_address
+from recognizer.ir.traversal import counters, may_trap, walk
+from recognizer.reasons import Refused
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The accesses to two storages that may be the same memory. The first is written."""
+
+    written: Sequence[Access]
+    other: Sequence[Access]
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return describe_array(self.written[0].base), describe_array(self.other[0].base)
+
+
+def possible_overlaps(
+    nest: Nest,
+    memory: Memory,
+    escaping: frozenset[Variable],
+    disjoint: Callable[[Expr, Expr], bool],
+) -> list[Overlap]:
+    storages = {storage: list(found) for storage, found in memory.by_storage.items()}
+    outside = [each.test for each in nest.conditions] + [value for _, value in nest.finals]
+    vanished = [Access(place, False, nest.body[0], ()) for place in loads(*outside)]
+    vanished += [Access(v, True, nest.body[0], ()) for v in sorted(nest.tracked, key=repr)]
+    for access in vanished:
+        if access.writes or not any(
+            a.place == access.place for a in storages.get(access.storage, ())
+        ):
+            storages.setdefault(access.storage, []).append(access)
+
+    def reachable(accesses: list[Access]) -> bool:
+        place = accesses[0].place
+        return isinstance(place, Element) or place.storage == "global" or place in escaping
+
+    shared = [(s, found) for s, found in storages.items() if reachable(found)]
+    overlaps = []
+    for index, (storage, accesses) in enumerate(shared):
+        for other, others in shared[index + 1 :]:
+            pair = sorted((accesses, others), key=lambda found: not any(a.writes for a in found))
+            if any(a.writes for a in pair[0]) and _may_overlap(storage, other, *pair, disjoint):
+                overlaps.append(Overlap(*pair))
+    return overlaps
+
+
+def _may_overlap(
+    one: Storage,
+    other: Storage,
+    first: list[Access],
+    second: list[Access],
+    disjoint: Callable[[Expr, Expr], bool],
+) -> bool:
+    if one.is_scalar and other.is_scalar:
+        return False
+    alike = types_may_alias(first[0].place.type, second[0].place.type)
+    return alike and not disjoint(one.base, other.base)
+
+
+def spans(accesses: Sequence[Access], memory: Memory) -> list[str]:
+    """For each access, an expression for the addresses that it stays within."""
+    return list(dict.fromkeys(_span(access, memory) for access in accesses))
+
+
+def _span(access: Access, memory: Memory) -> str:
+    if isinstance(access.place, Variable):
+        return f"RECOGNIZE_SPAN({spell(access.base)}, 1, 0, 1, 0)"
+    strides = memory.strides(access)
+    if strides is None or counters(access.base):
+        raise unbounded(access)
+    sides: list[tuple[Poly, Poly]] = []
+    for loop, stride in strides.items():
+        most = highest(loop.trips, access.loops[: access.loops.index(loop)])
+        if most is None:
+            raise unbounded(access)
+        sides.append((most, stride))
+    require_evaluable(access, memory, access.place.address, *(most for most, _ in sides))
+    texts = [f"{spell(n)}, {spell(stride)}" for n, stride in [*sides, (ONE, ZERO), (ONE, ZERO)]]
+    first = spell_address(first_iteration(access.place.address, access.loops))
+    span = f"RECOGNIZE_SPAN({first}, {texts[0]}, {texts[1]})"
+    for side in texts[2:-2]:
+        span = f"recognize_widen({span}, sizeof *({first}), {side})"
+    return span
+
+
+def require_evaluable(access: Access, memory: Memory, *parts: Poly) -> None:
+    """A guard may not load what only some runs of the original would have."""
+    if loops_of(access.context) == access.context:
+        return
+    always = {a.place for a in memory.accesses if loops_of(a.context) == a.context}
+    risky = (node for node in walk(*parts) if not isinstance(node, Variable) and node not in always)
+    if any(may_trap(node) and not any(place in always for place in loads(node)) for node in risky):
+        raise unbounded(access)
+
+
+def unbounded(access: Access) -> Refused:
+    name = describe_array(access.base)
+    detail = f"the part of {name} that is used is not known in advance, so overlap cannot be tested"
+    return Refused("unbounded-access", detail, (access.node.span.line,))

@@ -1,0 +1,151 @@
+"""Residual loops as source: the user's own text where it still applies, else printed from the IR."""
+
+from collections import Counter as Tally
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from recognizer.analysis.liveness import read_first
+from recognizer.ir.expressions import Expr, Op, Variable
+from recognizer.ir.integers import is_positive, negation
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Branch,
+    Loop,
+    Nest,
+    Node,
+    all_roots,
+    assignments,
+    map_body,
+    nodes,
+    without_text,
+)
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.spelling import spell, spell_type
+from recognizer.ir.traversal import Rewriter, counters, map_poly, substitution, variables
+from recognizer.ir.types import LONG
+from recognizer.transform.code import Lines, block, headed
+
+Call = Callable[[Rewriter], Lines]
+"""Prints a call in place of a statement, given the names of the counters around it."""
+
+
+class Residual:
+    """Prints the parts of one nest, and collects the declarations that they need."""
+
+    def __init__(self, nest: Nest, known: set[Expr], respell: Rewriter) -> None:
+        self.declarations: dict[str, str] = {}
+        self._nest = nest
+        self._known = known
+        self._respell = respell
+        self._keeps_text = _names_are_clear(nest)
+        own = sorted(variables(*all_roots(nest.body)) & nest.private, key=repr)
+        self._private = {
+            variable: variable if self._keeps_text else _renamed(variable, number)
+            for number, variable in enumerate(own, 1)
+        }
+
+    def lines(self, body: Body, calls: Mapping[Node, Call] | None = None) -> Lines:
+        if calls is None:
+            body = _last_iterations(body if self._keeps_text else without_text(body))
+        for variable in sorted(variables(*all_roots(body)) & self._nest.private, key=repr):
+            self._declare(self._private[variable])
+        return self._body(body, {**self._private}, calls or {}, as_written=calls is None)
+
+    def _declare(self, variable: Variable) -> None:
+        self.declarations[variable.name] = f"{spell_type(variable.type)} {variable.name};"
+
+    def _body(
+        self,
+        body: Body,
+        names: dict[Expr, Expr | Poly],
+        calls: Mapping[Node, Call],
+        as_written: bool,
+    ) -> Lines:
+        def rename(node: Expr) -> Expr:
+            return self._respell(substitution(names)(node))
+
+        lines: Lines = []
+        for node in body:
+            match node:
+                case _ if node in calls:
+                    lines += calls[node](rename)
+                case Assign(text=str(text)) if as_written and "\\\n" not in text:
+                    first, *rest = text.splitlines()
+                    lines += [first, *(f"    {line.strip()}" for line in rest)]
+                case Assign():
+                    lines.append(_assignment(node, rename))
+                case Loop(header=header) if header and as_written:
+                    if header.variable in self._nest.private and not header.declares:
+                        self._declare(header.variable)
+                    start = map_poly(header.start, rename)
+                    count = (Poly.of(header.variable) - start) * header.step
+                    inside = self._body(node.body, {**names, node.counter: count}, calls, True)
+                    lines += headed(" ".join(header.text.split()), inside)
+                case Loop():
+                    depth = sum(not isinstance(name, Variable) for name in names)
+                    counter = Variable(f"recognize_{'ijkl'[depth % 4]}{depth // 4 or ''}", LONG, 0)
+                    self._declare(counter)
+                    name, trips = counter.name, spell(map_poly(node.trips, rename), 11)
+                    inside = self._body(node.body, {**names, node.counter: counter}, calls, False)
+                    lines += headed(f"for ({name} = 0; {name} < {trips}; {name}++)", inside)
+                case Branch(test, then, otherwise):
+                    arms = [self._body(arm, names, calls, as_written) for arm in (then, otherwise)]
+                    lines += arms[0] if test in self._known else _branch(rename(test), *arms)
+        return lines
+
+
+def _renamed(variable: Variable, number: int) -> Variable:
+    return replace(variable, name=f"recognize_{variable.name}{number}")
+
+
+def _branch(test: Expr, then: Lines, otherwise: Lines) -> Lines:
+    if not then:
+        test, then, otherwise = negation(test), otherwise, then
+    lines = block(f"if ({spell(test)})", then)
+    return lines[:-1] + block("} else", otherwise) if otherwise else lines
+
+
+def _assignment(statement: Assign, rename: Rewriter) -> str:
+    target, value = spell(rename(statement.target)), statement.value
+    match value:
+        case Op("+" | "-" | "*" | "/" as op, (left, right)) if left == statement.target:
+            return f"{target} {op}= {spell(rename(right))};"
+    return f"{target} = {spell(rename(value))};"
+
+
+def _names_are_clear(nest: Nest) -> bool:
+    """Whether the user's headers can be reused without hiding or changing a variable in use."""
+    used = variables(*all_roots(nest.body))
+    names = Tally(variable.name for variable in used)
+    if any(names[variable.name] > 1 for variable in used & nest.private):
+        return False
+    for node, context in nodes(nest.body):
+        if isinstance(node, Loop) and node.header:
+            own = node.header.variable
+            finals = variables(*(value for variable, value in nest.finals if variable != own))
+            outer = {n.header.variable.name for n in context if isinstance(n, Loop) and n.header}
+            if own.name in names or own in finals or own.name in outer:
+                return False
+    return True
+
+
+def _last_iterations(body: Body) -> Body:
+    """Of a loop that only overwrites scalars, just the last iteration matters."""
+    result: list[Node] = []
+    for node in body:
+        if isinstance(node, Loop) and _only_overwrites(node):
+            last = map_body(without_text(node.body), substitution({node.counter: node.trips - 1}))
+            node = Branch(is_positive(node.trips), _last_iterations(last), (), node.span)
+        result.append(node)
+    return tuple(result)
+
+
+def _only_overwrites(loop: Loop) -> bool:
+    targets = {statement.target for statement, _ in assignments(loop.body)}
+    inner = [node for node, _ in nodes(loop.body) if not isinstance(node, Assign)]
+    return (
+        all(isinstance(target, Variable) for target in targets)
+        and not targets & read_first(loop.body)
+        and all(isinstance(n, Loop) and loop.counter not in counters(n.trips) for n in inner)
+    )

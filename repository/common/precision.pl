@@ -1,0 +1,45 @@
+:- module(precision, [variant/4]).
+
+/** <module> Which routine keeps a sum's precision */
+
+:- use_module(rules(vocabulary)).
+
+%!  variant(+Update, +X, +Y, -Variant) is semidet.
+%
+%   Variant sums the products of X and Y as precisely as Update does. If Update rounds a product
+%   to less than its target holds, none agrees with it to the target's precision.
+
+variant(Update, X, Y, Variant) :-
+    assign_r(Update, Target, Value),
+    expr_type(X, Input),
+    expr_type(Y, Input),
+    expr_type(Target, Output),
+    (   sum_type(Update, Sum)
+    ->  true
+    ;   Sum = Output
+    ),
+    \+ rounds_early(Value, Output),
+    routine(Input, Sum, Output, Fixed),
+    (   generic_precision(_)
+    ->  memberchk(Fixed, [s, d]),
+        Variant = real
+    ;   Variant = Fixed
+    ).
+
+routine(real(32), real(32), real(32), s).
+routine(real(64), real(64), real(64), d).
+routine(real(32), real(64), real(64), ds).
+routine(real(32), real(64), real(32), sds).
+routine(complex(32), complex(32), complex(32), c).
+routine(complex(64), complex(64), complex(64), z).
+
+rounds_early(Value, Output) :-
+    part(Value, Part),
+    operator(Part, Operator, _),
+    Operator \== neg,
+    once(( part(Part, Leaf), stride(Leaf, _, _) )),
+    expr_type(Part, Type),
+    Type \= integer(_),
+    arg(1, Type, Bits),
+    arg(1, Output, Needed),
+    Bits < Needed.

@@ -1,0 +1,134 @@
+:- module(engine, [load_rules/1, set_facts/1, proof/2, answer/3]).
+
+/** <module> Proves goals, and answers the Python side in JSON */
+
+:- use_module(vocabulary).
+
+% Plans import the vocabulary as rules(vocabulary), wherever they are.
+:- prolog_load_context(directory, Rules),
+   assertz(user:file_search_path(rules, Rules)).
+
+%!  implements(?Target, ?Concept, ?Name) is nondet.
+%
+%   Target has the implementation Name for Concept. The first listed is the default.
+
+:- multifile implements/3.
+
+%!  plan(+Name, +Match, -Step) is nondet.
+%
+%   Step carries out Match with the implementation Name. Better plans come first.
+
+:- multifile plan/3.
+
+:- dynamic loading/0, load_error/1.
+
+%!  load_rules(+Files) is det.
+%
+%   Load the files, and throw the first error: by itself, loading only prints them.
+
+load_rules(Files) :-
+    setup_call_cleanup(assertz(loading),
+                       load_files(Files, [if(not_loaded), encoding(utf8), imports([])]),
+                       retractall(loading)),
+    (   retract(load_error(Error))
+    ->  retractall(load_error(_)),
+        throw(Error)
+    ;   true
+    ).
+
+user:message_hook(Error, error, _) :-
+    loading,
+    assertz(load_error(Error)).
+
+%!  set_facts(+Facts) is det.
+
+set_facts(Facts) :-
+    module_property(facts, exports(Schema)),
+    forall(( member(Name/Arity, Schema), functor(Fact, Name, Arity) ),
+           retractall(facts:Fact)),
+    forall(member(Fact, Facts), assertz(facts:Fact)).
+
+%!  proof(+Concept, -Tree) is nondet.
+%
+%   Tree is `tree(Match, Children)`, whose children are the concepts that the rule used.
+
+proof(Concept, Tree) :-
+    concept(Concept, _, Roles),
+    same_length(Roles, Arguments),
+    Match =.. [Concept|Arguments],
+    Tree = tree(Match, _),
+    prove(Tree).
+
+prove(tree(Match, Children)) :-
+    functor(Match, Concept, _),
+    clause(Concept:Match, Body),
+    phrase(steps(Body, Concept), Children).
+
+steps((First, Rest), Module) -->
+    !,
+    steps(First, Module),
+    steps(Rest, Module).
+steps(Goal, _) -->
+    { functor(Goal, Name, _), concept(Name, _, _) },
+    !,
+    [tree(Goal, Children)],
+    { prove(tree(Goal, Children)) }.
+steps(Goal, Module) -->
+    { call(Module:Goal) }.
+
+%!  planned(+Target, +Match, -Name, -Step) is nondet.
+%
+%   Match may come from a file, so it is confirmed. With its arguments known that takes no search.
+
+planned(Target, Match, Name, Step) :-
+    functor(Match, Concept, _),
+    implements(Target, Concept, Name),
+    once(Concept:Match),
+    plan(Name, Match, Step).
+
+%!  answer(+Template, :Goal, -Json) is det.
+%
+%   Json is `["ok", Solutions]`, `["limit", _]` or `["error", Message]`. In it, a compound term is an array that
+%   starts with its name, and a list is an array that starts with "[]".
+
+answer(Template, Goal, Json) :-
+    catch(solutions(Template, Goal, Result), Error, error_result(Error, Result)),
+    with_output_to(string(Json), json(Result)).
+
+solutions(Template, Goal, Result) :-
+    call_with_inference_limit(findall(Template, Goal, All), 20_000_000, Outcome),
+    (   Outcome == inference_limit_exceeded
+    ->  Result = limit([])
+    ;   list_to_set(All, Solutions),
+        Result = ok(Solutions)
+    ).
+
+error_result(Error, error(Message)) :-
+    format(atom(Message), "~q", [Error]).
+
+json(Term) :-
+    (   number(Term)
+    ->  write(Term)
+    ;   is_list(Term)
+    ->  json_array(['[]'|Term])
+    ;   compound(Term)
+    ->  Term =.. Parts,
+        json_array(Parts)
+    ;   atom_codes(Term, Codes),
+        write('"'),
+        maplist(json_character, Codes),
+        write('"')
+    ).
+
+json_array([First|Rest]) :-
+    write('['),
+    json(First),
+    forall(member(Each, Rest), ( write(','), json(Each) )),
+    write(']').
+
+json_character(Code) :-
+    (   between(32, 126, Code), Code \== 0'", Code \== 0'\\
+    ->  put_code(Code)
+    ;   Plane is min(Code, 0xffff),
+        format("\\u~|~`0t~16r~4+", [Plane])
+    ).

@@ -1,0 +1,23 @@
+:- module(vocabulary, [concept/3, synonym/2]).
+
+/** <module> All that a concept or a plan needs, in one import */
+
+:- reexport([ facts,
+              vocabulary/loops,
+              vocabulary/arithmetic,
+              vocabulary/positions,
+              vocabulary/choices
+            ]).
+
+%!  concept(?Name, ?Goal, ?Roles) is nondet.
+%
+%   The module Name exports a predicate Name that users ask for as Goal. Roles names its
+%   arguments, each of which is a statement, a loop, an expression or `none`.
+
+:- multifile concept/3.
+
+%!  synonym(?Other, ?Name) is nondet.
+%
+%   Users may also ask for the concept Name as Other.
+
+:- multifile synonym/2.
