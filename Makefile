@@ -1,0 +1,37 @@
+# Every target first installs what it needs and lacks; see scripts/setup.sh.
+
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: help demo test lint bench gpu-bundle
+
+help:
+	@echo "make demo        rewrite a matrix product, then build, check and time it"
+	@echo "make test        run the Prolog and Python tests"
+	@echo "make lint        check style, types and layers"
+	@echo "make bench       time rewritten kernels; KERNELS='gemm dot' picks some"
+	@echo "make gpu-bundle  write build/gpu-bundle, to check and time on a machine with a GPU"
+
+demo:
+	@scripts/setup.sh run
+	@scripts/demo.sh
+
+test:
+	@scripts/setup.sh test
+	swipl --on-error=status --on-warning=status -g run_tests -t halt tests/rules/*.plt
+	$(BIN)/pytest -n auto
+
+lint:
+	@scripts/setup.sh lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench:
+	@scripts/setup.sh bench
+	@$(BIN)/python -m bench $(KERNELS)
+
+gpu-bundle:
+	@scripts/setup.sh run
+	@$(BIN)/python -m bench.bundle build/gpu-bundle

@@ -1,0 +1,123 @@
+#!/usr/bin/env bash
+# Installs what a make target needs and lacks: system packages, uv, and the Python environment.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+purpose=${1:-}
+case $purpose in
+    run | lint | test | bench) ;;
+    *) echo "usage: $0 run|lint|test|bench" >&2; exit 2 ;;
+esac
+
+# Nearest first to libclang 18, which reads these headers.
+CLANG_VERSIONS=(19 18 20 17 16 15 14 21)
+PRIVATE_UV=build/uv
+
+say() { echo "setup: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]; }
+offered() { [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]; }
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+working_uv() {
+    local uv
+    for uv in uv "$PRIVATE_UV/bin/uv"; do
+        if "$uv" --version &>/dev/null; then echo "$uv"; return; fi
+    done
+    return 1
+}
+
+# The first version of clang for whose headers the test `$1` holds.
+clang_version() {
+    local version
+    for version in "${CLANG_VERSIONS[@]}"; do
+        if "$1" "libclang-common-$version-dev"; then echo "$version"; return; fi
+    done
+    return 1
+}
+
+missing_packages() {
+    local clang=$1 package wanted=()
+    if [[ $purpose != lint ]]; then
+        wanted+=(g++ libopenblas-dev "libclang-common-$clang-dev")
+        has swipl || wanted+=(swi-prolog-nox)
+    fi
+    case $purpose in
+        test) wanted+=(git libblas-dev "clang-$clang") ;;
+        bench)
+            wanted+=("clang-$clang")
+            # Older releases have no such package: their Polly is part of clang.
+            if offered "libpolly-$clang-dev"; then wanted+=("libpolly-$clang-dev"); fi
+            ;;
+    esac
+    if ! working_uv >/dev/null && ! python3 -c 'import ensurepip, venv' &>/dev/null; then
+        wanted+=(python3-venv ca-certificates)
+    fi
+    for package in "${wanted[@]}"; do
+        installed "$package" || echo "$package"
+    done
+}
+
+install_with_apt() {
+    local clang missing
+    clang=$(clang_version installed || clang_version offered || echo "${CLANG_VERSIONS[0]}")
+    mapfile -t missing < <(missing_packages "$clang")
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)) && ! has sudo; then
+        say "there is no sudo here. As root, run: apt-get install ${missing[*]}"
+        exit 1
+    fi
+    say "some system packages are missing; updating the package lists"
+    as_root apt-get update -qq || say "the update failed; going on with the lists as they are"
+    clang=$(clang_version installed || clang_version offered || echo "$clang")
+    mapfile -t missing < <(missing_packages "$clang")
+    say "installing ${missing[*]}"
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+name_what_is_missing() {
+    local missing=()
+    if [[ $purpose != lint ]]; then
+        has swipl || missing+=("SWI-Prolog 9 or later")
+        has gcc && has g++ || missing+=("gcc and g++")
+        gcc -shared -x c /dev/null -o /dev/null -lopenblas &>/dev/null ||
+            missing+=("OpenBLAS, with its headers")
+    fi
+    if [[ $purpose == test || $purpose == bench ]]; then has clang || missing+=(clang); fi
+    if [[ $purpose == test ]]; then has git || missing+=(git); fi
+    working_uv >/dev/null || python3 -c 'import ensurepip, venv' &>/dev/null ||
+        missing+=("uv, or Python 3 with its venv module")
+    ((${#missing[@]})) || return 0
+    say "system packages are installed only on Debian and Ubuntu. Please install:"
+    printf '  %s\n' "${missing[@]}" >&2
+    exit 1
+}
+
+# A private environment, because a distribution's Python refuses `pip install` (PEP 668).
+install_uv() {
+    say "installing uv from PyPI into $PRIVATE_UV"
+    python3 -m venv --clear "$PRIVATE_UV"
+    "$PRIVATE_UV/bin/python" -m pip install --quiet --disable-pip-version-check uv
+}
+
+sync_python() {
+    local uv groups
+    uv=$(working_uv)
+    case $purpose in
+        test) groups=() ;;
+        lint) groups=(--no-group cuda) ;;
+        *) groups=(--no-default-groups) ;;
+    esac
+    "$uv" python find '>=3.11' &>/dev/null ||
+        say "there is no Python 3.11 or later here; uv will download one for this project"
+    # --inexact keeps what another target installed.
+    UV_PROJECT_ENVIRONMENT=.venv "$uv" sync --locked --inexact "${groups[@]}"
+}
+
+if has apt-get && has dpkg-query; then install_with_apt; else name_what_is_missing; fi
+working_uv >/dev/null || install_uv
+sync_python
