@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from recognizer import frontend
+from recognizer import frontend, markers
 from recognizer import text as lexer
 from recognizer.analysis.aliasing import Aliasing
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir.nest import Nest
 from recognizer.ir.statements import Function, Repeat, outermost_loops
-from recognizer.normalize import normalize
+from recognizer.normalize import normalize, prepare
 from recognizer.reasoner.facts import Facts
-from recognizer.transform import markers
 
 
 class Survey:
@@ -25,7 +24,7 @@ class Survey:
         if self.support:  # its loops are ours, and its headers may not be on the include path
             start, end = self.support.start, self.support.end
             text = text[:start] + lexer.blanked(text[start:end]) + text[end:]
-        self.program = frontend.load(path, text, flags)
+        self.program = prepare(frontend.load(path, text, flags))
         self._liveness: dict[int, Liveness] = {}
         self._facts: dict[int, list[Facts]] = {}
 

@@ -44,8 +44,10 @@ class Named:
 class Op:
     """An operator, spelled as in C or one of the following.
 
-    `neg`, `deref`, `address`, `decay` (array to pointer), `cast`, `?:`, `post++`, `post--`,
-    `min`, `max`, `conj`, `{}` (an array's initializer); and `data` and `size` of a standard container.
+    `neg`, `deref`, `address`, `decay` (array to pointer), `cast`, `?:`, `post++`, `post--`, `min`,
+    `max`, `conj`, `{}` (an array's initializer), `data` and `size` (of a standard container),
+    `lambda` (its captures), `check` (the program stops or throws unless its operand holds), and
+    `all` (a variable, a count, and a test that holds for each value below that count).
     """
 
     op: str

@@ -25,6 +25,8 @@ class Assign:
     """The user's statement, while it still means this under the headers of the loops around it."""
     precision: Type | None = None
     """The wider type that the user summed in. Run as it stands, the statement would narrow it."""
+    unless_zero: Expr | None = None
+    """A factor of what it adds. The source skips the statement when that is zero."""
 
 
 @dataclass(frozen=True)
@@ -184,7 +186,8 @@ def map_node(node: Node, change: Rewriter) -> Node:
         case Assign(target, value):
             place = change(target)
             assert isinstance(place, Place)
-            return replace(node, target=place, value=change(value))
+            skip = node.unless_zero and change(node.unless_zero)
+            return replace(node, target=place, value=change(value), unless_zero=skip)
         case Loop(_, trips, header=header):
             moved = header and replace(header, start=map_poly(header.start, change))
             return replace(node, trips=map_poly(trips, change), header=moved)

@@ -103,6 +103,11 @@ def _operator(node: Op) -> _Text:
         case "conj", (value,):
             plain = {32: "conjf", 64: "conj"}.get(node.type.precision, "conjl")
             return f"{'std::conj' if '<' in node.type.name else plain}({spell(value)})", POSTFIX
+        case "all", (row, count, holds):
+            name = spell(row)
+            loop = f"for (long {name} = 0; {name} < {spell(as_poly(count), SUM)}; {name}++)"
+            body = f"{loop}\n            if (!{spell(holds, UNARY)}) return false;"
+            return f"[&] {{\n        {body}\n        return true;\n    }}()", POSTFIX
         case "min" | "max", (a, b):
             test = Op("<" if node.op == "min" else ">", (a, b), INT)
             return _operator(Op("?:", (test, a, b), node.type))

@@ -59,7 +59,7 @@ def counters(*roots: Expr | Poly) -> set[Counter]:
 def has_effect(node: Expr) -> bool:
     """Whether the node itself, apart from its operands, may change something."""
     if isinstance(node, Op):
-        return node.op in ASSIGNMENTS or node.op in INCREMENTS
+        return node.op in ASSIGNMENTS or node.op in INCREMENTS or node.op == "check"
     return isinstance(node, Unknown) or (isinstance(node, Call) and not node.pure)
 
 
@@ -67,7 +67,7 @@ def may_trap(*roots: Expr | Poly) -> bool:
     """Whether it could be undefined to evaluate these where the original would not have."""
     for node in walk(*roots):
         match node:
-            case Element() | Call():
+            case Element() | Call() | Op("all"):
                 return True
             case Op("/" | "%", (_, divisor)) if node.type.is_index and not known_value(divisor):
                 return True

@@ -1,6 +1,7 @@
 """Many spellings to one form. Each pass has a file; this one gives their order."""
 
 from dataclasses import replace
+from functools import cache
 
 from recognizer.analysis.accesses import Memory
 from recognizer.analysis.liveness import Liveness
@@ -12,13 +13,41 @@ from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.accumulators import forward_accumulators
 from recognizer.normalize.conditions import gather_conditions
 from recognizer.normalize.counted import count_loops
+from recognizer.normalize.first_iteration import peel_first_iterations
+from recognizer.normalize.flattening import unflatten
+from recognizer.normalize.folding import fold_loops
 from recognizer.normalize.inline import Inliner
 from recognizer.normalize.jumps import structure
+from recognizer.normalize.partial_sums import merge_partial_sums
+from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.side_effects import separate_effects
 from recognizer.normalize.temporaries import substitute_temporaries
 from recognizer.normalize.terms import split_terms
+from recognizer.normalize.zero_skips import drop_zero_skips
 
-_PASSES = (gather_conditions, substitute_temporaries, forward_accumulators, split_terms)
+_PASSES = (
+    gather_conditions,
+    even_out_rows,
+    unflatten,
+    peel_first_iterations,
+    substitute_temporaries,
+    forward_accumulators,
+    split_terms,
+    drop_zero_skips,
+    fold_loops,
+)
+
+
+def prepare(program: Program) -> Program:
+    """The passes that work on whole functions."""
+
+    @cache
+    def definition(key: int) -> Function | None:
+        function = program.definition(key)
+        return function and merge_partial_sums(function)
+
+    functions = tuple(map(merge_partial_sums, program.functions))
+    return replace(program, functions=functions, definition=definition)
 
 
 def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Program) -> list[Nest]:

@@ -151,7 +151,8 @@ def _rewritten(total: Sum, part: Expr, replayed: bool) -> Body | None:
                 (sign, uncast(linear_part(moved(part), moved(total.read), term) or term))
                 for sign, term in added_terms(node) or ()
             ]
-            return (*copy, Assign(home, add_to(home, added), node.span, precision=precision))
+            value = add_to(home, added)
+            return (*copy, replace(node, target=home, value=value, text=None, precision=precision))
         elif homes:
             renamed = map_node(node, substitution({**homes}))
             return (*copy, replace(renamed, text=None) if isinstance(renamed, Assign) else renamed)

@@ -18,6 +18,7 @@ from recognizer.ir.integers import at_least, negation
 from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.traversal import counters, may_trap, substitute, substitution, variables, walk
 from recognizer.ir.types import INT
+from recognizer.normalize.checks import necessary
 from recognizer.normalize.headers import header, loop_name, plain_counter
 from recognizer.normalize.induction import (
     Induction,
@@ -188,6 +189,9 @@ class _Run:
                 self._out.append(
                     ir.Assign(place, self._values.value(value), span, text if own else None)
                 )
+            case source.Evaluate(Op("check", (test,))):
+                for each in necessary(test, self._values):
+                    self._require(each, "a check in the loop would fail")
             case source.If():
                 self._branch(statement)
             case source.Repeat():
@@ -242,7 +246,7 @@ class _Run:
         if loop.tests_first:
             self._values.in_range |= {pair for test in tests for pair in test.sides}
             body = self._run(loop.body + loop.step)
-        self._plain.discard(plain)  # type: ignore[arg-type]
+        self._plain.discard(plain)
 
         self._span = loop.span
         induction = Induction(
@@ -270,7 +274,9 @@ class _Run:
                 ir.map_body(tested + body, close),
                 loop.span,
                 loop_name(loop, changed),
-                header(loop, plain, plain and forms.get(entry(plain, counter.loop)), counter),
+                header(
+                    loop, plain, forms.get(entry(plain, counter.loop)) if plain else None, counter
+                ),
             )
         )
 

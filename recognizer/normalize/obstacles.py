@@ -20,6 +20,8 @@ def obstacle(statement: source.Statement) -> Reason | None:
             return None
         case source.Evaluate(Op("=", (target, value))) if target.type.is_scalar:
             return _effect(target, value)
+        case source.Evaluate(Op("check", (test,))):
+            return _effect(test)
         case source.Evaluate(value):
             return _effect(value) or ("unsupported-construct", "an unsupported expression")
         case source.Repeat() if exit := _exit(statement):

@@ -29,8 +29,9 @@ from recognizer.ir.statements import (
     map_blocks,
 )
 from recognizer.ir.traversal import has_effect, map_children, walk
-from recognizer.ir.types import INT, Type
+from recognizer.ir.types import INT, LONG, Type
 from recognizer.normalize.inline import Inliner
+from recognizer.normalize.memset import memset_as_loop
 
 _MOST_CALLS_DEEP = 6
 
@@ -77,6 +78,10 @@ class _Effects:
                     self.perform(part)
             case Op("post++" | "post--" as op, args, type):
                 self.perform(Op(op.removeprefix("post"), args, type))
+            case Op("check", (test,), type):
+                self.before.append(Evaluate(Op("check", (self.value(test),), type), self._span))
+            case Call() if loop := self._memset(node):
+                self.before += loop
             case _:
                 if any(map(has_effect, walk(rest := self.value(node)))):
                     self.before.append(Evaluate(rest, self._span))
@@ -109,6 +114,12 @@ class _Effects:
             return Op("=", (target, source), target.type)
         self.before.append(assignment(target, source, self._span))
         return target
+
+    def _memset(self, call: Call) -> Block | None:
+        pure = not any(map(has_effect, walk(*call.args)))
+        return (
+            memset_as_loop(call, self._inliner.temporary("i", LONG), self._span) if pure else None
+        )
 
     def _held(self, value: Expr) -> Expr:
         copy = self._inliner.temporary("old", value.type)

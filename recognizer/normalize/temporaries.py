@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from recognizer.analysis.accesses import Memory
 from recognizer.analysis.liveness import live_after
+from recognizer.ir.arithmetic import without_zeros
 from recognizer.ir.expressions import Element, Expr, Variable
 from recognizer.ir.nest import Assign, Body, Branch, Loop, Nest, Node, Opaque, keep, nodes
 from recognizer.ir.traversal import substitution, walk
@@ -44,7 +45,7 @@ def _forward(body: Body, known: dict[Expr, Expr]) -> Body:
             case Assign(target, value) if known:
                 target = substitution(known)(target) if isinstance(target, Element) else target  # type: ignore[assignment]
                 if (target, changed := substitution(known)(value)) != (node.target, value):
-                    node = replace(node, target=target, value=changed, text=None)
+                    node = replace(node, target=target, value=without_zeros(changed), text=None)
         known = surviving
         if isinstance(node, Assign) and _is_repeatable(node):
             known = {**known, node.target: node.value}

@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from recognizer import markers
 from recognizer import text as lexer
-from recognizer.transform import markers
 from recognizer.transform.code import Lines, block, conjunction, indented, is_one_statement
 from recognizer.transform.region import Region
 from recognizer.transform.replacement import Replacement

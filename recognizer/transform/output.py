@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from recognizer import frontend
+from recognizer import frontend, markers
 from recognizer import text as lexer
 from recognizer.errors import RecognizeError
 from recognizer.options import Options, Rewritten, Verdict
@@ -12,7 +12,6 @@ from recognizer.reasons import Refused
 from recognizer.survey import Survey
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
-from recognizer.transform import markers
 from recognizer.transform.choose import Choice, Chooser
 from recognizer.transform.layout import line_end
 from recognizer.transform.support import Shield, Templates, Unit
@@ -75,7 +74,7 @@ def _support_file(
 def _earlier_units(support: markers.Support | None, target: str, path: str) -> frozenset[Unit]:
     if support and support.target != target:
         raise RecognizeError(f"{path}: it already holds code for the target {support.target}")
-    return support.units if support else frozenset()
+    return frozenset(Unit(*each) for each in (support.units if support else ()))
 
 
 def _section(begin: str, code: str, ifdef: str | None) -> str:

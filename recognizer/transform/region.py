@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from recognizer import markers
 from recognizer import text as lexer
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, Repeat
 from recognizer.reasons import Refused
 from recognizer.text import Directive
-from recognizer.transform import markers
 
 _HINT = re.compile(
     r"omp (parallel for|parallel loop|simd|unroll|tile)\b|GCC (ivdep|unroll|novector)|clang loop"

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 from recognizer.errors import RecognizeError
-from recognizer.transform.support import Unit
 
 END = "/* recognize: end */"
 _FORMAT = 1
@@ -19,7 +18,7 @@ class Support:
     start: int
     end: int
     target: str
-    units: frozenset[Unit]
+    units: frozenset[tuple[str, str]]
 
 
 def regions(raw: bytes) -> list[tuple[int, int]]:
@@ -40,10 +39,10 @@ def _find(kind: bytes, raw: bytes, path: str) -> Support | None:
     if int(found[1]) > _FORMAT:
         raise RecognizeError(f"{path}: its support code was written by a newer version")
     units = (word.partition(":") for word in found[3].decode().split())
-    return Support(*found.span(), found[2].decode(), frozenset(Unit(n, v) for n, _, v in units))
+    return Support(*found.span(), found[2].decode(), frozenset((n, v) for n, _, v in units))
 
 
-def begin(kind: str, target: str, units: frozenset[Unit]) -> str:
+def begin(kind: str, target: str, units: frozenset[tuple[str, str]]) -> str:
     """The marker that opens the `declarations` or the `support`."""
     listed = " ".join(f"{name}:{variant}".rstrip(":") for name, variant in sorted(units))
     return f"/* recognize: begin {kind}, format {_FORMAT}, for {target}: {listed} */"

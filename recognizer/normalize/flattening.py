@@ -1,0 +1,69 @@
+"""A loop whose counter is taken apart by `/` and `%` becomes the two loops that it stands for."""
+
+from dataclasses import replace
+
+from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
+from recognizer.ir.integers import quotient
+from recognizer.ir.nest import (
+    Body,
+    Condition,
+    Context,
+    Loop,
+    Nest,
+    Node,
+    all_roots,
+    map_body,
+    nodes,
+    nonempty,
+    splice,
+    without_text,
+)
+from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.traversal import counters, map_children, walk
+
+
+def unflatten(nest: Nest) -> Nest:
+    conditions: list[Condition] = []
+    numbers = [node.counter.loop for node, _ in nodes(nest.body) if isinstance(node, Loop)]
+
+    def split(node: Node, _: Context) -> Body:
+        while isinstance(node, Loop) and (width := _width(node)) is not None:
+            numbers.append(max(numbers) + 1)
+            node = _split(node, width, Counter(numbers[-1]))
+            conditions.extend(nonempty(each for each in node.body if isinstance(each, Loop)))
+        return (node,)
+
+    body = splice(nest.body, split)
+    return nest.revised(body, conditions)
+
+
+def _divisor(node: Expr, counter: Counter) -> Poly | None:
+    match node:
+        case Op("/" | "%", (left, right)) if as_poly(left) == Poly.of(counter):
+            return as_poly(right) if node.type.is_index and not counters(right) else None
+    return None
+
+
+def _width(loop: Loop) -> Poly | None:
+    """The smallest divisor of the counter, if the number of trips is a multiple of it."""
+    found = filter(None, (_divisor(node, loop.counter) for node in walk(*all_roots(loop.body))))
+    exact = [d for d in found if len(d.terms) == 1 and loop.trips.divide(d)[1] == ZERO]
+    usable = (d for d in exact if d.terms[0][1] > 0)
+    return min(usable, key=lambda d: (len(d.terms[0][0]), d.terms[0][1]), default=None)
+
+
+def _split(loop: Loop, width: Poly, column: Counter) -> Loop:
+    row = Poly.of(loop.counter)
+
+    def change(node: Expr) -> Expr:
+        divisor = _divisor(node, loop.counter)
+        if isinstance(node, Op) and divisor and divisor.divide(width)[1] == ZERO:
+            whole = quotient(row, divisor.divide(width)[0])
+            value = whole if node.op == "/" else row * width + column - whole * divisor
+            return as_expr(value, node.type)
+        return as_expr(row * width + column) if node == loop.counter else map_children(node, change)
+
+    inner = Loop(
+        column, width, map_body(without_text(loop.body), change), loop.span, f"{loop.name}2"
+    )
+    return replace(loop, trips=loop.trips.divide(width)[0], body=(inner,), header=None)

@@ -1,0 +1,44 @@
+"""Undoes the ways in which one loop gets written as several: tiles, copies and remainders."""
+
+from dataclasses import dataclass, field
+
+from recognizer.analysis.ranges import nonnegative
+from recognizer.ir.expressions import Counter
+from recognizer.ir.integers import is_positive
+from recognizer.ir.nest import Body, Condition, Loop, Nest, Node, map_bodies
+from recognizer.normalize.remainders import joined
+from recognizer.normalize.shapes import in_any_order
+from recognizer.normalize.tiles import untiled
+from recognizer.normalize.unrolling import rerolled
+
+
+def fold_loops(nest: Nest) -> Nest:
+    """Tile sizes are seldom affine, so the new order is checked on the folded nest, all at once."""
+    folding = _Folding()
+    body = folding.body(nest.body)
+    needed = in_any_order(body, folding.reordered) if folding.reordered else []
+    return nest if needed is None else nest.revised(body, [*folding.conditions, *needed])
+
+
+@dataclass
+class _Folding:
+    reordered: set[Counter] = field(default_factory=set)
+    conditions: list[Condition] = field(default_factory=list)
+
+    def body(self, body: Body) -> Body:
+        result, conditions = joined(tuple(self._node(map_bodies(node, self.body)) for node in body))
+        self.conditions += conditions
+        return result
+
+    def _node(self, node: Node) -> Node:
+        while isinstance(node, Loop):
+            if longer := rerolled(node):
+                node = longer
+            elif found := untiled(node):
+                node, size = found
+                if not nonnegative(size - 1):
+                    self.conditions.append(Condition(is_positive(size), "a loop is empty"))
+            else:
+                break
+            self.reordered.add(node.counter)
+        return node

@@ -1,0 +1,135 @@
+"""Accumulators that are only ever added together in the end become one.
+
+    s0 += x[i] * y[i]; s1 += x[i+1] * y[i+1]; ... return s0 + s1;
+    s0 += x[i] * y[i]; s0 += x[i+1] * y[i+1]; ... return s0 + s1;
+
+This works on whole functions, since the total is usually taken after the loop.
+"""
+
+from dataclasses import replace
+
+from recognizer.analysis.liveness import escaping
+from recognizer.ir.arithmetic import terms
+from recognizer.ir.expressions import Expr, Op, Variable
+from recognizer.ir.statements import (
+    Block,
+    Evaluate,
+    Function,
+    Jump,
+    Other,
+    Statement,
+    assignment,
+    expressions,
+    map_blocks,
+    mentioned,
+    own_expressions,
+    statements,
+)
+from recognizer.ir.traversal import substitution, variables, walk
+
+
+def merge_partial_sums(function: Function) -> Function:
+    if any(isinstance(each, Other) for each in statements(function.body)):
+        return function
+
+    def merge(block: Block) -> Block:
+        block = tuple(map_blocks(statement, merge) for statement in block)
+        for at, statement in enumerate(block):
+            members = _members(statement)
+            first = _first_start(block[:at], members) if len(members) > 1 else None
+            if first is not None and _is_closed(function, block[first : at + 1], members):
+                block = block[:first] + _merged(block[first:at], members) + block[at:]
+        return block
+
+    return replace(function, body=merge(function.body))
+
+
+def _written_out(statement: Statement) -> tuple[Expr | None, Expr | None]:
+    """The target, if any, and the value of an assignment or a `return`."""
+    match statement:
+        case Evaluate(Op("=", (target, value))):
+            return target, value
+        case Evaluate(Op("+=" | "-=" as op, (target, value))):
+            return target, Op(op[0], (target, value), value.type)
+        case Jump(_, value):
+            return None, value
+    return None, None
+
+
+def _members(statement: Statement) -> list[Variable]:
+    """Local variables that the statement adds up, and uses in no other way."""
+    target, value = _written_out(statement)
+    uses = list(walk(value)) if value else []
+    for node in uses:
+        added = [part for sign, part in terms(node) if sign > 0] if node.type.is_floating else []
+        local = [v for v in added if isinstance(v, Variable) and v.storage == "local"]
+        members = [v for v in local if uses.count(v) == 1 and v.type.alias == local[0].type.alias]
+        if len(members) > 1:
+            return sorted(members, key=lambda member: member != target)
+    return []
+
+
+def _adds_to(statement: Statement, members: list[Variable]) -> Variable | None:
+    target, value = _written_out(statement)
+    if not isinstance(target, Variable) or target not in members or value is None:
+        return None
+    own = [node for node in walk(value) if node in members]
+    return target if own == [target] and (1, target) in terms(value) else None
+
+
+def _first_start(block: Block, members: list[Variable]) -> int | None:
+    """Where the members' starting values begin, if from there on they are only added to."""
+    waiting = set(members)
+    for at in reversed(range(len(block))):
+        parts = _comma_parts(block[at])
+        starts = {
+            t
+            for t, v in map(_written_out, parts)
+            if v and t in waiting and not variables(v) & set(members)
+        }
+        if starts and len(starts) == len(parts):
+            waiting -= starts
+            if not waiting:
+                return at
+        elif mentioned((block[at],)) & set(members):
+            inside = (part for each in statements((block[at],)) for part in _comma_parts(each))
+            plain = all(
+                _adds_to(each, members) or not variables(*own_expressions(each)) & set(members)
+                for each in inside
+            )
+            if waiting != set(members) or not plain:
+                return None
+    return None
+
+
+def _comma_parts(statement: Statement) -> list[Statement]:
+    """The statement, or the several that it makes with commas or with a chain of `=`."""
+    match statement:
+        case Evaluate(Op(",", parts), span):
+            return [each for part in parts for each in _comma_parts(Evaluate(part, span))]
+        case Evaluate(Op("=", (Variable() as target, Op("=", (Variable(), _)) as rest)), span):
+            inner = _comma_parts(Evaluate(rest, span))
+            value = _written_out(inner[0])[1]
+            if value is not None and not variables(value):
+                return [*inner, assignment(target, value, span)]
+    return [statement]
+
+
+def _is_closed(function: Function, run: Block, members: list[Variable]) -> bool:
+    """Whether nothing outside the run sees a member, other than one that receives the total."""
+    if any(isinstance(each, Jump) for each in statements(run[:-1])):
+        return False
+    hidden = members[1:] if _written_out(run[-1])[0] == members[0] else members
+    inside, everywhere = ([n for n in expressions(b) if n in hidden] for b in (run, function.body))
+    return len(inside) == len(everywhere) and not escaping(function) & set(members)
+
+
+def _merged(block: Block, members: list[Variable]) -> Block:
+    def change(statement: Statement) -> Block:
+        parts = _comma_parts(statement)
+        if not any(_adds_to(part, members[1:]) for part in parts):
+            return (map_blocks(statement, lambda inner: _merged(inner, members)),)
+        renamed = substitution(dict.fromkeys(members[1:], members[0]))
+        return tuple(Evaluate(renamed(p.value), p.span) for p in parts if isinstance(p, Evaluate))
+
+    return tuple(each for statement in block for each in change(statement))
