@@ -1,0 +1,1 @@
+"""Times rewritten kernels against their originals and direct library calls."""
