@@ -1,6 +1,7 @@
 """Builds and runs C programs around the rendered wrappers."""
 
 import os
+import shutil
 import subprocess
 from functools import cache
 from itertools import product
@@ -10,6 +11,7 @@ from recognizer.targets import load_target
 from recognizer.transform.support import Templates, Unit
 
 HERE = Path(__file__).resolve().parent
+CLANG = next(filter(shutil.which, (f"clang-{n}" for n in range(30, 13, -1))), "clang")
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 STRICT = ["-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wcast-qual", "-Werror"]
 

@@ -6,6 +6,7 @@ import pytest
 
 from recognizer.transform.support import Shield, Unit
 from tests.runtime.building import (
+    CLANG,
     HERE,
     LOCALS,
     RANKS,
@@ -23,8 +24,8 @@ from tests.standin import header_flags
 
 C_ONLY = ["-Wdeclaration-after-statement", "-Wmissing-prototypes", "-Wstrict-prototypes"]
 DIALECTS = [
-    *product(["gcc", "clang-19"], ["c89", "c99", "c11"]),
-    *product(["g++", "clang++-19"], ["c++11", "c++20"]),
+    *product(["gcc", CLANG], ["c89", "c99", "c11"]),
+    *product(["g++", CLANG.replace("clang", "clang++")], ["c++11", "c++20"]),
 ]
 GEMM = [Unit("gemm", "d")]
 NONE = frozenset()
@@ -75,7 +76,7 @@ def test_each_unit_brings_all_it_needs_and_nothing_unused(tmp_path, target, vari
     for name in RANKS:
         (tmp_path / f"{name}.c").write_text(caller(target, [name], [variant]))
     flags = [f"-I{HERE}", "-fsyntax-only", *STRICT, *header_flags()]
-    compile_c(*tmp_path.glob("*.c"), *flags, compiler="clang-19")
+    compile_c(*tmp_path.glob("*.c"), *flags, compiler=CLANG)
 
 
 def test_a_support_file_in_c_serves_cplusplus(tmp_path):
