@@ -1,15 +1,20 @@
 """Renders the repository's units: the calls, and the support code that they need."""
 
+import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateNotFound
+import jinja2
+from jinja2 import FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateNotFound
+from jinja2.bccache import Bucket
 from jinja2.environment import TemplateModule
 from jinja2.sandbox import SandboxedEnvironment
 
 from recognizer.errors import RecognizeError
 from recognizer.targets import COMMON, Target
-from recognizer.transform.filters import FILTERS
+from recognizer.transform import filters
 from recognizer.transform.shield import Shield, clashes, shielded
 
 __all__ = ["Shield", "Templates", "Unit"]
@@ -25,6 +30,28 @@ class Unit(NamedTuple):
     variant: str
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Kept with this package's own bytecode, and so open to no one who could not change that."""
+
+    def __init__(self) -> None:
+        super().__init__(str(Path(__file__).with_name("__pycache__")), "%s.jinja")
+        # The compiled code also depends on the settings here, and on filters of constants.
+        changed = [Path(file).stat().st_mtime_ns for file in (__file__, filters.__file__)]
+        self._stamp = f"{jinja2.__version__} {changed}"
+
+    def get_source_checksum(self, source: str) -> str:
+        return super().get_source_checksum(self._stamp + source)
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):  # a damaged file fails in many ways; it is compiled again
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        if not sys.dont_write_bytecode:
+            with suppress(OSError):
+                super().dump_bytecode(bucket)
+
+
 class Templates:
     """The units of one target: those in its folder, then those in `common/`."""
 
@@ -37,8 +64,9 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=_CompiledTemplates(),
         )
-        self._environment.filters.update(FILTERS)
+        self._environment.filters.update(filters.FILTERS)
         self._environment.globals["thresholds"] = target.thresholds
 
     def call(self, unit: Unit, step: Mapping[str, Any]) -> str:
