@@ -1,0 +1,57 @@
+"""The GPU bundle builds, checks and times on the stand-in, and says when no GPU was used."""
+
+import os
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from bench.bundle import write_bundle
+from bench.catalog import kernels
+from tests import standin
+
+KERNELS = ["dot", "gemm", "gemv", "rows_scattered"]
+
+
+@pytest.fixture(scope="module")
+def flags(tmp_path_factory):
+    return standin.build(tmp_path_factory.mktemp("standin"))
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bundle")
+    write_bundle(folder, [kernel for kernel in kernels() if kernel.name in KERNELS])
+    return folder
+
+
+def run_script(bundle, flags, **settings):
+    settings |= {"CHECK_SIZES": "3 13", "SIZES": "16", "ROUNDS": "1"}
+    settings |= {"COMPILER": "gcc -O1 -fPIC", "CUDA": shlex.join(flags), "PATH": os.defpath}
+    return subprocess.run([bundle / "run.sh"], env=settings, capture_output=True, text=True)
+
+
+def test_the_library_path_runs(bundle, flags):
+    done = run_script(bundle, flags)
+    assert done.returncode == 0, done.stdout + done.stderr
+    checks, times = done.stdout.split("Median")
+    assert checks.count("right, on the GPU") == 2 * len(KERNELS)
+    assert all(f"(cublasD{routine})" in checks for routine in ("dot", "gemm", "gemv"))
+    assert all(f"  {name} " in times for name in KERNELS)
+
+
+def test_a_fallback_to_the_cpu_is_not_passed_off_as_the_gpu(bundle, flags):
+    done = run_script(bundle, flags, STANDIN_FAIL="1")
+    assert done.returncode == 3, done.stdout + done.stderr
+    assert "THE GPU PATH DID NOT RUN" in done.stdout
+    assert "Median" not in done.stdout
+
+
+def test_a_wrong_result_fails(bundle, flags, tmp_path):
+    copy = shutil.copytree(bundle, tmp_path / "bundle")
+    original = copy / "kernels" / "dot" / "original.c"
+    original.write_text(original.read_text().replace("sum += ", "sum -= "))
+    done = run_script(copy, flags)
+    assert done.returncode == 1
+    assert "WRONG" in done.stdout
