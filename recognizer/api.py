@@ -41,7 +41,7 @@ def rewrite(
     flags: Sequence[str] = (),
     output: File | None = None,
 ) -> Rewritten:
-    """Rewrite source files in memory. A support file is placed beside `output`, if that is given."""
+    """Rewrite source files in memory. A support file goes beside `output`, if that is given."""
     options = options or Options()
     load_target(options.target)
     for assumption in options.assume - set(_ASSUMPTIONS):
@@ -66,7 +66,7 @@ def _surveys(files: File | Iterable[File], flags: Sequence[str]) -> list[Survey]
         raise RecognizeError("no input files")
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     surveys = []
-    for path in dict.fromkeys(map(os.fspath, paths)):
+    for path in dict.fromkeys(os.fspath(each) for each in paths):
         try:
             surveys.append(Survey(path, flags))
         except RecursionError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from recognizer.errors import RecognizeError
 from recognizer.ir.expressions import Expr, Variable
@@ -22,7 +23,7 @@ from recognizer.text import readable
 def search(survey: Survey, concept: str) -> list[Match]:
     """Each set of statements that is the concept, once, with every proof of it."""
     found: dict[Hashable, Match] = {}
-    for function, nest in survey.nests():
+    for function, nest in chain(*survey.nests()):
         try:
             _search(survey, function, nest, concept, found, set())
         except (TooManyInferences, RecursionError):
@@ -97,7 +98,9 @@ def facts_listing(survey: Survey) -> str:
     """The facts of every nest. Loops that an opaque statement hides are nests of their own."""
     clauses: list[Raw] = []
     versions = (
-        pair for function, nest in survey.nests() for pair in _maximal(survey, function, nest)
+        pair
+        for function, nest in chain(*survey.nests())
+        for pair in _maximal(survey, function, nest)
     )
     for number, (function, version) in enumerate(versions, 1):
         clauses += Facts(version, function.name, prefix=f"n{number}_").clauses

@@ -1,6 +1,6 @@
 """One file, from its text to the facts of each loop. Everything is worked out on first use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from recognizer import frontend, markers
@@ -8,9 +8,23 @@ from recognizer import text as lexer
 from recognizer.analysis.aliasing import Aliasing
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir.nest import Nest
-from recognizer.ir.statements import Function, Repeat, outermost_loops
+from recognizer.ir.statements import Function, Repeat, Span, outermost_loops
 from recognizer.normalize import normalize, prepare
 from recognizer.reasoner.facts import Facts
+
+Site = Sequence[tuple[Function, Repeat]]
+"""One loop in the text. In a template, each instance has its own reading of it."""
+
+
+def inner_sites(site: Site) -> list[Site]:
+    return _sites((f, inner) for f, loop in site for inner in outermost_loops(loop.body))
+
+
+def _sites(readings: Iterable[tuple[Function, Repeat]]) -> list[Site]:
+    grouped: dict[Span, list[tuple[Function, Repeat]]] = {}
+    for function, loop in readings:
+        grouped.setdefault(loop.span, []).append((function, loop))
+    return [grouped[span] for span in sorted(grouped)]
 
 
 class Survey:
@@ -37,10 +51,9 @@ class Survey:
             self._liveness[id(function)] = Liveness(function)
         return self._liveness[id(function)]
 
-    def nests(self) -> Iterator[tuple[Function, Repeat]]:
+    def nests(self) -> list[Site]:
         """The outermost loops, in the order of their files."""
-        found = [(f, loop) for f in self.program.functions for loop in outermost_loops(f.body)]
-        return iter(sorted(found, key=lambda pair: pair[1].span))
+        return _sites((f, loop) for f in self.program.functions for loop in outermost_loops(f.body))
 
     def normal_forms(self, function: Function, loop: Repeat) -> list[Nest]:
         return normalize(loop, function, self.liveness(function), self.program)

@@ -1,7 +1,7 @@
 """What a nest reads and writes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -75,6 +75,8 @@ def loads(*roots: Expr | Poly) -> Iterator[Place]:
 
 def accesses_of(node: Node, context: Context) -> list[Access]:
     """A node's own accesses, reads first."""
+    reads: Sequence[Place]
+    writes: Sequence[Place]
     match node:
         case Assign(target, value):
             address = [target.address] if isinstance(target, Element) else []

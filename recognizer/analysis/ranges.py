@@ -51,7 +51,7 @@ def _nonnegative(poly: Poly, facts: list[Poly]) -> bool:
         for atom in fact.atoms:
             slope, rest = fact.divide(Poly.of(atom))
             if slope.constant == 1 and not isinstance(atom, Counter):
-                solved = {atom: Poly.of(Counter(-1 - number)) + 1 - rest}
+                solved: dict[Expr, Poly] = {atom: Poly.of(Counter(-1 - number)) + 1 - rest}
                 poly, facts = substitute(poly, solved), [substitute(f, solved) for f in facts]
                 break
     return _least(poly) >= 0

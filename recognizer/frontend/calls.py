@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from recognizer.frontend import libclang
+from recognizer.frontend import algorithms, lambdas, libclang
 from recognizer.frontend.libclang import Cursor, kind
 from recognizer.frontend.scope import Scope, qualified_name
 from recognizer.frontend.types import is_container, is_iterator, is_reference
@@ -11,6 +11,7 @@ from recognizer.ir.expressions import (
     COMPARISONS,
     Call,
     Expr,
+    Extent,
     Literal,
     Op,
     Unknown,
@@ -18,7 +19,8 @@ from recognizer.ir.expressions import (
     cast,
     deref,
 )
-from recognizer.ir.types import SIZE, Type, pointer_to
+from recognizer.ir.traversal import has_effect, walk
+from recognizer.ir.types import INT, OTHER, SIZE, Type, pointer_to
 
 _MATH = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2
     expm1 fabs fdim floor fmax fmin fmod hypot log log10 log1p log2 nearbyint pow remainder rint
@@ -50,18 +52,28 @@ def lower(
         return _construct(cursor, callee, args, type)
     if _is_standard(callee) and (known := _standard(callee.spelling, args, type, is_method)):
         return known
+    if is_method and lambdas.is_closure(callee.semantic_parent) and args[0].type.kind != "pointer":
+        args, is_method = args[1:], False
     by_reference = [True] * is_method + [is_reference(each.type) for each in formal]
     passed = tuple(
         address_of(arg) if by_reference[i : i + 1] == [True] else arg for i, arg in enumerate(args)
     )
     name = qualified_name(callee) if scope.cxx else callee.spelling
-    if _is_standard(callee):
-        pure = callee.spelling in _PURE and not is_method
+    if _is_standard(callee) and callee.spelling not in algorithms.LOOPS:
+        numbers = all(arg.type.is_floating or arg.type.kind == "integer" for arg in args)
+        pure = callee.spelling in _PURE and numbers and not is_method
         return Call(name, args if pure else passed, type, pure)
     key = None if is_method and callee.is_virtual_method() else scope.register(callee)
     if is_reference(callee.result_type):
         return deref(Call(name, passed, pointer_to(type), callee=key))
-    return Call(name, passed, type, callee=key)
+    call = Call(name, passed, type, callee=key)
+    if (
+        _is_standard(callee)
+        and callee.spelling in algorithms.SUMS
+        and scope.source.own_text(cursor)
+    ):
+        scope.sums.append((call, scope.source.span(cursor)))
+    return call
 
 
 def _is_standard(callee: Cursor) -> bool:
@@ -73,7 +85,8 @@ def _is_standard(callee: Cursor) -> bool:
 
 def _construct(cursor: Cursor, callee: Cursor, args: tuple[Expr, ...], type: Type) -> Expr:
     copies = callee.is_copy_constructor() or callee.is_move_constructor()
-    if len(args) == 1 and (is_iterator(cursor.type) or (copies and cursor.type.is_pod())):
+    trivial = cursor.type.is_pod() or lambdas.is_closure(callee.semantic_parent)
+    if len(args) == 1 and (is_iterator(cursor.type) or (copies and trivial)):
         return args[0]
     if type.kind == "complex":
         # A defaulted argument has no cursor of its own; for a complex number it is zero.
@@ -92,6 +105,8 @@ def _standard(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) ->
     name = name.removeprefix("__builtin_")
     if args and is_container(args[0].type):
         return _container(name, args)
+    if len(args) == 1 and args[0].type.kind == "array" and name in ("begin", "end", "size"):
+        return _container(name, args)
     if not all(arg.type.is_scalar for arg in args):
         return None
     match name, args:
@@ -103,8 +118,10 @@ def _standard(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) ->
             return Op("?:", (Op("<", (b, a), SIZE), b, a), type)
         case "max", (a, b):
             return Op("?:", (Op("<", (a, b), SIZE), b, a), type)
-        case "expect", (value, _):
+        case ("expect", (value, _)) | ("move" | "forward" | "base", (value,)):
             return value
+        case "distance", (first, last):
+            return Op("-", (last, first), type)
         case "real" | "imag", (value,) if is_method:
             return Call(f"std::{name}", args, type, pure=True)
     return _operator(name.removeprefix("operator"), args, type) if "operator" in name else None
@@ -137,6 +154,9 @@ def _container(name: str, args: tuple[Expr, ...]) -> Expr | None:
     match name, args[1:]:
         case "operator[]", (index,) if index.type.kind == "integer":
             return deref(Op("+", (data, index), data.type))
+        case "at", (index,) if not any(map(has_effect, walk(*args))):
+            item = deref(Op("+", (data, index), data.type))
+            return Op(",", (Op("check", (Op("<", (index, size), INT),), OTHER), item), item.type)
         case "data" | "begin" | "cbegin", ():
             return data
         case "end" | "cend", ():
@@ -149,6 +169,9 @@ def _container(name: str, args: tuple[Expr, ...]) -> Expr | None:
 
 
 def container_range(container: Expr) -> tuple[Expr, Expr]:
-    """Where the elements of a standard container start, and how many there are."""
-    data = Op("data", (container,), pointer_to(container.type.pointee))
+    """Where the elements of an array or a standard container start, and how many there are."""
+    pointer = pointer_to(container.type.pointee)
+    if container.type.kind == "array":
+        return Op("decay", (container,), pointer), cast(Extent(address_of(container), 0), SIZE)
+    data = Op("data", (container,), pointer)
     return data, Op("size", (container,), SIZE)

@@ -66,7 +66,7 @@ class Expressions:
                 return self._lower(cursor)
             if naming.text is None:
                 return Unknown("a macro whose value is not one operand", (), self._type(cursor))
-            inside = here.inside + [naming.use] if naming.use else here.inside
+            inside = [*here.inside, naming.use] if naming.use else here.inside
             self._position = replace(here, inside=inside, in_constant=naming.constant)
             value = self._lower(cursor)
             return Named(naming.text, value, value.type)
@@ -121,6 +121,12 @@ class Expressions:
                 return self._unary(libclang.unary_operator(cursor), self.lower(inner), type)
             case "BINARY_OPERATOR" | "COMPOUND_ASSIGNMENT_OPERATOR", [_, _] as parts:
                 return _binary(libclang.binary_operator(cursor), self._all(parts), type)
+            case "CONDITIONAL_OPERATOR", [test, _, otherwise] if _fails_assertion(otherwise):
+                return Op("check", (self.lower(test),), type)
+            case "StmtExpr", _ if asserted := _asserted(cursor):
+                return Op("check", (self.lower(asserted[0]),), type)
+            case "CXX_THROW_EXPR", _:
+                return Call("throw", (self.unknown(cursor),), type)
             case "CONDITIONAL_OPERATOR", [_, _, _] as parts:
                 return Op("?:", self._all(parts), type)
             case "CXX_UNARY_EXPR", _:
@@ -160,6 +166,8 @@ class Expressions:
             return cast(decayed, pointer_to(type.pointee))
         if value.type.kind == "pointer" and type.kind == "array":
             return cast(value, pointer_to(type.pointee))
+        if value == self.scope.this and type.pointee.kind == "record":
+            return value  # as a pointer to a base class, whose members the user names directly
         if value.type.is_scalar and type.is_scalar:
             return cast(value, type)
         if value.type.kind == "record" == type.kind or value.type == type:
@@ -203,8 +211,11 @@ class Expressions:
             case "ENUM_CONSTANT_DECL":
                 name = qualified_name(declaration) if self.scope.cxx else declaration.spelling
                 return Named(name, Literal(declaration.enum_value, type), type)
-            case "FIELD_DECL" if owner := self.lower(parts[0]) if parts else self.scope.this:
-                return self._member(owner, declaration)
+            case "FIELD_DECL" if not re.search(
+                r"::\s*\w+$", self.scope.source.own_text(cursor) or ""
+            ):
+                if owner := self.lower(parts[0]) if parts else self.scope.this:
+                    return self._member(owner, declaration)
         return Unknown(f"the use of {cursor.spelling or 'a name'}", self._all(parts), type)
 
     def _member(self, owner: Expr, field: Cursor) -> Expr:
@@ -215,9 +226,11 @@ class Expressions:
         shared = kind(field.semantic_parent) == "UNION_DECL"
         if not field.spelling.isidentifier():
             return record  # an anonymous struct or union, whose members are its owner's
-        if is_reference(field.type):
-            return Member(record, field.spelling, type.pointee, shared, reference=True)
-        return Member(record, field.spelling, type, shared)
+        refers = is_reference(field.type)
+        methods = self.scope.public_methods(field)
+        return Member(
+            record, field.spelling, type.pointee if refers else type, shared, refers, methods
+        )
 
     def _unary(self, op: str, value: Expr, type: Type) -> Expr:
         match op:
@@ -253,3 +266,19 @@ def _is_implicit(cursor: Cursor, inner: Cursor) -> bool:
     return bool(
         outer.begin_int_data == within.begin_int_data and outer.end_int_data == within.end_int_data
     )
+
+
+def _fails_assertion(cursor: Cursor) -> bool:
+    return kind(cursor) == "CALL_EXPR" and cursor.spelling.startswith("__assert")
+
+
+def _asserted(block: Cursor) -> list[Cursor]:
+    """The test in `({ if (test) ; else __assert_fail(...); })`, which is how C spells `assert`."""
+    match [
+        libclang.children(each)
+        for inner in libclang.children(block)
+        for each in libclang.children(inner)
+    ]:
+        case [[test, then, otherwise]] if kind(then) == "NULL_STMT" and _fails_assertion(otherwise):
+            return [test]
+    return []

@@ -147,3 +147,9 @@ def initializer(variable: Cursor) -> Cursor | None:
     found = _function("clang_Cursor_getVarDeclInitializer", cindex.Cursor, cindex.Cursor)(variable)
     found._tu = variable._tu
     return found if is_expression(found) else None
+
+
+def template_argument_kind(cursor: Cursor, index: int) -> str:
+    arguments = ctypes.c_int, cindex.Cursor, ctypes.c_uint
+    number = _function("clang_Cursor_getTemplateArgumentKind", *arguments)(cursor, index)
+    return {1: "type", 4: "integer"}.get(number, "other")

@@ -122,6 +122,10 @@ class Macros:
         found = (each for text in self._texts.values() for each in pattern.findall(text))
         return [(name.decode(), bool(call), body) for name, call, body in found]
 
+    def may_drop_arguments(self, name: str) -> bool:
+        """Whether this build may leave out what another evaluates, as with `assert`."""
+        return "assert" in name.lower() or name in self.unstable
+
     def pragmas(self) -> frozenset[str]:
         names = {"_Pragma", "__pragma"}
         while True:

@@ -57,6 +57,10 @@ def is_cxx(path: str, flags: Sequence[str]) -> bool:
     return Path(path).suffix in _CXX_SUFFIXES or bool(re.search(r"-std=\w+\+\+", joined))
 
 
+def has_cxx17(flags: Sequence[str]) -> bool:
+    return not any(re.fullmatch(r"-std=\w+\+\+(98|03|0x|11|1y|14)", flag) for flag in flags)
+
+
 @cache
 def builtin_headers() -> Path | None:
     """The folder of `stddef.h`, which the libclang wheel lacks: clang's if possible, else gcc's."""
@@ -114,14 +118,21 @@ def _errors(unit: Unit, path: str) -> list[ParseError]:
     ]
 
 
+def parse_with_errors(
+    path: str, text: bytes, flags: Sequence[str]
+) -> tuple[Unit, list[ParseError]]:
+    unit = _translate(path, text, flags, cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD)
+    return unit, _errors(unit, path)
+
+
 def errors_in(path: str, text: bytes, flags: Sequence[str]) -> list[ParseError]:
     """What is wrong with the text, read as the contents of the path."""
     return _errors(_translate(path, text, flags, 0), path)
 
 
 def parse(path: str, text: bytes, flags: Sequence[str]) -> Unit:
-    unit = _translate(path, text, flags, cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD)
-    for error in _errors(unit, path):
+    unit, errors = parse_with_errors(path, text, flags)
+    for error in errors:
         place = f"{error.file}:{error.line}" if error.line else error.file
         missing = "file not found" in error.message
         hint = "; give its folder after the file, as in `-- -I include`" if missing else ""

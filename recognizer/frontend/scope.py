@@ -1,5 +1,6 @@
 """The variables that one function can see."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,13 +9,21 @@ from recognizer.frontend import libclang
 from recognizer.frontend.libclang import Cursor
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types, is_reference
-from recognizer.ir.expressions import Variable
+from recognizer.ir.expressions import Expr, Variable
+from recognizer.ir.statements import Span
 from recognizer.ir.types import Type, pointer_to
 
 
 def key_of(declaration: Cursor) -> int:
     """A number for a declaration that is the same on every run."""
     return int(declaration.canonical.location.int_data)
+
+
+def function_key(definition: Cursor) -> int:
+    """The instances of a template all stand in one place, so their names must tell them apart."""
+    if libclang.template_of(definition) is None:
+        return key_of(definition)
+    return key_of(definition) + (zlib.crc32(definition.get_usr().encode()) << 32)
 
 
 def qualified_name(declaration: Cursor) -> str:
@@ -40,7 +49,11 @@ class Scope:
     cxx: bool
     register: Callable[[Cursor], int | None]
     """Makes a function's definition available for inlining, and gives its key."""
+    methods_of: Callable[[Cursor], tuple[int, ...]]
+    """The keys of a class's public methods."""
     this: Variable | None = None
+    sums: list[tuple[Expr, Span]] = field(default_factory=list)
+    """The calls to standard algorithms that hide a loop."""
     _variables: dict[int, Variable] = field(default_factory=dict)
     _own: set[int] = field(default_factory=set)
 
@@ -49,6 +62,15 @@ class Scope:
         if declaration.storage_class.name not in ("STATIC", "EXTERN"):
             self._own.add(key_of(declaration))
         return self.variable(declaration)
+
+    def owns(self, variable: Variable) -> bool:
+        return variable.key in self._own
+
+    def public_methods(self, field: Cursor) -> tuple[int, ...] | None:
+        """For a field that is not public, the keys of the methods that may give access to it."""
+        if not self.cxx or field.access_specifier.name not in ("PRIVATE", "PROTECTED"):
+            return None
+        return self.methods_of(field.semantic_parent)
 
     def variable(self, declaration: Cursor) -> Variable:
         key = key_of(declaration)

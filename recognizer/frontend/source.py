@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from recognizer import text as lexer
 from recognizer.frontend import libclang
@@ -28,8 +29,15 @@ class Source:
         self.unit = unit
         self.texts = texts
         self.macros = macros
+        self.contents = cache(self._contents)
         self._line_starts = cache(lambda file: lexer.line_starts(texts[file]))
         self._constants = cache(self._constants_in)
+
+    def _contents(self, file: str) -> bytes:
+        """System headers are read only when a standard algorithm is inlined."""
+        if file in self.texts:
+            return self.texts[file]
+        return Path(file).read_bytes() if Path(file).is_file() else b""
 
     def span(self, cursor: Cursor, semicolon: bool = False) -> Span:
         extent = cursor.extent
@@ -49,8 +57,11 @@ class Source:
         lines = self._line_starts(file)
         return Span(file, start, end, bisect_right(lines, start), bisect_right(lines, end - 1))
 
+    def raw(self, span: Span) -> bytes:
+        return self.contents(span.file)[span.start : span.end]
+
     def text(self, span: Span) -> str:
-        return lexer.decode(self.texts.get(span.file, b"")[span.start : span.end])
+        return lexer.decode(self.raw(span))
 
     def own_text(self, cursor: Cursor) -> str | None:
         """The cursor's source, unless it starts or ends inside a macro."""
@@ -91,7 +102,7 @@ class Source:
         return Naming(None) if place in within else None
 
     def _alone(self, use: Use, cursor: Cursor, siblings: list[Cursor]) -> bool:
-        """Whether all of the macro's value is in this expression. In `2 * N`, `N` may be `1 + 1`."""
+        """Whether the expression holds all of the macro. In `2 * N`, `N` may be `1 + 1`."""
         if self.macros.expands_to(use.name, {";", "{", "=", "+="}):
             return False
         if self.macros.first_token(use.name) or not self.macros.definitions(use.name):

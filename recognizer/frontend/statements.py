@@ -1,5 +1,6 @@
 """From clang's statements to the IR's."""
 
+import re
 from dataclasses import replace
 
 from recognizer import text as lexer
@@ -10,7 +11,6 @@ from recognizer.frontend.libclang import Cursor, children, kind
 from recognizer.frontend.types import is_container
 from recognizer.ir.expressions import (
     Expr,
-    Extent,
     Literal,
     Op,
     Unknown,
@@ -87,6 +87,11 @@ class Statements:
                 return self.lower(inner)
             case "DECL_STMT", parts:
                 return tuple(each for part in parts for each in self._declaration(part, span))
+            case "IF_STMT", [test, *arms] if re.match(r"if\s+constexpr\b", self._source.text(span)):
+                if (holds := libclang.evaluate(test)) is not None and len(arms) <= 2:
+                    return tuple(
+                        s for arm in (arms[:1] if holds else arms[1:]) for s in self.lower(arm)
+                    )
             case "IF_STMT", [test, then, *rest] if self._is_plain_if(test, then, rest):
                 otherwise = self.lower(rest[0], cursor) if rest else ()
                 return (If(self._value(test), self.lower(then, cursor), otherwise, span),)
@@ -124,7 +129,9 @@ class Statements:
         if not self._scope.cxx or libclang.in_macro(then.extent.start):
             return True
         first, second = self._source.span(test), self._source.span(then)
-        return b";" not in lexer.code_only(self._source.texts[first.file][first.end : second.start])
+        return b";" not in lexer.code_only(
+            self._source.contents(first.file)[first.end : second.start]
+        )
 
     def _once(self, block: Block, span: Span) -> Block:
         """`do { ... } while (0)`, which macros use as braces."""
@@ -181,7 +188,7 @@ class Statements:
         text = None
         if not libclang.in_macro(cursor.extent.start):
             end = self._source.span(body).start
-            code = lexer.code_only(self._source.texts[span.file][span.start : end]).rstrip()
+            code = lexer.code_only(self._source.contents(span.file)[span.start : end]).rstrip()
             text = lexer.decode(code) if code.endswith(b")") and b"#" not in code else None
         return Repeat(started, tested, self.lower(body, cursor), stepped, span, header=text)
 
@@ -196,7 +203,7 @@ class Statements:
         span = self._source.span(cursor)
         slots: list[Cursor | None] = [None] * 3
         for part in header:
-            before = self._source.texts[span.file][span.start : self._source.span(part).start]
+            before = self._source.contents(span.file)[span.start : self._source.span(part).start]
             slots[min(lexer.code_only(before).count(b";"), 2)] = part
         return slots
 
@@ -207,11 +214,8 @@ class Statements:
         position = self._scope.temporary("position", LONG, declaration)
         first: Expr
         size: Expr
-        if is_container(container.type):
+        if is_container(container.type) or container.type.kind == "array":
             first, size = container_range(container)
-        elif container.type.kind == "array":
-            first = Op("decay", (container,), pointer_to(container.type.pointee))
-            size = Extent(address_of(container), 0)
         else:
             first = Unknown("a range", (container,), pointer_to(variable.type))
             size = Unknown("a range", (), LONG)

@@ -112,7 +112,7 @@ class Types:
             return part and (f"std::complex<{part}>" if self.of(type).kind == "complex" else part)
         macros = self._source.macros
         span = self._source.span(declaration)
-        written = self._source.texts.get(span.file, b"")[span.start : span.end].split(b"=")[0]
+        written = self._source.raw(span).split(b"=")[0]
         for name in lexer.identifiers(written):
             if name in ("float", "double"):
                 break

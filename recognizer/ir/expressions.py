@@ -17,7 +17,9 @@ class Variable:
     type: Type
     key: int
     """Tells variables of one name apart."""
-    storage: OneOf["local", "parameter", "global"] = field(default="local", repr=False)
+    storage: OneOf["local", "parameter", "global"] = field(
+        default="local", compare=False, repr=False
+    )
     reference: bool = field(default=False, repr=False)
     restrict: bool = field(default=False, repr=False)
     value: int | None = field(default=None, repr=False)
@@ -62,6 +64,8 @@ class Member:
     type: Type
     in_union: bool = field(default=False, repr=False)
     reference: bool = field(default=False, repr=False)
+    methods: tuple[int, ...] | None = field(default=None, compare=False, repr=False)
+    """If the member is not public, the keys of its class's public methods."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,8 @@ class Call:
     pure: bool = False
     callee: int | None = field(default=None, repr=False)
     """The key of the function's definition, where that is certain to be the one called."""
+    form: str | None = None
+    """Its source, with `{}` for each argument, if that is not `name(args)`."""
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,8 @@ def _expression(node: Expr) -> _Text:
             return f"t{loop}", POSTFIX
         case Member(record, name):
             return _member(record, name)
+        case Call(_, args, form=str(form)):
+            return form.format(*map(spell, args)), UNARY if form[0] == "&" else POSTFIX
         case Call(name, args):
             return f"{name}({', '.join(map(spell, args))})", POSTFIX
         case Element(address, type):
@@ -191,7 +193,7 @@ def _polynomial(poly: Poly) -> _Text:
 
 def _term(monomial: Monomial, coefficient: int, widen: bool) -> str:
     widen |= len(monomial) > 1 or coefficient != 1
-    factors = []
+    factors: list[str] = []
     for atom in monomial:
         narrow = widen and not factors and atom.type != LONG
         unsigned = atom.type.kind == "integer" and not atom.type.signed

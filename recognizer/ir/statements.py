@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from recognizer.ir.expressions import ASSIGNMENTS, INCREMENTS, Expr, Op, Variable
 from recognizer.ir.traversal import Rewriter, variables, walk
+from recognizer.ir.types import OTHER, Type
 
 
 @dataclass(frozen=True, order=True)
@@ -62,6 +63,8 @@ class Repeat:
     """The source from `for` to the body, where it can be copied by itself."""
     separable: bool = True
     """Whether the span holds this loop and nothing else; a macro may hold more."""
+    result: Variable | None = None
+    """If the span is a call that hides its loop, the variable to which `init` assigns its value."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,17 @@ class Function:
     """Whether its body means the same in every build and at every place that calls it."""
     hidden_names: frozenset[str] = field(default=frozenset())
     """Identifiers in the parts that this build leaves out: inactive conditionals, assertions."""
+    instance: str | None = None
+    """For a template's instance, a constant test that it alone passes, or "" if there is none."""
+    owner: Type | None = None
+    """The class whose private members it may name."""
+    is_const: bool = False
+    result: Type = OTHER
+    """What it returns; a pointer if `returns_reference`."""
+    returns_reference: bool = False
+    captures: frozenset[Variable] = frozenset()
+    home: Span | None = None
+    """For a lambda that captures something, the one function in which it may be inlined."""
 
 
 def assignment(target: Expr, value: Expr, span: Span) -> Evaluate:

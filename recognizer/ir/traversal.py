@@ -18,6 +18,7 @@ from recognizer.ir.expressions import (
     Op,
     Unknown,
     Variable,
+    address_of,
     as_expr,
     as_poly,
     deref,
@@ -83,6 +84,8 @@ def map_children(node: Expr, change: Rewriter) -> Expr:
     match node:
         case Op("deref", (pointer,)):
             return deref(change(pointer))
+        case Op("address", (place,)):
+            return node if (changed := change(place)) is place else address_of(changed)
         case Op() | Call() | Unknown():
             return replace(node, args=tuple(map(change, node.args)))
         case Member(record):

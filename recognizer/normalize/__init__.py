@@ -10,6 +10,7 @@ from recognizer.ir.nest import Nest, all_roots
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, Repeat, mentioned
 from recognizer.ir.traversal import counters, walk
+from recognizer.normalize.accessors import use_public_methods
 from recognizer.normalize.accumulators import forward_accumulators
 from recognizer.normalize.conditions import gather_conditions
 from recognizer.normalize.counted import count_loops
@@ -52,13 +53,14 @@ def prepare(program: Program) -> Program:
 
 def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Program) -> list[Nest]:
     """The normal forms of a loop: one for each way that its invariant tests can go."""
-    block = structure(separate_effects((loop,), Inliner(function, program.definition)))
+    inliner = Inliner(function, program.definition)
+    block = structure(separate_effects(loop.init if loop.result else (loop,), inliner))
     shared = {variable for variable in mentioned(block) if variable.storage == "global"}
     nests = count_loops(block, loop.span, liveness.after(loop) | shared)
     nests = [_with_floating_types(nest) for nest in nests]
     for change in _PASSES:
         nests = [change(nest) for nest in nests]
-    return nests
+    return [use_public_methods(nest, function, inliner) for nest in nests]
 
 
 def _with_floating_types(nest: Nest) -> Nest:

@@ -102,9 +102,10 @@ def _held_parts(total: Sum) -> Iterator[Expr]:
     """The parts of the stored value that the destination could hold from the start, best first."""
     value, target = total.store.value, total.store.target
     scaled = linear_part(value, total.read, total.read)
-    if scaled is not None and uncast(scaled) == uncast(value) and is_zero(total.start_value):
-        if not counters(substitution({total.read: total.start_value})(value)):
-            yield value
+    only_scaled = scaled is not None and uncast(scaled) == uncast(value)
+    fixed = not counters(substitution({total.read: total.start_value})(value))
+    if only_scaled and fixed and is_zero(total.start_value):
+        yield value
     if target not in loads(value):
         yield total.read
     scales = {part: linear_part(part, total.read, total.start_value) for part in walk(value)}

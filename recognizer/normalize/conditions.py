@@ -1,5 +1,6 @@
 """What was required inside the loops becomes tests that can be made once, before them."""
 
+from recognizer.analysis.accesses import Memory
 from recognizer.analysis.ranges import lowest, nonnegative
 from recognizer.ir.expressions import Expr, Literal
 from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
@@ -26,11 +27,12 @@ from recognizer.normalize.values import WRAPS
 
 def gather_conditions(nest: Nest) -> Nest:
     body = _assume_loops_run(nest.body)
+    memory = Memory(body)
     conditions: list[Condition] = []
     unbounded: list[Node] = []
     for node, context in nodes(body):
         if isinstance(node, Require):
-            found = _worst_case(node, context)
+            found = None if memory.changes(node.test) else _worst_case(node, context)
             conditions += found or []
             if found is None:
                 detail = f"it cannot be ruled out that {node.otherwise}"

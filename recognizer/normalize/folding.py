@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.expressions import Counter
 from recognizer.ir.integers import is_positive
-from recognizer.ir.nest import Body, Condition, Loop, Nest, Node, map_bodies
+from recognizer.ir.nest import Body, Condition, Loop, Nest, Node, map_bodies, nodes
 from recognizer.normalize.remainders import joined
 from recognizer.normalize.shapes import in_any_order
 from recognizer.normalize.tiles import untiled
@@ -26,7 +26,10 @@ class _Folding:
     conditions: list[Condition] = field(default_factory=list)
 
     def body(self, body: Body) -> Body:
-        result, conditions = joined(tuple(self._node(map_bodies(node, self.body)) for node in body))
+        folded = tuple(self._node(map_bodies(node, self.body)) for node in body)
+        result, conditions = joined(folded)
+        if self.reordered:
+            self._distrust(tuple(node for node in result if node not in folded))
         self.conditions += conditions
         return result
 
@@ -34,6 +37,7 @@ class _Folding:
         while isinstance(node, Loop):
             if longer := rerolled(node):
                 node = longer
+                self._distrust(node.body)
             elif found := untiled(node):
                 node, size = found
                 if not nonnegative(size - 1):
@@ -42,3 +46,7 @@ class _Folding:
                 break
             self.reordered.add(node.counter)
         return node
+
+    def _distrust(self, body: Body) -> None:
+        """These loops now also stand for others that are gone, and that may have been reordered."""
+        self.reordered |= {node.counter for node, _ in nodes(body) if isinstance(node, Loop)}

@@ -13,6 +13,7 @@ from recognizer.ir.expressions import (
     Named,
     Op,
     Variable,
+    address_of,
     cast,
 )
 from recognizer.ir.statements import (
@@ -44,11 +45,17 @@ class Inliner:
 
     def __init__(self, caller: Function, definition: Callable[[int], Function | None]) -> None:
         self._definition = definition
+        self._caller = caller
         self._local_names = {v.name for v in declared(caller.body).union(caller.parameters)}
         self._keys: Iterator[int] = count(-1, -1)
 
     def temporary(self, name: str, type: Type) -> Variable:
-        return Variable(name, type, next(self._keys))
+        return Variable(name.lstrip("_"), type, next(self._keys))
+
+    def methods(self, member: Member) -> list[Function]:
+        """The public methods of a private member's class."""
+        found = map(self._definition, member.methods or ())
+        return [method for method in found if method and method.owner and method.result.is_scalar]
 
     def callee(self, call: Call) -> Function | None:
         """The function called, if its body would mean the same here."""
@@ -58,7 +65,9 @@ class Inliner:
         inside = list(statements(callee.body))
         if len(inside) > _MOST_STATEMENTS or any(isinstance(each, Other) for each in inside):
             return None
-        outer = {v.name for v in mentioned(callee.body) if v.storage == "global"}
+        if callee.home not in (None, self._caller.span):
+            return None
+        outer = {v.name for v in mentioned(callee.body) - callee.captures if v.storage == "global"}
         outer |= {node.text for node in expressions(callee.body) if isinstance(node, Named)}
         return None if outer & self._local_names else callee
 
@@ -66,10 +75,19 @@ class Inliner:
         """The statements that stand for a call with pure arguments, and then its value."""
         body = tuple(each for each in callee.body if not _does_nothing(each))
         only_returns = len(body) == 1 and isinstance(body[0], Jump)
-        changed = assigned(body) | _addressed(body)
-        values: dict[Expr, Expr] = {v: replace(v, key=next(self._keys)) for v in declared(body)}
+        changed, used = assigned(body) | _addressed(body), mentioned(body)
+        values: dict[Expr, Expr] = {
+            variable: replace(variable, name=variable.name.lstrip("_"), key=next(self._keys))
+            for variable in sorted(declared(body), key=repr)
+        }
         block: Block = ()
         for parameter, passed in zip(callee.parameters, call.args, strict=True):
+            if parameter not in used:
+                continue
+            if (bound := _temporary_bound(passed)) and not _is_inert(body):
+                copy = self.temporary(parameter.name, bound.type)
+                block += Declare(copy, span), assignment(copy, bound, span)
+                passed = address_of(copy)
             if not parameter.type.is_scalar:
                 if parameter in assigned(body) or _assigns_members(body):
                     return None
@@ -100,6 +118,16 @@ def _does_nothing(statement: object) -> bool:
         case Evaluate(Op(",", (Literal(), Literal()))):
             return True
     return False
+
+
+def _temporary_bound(argument: Expr) -> Expr | None:
+    """The value, if the argument is a reference to one that has no place of its own."""
+    match argument:
+        case Op("address", (value,)) if value.type.is_scalar:
+            inner = value.value if isinstance(value, Named) else value
+            chosen = isinstance(inner, Op) and inner.op in ("deref", "?:", ",")
+            return None if chosen or isinstance(inner, Variable | Member) else value
+    return None
 
 
 def _is_fixed(argument: Expr) -> bool:

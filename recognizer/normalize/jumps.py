@@ -1,13 +1,15 @@
-"""`switch`, `continue` and early `return` become `if` and `else`."""
+"""`switch`, `continue` and early `return` become `if` and `else`; giving up becomes a check."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
-from recognizer.ir.expressions import Op
+from recognizer.ir.expressions import Call, Op
 from recognizer.ir.statements import (
     Block,
+    Evaluate,
     If,
     Jump,
+    Other,
     Repeat,
     Statement,
     Switch,
@@ -15,9 +17,10 @@ from recognizer.ir.statements import (
     map_blocks,
     statements,
 )
-from recognizer.ir.types import INT
+from recognizer.ir.types import INT, OTHER
 
 _MOST_STATEMENTS = 400
+_NO_RETURN = {"throw", "abort", "exit", "_Exit", "terminate"}
 
 
 def structure(block: Block) -> Block:
@@ -31,9 +34,19 @@ def _structure(statement: Statement) -> Block:
     match statement:
         case Repeat() if (body := without_jumps(statement.body, "continue")) is not None:
             return (replace(statement, body=body),)
+        case If(test, then, otherwise, span) if _gives_up(then):
+            return Evaluate(Op("check", (Op("!", (test,), INT),), OTHER), span), *otherwise
         case Switch() if (chain := _as_ifs(statement)) is not None:
             return chain
     return (statement,)
+
+
+def _gives_up(block: Block) -> bool:
+    """Whether the block always ends the program or throws."""
+    match block[-1:]:
+        case (Evaluate(Call(name)),) if name.removeprefix("std::") in _NO_RETURN:
+            return not any(isinstance(each, Jump | Other) for each in statements(block))
+    return False
 
 
 def _as_ifs(switch: Switch) -> Block | None:

@@ -10,6 +10,7 @@ from recognizer.ir.expressions import (
     Element,
     Expr,
     Extent,
+    Index,
     Literal,
     Member,
     Named,
@@ -59,7 +60,7 @@ class Values:
     def place(self, node: Expr) -> Expr:
         """A variable, an element, or a member that is itself an array or a struct."""
         match node:
-            case Variable():
+            case Variable() | Element():
                 return node
             case Named(_, inner):
                 whole = not node.type.is_scalar and self._keeps_name(node)
@@ -100,7 +101,9 @@ class Values:
                 return Poly.of(node) if self._keeps_name(node) else self.index(inner)
             case Variable():
                 return self.state.get(node, Poly.of(node))
-            case Member() | Op("deref"):
+            case Index(poly):
+                return poly
+            case Member() | Element() | Op("deref"):
                 return Poly.of(self.place(node))
             case Op("address" | "decay", (inner,)):
                 place = self.place(inner)
@@ -115,8 +118,8 @@ class Values:
                 return self._cast(inner, node.type)
             case Op("?:", (test, then, otherwise)):
                 return as_poly(self._choice(self.value(test), then, otherwise, node.type))
-            case Op(op, args) if (poly := self._arithmetic(op, args, node.type)) is not None:
-                return poly
+            case Op(op, args) if (result := self._arithmetic(op, args, node.type)) is not None:
+                return result
             case Op("&&" | "||" as op, (left, right)):
                 return Poly.of(Op(op, (self.value(left), self._undecided(right)), node.type))
             case Op() | Call():

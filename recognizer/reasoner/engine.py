@@ -76,7 +76,9 @@ class Engine:
         self._ask("true", term("load_rules", [str(file) for file in files]).text)
         listed = self._ask("c(N, G, R)", "vocabulary:concept(N, G, R)")
         self.roles: dict[str, list[str]] = {name: roles[1:] for _, name, _, roles in listed}
-        self._goals = {asked: name for _, name, goal, _ in listed for asked in (name, goal)}
+        self._goals: dict[str, str] = {
+            asked: name for _, name, goal, _ in listed for asked in (name, goal)
+        }
         self._goals |= {o: name for _, o, name in self._ask("s(O, N)", "vocabulary:synonym(O, N)")}
 
     def version(self) -> str:

@@ -6,17 +6,19 @@ from functools import partial
 
 from recognizer.errors import unknown_name
 from recognizer.ir.nest import Loop, Opaque
-from recognizer.ir.statements import Function, Repeat, outermost_loops
+from recognizer.ir.statements import Function
 from recognizer.options import Options, Verdict
 from recognizer.reasoner.engine import Proof, TooManyInferences, engine
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
-from recognizer.survey import Survey
-from recognizer.transform.edit import Edit, edit_for
+from recognizer.survey import Site, Survey, inner_sites
+from recognizer.transform.edit import Edit, Reading, edit_for
 from recognizer.transform.legality import Legal, Surroundings, check
 from recognizer.transform.region import File, Region
 from recognizer.transform.steps import Step, resolve
 from recognizer.transform.support import Templates
+
+_MOST_INSTANCES = 6
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Chooser:
         self._templates = templates
         self._taken = taken
         self._file = File(survey.program)
-        self._saved = options.matches and options.matches.by_facts()
+        self._saved = options.matches.by_facts() if options.matches else None
         implemented = engine().implementations(options.target)
         self._concepts = list(dict.fromkeys(concept for concept, _ in implemented))
         for name in options.prefer:
@@ -50,24 +52,31 @@ class Chooser:
                 raise unknown_name("implementation", name, names)
 
     def choose(self) -> Choice:
-        return _joined([self._choose(function, loop, 0) for function, loop in self._survey.nests()])
+        choices: list[Choice] = []
+        for site in self._survey.nests():
+            span = site[0][1].span
+            edits = (edit for choice in choices for edit in choice.edits)
+            # A lambda or a standard algorithm inside a loop goes with that loop.
+            taken = span.file == self._survey.path and any(
+                edit.start < span.end and span.start < edit.end for edit in edits
+            )
+            choices += [] if taken else [self._choose(site, 0)]
+        return _joined(choices)
 
-    def _choose(self, function: Function, loop: Repeat, bound: int) -> Choice:
+    def _choose(self, site: Site, bound: int) -> Choice:
         """`bound` counts the loops from this one inward that an outer pragma needs as they are."""
-        region = Region(self._file, function, loop)
+        region = Region(self._file, *site[0])
         concepts: list[str] = []
         try:
-            edit = self._edit(region, bound, concepts)
+            edit = self._edit(site, bound, concepts)
             own = Choice((edit,), (edit.verdict,))
             if not edit.keeps_loops:
                 return own
         except Refused as refusal:
             own = Choice((), (_refused(region, concepts, refusal),))
-        if loop.span.file == self._survey.path:
+        if region.loop.span.file == self._survey.path:
             bound = max(bound, region.bound_loops)
-        inner = _joined(
-            [self._choose(function, each, bound - 1) for each in outermost_loops(loop.body)]
-        )
+        inner = _joined([self._choose(each, bound - 1) for each in inner_sites(site)])
         if own.edits:
             return own if own.depth > inner.depth else inner
         told = [verdict for verdict in inner.verdicts if verdict.concepts]
@@ -75,28 +84,41 @@ class Chooser:
             return Choice(inner.edits, tuple(told))
         return Choice(inner.edits, (*own.verdicts, *(v for v in told if v.status != "refused")))
 
-    def _edit(self, region: Region, bound: int, concepts: list[str]) -> Edit:
-        loop, survey = region.loop, self._survey
+    def _edit(self, site: Site, bound: int, concepts: list[str]) -> Edit:
+        readings, refusals = [], []
+        for function, loop in site:
+            try:
+                readings.append(self._reading(Region(self._file, function, loop), bound, concepts))
+            except Refused as refusal:
+                refusals.append(refusal)
+        if not readings:
+            raise refusals[0]
+        edit = edit_for(readings[:_MOST_INSTANCES], self._options, self._templates, self._survey)
+        if clash := self._templates.symbols(edit.units) & self._taken:
+            raise Refused("defines-routine", f"the project itself defines {min(clash)}")
+        return edit
+
+    def _reading(self, region: Region, bound: int, concepts: list[str]) -> Reading:
+        """`concepts` is given the largest one recognized, whether or not it proves legal."""
+        loop = region.loop
+        if region.function.instance == "":
+            raise Refused("template", "no instance of it is known that an edit could single out")
         try:
-            versions = survey.facts(region.function, loop)
+            versions = self._survey.facts(region.function, loop)
             proofs = [self._proofs(facts) for facts in versions]
         except (TooManyInferences, RecursionError):
             raise Refused("too-complex", "it is too large to analyse") from None
-        concepts += [proof.concept for found in proofs for proof in found][:1]
-        if not concepts:
+        if not any(proofs):
             raise _unmatched(versions)
-        if loop.span.file != survey.path:
+        concepts[:] = concepts or [next(filter(None, proofs))[0].concept]
+        if loop.span.file != self._survey.path:
             raise Refused("in-header", "it is in a header")
         if bound > 0:
             raise Refused("pragma", "the pragma of a loop around it applies to it too")
         if loop.span.start in self.rejected:
             raise self.rejected[loop.span.start]
         region.check()
-        legal = self._legal(region.function, versions, proofs)
-        edit = edit_for(region, legal, len(versions), self._options, self._templates, survey)
-        if clash := self._templates.symbols(edit.units) & self._taken:
-            raise Refused("defines-routine", f"the project itself defines {min(clash)}")
-        return edit
+        return Reading(region, self._legal(region.function, versions, proofs), len(versions) == 1)
 
     def _legal(
         self, function: Function, versions: Sequence[Facts], proofs: Sequence[list[Proof]]
@@ -146,8 +168,8 @@ def _size(proof: Proof, things: Mapping[str, object]) -> tuple[int, int]:
 
 
 def _joined(choices: list[Choice]) -> Choice:
-    edits = tuple(edit for choice in choices for edit in choice.edits)
-    return Choice(edits, tuple(verdict for choice in choices for verdict in choice.verdicts))
+    edits = sorted((edit for choice in choices for edit in choice.edits), key=lambda e: e.start)
+    return Choice(tuple(edits), tuple(verdict for choice in choices for verdict in choice.verdicts))
 
 
 def _unmatched(versions: Sequence[Facts]) -> Refused:

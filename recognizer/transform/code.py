@@ -8,7 +8,7 @@ _WIDTH = 88
 
 
 def indented(lines: Lines) -> Lines:
-    return [f"    {line}" if line else line for line in lines]
+    return [f"    {line}" if line[:1] not in ("", "#") else line for line in lines]
 
 
 def block(head: str, body: Lines) -> Lines:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from math import prod
 
 from recognizer import text as lexer
+from recognizer.frontend import has_cxx17
 from recognizer.ir.expressions import Call, Op, Variable
 from recognizer.ir.nest import assignments
 from recognizer.ir.statements import Evaluate, Jump, declared, expressions, mentioned
 from recognizer.ir.traversal import known_value, variables
 from recognizer.options import Options, Verdict
 from recognizer.survey import Survey
+from recognizer.transform.code import Lines
+from recognizer.transform.dispatch import ORIGINAL, by_instance, guarded
 from recognizer.transform.layout import Style, fitted
 from recognizer.transform.legality import Legal
 from recognizer.transform.overlap import Overlap
@@ -23,6 +26,8 @@ _HELPERS = {
     "RECOGNIZE_LENGTH": Unit("length", ""),
     "RECOGNIZE_SAME": Unit("same", ""),
     "RECOGNIZE_NO_ROWS": Unit("rows", ""),
+    **dict.fromkeys(("RECOGNIZE_ALL_NONZERO", "RECOGNIZE_ALL_FINITE"), Unit("values", "")),
+    **dict.fromkeys(("RECOGNIZE_ROWS_NONZERO", "RECOGNIZE_ROWS_FINITE"), Unit("row_values", "")),
 }
 """The units that guards and operands call on, by a name that each declares."""
 _LEAST_WORK_THAT_GAINS = 4096
@@ -42,40 +47,40 @@ class Edit:
     verdict: Verdict
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A region as one function sees it; a template has a function for each instance."""
+
+    region: Region
+    legal: Sequence[Legal]
+    complete: bool
+    """Whether the nest has one version, rather than one for each way that its tests go."""
+
+
 def edit_for(
-    region: Region,
-    versions: Sequence[Legal],
-    possible: int,
-    options: Options,
-    templates: Templates,
-    survey: Survey,
+    readings: Sequence[Reading], options: Options, templates: Templates, survey: Survey
 ) -> Edit:
-    """`possible` counts the nest's versions; those that are not legal run the original."""
-    for legal in versions:
-        nest = legal.nest
-        scalars = {each.target for each, _ in assignments(nest.body)} & nest.live
-        region.check_last_values(
-            {v.name for v in (*scalars, *dict(nest.finals)) if isinstance(v, Variable)}
-        )
-    guarded = possible > 1 or not versions[0].is_proved
-    live = guarded or options.original == "keep"
-    written = [replacement(legal, templates, live) for legal in versions]
+    region = readings[0].region
+    versions = [legal for reading in readings for legal in reading.legal]
+    for nest in (legal.nest for legal in versions):
+        changed = {each.target for each, _ in assignments(nest.body)} | dict(nest.finals).keys()
+        region.check_last_values({variable.name for variable in nest.live & changed})
+    proved = region.function.instance is None and readings[0].complete and versions[0].is_proved
+    live = not proved or options.original == "keep"
     steps = [step for legal in versions for step in legal.steps]
     calls = dict.fromkeys((step.concept, templates.routine(step.unit)) for step in steps)
-    when = _when_the_original_runs(versions) if guarded else ""
+    when = "" if proved else _when_the_original_runs(versions, region)
     headline = ", ".join(f"{concept} -> {routine}" for concept, routine in calls) + "."
     headline += f" The original runs if {when}." if when else ""
     commented = not live and options.original == "comment" and not options.ifdef
-    unused = [] if live else _unused(region, "\n".join(written[0].body), survey)
-    text = fitted(
-        region, written, Style(headline, live, commented, options.ifdef, unused), templates
-    )
+    code = _code(readings, live, templates, survey)
+    text = fitted(region, code, Style(headline, commented, options.ifdef))
     words = set(lexer.identifiers(text))
     verdict = Verdict(
         file=region.loop.span.file,
         line=region.loop.span.line,
         function=region.function.name,
-        status="guarded" if guarded else "proved",
+        status="proved" if proved else "guarded",
         concepts=tuple(concept for concept, _ in calls),
         routines=tuple(routine for _, routine in calls),
         detail=when,
@@ -94,6 +99,22 @@ def edit_for(
     )
 
 
+def _code(readings: Sequence[Reading], live: bool, templates: Templates, survey: Survey) -> Lines:
+    region = readings[0].region
+    written = {
+        reading.region.function.instance or "": [
+            replacement(legal, templates, live) for legal in reading.legal
+        ]
+        for reading in readings
+    }
+    if region.function.instance:
+        return by_instance(written, has_cxx17(survey.flags), templates)
+    if live:
+        return guarded(written[""], [ORIGINAL], templates)
+    body = written[""][0].body
+    return body + [f"(void){name};" for name in _unused(region, "\n".join(body), survey)]
+
+
 def _overlapping(overlaps: Sequence[Overlap]) -> list[str]:
     others: dict[str, dict[str, None]] = {}
     for written, other in (overlap.names for overlap in overlaps):
@@ -101,9 +122,13 @@ def _overlapping(overlaps: Sequence[Overlap]) -> list[str]:
     return [f"{name} overlaps {' or '.join(found)}" for name, found in others.items()]
 
 
-def _when_the_original_runs(versions: Sequence[Legal]) -> str:
+def _when_the_original_runs(versions: Sequence[Legal], region: Region) -> str:
     reasons = _overlapping([overlap for legal in versions for overlap in legal.overlaps])
     reasons += [each.otherwise for legal in versions for each in legal.conditions]
+    if any(legal.skips for legal in versions):
+        reasons.append("skipping a zero hides an infinity or a NaN")
+    if region.function.instance:
+        reasons.append("the template has other arguments")
     if any(legal.tables for legal in versions):
         reasons.append("rows overlap or are not worth packing")
     return ", or ".join(dict.fromkeys(reasons))

@@ -2,65 +2,54 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recognizer import markers
 from recognizer import text as lexer
-from recognizer.transform.code import Lines, block, conjunction, indented, is_one_statement
+from recognizer.ir.spelling import spell_type
+from recognizer.transform.code import Lines, block, is_one_statement
+from recognizer.transform.dispatch import ORIGINAL
 from recognizer.transform.region import Region
-from recognizer.transform.replacement import Replacement
-from recognizer.transform.support import Templates, Unit
-
-ROWS = Unit("rows", "")
-_ORIGINAL = "\0"
-"""Stands for the original among the generated lines, whose own indentation is kept."""
 
 
 @dataclass(frozen=True)
 class Style:
     headline: str
     """What is replaced by what, and when the original runs instead."""
-    live: bool
     commented: bool
     ifdef: str | None
-    unused: Sequence[str]
-    """Names that nothing else would use any more."""
 
 
 def line_end(raw: bytes) -> str:
     return "\r\n" if 2 * raw.count(b"\r\n") > raw.count(b"\n") else "\n"
 
 
-def fitted(
-    region: Region, versions: Sequence[Replacement], style: Style, templates: Templates
-) -> bytes:
+def fitted(region: Region, code: Lines, style: Style) -> bytes:
     """The bytes that replace the region's."""
-    raw = region.file.raw
-    line_start = raw.rfind(b"\n", 0, region.loop.span.start) + 1
-    margin = lexer.decode(re.match(rb"[ \t]*", raw[line_start:])[0])  # type: ignore[index]
+    raw, result = region.file.raw, region.loop.result
+    head = raw[raw.rfind(b"\n", 0, region.loop.span.start) + 1 : region.loop.span.start]
+    margin = lexer.decode(head[: len(head) - len(head.lstrip(b" \t"))])
     has_pragma = region.start < region.loop.span.start
-    original = ("" if has_pragma else margin) + lexer.decode(raw[region.start : region.end])
-    source = re.split(r"\r?\n", original)
+    original = lexer.decode(raw[region.start : region.end])
+    original = f"{result.name} = {original};" if result else original
+    source = re.split(r"\r?\n", original if has_pragma else margin + original)
 
-    if style.live:
-        code = _chain(versions, templates)
-    else:
-        code = versions[0].body + [f"(void){name};" for name in style.unused]
     declares = bool(re.match(r"[\w:<> ]+ \**\w+;$", code[0]))
-    if not (is_one_statement(code) or (code[0] == "{" and "}" not in code[:-1])) and (
-        declares or not region.stands_alone
-    ):
+    is_block = code[0] == "{" and "}" not in code[:-1]
+    if not (is_one_statement(code) or is_block or result) and (declares or not region.stands_alone):
         code = block("", code)
     if style.ifdef:
-        code = [f"#ifdef {style.ifdef}", *code, "#else", _ORIGINAL, "#endif"]
+        code = [f"#ifdef {style.ifdef}", *code, "#else", ORIGINAL, "#endif"]
+    if result:  # statements in the middle of an expression
+        body = [f"{spell_type(result.type)} {result.name};", *code, f"return {result.name};"]
+        code = [*block("[&]", body)[:-1], "}()"]
     lines = [*_comment(style, source), *code, markers.END]
 
     unit = _indent_unit(source, margin)
     placed: Lines = []
     for line in lines:
         depth = (len(line) - len(line.lstrip(" "))) // 4 if not line.startswith(" *") else 0
-        if line.strip(" ") == _ORIGINAL:
+        if line.strip(" ") == ORIGINAL:
             placed += _shifted(source, unit * depth)
         else:
             placed.append(
@@ -68,36 +57,6 @@ def fitted(
             )
     text = line_end(raw).join(placed)
     return lexer.encode(text if has_pragma else text.removeprefix(margin))
-
-
-def _chain(versions: Sequence[Replacement], templates: Templates) -> Lines:
-    """Each version under its guard, and the original for when none applies."""
-    otherwise = [_ORIGINAL]
-    for version in reversed(versions):
-        test = conjunction(version.tests or ["1"])
-        if version.tables:
-            values = {
-                "tables": version.tables,
-                "test": test,
-                "row_test": conjunction(version.row_tests or ["1"]),
-                "body": "\n".join(version.body),
-                "otherwise": "\n".join(otherwise),
-            }
-            otherwise = templates.call(ROWS, values).split("\n")
-        elif otherwise[0].startswith("if ("):
-            otherwise = [
-                *block(f"if ({test})", version.body)[:-1],
-                f"}} else {otherwise[0]}",
-                *otherwise[1:],
-            ]
-        else:
-            otherwise = [
-                *block(f"if ({test})", version.body)[:-1],
-                "} else {",
-                *indented(otherwise),
-                "}",
-            ]
-    return otherwise
 
 
 def _comment(style: Style, source: Lines) -> Lines:

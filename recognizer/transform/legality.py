@@ -13,6 +13,7 @@ from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
 from recognizer.transform.overlap import Overlap, possible_overlaps, unbounded
 from recognizer.transform.schedule import Part, schedule
+from recognizer.transform.skips import Skip, skips_of
 from recognizer.transform.steps import Step
 from recognizer.transform.tables import Table, table_of
 
@@ -39,6 +40,7 @@ class Legal:
     conditions: tuple[Condition, ...]
     overlaps: tuple[Overlap, ...]
     assumed: tuple[Overlap, ...]
+    skips: tuple[Skip, ...]
     tables: tuple[Table, ...]
 
     @property
@@ -51,7 +53,7 @@ class Legal:
 
     @property
     def is_proved(self) -> bool:
-        return not (self.conditions or self.overlaps or self.tables)
+        return not (self.conditions or self.overlaps or self.skips or self.tables)
 
 
 def check(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> Legal:
@@ -75,11 +77,13 @@ def check(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> Legal:
         o.access.storage for step in steps for o in step.operands if o.is_table
     ]
     needed += [side[0].storage for each in overlaps for side in (each.written, each.other)]
+    skips = tuple(skips_of(memory))
+    needed += [access.storage for skip in skips for access in skip.accesses]
     needed += [] if world.assume_no_alias else memory.written
     tabled = dict.fromkeys(storage for storage in needed if storage.rows is not None)
     tables = tuple(table_of(memory.by_storage[s], memory, i) for i, s in enumerate(tabled, 1))
     unique = tuple(dict.fromkeys(conditions))
-    return Legal(facts, parts, unique, tuple(overlaps), tuple(assumed), tables)
+    return Legal(facts, parts, unique, tuple(overlaps), tuple(assumed), skips, tables)
 
 
 def _choose_steps(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> list[Step]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from recognizer.analysis.accesses import Access, Memory, Storage, loads
+from recognizer.analysis.accesses import Access, Memory, loads
 from recognizer.analysis.aliasing import types_may_alias
 from recognizer.analysis.ranges import first_iteration, highest
 from recognizer.ir.expressions import Element, Expr, Variable
@@ -50,23 +50,16 @@ def possible_overlaps(
     overlaps = []
     for index, (storage, accesses) in enumerate(shared):
         for other, others in shared[index + 1 :]:
-            pair = sorted((accesses, others), key=lambda found: not any(a.writes for a in found))
-            if any(a.writes for a in pair[0]) and _may_overlap(storage, other, *pair, disjoint):
-                overlaps.append(Overlap(*pair))
+            first, second = sorted((accesses, others), key=_is_written, reverse=True)
+            alike = types_may_alias(first[0].place.type, second[0].place.type)
+            possible = _is_written(first) and alike and not (storage.is_scalar and other.is_scalar)
+            if possible and not disjoint(storage.base, other.base):
+                overlaps.append(Overlap(first, second))
     return overlaps
 
 
-def _may_overlap(
-    one: Storage,
-    other: Storage,
-    first: list[Access],
-    second: list[Access],
-    disjoint: Callable[[Expr, Expr], bool],
-) -> bool:
-    if one.is_scalar and other.is_scalar:
-        return False
-    alike = types_may_alias(first[0].place.type, second[0].place.type)
-    return alike and not disjoint(one.base, other.base)
+def _is_written(accesses: list[Access]) -> bool:
+    return any(access.writes for access in accesses)
 
 
 def spans(accesses: Sequence[Access], memory: Memory) -> list[str]:
@@ -77,8 +70,17 @@ def spans(accesses: Sequence[Access], memory: Memory) -> list[str]:
 def _span(access: Access, memory: Memory) -> str:
     if isinstance(access.place, Variable):
         return f"RECOGNIZE_SPAN({spell(access.base)}, 1, 0, 1, 0)"
+    first, sides = box(access, memory)
+    span = f"RECOGNIZE_SPAN({first}, {sides[0]}, {sides[1]})"
+    for side in sides[2:]:
+        span = f"recognize_widen({span}, sizeof *({first}), {side})"
+    return span
+
+
+def box(access: Access, memory: Memory) -> tuple[str, list[str]]:
+    """An element's first address, and "count, stride" for two or more dimensions."""
     strides = memory.strides(access)
-    if strides is None or counters(access.base):
+    if strides is None or counters(access.base) or not isinstance(access.place, Element):
         raise unbounded(access)
     sides: list[tuple[Poly, Poly]] = []
     for loop, stride in strides.items():
@@ -87,12 +89,9 @@ def _span(access: Access, memory: Memory) -> str:
             raise unbounded(access)
         sides.append((most, stride))
     require_evaluable(access, memory, access.place.address, *(most for most, _ in sides))
-    texts = [f"{spell(n)}, {spell(stride)}" for n, stride in [*sides, (ONE, ZERO), (ONE, ZERO)]]
+    sides += [(ONE, ZERO)] * (2 - len(sides))
     first = spell_address(first_iteration(access.place.address, access.loops))
-    span = f"RECOGNIZE_SPAN({first}, {texts[0]}, {texts[1]})"
-    for side in texts[2:-2]:
-        span = f"recognize_widen({span}, sizeof *({first}), {side})"
-    return span
+    return first, [f"{spell(count)}, {spell(stride)}" for count, stride in sides]
 
 
 def require_evaluable(access: Access, memory: Memory, *parts: Poly) -> None:

@@ -102,6 +102,11 @@ class Region:
         """Refuse what the text forbids."""
         if any(start < self.end and self.start < end for start, end in self.file.generated):
             raise Refused("already-rewritten", "it is part of an earlier rewrite")
+        signature = self.file.code[self.function.span.start : self.start].partition(b"{")[0]
+        if {"constexpr", "consteval"}.intersection(lexer.identifiers(signature)):
+            raise Refused(
+                "constant-expression", "the function may have to run as the program is built"
+            )
         self._check_macros()
         self._check_conditionals()
         outside = self.file.within(self.function.span.start, self.end)

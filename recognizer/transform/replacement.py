@@ -54,7 +54,7 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     body = [*residual.declarations.values(), *body, *final_values(nest, set(tests))]
 
     texts = list(dict.fromkeys(spell(respell(test), RELATION) for test in tests))
-    flat, rows = _overlap_tests(legal)
+    flat, rows = _memory_tests(legal)
     if legal.tables:
         work = max((_work(step) for step in legal.steps), key=len)
         texts.append(f"recognize_worthwhile({work})")
@@ -71,7 +71,7 @@ def _work(step: Step) -> str:
     return " * ".join(f"(double){spell(loop.trips, UNARY)}" for loop in step.loops)
 
 
-def _overlap_tests(legal: Legal) -> tuple[list[str], list[str]]:
+def _memory_tests(legal: Legal) -> tuple[list[str], list[str]]:
     """The tests on plain arrays, and those that need the rows of a table."""
     memory = legal.facts.dependences.memory
     names = {table.storage: f"&{table.variable}" for table in legal.tables}
@@ -99,6 +99,9 @@ def _overlap_tests(legal: Legal) -> tuple[list[str], list[str]]:
                     case [first_is_table, _]:
                         table, span = (one, other) if first_is_table else (other, one)
                         rows.append(f"recognize_rows_avoid({table}, {span})")
+    for skip in legal.skips:
+        needs_rows = any(access.storage in names for access in skip.accesses)
+        (rows if needs_rows else flat).append(skip.test(memory, names))
     return flat, rows
 
 

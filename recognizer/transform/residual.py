@@ -1,4 +1,4 @@
-"""Residual loops as source: the user's own text where it still applies, else printed from the IR."""
+"""Residual loops as source: the user's text where it still applies, else printed from the IR."""
 
 from collections import Counter as Tally
 from collections.abc import Callable, Mapping
@@ -40,7 +40,7 @@ class Residual:
         self._respell = respell
         self._keeps_text = _names_are_clear(nest)
         own = sorted(variables(*all_roots(nest.body)) & nest.private, key=repr)
-        self._private = {
+        self._private: dict[Expr, Variable] = {
             variable: variable if self._keeps_text else _renamed(variable, number)
             for number, variable in enumerate(own, 1)
         }

@@ -81,7 +81,9 @@ def _ancestors(group: _Group, before: Mapping[_Group, set[_Group]]) -> set[_Grou
 
 def _apart(free: list[_Group], earlier: Mapping[_Group, set[_Group]]) -> list[list[_Group]]:
     """Scalars that no array statement needs go by themselves, where one iteration may do."""
-    scalars = [g for g in free if isinstance(g, Assign) and isinstance(g.target, Variable)]
+    scalars: list[_Group] = [
+        g for g in free if isinstance(g, Assign) and isinstance(g.target, Variable)
+    ]
     arrays = [group for group in free if group not in scalars]
     if not any(earlier[group].intersection(arrays) for group in scalars):
         ordered = not any(_reads(group, scalars) for group in arrays)

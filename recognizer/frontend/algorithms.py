@@ -1,0 +1,27 @@
+"""The standard algorithms that are loops. Their own definitions are inlined."""
+
+from dataclasses import replace
+
+from recognizer.ir.expressions import Call, Expr, Literal, Op, Variable
+from recognizer.ir.statements import Function, Jump, Repeat, Span, assignment
+from recognizer.ir.traversal import has_effect, variables, walk
+from recognizer.ir.types import INT
+
+SUMS = {"inner_product", "accumulate"}
+"""Those whose calls can be rewritten by themselves."""
+LOOPS = SUMS | {"fill", "__fill_a", "__fill_a1"}
+
+
+def is_pure(call: Expr) -> bool:
+    """Whether a call gives a number, from arguments that change nothing."""
+    assert isinstance(call, Call)
+    return call.type.is_floating and not any(map(has_effect, walk(*call.args)))
+
+
+def as_function(outer: Function, call: Expr, span: Span) -> Function:
+    """A call as a function that holds one loop, so that it is treated like any other."""
+    result = Variable("recognize_result", call.type, span.start + (1 << 62))
+    loop = Repeat((assignment(result, call, span),), Literal(0, INT), (), (), span, result=result)
+    read_later = Op(",", (result, *sorted(variables(call), key=repr)), INT)
+    body = loop, Jump("return", read_later, span)
+    return replace(outer, parameters=(), body=body, private=False)

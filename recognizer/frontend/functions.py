@@ -1,0 +1,227 @@
+"""Finding a file's functions, and lowering those that are needed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+from recognizer import text as lexer
+from recognizer.frontend import algorithms, lambdas, libclang, templates
+from recognizer.frontend.expressions import Expressions
+from recognizer.frontend.libclang import Cursor, children, kind
+from recognizer.frontend.scope import Scope, function_key, key_of, qualified_name
+from recognizer.frontend.source import Source
+from recognizer.frontend.statements import Statements
+from recognizer.frontend.types import Types, is_reference
+from recognizer.ir.expressions import Expr, Unknown, Variable, address_of
+from recognizer.ir.statements import Block, Function, Jump, Span, map_blocks, outermost_loops
+from recognizer.ir.types import OTHER, pointer_to
+
+_METHODS = {"CXX_METHOD", "CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION"}
+_FUNCTIONS = _METHODS | {"FUNCTION_DECL", "FUNCTION_TEMPLATE"}
+_CONTAINERS = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "LINKAGE_SPEC"}
+_CONTAINERS |= {"UNEXPOSED_DECL", "FRIEND_DECL", *templates.CLASS_TEMPLATES}
+_LOOP_WORDS = {"for", "while", "do", *algorithms.SUMS}
+_PRAGMA = re.compile(rb"^[ \t]*#[ \t]*pragma(?:.*\\\r?\n)*.*", re.M)
+
+
+def _definitions(cursors: list[Cursor]) -> Iterator[Cursor]:
+    for cursor in cursors:
+        if kind(cursor) in _FUNCTIONS and cursor.is_definition():
+            yield cursor
+        elif kind(cursor) in _CONTAINERS:
+            yield from _definitions(children(cursor))
+
+
+class Functions:
+    def __init__(
+        self, source: Source, cxx: bool, top_level: list[Cursor], failed: list[tuple[str, int]]
+    ) -> None:
+        """`failed` holds the places of errors in templates that were instantiated on trial."""
+        self._source = source
+        self._types = Types(source)
+        self._cxx = cxx
+        self._failed = failed
+        self._cursors = {function_key(cursor): cursor for cursor in _definitions(top_level)}
+        self._written = list(self._cursors)
+        self._patterns = {
+            key for key, c in self._cursors.items() if cxx and templates.is_pattern(c)
+        }
+        self._declarations = Counter(key_of(c) for c in top_level if kind(c) == "FUNCTION_DECL")
+        self._lambdas: dict[int, Function] = {}
+        self._methods: dict[str, tuple[int, ...]] = {}
+        self._sums: list[Function] = []
+        self._words = cache(self._words_of)
+        self._skipped = cache(lambda file: libclang.skipped_ranges(source.unit, file))
+        self._lowered = cache(self._lower)
+        self._is_loop_word = cache(
+            lambda word: word in _LOOP_WORDS or source.macros.expands_to(word, _LOOP_WORDS)
+        )
+
+    def lower(self, key: int) -> Function | None:
+        return self._lambdas.get(key) or (self._lowered(key) if key in self._cursors else None)
+
+    def with_loops(self) -> tuple[Function, ...]:
+        """A template stands for itself only if no instance of it is known."""
+        keys = [key for key in self._written if self._has_loops(key) and key not in self._patterns]
+        instances = self._instances()
+        covered = {self._span(key).end for key in instances}
+        keys += instances
+        keys += [
+            k
+            for k in self._written
+            if k in self._patterns and self._has_loops(k)
+            if self._span(k).end not in covered
+        ]
+        found = [*map(self.lower, keys), *self._lambdas.values(), *self._sums]
+        return tuple(f for f in found if f and any(outermost_loops(f.body)))
+
+    def uninstantiated(self) -> list[Cursor]:
+        """The templates with loops that this file never uses with floating-point numbers."""
+        floating = (k for k in self._instances() if re.search("float|double", self._test(k) or ""))
+        covered = {self._span(key).end for key in floating}
+        waiting = (key for key in self._written if key in self._patterns and self._has_loops(key))
+        return [self._cursors[key] for key in waiting if self._span(key).end not in covered]
+
+    def mentioning(self, name: str) -> tuple[Function, ...]:
+        """Templates are left out, since what they call is not known."""
+        keys = (k for k in self._written if name in self._words(k) and k not in self._patterns)
+        return tuple(function for key in keys if (function := self.lower(key)))
+
+    def _instances(self) -> list[int]:
+        """Instances are found through the calls to them, so every function must be lowered."""
+        if not any(map(self._has_loops, self._patterns)):
+            return []
+        done = set(self._patterns)
+        while waiting := [key for key in self._cursors if key not in done]:
+            done.update(waiting)
+            for key in waiting:
+                if self._span(key).file in self._source.texts:
+                    self.lower(key)
+        used = (key for key in self._cursors if key not in self._written)
+        return [key for key in used if self._has_loops(key) and self._test(key)]
+
+    def _test(self, key: int) -> str | None:
+        function = self.lower(key)
+        return function.instance if function else None
+
+    def _span(self, key: int) -> Span:
+        return self._source.span(self._cursors[key])
+
+    def _has_loops(self, key: int) -> bool:
+        own = self._span(key).file in self._source.texts
+        return own and any(map(self._is_loop_word, self._words(key)))
+
+    def _words_of(self, key: int) -> set[str]:
+        return set(lexer.identifiers(self._source.raw(self._span(key))))
+
+    def _register(self, callee: Cursor) -> int | None:
+        if lambdas.is_closure(callee.semantic_parent):
+            return lambdas.key(callee.semantic_parent)
+        definition = callee.get_definition()
+        if definition is None:
+            return None
+        key = function_key(definition)
+        self._cursors.setdefault(key, definition)
+        return key
+
+    def _methods_of(self, record: Cursor) -> tuple[int, ...]:
+        """Those of a template's instance are hidden from libclang until something calls them."""
+        name = record.get_usr()
+        if name not in self._methods:
+            public = (c for c in children(record) if c.access_specifier.name == "PUBLIC")
+            methods = (c for c in public if kind(c) == "CXX_METHOD" and not c.is_virtual_method())
+            self._methods[name] = tuple(filter(None, map(self._register, methods)))
+        return self._methods[name]
+
+    def _lower(self, key: int) -> Function | None:
+        cursor, span = self._cursors[key], self._span(key)
+        if key not in self._written and any(
+            file == span.file and span.start <= offset < span.end for file, offset in self._failed
+        ):
+            return None
+        this = None
+        if kind(cursor) in _METHODS and not cursor.is_static_method():
+            this = Variable("this", pointer_to(self._types.of(cursor.semantic_parent.type)), key)
+        instance = (
+            "" if key in self._patterns else templates.instance_test(cursor) if self._cxx else None
+        )
+        function = self._function(cursor, key, this, instance)
+        return function and replace(
+            function,
+            name=qualified_name(cursor),
+            parameters=(this, *function.parameters) if this else function.parameters,
+            private=cursor.linkage.name == "INTERNAL" and kind(cursor) == "FUNCTION_DECL",
+            declarations=self._declarations[key],
+            result=self._types.of(cursor.result_type),
+            returns_reference=is_reference(cursor.result_type),
+            is_const=this is not None and cursor.is_const_method(),
+        )
+
+    def _function(
+        self, cursor: Cursor, key: int, this: Variable | None, instance: str | None
+    ) -> Function | None:
+        parts = children(cursor)
+        if not parts or kind(parts[-1]) not in ("COMPOUND_STMT", "CXX_TRY_STMT"):
+            return None
+        scope = Scope(self._source, self._types, self._cxx, self._register, self._methods_of, this)
+        inner: list[lambdas.Lambda] = []
+
+        def lower_lambda(node: Cursor) -> Expr:
+            function = self._function(node, lambdas.key(node), this, instance)
+            if function is None:
+                return Unknown("a lambda", (), OTHER)
+            inner.append(lambdas.Lambda.of(function, self._source.text(function.span), scope))
+            return inner[-1].value
+
+        is_call = kind(cursor) in _FUNCTIONS - {"FUNCTION_TEMPLATE"}
+        formal = cursor.get_arguments() if is_call else (p for p in parts if kind(p) == "PARM_DECL")
+        parameters = tuple(map(scope.declare, formal))
+        body = Statements(Expressions(scope, lower_lambda)).lower(parts[-1])
+        span = self._source.span(cursor)
+        function = Function(
+            "lambda",
+            key,
+            parameters,
+            _returning_addresses(body) if is_call and is_reference(cursor.result_type) else body,
+            span,
+            portable=self._is_portable(span),
+            hidden_names=self._hidden_names(span),
+            instance=instance,
+            owner=this.type.pointee if this else None,
+        )
+        self._lambdas |= {each.function.key: each.within(function) for each in inner}
+        if span.file in self._source.texts:
+            named = replace(function, name=qualified_name(cursor) or "lambda")
+            sums = (pair for pair in scope.sums if algorithms.is_pure(pair[0]))
+            self._sums += [algorithms.as_function(named, *pair) for pair in sums]
+        return function
+
+    def _is_portable(self, span: Span) -> bool:
+        if span.file not in self._source.texts:
+            return True
+        macros, raw = self._source.macros, self._source.raw(span)
+        words = set(lexer.identifiers(raw))
+        redefined = any(len(macros.definitions(w)) > 1 or w in macros.unstable for w in words)
+        return not redefined and not any(lexer.directives(lexer.code_only(raw)))
+
+    def _hidden_names(self, span: Span) -> frozenset[str]:
+        if (text := self._source.texts.get(span.file)) is None:
+            return frozenset()
+        ranges = [(a, b) for a, b in self._skipped(span.file) if span.start < a < span.end]
+        macros = self._source.macros
+        for use in macros.uses_in(span.file, span.start, span.end):
+            if macros.may_drop_arguments(use.name):
+                ranges.append((use.start, use.end))
+        words = [w for a, b in ranges for w in lexer.identifiers(_PRAGMA.sub(b"", text[a:b]))]
+        return frozenset(words).union(*(each.tokens for each in macros.reachable(words)))
+
+
+def _returning_addresses(block: Block) -> Block:
+    return tuple(
+        Jump(each.keyword, address_of(each.value), each.span)
+        if isinstance(each, Jump) and each.value
+        else map_blocks(each, _returning_addresses)
+        for each in block
+    )
