@@ -28,6 +28,8 @@ class Cost(NamedTuple):
 
 def command_costs() -> dict[str, Cost]:
     """For each command, the median time and the highest peak."""
+    for arguments in _COMMANDS.values():
+        _cost(arguments)  # compiles the modules and the templates
     rounds = [{name: _cost(each) for name, each in _COMMANDS.items()} for _ in range(_ROUNDS)]
     return {
         name: Cost(median(r[name].seconds for r in rounds), max(r[name].megabytes for r in rounds))
@@ -37,8 +39,9 @@ def command_costs() -> dict[str, Cost]:
 
 def _cost(arguments: tuple[str, ...]) -> Cost:
     quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     start = time.perf_counter()
-    child = os.posix_spawn(RECOGNIZE[0], [*RECOGNIZE, *arguments], os.environ, file_actions=quiet)
+    child = os.posix_spawn(RECOGNIZE[0], [*RECOGNIZE, *arguments], environment, file_actions=quiet)
     _, status, usage = os.wait4(child, 0)
     if status != 0:
         raise BenchError(f"recognize {' '.join(arguments)} failed")

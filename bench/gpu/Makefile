@@ -2,7 +2,7 @@
 # To build without nvcc, set COMPILER (gcc -O3 -fPIC) and CUDA (the flags for cuBLAS).
 
 NVCC ?= nvcc
-CUDA_TOOLKIT = $(or $(CUDA_HOME),$(dir $(realpath $(shell command -v $(NVCC))))..)
+CUDA_TOOLKIT = $(shell $(NVCC) --dryrun -c driver.c 2>&1 | sed -n 's/^.* TOP=//p')
 COMPILER ?= $(NVCC) -O3 -Xcompiler -fPIC,-march=native --cudart shared
 CUDA ?= -lcublas -Xlinker -rpath,$(CUDA_TOOLKIT)/lib64
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Checks the kernels rewritten for cuBLAS against their originals, then times them beside direct
-# cuBLAS calls. All times include the transfers. Needs a GPU, nvcc and make.
+# cuBLAS calls. All times include the transfers. Needs a GPU, nvcc with cuBLAS, and make.
 #
 #   CHECK_SIZES, SIZES   the values of n that are checked, and timed
 #   ROUNDS               how many samples a median is taken of
@@ -27,7 +27,7 @@ once() {
     sed -n 's/^recognize: .* -> //p' out/log | sort -u | paste -sd+ -
 }
 
-make -s || fail "the build; are nvcc and make installed?"
+make -s || fail "the build; are nvcc, cuBLAS and make installed?"
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null || true
 
 echo "Checking, with all work sent to the GPU:"
