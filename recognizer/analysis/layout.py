@@ -9,8 +9,8 @@ from math import gcd
 
 from recognizer.analysis.accesses import Access, Memory, Storage
 from recognizer.analysis.ranges import highest, lowest, nonnegative
-from recognizer.ir.expressions import Expr, Extent, Literal, Op, as_expr
-from recognizer.ir.integers import at_least, extreme
+from recognizer.ir.expressions import Expr, Extent, Literal, Op, as_expr, is_fixed_size
+from recognizer.ir.integers import at_least, hull
 from recognizer.ir.nest import Loop
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters
@@ -39,7 +39,9 @@ def layout_of(memory: Memory, storage: Storage) -> Layout:
         widths = [_width(found, dimension) for dimension in range(len(basis))]
         if len(basis) > _MOST_DIMENSIONS or None in widths:
             return Layout({})
-        positive = [loop.trips for a in found for loop in a.loops if not counters(loop.trips)]
+        # Only a loop around every access is sure to run whenever two of them meet.
+        around = [{loop.trips for loop in a.loops if not counters(loop.trips)} for a in found]
+        positive = sorted(set.intersection(*around), key=repr)
         test = _distinct([(s, w) for s, w in zip(basis, widths, strict=True) if w], positive)
     rows = {a: (Poly.of(a.row_loop.counter),) if a.row_loop else () for a in found}
     return Layout({access: rows[access] + parts for access, parts in found.items()}, test)
@@ -56,9 +58,12 @@ def _basis(strides: _Strides) -> list[Poly]:
                 scales[unit] = gcd(scales[unit], scale)
             elif abs(stride.constant) == 1 and loop.trips.constant is None:
                 # A literal row length: nothing says that a row of run-time size stays within it.
-                wider = [abs(s.constant) for s in steps.values() if abs(s.constant or 0) > 1]  # type: ignore[arg-type]
-                if wider and not counters(loop.trips):
+                lengths = (abs(other.constant or 0) for other in steps.values())
+                if (wider := [n for n in lengths if n > 1]) and not counters(loop.trips):
                     scales[ONE] = min(*wider, scales[ONE] or max(wider))
+    for unit in scales.keys() - {ONE}:  # rows taken two at a time are still rows
+        rows = (access.offset.divide(Poly(unit.terms[:1]))[0] for access in strides)
+        scales[unit] = gcd(scales[unit], *(scale for row in rows for _, scale in row.terms))
     basis = [ONE]
     for unit in sorted(scales, key=lambda p: (len(p.terms[0][0]), len(p.terms), repr(p))):
         stride = unit * scales[unit]
@@ -97,7 +102,7 @@ def _split(
 def _declared_so(found: Mapping[Access, tuple[Poly, ...]], basis: Sequence[Poly]) -> bool:
     """Whether these are an array's own dimensions, which C forbids a subscript to leave."""
     extents = {atom for stride in basis for atom in stride.atoms}
-    declared = all(isinstance(atom, Extent) for atom in extents)
+    declared = all(isinstance(atom, Extent) or is_fixed_size(atom) for atom in extents)
     plain = all(len(stride.terms) == 1 and stride.atoms for stride in basis[:-1])
     if not (declared and plain and all(extents <= set(a.offset.atoms) for a in found)):
         return False
@@ -110,11 +115,7 @@ def _width(found: Mapping[Access, tuple[Poly, ...]], dimension: int) -> Poly | N
     highs = [highest(parts[dimension], access.loops) for access, parts in found.items()]
     if not found or None in lows or None in highs:
         return None
-    low, high = (
-        reduce(lambda a, b, op=op: extreme(op, a, b), dict.fromkeys(filter(None, ends)))  # type: ignore[misc]
-        for op, ends in (("min", lows), ("max", highs))
-    )
-    return high - low + 1
+    return hull("max", filter(None, highs)) - hull("min", filter(None, lows)) + 1
 
 
 def _distinct(dimensions: list[tuple[Poly, Poly]], positive: list[Poly]) -> Expr | None:

@@ -1,17 +1,17 @@
 """The least and greatest values of polynomials over the iterations of counted loops."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from math import prod
 
 from recognizer.ir.expressions import Counter, Expr, Extent, Op, as_poly
-from recognizer.ir.integers import least_of
+from recognizer.ir.integers import least_of, margin
 from recognizer.ir.nest import Loop
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters, known_value, substitute
 from recognizer.ir.types import LONG
 
 
-def highest(poly: Poly, loops: Sequence[Loop]) -> Poly | None:
+def highest(poly: Poly, loops: Sequence[Loop], positive: Sequence[Poly] = ()) -> Poly | None:
     """A bound that no iteration exceeds, free of these loops' counters."""
     if not loops:
         return poly
@@ -19,27 +19,61 @@ def highest(poly: Poly, loops: Sequence[Loop]) -> Poly | None:
     slope, rest = poly.divide(Poly.of(loop.counter))
     if loop.counter in counters(slope, rest):
         return None
-    trips = [each.trips for each in loops]
+    trips = [*positive, *(each.trips for each in loops)]
     if nonnegative(-slope, trips):
-        return highest(rest, outer)
+        return highest(rest, outer, positive)
     if not nonnegative(slope, trips):
         return None
     # Of a tile's two limits, the edge of the whole range is the tighter in the end.
     limits = sorted(least_of(loop.trips), key=lambda limit: not counters(limit))
     candidates = limits if counters(loop.trips) else [loop.trips]
-    found = (highest(rest + slope * (limit - 1), outer) for limit in candidates)
+    found = (highest(rest + slope * (limit - 1), outer, positive) for limit in candidates)
     return next((bound for bound in found if bound is not None), None)
 
 
-def lowest(poly: Poly, loops: Sequence[Loop]) -> Poly | None:
-    bound = highest(-poly, loops)
+def lowest(poly: Poly, loops: Sequence[Loop], positive: Sequence[Poly] = ()) -> Poly | None:
+    bound = highest(-poly, loops, positive)
     return None if bound is None else -bound
 
 
 def nonnegative(poly: Poly, positive: Iterable[Poly] = ()) -> bool:
     """Whether the polynomial is certainly at least zero, given that some others are above it."""
     facts = [part for fact in positive for part in least_of(fact)]
-    return all(_nonnegative(part, facts) for part in least_of(poly))
+    # A positive quotient by a positive number has a positive numerator.
+    divisions = (
+        each.atom.args for each in facts if isinstance(each.atom, Op) and each.atom.op == "/"
+    )
+    facts += [as_poly(a) for a, b in divisions if _nonnegative(as_poly(b) - 1, facts)]
+    return all(
+        _nonnegative(part, facts) or _nonnegative(_without_quotients(part, facts), facts)
+        for part in least_of(poly)
+    )
+
+
+def positives(tests: Iterable[Expr]) -> list[Poly]:
+    """What the tests show to be above zero."""
+    return [slack + 1 for test in tests if (slack := margin(test)) is not None]
+
+
+def holds(test: Expr, given: Collection[Expr]) -> bool:
+    """Whether a test certainly passes once the given ones have."""
+    slack = margin(test)
+    return test in given or (slack is not None and nonnegative(slack, positives(given)))
+
+
+def _without_quotients(poly: Poly, facts: list[Poly]) -> Poly:
+    """A lower bound, from the fact that `b * (a / b)` lies between `a - b + 1` and `a`."""
+    for atom in poly.atoms:
+        if not isinstance(atom, Op) or atom.op != "/":
+            continue
+        a, b = map(as_poly, atom.args)
+        if len(b.terms) == 1 and _nonnegative(a, facts) and _nonnegative(b - 1, facts):
+            times, rest = poly.divide(b * atom)
+            if times.constant:
+                poly = rest + (a if times.constant < 0 else a - b + 1) * times
+            elif (scale := poly.coefficient(atom).constant) and scale > 0:
+                poly -= Poly.of(atom) * scale
+    return poly
 
 
 def _nonnegative(poly: Poly, facts: list[Poly]) -> bool:

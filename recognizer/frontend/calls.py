@@ -49,6 +49,8 @@ def lower(
     if is_method and callee.is_static_method() and len(args) > len(formal):
         args, is_method = args[1:], False
     if what == "CONSTRUCTOR":
+        if not _is_standard(callee):
+            scope.register(callee)  # it may be an instance of a template with loops
         return _construct(cursor, callee, args, type)
     if _is_standard(callee) and (known := _standard(callee.spelling, args, type, is_method)):
         return known

@@ -109,6 +109,8 @@ class Expressions:
                 return self._literal(cursor, type)
             case "CXX_NULL_PTR_LITERAL_EXPR" | "GNU_NULL_EXPR", _:
                 return Literal(0, type)
+            case "DECL_REF_EXPR", [argument] if not cursor.spelling:  # a template's parameter
+                return self.lower(argument)
             case "DECL_REF_EXPR" | "MEMBER_REF_EXPR" | "VARIABLE_REF", parts:
                 return self._reference(cursor, parts, type)
             case "CXX_THIS_EXPR", _ if self.scope.this:
@@ -242,6 +244,8 @@ class Expressions:
                 return value
             case "~" if type.kind == "complex":
                 return Op("conj", (value,), type)
+            case "!" if isinstance(value, Op) and value.op == "==":
+                return replace(value, op="!=")
             case "neg" | "~" | "!":
                 return Op(op, (value,), type)
             case _ if op in INCREMENTS and not value.type.volatile:
@@ -263,9 +267,9 @@ def _binary(op: str, parts: tuple[Expr, ...], type: Type) -> Expr:
 def _is_implicit(cursor: Cursor, inner: Cursor) -> bool:
     """Whether an unexposed node has no text of its own, as a conversion has none."""
     outer, within = cursor.extent, inner.extent
-    return bool(
-        outer.begin_int_data == within.begin_int_data and outer.end_int_data == within.end_int_data
-    )
+    # C++20 writes `a != b` as `!(a == b)`, which starts at the operator.
+    same_start = outer.begin_int_data == within.begin_int_data or cursor.type.spelling == "bool"
+    return bool(same_start and outer.end_int_data == within.end_int_data)
 
 
 def _fails_assertion(cursor: Cursor) -> bool:

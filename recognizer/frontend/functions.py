@@ -50,7 +50,7 @@ class Functions:
         }
         self._declarations = Counter(key_of(c) for c in top_level if kind(c) == "FUNCTION_DECL")
         self._lambdas: dict[int, Function] = {}
-        self._methods: dict[str, tuple[int, ...]] = {}
+        self._methods: dict[str, list[Cursor]] = {}
         self._sums: list[Function] = []
         self._words = cache(self._words_of)
         self._skipped = cache(lambda file: libclang.skipped_ranges(source.unit, file))
@@ -129,11 +129,12 @@ class Functions:
     def _methods_of(self, record: Cursor) -> tuple[int, ...]:
         """Those of a template's instance are hidden from libclang until something calls them."""
         name = record.get_usr()
+        called = (each for each in self._cursors.values() if kind(each) == "CXX_METHOD")
         if name not in self._methods:
-            public = (c for c in children(record) if c.access_specifier.name == "PUBLIC")
-            methods = (c for c in public if kind(c) == "CXX_METHOD" and not c.is_virtual_method())
-            self._methods[name] = tuple(filter(None, map(self._register, methods)))
-        return self._methods[name]
+            self._methods[name] = [c for c in children(record) if kind(c) == "CXX_METHOD"]
+        methods = self._methods[name] or [c for c in called if c.semantic_parent == record]
+        public = (c for c in methods if c.access_specifier.name == "PUBLIC")
+        return tuple(filter(None, (self._register(c) for c in public if not c.is_virtual_method())))
 
     def _lower(self, key: int) -> Function | None:
         cursor, span = self._cursors[key], self._span(key)
@@ -191,7 +192,7 @@ class Functions:
             instance=instance,
             owner=this.type.pointee if this else None,
         )
-        self._lambdas |= {each.function.key: each.within(function) for each in inner}
+        self._lambdas |= {each.function.key: each.within(function, inner) for each in inner}
         if span.file in self._source.texts:
             named = replace(function, name=qualified_name(cursor) or "lambda")
             sums = (pair for pair in scope.sums if algorithms.is_pure(pair[0]))

@@ -1,12 +1,13 @@
 """Lambdas. A body is a function of its own, to which the captured variables are as globals."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from recognizer.frontend.libclang import Cursor
 from recognizer.frontend.scope import Scope
-from recognizer.ir.expressions import Expr, Op, Variable, address_of
+from recognizer.ir.expressions import Op, Variable, address_of
 from recognizer.ir.statements import (
     Declare,
     Function,
@@ -52,17 +53,17 @@ class Lambda:
         return Lambda(function, frozenset(shared), frozenset(captured - shared), plain)
 
     @property
-    def value(self) -> Expr:
+    def value(self) -> Op:
         shared = self.by_reference if self.plain else mentioned(self.function.body)
         captures = [*map(address_of, shared), *self.by_value]
         return Op("lambda", tuple(sorted(captures, key=repr)), OTHER)
 
-    def within(self, outer: Function) -> Function:
+    def within(self, outer: Function, all_lambdas: Sequence["Lambda"]) -> Function:
         """The function, which may be inlined where its captures go by the same names and values."""
         captured = self.by_reference | self.by_value
         names = [variable.name for variable in declared(outer.body).union(outer.parameters)]
         clear = all(names.count(variable.name) == 1 for variable in captured)
-        steady = all(_is_steady(variable, outer) for variable in self.by_value)
+        steady = all(_is_steady(variable, outer, all_lambdas) for variable in self.by_value)
         local = bool(captured) or any(v.name == "this" for v in mentioned(self.function.body))
         return replace(
             self.function,
@@ -72,17 +73,14 @@ class Lambda:
         )
 
 
-def _is_steady(variable: Variable, outer: Function) -> bool:
+def _is_steady(variable: Variable, outer: Function, lambdas: Sequence[Lambda]) -> bool:
     """Whether a copy of the variable always equals it."""
     if variable.reference or not variable.type.is_scalar:
         return False
-    changes = [
-        node
-        for node in expressions(outer.body)
-        if isinstance(node, Op)
-        and node.args[:1] == (variable,)
-        and (has_effect(node) or node.op == "address")
-    ]
+    bodies = outer.body + tuple(each for one in lambdas for each in one.function.body)
+    uses = [n for n in expressions(bodies) if isinstance(n, Op) and n.args[:1] == (variable,)]
+    captures = sum(address_of(variable) in one.value.args for one in lambdas)
+    changes = sum(has_effect(use) or use.op == "address" for use in uses) - captures
     inner = (block for statement in statements(outer.body) for block in blocks(statement))
     initialized = any(
         isinstance(first, Declare) and first.variable == variable and first.span == second.span
@@ -90,4 +88,4 @@ def _is_steady(variable: Variable, outer: Function) -> bool:
         for first, second in pairwise(block)
         if variable in assigned((second,))
     )
-    return len(changes) == initialized
+    return changes == initialized

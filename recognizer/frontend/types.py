@@ -82,7 +82,9 @@ class Types:
         if _ITERATOR.match(name):
             return replace(self.of(type.get_template_argument_type(0)), alias="iterator")
         if _CONTAINER.match(name):
-            return Type("record", name, target=self.of(type.get_template_argument_type(0)))
+            fixed = re.fullmatch(_STD + r"array<.*, (\d+)\w*>", name)
+            element = self.of(type.get_template_argument_type(0))
+            return Type("record", name, target=element, length=int(fixed[1]) if fixed else None)
         return Type("record", name)
 
     def declared(self, declaration: Cursor) -> Type:

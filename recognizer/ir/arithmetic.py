@@ -36,6 +36,8 @@ def is_zero(value: Expr) -> bool:
     match value:
         case Op("cast" | "neg", (inner,)):
             return is_zero(inner)
+        case Op("{}", items):
+            return all(map(is_zero, items))
     return isinstance(value, Literal) and value.value == 0
 
 

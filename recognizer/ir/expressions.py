@@ -159,6 +159,11 @@ def address_of(place: Expr) -> Expr:
     return Op("address", (place,), pointer_to(place.type))
 
 
+def is_fixed_size(node: Expr) -> bool:
+    """Whether it is the size of a `std::array`."""
+    return isinstance(node, Op) and node.op == "size" and node.args[0].type.length is not None
+
+
 def as_poly(value: Expr) -> Poly:
     match value:
         case Index(poly):

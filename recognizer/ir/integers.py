@@ -1,5 +1,8 @@
 """Integer operations that are not polynomial, as atoms in one canonical form each."""
 
+from collections.abc import Iterable
+from functools import partial, reduce
+
 from recognizer.ir.expressions import COMPARISONS, Expr, Literal, Op, as_expr, as_poly
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.types import INT, LONG
@@ -72,6 +75,17 @@ def extreme(op: str, left: Poly, right: Poly) -> Poly:
     if (gap := (left - right).constant) is not None:
         return left if (gap < 0) == (op == "min") else right
     return Poly.of(Op(op, tuple(sorted(map(as_expr, (left, right)), key=repr)), LONG))
+
+
+def hull(op: str, polys: Iterable[Poly]) -> Poly:
+    """The `min` or the `max` of one or more."""
+    kept: list[Poly] = []
+    for poly in polys:
+        near = [other for other in kept if (other - poly).constant is not None]
+        kept = [other for other in kept if other not in near] + [
+            extreme(op, poly, [*near, poly][0])
+        ]
+    return reduce(partial(extreme, op), kept)
 
 
 def least_of(poly: Poly) -> list[Poly]:

@@ -131,6 +131,8 @@ def known_value(node: Expr | Poly) -> int | None:
     match node:
         case Literal(int(value)) | Variable(value=int(value)) | Extent(length=int(value)):
             return value
+        case Op("size", (container,)):
+            return container.type.length
         case Named(_, inner) | Op("cast", (inner,)) if node.type.kind == "integer":
             return known_value(inner)
         case Op("neg" | "+" | "-" | "*" | "/" | "<<" | "min" | "max" as op, args):

@@ -17,18 +17,19 @@ from recognizer.ir.expressions import (
     address_of,
     as_expr,
 )
-from recognizer.ir.nest import Assign, Nest, Opaque, Require, all_roots, assignments, map_body
+from recognizer.ir.nest import Assign, Nest, Opaque, Require, all_roots, assignments, keep, map_body
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.spelling import POSTFIX, describe, spell
 from recognizer.ir.statements import Function, assignment, expressions
-from recognizer.ir.traversal import counters, map_children, map_poly, substitution, walk
-from recognizer.ir.types import LONG, pointer_to
+from recognizer.ir.traversal import counters, map_children, map_poly, substitute, walk
+from recognizer.ir.types import LONG, Type, pointer_to
 from recognizer.normalize.counted import count_loops
 from recognizer.normalize.inline import Inliner
 from recognizer.normalize.jumps import structure
 from recognizer.normalize.side_effects import separate_effects
 
-_ROW = Variable("row", LONG, 0)
+_ROW = Variable("row", Type("integer", "unsigned char", 7, signed=False), 0)
+"""Any row's number, in a type that converts to every other."""
 
 
 def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
@@ -46,7 +47,7 @@ def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
 
     # Behind a call, a size or a pointer could no longer be seen to change.
     if hidden(nest) and all(each.target.type.is_floating for each, _ in assignments(nest.body)):
-        public: dict[Expr, Call] = {}
+        public: dict[Poly, Call] = {}
         for record, member in {member.record: member for member in hidden(nest)}.items():
             methods = inliner.methods(member) if not counters(record) else []
             public |= _exposed(record, methods, inliner, nest)
@@ -60,27 +61,22 @@ def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
 
 def _exposed(
     record: Expr, methods: list[Function], inliner: Inliner, nest: Nest
-) -> dict[Expr, Call]:
+) -> dict[Poly, Call]:
     """What calls on the object give away: sizes, the first element, or the first of any row."""
     overloads = defaultdict(list)
     for method in methods:
         if all(parameter.type.kind == "integer" for parameter in method.parameters[1:]):
             overloads[method.name.rpartition("::")[2], len(method.parameters) - 1].append(method)
-    found: dict[Expr, Call] = {}
+    found: dict[Poly, Call] = {}
     for (name, count), group in overloads.items():
         for row in (None, *range(count)):
             args = tuple(_ROW if at == row else Literal(0, LONG) for at in range(count))
             values = [_value(method, record, args, inliner, nest) for method in group]
-            giving = [(m, v.atom) for m, v in zip(group, values, strict=True) if v and v.atom]
-            atoms = {atom for _, atom in giving if atom.type.is_index}
-            if None in values or len(atoms) != 1 or (row is not None and _ROW not in walk(*atoms)):
-                continue
-            usable = [method for method, atom in giving if atom in atoms]
-            form = _form(record, name, args, usable)
-            found.setdefault(
-                atom := atoms.pop(),
-                Call(name, args[row:][:1] * (row is not None), atom.type, True, form=form),
-            )
+            giving = [method for method, value in zip(group, values, strict=True) if value != ZERO]
+            match [*set(values) - {ZERO}]:
+                case [Poly() as value] if (_ROW in walk(value)) == (row is not None):
+                    form, passed = _form(record, name, args, giving), (_ROW,) * (row is not None)
+                    found.setdefault(value, Call(name, passed, giving[0].result, True, form=form))
     return found
 
 
@@ -92,20 +88,11 @@ def _value(
     result = inliner.temporary("result", type)
     passed = (_pointer_to(record), *args)
     call = assignment(result, Call(method.name, passed, type, callee=method.key), nest.span)
-    match count_loops(
-        structure(separate_effects((call,), inliner)), nest.span, frozenset({result})
-    ):
-        case [only] if all(
-            isinstance(node, Require)
-            or (
-                isinstance(node, Assign)
-                and isinstance(node.target, Variable)
-                and node.target.key < 0
-            )
-            for node in only.body
-        ):
-            return dict(only.finals).get(result, ZERO)
-    return None
+    block = structure(separate_effects((call,), inliner))
+    only, *others = count_loops(block, nest.span, frozenset({result}))
+    effects = keep(only.body, lambda node: not isinstance(node, Require))
+    own = all(isinstance(n, Assign) and n.target in (result, *only.private) for n in effects)
+    return dict(only.finals).get(result, ZERO) if own and not others else None
 
 
 def _pointer_to(record: Expr) -> Expr:
@@ -125,14 +112,14 @@ def _form(record: Expr, name: str, args: tuple[Expr, ...], methods: list[Functio
     return ("&" if methods[0].returns_reference else "") + target + call
 
 
-def _replaced(nest: Nest, public: dict[Expr, Call]) -> Nest:
+def _replaced(nest: Nest, public: dict[Poly, Call]) -> Nest:
     def change(node: Expr) -> Expr:
-        if node in public:
-            return public[node]
-        for row in _rows_in(node):
-            for pattern, call in public.items():
-                if call.args and substitution({_ROW: row})(pattern) == node:
-                    return replace(call, args=(as_expr(map_poly(row, change)),))
+        if call := public.get(Poly.of(node)):
+            return call
+        for pattern, call in public.items():
+            for row, rest in _rows(node, pattern, public) if call.args else ():
+                start = replace(call, args=(as_expr(map_poly(row, change)),))
+                return start if rest is None else Element(map_poly(rest, change) + start, node.type)
         return map_children(node, change)
 
     return replace(
@@ -143,8 +130,23 @@ def _replaced(nest: Nest, public: dict[Expr, Call]) -> Nest:
     )
 
 
-def _rows_in(node: Expr) -> Iterator[Poly]:
-    """The subscripts in a pointer, any of which may pick a row of a table."""
+def _rows(
+    node: Expr, pattern: Poly, public: dict[Poly, Call]
+) -> Iterator[tuple[Poly, Poly | None]]:
+    """The row that a pointer is the start of, or the row and the column of an element.
+
+    Where the distance between rows is itself private, the matrix is treated as a table of rows.
+    """
     for part in walk(node) if node.type.kind == "pointer" else ():
         if isinstance(part, Element) and part.address.base:
-            yield part.address - part.address.base
+            row = part.address - part.address.base
+            if substitute(pattern, {_ROW: row}) == Poly.of(node):
+                yield row, None
+    stride, base = pattern.divide(Poly.of(_ROW))
+    if (
+        isinstance(node, Element)
+        and stride.atom
+        and stride not in public
+        and base.atom == node.address.base
+    ):
+        yield (node.address - base).divide(stride)

@@ -1,7 +1,7 @@
 """What was required inside the loops becomes tests that can be made once, before them."""
 
 from recognizer.analysis.accesses import Memory
-from recognizer.analysis.ranges import lowest, nonnegative
+from recognizer.analysis.ranges import lowest, nonnegative, positives
 from recognizer.ir.expressions import Expr, Literal
 from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
 from recognizer.ir.nest import (
@@ -32,7 +32,7 @@ def gather_conditions(nest: Nest) -> Nest:
     unbounded: list[Node] = []
     for node, context in nodes(body):
         if isinstance(node, Require):
-            found = None if memory.changes(node.test) else _worst_case(node, context)
+            found = None if memory.changes(node.test) else _worst_case(node, context, conditions)
             conditions += found or []
             if found is None:
                 detail = f"it cannot be ruled out that {node.otherwise}"
@@ -60,14 +60,16 @@ def _has_run(node: Expr) -> Expr:
     return Literal(1, node.type) if trips_tested(node) else node
 
 
-def _worst_case(require: Require, context: Context) -> list[Condition] | None:
+def _worst_case(
+    require: Require, context: Context, earlier: list[Condition]
+) -> list[Condition] | None:
     loops: tuple[Loop, ...] = loops_of(context)
     test = require.test
     if (slack := margin(test)) is not None:
-        positive = [loop.trips for loop in loops]
+        positive = positives(each.test for each in earlier) + [loop.trips for loop in loops]
         if nonnegative(slack, positive):
             return []
-        if (least := lowest(slack, loops)) is None:
+        if (least := lowest(slack, loops, positive)) is None:
             return None
         # No build makes a constant size so large that an index wraps around.
         fits = require.otherwise == WRAPS and (known_value(least) or 0) > 1 << 15

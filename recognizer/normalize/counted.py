@@ -14,7 +14,7 @@ from recognizer.analysis.accesses import Memory
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
 from recognizer.ir.expressions import Counter, Element, Expr, Literal, Op, Variable
-from recognizer.ir.integers import at_least, negation
+from recognizer.ir.integers import at_least, hull, negation
 from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.traversal import counters, may_trap, substitute, substitution, variables, walk
 from recognizer.ir.types import INT
@@ -26,12 +26,11 @@ from recognizer.normalize.induction import (
     count_trips,
     entries,
     entry,
-    fewest,
     read_test,
     runs_at_all,
 )
 from recognizer.normalize.obstacles import obstacle, opaque
-from recognizer.normalize.values import NoClosedForm, Values, as_extreme
+from recognizer.normalize.values import NoClosedForm, Values
 
 _MOST_VERSIONS = 16
 OTHER_WAY = "a test in the loop goes the other way"
@@ -215,7 +214,7 @@ class _Run:
         for variable in self._tracked:
             then, otherwise = (state[variable] for state in states)
             if then != otherwise:
-                merged = as_extreme(test, then, otherwise) if not variable.type.wraps else None
+                merged = self._values.as_extreme(test, then, otherwise)
                 self._state[variable] = merged or Poly.of(entry(variable, 0))
         if all(isinstance(node, ir.Require) for arm in arms for node in arm):
             self._out += arms[0] + arms[1]
@@ -253,7 +252,7 @@ class _Run:
             counter, before, {variable: self._state[variable] for variable in changed}
         )
         forms = induction.closed_forms()
-        trips = fewest([count_trips(test, counter, forms, self._values) for test in tests])
+        trips = hull("min", [count_trips(test, counter, forms, self._values) for test in tests])
         runs = runs_at_all(trips)
         if not loop.tests_first:
             self._require(at_least(trips), "a do loop starts past its end")

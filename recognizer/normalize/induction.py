@@ -7,7 +7,6 @@ from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Literal, Op, Variable, as_expr
 from recognizer.ir.integers import (
     at_least,
-    extreme,
     quotient,
     ran,
     steps_to_cover,
@@ -71,18 +70,19 @@ class Induction:
         for variable, end in self.after.items():
             start, before = self._entry(variable), self.before[variable]
             kept, fresh = substitute(end, forms).divide(Poly.of(start))
-            if (
-                start in forms
-                and before + (forms[start] - before).coefficient(self.counter) * self.counter
-                == forms[start]
-            ):
-                value = self._at(forms[start], runs * trips)
+            if start in forms and self._is_linear(forms[start]):
+                value = self._at(
+                    forms[start], trips * (runs if runs == ONE else runs_at_all(trips + 1))
+                )
             elif self._is_fixed(fresh) and self._is_all_or_nothing(kept, fresh):
                 value = runs * (self._at(fresh, trips - 1) + kept * before) + (ONE - runs) * before
             else:
                 value = Poly.of(entry(variable, 0))
             values[start] = without_repeats(value)
         return values
+
+    def _is_linear(self, form: Poly) -> bool:
+        return self.counter not in counters(*form.divide(Poly.of(self.counter)))
 
     def _is_all_or_nothing(self, kept: Poly, fresh: Poly) -> bool:
         """Whether every iteration overwrites the variable, or none does: an inner loop is empty."""
@@ -202,13 +202,6 @@ def _unsigned(trips: Poly, op: str, low: Poly, high: Poly, values: Values) -> Po
         return trips
     enters = Op(op, (as_expr(low, SIZE), as_expr(high, SIZE)), INT)
     return Poly.of(Op("?:", (enters, as_expr(trips), Literal(0, LONG)), LONG))
-
-
-def fewest(counts: list[Poly]) -> Poly:
-    least = counts[0]
-    for count in counts[1:]:
-        least = extreme("min", least, count)
-    return least
 
 
 def runs_at_all(trips: Poly) -> Poly:

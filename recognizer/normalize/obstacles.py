@@ -16,7 +16,7 @@ def obstacle(statement: source.Statement) -> Reason | None:
     match statement:
         case source.Declare(variable) if not variable.type.element.is_scalar:
             return "unsupported-construct", f"the declaration of {variable.name}, an object"
-        case source.Evaluate(Op("=", (target, Op("{}", items)))) if all(map(is_zero, items)):
+        case source.Evaluate(Op("=", (target, Op("{}") as items))) if is_zero(items):
             return None
         case source.Evaluate(Op("=", (target, value))) if target.type.is_scalar:
             return _effect(target, value)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.expressions import (
-    COMPARISONS,
     Call,
     Element,
     Expr,
@@ -21,8 +20,8 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.integers import at_least, extreme, quotient
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.traversal import counters, known_value, variables, walk
-from recognizer.ir.types import BOOL, INT, LONG, Type, pointer_to
+from recognizer.ir.traversal import known_value, variables, walk
+from recognizer.ir.types import BOOL, INT, LONG, SIZE, Type, pointer_to
 
 WRAPS = "an index wraps around"
 
@@ -111,7 +110,7 @@ class Values:
                     return place.address
                 return Poly.of(replace(node, args=(place,)))
             case Op("data" | "size", (container,)):
-                return Poly.of(replace(node, args=(self.place(container),)))
+                return _of_container(node, self.place(container))
             case Extent(pointer):
                 return Poly.of(replace(node, pointer=self.value(pointer)))
             case Op("cast", (inner,)):
@@ -158,9 +157,13 @@ class Values:
                 return self.index(left) * self.index(right)
             case "<<", (left, Literal(int(bits))) if 0 <= bits < min(type.bits, 32) - 1:
                 return self.index(left) * (1 << bits)
+            case ">>", (left, Literal(int(bits))) if type.wraps and 0 <= bits < type.bits:
+                return quotient(self.exact(left), Poly.of(1 << bits))
+            case "&", (left, right) if type.wraps and _is_low_bits(mask := self.exact(right)):
+                return self.exact(left) - quotient(self.exact(left), mask + 1) * (mask + 1)
             case "/" | "%", (left, right):
                 a, b = self.exact(left), self.exact(right)
-                if type.signed or type.wraps or (_is_size(a) and _is_size(b)):
+                if type.signed or type.wraps or (nonnegative(a) and nonnegative(b)):
                     return quotient(a, b) if op == "/" else a - quotient(a, b) * b
         return None
 
@@ -184,40 +187,52 @@ class Values:
 
     def _choice(self, test: Expr, then: Expr, otherwise: Expr, type: Type) -> Expr:
         arms = self._undecided(then), self._undecided(otherwise)
-        if type.kind == "integer" and (found := as_extreme(test, *map(as_poly, arms))):
+        if type.kind == "integer" and (found := self.as_extreme(test, *map(as_poly, arms))):
             return as_expr(found, type)
         fixed = all(map(self.is_invariant, arms)) and type.kind != "pointer"
         if fixed or (way := self.choose(test)) is None:
             return Op("?:", (test, *arms), type)
         return self.value(then if way else otherwise)
 
-
-def as_extreme(test: Expr, then: Poly, otherwise: Poly) -> Poly | None:
-    """`a < b ? a : b` and its like, as a `min` or a `max`."""
-    match as_poly(test).atom:
-        case Op(op, (left, right)) if op in COMPARISONS and op not in ("==", "!="):
-            if left.type.kind != "integer":
+    def as_extreme(self, test: Expr, then: Poly, otherwise: Poly) -> Poly | None:
+        """`a < b ? a : b` and its like, as a `min` or a `max`."""
+        match as_poly(test).atom:
+            case Op("<" | "<=" | ">" | ">=" as op, (left, right)) if left.type.kind == "integer":
+                sides = as_poly(left), as_poly(right)
+            case _:
                 return None
-            gap = as_poly(left) - as_poly(right)
-            # Unsigned longs are taken to be below 2 to the 63rd only where a loop steps by them.
-            if not (left.type.signed or left.type.wraps or _moves(gap)):
+        gap = sides[0] - sides[1]
+        if gap not in (then - otherwise, otherwise - then):
+            return None
+        if not (left.type.signed or left.type.wraps):
+            if self.is_invariant(gap):
                 return None
-            if gap in (then - otherwise, otherwise - then):
-                smaller = (gap == then - otherwise) == ("<" in op)
-                return extreme("min" if smaller else "max", then, otherwise)
-    return None
+            for side in sides:
+                self.require(at_least(side), WRAPS)
+        return extreme(
+            "min" if (gap == then - otherwise) == ("<" in op) else "max", then, otherwise
+        )
 
 
-def _moves(poly: Poly) -> bool:
-    return bool(counters(poly)) or any(isinstance(a, Op) and a.op == "entry" for a in walk(poly))
-
-
-def _is_size(poly: Poly) -> bool:
-    """Whether an unsigned long is a sum of sizes and counters, and so did not wrap below zero."""
+def _of_container(node: Op, container: Expr) -> Poly:
+    """The `data` or the `size`. Neighbouring `std::array`s of numbers are rows of one block."""
+    if not isinstance(container, Element) or container.type.length is None:
+        return Poly.of(replace(node, args=(container,)))
+    base = container.address.base
+    if base is None or not container.type.pointee.is_scalar:
+        return Poly.of(replace(node, args=(container,)))
+    first = Element(Poly.of(base), container.type)
+    size = Poly.of(Op("size", (first,), SIZE))
     return (
-        all(coefficient > 0 for monomial, coefficient in poly.terms if monomial)
-        and (poly.constant_term >= 0)
-        and all(nonnegative(Poly.of(atom)) or _moves(Poly.of(atom)) for atom in poly.atoms)
+        size
+        if node.op == "size"
+        else size * (container.address - base) + replace(node, args=(first,))
+    )
+
+
+def _is_low_bits(mask: Poly) -> bool:
+    return (
+        mask.constant is not None and mask.constant > 0 and not mask.constant & (mask.constant + 1)
     )
 
 

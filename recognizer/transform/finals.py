@@ -2,6 +2,7 @@
 
 from graphlib import CycleError, TopologicalSorter
 
+from recognizer.analysis.ranges import holds
 from recognizer.ir.expressions import Expr, Literal, Variable, as_expr
 from recognizer.ir.integers import is_positive, trips_tested
 from recognizer.ir.nest import Loop, Nest, nodes
@@ -32,17 +33,21 @@ def _set(variable: Variable, value: Poly, loops: list[Poly], known: set[Expr]) -
     if not plain:
         return [] if value == Poly.of(variable) else [_assignment(variable, value)]
     # Outermost first: an inner bound may be undefined when an outer loop is empty.
-    first = min(plain, key=lambda n: loops.index(tested[n]) if tested[n] in loops else len(loops))
+    first = min(plain, key=lambda node: _depth(tested[node], loops))
     test = is_positive(tested[first])
     ran, empty = (
         _set(variable, substitute(value, {first: Literal(bit, LONG)}), loops, known)
         for bit in (1, 0)
     )
-    if test in known or ran == empty:
+    if holds(test, known) or ran == empty:
         return ran
     if not empty:
         return headed(f"if ({spell(test)})", ran)
     return block(f"if ({spell(test)})", ran)[:-1] + block("} else", empty)
+
+
+def _depth(tested: Poly, loops: list[Poly]) -> int:
+    return next((i for i, trips in enumerate(loops) if tested in (trips, trips + 1)), len(loops))
 
 
 def _assignment(variable: Variable, value: Poly) -> str:

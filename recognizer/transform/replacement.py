@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from recognizer.analysis.accesses import Access
+from recognizer.analysis.ranges import holds
 from recognizer.ir.expressions import Expr, Literal, Op
 from recognizer.ir.nest import Loop, loops_of, nonempty, wrap
 from recognizer.ir.spelling import RELATION, UNARY, spell
-from recognizer.ir.traversal import rewrite
+from recognizer.ir.traversal import may_trap, rewrite
 from recognizer.ir.types import Type
 from recognizer.transform.calls import CallWriter
 from recognizer.transform.code import Lines
@@ -53,7 +54,7 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
             body += residual.lines(part)
     body = [*residual.declarations.values(), *body, *final_values(nest, set(tests))]
 
-    texts = list(dict.fromkeys(spell(respell(test), RELATION) for test in tests))
+    texts = [spell(respell(test), RELATION) for test in _needed(tests)]
     flat, rows = _memory_tests(legal)
     if legal.tables:
         work = max((_work(step) for step in legal.steps), key=len)
@@ -65,6 +66,17 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
             if table.storage in packed
         ]
     return Replacement((*texts, *flat), tuple(t.values() for t in legal.tables), tuple(rows), body)
+
+
+def _needed(tests: list[Expr]) -> list[Expr]:
+    """The tests less those that others imply. One that may trap keeps all that come before it."""
+    kept: list[Expr] = []
+    for test in tests:
+        if not holds(test, kept):
+            safe = 0 if not may_trap(test) else len(kept)
+            safe = max([safe, *(at for at, each in enumerate(kept) if may_trap(each))])
+            kept = [*kept[:safe], *(each for each in kept[safe:] if not holds(each, [test])), test]
+    return kept
 
 
 def _work(step: Step) -> str:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 from recognizer.analysis.accesses import ROW, Access, Memory, Storage
 from recognizer.analysis.ranges import highest, lowest
 from recognizer.ir.expressions import Variable, as_poly
-from recognizer.ir.integers import extreme
+from recognizer.ir.integers import hull
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import describe_array, spell, spell_address
 from recognizer.ir.traversal import substitute
@@ -58,7 +57,6 @@ def table_of(accesses: Sequence[Access], memory: Memory, number: int) -> Table:
         require_evaluable(access, memory, Poly.of(access.base), low, high)
         lows.append(low)
         highs.append(high)
-    first = reduce(lambda a, b: extreme("min", a, b), lows)
-    last = reduce(lambda a, b: extreme("max", a, b), highs)
+    first, last = hull("min", lows), hull("max", highs)
     written = any(access.writes for access in accesses)
     return Table(f"recognize_rows{number}", storage, storage.rows, first, last - first + 1, written)

@@ -1,0 +1,55 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from recognizer.targets import load_target
+from recognizer.toolchain import build_flags
+from tests import standin
+from tests.programs import CASES, assert_same, build, rewrite_to, run
+
+
+@pytest.fixture(scope="session")
+def support(tmp_path_factory):
+    """The object file behind cases/support.h."""
+    target = tmp_path_factory.mktemp("support") / "support.o"
+    subprocess.run(["gcc", "-O1", "-c", CASES / "support.c", "-o", target], check=True)
+    return target
+
+
+@pytest.fixture(scope="session")
+def libraries(tmp_path_factory):
+    """The flags that build each target's output; cuBLAS is the stand-in."""
+    cblas = build_flags(load_target("cblas"))
+    return {
+        "cblas": [*cblas.compile, *cblas.link],
+        "cublas": standin.build(tmp_path_factory.mktemp("standin")),
+    }
+
+
+@pytest.fixture
+def source(tmp_path):
+    """Writes a source file."""
+
+    def write(text, name="input.c"):
+        path = tmp_path / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def both(tmp_path, support, libraries):
+    """Rewrites a file, builds and runs both programs, and checks that they agree."""
+
+    def compare(path: Path, flags=(), build_flags=None, sanitize=True, **options):
+        result, sources = rewrite_to(tmp_path, path, flags, **options)
+        flags = flags if build_flags is None else build_flags
+        link = libraries[options.get("target", "cblas")]
+        expected = run(build([path, support], tmp_path / "old", flags, sanitize=False))
+        actual = run(build([*sources, support], tmp_path / "new", flags, link, sanitize))
+        assert_same(expected.output, actual.output)
+        return result, actual
+
+    return compare
