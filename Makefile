@@ -16,9 +16,11 @@ demo:
 	@scripts/setup.sh run
 	@scripts/demo.sh
 
+# Given several .plt files as scripts, swipl would load only the first.
 test:
 	@scripts/setup.sh test
-	swipl --on-error=status --on-warning=status -g run_tests -t halt tests/rules/*.plt
+	swipl --on-error=status --on-warning=status -g 'current_prolog_flag(argv, Files), consult(Files)' \
+		-g run_tests -t halt -- tests/rules/*.plt
 	$(BIN)/pytest -n auto
 
 lint:
