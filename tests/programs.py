@@ -50,7 +50,9 @@ def run(program, **environment):
 def traced(text):
     """The rewritten source with each region's calls reporting that they were reached."""
     for number, (start, end) in reversed(list(enumerate(markers.regions(text)))):
-        region = _CALL.sub(lambda call, n=number: b"(reached(%d), %s)" % (n, call[0]), text[start:end])
+        region = _CALL.sub(
+            lambda call, n=number: b"(reached(%d), %s)" % (n, call[0]), text[start:end]
+        )
         text = text[:start] + region + text[end:]
     return text
 

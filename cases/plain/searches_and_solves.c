@@ -4,7 +4,6 @@
 #include "support.h"
 
 void forward(int n, const double *a, const double *b, double *x) {
-    // expect: refused dependence
     for (int i = 0; i < n; i++) {
         double s = 0;
         // expect: proved dot_product

@@ -86,6 +86,23 @@ void four_sums(int m, int n, int p, const double *a, const double *b, double *c)
     c[n - 1] = (s0 + s1) + (s2 + s3) + i;
 }
 
+void lanes(int m, int n, int p, const double *a, const double *b, double *c) {
+    double t[2] = {0};
+    // expect: proved dot_product
+    for (int i = 0; i < m * p - 1; i += 2) t[0] += a[i] * b[i], t[1] += a[i + 1] * b[i + 1];
+    c[n] = t[1] + t[0];
+}
+
+void rewound(int m, int n, int p, const double *a, const double *b, double *c) {
+    const double *first = b;
+    // expect: guarded matrix_matrix_product
+    for (int i = 0; i < m; i++) {
+        const double *column = b;
+        for (int j = 0; j < n; j++, column = first + j)
+            for (int k = 0; k < p; k++, column += n) c[i * n + j] += a[i * p + k] * *column;
+    }
+}
+
 void counted_blocks(int m, int n, int p, const double *a, const double *b, double *c) {
     // expect: guarded matrix_vector_product
     do {
@@ -111,7 +128,7 @@ void to_the_end(int m, int n, int p, const double *a, const double *b, double *c
 
 int main(void) {
     void (*all[])(int, int, int, const double *, const double *, double *) = {flattened, flattened_sizes,
-        two_by_two, edge_tiles, run_time_tiles, jammed, four_sums, counted_blocks, to_the_end};
-    for (int f = 0; f < 9; f++)
+        two_by_two, edge_tiles, run_time_tiles, jammed, four_sums, lanes, rewound, counted_blocks, to_the_end};
+    for (int f = 0; f < 11; f++)
         for (int p = 1; p < 13; p += 5) all[f](9, 11, p, doubles(9 * p), doubles(p * 11), doubles(99));
 }

@@ -6,6 +6,7 @@ from functools import cache
 
 from recognizer import text as lexer
 from recognizer.analysis.liveness import escaping
+from recognizer.frontend import is_header
 from recognizer.ir.expressions import (
     Call,
     Element,
@@ -111,7 +112,11 @@ class Aliasing:
     def _calls_to(self, key: int) -> list[tuple[Function, Call]]:
         """Every call, or none unless each mention of the name is accounted for."""
         function = self._functions[key]
-        if not function.private or function.span.file != self._program.path:
+        if (
+            not function.private
+            or is_header(function.span.file)
+            or function.span.file != self._program.path
+        ):
             return []
         name = function.name.rpartition("::")[2]
         calls = [
@@ -154,7 +159,9 @@ class Aliasing:
                     waiting += choices
                 case Index(poly):
                     waiting.append(poly.base)
-                case Op("address" | "decay", (place,)):
+                case Op("address" | "decay" | "data" as op, (place,)) if (
+                    op != "data" or place.type.length is not None
+                ):
                     if isinstance(whole := _root(place), Variable):
                         found.add(_Object(whole))
                     else:

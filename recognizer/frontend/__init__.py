@@ -1,6 +1,21 @@
 """From C and C++ source to the IR. This is the only package that imports libclang."""
 
-from recognizer.frontend.parse import builtin_headers, errors_in, has_cxx17, is_cxx, read_source
+from recognizer.frontend.parse import (
+    builtin_headers,
+    errors_in,
+    has_cxx17,
+    is_cxx,
+    is_header,
+    read_source,
+)
 from recognizer.frontend.program import load
 
-__all__ = ["builtin_headers", "errors_in", "has_cxx17", "is_cxx", "load", "read_source"]
+__all__ = [
+    "builtin_headers",
+    "errors_in",
+    "has_cxx17",
+    "is_cxx",
+    "is_header",
+    "load",
+    "read_source",
+]

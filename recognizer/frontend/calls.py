@@ -44,7 +44,12 @@ def lower(
     if is_method and len(written) <= len(formal):
         explicit = libclang.operands(libclang.operands(cursor)[0])
         owner = lower_all(explicit[:1]) or ((scope.this,) if scope.this else ())
-        owner = tuple(deref(each) if each.type.kind == "pointer" else each for each in owner)
+        if (
+            owner
+            and owner[0].type.kind == "pointer"
+            and not any(is_iterator(e.type) for e in explicit[:1])
+        ):
+            owner = (deref(owner[0]),)
     args = owner + lower_all(written)
     if is_method and callee.is_static_method() and len(args) > len(formal):
         args, is_method = args[1:], False

@@ -57,6 +57,10 @@ def is_cxx(path: str, flags: Sequence[str]) -> bool:
     return Path(path).suffix in _CXX_SUFFIXES or bool(re.search(r"-std=\w+\+\+", joined))
 
 
+def is_header(path: str) -> bool:
+    return Path(path).suffix in (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp")
+
+
 def has_cxx17(flags: Sequence[str]) -> bool:
     return not any(re.fullmatch(r"-std=\w+\+\+(98|03|0x|11|1y|14)", flag) for flag in flags)
 

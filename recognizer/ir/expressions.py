@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal as OneOf
 
+from recognizer.ir.frozen import node
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.types import LONG, Type, pointer_to
 
 
-@dataclass(frozen=True)
+@node
 class Variable:
     """A declared variable. A C++ reference is a pointer whose every use is dereferenced."""
 
@@ -26,14 +27,14 @@ class Variable:
     """The value of an integer constant in this build."""
 
 
-@dataclass(frozen=True)
+@node
 class Literal:
     value: int | float
     type: Type
     text: str | None = field(default=None, compare=False, repr=False)
 
 
-@dataclass(frozen=True)
+@node
 class Named:
     """A macro, enumerator or `sizeof`. It keeps its text, as another build may change its value."""
 
@@ -42,7 +43,7 @@ class Named:
     type: Type
 
 
-@dataclass(frozen=True)
+@node
 class Op:
     """An operator, spelled as in C or one of the following.
 
@@ -57,7 +58,7 @@ class Op:
     type: Type
 
 
-@dataclass(frozen=True)
+@node
 class Member:
     record: Expr
     name: str
@@ -68,7 +69,7 @@ class Member:
     """If the member is not public, the keys of its class's public methods."""
 
 
-@dataclass(frozen=True)
+@node
 class Call:
     """A call. A method's object is its first argument; references are passed as addresses."""
 
@@ -82,7 +83,7 @@ class Call:
     """Its source, with `{}` for each argument, if that is not `name(args)`."""
 
 
-@dataclass(frozen=True)
+@node
 class Unknown:
     """Something that the analysis does not model. It may do anything with its operands."""
 
@@ -91,7 +92,7 @@ class Unknown:
     type: Type
 
 
-@dataclass(frozen=True)
+@node
 class Counter:
     """The number of iterations that a counted loop has completed."""
 
@@ -99,7 +100,7 @@ class Counter:
     type: Type = field(default=LONG, repr=False)
 
 
-@dataclass(frozen=True)
+@node
 class Index:
     """An integer or a pointer in closed form."""
 
@@ -107,7 +108,7 @@ class Index:
     type: Type
 
 
-@dataclass(frozen=True)
+@node
 class Element:
     """The object at an address, counted in elements from the address's base."""
 
@@ -115,7 +116,7 @@ class Element:
     type: Type
 
 
-@dataclass(frozen=True)
+@node
 class Extent:
     """The length of the array `pointer[0]`, or at depth 1 of `pointer[0][0]`, and so on."""
 
@@ -159,9 +160,9 @@ def address_of(place: Expr) -> Expr:
     return Op("address", (place,), pointer_to(place.type))
 
 
-def is_fixed_size(node: Expr) -> bool:
+def is_fixed_size(size: Expr) -> bool:
     """Whether it is the size of a `std::array`."""
-    return isinstance(node, Op) and node.op == "size" and node.args[0].type.length is not None
+    return isinstance(size, Op) and size.op == "size" and size.args[0].type.length is not None
 
 
 def as_poly(value: Expr) -> Poly:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
+
+from recognizer.ir.frozen import node
 
 if TYPE_CHECKING:
     from recognizer.ir.expressions import Expr
@@ -19,7 +20,7 @@ def _order(atom: Expr) -> str:
     return repr(atom)
 
 
-@dataclass(frozen=True)
+@node
 class Poly:
     """A sum of products of atoms, in a canonical order: equal polynomials compare equal.
 
@@ -33,15 +34,20 @@ class Poly:
     def of(value: int | Expr | Poly) -> Poly:
         if isinstance(value, Poly):
             return value
-        return Poly.sum([((), value) if isinstance(value, int) else ((value,), 1)])
+        if isinstance(value, int):
+            return Poly((((), value),) if value else ())
+        return Poly((((value,), 1),))
 
     @staticmethod
     def sum(terms: Iterable[tuple[Monomial, int]]) -> Poly:
-        total: Counter[Monomial] = Counter()
-        for monomial, coefficient in terms:
-            total[tuple(sorted(monomial, key=_order))] += coefficient
-        ordered = sorted(total, key=lambda monomial: (-len(monomial), *map(_order, monomial)))
-        return Poly(tuple((monomial, total[monomial]) for monomial in ordered if total[monomial]))
+        total: dict[Monomial, int] = {}
+        for atoms, coefficient in terms:
+            monomial = atoms if len(atoms) < 2 else tuple(sorted(atoms, key=_order))
+            total[monomial] = total.get(monomial, 0) + coefficient
+        kept = [term for term in total.items() if term[1]]
+        if len(kept) > 1:
+            kept.sort(key=lambda term: (-len(term[0]), *map(_order, term[0])))
+        return Poly(tuple(kept))
 
     def __add__(self, other: int | Expr | Poly) -> Poly:
         return Poly.sum(self.terms + Poly.of(other).terms)
@@ -65,7 +71,7 @@ class Poly:
     def constant_term(self) -> int:
         return sum(coefficient for monomial, coefficient in self.terms if not monomial)
 
-    @property
+    @cached_property
     def atoms(self) -> tuple[Expr, ...]:
         return tuple(dict.fromkeys(atom for monomial, _ in self.terms for atom in monomial))
 
@@ -88,6 +94,8 @@ class Poly:
     def divide(self, divisor: Poly) -> tuple[Poly, Poly]:
         """The quotient and the remainder by one term: what it divides, and what it does not."""
         ((factors, scale),) = divisor.terms
+        if not all(factor in self.atoms for factor in factors):
+            return ZERO, self
         needed = Counter(factors)
         quotient = Poly.sum(
             (tuple((Counter(monomial) - needed).elements()), coefficient // scale)

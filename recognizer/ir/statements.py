@@ -225,8 +225,9 @@ def map_expressions(block: Block, change: Rewriter) -> Block:
                 return Declare(renamed, span)
             case If(test):
                 return replace(statement, test=change(test))
-            case Repeat(_, test):
-                return replace(statement, test=change(test), header=None)
+            case Repeat(init, test, _, step):
+                same = change(test) == test and map_expressions(init + step, change) == init + step
+                return statement if same else replace(statement, test=change(test), header=None)
             case Switch(value) | Jump(_, value) if value is not None:
                 return replace(statement, value=change(value))
             case Other(_, values):

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
+from operator import is_
 
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
@@ -53,8 +55,13 @@ def variables(*roots: Expr | Poly) -> set[Variable]:
     return {node for node in walk(*roots) if isinstance(node, Variable)}
 
 
-def counters(*roots: Expr | Poly) -> set[Counter]:
-    return {node for node in walk(*roots) if isinstance(node, Counter)}
+def counters(*roots: Expr | Poly) -> frozenset[Counter]:
+    return frozenset().union(*map(_counters, roots))
+
+
+@lru_cache(maxsize=1 << 14)
+def _counters(root: Expr | Poly) -> frozenset[Counter]:
+    return frozenset([root]) if isinstance(root, Counter) else counters(*children(root))
 
 
 def has_effect(node: Expr) -> bool:
@@ -83,13 +90,14 @@ def map_children(node: Expr, change: Rewriter) -> Expr:
     """The node with each child changed, simplified where that exposes something."""
     match node:
         case Op("deref", (pointer,)):
-            return deref(change(pointer))
+            return node if (changed := change(pointer)) is pointer else deref(changed)
         case Op("address", (place,)):
             return node if (changed := change(place)) is place else address_of(changed)
         case Op() | Call() | Unknown():
-            return replace(node, args=tuple(map(change, node.args)))
+            args = tuple(map(change, node.args))
+            return node if all(map(is_, args, node.args)) else replace(node, args=args)
         case Member(record):
-            return replace(node, record=change(record))
+            return node if (changed := change(record)) is record else replace(node, record=changed)
         case Named(_, value):
             return node if (changed := change(value)) == value else changed
         case Extent(pointer):
@@ -97,7 +105,8 @@ def map_children(node: Expr, change: Rewriter) -> Expr:
         case Index(poly, type):
             return as_expr(map_poly(poly, change), type)
         case Element(address):
-            return replace(node, address=map_poly(address, change))
+            moved = map_poly(address, change)
+            return node if moved is address else Element(moved, node.type)
     return node
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from recognizer.ir.frozen import node
 
 Kind = Literal["integer", "real", "complex", "pointer", "array", "record", "other"]
 
 
-@dataclass(frozen=True)
+@node
 class Type:
     """A type without its qualifiers. Two types are equal if the compiler sees them as one."""
 

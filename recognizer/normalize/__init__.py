@@ -8,7 +8,7 @@ from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Element, Variable
 from recognizer.ir.nest import Nest, all_roots
 from recognizer.ir.program import Program
-from recognizer.ir.statements import Function, Repeat, mentioned
+from recognizer.ir.statements import Function, Repeat, mentioned, statements
 from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.accessors import use_public_methods
 from recognizer.normalize.accumulators import forward_accumulators
@@ -19,13 +19,16 @@ from recognizer.normalize.flattening import unflatten
 from recognizer.normalize.folding import fold_loops
 from recognizer.normalize.inline import Inliner
 from recognizer.normalize.jumps import structure
+from recognizer.normalize.obstacles import obstacle
 from recognizer.normalize.partial_sums import merge_partial_sums
 from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.side_effects import separate_effects
+from recognizer.normalize.small_arrays import split_small_arrays
 from recognizer.normalize.temporaries import substitute_temporaries
 from recognizer.normalize.terms import split_terms
 from recognizer.normalize.zero_skips import drop_zero_skips
 
+_MOST_LOOPS = 20
 _PASSES = (
     gather_conditions,
     even_out_rows,
@@ -42,19 +45,28 @@ _PASSES = (
 def prepare(program: Program) -> Program:
     """The passes that work on whole functions."""
 
+    def prepared(function: Function) -> Function:
+        return merge_partial_sums(split_small_arrays(function))
+
     @cache
     def definition(key: int) -> Function | None:
         function = program.definition(key)
-        return function and merge_partial_sums(function)
+        return function and prepared(function)
 
-    functions = tuple(map(merge_partial_sums, program.functions))
+    functions = tuple(map(prepared, program.functions))
     return replace(program, functions=functions, definition=definition)
 
 
 def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Program) -> list[Nest]:
     """The normal forms of a loop: one for each way that its invariant tests can go."""
-    inliner = Inliner(function, program.definition)
-    block = structure(separate_effects(loop.init if loop.result else (loop,), inliner))
+    for with_loops in (True, False):  # other functions' loops are costly, so they must be of use
+        inliner = Inliner(function, program.definition, with_loops)
+        block = structure(separate_effects(loop.init if loop.result else (loop,), inliner))
+        inside = list(statements(block))
+        if sum(isinstance(s, Repeat) for s in inside) <= _MOST_LOOPS and not any(
+            map(obstacle, inside)
+        ):
+            break
     shared = {variable for variable in mentioned(block) if variable.storage == "global"}
     nests = count_loops(block, loop.span, liveness.after(loop) | shared)
     nests = [_with_floating_types(nest) for nest in nests]

@@ -56,7 +56,8 @@ class _Undecided(Exception):
 
 def count_loops(block: source.Block, span: source.Span, live: frozenset[Variable]) -> list[ir.Nest]:
     """The versions of a nest, whose side effects have been separated."""
-    lessons = _Lessons()
+    blocked = tuple(each for each in source.statements(block) if obstacle(each))
+    lessons = _Lessons(source.assigned(blocked), splits=not blocked)
     while True:
         versions: list[ir.Nest] = []
         waiting: list[dict[Expr, bool]] = [{}]
@@ -211,7 +212,7 @@ class _Run:
             arms.append(self._run(arm))
             states.append(dict(self._state))
         self._conditional = was_conditional
-        for variable in self._tracked:
+        for variable in sorted(source.assigned((branch,)) & self._tracked, key=repr):
             then, otherwise = (state[variable] for state in states)
             if then != otherwise:
                 merged = self._values.as_extreme(test, then, otherwise)
@@ -224,9 +225,9 @@ class _Run:
     def _loop(self, loop: source.Repeat) -> None:
         counter = Counter(next(self._numbers))
         self._origins[counter] = loop
-        changed = sorted(
-            source.assigned(loop.prelude + loop.body + loop.step) & self._tracked, key=repr
-        )
+        inside = loop.prelude + loop.body + loop.step
+        carried = source.assigned(inside) - source.declared(inside)
+        changed = sorted(carried & self._tracked, key=repr)
         before = {variable: self._state[variable] for variable in changed}
         self._state.update(
             {variable: Poly.of(entry(variable, counter.loop)) for variable in changed}
@@ -252,6 +253,9 @@ class _Run:
             counter, before, {variable: self._state[variable] for variable in changed}
         )
         forms = induction.closed_forms()
+        for start, form, test in induction.forms_if_equal(forms, entries(*ir.all_roots(body))):
+            forms[start] = form
+            self._require(test, "a pointer starts elsewhere than it is later reset to")
         trips = hull("min", [count_trips(test, counter, forms, self._values) for test in tests])
         runs = runs_at_all(trips)
         if not loop.tests_first:

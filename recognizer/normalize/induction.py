@@ -61,6 +61,25 @@ class Induction:
                     forms[start] = previous
         return forms
 
+    def forms_if_equal(
+        self, forms: Mapping[Expr, Poly], used: set[Op]
+    ) -> list[tuple[Expr, Poly, Expr]]:
+        """Pointers set for each iteration by the one before, and for the first by other means."""
+        found: list[tuple[Expr, Poly, Expr]] = []
+        for variable, end in self.after.items():
+            start, before = self._entry(variable), self.before[variable]
+            if (
+                start in forms
+                or start not in used
+                or not self._is_fixed(end := substitute(end, forms))
+            ):
+                continue
+            form = self._at(end, Poly.of(self.counter) - 1)
+            first = self._at(form, ZERO)
+            if before.base and first.base and before - before.base == first - first.base:
+                found.append((start, form, Op("==", (before.base, first.base), INT)))
+        return found
+
     def _at(self, poly: Poly, iteration: Poly) -> Poly:
         return substitute(poly, {self.counter: iteration})
 

@@ -23,7 +23,9 @@ from recognizer.ir.statements import (
     Function,
     Jump,
     Other,
+    Repeat,
     Span,
+    Statement,
     assigned,
     assignment,
     declared,
@@ -43,7 +45,13 @@ _MOST_STATEMENTS = 120
 class Inliner:
     """Inlines into one function. Each expansion has variables of its own."""
 
-    def __init__(self, caller: Function, definition: Callable[[int], Function | None]) -> None:
+    def __init__(
+        self,
+        caller: Function,
+        definition: Callable[[int], Function | None],
+        with_loops: bool = True,
+    ) -> None:
+        self._unwanted = Other if with_loops else Other | Repeat
         self._definition = definition
         self._caller = caller
         self._local_names = {v.name for v in declared(caller.body).union(caller.parameters)}
@@ -63,7 +71,9 @@ class Inliner:
         if callee is None or not callee.portable or len(callee.parameters) != len(call.args):
             return None
         inside = list(statements(callee.body))
-        if len(inside) > _MOST_STATEMENTS or any(isinstance(each, Other) for each in inside):
+        if len(inside) > _MOST_STATEMENTS or any(
+            isinstance(each, self._unwanted) for each in inside
+        ):
             return None
         if callee.home not in (None, self._caller.span):
             return None
@@ -112,7 +122,7 @@ class Inliner:
         return (*block, Declare(result, span), *straight), result
 
 
-def _does_nothing(statement: object) -> bool:
+def _does_nothing(statement: Statement) -> bool:
     """An assertion that this build leaves out, for one."""
     match statement:
         case Evaluate(Op(",", (Literal(), Literal()))):
@@ -171,6 +181,13 @@ def _is_part_of_struct(place: Expr) -> bool:
 
 def _at(block: Block, span: Span) -> Block:
     """The statements as if written at the call."""
-    moved = (replace(each, span=span) for each in block)
-    bare = (replace(each, text=None) if isinstance(each, Evaluate) else each for each in moved)
-    return tuple(map_blocks(each, lambda inner: _at(inner, span)) for each in bare)
+
+    def moved(statement: Statement) -> Statement:
+        match statement:
+            case Evaluate(value):
+                return Evaluate(value, span)
+            case Repeat():
+                return replace(statement, span=span, header=None)
+        return replace(statement, span=span)
+
+    return tuple(map_blocks(moved(each), lambda inner: _at(inner, span)) for each in block)

@@ -35,10 +35,12 @@ def merge_partial_sums(function: Function) -> Function:
     def merge(block: Block) -> Block:
         block = tuple(map_blocks(statement, merge) for statement in block)
         for at, statement in enumerate(block):
-            members = _members(statement)
-            first = _first_start(block[:at], members) if len(members) > 1 else None
-            if first is not None and _is_closed(function, block[first : at + 1], members):
-                block = block[:first] + _merged(block[first:at], members) + block[at:]
+            added = _members(statement)
+            for members in (added, added[1:]):  # the first may be a total that has its own history
+                first = _first_start(block[:at], members) if len(members) > 1 else None
+                if first is not None and _is_closed(function, block[first : at + 1], members):
+                    block = block[:first] + _merged(block[first:at], members) + block[at:]
+                    break
         return block
 
     return replace(function, body=merge(function.body))

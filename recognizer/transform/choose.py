@@ -80,9 +80,10 @@ class Chooser:
         if own.edits:
             return own if own.depth > inner.depth else inner
         told = [verdict for verdict in inner.verdicts if verdict.concepts]
-        if not concepts and told:
+        done = [verdict for verdict in told if verdict.status != "refused"]
+        if (told and not concepts) or any(concepts[0] in each.concepts for each in done):
             return Choice(inner.edits, tuple(told))
-        return Choice(inner.edits, (*own.verdicts, *(v for v in told if v.status != "refused")))
+        return Choice(inner.edits, (*own.verdicts, *done))
 
     def _edit(self, site: Site, bound: int, concepts: list[str]) -> Edit:
         readings, refusals = [], []

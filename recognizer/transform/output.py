@@ -17,7 +17,6 @@ from recognizer.transform.layout import line_end
 from recognizer.transform.support import Shield, Templates, Unit
 
 _BOM = b"\xef\xbb\xbf"
-_HEADERS = {".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp"}
 
 
 class _NeedsOwnFile(Exception):
@@ -89,7 +88,7 @@ class _Writer:
         self._templates = templates
         self._declared = markers.declarations(survey.raw, survey.path)
         self._build = build_flags(load_target(options.target))
-        is_header = Path(survey.path).suffix in _HEADERS
+        is_header = frontend.is_header(survey.path)
         self.was_separate = is_header or (self._declared is not None and survey.support is None)
 
     def finish(self, chooser: Chooser, separate: bool) -> _Done:

@@ -105,7 +105,7 @@ def _memory_tests(legal: Legal) -> tuple[list[str], list[str]]:
             for other in sides(others):
                 match [side in names.values() for side in (one, other)]:
                     case [False, False]:
-                        flat.append(f"recognize_apart({one},\n{' ' * 23}{other})")
+                        flat.append(f"recognize_apart({one},\n{' ' * 8}{other})")
                     case [True, True]:
                         rows.append(f"recognize_rows_apart({one}, {other})")
                     case [first_is_table, _]:

@@ -96,7 +96,7 @@ class Residual:
 
 
 def _renamed(variable: Variable, number: int) -> Variable:
-    return replace(variable, name=f"recognize_{variable.name}{number}")
+    return replace(variable, name=f"recognize_{variable.name.partition('[')[0]}{number}")
 
 
 def _branch(test: Expr, then: Lines, otherwise: Lines) -> Lines:
@@ -118,7 +118,7 @@ def _names_are_clear(nest: Nest) -> bool:
     """Whether the user's headers can be reused without hiding or changing a variable in use."""
     used = variables(*all_roots(nest.body))
     names = Tally(variable.name for variable in used)
-    if any(names[variable.name] > 1 for variable in used & nest.private):
+    if any(names[own.name] > 1 or not own.name.isidentifier() for own in used & nest.private):
         return False
     for node, context in nodes(nest.body):
         if isinstance(node, Loop) and node.header:

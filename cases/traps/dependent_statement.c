@@ -1,0 +1,15 @@
+// An extra statement changes an operand between rows.
+#include "support.h"
+
+static double a[20][20], b[20][20], c[20][20];
+
+int main(void) {
+    watch(a[0], 400), watch(b[0], 400), watch(c[0], 400);
+    // expect: refused dependence
+    for (int i = 0; i < 20; i++) {
+        // expect: proved matrix_vector_product
+        for (int j = 0; j < 20; j++)
+            for (int k = 0; k < 20; k++) c[i][j] += a[i][k] * b[k][j];
+        b[i][0] = c[i][1] * 0.1;
+    }
+}

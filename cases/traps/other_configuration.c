@@ -1,0 +1,22 @@
+// flags: -DSCALE=2.0
+// Macros stay macros in the output, and a conditional block inside a nest is never dropped.
+#include "support.h"
+
+#ifndef SCALE
+#define SCALE 1.0
+#endif
+#define SQUARE(x) (x) * (x)
+
+void multiply(int n, const double *a, const double *b, double *c) {
+    // expect: refused preprocessor-conditional
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+            // expect: guarded dot_product
+            for (int k = 0; k < n; k++) c[i * n + j] += SCALE * a[i * n + k] * b[k * n + j] / SQUARE(2);
+#ifdef __SANITIZE_ADDRESS__
+            if (c[i * n + j] < 0) c[i * n + j] = 0;
+#endif
+        }
+}
+
+int main(void) { multiply(20, doubles(400), doubles(400), doubles(400)); }
