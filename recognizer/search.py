@@ -13,8 +13,8 @@ from recognizer.ir.statements import Function, Repeat, Span, outermost_loops
 from recognizer.ir.traversal import map_poly, substitution
 from recognizer.ir.types import LONG
 from recognizer.matches import Evidence, Match
-from recognizer.reasoner.engine import Proof, TooManyInferences, engine
-from recognizer.reasoner.facts import Facts
+from recognizer.reasoner.engine import Proof, engine
+from recognizer.reasoner.facts import Facts, TooComplex
 from recognizer.reasoner.terms import Raw, listing
 from recognizer.survey import Survey
 from recognizer.text import readable
@@ -26,7 +26,7 @@ def search(survey: Survey, concept: str) -> list[Match]:
     for function, nest in chain(*survey.nests()):
         try:
             _search(survey, function, nest, concept, found, set())
-        except (TooManyInferences, RecursionError):
+        except (TooComplex, RecursionError):
             where = f"{nest.span.file}:{nest.span.line}"
             raise RecognizeError(f"{where}: this nest is too large to search") from None
     return sorted(found.values(), key=lambda match: (match.file, match.start_line))

@@ -63,9 +63,23 @@ void clamped(int m, int n, int p, const double *a, const double *b, double *c) {
         }
 }
 
+void row_at_a_time(int m, int n, int p, const double *a, const double *b, double *c) {
+    double row[16];
+    // expect: guarded matrix_matrix_product
+    for (int i = 0; i < m; i++) {
+        for (int j = 0; j < n; j++) row[j] = 0;
+        for (int k = 0; k < p; k++)
+            for (int j = 0; j < n; j++) row[j] += a[i * p + k] * b[k * n + j];
+        for (int j = 0; j < n; j++) {
+            c[i * n + j] += row[j];
+            c[i * n + j] = fabs(c[i * n + j]);
+        }
+    }
+}
+
 int main(void) {
     void (*all[])(int, int, int, const double *, const double *, double *) = {
-        cleared, peeled, tested, chosen, rectified, clamped};
-    for (int f = 0; f < 6; f++)
+        cleared, peeled, tested, chosen, rectified, clamped, row_at_a_time};
+    for (int f = 0; f < 7; f++)
         for (int p = 0; p < 12; p += p < 2 ? 1 : 9) all[f](9, 10, p, doubles(108), doubles(120), doubles(90));
 }

@@ -210,6 +210,8 @@ class Expressions:
             case "VAR_DECL" | "PARM_DECL":
                 variable = self.scope.variable(declaration)
                 return deref(variable) if variable.reference else variable
+            case "FUNCTION_DECL" | "CXX_METHOD" if not libclang.in_system_header(declaration):
+                self.scope.register(declaration)  # it may be an instance of a template with loops
             case "ENUM_CONSTANT_DECL":
                 name = qualified_name(declaration) if self.scope.cxx else declaration.spelling
                 return Named(name, Literal(declaration.enum_value, type), type)

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 from recognizer import text as lexer
 from recognizer.frontend import algorithms, lambdas, libclang, templates
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
+from recognizer.frontend.names import nested_names
 from recognizer.frontend.scope import Scope, function_key, key_of, qualified_name
 from recognizer.frontend.source import Source
 from recognizer.frontend.statements import Statements
@@ -43,6 +44,7 @@ class Functions:
         self._types = Types(source)
         self._cxx = cxx
         self._failed = failed
+        self._top_level = top_level
         self._cursors = {function_key(cursor): cursor for cursor in _definitions(top_level)}
         self._written = list(self._cursors)
         self._patterns = {
@@ -187,7 +189,8 @@ class Functions:
             parameters,
             _returning_addresses(body) if is_call and is_reference(cursor.result_type) else body,
             span,
-            portable=self._is_portable(span),
+            portable=self._is_portable(span, cursor.spelling),
+            shadows=frozenset(scope.other_names | self._names_around(cursor)),
             hidden_names=self._hidden_names(span),
             instance=instance,
             owner=this.type.pointee if this else None,
@@ -199,13 +202,36 @@ class Functions:
             self._sums += [algorithms.as_function(named, *pair) for pair in sums]
         return function
 
-    def _is_portable(self, span: Span) -> bool:
+    def _is_portable(self, span: Span, name: str) -> bool:
         if span.file not in self._source.texts:
             return True
         macros, raw = self._source.macros, self._source.raw(span)
         words = set(lexer.identifiers(raw))
         redefined = any(len(macros.definitions(w)) > 1 or w in macros.unstable for w in words)
+        other = rb"\b%s\s*\([^;{}]*\)[^;{}]*\{|define\s+%s\b" % ((re.escape(name.encode()),) * 2)
+        redefined |= bool(re.search(other, self._left_out))
         return not redefined and not any(lexer.directives(lexer.code_only(raw)))
+
+    @cached_property
+    def _left_out(self) -> bytes:
+        """All the text that conditionals keep out of this build."""
+        texts = self._source.texts.items()
+        parts = (text[a:b] for file, text in texts for a, b in self._skipped(file))
+        return b";".join(map(lexer.code_only, parts))
+
+    def _names_around(self, cursor: Cursor) -> set[str]:
+        """In C++, any member of a class or a namespace may be what a bare name means here."""
+        parent = cursor.semantic_parent
+        pattern = libclang.template_of(cursor) if kind(cursor) in _FUNCTIONS else None
+        own = {part.spelling for part in children(pattern)} if pattern is not None else set()
+        at_top = parent is not None and kind(parent) in ("TRANSLATION_UNIT", "LINKAGE_SPEC")
+        return (
+            own if (at_top and kind(cursor) in _FUNCTIONS) or not self._cxx else own | self._nested
+        )
+
+    @cached_property
+    def _nested(self) -> set[str]:
+        return nested_names(self._top_level)
 
     def _hidden_names(self, span: Span) -> frozenset[str]:
         if (text := self._source.texts.get(span.file)) is None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate
 
+from recognizer import text as lexer
 from recognizer.frontend import libclang
 from recognizer.frontend.libclang import Cursor
 
@@ -140,12 +141,13 @@ class Macros:
     def unstable(self) -> frozenset[str]:
         """Macros that are looked into though another build defines them otherwise."""
         bodies = defaultdict(set)
+        opened = set()
         for name, function_like, body in self._written:
-            if (function_like or b"[" in body or b"->" in body) and len(
-                self._cursors.get(name, ())
-            ) == 1:
-                bodies[name].add(b"".join(body.split()))
-        names = {name for name, found in bodies.items() if len(found) > 1}
+            if len(self._cursors.get(name, ())) == 1:
+                bodies[name].add(text := b"".join(lexer.code_only(body).split()))
+                if function_like or b"[" in text or b"->" in text or _has_bare_operator(text):
+                    opened.add(name)
+        names = {name for name in opened if len(bodies[name]) > 1}
         while names:
             words = re.compile(rb"\b(%s)\b" % "|".join(names).encode())
             users = {name for name, call, body in self._written if call and words.search(body)}
@@ -153,6 +155,13 @@ class Macros:
                 break
             names |= users
         return frozenset(names)
+
+
+def _has_bare_operator(body: bytes) -> bool:
+    """Whether an operator stands outside all parentheses, other than a number's sign."""
+    while (outer := re.sub(rb"\([^()]*\)", b"x", body)) != body:
+        body = outer
+    return bool(re.search(rb"[-+*/%<>=&|?]", re.sub(rb"^-(?=[\w.])|(?<=[\d.][eE])[-+]", b"", body)))
 
 
 def _read(cursor: Cursor) -> Definition:

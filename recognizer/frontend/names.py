@@ -8,6 +8,7 @@ from recognizer.frontend.macros import Macros
 from recognizer.ir.program import Names
 
 _TRANSPARENT = {"LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL"}
+_SCOPES = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "CLASS_TEMPLATE"}
 
 
 def taken_names(top_level: list[Cursor], macros: Macros) -> Names:
@@ -16,7 +17,7 @@ def taken_names(top_level: list[Cursor], macros: Macros) -> Names:
     declared: set[str] = set()
     functions: set[str] = set()
     for cursor in _file_scope(top_level):
-        if libclang.in_system_header(cursor):
+        if libclang.in_system_header(cursor) or cursor.spelling.startswith("recognize_"):
             system.add(cursor.spelling)
         elif _is_only_declared(cursor):
             declared.add(cursor.spelling)
@@ -30,6 +31,17 @@ def taken_names(top_level: list[Cursor], macros: Macros) -> Names:
         frozenset(declared - defined - system),
         frozenset(functions),
     )
+
+
+def nested_names(cursors: list[Cursor], inside: bool = False) -> set[str]:
+    """What is declared in classes and named namespaces, at any depth."""
+    found: set[str] = set()
+    for cursor in cursors:
+        found |= {cursor.spelling} if inside else set()
+        if kind(cursor) in _SCOPES or kind(cursor) in _TRANSPARENT:
+            opens = kind(cursor) in _SCOPES and bool(cursor.spelling)
+            found |= nested_names(children(cursor), inside or opens)
+    return found
 
 
 def _file_scope(cursors: list[Cursor]) -> Iterator[Cursor]:

@@ -54,6 +54,8 @@ class Scope:
     this: Variable | None = None
     sums: list[tuple[Expr, Span]] = field(default_factory=list)
     """The calls to standard algorithms that hide a loop."""
+    other_names: set[str] = field(default_factory=set)
+    """What the function declares besides automatic variables: enumerators, types, statics."""
     _variables: dict[int, Variable] = field(default_factory=dict)
     _own: set[int] = field(default_factory=set)
 

@@ -154,11 +154,13 @@ class Statements:
 
     def _declaration(self, cursor: Cursor, span: Span) -> Block:
         if kind(cursor) != "VAR_DECL":
+            self._scope.other_names |= {each.spelling for each in (cursor, *children(cursor))}
             rest = self._expressions.unknown(cursor)
             plain = kind(cursor) == "TYPEDEF_DECL" and not libclang.operands(cursor)
             return () if plain else (Evaluate(rest, span),)
         variable = self._scope.declare(cursor)
         if variable.storage == "global":
+            self._scope.other_names.add(variable.name)
             return (Evaluate(Unknown("a static variable", (variable,), OTHER), span),)
         initializer = libclang.initializer(cursor)
         block: list[Statement] = [Declare(variable, span)]

@@ -112,6 +112,8 @@ class Nest:
     """The variables whose values are read afterwards."""
     private: frozenset[Variable] = frozenset()
     """The variables declared inside."""
+    scratch: frozenset[Variable] = frozenset()
+    """The local arrays that nothing outside uses."""
     tracked: frozenset[Variable] = frozenset()
     """The integers and pointers whose assignments became closed forms."""
     floating_types: tuple[Type, ...] = ()

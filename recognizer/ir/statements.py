@@ -119,6 +119,8 @@ class Function:
     """Whether its body means the same in every build and at every place that calls it."""
     hidden_names: frozenset[str] = field(default=frozenset())
     """Identifiers in the parts that this build leaves out: inactive conditionals, assertions."""
+    shadows: frozenset[str] = frozenset()
+    """Names, other than its variables', that may not mean here what they do at file scope."""
     instance: str | None = None
     """For a template's instance, a constant test that it alone passes, or "" if there is none."""
     owner: Type | None = None

@@ -21,6 +21,7 @@ from recognizer.ir.nest import (
     nonempty,
     roots,
 )
+from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import counters, known_value, may_trap, rewrite, walk
 from recognizer.normalize.values import WRAPS
 
@@ -65,20 +66,30 @@ def _worst_case(
 ) -> list[Condition] | None:
     loops: tuple[Loop, ...] = loops_of(context)
     test = require.test
+    signs: list[Expr] = []
     if (slack := margin(test)) is not None:
         positive = positives(each.test for each in earlier) + [loop.trips for loop in loops]
         if nonnegative(slack, positive):
             return []
+        if lowest(slack, loops, positive) is None:
+            signs = _usual_signs(slack, loops)
+            positive += positives(signs)
         if (least := lowest(slack, loops, positive)) is None:
             return None
         # No build makes a constant size so large that an index wraps around.
         fits = require.otherwise == WRAPS and (known_value(least) or 0) > 1 << 15
-        if fits or nonnegative(least, positive):
+        if not signs and (fits or nonnegative(least, positive)):
             return []
         test = at_least(least) if counters(slack) else test
-    if counters(test):
+    tests = [*signs, test]
+    if counters(*tests) or (may_trap(*tests) and loops != context):
         return None
-    if may_trap(test) and loops != context:
-        return None
-    entered = nonempty(loops) if may_trap(test) else []
-    return [*entered, Condition(test, require.otherwise)]
+    entered = nonempty(loops) if may_trap(*tests) else []
+    return [*entered, *(Condition(each, require.otherwise) for each in tests)]
+
+
+def _usual_signs(poly: Poly, loops: tuple[Loop, ...]) -> list[Expr]:
+    """Tests that the strides in a polynomial are not negative, without which it has no bound."""
+    slopes = (poly.coefficient(loop.counter) for loop in loops)
+    unsigned = (slope if slope.terms[0][1] > 0 else -slope for slope in slopes if slope.atoms)
+    return [at_least(slope) for slope in unsigned]

@@ -55,6 +55,7 @@ class Inliner:
         self._definition = definition
         self._caller = caller
         self._local_names = {v.name for v in declared(caller.body).union(caller.parameters)}
+        self._local_names |= caller.shadows
         self._keys: Iterator[int] = count(-1, -1)
 
     def temporary(self, name: str, type: Type) -> Variable:
@@ -79,6 +80,9 @@ class Inliner:
             return None
         outer = {v.name for v in mentioned(callee.body) - callee.captures if v.storage == "global"}
         outer |= {node.text for node in expressions(callee.body) if isinstance(node, Named)}
+        outer |= {
+            node.name for node in expressions(callee.body) if isinstance(node, Call) and node.pure
+        }
         return None if outer & self._local_names else callee
 
     def expand(self, callee: Function, call: Call, span: Span) -> tuple[Block, Expr] | None:

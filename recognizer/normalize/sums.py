@@ -84,7 +84,7 @@ def sums(nest: Nest) -> Iterator[Sum]:
             continue
         for read in dict.fromkeys(loads(found[0].value)):
             owner = _owner(read)
-            if owner and read.type.kind != "pointer" and (read == owner or owner in nest.private):
+            if owner and read.type.kind != "pointer" and (read == owner or owner in nest.scratch):
                 total = _sum(_siblings(node, context, nest), node, context, read, owner)
                 outside = replace_run(nest.body, total.run, ()) if total else ()
                 if total and (total.is_scalar or not any(_uses(outside, owner))):

@@ -10,15 +10,11 @@ from functools import cache
 from typing import Any
 
 from recognizer.errors import RecognizeError, unknown_name
-from recognizer.reasoner.facts import Facts
+from recognizer.reasoner.facts import Facts, TooComplex
 from recognizer.reasoner.terms import Argument, Raw, term, text_of
 from recognizer.resources import REPOSITORY, RULES
 
 PROLOG_REMEDY = "install SWI-Prolog 9 or later (Debian and Ubuntu: apt install swi-prolog-nox)"
-
-
-class TooManyInferences(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -122,7 +118,7 @@ class Engine:
             (solution,) = self._prolog.query(f"engine:answer({template}, ({goal}), Json)")
         outcome, answers = json.loads(solution["Json"])
         if outcome == "limit":
-            raise TooManyInferences
+            raise TooComplex
         if outcome == "error":
             raise RecognizeError(f"the rules failed: {answers}")
         return list(answers[1:])

@@ -25,12 +25,19 @@ from recognizer.ir.types import Type
 from recognizer.reasoner.terms import Argument, Raw, atom, term
 
 _LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o"}
+_MOST_STATEMENTS = 300
+
+
+class TooComplex(Exception):
+    """The nest has more statements, or a goal takes more inferences, than the limits allow."""
 
 
 class Facts:
     """The facts, and the way back from the atoms in them to the IR."""
 
     def __init__(self, nest: Nest, function: str, prefix: str = "") -> None:
+        if sum(1 for _ in nodes(nest.body)) > _MOST_STATEMENTS:
+            raise TooComplex
         self.nest = nest
         self.dependences = Dependences(nest.body)
         self.things: dict[str, Node | Expr] = {}

@@ -8,8 +8,8 @@ from recognizer.errors import unknown_name
 from recognizer.ir.nest import Loop, Opaque
 from recognizer.ir.statements import Function
 from recognizer.options import Options, Verdict
-from recognizer.reasoner.engine import Proof, TooManyInferences, engine
-from recognizer.reasoner.facts import Facts
+from recognizer.reasoner.engine import Proof, engine
+from recognizer.reasoner.facts import Facts, TooComplex
 from recognizer.reasons import Refused
 from recognizer.survey import Site, Survey, inner_sites
 from recognizer.transform.edit import Edit, Reading, edit_for
@@ -107,7 +107,7 @@ class Chooser:
         try:
             versions = self._survey.facts(region.function, loop)
             proofs = [self._proofs(facts) for facts in versions]
-        except (TooManyInferences, RecursionError):
+        except (TooComplex, RecursionError):
             raise Refused("too-complex", "it is too large to analyse") from None
         if not any(proofs):
             raise _unmatched(versions)

@@ -31,7 +31,7 @@ def fitted(region: Region, code: Lines, style: Style) -> bytes:
     margin = lexer.decode(head[: len(head) - len(head.lstrip(b" \t"))])
     has_pragma = region.start < region.loop.span.start
     original = lexer.decode(raw[region.start : region.end])
-    original = f"{result.name} = {original};" if result else original
+    original = f"{result.name} = {original};" if result and not style.commented else original
     source = re.split(r"\r?\n", original if has_pragma else margin + original)
 
     declares = bool(re.match(r"[\w:<> ]+ \**\w+;$", code[0]))

@@ -43,6 +43,9 @@ exceeds(holds(Test), Larger, Smaller) :-
     operator(Test, Operator, Operands),
     maplist(plain, Operands, [Left, Right]),
     ordering(Operator, Left-Right, Larger-Smaller).
+exceeds(holds(Test), Larger, Smaller) :-
+    operator(Test, !, [Opposite]),
+    exceeds(fails(Opposite), Larger, Smaller).
 exceeds(fails(Test), Larger, Smaller) :-
     exceeds(holds(Test), Smaller, Larger).
 exceeds(call(Name, [Larger, Smaller]), Larger, Smaller) :-

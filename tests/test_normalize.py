@@ -1,0 +1,264 @@
+"""Each pass by itself: what it makes of a spelling, and what it leaves alone."""
+
+from dataclasses import replace
+
+import pytest
+
+from recognizer import frontend
+from recognizer.analysis.liveness import Liveness
+from recognizer.ir import nest as ir
+from recognizer.ir import statements as source
+from recognizer.ir.spelling import describe
+from recognizer.ir.traversal import variables
+from recognizer.normalize.accumulators import forward_accumulators
+from recognizer.normalize.conditions import gather_conditions
+from recognizer.normalize.counted import count_loops
+from recognizer.normalize.first_iteration import peel_first_iterations
+from recognizer.normalize.fission import split_scratch_loops
+from recognizer.normalize.flattening import unflatten
+from recognizer.normalize.folding import fold_loops
+from recognizer.normalize.inline import Inliner
+from recognizer.normalize.jumps import structure
+from recognizer.normalize.partial_sums import merge_partial_sums
+from recognizer.normalize.ragged_rows import even_out_rows
+from recognizer.normalize.side_effects import separate_effects
+from recognizer.normalize.small_arrays import split_small_arrays
+from recognizer.normalize.temporaries import substitute_temporaries
+from recognizer.normalize.terms import split_terms
+from recognizer.normalize.zero_skips import drop_zero_skips
+
+PARAMETERS = "int m, int n, double *x, double *y, double *z, double s, double t"
+
+
+def program(body, before="", name="input.c"):
+    text = f"{before}\ndouble f({PARAMETERS}) {{ {body} return s; }}"
+    return frontend.load(name, text.encode(), [])
+
+
+def separated(body, before="", name="input.c", first=lambda function: function):
+    loaded = program(body, before, name)
+    function = first(loaded.functions[-1])
+    loop = next(source.outermost_loops(function.body))
+    block = separate_effects((loop,), Inliner(function, loaded.definition))
+    return block, Liveness(function).after(loop)
+
+
+def versions(body, *arguments, **keywords):
+    block, live = separated(body, *arguments, **keywords)
+    nests = count_loops(structure(block), block[0].span, live)
+    return [gather_conditions(nest) for nest in nests]
+
+
+def counted(body, *arguments, **keywords):
+    (only,) = versions(body, *arguments, **keywords)
+    return only
+
+
+def text(body):
+    parts = []
+    for node in body.body if isinstance(body, ir.Nest) else body:
+        match node:
+            case ir.Loop():
+                parts.append(
+                    f"t{node.counter.loop} < {describe(node.trips)}: {{{text(node.body)}}}"
+                )
+            case ir.Branch():
+                parts.append(
+                    f"if {describe(node.test)} {{{text(node.then)}}} {{{text(node.otherwise)}}}"
+                )
+            case ir.Assign():
+                parts.append(f"{describe(node.target)} = {describe(node.value)}")
+            case ir.Opaque():
+                parts.append(node.code)
+    return "; ".join(parts)
+
+
+def conditions(nest):
+    return [describe(condition.test) for condition in nest.conditions]
+
+
+def assignments(block):
+    found = (each.value for each in source.statements(block) if isinstance(each, source.Evaluate))
+    return [" = ".join(describe(side) for side in value.args) for value in found]
+
+
+def test_side_effects_become_assignments():
+    block, _ = separated("while (n--) s += *x++;")
+    assert assignments(block) == ["old = n", "n = n - 1", "old = x", "x = x + 1", "s = s + *old"]
+
+
+def test_a_helper_is_inlined_unless_a_local_hides_its_global():
+    helper = "double w; static double at(double *p, int i) { return w * p[2 * i]; }"
+    loop = "for (int i = 0; i < n; i++) s += at(x, i);"
+    assert text(counted(loop, helper)) == "t1 < n: {s = s + w * x[2 * t1]}"
+    assert text(counted(f"double w = 1; {loop}", helper)) == "t1 < n: {unknown-call}"
+
+
+def test_memset_becomes_a_loop_only_for_whole_elements_of_zero():
+    def cleared(arguments):
+        loop = f"for (int i = 0; i < m; i++) memset(x + i * n, {arguments});"
+        return text(counted(loop, "#include <string.h>"))
+
+    assert cleared("0, n * sizeof *x") == "t1 < m: {t2 < n: {x[t1 * n + t2] = 0.0}}"
+    assert cleared("1, n * sizeof *x") == cleared("0, n") == "t1 < m: {unknown-call}"
+
+
+def test_continue_and_switch_become_branches():
+    skipping = "for (int i = 0; i < n; i++) { if (x[i] < 0) continue; y[i] = t; }"
+    assert text(counted(skipping)) == "t1 < n: {if x[t1] < 0.0 {} {y[t1] = t}}"
+    falling = "for (int i = 0; i < n; i++) switch (m) { case 1: x[i] = t; default: y[i] = t; }"
+    assert [(conditions(each), text(each)) for each in versions(falling)] == [
+        (["m == 1"], "t1 < n: {x[t1] = t; y[t1] = t}"),
+        (["m != 1"], "t1 < n: {y[t1] = t}"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("loop", "expected"),
+    [
+        ("for (int i = 2; i <= n; i++) s += x[i];", "t1 < n - 1: {s = s + x[t1 + 2]}"),
+        ("for (int i = n; i--;) s += x[i];", "t1 < n: {s = s + x[n - t1 - 1]}"),
+        ("for (int i = 0; i < n; i += 3) s += x[i];", "t1 < (n + 2) / 3: {s = s + x[3 * t1]}"),
+        (
+            "for (double *p = x; p != x + n; y += m) s += *p++ * *y;",
+            "t1 < n: {s = s + x[t1] * y[t1 * m]}",
+        ),
+        ("for (int i = 1; i < n; i *= 2) s += x[i];", "uncounted-loop"),
+        ("for (int i = 0; i != n; i += 2) s += x[i];", "uncounted-loop"),
+        ("for (int i = 0; i < n; i++) if (x[i]) break;", "early-exit"),
+    ],
+)
+def test_loops_are_counted(loop, expected):
+    assert text(counted(loop)) == expected
+
+
+@pytest.mark.parametrize(
+    ("loop", "expected"),
+    [
+        ("do s += *x++; while (--n);", ["n > 0"]),
+        ("for (int i = 0; i < n; i += m) s += x[i];", ["m > 0"]),
+        ("unsigned char c = 0; for (int i = 0; i < n; i++) s += x[c++];", ["c + n <= 256"]),
+        ("for (int i = 0; i < n; i++) { assert(i < m); s += x[i]; }", ["m >= n"]),
+        ("for (unsigned i = 0; i < 9; i++) s += x[i + 1];", []),
+    ],
+)
+def test_conditions_are_hoisted(loop, expected):
+    assert conditions(counted(loop, "#include <assert.h>")) == expected
+
+
+def test_a_temporary_is_substituted_unless_its_source_changes():
+    def substituted(between):
+        loop = f"for (int i = 0; i < n; i++) {{ t = x[i]; {between} y[i] = t; }}"
+        return text(substitute_temporaries(counted(loop)))
+
+    assert substituted("") == "t1 < n: {y[t1] = x[t1]}"
+    assert substituted("x[i] = s;") == "t1 < n: {t = x[t1]; x[t1] = s; y[t1] = t}"
+
+
+@pytest.mark.parametrize(
+    ("term", "store", "expected"),
+    [
+        ("x[j]", "t * t", "y[t1] = 0.0; t2 < n: {y[t1] = y[t1] + x[t2]}; y[t1] = y[t1] * y[t1]"),
+        ("x[j]", "y[i] + 2 * t", "t2 < n: {y[t1] = y[t1] + 2.0 * x[t2]}"),
+        ("y[j]", "t", "t = 0.0; t2 < n: {t = t + y[t2]}; y[t1] = t"),
+    ],
+)
+def test_accumulators_move_into_their_destination(term, store, expected):
+    loop = f"for (int i = 0; i < m; i++) {{ t = 0; for (int j = 0; j < n; j++) t += {term}; y[i] = {store}; }}"
+    assert text(forward_accumulators(counted(loop))) == f"t1 < m: {{{expected}}}"
+
+
+def test_a_loop_over_a_scratch_array_is_split_if_its_iterations_are_independent():
+    def split(second):
+        nest = counted(f"double a[9]; for (int i = 0; i < n; i++) y[i] = a[i], {second};")
+        arrays = frozenset(v for v in variables(*ir.all_roots(nest.body)) if v.name == "a")
+        return len(split_scratch_loops(replace(nest, scratch=arrays)).body)
+
+    assert (split("y[i] *= t"), split("y[i + 1] *= t")) == (2, 1)
+
+
+def test_a_sum_of_products_is_split():
+    nest = split_terms(counted("for (int i = 0; i < n; i++) s += x[i] * y[i] - z[i] * z[i];"))
+    assert text(nest) == "t1 < n: {s = s + x[t1] * y[t1]; s = s - z[t1] * z[t1]}"
+
+
+def test_only_a_skip_of_zero_terms_is_dropped():
+    def skipping(statement):
+        return drop_zero_skips(counted(f"for (int i = 0; i < n; i++) if (x[i] != 0) {statement};"))
+
+    assert text(skipping("s += x[i] * y[i]")) == "t1 < n: {s = s + x[t1] * y[t1]}"
+    assert all("if" in text(skipping(other)) for other in ("s += y[i]", "s += x[i] / y[i]"))
+
+
+def test_a_flattened_loop_is_split():
+    nest = unflatten(counted("for (int i = 0; i < m * n; i++) y[i / n] += x[i % n] * z[i];"))
+    assert text(nest) == "t1 < m: {t2 < n: {y[t1] = y[t1] + x[t2] * z[t1 * n + t2]}}"
+    assert conditions(nest) == ["n > 0"]
+
+
+def test_a_first_iteration_is_peeled():
+    nest = peel_first_iterations(counted("for (int i = 0; i < n; i++) s = i ? s + x[i] : t;"))
+    assert (text(nest), conditions(nest)) == ("s = t; t1 < n - 1: {s = s + x[t1 + 1]}", ["n > 0"])
+
+
+@pytest.mark.parametrize(
+    ("loops", "expected"),
+    [
+        (
+            "for (int i = 0; i < n; i += 8) for (int j = i; j < i + 8 && j < n; j++) s += x[j];",
+            "t1 < n: {s = s + x[t1]}",
+        ),
+        (
+            "for (int i = 0; i < n - 1; i += 2) s += x[i + 1], s += x[i];",
+            "t1 < 2 * (n / 2): {s = s + x[t1]}",
+        ),
+        (
+            "for (int i = 0; i < m; i++) { y[i] = x[0]; for (int j = 1; j < n; j++) y[i] += x[j]; }",
+            "t1 < m: {y[t1] = 0.0; t2 < n: {y[t1] = y[t1] + x[t2]}}",
+        ),
+    ],
+    ids=["tiles", "unrolled", "peeled"],
+)
+def test_loops_are_folded(loops, expected):
+    assert text(fold_loops(counted(loops))) == expected
+
+
+@pytest.mark.parametrize(
+    "loops",
+    [
+        "for (int i = 0; i < n; i += 8) for (int j = i; j < i + 7 && j < n; j++) s += x[j];",
+        "for (int i = 0; i < n; i += 2) x[i + 2] += x[i + 1], x[i + 1] += x[i];",
+    ],
+    ids=["gaps between tiles", "copies out of order"],
+)
+def test_near_misses_are_not_folded(loops):
+    assert text(fold_loops(counted(loops))) == text(counted(loops))
+
+
+def test_partial_sums_merge_only_if_nothing_else_reads_them():
+    def merged(after):
+        loop = "for (int i = 0; i < n; i++) a += x[i], b += y[i];"
+        return text(
+            counted(f"double a = 0, b = 0; {loop} s = a + b; {after}", first=merge_partial_sums)
+        )
+
+    assert merged("") == "t1 < n: {a = a + x[t1]; a = a + y[t1]}"
+    assert merged("s *= b;") == "t1 < n: {a = a + x[t1]; b = b + y[t1]}"
+
+
+def test_an_array_with_literal_subscripts_becomes_scalars():
+    def names(use):
+        function = program(f"double a[2]; while (n--) a[0] = a[1]; s = a[{use}];").functions[0]
+        return sorted(
+            variable.name for variable in source.declared(split_small_arrays(function).body)
+        )
+
+    assert (names(0), names("m")) == (["a[0]", "a[1]"], ["a"])
+
+
+def test_ragged_rows_take_the_first_rows_length():
+    loops = "for (int i = 0; i < m; i++) for (long j = 0; j < (long)a[i].size(); j++) s += x[j];"
+    before = "#include <vector>\nstd::vector<std::vector<double>> a;"
+    nest = even_out_rows(counted(loops, before, "input.cpp"))
+    assert text(nest) == "t1 < m: {t2 < a[0].size(): {s = s + x[t2]}}"
+    assert "a[recognize_row].size() == a[0].size()" in conditions(nest)[-1]

@@ -1,0 +1,51 @@
+"""Every reason code is documented, and comes from some program."""
+
+import re
+
+import pytest
+
+import recognizer
+from recognizer.reasons import REMEDIES
+from tests.programs import CASES, ROOT
+
+DOT = "double f(int n, double *x) {{ double s = 0; {} return s; }}"
+LOOP = "for (int i = 0; i < n; i++) s += x[i] * x[i];"
+PROGRAMS = {
+    "no-match": DOT.format("while (n--) s += x[n];"),
+    "uncounted-loop": DOT.format("while (s < 1) s += *x * *x;"),
+    "early-exit": DOT.format("while (n--) if (x[n]) return 1;"),
+    "unbounded-index": DOT.format(
+        "for (unsigned i = 0; i < 99; i++) s += x[i] * x[i], x[99 + i * i] = 0;"
+    ),
+    "narrowed-precision": "void f(int n, float *a, float *b, float *y) {"
+    " for (int i = 0; i < n; i++) { double s = 0.1 * b[i];"
+    " for (int j = 0; j < n; j++) s += a[i * n + j] * b[j]; y[i] = s; } }",
+    "final-values": "int f(int p, int q, double *x, double *s) {"
+    " for (int i = 0, t = p, u = q; i < 99; i++) *s += x[i] * x[i], p = u, q = t; return p - q; }",
+    "template": "template <class... T> " + DOT.format(LOOP),
+    "in-header": '#include "loops.h"',
+    "already-rewritten": DOT.format(f"/* recognize: a -> b. */ {LOOP} /* recognize: end */"),
+    "does-not-compile": "static double at(double *x, int i);\n"
+    + DOT.format("for (int i = 0; i < n; i++) s += x[i] * at(x, i);")
+    + "double later; static double at(double *x, int i) { return later * x[i]; }",
+    "too-complex": DOT.format(
+        "for (int i = 0; i < n; i++) {" + "".join(f"x[{k}] += x[i] * s;" for k in range(500)) + "}"
+    ),
+}
+
+
+@pytest.mark.parametrize("code", PROGRAMS)
+def test_a_program_for_the_code(code, source):
+    source(DOT.format(LOOP), "loops.h")
+    path = source(PROGRAMS[code], "input.cpp" if code == "template" else "input.c")
+    assert code in [verdict.code for verdict in recognizer.rewrite(path).verdicts]
+
+
+def test_the_other_codes_have_cases():
+    texts = "".join(path.read_text() for path in CASES.glob("*/*"))
+    assert {*PROGRAMS, *re.findall(r"expect: refused ([\w-]+)", texts)} == set(REMEDIES)
+
+
+def test_the_manual_explains_exactly_these_codes():
+    manual = (ROOT / "docs" / "promise.md").read_text()
+    assert set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.M)) == set(REMEDIES)
