@@ -47,7 +47,7 @@ def both(tmp_path, support, libraries):
         result, sources = rewrite_to(tmp_path, path, flags, **options)
         flags = flags if build_flags is None else build_flags
         link = libraries[options.get("target", "cblas")]
-        expected = run(build([path, support], tmp_path / "old", flags, sanitize=False))
+        expected = run(build([path, support], tmp_path / "old", flags, sanitize=sanitize))
         actual = run(build([*sources, support], tmp_path / "new", flags, link, sanitize))
         assert_same(expected.output, actual.output)
         return result, actual

@@ -43,7 +43,8 @@ int main(void) {
     by_columns(10, 12, 2, a, x, doubles(10));
     x[3] = 0, a[34] = not_a_number();
     by_columns(10, 12, 2, a, x, doubles(10)), thresholded(10, 12, a, x, doubles(10));
-    sparse_rows(9, left, right, rows(9, 9));
+    x[11] = 0, by_columns(10, 12, 2, doubles(110), x, doubles(10));
+    left[5][5] = 0, sparse_rows(9, left, right, rows(9, 9));
     left[2][4] = 0, right[4][1] = not_a_number();
     sparse_rows(9, left, right, rows(9, 9));
 }

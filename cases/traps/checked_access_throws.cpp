@@ -11,6 +11,7 @@ void apply(int n, const std::vector<double> &a, const std::vector<double> &x, do
 
 int main() {
     double *values = doubles(400);
+    apply(9, std::vector<double>(values, values + 81), std::vector<double>(values, values + 9), doubles(9));
     try {
         apply(20, std::vector<double>(values, values + 250), std::vector<double>(values, values + 20), doubles(20));
     } catch (const std::out_of_range &) {

@@ -24,5 +24,6 @@ int main(void) {
     for (int i = 0; i < 4002; i++) x[i] = 0.25, y[i] = 1;
     x[0] = 4e15, x[4001] = -4e15;
     show(compensated(4002, x, y));
+    show(wrapping(256, doubles(256), doubles(256)));
     show(wrapping(600, doubles(256), doubles(600)));
 }

@@ -10,6 +10,7 @@ void multiply(double **a, double **b, double **c, int n) {
 
 int main(void) {
     double **b = rows(20, 20), **c = rows(20, 20), **d = rows(20, 20);
+    multiply(rows(20, 20), b, c, 20);
     c[3] = b[11];
     d[7] = d[2];
     multiply(rows(20, 20), b, c, 20);

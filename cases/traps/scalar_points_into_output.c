@@ -14,6 +14,7 @@ void dot_into(int n, const double *x, const double *y, double *out) {
 
 int main(void) {
     double *y = doubles(20), *x = doubles(300);
+    apply(20, x, doubles(400), doubles(20), y), dot_into(20, x, x, y);
     apply(20, y + 3, doubles(400), doubles(20), y);
     dot_into(300, x, doubles(300), x + 150);
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from recognizer import text as lexer
-from recognizer.analysis.liveness import escaping
+from recognizer.analysis.liveness import escaping, named_by
 from recognizer.frontend import is_header
 from recognizer.ir.expressions import (
     Call,
@@ -138,6 +138,9 @@ class Aliasing:
             match node:
                 case Op("=", (Variable() as target, value)):
                     flows[target].append(value)
+                case Op("=", (target, _)):
+                    for variable in named_by(target):
+                        flows[variable].append(None)
         return flows
 
     def _origins(self, function: Function, pointer: Expr) -> set[_Origin]:

@@ -139,9 +139,9 @@ class _System:
             match monomial:
                 case ():
                     continue
-                case (Counter(number),):
+                case (Counter(number),) if f"{side}{number}" in self._variables:
                     name = f"{side}{number}"
-                case _ if counters(*monomial):
+                case _ if any(f"{side}{c.loop}" in self._variables for c in counters(*monomial)):
                     return None
                 case _:
                     name = self._parameters.setdefault(monomial, f"p{len(self._parameters)}")

@@ -36,19 +36,19 @@ def escaping(function: Function) -> Live:
     }
     for node in expressions(function.body):
         if isinstance(node, Unknown) or (isinstance(node, Op) and node.op == "address"):
-            found.update(*map(_named_by, node.args))
+            found.update(*map(named_by, node.args))
     return frozenset(found)
 
 
-def _named_by(place: Expr) -> set[Variable]:
+def named_by(place: Expr) -> set[Variable]:
     """The variables that an expression may be, or be a part of."""
     match place:
         case Variable():
             return {place}
         case Member(inner) | Named(_, inner):
-            return _named_by(inner)
+            return named_by(inner)
         case Op(op, args) if op in ("?:", ",", "++", "--") or op in ASSIGNMENTS:
-            return {variable for arg in args for variable in _named_by(arg)}
+            return {variable for arg in args for variable in named_by(arg)}
     return set()
 
 

@@ -97,7 +97,7 @@ class Expressions:
                 return self.lower(inner)
             case "UNEXPOSED_EXPR", [inner] if _is_implicit(cursor, inner):
                 return self.convert(self.lower(inner), type)
-            case name, [*_, inner] if name in _CASTS:
+            case name, [*sizes, inner] if name in _CASTS and not variables(*self._all(sizes)):
                 return self._explicit_cast(cursor, self.lower(inner), type)
             case "INIT_LIST_EXPR", [inner] if type.is_scalar:
                 return self.convert(self.lower(inner), type)
@@ -206,21 +206,32 @@ class Expressions:
 
     def _reference(self, cursor: Cursor, parts: list[Cursor], type: Type) -> Expr:
         declaration = cursor.referenced
+        text = self.scope.source.own_text(cursor) if self.scope.cxx else None
         match kind(declaration) if declaration is not None else None:
             case "VAR_DECL" | "PARM_DECL":
                 variable = self.scope.variable(declaration)
-                return deref(variable) if variable.reference else variable
+                place = deref(variable) if variable.reference else variable
+                if text and text.startswith("::"):  # its bare name may mean something else
+                    return Unknown(f"the qualified name {text}", (place,), type)
+                return self._unless_redeclared(place, declaration, cursor)
             case "FUNCTION_DECL" | "CXX_METHOD" if not libclang.in_system_header(declaration):
                 self.scope.register(declaration)  # it may be an instance of a template with loops
             case "ENUM_CONSTANT_DECL":
                 name = qualified_name(declaration) if self.scope.cxx else declaration.spelling
                 return Named(name, Literal(declaration.enum_value, type), type)
-            case "FIELD_DECL" if not re.search(
-                r"::\s*\w+$", self.scope.source.own_text(cursor) or ""
-            ):
+            case "FIELD_DECL" if "::" not in re.split(r"\.|->", text or "")[-1]:
                 if owner := self.lower(parts[0]) if parts else self.scope.this:
-                    return self._member(owner, declaration)
+                    return self._unless_redeclared(
+                        self._member(owner, declaration), declaration, cursor
+                    )
         return Unknown(f"the use of {cursor.spelling or 'a name'}", self._all(parts), type)
+
+    def _unless_redeclared(self, place: Expr, declaration: Cursor, use: Cursor) -> Expr:
+        if place.type.kind == "integer" or not self.scope.source.is_redeclared(declaration, use):
+            return place
+        return Unknown(
+            f"another build declares {declaration.spelling} differently", (place,), place.type
+        )
 
     def _member(self, owner: Expr, field: Cursor) -> Expr:
         record = deref(owner) if owner.type.kind == "pointer" else owner
@@ -251,12 +262,12 @@ class Expressions:
             case "neg" | "~" | "!":
                 return Op(op, (value,), type)
             case _ if op in INCREMENTS and not value.type.volatile:
-                return Op(op, (value,), value.type)
+                return Op(op, (_target(value),), value.type)
         return Unknown("an unsupported operator", (value,), type)
 
 
 def _binary(op: str, parts: tuple[Expr, ...], type: Type) -> Expr:
-    left, right = parts
+    left, right = parts = (_target(parts[0]), parts[1]) if op in ASSIGNMENTS else parts
     if op in (".", ".*", "->*", "<=>") or left.type.volatile:
         return Unknown("an unsupported operator or a volatile access", parts, type)
     if op in ASSIGNMENTS or (left.type.kind == "pointer" and type.kind in ("pointer", "array")):
@@ -264,6 +275,11 @@ def _binary(op: str, parts: tuple[Expr, ...], type: Type) -> Expr:
     if op == "+" and right.type.kind == "pointer":
         return Op(op, (right, left), right.type)
     return Op(op, parts, left.type if left.type == type else type)
+
+
+def _target(place: Expr) -> Expr:
+    """What is assigned to, without the name of a macro."""
+    return _target(place.value) if isinstance(place, Named) else place
 
 
 def _is_implicit(cursor: Cursor, inner: Cursor) -> bool:

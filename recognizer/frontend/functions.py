@@ -206,8 +206,13 @@ class Functions:
         if span.file not in self._source.texts:
             return True
         macros, raw = self._source.macros, self._source.raw(span)
-        words = set(lexer.identifiers(raw))
+        words = set(lexer.identifiers(raw[raw.find(b"{") :]))
         redefined = any(len(macros.definitions(w)) > 1 or w in macros.unstable for w in words)
+        # A word that is a macro somewhere, but was not one here, may be one at the call.
+        expanded = macros.names_used(span.file, span.start, span.end)
+        redefined |= any(
+            not d.function_like for w in words - expanded for d in macros.definitions(w)
+        )
         other = rb"\b%s\s*\([^;{}]*\)[^;{}]*\{|define\s+%s\b" % ((re.escape(name.encode()),) * 2)
         redefined |= bool(re.search(other, self._left_out))
         return not redefined and not any(lexer.directives(lexer.code_only(raw)))
@@ -225,9 +230,8 @@ class Functions:
         pattern = libclang.template_of(cursor) if kind(cursor) in _FUNCTIONS else None
         own = {part.spelling for part in children(pattern)} if pattern is not None else set()
         at_top = parent is not None and kind(parent) in ("TRANSLATION_UNIT", "LINKAGE_SPEC")
-        return (
-            own if (at_top and kind(cursor) in _FUNCTIONS) or not self._cxx else own | self._nested
-        )
+        is_free = at_top and kind(cursor) in _FUNCTIONS
+        return own if is_free or not self._cxx else own | self._nested
 
     @cached_property
     def _nested(self) -> set[str]:

@@ -14,6 +14,8 @@ from recognizer.frontend.libclang import Cursor
 
 Place = tuple[str, int]
 """A file, or "" for the command line, and an offset in it."""
+_TYPE_WORDS = {"float", "double", "long", "int", "short", "char", "signed", "unsigned", "const"}
+_TYPE_WORDS |= {"restrict", "register", "static", "inline", "sizeof", "complex", "_Complex"}
 
 
 def place_of(location: libclang.Location) -> Place:
@@ -80,6 +82,12 @@ class Macros:
         first, last = (bisect_right(uses, at - 1, key=lambda use: use.start) for at in (start, end))
         return uses[first:last]
 
+    def names_used(self, file: str, start: int, end: int) -> set[str]:
+        """The macros called in a range, and every word in their arguments."""
+        text = self._texts[file]
+        uses = self.uses_in(file, start, end)
+        return {word for use in uses for word in lexer.identifiers(text[use.start : use.end])}
+
     def reachable(
         self, names: Iterable[str], through: Callable[[str], bool] = lambda _: True
     ) -> list[Definition]:
@@ -123,6 +131,13 @@ class Macros:
         found = (each for text in self._texts.values() for each in pattern.findall(text))
         return [(name.decode(), bool(call), body) for name, call, body in found]
 
+    def _is_number_or_type(self, body: bytes) -> bool:
+        """Such a macro is kept by name, or does not matter, whatever its value."""
+        body = re.sub(rb"__attribute__\s*\(\(.*\)\)", b"", body)
+        others = (word for word in lexer.identifiers(body) if word not in self._cursors)
+        plain = all(word in _TYPE_WORDS or re.fullmatch(r"__\w+|\w+_t", word) for word in others)
+        return plain and b";" not in body and not _has_bare_operator(b"".join(body.split()))
+
     def may_drop_arguments(self, name: str) -> bool:
         """Whether this build may leave out what another evaluates, as with `assert`."""
         return "assert" in name.lower() or name in self.unstable
@@ -144,8 +159,8 @@ class Macros:
         opened = set()
         for name, function_like, body in self._written:
             if len(self._cursors.get(name, ())) == 1:
-                bodies[name].add(text := b"".join(lexer.code_only(body).split()))
-                if function_like or b"[" in text or b"->" in text or _has_bare_operator(text):
+                bodies[name].add(b"".join(lexer.code_only(body).split()))
+                if function_like or not self._is_number_or_type(lexer.code_only(body)):
                     opened.add(name)
         names = {name for name in opened if len(bodies[name]) > 1}
         while names:

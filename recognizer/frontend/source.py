@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recognizer import text as lexer
 from recognizer.frontend import libclang
+from recognizer.frontend.conditionals import alternatives
 from recognizer.frontend.libclang import Cursor
 from recognizer.frontend.macros import Macros, Use, place_of
 from recognizer.ir.statements import Span
@@ -31,6 +32,7 @@ class Source:
         self.macros = macros
         self.contents = cache(self._contents)
         self._line_starts = cache(lambda file: lexer.line_starts(texts[file]))
+        self._alternatives = cache(lambda file: alternatives(texts.get(file, b"")))
         self._constants = cache(self._constants_in)
 
     def _contents(self, file: str) -> bytes:
@@ -70,6 +72,16 @@ class Source:
         if libclang.in_macro(extent.start) or libclang.in_macro(extent.end):
             return None
         return None if self.macros.use_around(file, end - 1) else self.text(self.span(cursor))
+
+    def is_redeclared(self, declaration: Cursor, use: Cursor) -> bool:
+        """Whether the use would, in another build, see a declaration from another branch."""
+        file, offset = place_of(declaration.location)
+        around = [each for each in self._alternatives(file) if each.start <= offset < each.end]
+        if not around:
+            return False
+        used_in, used_at = place_of(use.location)
+        outside = (a for a in around if used_in != file or not a.start <= used_at < a.end)
+        return any(declaration.spelling in each.elsewhere for each in outside)
 
     def written_range(self, cursor: Cursor) -> Range:
         """Like a span, but inside the arguments of a macro where the cursor is written there."""

@@ -175,6 +175,6 @@ def as_poly(value: Expr) -> Poly:
 
 
 def as_expr(poly: Poly, type: Type = LONG) -> Expr:
-    if poly.constant is not None and type.kind == "integer":
+    if poly.constant is not None and type.kind == "integer" and (type.signed or poly.constant >= 0):
         return Literal(poly.constant, type)
     return poly.atom if poly.atom and poly.atom.type == type else Index(poly, type)

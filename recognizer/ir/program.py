@@ -33,4 +33,4 @@ class Program:
     pragma_macros: frozenset[str]
     """Macros that stand, or in another build may stand, for a pragma."""
     unstable_macros: frozenset[str]
-    """Function-like macros that have another definition in another build."""
+    """Macros, other than numbers and types, that have another definition in another build."""

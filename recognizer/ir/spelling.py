@@ -116,6 +116,10 @@ def _operator(node: Op) -> _Text:
         case "?:", choices:
             test_text, then, otherwise = (spell(part, CONDITIONAL + 1) for part in choices)
             return f"{test_text} ? {then} : {otherwise}", CONDITIONAL
+        case "<<", (Literal() | Index() as value, bits) if value.type != INT:
+            return f"({value.type.name}){spell(value, UNARY)} << {spell(bits, UNARY)}", _BINARY[
+                "<<"
+            ]
         case op, (value,):
             return f"{_PREFIX.get(op, op)}{spell(value, POSTFIX)}", UNARY
     own = _BINARY.get(node.op, 2)

@@ -94,6 +94,5 @@ def _with_scratch(nest: Nest, loop: Repeat, function: Function) -> Nest:
         for block in ((loop,), function.body)
     )
     own = {v for v in arrays if inside[v] == everywhere[v] and v.name not in function.hidden_names}
-    return replace(
-        nest, scratch=frozenset(own | {v for v in nest.private if v.type.kind == "array"})
-    )
+    declared = {variable for variable in nest.private if variable.type.kind == "array"}
+    return replace(nest, scratch=frozenset(own | declared))

@@ -79,10 +79,9 @@ class Inliner:
         if callee.home not in (None, self._caller.span):
             return None
         outer = {v.name for v in mentioned(callee.body) - callee.captures if v.storage == "global"}
-        outer |= {node.text for node in expressions(callee.body) if isinstance(node, Named)}
-        outer |= {
-            node.name for node in expressions(callee.body) if isinstance(node, Call) and node.pure
-        }
+        used = list(expressions(callee.body))
+        outer |= {node.text for node in used if isinstance(node, Named)}
+        outer |= {node.name for node in used if isinstance(node, Call) and node.pure}
         return None if outer & self._local_names else callee
 
     def expand(self, callee: Function, call: Call, span: Span) -> tuple[Block, Expr] | None:

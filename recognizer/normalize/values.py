@@ -20,7 +20,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.integers import at_least, extreme, quotient
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.traversal import known_value, variables, walk
+from recognizer.ir.traversal import known_value, may_trap, variables, walk
 from recognizer.ir.types import BOOL, INT, LONG, SIZE, Type, pointer_to
 
 WRAPS = "an index wraps around"
@@ -189,7 +189,7 @@ class Values:
         arms = self._undecided(then), self._undecided(otherwise)
         if type.kind == "integer" and (found := self.as_extreme(test, *map(as_poly, arms))):
             return as_expr(found, type)
-        fixed = all(map(self.is_invariant, arms)) and type.kind != "pointer"
+        fixed = all(map(self.is_invariant, arms)) and type.kind != "pointer" and not may_trap(*arms)
         if fixed or (way := self.choose(test)) is None:
             return Op("?:", (test, *arms), type)
         return self.value(then if way else otherwise)

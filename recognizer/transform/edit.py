@@ -26,10 +26,10 @@ _HELPERS = {
     "RECOGNIZE_LENGTH": Unit("length", ""),
     "RECOGNIZE_SAME": Unit("same", ""),
     "RECOGNIZE_NO_ROWS": Unit("rows", ""),
-    **dict.fromkeys(("RECOGNIZE_ALL_NONZERO", "RECOGNIZE_ALL_FINITE"), Unit("values", "")),
-    **dict.fromkeys(("RECOGNIZE_ROWS_NONZERO", "RECOGNIZE_ROWS_FINITE"), Unit("row_values", "")),
+    "RECOGNIZE_ALL_": Unit("values", ""),
+    "RECOGNIZE_ROWS_": Unit("row_values", ""),
 }
-"""The units that guards and operands call on, by a name that each declares."""
+"""The units that guards and operands call on, by how the names that each declares begin."""
 _LEAST_WORK_THAT_GAINS = 4096
 _ALIAS_REMEDY = "`restrict` or --assume no-alias would remove the overlap test"
 
@@ -75,7 +75,6 @@ def edit_for(
     commented = not live and options.original == "comment" and not options.ifdef
     code = _code(readings, live, templates, survey)
     text = fitted(region, code, Style(headline, commented, options.ifdef))
-    words = set(lexer.identifiers(text))
     verdict = Verdict(
         file=region.loop.span.file,
         line=region.loop.span.line,
@@ -92,7 +91,9 @@ def edit_for(
         region.end,
         region.loop.span.start,
         text,
-        frozenset({step.unit for step in steps} | {u for n, u in _HELPERS.items() if n in words}),
+        frozenset(
+            {step.unit for step in steps} | {u for n, u in _HELPERS.items() if n.encode() in text}
+        ),
         max(len(step.loops) for step in steps),
         all(step.around for step in steps),
         verdict,
@@ -126,7 +127,7 @@ def _when_the_original_runs(versions: Sequence[Legal], region: Region) -> str:
     reasons = _overlapping([overlap for legal in versions for overlap in legal.overlaps])
     reasons += [each.otherwise for legal in versions for each in legal.conditions]
     if any(legal.skips for legal in versions):
-        reasons.append("skipping a zero hides an infinity or a NaN")
+        reasons.append("skipping its zeros leaves out a NaN or a whole line")
     if region.function.instance:
         reasons.append("the template has other arguments")
     if any(legal.tables for legal in versions):

@@ -1,16 +1,16 @@
 """Which arrays may overlap, and the tests that tell at run time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from recognizer.analysis.accesses import Access, Memory, loads
 from recognizer.analysis.aliasing import types_may_alias
 from recognizer.analysis.ranges import first_iteration, highest
-from recognizer.ir.expressions import Element, Expr, Variable
-from recognizer.ir.nest import Nest, loops_of
+from recognizer.ir.expressions import Call, Element, Expr, Op, Variable
+from recognizer.ir.nest import Nest, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.spelling import describe_array, spell, spell_address
-from recognizer.ir.traversal import counters, may_trap, walk
+from recognizer.ir.traversal import children, counters, may_trap, walk
 from recognizer.reasons import Refused
 
 
@@ -96,12 +96,28 @@ def box(access: Access, memory: Memory) -> tuple[str, list[str]]:
 
 def require_evaluable(access: Access, memory: Memory, *parts: Poly) -> None:
     """A guard may not load what only some runs of the original would have."""
-    if loops_of(access.context) == access.context:
+    certain = loops_of(access.context) == access.context and any(
+        access.place in _always(root) for root in roots(access.node)
+    )
+    if certain or access not in memory.accesses:
         return
-    always = {a.place for a in memory.accesses if loops_of(a.context) == a.context}
-    risky = (node for node in walk(*parts) if not isinstance(node, Variable) and node not in always)
-    if any(may_trap(node) and not any(place in always for place in loads(node)) for node in risky):
-        raise unbounded(access)
+    statements = {a.node for a in memory.accesses if loops_of(a.context) == a.context}
+    always = {part for node in statements for root in roots(node) for part in _always(root)}
+    for node in walk(*parts):
+        is_load = isinstance(node, Element) and node.type.is_scalar
+        computed = isinstance(node, Op | Call) and not (
+            isinstance(node, Op) and node.op in ("address", "decay")
+        )
+        if (is_load or (computed and may_trap(node))) and node not in always:
+            raise unbounded(access)
+
+
+def _always(root: Expr | Poly) -> Iterator[Expr | Poly]:
+    """The parts of an expression that are evaluated whenever it is."""
+    yield root
+    lazy = isinstance(root, Op) and root.op in ("?:", "&&", "||")
+    for child in children(root)[: 1 if lazy else None]:
+        yield from _always(child)
 
 
 def unbounded(access: Access) -> Refused:

@@ -1,6 +1,6 @@
 """Where the original skips a zero factor, the test that multiplying by it changes nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from recognizer.analysis.accesses import Access, Memory, Storage, loads
@@ -15,7 +15,7 @@ from recognizer.transform.overlap import box, unbounded
 
 @dataclass(frozen=True)
 class Skip:
-    """Either none of the tested values is zero, or all of the others are finite."""
+    """The original uses every row and column that a call would, and no zero hides a NaN."""
 
     tested: tuple[Access, ...]
     others: tuple[Access, ...]
@@ -25,11 +25,16 @@ class Skip:
         return self.tested + self.others
 
     def test(self, memory: Memory, tables: Mapping[Storage, str]) -> str:
-        sides = (
-            " && ".join(_all(wanted, access, memory, tables) for access in accesses)
-            for wanted, accesses in (("NONZERO", self.tested), ("FINITE", self.others))
-        )
-        return "(({})\n        || ({}))".format(*sides)
+        def each(wanted: str, accesses: Sequence[Access]) -> list[str]:
+            return [_all(wanted, access, memory, tables) for access in accesses]
+
+        match [access for access in self.tested if counters(access.place)]:
+            case [matrix] if len(counters(matrix.place)) == 2 and self.others:
+                scalars = each("NONZERO", [a for a in self.tested if a is not matrix])
+                (dense,), (used,) = each("NONZERO", [matrix]), each("LINES_USED", [matrix])
+                harmless = "\n            && ".join([used, *each("FINITE", self.others)])
+                return " && ".join([*scalars, f"({dense}\n        || ({harmless}))"])
+        return " && ".join(each("NONZERO", self.tested))
 
 
 def skips_of(memory: Memory) -> list[Skip]:
@@ -45,7 +50,7 @@ def skips_of(memory: Memory) -> list[Skip]:
                 raise Refused("dependence", detail, (node.span.line,))
         tested = tuple(a for a in factors if a.place in loads(node.unless_zero))
         others = tuple(a for a in factors if a.place != node.unless_zero)
-        found += [Skip(tested, others)] if tested and others else []
+        found += [Skip(tested, others)] if tested else []
     return found
 
 
