@@ -118,6 +118,16 @@ def test_a_loop_added_later_joins_the_earlier_support_code(both, source):
     assert len(markers.regions(text)) == 2
 
 
+def test_without_strict_aliasing_a_size_may_lie_in_the_output(source):
+    path = source(
+        "void f(int *n, double *x, double *y) { for (int i = 0; i < *n; i++) *y += x[i] * x[i]; }"
+    )
+    (strict,), (loose,) = (
+        recognizer.rewrite(path, flags=f).verdicts for f in ([], ["-fno-strict-aliasing"])
+    )
+    assert (strict.detail, loose.detail) == ("y overlaps x", "y overlaps n or x")
+
+
 def test_reference_blas_gives_the_same_results(tmp_path, support):
     folder = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "blas"
     for case in ("plain/factors.c", "traps/short_or_negative_strides.c", "spellings/helpers.c"):

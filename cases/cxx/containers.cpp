@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <complex>
+#include <memory>
 #include <numeric>
 #include <span>
 #include <valarray>
@@ -81,6 +82,19 @@ void lambdas(int n, const Vector &a, const double *b, Vector &c) {
     }
 }
 
+static double at(const std::unique_ptr<double[]> &a, int r, int s, int pitch = 10) { return a[r * pitch + s]; }
+
+double owned(int n, const std::unique_ptr<double[]> &a, const std::shared_ptr<Vector> &b, double *c) {
+    // expect: guarded matrix_matrix_product
+    for (int i = 0; i < n; ++i) {
+        std::fill_n(c + i * n, n, 0.0);
+        for (int k = 0; k < n; ++k)
+            for (int j = 0; j < n; ++j) c[i * n + j] += at(a, i, k) * (*b)[k * n + j];
+    }
+    // expect: proved dot_product
+    return std::transform_reduce(b->begin(), b->end(), a.get(), 1.0);
+}
+
 void stale_capture(int n, const double *a, const double *x, double *y) {
     int pitch = n;
     auto at = [=](int r, int s) { return a[r * pitch + s]; };
@@ -115,6 +129,9 @@ int main() {
     spans(vector(120), std::valarray<double>(doubles(12), 12), y), show_all(y);
     show_all(fixed(*(Square *)doubles(100), *(Square *)doubles(100))[3]);
     lambdas(10, vector(100), doubles(100), c), show_all(c);
+    auto block = std::make_unique<double[]>(100);
+    std::copy_n(doubles(100), 100, block.get());
+    show(owned(10, block, std::make_shared<Vector>(vector(100)), doubles(100)));
     stale_capture(10, doubles(100), doubles(10), doubles(10));
     checked(10, c, x, y), show_all(y);
     try {

@@ -118,6 +118,8 @@ class Aliasing:
             or function.span.file != self._program.path
         ):
             return []
+        if any(b"##" in text for text in self._program.texts.values()):
+            return []  # a macro may paste the name together
         name = function.name.rpartition("::")[2]
         calls = [
             (caller, node)
@@ -199,4 +201,4 @@ def _plain(pointer: Expr) -> Expr:
 
 def _owns(container: Expr) -> bool:
     """Whether no other container can hold the same elements."""
-    return not container.type.name.partition("<")[0].endswith("span")
+    return not container.type.name.partition("<")[0].endswith(("span", "shared_ptr"))

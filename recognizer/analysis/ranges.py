@@ -1,11 +1,12 @@
 """The least and greatest values of polynomials over the iterations of counted loops."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from math import prod
 
 from recognizer.ir.expressions import Counter, Expr, Extent, Op, as_poly
 from recognizer.ir.integers import least_of, margin
-from recognizer.ir.nest import Loop
+from recognizer.ir.nest import Condition, Loop, nonempty
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters, known_value, substitute
 from recognizer.ir.types import LONG
@@ -127,3 +128,9 @@ def first_iteration(poly: Poly, loops: Iterable[Loop]) -> Poly:
 
 def is_rectangular(loops: Iterable[Loop]) -> bool:
     return not counters(*(loop.trips for loop in loops))
+
+
+def reached(loops: Sequence[Loop]) -> list[Condition]:
+    """Tests that the innermost body runs at least once, after which what it reads can be read."""
+    most = (highest(loop.trips, loops[:depth]) for depth, loop in enumerate(loops))
+    return nonempty(replace(loop, trips=n) for loop, n in zip(loops, most, strict=True) if n)

@@ -13,7 +13,7 @@ import recognizer
 from recognizer.cli import presentation
 from recognizer.doctor import essential_checks
 from recognizer.files import unified_diff, write_all
-from recognizer.frontend import is_cxx
+from recognizer.frontend import is_cxx, is_header
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags, target_checks
 
@@ -150,6 +150,7 @@ def _report(
         return
     build = build_flags(load_target(options.target))
     flags = _compiler_flags() + [f"-D{options.ifdef}"] * bool(options.ifdef)
+    sources = [source for source in sources if not is_header(source)]
     cxx = any(is_cxx(path, flags) for path in result.files)
     click.echo(f"build with: {presentation.build_command(sources, cxx, flags, build)}", err=True)
     _warn_of(build.missing)

@@ -1,4 +1,4 @@
-"""The standard algorithms that are loops. Their own definitions are inlined."""
+"""The standard algorithms that are loops."""
 
 from dataclasses import replace
 
@@ -7,9 +7,10 @@ from recognizer.ir.statements import Function, Jump, Repeat, Span, assignment
 from recognizer.ir.traversal import has_effect, variables, walk
 from recognizer.ir.types import INT
 
-SUMS = {"inner_product", "accumulate"}
+SUMS = {"inner_product", "accumulate", "transform_reduce"}
 """Those whose calls can be rewritten by themselves."""
-LOOPS = SUMS | {"fill", "__fill_a", "__fill_a1"}
+LOOPS = {"inner_product", "accumulate", "fill", "__fill_a", "__fill_a1"}
+"""Those whose own definitions are plain enough to inline."""
 
 
 def is_pure(call: Expr) -> bool:

@@ -209,6 +209,7 @@ class Expressions:
         text = self.scope.source.own_text(cursor) if self.scope.cxx else None
         match kind(declaration) if declaration is not None else None:
             case "VAR_DECL" | "PARM_DECL":
+                self.scope.source.meet(cursor)
                 variable = self.scope.variable(declaration)
                 place = deref(variable) if variable.reference else variable
                 if text and text.startswith("::"):  # its bare name may mean something else

@@ -25,6 +25,10 @@ _CONTAINERS = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "LINKAGE_
 _CONTAINERS |= {"UNEXPOSED_DECL", "FRIEND_DECL", *templates.CLASS_TEMPLATES}
 _LOOP_WORDS = {"for", "while", "do", *algorithms.SUMS}
 _PRAGMA = re.compile(rb"^[ \t]*#[ \t]*pragma(?:.*\\\r?\n)*.*", re.M)
+_BARE_WORD = re.compile(rb"(?:\.|->)\s*\w+|\b([A-Za-z_]\w*)")
+_READING_CLAUSE = re.compile(
+    rb"\b(?:if|num_threads|firstprivate|schedule|linear|map)\s*\((.*?\))", re.S
+)
 
 
 def _definitions(cursors: list[Cursor]) -> Iterator[Cursor]:
@@ -191,7 +195,7 @@ class Functions:
             span,
             portable=self._is_portable(span, cursor.spelling),
             shadows=frozenset(scope.other_names | self._names_around(cursor)),
-            hidden_names=self._hidden_names(span),
+            hidden_names=self._hidden_names(self._source.span(parts[-1])),
             instance=instance,
             owner=this.type.pointee if this else None,
         )
@@ -238,15 +242,21 @@ class Functions:
         return nested_names(self._top_level)
 
     def _hidden_names(self, span: Span) -> frozenset[str]:
+        """Every word of a body that lowering never met as a name, wherever libclang hid it."""
         if (text := self._source.texts.get(span.file)) is None:
             return frozenset()
-        ranges = [(a, b) for a, b in self._skipped(span.file) if span.start < a < span.end]
+        body = _PRAGMA.sub(lambda found: lexer.blanked(found[0]), text[span.start : span.end])
+        met = self._source.names_met[span.file]
+        found = _BARE_WORD.finditer(lexer.code_only(body))
+        words = [
+            word[1].decode() for word in found if word[1] and span.start + word.start() not in met
+        ]
+        for pragma in _PRAGMA.findall(text, span.start, span.end):
+            words += lexer.identifiers(b" ".join(_READING_CLAUSE.findall(pragma)))
         macros = self._source.macros
-        for use in macros.uses_in(span.file, span.start, span.end):
-            if macros.may_drop_arguments(use.name):
-                ranges.append((use.start, use.end))
-        words = [w for a, b in ranges for w in lexer.identifiers(_PRAGMA.sub(b"", text[a:b]))]
-        return frozenset(words).union(*(each.tokens for each in macros.reachable(words)))
+        unexpanded = set(words) - macros.names_used(span.file, span.start, span.end)
+        inside = macros.reachable(unexpanded | (set(words) & macros.unstable))
+        return frozenset(words).union(*(each.tokens for each in inside)) - {"this"}
 
 
 def _returning_addresses(block: Block) -> Block:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from recognizer import text as lexer
 from recognizer.frontend.libclang import Cursor
 from recognizer.frontend.scope import Scope
 from recognizer.ir.expressions import Op, Variable, address_of
@@ -50,12 +51,13 @@ class Lambda:
         head = rest.partition("{")[0]
         plain = all(re.fullmatch(r"[=&]?|&?\w+", item) for item in items) and text.startswith("[")
         plain &= not re.search(r"\b(mutable|auto)\b|->.*&", head)
+        if not plain:  # it may read, keep or change anything that it names
+            shared = mentioned(function.body) | scope.named(lexer.identifiers(lexer.encode(text)))
         return Lambda(function, frozenset(shared), frozenset(captured - shared), plain)
 
     @property
     def value(self) -> Op:
-        shared = self.by_reference if self.plain else mentioned(self.function.body)
-        captures = [*map(address_of, shared), *self.by_value]
+        captures = [*map(address_of, self.by_reference), *self.by_value]
         return Op("lambda", tuple(sorted(captures, key=repr)), OTHER)
 
     def within(self, outer: Function, all_lambdas: Sequence["Lambda"]) -> Function:

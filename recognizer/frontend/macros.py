@@ -138,10 +138,6 @@ class Macros:
         plain = all(word in _TYPE_WORDS or re.fullmatch(r"__\w+|\w+_t", word) for word in others)
         return plain and b";" not in body and not _has_bare_operator(b"".join(body.split()))
 
-    def may_drop_arguments(self, name: str) -> bool:
-        """Whether this build may leave out what another evaluates, as with `assert`."""
-        return "assert" in name.lower() or name in self.unstable
-
     def pragmas(self) -> frozenset[str]:
         names = {"_Pragma", "__pragma"}
         while True:

@@ -1,7 +1,7 @@
 """The variables that one function can see."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -61,12 +61,16 @@ class Scope:
 
     def declare(self, declaration: Cursor) -> Variable:
         """A parameter or an automatic variable of this function."""
+        self.source.meet(declaration)
         if declaration.storage_class.name not in ("STATIC", "EXTERN"):
             self._own.add(key_of(declaration))
         return self.variable(declaration)
 
     def owns(self, variable: Variable) -> bool:
         return variable.key in self._own
+
+    def named(self, names: Collection[str]) -> set[Variable]:
+        return {variable for variable in self._variables.values() if variable.name in names}
 
     def public_methods(self, field: Cursor) -> tuple[int, ...] | None:
         """For a field that is not public, the keys of the methods that may give access to it."""

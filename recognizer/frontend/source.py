@@ -1,6 +1,7 @@
 """Where a cursor stands in its file, and how the user spelled it."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -30,6 +31,8 @@ class Source:
         self.unit = unit
         self.texts = texts
         self.macros = macros
+        self.names_met: dict[str, set[int]] = defaultdict(set)
+        """The offsets of the declarations and uses of variables that have been lowered."""
         self.contents = cache(self._contents)
         self._line_starts = cache(lambda file: lexer.line_starts(texts[file]))
         self._alternatives = cache(lambda file: alternatives(texts.get(file, b"")))
@@ -72,6 +75,10 @@ class Source:
         if libclang.in_macro(extent.start) or libclang.in_macro(extent.end):
             return None
         return None if self.macros.use_around(file, end - 1) else self.text(self.span(cursor))
+
+    def meet(self, name: Cursor) -> None:
+        location = name.location
+        self.names_met[place_of(location)[0]].add(libclang.file_offset(location))
 
     def is_redeclared(self, declaration: Cursor, use: Cursor) -> bool:
         """Whether the use would, in another build, see a declaration from another branch."""

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from recognizer import text as lexer
 from recognizer.frontend import libclang
-from recognizer.frontend.calls import container_range
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
+from recognizer.frontend.library import container_range
 from recognizer.frontend.types import is_container
 from recognizer.ir.expressions import (
     Expr,
@@ -104,10 +104,11 @@ class Statements:
                 return (Repeat((), once, block, (), span, tests_first=False),)
             case "FOR_STMT", parts if loop := self._for(cursor, parts, span):
                 return (loop,)
-            case "CXX_FOR_RANGE_STMT", [variable, range_, body]:
+            case "CXX_FOR_RANGE_STMT", [variable, range_, body] if self._is_plain(span, body):
                 return (self._range_for(cursor, variable, range_, body, span),)
-            case "SWITCH_STMT", [value, body] if switch := self._switch(value, body, span):
-                return (switch,)
+            case "SWITCH_STMT", [value, body] if self._is_plain(span, body):
+                if switch := self._switch(value, body, span):
+                    return (switch,)
             case name, parts if name in _JUMPS:
                 return (Jump(_JUMPS[name], self._value(parts[0]) if parts else None, span),)
         return (self._other(cursor, span),)
@@ -121,6 +122,11 @@ class Statements:
             shared = ends[index] > starts[index] or ends[index + 1] > starts[index + 1]
             block += map(_inseparable, self._lower(part)) if shared else self._lower(part)
         return tuple(block)
+
+    def _is_plain(self, span: Span, body: Cursor) -> bool:
+        """Whether no statement comes first in the parentheses, which libclang would not show."""
+        head = self._source.contents(span.file)[span.start : self._source.span(body).start]
+        return b";" not in lexer.code_only(head)
 
     def _is_plain_if(self, test: Cursor, then: Cursor, rest: list[Cursor]) -> bool:
         """C++ allows a statement or a declaration before the test."""
@@ -161,7 +167,8 @@ class Statements:
         variable = self._scope.declare(cursor)
         if variable.storage == "global":
             self._scope.other_names.add(variable.name)
-            return (Evaluate(Unknown("a static variable", (variable,), OTHER), span),)
+            used = (variable, *map(self._value, libclang.operands(cursor)))
+            return (Evaluate(Unknown("a static variable", used, OTHER), span),)
         initializer = libclang.initializer(cursor)
         block: list[Statement] = [Declare(variable, span)]
         parts = libclang.operands(cursor)

@@ -15,7 +15,7 @@ _REAL = {"FLOAT", "DOUBLE", "LONGDOUBLE"}
 _ARRAY = {"CONSTANTARRAY", "INCOMPLETEARRAY", "VARIABLEARRAY"}
 REFERENCE = {"LVALUEREFERENCE", "RVALUEREFERENCE"}
 _STD = r"std::(?:__\w+::)?"
-_CONTAINER = re.compile(_STD + r"(vector|array|valarray|span)<(?!bool\b)")
+_CONTAINER = re.compile(_STD + r"(vector|array|valarray|span|unique_ptr|shared_ptr)<(?!bool\b)")
 _COMPLEX = re.compile(_STD + r"complex<(float|double|long double)>$")
 _ITERATOR = re.compile(r"(__gnu_cxx::__normal_iterator|std::(__\w+::)?__wrap_iter)<")
 
@@ -25,7 +25,7 @@ def is_reference(type: ClangType) -> bool:
 
 
 def is_container(type: Type) -> bool:
-    """Whether it is a standard container whose elements are contiguous."""
+    """Whether it is a standard container or smart pointer whose elements are contiguous."""
     return type.kind == "record" and type.target is not None
 
 
@@ -84,6 +84,8 @@ class Types:
         if _CONTAINER.match(name):
             fixed = re.fullmatch(_STD + r"array<.*, (\d+)\w*>", name)
             element = self.of(type.get_template_argument_type(0))
+            is_pointer = name.partition("<")[0].endswith("_ptr")
+            element = element.pointee if is_pointer and element.rank == 1 else element
             return Type("record", name, target=element, length=int(fixed[1]) if fixed else None)
         return Type("record", name)
 

@@ -13,11 +13,12 @@ Term = tuple[int, Expr]
 """A sign and what it applies to."""
 
 
-def uncast(value: Expr) -> Expr:
-    """The value without the conversions between floating types around it."""
+def uncast(value: Expr, least: int = 0) -> Expr:
+    """The value without the floating conversions around it, but for those to under `least` bits."""
     match value:
         case Op("cast", (inner,)) if value.type.is_floating and inner.type.is_floating:
-            return value if value.type.kind == "real" != inner.type.kind else uncast(inner)
+            loses = value.type.kind == "real" != inner.type.kind or value.type.precision < least
+            return value if loses else uncast(inner, least)
     return value
 
 
@@ -75,7 +76,7 @@ def added_terms(statement: Assign) -> list[Term] | None:
     """What a floating-point statement adds to its target, if it does nothing else."""
     if not statement.target.type.is_floating:
         return None
-    parts = terms(uncast(statement.value))
+    parts = terms(uncast(statement.value, statement.target.type.precision))
     own = [i for i, (sign, part) in enumerate(parts) if unwidened(part) == statement.target]
     if len(own) != 1 or parts[own[0]][0] < 0:
         return None
@@ -88,8 +89,9 @@ def add_to(target: Expr, parts: Sequence[Term]) -> Expr:
     return cast(total([(1, target), *parts], widest), target.type)
 
 
-def linear_part(value: Expr, variable: Expr, argument: Expr) -> Expr | None:
+def linear_part(value: Expr, variable: Expr, argument: Expr, least: int = 0) -> Expr | None:
     """For a value of the form `a * variable + b`, the expression `a * argument`."""
+    least = least or value.type.precision  # a rounding to less than the result is not linear
     if value == variable:
         return argument
     if not isinstance(value, Op) or not value.type.is_floating:
@@ -97,7 +99,7 @@ def linear_part(value: Expr, variable: Expr, argument: Expr) -> Expr | None:
     holding = [i for i, arg in enumerate(value.args) if variable in walk(arg)]
     if (
         len(holding) != 1
-        or (inner := linear_part(value.args[holding[0]], variable, argument)) is None
+        or (inner := linear_part(value.args[holding[0]], variable, argument, least)) is None
     ):
         return None
     match value.op, holding[0]:
@@ -105,7 +107,7 @@ def linear_part(value: Expr, variable: Expr, argument: Expr) -> Expr | None:
             return inner
         case ("-", 1) | ("neg", _):
             return Op("neg", (inner,), inner.type)
-        case "cast", _ if uncast(value) is not value:
+        case "cast", _ if uncast(value, least) is not value:
             return (
                 cast(inner, value.type) if inner.type.precision <= value.type.precision else inner
             )

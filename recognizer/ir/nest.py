@@ -212,7 +212,7 @@ def without_text(body: Body) -> Body:
                 return replace(node, text=None)
             case Loop():
                 return replace(node, header=None)
-        return node
+        return replace(node)  # a node stands in one place only
 
     return tuple(map_bodies(strip(node), without_text) for node in body)
 

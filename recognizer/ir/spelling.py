@@ -100,6 +100,8 @@ def _operator(node: Op) -> _Text:
             return f"({spell_type(node.type)}){spell(value, UNARY)}", UNARY
         case "data", (container,) if "valarray" in container.type.name:
             return f"&{spell(container, POSTFIX)}[0]", UNARY
+        case "data", (container,) if container.type.name.partition("<")[0].endswith("_ptr"):
+            return _member(container, "get()")
         case "data" | "size", (container,):
             return _member(container, f"{node.op}()")
         case "conj", (value,):
@@ -116,10 +118,8 @@ def _operator(node: Op) -> _Text:
         case "?:", choices:
             test_text, then, otherwise = (spell(part, CONDITIONAL + 1) for part in choices)
             return f"{test_text} ? {then} : {otherwise}", CONDITIONAL
-        case "<<", (Literal() | Index() as value, bits) if value.type != INT:
-            return f"({value.type.name}){spell(value, UNARY)} << {spell(bits, UNARY)}", _BINARY[
-                "<<"
-            ]
+        case "~" | "<<", (Literal() | Index() as value, *rest) if value.type != INT:
+            return _operator(Op(node.op, (Op("cast", (value,), value.type), *rest), node.type))
         case op, (value,):
             return f"{_PREFIX.get(op, op)}{spell(value, POSTFIX)}", UNARY
     own = _BINARY.get(node.op, 2)
@@ -159,7 +159,7 @@ def _element(address: Poly, type: Type) -> _Text:
     match base:
         case _ if offset == ZERO and (named := _referent(base)):
             head = named[0] if named[1] == POSTFIX else f"({named[0]})"
-        case Op("data", (container,)):
+        case Op("data", (container,)) if "_ptr<" not in container.type.name:
             head = f"{spell(container, POSTFIX)}[{spell(offset)}]"
         case _:
             head = f"{spell(base, POSTFIX)}[{spell(offset)}]"

@@ -118,7 +118,7 @@ class Function:
     portable: bool = True
     """Whether its body means the same in every build and at every place that calls it."""
     hidden_names: frozenset[str] = field(default=frozenset())
-    """Identifiers in the parts that this build leaves out: inactive conditionals, assertions."""
+    """Words that the body does not account for: in inactive conditionals, for one."""
     shadows: frozenset[str] = frozenset()
     """Names, other than its variables', that may not mean here what they do at file scope."""
     instance: str | None = None

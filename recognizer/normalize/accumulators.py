@@ -149,7 +149,13 @@ def _rewritten(total: Sum, part: Expr, replayed: bool) -> Body | None:
         elif homes and scales and isinstance(node, Assign):
             home, moved = homes[node.target], total.moved_to(node.target, context)
             added = [
-                (sign, uncast(linear_part(moved(part), moved(total.read), term) or term))
+                (
+                    sign,
+                    uncast(
+                        linear_part(moved(part), moved(total.read), term) or term,
+                        target.type.precision,
+                    ),
+                )
                 for sign, term in added_terms(node) or ()
             ]
             value = add_to(home, added)

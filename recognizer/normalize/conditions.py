@@ -1,7 +1,7 @@
 """What was required inside the loops becomes tests that can be made once, before them."""
 
 from recognizer.analysis.accesses import Memory
-from recognizer.analysis.ranges import lowest, nonnegative, positives
+from recognizer.analysis.ranges import lowest, nonnegative, positives, reached
 from recognizer.ir.expressions import Expr, Literal
 from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
 from recognizer.ir.nest import (
@@ -18,7 +18,6 @@ from recognizer.ir.nest import (
     map_bodies,
     map_node,
     nodes,
-    nonempty,
     roots,
 )
 from recognizer.ir.polynomial import Poly
@@ -84,7 +83,7 @@ def _worst_case(
     tests = [*signs, test]
     if counters(*tests) or (may_trap(*tests) and loops != context):
         return None
-    entered = nonempty(loops) if may_trap(*tests) else []
+    entered = reached(loops) if may_trap(*tests) else []
     return [*entered, *(Condition(each, require.otherwise) for each in tests)]
 
 

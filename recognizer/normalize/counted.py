@@ -8,13 +8,13 @@ A test that no iteration can change splits the nest into one version for each wa
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 
 from recognizer.analysis.accesses import Memory
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
 from recognizer.ir.expressions import Counter, Element, Expr, Literal, Op, Variable
-from recognizer.ir.integers import at_least, hull, negation
+from recognizer.ir.integers import at_least, negation
 from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.traversal import counters, may_trap, substitute, substitution, variables, walk
 from recognizer.ir.types import INT
@@ -33,6 +33,7 @@ from recognizer.normalize.obstacles import obstacle, opaque
 from recognizer.normalize.values import NoClosedForm, Values
 
 _MOST_VERSIONS = 16
+_LARGEST_FORM = 200
 OTHER_WAY = "a test in the loop goes the other way"
 
 
@@ -181,6 +182,9 @@ class _Run:
             case source.Evaluate(Op("=", (Variable() as target, value))) if target in self._tracked:
                 self._state[target] = self._values.index(value)
                 self._held[target].append(self._state[target])
+                if _is_unwieldy(self._state[target]):
+                    self._lessons.untracked.add(target)
+                    raise _Learned
             case source.Evaluate(Op("=", (target, value)), span, text):
                 place = self._values.place(target)
                 if not isinstance(place, Variable | Element):
@@ -256,7 +260,7 @@ class _Run:
         for start, form, test in induction.forms_if_equal(forms, entries(*ir.all_roots(body))):
             forms[start] = form
             self._require(test, "a pointer starts elsewhere than it is later reset to")
-        trips = hull("min", [count_trips(test, counter, forms, self._values) for test in tests])
+        trips = count_trips(tests, counter, forms, self._values)
         runs = runs_at_all(trips)
         if not loop.tests_first:
             self._require(at_least(trips), "a do loop starts past its end")
@@ -282,6 +286,12 @@ class _Run:
                 ),
             )
         )
+
+
+def _is_unwieldy(poly: Poly) -> bool:
+    """A hash function's closed form doubles in size with each statement."""
+    parts = sum(1 for _ in islice(walk(poly), _LARGEST_FORM))
+    return parts + sum(len(atoms) for atoms, _ in poly.terms) >= _LARGEST_FORM
 
 
 def _is_clamp(branch: source.If) -> bool:

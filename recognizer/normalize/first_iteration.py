@@ -18,6 +18,7 @@ from recognizer.ir.nest import (
     Loop,
     Nest,
     Node,
+    Opaque,
     all_roots,
     assignments,
     map_body,
@@ -47,6 +48,8 @@ def peel_first_iterations(nest: Nest) -> Nest:
 def _starts_itself(loop: Loop) -> bool:
     tests = [node.test for node, _ in nodes(loop.body) if isinstance(node, Branch)]
     tests += [n.args[0] for n in walk(*all_roots(loop.body)) if isinstance(n, Op) and n.op == "?:"]
+    if any(isinstance(node, Opaque) for node, _ in nodes(loop.body)):
+        return False
     sums = all(loop.counter not in counters(each.target) for each, _ in assignments(loop.body))
     return sums and any(_singles_out_the_first(test, loop.counter) for test in tests)
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Literal, Op, Variable, as_expr
 from recognizer.ir.integers import (
     at_least,
+    hull,
     quotient,
     ran,
     steps_to_cover,
@@ -14,7 +16,7 @@ from recognizer.ir.integers import (
     without_repeats,
 )
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.traversal import counters, substitute, walk
+from recognizer.ir.traversal import counters, may_trap, substitute, walk
 from recognizer.ir.types import INT, LONG, SIZE, Type
 from recognizer.normalize.values import WRAPS, NoClosedForm, Values
 
@@ -161,8 +163,22 @@ def _side(node: Expr, values: Values) -> tuple[Poly, Type]:
     return poly, inner.type
 
 
-def count_trips(test: Test, counter: Counter, forms: Mapping[Expr, Poly], values: Values) -> Poly:
-    """How often the test holds before it first fails. The original is taken to end."""
+def count_trips(
+    tests: list[Test], counter: Counter, forms: Mapping[Expr, Poly], values: Values
+) -> Poly:
+    """How often all the tests hold before one fails. The original is taken to end."""
+    counts = [_count(test, counter, forms, values) for test in tests]
+    for earlier, later in pairwise(counts):
+        if may_trap(later):  # `&&` may keep the original from ever evaluating it
+            values.require(at_least(earlier, 1), "a loop is empty")
+    # With another test to end the loop, a limit may well be too large for a long.
+    for test in (each for each in tests if each.unsigned_long and len(tests) > 1):
+        for side, _ in test.sides:
+            values.require(at_least(substitute(substitute(side, forms), {counter: ZERO})), WRAPS)
+    return hull("min", counts)
+
+
+def _count(test: Test, counter: Counter, forms: Mapping[Expr, Poly], values: Values) -> Poly:
     left, right = substitute(test.left, forms), substitute(test.right, forms)
     gap = _pointer_gap(right, left) if left.base or right.base else right - left
     slope, distance = gap.divide(Poly.of(counter))

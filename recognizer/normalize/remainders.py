@@ -44,15 +44,14 @@ def _join(before: Node, loop: Loop) -> tuple[Body, list[Poly]] | None:
     if not (found := perfect(before)) or not found[0].target.type.is_floating:
         return None
     start, loops = found
-    added = terms(uncast(start.value))
+    value = uncast(start.value, start.target.type.precision)
+    added = terms(value)
     as_update = replace(start, value=add_to(start.target, added[-1:]))
     if shape(wrap(loops, (as_update,))) != earlier or not _splits(before):
         return None
     if start.target in walk(added[-1][1]):
         return None
-    rest = replace(
-        start, value=cast(total(added[:-1], uncast(start.value).type), start.target.type), text=None
-    )
+    rest = replace(start, value=cast(total(added[:-1], value.type), start.target.type), text=None)
     body = moved(loop.body, loop.counter, count - 1)
     longer = replace(loop, trips=loop.trips + 1, body=body, header=None)
     return (*(() if rest.value == rest.target else wrap(loops, (rest,))), longer), [loop.trips]

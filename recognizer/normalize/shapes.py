@@ -25,7 +25,11 @@ def shape(body: Body, depth: int = 1) -> Hashable:
                 parts.append((trips, shape(renamed, depth + 1)))
             case Assign(target, value):
                 added = added_terms(node)
-                does: Hashable = value if added is None else tuple((s, uncast(t)) for s, t in added)
+                does: Hashable = (
+                    value
+                    if added is None
+                    else tuple((s, uncast(t, target.type.precision)) for s, t in added)
+                )
                 parts.append((target, does, node.precision, node.unless_zero))
             case _:
                 parts.append(node)

@@ -29,9 +29,9 @@ from recognizer.ir.statements import (
     map_blocks,
 )
 from recognizer.ir.traversal import has_effect, map_children, walk
-from recognizer.ir.types import INT, LONG, Type
+from recognizer.ir.types import INT, Type
 from recognizer.normalize.inline import Inliner
-from recognizer.normalize.memset import memset_as_loop
+from recognizer.normalize.library_loops import as_loop
 
 _MOST_CALLS_DEEP = 6
 
@@ -80,8 +80,6 @@ class _Effects:
                 self.perform(Op(op.removeprefix("post"), args, type))
             case Op("check", (test,), type):
                 self.before.append(Evaluate(Op("check", (self.value(test),), type), self._span))
-            case Call() if loop := self._memset(node):
-                self.before += loop
             case _:
                 if any(map(has_effect, walk(rest := self.value(node)))):
                     self.before.append(Evaluate(rest, self._span))
@@ -95,7 +93,10 @@ class _Effects:
             case Op("&&" | "||" | "?:" as op, (test, *rest), type):
                 return self._conditional(op, self.value(test), rest, type)
             case Op(op, (target, source)) if op in ASSIGNMENTS:
-                source, target = self.value(source), self.value(target)
+                source = self.value(source)
+                if any(map(has_effect, walk(target))):  # C++17 finishes the right side first
+                    source = self._held(source)
+                target = self.value(target)
                 return self._assign(
                     target, source if op == "=" else _update(op[:-1], target, source)
                 )
@@ -115,13 +116,10 @@ class _Effects:
         self.before.append(assignment(target, source, self._span))
         return target
 
-    def _memset(self, call: Call) -> Block | None:
-        pure = not any(map(has_effect, walk(*call.args)))
-        return (
-            memset_as_loop(call, self._inliner.temporary("i", LONG), self._span) if pure else None
-        )
-
     def _held(self, value: Expr) -> Expr:
+        """The value as it is now, whatever the effects that follow."""
+        if not value.type.is_scalar or any(map(has_effect, walk(value))):
+            return value
         copy = self._inliner.temporary("old", value.type)
         self.before += Declare(copy, self._span), assignment(copy, value, self._span)
         return copy
@@ -142,15 +140,20 @@ class _Effects:
         return result
 
     def _call(self, call: Call) -> Expr:
-        callee = self._inliner.callee(call) if self._depth else None
-        if callee is None or any(map(has_effect, walk(*call.args))):
+        if not self._depth or any(map(has_effect, walk(*call.args))):
             return call
-        if (expansion := self._inliner.expand(callee, call, self._span)) is None:
+        if callee := self._inliner.callee(call):
+            expansion = self._inliner.expand(callee, call, self._span)
+        else:
+            expansion = as_loop(call, self._inliner.temporary, self._span)
+        if expansion is None:
             return call
         block, result = expansion
         self._depth -= 1
         self.before += separate_effects(block, self._inliner, self._depth)
+        done = len(self.before)
         result = self.value(result)
+        result = self._held(result) if len(self.before) > done else result
         self._depth += 1
         return result
 

@@ -127,6 +127,7 @@ class Chooser:
         world = Surroundings(
             self._survey.liveness(function).escaping,
             partial(self._survey.aliasing.disjoint, function),
+            "-fno-strict-aliasing" not in self._survey.flags,
             "no-alias" in self._options.assume,
             self._steps,
         )
@@ -175,7 +176,7 @@ def _joined(choices: list[Choice]) -> Choice:
 
 def _unmatched(versions: Sequence[Facts]) -> Refused:
     for node in (node for facts in versions for node in facts.contexts):
-        if isinstance(node, Opaque):
+        if isinstance(node, Opaque) and node.code != "unbounded-index":
             return Refused(node.code, node.detail, (node.span.line,))
     return Refused("no-match", "it is none of the concepts that the target implements")
 

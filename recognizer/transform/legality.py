@@ -26,6 +26,7 @@ class Surroundings:
 
     escaping: frozenset[Variable]
     disjoint: Callable[[Expr, Expr], bool]
+    strict_aliasing: bool
     assume_no_alias: bool
     steps_for: Callable[[Facts, Proof], Iterator[Step | Refused]]
     """The ways to carry out a match, best first."""
@@ -70,7 +71,9 @@ def check(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> Legal:
         if access.writes and counters(access.base) and access.row_loop is None:
             raise unbounded(access)
 
-    overlaps = possible_overlaps(nest, memory, world.escaping, world.disjoint)
+    overlaps = possible_overlaps(
+        nest, memory, world.escaping, world.disjoint, world.strict_aliasing
+    )
     assumed, overlaps = (overlaps, []) if world.assume_no_alias else ([], overlaps)
     conditions = (*_fixed_types(nest), *nest.conditions, *facts.dependences.conditions())
     needed: list[Storage] = [

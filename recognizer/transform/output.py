@@ -7,12 +7,14 @@ from pathlib import Path
 from recognizer import frontend, markers
 from recognizer import text as lexer
 from recognizer.errors import RecognizeError
+from recognizer.frontend.parse import ParseError
 from recognizer.options import Options, Rewritten, Verdict
 from recognizer.reasons import Refused
 from recognizer.survey import Survey
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
-from recognizer.transform.choose import Choice, Chooser
+from recognizer.transform.choose import Chooser
+from recognizer.transform.edit import Edit
 from recognizer.transform.layout import line_end
 from recognizer.transform.support import Shield, Templates, Unit
 
@@ -100,28 +102,41 @@ class _Writer:
                 return _Done(survey.raw, choice.verdicts, frozenset())
             units = frozenset(unit for edit in choice.edits for unit in edit.units)
             units |= _earlier_units(self._declared, self._options.target, survey.path)
-            code, places = self._edited(choice, units, separate)
+            code, places = self._edited(choice.edits, units, separate)
             whole = code if separate else code + self._definitions(code, units)
-            flags = [*survey.flags, *self._build.compile]
-            flags += [f"-D{self._options.ifdef}"] if self._options.ifdef else []
-            errors = frontend.errors_in(survey.path, code if self._build.missing else whole, flags)
+            errors = self._errors(code if self._build.missing else whole)
             if not errors:
                 return _Done(whole, choice.verdicts, units if separate else frozenset())
-            blamed = {
-                edit.loop_start: Refused("does-not-compile", f"in the new code, {error.message}")
-                for edit, place in zip(choice.edits, places, strict=True)
-                for error in reversed(errors)
-                if error.file == survey.path and error.offset in place
-            }
-            if not blamed and not separate:
+            if not separate and not self._errors(code):
                 raise _NeedsOwnFile
-            if not blamed:
-                error = errors[0]
-                raise RecognizeError(f"{error.file}: the result would not compile: {error.message}")
-            chooser.rejected |= blamed
+            chooser.rejected |= self._blamed(choice.edits, places, errors, separate)
+
+    def _errors(self, text: bytes) -> list[ParseError]:
+        defined = [f"-D{self._options.ifdef}"] if self._options.ifdef else []
+        flags = [*self._survey.flags, *self._build.compile, *defined]
+        return frontend.errors_in(self._survey.path, text, flags)
+
+    def _blamed(
+        self, edits: Sequence[Edit], places: list[range], errors: list[ParseError], separate: bool
+    ) -> dict[int, Refused]:
+        """The edits that hold an error, or else those that cause one elsewhere by themselves."""
+        own = [error for error in errors if error.file == self._survey.path]
+        found = {e: [x for x in own if x.offset in at] for e, at in zip(edits, places, strict=True)}
+        if not any(found.values()):
+            earlier = _earlier_units(self._declared, self._options.target, self._survey.path)
+            alone = {e: self._edited([e], e.units | earlier, separate)[0] for e in edits}
+            found = {edit: self._errors(text) for edit, text in alone.items()}
+        if not any(found.values()):
+            first = errors[0]
+            raise RecognizeError(f"{first.file}: the result would not compile: {first.message}")
+        return {
+            edit.loop_start: Refused("does-not-compile", f"with the new code, {caused[0].message}")
+            for edit, caused in found.items()
+            if caused
+        }
 
     def _edited(
-        self, choice: Choice, units: frozenset[Unit], separate: bool
+        self, edits: Sequence[Edit], units: frozenset[Unit], separate: bool
     ) -> tuple[bytes, list[range]]:
         """The file with its declarations and its edits, and where the edits have ended up."""
         raw, options = self._survey.raw, self._options
@@ -132,7 +147,7 @@ class _Writer:
         )
         text = raw[:start] + self._native(declared if self._declared else f"{declared}\n")
         places = []
-        for edit in choice.edits:
+        for edit in edits:
             text += raw[end : edit.start]
             places.append(range(len(text), len(text) + len(edit.text)))
             text, end = text + edit.text, edit.end

@@ -31,6 +31,7 @@ def possible_overlaps(
     memory: Memory,
     escaping: frozenset[Variable],
     disjoint: Callable[[Expr, Expr], bool],
+    strict_aliasing: bool,
 ) -> list[Overlap]:
     storages = {storage: list(found) for storage, found in memory.by_storage.items()}
     outside = [each.test for each in nest.conditions] + [value for _, value in nest.finals]
@@ -51,7 +52,9 @@ def possible_overlaps(
     for index, (storage, accesses) in enumerate(shared):
         for other, others in shared[index + 1 :]:
             first, second = sorted((accesses, others), key=_is_written, reverse=True)
-            alike = types_may_alias(first[0].place.type, second[0].place.type)
+            alike = not strict_aliasing or types_may_alias(
+                first[0].place.type, second[0].place.type
+            )
             possible = _is_written(first) and alike and not (storage.is_scalar and other.is_scalar)
             if possible and not disjoint(storage.base, other.base):
                 overlaps.append(Overlap(first, second))

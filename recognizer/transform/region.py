@@ -103,7 +103,7 @@ class Region:
         if any(start < self.end and self.start < end for start, end in self.file.generated):
             raise Refused("already-rewritten", "it is part of an earlier rewrite")
         signature = self.file.code[self.function.span.start : self.start].partition(b"{")[0]
-        if {"constexpr", "consteval"}.intersection(lexer.identifiers(signature)):
+        if re.search(rb"(?i)const_?(expr|eval)", signature):
             raise Refused(
                 "constant-expression", "the function may have to run as the program is built"
             )

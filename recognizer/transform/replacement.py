@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from recognizer.analysis.accesses import Access
-from recognizer.analysis.ranges import holds
+from recognizer.analysis.ranges import holds, reached
 from recognizer.ir.expressions import Expr, Literal, Op
-from recognizer.ir.nest import Loop, loops_of, nonempty, wrap
+from recognizer.ir.nest import Loop, loops_of, wrap
 from recognizer.ir.spelling import RELATION, UNARY, spell
 from recognizer.ir.traversal import may_trap, rewrite
 from recognizer.ir.types import Type
@@ -36,9 +36,12 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     tests: list[Expr] = []
     if guarded:
         contexts = legal.facts.contexts.items()
-        loops = [n for n, around in contexts if isinstance(n, Loop) and loops_of(around) == around]
-        own = [each.test for each in legal.conditions if each in nest.conditions]
-        tests = own + [each.test for each in (*nonempty(loops), *legal.conditions)]
+        chains = [
+            (*loops_of(c), n) for n, c in contexts if isinstance(n, Loop) and loops_of(c) == c
+        ]
+        entered = (each for chain in chains for each in reached(chain))
+        # The nest's own conditions come first: they say which of its loops the original has.
+        tests = [each.test for each in (*nest.conditions, *entered, *legal.conditions)]
     respell = partial(_respelled, generic=nest.generic_type)
     tables = {table.storage: table for table in legal.tables}
     pinned = not nest.generic_type and any(type.alias for type in nest.floating_types)
@@ -113,7 +116,7 @@ def _memory_tests(legal: Legal) -> tuple[list[str], list[str]]:
                         rows.append(f"recognize_rows_avoid({table}, {span})")
     for skip in legal.skips:
         needs_rows = any(access.storage in names for access in skip.accesses)
-        (rows if needs_rows else flat).append(skip.test(memory, names))
+        (rows if needs_rows else flat).insert(0, skip.test(memory, names))
     return flat, rows
 
 

@@ -37,5 +37,8 @@ def _gaps(s: Spelling):
         "a helper's sum that is read after the nest": (
             s.helper and s.accumulator == "outer" and s.shows_locals
         ),
+        "an unsigned index through a struct, under a zero skip": (
+            s.index == "unsigned" and s.zero_skip
+        ),
         "a dot product down a column of a class": s.kind == "dot" and s.layout_b == "class",
     }

@@ -1,0 +1,104 @@
+"""What the standard library's functions mean, where the IR has an operator for it."""
+
+from recognizer.frontend.types import is_container
+from recognizer.ir.expressions import (
+    ASSIGNMENTS,
+    COMPARISONS,
+    Call,
+    Expr,
+    Extent,
+    Op,
+    address_of,
+    cast,
+    deref,
+)
+from recognizer.ir.traversal import has_effect, walk
+from recognizer.ir.types import INT, OTHER, SIZE, Type, pointer_to
+
+_MATH = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2
+    expm1 fabs fdim floor fmax fmin fmod hypot log log10 log1p log2 nearbyint pow remainder rint
+    round sin sinh sqrt tan tanh tgamma trunc cabs carg cexp cimag creal csqrt"""
+_PURE = {name + suffix for name in _MATH.split() for suffix in ("", "f", "l")}
+_PURE |= {"abs", "labs", "llabs", "norm", "real", "imag"}
+
+
+def is_pure(name: str, args: tuple[Expr, ...]) -> bool:
+    return name in _PURE and all(arg.type.is_floating or arg.type.kind == "integer" for arg in args)
+
+
+def meaning(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) -> Expr | None:
+    name = name.removeprefix("__builtin_")
+    if args and is_container(args[0].type):
+        return _container(name, args)
+    if len(args) == 1 and args[0].type.kind == "array" and name in ("begin", "end", "size"):
+        return _container(name, args)
+    if not all(arg.type.is_scalar for arg in args):
+        return None
+    match name, args:
+        case "conj" | "conjf" | "conjl", (value,) if value.type.kind == "complex":
+            return Op("conj", args, type)
+        case "fma" | "fmaf" | "fmal", (a, b, c):
+            return Op("+", (Op("*", (cast(a, type), cast(b, type)), type), cast(c, type)), type)
+        case "min", (a, b):
+            return Op("?:", (Op("<", (b, a), SIZE), b, a), type)
+        case "max", (a, b):
+            return Op("?:", (Op("<", (a, b), SIZE), b, a), type)
+        case ("expect", (value, _)) | ("move" | "forward" | "base", (value,)):
+            return value
+        case "distance", (first, last):
+            return Op("-", (last, first), type)
+        case "real" | "imag", (value,) if is_method:
+            return Call(f"std::{name}", args, type, pure=True)
+    return _operator(name.removeprefix("operator"), args, type) if "operator" in name else None
+
+
+def _operator(op: str, args: tuple[Expr, ...], type: Type) -> Expr | None:
+    """An operator of complex numbers or of iterators."""
+    match op, args:
+        case "*", (pointer,) if pointer.type.kind == "pointer":
+            return deref(pointer)
+        case "->", (pointer,):
+            return pointer
+        case "[]", (pointer, index):
+            return deref(Op("+", (pointer, index), pointer.type))
+        case "++" | "--", (place, *postfix):
+            return Op(f"post{op}" if postfix else op, (place,), place.type)
+        case "-", (value,):
+            return Op("neg", args, value.type)
+        case "+", (left, right) if right.type.kind == "pointer":
+            return Op(op, (right, left), right.type)
+        case "=", (left, right):
+            return Op(op, (left, cast(right, left.type)), left.type)
+        case _, (left, _) if op in ASSIGNMENTS or op in COMPARISONS or op in ("+", "-", "*", "/"):
+            return Op(op, args, left.type if left.type == type else type)
+    return None
+
+
+def _container(name: str, args: tuple[Expr, ...]) -> Expr | None:
+    data, size = container_range(args[0])
+    match name, args[1:]:
+        case "operator[]", (index,) if index.type.kind == "integer":
+            return deref(Op("+", (data, index), data.type))
+        case "at", (index,) if not any(map(has_effect, walk(*args))):
+            item = deref(Op("+", (data, index), data.type))
+            return Op(",", (Op("check", (Op("<", (index, size), INT),), OTHER), item), item.type)
+        case "operator*", ():
+            return deref(data)
+        case "data" | "begin" | "cbegin" | "get" | "operator->", ():
+            return data
+        case "end" | "cend", ():
+            return Op("+", (data, size), data.type)
+        case "size", ():
+            return size
+        case "front", ():
+            return deref(data)
+    return None
+
+
+def container_range(container: Expr) -> tuple[Expr, Expr]:
+    """Where the elements of an array or a standard container start, and how many there are."""
+    pointer = pointer_to(container.type.pointee)
+    if container.type.kind == "array":
+        return Op("decay", (container,), pointer), cast(Extent(address_of(container), 0), SIZE)
+    data = Op("data", (container,), pointer)
+    return data, Op("size", (container,), SIZE)
