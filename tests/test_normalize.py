@@ -11,6 +11,7 @@ from recognizer.ir import statements as source
 from recognizer.ir.spelling import describe
 from recognizer.ir.traversal import variables
 from recognizer.normalize.accumulators import forward_accumulators
+from recognizer.normalize.clipping import clip_loops
 from recognizer.normalize.conditions import gather_conditions
 from recognizer.normalize.counted import count_loops
 from recognizer.normalize.first_iteration import peel_first_iterations
@@ -23,6 +24,7 @@ from recognizer.normalize.partial_sums import merge_partial_sums
 from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.side_effects import separate_effects
 from recognizer.normalize.small_arrays import split_small_arrays
+from recognizer.normalize.staging import stage_sums
 from recognizer.normalize.temporaries import substitute_temporaries
 from recognizer.normalize.terms import split_terms
 from recognizer.normalize.zero_skips import drop_zero_skips
@@ -191,9 +193,33 @@ def test_only_a_skip_of_zero_terms_is_dropped():
 
 
 def test_a_flattened_loop_is_split():
-    nest = unflatten(counted("for (int i = 0; i < m * n; i++) y[i / n] += x[i % n] * z[i];"))
+    flat = counted("for (int i = 0; i < m * n; i++) y[i / n] += x[i % n] * z[i];")
+    nest = gather_conditions(unflatten(flat))
     assert text(nest) == "t1 < m: {t2 < n: {y[t1] = y[t1] + x[t2] * z[t1 * n + t2]}}"
     assert conditions(nest) == ["n > 0"]
+
+
+def test_a_test_that_cuts_a_loop_short_joins_its_bound():
+    def clipped(test):
+        return text(clip_loops(counted(f"for (int i = 0; i < 8; i++) if ({test}) s += x[i];")))
+
+    assert clipped("i + 2 < 7") == "t1 < 5: {s = s + x[t1]}"
+    assert clipped("i > 2") == "t1 < 8: {if t1 > 2 {s = s + x[t1]} {}}"
+
+
+def test_a_sum_is_staged_only_in_an_element_that_every_path_overwrites():
+    def staged(otherwise):
+        inner = "t = 0; for (int j = 0; j < n; j++) t += x[j];"
+        return text(
+            stage_sums(
+                counted(
+                    f"for (int i = 0; i < m; i++) {{ {inner} if (t > 0) y[i] = t; {otherwise} }}"
+                )
+            )
+        )
+
+    assert "t2 < n: {y[t1] = y[t1] + x[t2]}; t = y[t1]; if t > 0.0" in staged("else y[i] = 0;")
+    assert "t2 < n: {t = t + x[t2]}; if t > 0.0" in staged("")
 
 
 def test_a_first_iteration_is_peeled():

@@ -23,8 +23,9 @@ from recognizer.ir.expressions import (
     cast,
     deref,
 )
+from recognizer.ir.spelling import spell_type
 from recognizer.ir.traversal import variables
-from recognizer.ir.types import Type, pointer_to
+from recognizer.ir.types import LONG, Type, pointer_to
 
 _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
 _CASTS = {"CSTYLE_CAST_EXPR", "CXX_FUNCTIONAL_CAST_EXPR", "CXX_STATIC_CAST_EXPR"}
@@ -95,6 +96,10 @@ class Expressions:
         match kind(cursor), operands(cursor):
             case "PAREN_EXPR", [inner]:
                 return self.lower(inner)
+            case "UNEXPOSED_EXPR", [inner] if type.kind == "pointer" and (
+                row := self._row(inner, type)
+            ):
+                return row
             case "UNEXPOSED_EXPR", [inner] if _is_implicit(cursor, inner):
                 return self.convert(self.lower(inner), type)
             case name, [*sizes, inner] if name in _CASTS and not variables(*self._all(sizes)):
@@ -151,6 +156,22 @@ class Expressions:
         what = kind(cursor).lower().replace("cxx_", "").replace("_expr", "").replace("_", " ")
         return Unknown(f"an unsupported expression ({what})", tuple(parts), self._type(cursor))
 
+    def _row(self, cursor: Cursor, pointer: Type) -> Expr | None:
+        """`((double (*)[n])a)[i]`, as the pointer `a + i * n`."""
+        if kind(cursor) != "ARRAY_SUBSCRIPT_EXPR" or self._type(cursor).rank != 1:
+            return None
+        rows, index = operands(cursor)
+        while kind(rows) == "PAREN_EXPR":
+            (rows,) = operands(rows)
+        if kind(rows) != "CSTYLE_CAST_EXPR" or len(operands(rows)) != 2:
+            return None
+        width, start = self._all(operands(rows))
+        if start.type.kind != "pointer" or width.type.kind != "integer":
+            return None
+        offset = Op("*", (cast(self.lower(index), LONG), cast(width, LONG)), LONG)
+        flat = cast(start, pointer)
+        return Op("+", (flat, offset), flat.type)
+
     def _is_zero(self, cursor: Cursor) -> bool:
         """Whether it is `{}` or `T()` for a number."""
         text = self.scope.source.own_text(cursor) or ""
@@ -201,6 +222,10 @@ class Expressions:
             return self.unknown(cursor)
         measured = variables(self.unknown(cursor))
         if text is None or any(variable.storage == "local" for variable in measured):
+            # Its operand may be out of scope where it is printed, but a number's type is not.
+            kinds = [self.lower(each).type for each in operands(cursor)]
+            if kinds and kinds[0].kind == "real":
+                return Named(f"sizeof({spell_type(kinds[0])})", Literal(value, type), type)
             return Literal(value, type)
         return Named(text if text.endswith(")") else f"({text})", Literal(value, type), type)
 

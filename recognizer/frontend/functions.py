@@ -172,7 +172,10 @@ class Functions:
         parts = children(cursor)
         if not parts or kind(parts[-1]) not in ("COMPOUND_STMT", "CXX_TRY_STMT"):
             return None
-        scope = Scope(self._source, self._types, self._cxx, self._register, self._methods_of, this)
+        span = self._source.span(cursor)
+        scope = Scope(
+            self._source, self._types, self._cxx, span, self._register, self._methods_of, this
+        )
         inner: list[lambdas.Lambda] = []
 
         def lower_lambda(node: Cursor) -> Expr:
@@ -186,7 +189,6 @@ class Functions:
         formal = cursor.get_arguments() if is_call else (p for p in parts if kind(p) == "PARM_DECL")
         parameters = tuple(map(scope.declare, formal))
         body = Statements(Expressions(scope, lower_lambda)).lower(parts[-1])
-        span = self._source.span(cursor)
         function = Function(
             "lambda",
             key,

@@ -7,6 +7,7 @@ from recognizer.ir.expressions import (
     Call,
     Expr,
     Extent,
+    Literal,
     Op,
     address_of,
     cast,
@@ -39,6 +40,10 @@ def meaning(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) -> E
             return Op("conj", args, type)
         case "fma" | "fmaf" | "fmal", (a, b, c):
             return Op("+", (Op("*", (cast(a, type), cast(b, type)), type), cast(c, type)), type)
+        case "pow" | "powf", (base, Literal(2) | Op("cast", (Literal(2),))) if (
+            base.type == type and not any(map(has_effect, walk(base)))
+        ):
+            return Op("*", (base, base), type)
         case "min", (a, b):
             return Op("?:", (Op("<", (b, a), SIZE), b, a), type)
         case "max", (a, b):

@@ -104,6 +104,13 @@ class Macros:
     def expands_to(self, name: str, words: set[str]) -> bool:
         return any(words.intersection(each.tokens) for each in self.reachable([name]))
 
+    def is_floating_type(self, name: str) -> bool:
+        """Whether the macro stands for a floating type and nothing else."""
+        reached = self.reachable([name])
+        words = {token for each in reached for token in each.tokens} - self._cursors.keys()
+        plain = words <= _TYPE_WORDS and not any(each.function_like for each in reached)
+        return plain and bool(words & {"float", "double"})
+
     def is_constant(self, name: str) -> bool:
         """Whether the macro takes no arguments and names nothing but other macros."""
         if any(each.function_like for each in self.definitions(name)):

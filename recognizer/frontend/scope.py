@@ -47,6 +47,7 @@ class Scope:
     source: Source
     types: Types
     cxx: bool
+    span: Span
     register: Callable[[Cursor], int | None]
     """Makes a function's definition available for inlining, and gives its key."""
     methods_of: Callable[[Cursor], tuple[int, ...]]

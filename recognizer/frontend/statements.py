@@ -85,6 +85,8 @@ class Statements:
                 return ()
             case "UNEXPOSED_STMT", [inner]:  # a statement under an attribute or a loop pragma
                 return self.lower(inner)
+            case "LABEL_STMT", [inner] if not self._is_jumped_to(cursor.spelling):
+                return self.lower(inner)
             case "DECL_STMT", parts:
                 return tuple(each for part in parts for each in self._declaration(part, span))
             case "IF_STMT", [test, *arms] if re.match(r"if\s+constexpr\b", self._source.text(span)):
@@ -122,6 +124,12 @@ class Statements:
             shared = ends[index] > starts[index] or ends[index + 1] > starts[index + 1]
             block += map(_inseparable, self._lower(part)) if shared else self._lower(part)
         return tuple(block)
+
+    def _is_jumped_to(self, label: str) -> bool:
+        """Code translated from Fortran keeps a label on every loop, used or not."""
+        words = lexer.identifiers(self._source.raw(self._scope.span))
+        in_macro = any("goto" in each.tokens for each in self._source.macros.reachable(words))
+        return in_macro or words.count(label) != 1
 
     def _is_plain(self, span: Span, body: Cursor) -> bool:
         """Whether no statement comes first in the parentheses, which libclang would not show."""

@@ -120,11 +120,9 @@ class Types:
         for name in lexer.identifiers(written):
             if name in ("float", "double"):
                 break
-            if macros.expands_to(name, {"float", "double"}):
-                plain = (
-                    self.of(type).kind == "real" and not macros.definitions(name)[0].function_like
-                )
-                return name if plain else None
+            inside = (each.name for each in macros.reachable([name]))
+            if found := next(filter(macros.is_floating_type, inside), None):
+                return found if self.of(type).kind == "real" else None
         return None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial, reduce
 
-from recognizer.ir.expressions import COMPARISONS, Expr, Literal, Op, as_expr, as_poly
+from recognizer.ir.expressions import COMPARISONS, OPPOSITES, Expr, Literal, Op, as_expr, as_poly
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.types import INT, LONG
 
@@ -34,7 +34,7 @@ def negation(test: Expr) -> Expr:
         case Op("!", (inner,)):
             return inner
         case Op("==" | "!=" as op, args):
-            return Op("!=" if op == "==" else "==", args, INT)
+            return Op(OPPOSITES[op], args, INT)
     slack = margin(test)
     return Op("!", (test,), INT) if slack is None else at_least(-slack, 1)
 

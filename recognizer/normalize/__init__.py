@@ -13,6 +13,7 @@ from recognizer.ir.statements import Function, Repeat, expressions, mentioned, s
 from recognizer.ir.traversal import counters, variables, walk
 from recognizer.normalize.accessors import use_public_methods
 from recognizer.normalize.accumulators import forward_accumulators
+from recognizer.normalize.clipping import clip_loops
 from recognizer.normalize.conditions import gather_conditions
 from recognizer.normalize.counted import count_loops
 from recognizer.normalize.first_iteration import peel_first_iterations
@@ -26,19 +27,22 @@ from recognizer.normalize.partial_sums import merge_partial_sums
 from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.side_effects import separate_effects
 from recognizer.normalize.small_arrays import split_small_arrays
+from recognizer.normalize.staging import stage_sums
 from recognizer.normalize.temporaries import substitute_temporaries
 from recognizer.normalize.terms import split_terms
 from recognizer.normalize.zero_skips import drop_zero_skips
 
 _MOST_LOOPS = 20
 _PASSES = (
+    unflatten,
     gather_conditions,
     even_out_rows,
-    unflatten,
+    clip_loops,
     peel_first_iterations,
     substitute_temporaries,
     split_scratch_loops,
     forward_accumulators,
+    stage_sums,
     split_terms,
     drop_zero_skips,
     fold_loops,

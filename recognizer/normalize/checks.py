@@ -1,10 +1,8 @@
 """An assertion or a bounds check becomes inequalities, which a guard can test for a whole nest."""
 
-from recognizer.ir.expressions import Expr, Op
+from recognizer.ir.expressions import OPPOSITES, Expr, Op
 from recognizer.ir.integers import at_least
 from recognizer.normalize.values import Values
-
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def necessary(test: Expr, values: Values, holds: bool = True) -> list[Expr]:
@@ -16,8 +14,8 @@ def necessary(test: Expr, values: Values, holds: bool = True) -> list[Expr]:
             return necessary(inner, values, not holds)
         case Op("cast", (inner,)) if test.type.bits == 1 or inner.type.bits == 1:
             return necessary(inner, values, holds)
-        case Op(op, (left, right)) if op in _OPPOSITE and left.type.kind == "integer":
-            op = op if holds else _OPPOSITE[op]
+        case Op(op, (left, right)) if op in ("<", "<=", ">", ">=") and left.type.kind == "integer":
+            op = op if holds else OPPOSITES[op]
             low, high = map(values.exact, (left, right) if "<" in op else (right, left))
             ordered = at_least(high, low + (len(op) == 1))
             return [ordered] if left.type.signed else [at_least(low), ordered]

@@ -3,38 +3,40 @@
 from dataclasses import replace
 
 from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
-from recognizer.ir.integers import quotient
+from recognizer.ir.integers import is_positive, quotient
 from recognizer.ir.nest import (
     Body,
-    Condition,
     Context,
     Loop,
     Nest,
     Node,
+    Require,
     all_roots,
     map_body,
     nodes,
-    nonempty,
     splice,
     without_text,
 )
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters, map_children, walk
+from recognizer.ir.types import INT
 
 
 def unflatten(nest: Nest) -> Nest:
-    conditions: list[Condition] = []
     numbers = [node.counter.loop for node, _ in nodes(nest.body) if isinstance(node, Loop)]
 
     def split(node: Node, _: Context) -> Body:
+        required: list[Node] = []
         while isinstance(node, Loop) and (width := _width(node)) is not None:
+            required.append(Require(is_positive(width), "a loop is empty", node.span))
+            if (covered := quotient(node.trips, width) * width) != node.trips:
+                whole = Op("==", (as_expr(covered), as_expr(node.trips)), INT)
+                required.append(Require(whole, "a flattened loop ends within a row", node.span))
             numbers.append(max(numbers) + 1)
             node = _split(node, width, Counter(numbers[-1]))
-            conditions.extend(nonempty(each for each in node.body if isinstance(each, Loop)))
-        return (node,)
+        return (*required, node)
 
-    body = splice(nest.body, split)
-    return nest.revised(body, conditions)
+    return nest.revised(splice(nest.body, split))
 
 
 def _divisor(node: Expr, counter: Counter) -> Poly | None:
@@ -45,10 +47,10 @@ def _divisor(node: Expr, counter: Counter) -> Poly | None:
 
 
 def _width(loop: Loop) -> Poly | None:
-    """The smallest divisor of the counter, if the number of trips is a multiple of it."""
+    """The smallest divisor of the counter. Constants must leave no partial row."""
     found = filter(None, (_divisor(node, loop.counter) for node in walk(*all_roots(loop.body))))
-    exact = [d for d in found if len(d.terms) == 1 and loop.trips.divide(d)[1] == ZERO]
-    usable = (d for d in exact if d.terms[0][1] > 0)
+    plain = [d for d in found if len(d.terms) == 1 and d.terms[0][1] > 0]
+    usable = (d for d in plain if not (loop.trips.constant or 0) % (d.constant or 1))
     return min(usable, key=lambda d: (len(d.terms[0][0]), d.terms[0][1]), default=None)
 
 
@@ -66,4 +68,4 @@ def _split(loop: Loop, width: Poly, column: Counter) -> Loop:
     inner = Loop(
         column, width, map_body(without_text(loop.body), change), loop.span, f"{loop.name}2"
     )
-    return replace(loop, trips=loop.trips.divide(width)[0], body=(inner,), header=None)
+    return replace(loop, trips=quotient(loop.trips, width), body=(inner,), header=None)

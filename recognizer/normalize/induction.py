@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from recognizer.analysis.ranges import nonnegative
-from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Literal, Op, Variable, as_expr
+from recognizer.ir.expressions import (
+    COMPARISONS,
+    OPPOSITES,
+    Counter,
+    Expr,
+    Literal,
+    Op,
+    Variable,
+    as_expr,
+    cast,
+)
 from recognizer.ir.integers import (
     at_least,
     hull,
@@ -18,7 +28,7 @@ from recognizer.ir.integers import (
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, may_trap, substitute, walk
 from recognizer.ir.types import INT, LONG, SIZE, Type
-from recognizer.normalize.values import WRAPS, NoClosedForm, Values
+from recognizer.normalize.values import WRAPS, NoClosedForm, Values, operands_of_fmin
 
 State = dict[Variable, Poly]
 
@@ -137,6 +147,15 @@ def read_test(test: Expr, values: Values) -> list[Test]:
     match test:
         case Op("&&", parts):
             return [each for part in parts for each in read_test(part, values)]
+        case Literal(1):
+            return []
+        case Op("!", (Op(op, sides),)) if op in OPPOSITES and sides[0].type.is_index:
+            return read_test(Op(OPPOSITES[op], sides, INT), values)
+        case Op("<" | "<=" as op, (Op("cast", (counter,)), limit)) if (
+            counter.type.kind == "integer" and (least := operands_of_fmin(limit))
+        ):
+            bounds = (Op(op, (cast(counter, LONG), cast(each, LONG)), INT) for each in least)
+            return [each for bound in bounds for each in read_test(bound, values)]
         case Op("cast", (inner,)) if test.type.bits == 1:
             return read_test(inner, values)
         case Op(op, (left, right)) if op in COMPARISONS and left.type.is_index:
@@ -167,6 +186,8 @@ def count_trips(
     tests: list[Test], counter: Counter, forms: Mapping[Expr, Poly], values: Values
 ) -> Poly:
     """How often all the tests hold before one fails. The original is taken to end."""
+    if not tests:
+        raise NoClosedForm("it has no test")
     counts = [_count(test, counter, forms, values) for test in tests]
     for earlier, later in pairwise(counts):
         if may_trap(later):  # `&&` may keep the original from ever evaluating it

@@ -1,9 +1,12 @@
-"""`switch`, `continue` and early `return` become `if` and `else`; giving up becomes a check."""
+"""`switch`, `continue` and early `return` become `if` and `else`.
+
+A `break` at either end of a body joins the loop's test, and giving up becomes a check.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
 
-from recognizer.ir.expressions import Call, Op
+from recognizer.ir.expressions import COMPARISONS, Call, Expr, Literal, Op
 from recognizer.ir.statements import (
     Block,
     Evaluate,
@@ -32,6 +35,18 @@ def structure(block: Block) -> Block:
 
 def _structure(statement: Statement) -> Block:
     match statement:
+        case Repeat(
+            _, test, (If(done, (Jump("break"),), ()), *rest), prelude=(), tests_first=True
+        ) if _compares_integers(done):
+            both = Op("&&", (test, Op("!", (done,), INT)), INT)
+            return _structure(replace(statement, test=both, body=tuple(rest), header=None))
+        case Repeat(_, Literal(1), (*rest, If(done, (Jump("break"),), ())), ()) if (
+            _compares_integers(done) and not any(jumps(s, "continue") for s in rest)
+        ):
+            onward = Op("!", (done,), INT)
+            return (
+                replace(statement, test=onward, body=tuple(rest), tests_first=False, header=None),
+            )
         case Repeat() if (body := without_jumps(statement.body, "continue")) is not None:
             return (replace(statement, body=body),)
         case If(test, then, otherwise, span) if _gives_up(then):
@@ -39,6 +54,10 @@ def _structure(statement: Statement) -> Block:
         case Switch() if (chain := _as_ifs(statement)) is not None:
             return chain
     return (statement,)
+
+
+def _compares_integers(test: Expr) -> bool:
+    return isinstance(test, Op) and test.op in COMPARISONS and test.args[0].type.is_index
 
 
 def _gives_up(block: Block) -> bool:

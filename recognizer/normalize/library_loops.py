@@ -31,6 +31,11 @@ def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] 
                 return (assignment(array, Op("{}", (), array.type), span),), result
             if element.is_floating and (count := _count(size, element)):
                 return (repeat(count, assignment(item(to), Literal(0, element), span)),), result
+        case "memcpy" | "std::memcpy", (Op("cast", (to,)) as result, Op("cast", (source,)), size):
+            element = to.type.pointee
+            alike = (element, element.alias) == (source.type.pointee, source.type.pointee.alias)
+            if element.is_floating and alike and (count := _count(size, element)):
+                return (repeat(count, assignment(item(to), item(source), span)),), result
         case "std::fill_n", (to, count, Op("address", (value,))) if is_zero(value):
             if (element := to.type.pointee).is_floating and count.type.kind == "integer":
                 clear = assignment(item(to), Literal(0, element), span)

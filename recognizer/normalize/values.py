@@ -180,6 +180,9 @@ class Values:
     def _cast(self, inner: Expr, to: Type) -> Poly:
         if to == BOOL:
             return Poly.of(Op("!=", (self.value(inner), Literal(0, INT)), INT))
+        if to.kind == "integer" and (least := operands_of_fmin(inner)):
+            smaller = extreme("min", *map(self.exact, least))
+            return smaller if all(to.holds(each.type) for each in least) else self.fit(smaller, to)
         if inner.type.kind != "integer" or to.kind != "integer":
             return Poly.of(Op("cast", (self.value(inner),), to))
         poly = self.exact(inner) if inner.type.bits < to.bits else self.index(inner)
@@ -212,6 +215,15 @@ class Values:
         return extreme(
             "min" if (gap == then - otherwise) == ("<" in op) else "max", then, otherwise
         )
+
+
+def operands_of_fmin(node: Expr) -> tuple[Expr, Expr] | None:
+    """The two integers in `fmin(a, b)`, if a double holds each exactly."""
+    match node:
+        case Call("fmin" | "std::fmin", (Op("cast", (a,)), Op("cast", (b,))), pure=True):
+            small = all(each.type.kind == "integer" and each.type.bits <= 32 for each in (a, b))
+            return (a, b) if small else None
+    return None
 
 
 def _of_container(node: Op, container: Expr) -> Poly:
