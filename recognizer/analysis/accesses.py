@@ -47,8 +47,9 @@ class Access:
 
     @property
     def offset(self) -> Poly:
-        known = isinstance(self.place, Element) and self.place.address.base
-        return self.place.address - self.base if known else ZERO  # type: ignore[union-attr]
+        if isinstance(self.place, Element) and self.place.address.base:
+            return self.place.address - self.base
+        return ZERO
 
     @cached_property
     def row_loop(self) -> Loop | None:

@@ -14,7 +14,7 @@ from recognizer.cli import presentation
 from recognizer.doctor import essential_checks
 from recognizer.files import unified_diff, write_all
 from recognizer.frontend import is_cxx, is_header
-from recognizer.targets import load_target
+from recognizer.targets import load_target, target_names
 from recognizer.toolchain import build_flags, target_checks
 
 _FLAGS = "compiler flags"
@@ -54,7 +54,9 @@ def recognize() -> None:
     """
 
 
-_target = click.option("--target", default="cblas", show_default=True, help="cblas or cublas.")
+_target = click.option(
+    "--target", default="cblas", show_default=True, help=f"{' or '.join(target_names())}."
+)
 
 
 @recognize.command()

@@ -127,8 +127,8 @@ def without_zeros(value: Expr) -> Expr:
             case Op("+", (left, right)) if node.type.is_floating and is_zero(left):
                 return cast(right, node.type)
             case Op("*" | "/" as op, (left, right)) if node.type.is_floating:
-                if (is_zero(left) and _is_number(right) and not is_zero(right)) or (
-                    op == "*" and is_zero(right) and _is_number(left)
+                if (is_zero(left) and is_number(right) and not is_zero(right)) or (
+                    op == "*" and is_zero(right) and is_number(left)
                 ):
                     return Literal(0, node.type)
         return node
@@ -136,8 +136,8 @@ def without_zeros(value: Expr) -> Expr:
     return rewrite(value, simplify)
 
 
-def _is_number(value: Expr) -> bool:
+def is_number(value: Expr) -> bool:
     match value:
         case Op("cast" | "neg", (inner,)):
-            return _is_number(inner)
+            return is_number(inner)
     return isinstance(value, Literal) and isfinite(value.value)

@@ -7,7 +7,7 @@ from recognizer.analysis.liveness import live_after
 from recognizer.ir.arithmetic import without_zeros
 from recognizer.ir.expressions import Element, Expr, Variable
 from recognizer.ir.nest import Assign, Body, Branch, Loop, Nest, Node, Opaque, keep, nodes
-from recognizer.ir.traversal import substitution, walk
+from recognizer.ir.traversal import substitute, substitution, walk
 
 _LARGEST_VALUE = 400
 
@@ -28,7 +28,7 @@ def remove_dead_stores(nest: Nest) -> Nest:
         }
         if not dead:
             return replace(nest, body=body)
-        body = keep(body, lambda node, dead=dead: node not in dead)  # type: ignore[misc]
+        body = keep(body, (after.keys() - dead).__contains__)
 
 
 def _forward(body: Body, known: dict[Expr, Expr]) -> Body:
@@ -43,7 +43,8 @@ def _forward(body: Body, known: dict[Expr, Expr]) -> Body:
                 test = substitution(known)(test)
                 node = Branch(test, _forward(then, known), _forward(otherwise, known), node.span)
             case Assign(target, value) if known:
-                target = substitution(known)(target) if isinstance(target, Element) else target  # type: ignore[assignment]
+                if isinstance(target, Element):
+                    target = replace(target, address=substitute(target.address, known))
                 if (target, changed := substitution(known)(value)) != (node.target, value):
                     node = replace(node, target=target, value=without_zeros(changed), text=None)
         known = surviving

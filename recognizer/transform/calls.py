@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from recognizer.analysis.accesses import Storage
 from recognizer.analysis.ranges import first_iteration
+from recognizer.ir.arithmetic import is_number, is_zero
 from recognizer.ir.expressions import Element, Expr, Literal, Op, cast
 from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import Loop, nonempty
-from recognizer.ir.polynomial import ZERO
 from recognizer.ir.spelling import PRODUCT, RELATION, spell, spell_address, spell_type
-from recognizer.ir.traversal import Rewriter, counters, map_poly, may_trap, walk
+from recognizer.ir.traversal import Rewriter, counters, map_poly, may_trap
 from recognizer.ir.types import INT
 from recognizer.transform.code import Lines, conjunction, headed
 from recognizer.transform.steps import Argument, Operand, Product, Step, multiplied
@@ -38,14 +38,11 @@ class CallWriter:
         }
         output = step.statements[-1].target.type
         call = self.templates.call(step.unit, {**values, "type": spell_type(output)}).split("\n")
-        packed = {self.tables[o.access.storage].variable: o for o in step.operands if o.is_table}
-        reads = [
-            name for name, o in packed.items() if not (o.access.writes and _fills(step, o, self))
-        ]
-        lines = [f"recognize_rows_pack(&{name});" for name in reads] + call
-        lines += [
-            f"recognize_rows_unpack(&{name});" for name, o in packed.items() if o.access.writes
-        ]
+        packed = {self.tables[o.access.storage]: o for o in step.operands if o.is_table}
+        before = [t.variable for t, operand in packed.items() if not _fills(step, operand, t)]
+        after = [t.variable for t, operand in packed.items() if operand.access.writes]
+        lines = [f"recognize_rows_pack(&{name});" for name in before] + call
+        lines += [f"recognize_rows_unpack(&{name});" for name in after]
         if tests and not all(map(_is_harmless, step.arguments.values())):
             return headed(f"if ({conjunction([spell(t, RELATION) for t in tests])})", lines)
         return lines
@@ -74,26 +71,18 @@ class CallWriter:
         self, operand: Operand, optional: list[Expr], rename: Rewriter
     ) -> dict[str, object]:
         type, first = operand.access.place.type, map_poly(operand.first, rename)
+        const = "" if operand.access.writes else "const "
         address = spell_address(first)
         strides = [spell(map_poly(stride, rename)) for stride in operand.strides]
-        element = spell(Element(first, type))
-        pointer = f"({'' if operand.access.writes else 'const '}{type.name} *)"
         if operand.is_table:
             table = self.tables[operand.access.storage]
-            offset = map_poly(first_iteration(operand.access.offset, operand.loops), rename)
-            skipped = offset - table.first_column
-            pointer = pointer if self.pins_types else pointer.replace(type.name, spell_type(type))
-            address = f"{pointer}{table.variable}.recognize_data"
-            address += f" + {spell(skipped, PRODUCT)}" if skipped != ZERO else ""
-            strides[operand.loops.index(operand.access.row_loop)] = (
-                f"{table.variable}.recognize_stride"
+            column = map_poly(first_iteration(operand.access.offset, operand.loops), rename)
+            address = table.packed(
+                const + (type.name if self.pins_types else spell_type(type)), column
             )
+            strides[operand.loops.index(operand.access.row_loop)] = table.packed_stride
         elif self.pins_types:
-            address = (
-                f"{pointer}(void *)({address})"
-                if operand.access.writes
-                else f"{pointer}(const void *)({address})"
-            )
+            address = f"({const}{type.name} *)({const}void *)({address})"
         if optional and not _is_harmless(operand):
             test = conjunction([spell(each, RELATION) for each in optional])
             address = f"{test} ? {address} : 0"
@@ -105,18 +94,17 @@ class CallWriter:
             "address": address,
             "strides": strides,
             "conjugate": operand.conjugate,
-            "element": element,
+            "element": spell(Element(first, type)),
         }
 
 
-def _fills(step: Step, operand: Operand, writer: CallWriter) -> bool:
+def _fills(step: Step, operand: Operand, table: Table) -> bool:
     """Whether a step overwrites every element of a table's packed copy."""
-    width = writer.tables[operand.access.storage].width
     dense = any(
-        loop.trips == width and stride.constant in (1, -1)
+        loop.trips == table.width and stride.constant in (1, -1)
         for loop, stride in zip(operand.loops, operand.strides, strict=True)
     )
-    return dense and step.arguments.get("overwrite") is True
+    return dense and operand.access.writes and step.arguments.get("overwrite") is True
 
 
 def _only_if(tests: list[Expr], value: Expr, otherwise: Expr) -> Expr:
@@ -126,12 +114,8 @@ def _only_if(tests: list[Expr], value: Expr, otherwise: Expr) -> Expr:
 
 
 def _are_numbers(factors: tuple[tuple[str, Expr], ...]) -> bool:
-    return all(
-        (isinstance(part, Literal) and part.value != 0)
-        or (isinstance(part, Op) and part.op in ("cast", "neg", "*"))
-        for _, factor in factors
-        for part in walk(factor)
-    )
+    """Whether their product is sure to be finite."""
+    return all(is_number(factor) and not is_zero(factor) for _, factor in factors)
 
 
 def _is_harmless(value: Argument) -> bool:

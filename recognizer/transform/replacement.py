@@ -7,7 +7,7 @@ from functools import partial
 from recognizer.analysis.accesses import Access
 from recognizer.analysis.ranges import holds, reached
 from recognizer.ir.expressions import Expr, Literal, Op
-from recognizer.ir.nest import Loop, loops_of, wrap
+from recognizer.ir.nest import Loop, Node, loops_of, wrap
 from recognizer.ir.spelling import RELATION, UNARY, spell
 from recognizer.ir.traversal import may_trap, rewrite
 from recognizer.ir.types import Type
@@ -16,7 +16,7 @@ from recognizer.transform.code import Lines
 from recognizer.transform.finals import final_values
 from recognizer.transform.legality import Legal
 from recognizer.transform.overlap import spans
-from recognizer.transform.residual import Residual
+from recognizer.transform.residual import Call, Residual
 from recognizer.transform.steps import Step
 from recognizer.transform.support import Templates
 
@@ -51,8 +51,8 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     for part in legal.parts:
         if isinstance(part, Step):
             statement = part.statements[-1]
-            calls = {statement: partial(writer.lines, part)}
-            body += residual.lines(wrap(part.around, (statement,)), calls)  # type: ignore[arg-type]
+            calls: dict[Node, Call] = {statement: partial(writer.lines, part)}
+            body += residual.lines(wrap(part.around, (statement,)), calls)
         else:
             body += residual.lines(part)
     body = [*residual.declarations.values(), *body, *final_values(nest, set(tests))]
@@ -60,7 +60,7 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     texts = [spell(respell(test), RELATION) for test in _needed(tests)]
     flat, rows = _memory_tests(legal)
     if legal.tables:
-        work = max((_work(step) for step in legal.steps), key=len)
+        work = _work(max(legal.steps, key=lambda step: len(step.loops)))
         texts.append(f"recognize_worthwhile({work})")
         packed = {o.access.storage for step in legal.steps for o in step.operands if o.is_table}
         rows += [

@@ -42,7 +42,8 @@ def schedule(facts: Facts, steps: Sequence[Step]) -> list[Part]:
         calls = {group for group in waiting if isinstance(group, Step)}
         free = [g for g in waiting if g not in calls and not earlier[g] & calls]
         for chosen in _apart(free, earlier):
-            if body := keep(facts.nest.body, lambda n, chosen=chosen: group_of[n] in chosen):  # type: ignore[misc]
+            members = {node for node, group in group_of.items() if group in chosen}
+            if body := keep(facts.nest.body, members.__contains__):
                 parts.append(body)
         ready = [g for g in waiting if isinstance(g, Step) and not earlier[g] & calls]
         parts += ready

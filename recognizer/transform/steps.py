@@ -112,7 +112,8 @@ def _argument(value: Any, facts: Facts, statements: tuple[Assign, ...]) -> Argum
         case "true" | "false":
             return bool(value == "true")
         case ["count" | "place", name]:
-            return things[name]  # type: ignore[no-any-return]
+            found: Loop | Place = things[name]
+            return found
         case ["product", sign, [_, *outer], [_, *inner]]:
             return Product(sign, factors(outer), factors(inner))
         case ["input" | "output" as role, name, [_, *names], *conjugate]:

@@ -7,8 +7,8 @@ from recognizer.analysis.accesses import ROW, Access, Memory, Storage
 from recognizer.analysis.ranges import highest, lowest
 from recognizer.ir.expressions import Variable, as_poly
 from recognizer.ir.integers import hull
-from recognizer.ir.polynomial import Poly
-from recognizer.ir.spelling import describe_array, spell, spell_address
+from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.spelling import PRODUCT, spell, spell_address
 from recognizer.ir.traversal import substitute
 from recognizer.ir.types import LONG
 from recognizer.transform.overlap import require_evaluable, unbounded
@@ -25,15 +25,21 @@ class Table:
     width: Poly
     written: bool
 
-    @property
-    def name(self) -> str:
-        return describe_array(self.storage.base)
-
     def row(self, index: Poly | Variable = ROW_COUNTER) -> str:
         """The address of the first element that is used in a row."""
         return spell_address(
             substitute(as_poly(self.storage.base), {ROW: index}) + self.first_column
         )
+
+    def packed(self, element: str, column: Poly) -> str:
+        """Where a routine finds a column of the first row, in place or in the copy."""
+        skipped = column - self.first_column
+        start = f"({element} *){self.variable}.recognize_data"
+        return start if skipped == ZERO else f"{start} + {spell(skipped, PRODUCT)}"
+
+    @property
+    def packed_stride(self) -> str:
+        return f"{self.variable}.recognize_stride"
 
     def values(self) -> dict[str, str]:
         """What the template needs."""
@@ -42,7 +48,7 @@ class Table:
             "rows": spell(self.rows),
             "width": spell(self.width),
             "row": self.row(),
-            "first_row": self.row(Poly()),
+            "first_row": self.row(ZERO),
         }
 
 
