@@ -78,6 +78,22 @@ def test_a_template_is_rewritten_before_anything_uses_it(both, source):
     assert ran.library_calls == ["cblas_dgemm", "cblas_sgemm"]
 
 
+def test_a_named_type_is_reported_with_this_builds_routine():
+    path, flags = CASES / "plain" / "named_types.c", [f"-I{CASES}", "-DREAL=float"]
+    assert recognizer.rewrite(path, flags=flags).verdicts[1].routines == ("cblas_sgemm",)
+
+
+def test_a_file_that_includes_the_result_still_sees_its_names(source, tmp_path, libraries):
+    own = "#define SIZE 99\ntypedef double real;\nreal values[SIZE] = {3}, total;\n"
+    loop = "void square(void) { for (int i = 0; i < SIZE; i++) total += values[i] * values[i]; }"
+    source(rewritten(source(own + loop)), "new.c")
+    user = "int main(void) { values[SIZE - 1] = (real)4; square(); return total != 25; }"
+    program = build(
+        [source(f'#include "new.c"\n{user}', "user.c")], tmp_path / "user", link=libraries["cblas"]
+    )
+    assert run(program).library_calls == ["cblas_ddot"]
+
+
 def test_a_name_that_the_support_code_needs_moves_it_to_its_own_file(both, source):
     result, ran = both(source("static int getenv;\nint *use = &getenv;\n" + FLAT.read_text()))
     assert result.support and ran.library_calls

@@ -146,7 +146,8 @@ def _report(
     result: recognizer.Rewritten, options: recognizer.Options, sources: Sequence[str]
 ) -> None:
     for verdict in result.verdicts:
-        click.echo(presentation.verdict_line(verdict), err=True)
+        if verdict.concepts or verdict.file in result.files:
+            click.echo(presentation.verdict_line(verdict), err=True)
     if all(verdict.status == "refused" for verdict in result.verdicts):
         click.echo("nothing to rewrite", err=True)
         return

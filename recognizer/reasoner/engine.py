@@ -38,6 +38,7 @@ class Plan:
     implementation: str
     unit: str
     variant: str
+    reported_variant: str
     statements: tuple[str, ...]
     arguments: dict[str, Any]
 
@@ -99,7 +100,13 @@ class Engine:
         arguments: list[Argument] = [*proof.arguments]
         goal = term("planned", target, term(proof.concept, *arguments), Raw("N"), Raw("S"))
         return [
-            Plan(name, unit, variant, tuple(statements[1:]), {k: v for _, k, v in values[1:]})
+            Plan(
+                name,
+                unit,
+                *_variants(variant),
+                tuple(statements[1:]),
+                {k: v for _, k, v in values[1:]},
+            )
             for _, name, (_, unit, variant, statements, values) in self._about(
                 facts, "p(N, S)", goal
             )
@@ -122,6 +129,10 @@ class Engine:
         if outcome == "error":
             raise RecognizeError(f"the rules failed: {answers}")
         return list(answers[1:])
+
+
+def _variants(variant: str | list[str]) -> tuple[str, str]:
+    return (variant, variant) if isinstance(variant, str) else (variant[1], variant[2])
 
 
 def _proof(tree: list[Any]) -> Proof:

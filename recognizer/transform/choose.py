@@ -6,7 +6,7 @@ from functools import partial
 
 from recognizer.errors import unknown_name
 from recognizer.ir.nest import Loop, Opaque
-from recognizer.ir.statements import Function
+from recognizer.ir.statements import Function, expressions
 from recognizer.options import Options, Verdict
 from recognizer.reasoner.engine import Proof, engine
 from recognizer.reasoner.facts import Facts, TooComplex
@@ -104,6 +104,9 @@ class Chooser:
         loop = region.loop
         if region.function.instance == "":
             raise Refused("template", "no instance of it is known that an edit could single out")
+        in_header = loop.span.file != self._survey.path
+        if in_header and not any(node.type.is_floating for node in expressions((loop,))):
+            raise Refused("in-header", "it is in a header")  # a large one is slow to analyse
         try:
             versions = self._survey.facts(region.function, loop)
             proofs = [self._proofs(facts) for facts in versions]
@@ -112,7 +115,7 @@ class Chooser:
         if not any(proofs):
             raise _unmatched(versions)
         concepts[:] = concepts or [next(filter(None, proofs))[0].concept]
-        if loop.span.file != self._survey.path:
+        if in_header:
             raise Refused("in-header", "it is in a header")
         if bound > 0:
             raise Refused("pragma", "the pragma of a loop around it applies to it too")

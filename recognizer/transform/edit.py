@@ -68,7 +68,7 @@ def edit_for(
     proved = region.function.instance is None and readings[0].complete and versions[0].is_proved
     live = not proved or options.original == "keep"
     steps = [step for legal in versions for step in legal.steps]
-    calls = dict.fromkeys((step.concept, templates.routine(step.unit)) for step in steps)
+    calls = dict.fromkeys((step.concept, templates.routine(step.reported)) for step in steps)
     when = "" if proved else _when_the_original_runs(versions, region)
     headline = ", ".join(f"{concept} -> {routine}" for concept, routine in calls) + "."
     headline += f" The original runs if {when}." if when else ""

@@ -50,12 +50,16 @@ def shielded(shield: Shield, includes: str, body: str, settings: Iterable[str]) 
     early = [name for name in taken if not _UNCLAIMED.fullmatch(name)]
     # Renamed only after the headers, which may use x and y as members of a type already read.
     late = [name for name in taken if _UNCLAIMED.fullmatch(name) and name in used]
-    hidden = [f"#undef {name}" for name in _undefined(shield, settings)] + _renamed(early)
+    macros = _undefined(shield, settings)
+    hidden = [f'#pragma push_macro("{name}")\n#undef {name}' for name in macros] + _renamed(early)
+    restored = [f"#undef {name}" for name in early + late]
+    restored += [f'#pragma pop_macro("{name}")' for name in macros]
     return [
         _commented("The names above must not reach the headers and code below.", hidden),
         includes,
         _commented("The variables below must not shadow those above.", _renamed(late)),
         body,
+        _commented("Another file may include this one.", restored),
     ]
 
 

@@ -57,6 +57,8 @@ class Step:
 
     concept: str
     unit: Unit
+    reported: Unit
+    """The unit whose routine it comes down to in this build."""
     statements: tuple[Assign, ...]
     arguments: Mapping[str, Argument]
     loops: tuple[Loop, ...]
@@ -96,7 +98,14 @@ def resolve(plan: Plan, concept: str, facts: Facts) -> Step:
         raise Refused("narrowed-precision", "a part of the sum would be rounded early", lines)
     tested = tuple(loop for loop in loops_of(facts.contexts[statements[0]]) if loop not in around)
     return Step(
-        concept, Unit(plan.unit, plan.variant), statements, arguments, loops, around, tested
+        concept,
+        Unit(plan.unit, plan.variant),
+        Unit(plan.unit, plan.reported_variant),
+        statements,
+        arguments,
+        loops,
+        around,
+        tested,
     )
 
 

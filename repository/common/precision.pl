@@ -22,7 +22,7 @@ variant(Update, X, Y, Variant) :-
     routine(Input, Sum, Output, Fixed),
     (   generic_precision(_)
     ->  memberchk(Fixed, [s, d]),
-        Variant = real
+        Variant = real-Fixed
     ;   Variant = Fixed
     ).
 
