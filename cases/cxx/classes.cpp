@@ -72,6 +72,24 @@ void apply(const Pointer &a, const double *x, double *y) {
         for (int j = 0; j < a.order(); ++j) y[i] += a[i][j] * x[j];
 }
 
+class Pitched {
+    int pitch_;
+    double *v_;
+
+  public:
+    explicit Pitched(int pitch) : pitch_(pitch), v_(doubles(100)) {}
+    double &operator()(int r, int c) const { return v_[r * pitch_ + c]; }
+};
+
+void in_pairs(int n, const double *a, const Pitched &c) {
+    // expect: guarded matrix_matrix_product
+    for (int i = 0; i < n; ++i)
+        for (int j = 0; j < n; ++j) {
+            c(i, j) = 0;
+            for (int k = 0; k + 1 < n; k += 2) c(i, j) += a[i * n + k] * a[k * n + j] + a[i * n + k + 1] * a[k * n + n + j];
+        }
+}
+
 class Sealed {
     int n_;
     std::vector<double> v_;
@@ -126,6 +144,7 @@ int main() {
     Rows r(9, 9), s(9, 9);
     square(r, s), square(s, s), show(s.at(2, 5));
     apply(Pointer(10), doubles(10), doubles(10));
+    in_pairs(9, doubles(81), Pitched(11)), in_pairs(9, doubles(81), Pitched(4));
     Sealed p(10, doubles(100)), q(10, doubles(100));
     sealed(p, p, q), show(q.get(2, 3)), sealed(p, q, q), show(q.get(8, 7));
     Layer layer;

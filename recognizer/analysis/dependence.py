@@ -99,8 +99,8 @@ class Dependences:
     def condition(self, storage: Storage) -> list[Condition]:
         """What the answers about one storage take for granted."""
         test = self.layout(storage).test
-        name = describe_array(storage.base)
-        return [Condition(test, f"the strides of {name} make its elements overlap")] if test else []
+        otherwise = f"the strides of {describe_array(storage.base)} make its elements overlap"
+        return [Condition(test, otherwise, storage.base)] if test else []
 
     def conditions(self) -> list[Condition]:
         """The same for every storage whose elements' order matters."""

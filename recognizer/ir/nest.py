@@ -96,6 +96,8 @@ class Condition:
     test: Expr
     otherwise: str = field(compare=False)
     """What is the matter if it fails, to follow the word "if"."""
+    distinct: Expr | None = field(default=None, compare=False)
+    """The base of an array, if the test is that its strides keep its elements apart."""
 
 
 @dataclass(frozen=True)

@@ -113,19 +113,27 @@ def _form(record: Expr, name: str, args: tuple[Expr, ...], methods: list[Functio
 
 
 def _replaced(nest: Nest, public: dict[Poly, Call]) -> Nest:
+    tables: set[Expr | None] = set()
+
     def change(node: Expr) -> Expr:
         if call := public.get(Poly.of(node)):
             return call
         for pattern, call in public.items():
             for row, rest in _rows(node, pattern, public) if call.args else ():
                 start = replace(call, args=(as_expr(map_poly(row, change)),))
-                return start if rest is None else Element(map_poly(rest, change) + start, node.type)
+                if rest is None:
+                    return start
+                tables.add(pattern.base)
+                return Element(map_poly(rest, change) + start, node.type)
         return map_children(node, change)
 
+    body = map_body(nest.body, change)
+    # That the rows of a table are apart is tested by their addresses, without the stride.
+    needed = (each for each in nest.conditions if not each.distinct or each.distinct not in tables)
     return replace(
         nest,
-        body=map_body(nest.body, change),
-        conditions=tuple(replace(each, test=change(each.test)) for each in nest.conditions),
+        body=body,
+        conditions=tuple(replace(each, test=change(each.test)) for each in needed),
         finals=tuple((variable, map_poly(value, change)) for variable, value in nest.finals),
     )
 
