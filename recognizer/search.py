@@ -1,6 +1,7 @@
 """Proving a goal over a whole file, and describing each proof in the user's own names."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 
@@ -24,12 +25,19 @@ def search(survey: Survey, concept: str) -> list[Match]:
     """Each set of statements that is the concept, once, with every proof of it."""
     found: dict[Hashable, Match] = {}
     for function, nest in chain(*survey.nests()):
-        try:
+        with _within_limits(nest.span):
             _search(survey, function, nest, concept, found, set())
-        except (TooComplex, RecursionError):
-            where = f"{nest.span.file}:{nest.span.line}"
-            raise RecognizeError(f"{where}: this nest is too large to search") from None
     return sorted(found.values(), key=lambda match: (match.file, match.start_line))
+
+
+@contextmanager
+def _within_limits(span: Span) -> Iterator[None]:
+    try:
+        yield
+    except (TooComplex, RecursionError):
+        raise RecognizeError(
+            f"{span.file}:{span.line}: this nest is too large to analyse"
+        ) from None
 
 
 def _search(
@@ -103,7 +111,8 @@ def facts_listing(survey: Survey) -> str:
         for pair in _maximal(survey, function, nest)
     )
     for number, (function, version) in enumerate(versions, 1):
-        clauses += Facts(version, function.name, prefix=f"n{number}_").clauses
+        with _within_limits(version.span):
+            clauses += Facts(version, function.name, prefix=f"n{number}_").clauses
     return listing(clauses)
 
 

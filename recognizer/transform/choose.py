@@ -92,6 +92,8 @@ class Chooser:
                 readings.append(self._reading(Region(self._file, function, loop), bound, concepts))
             except Refused as refusal:
                 refusals.append(refusal)
+            except (TooComplex, RecursionError):
+                refusals.append(Refused("too-complex", "it is too large to analyse"))
         if not readings:
             raise refusals[0]
         edit = edit_for(readings[:_MOST_INSTANCES], self._options, self._templates, self._survey)
@@ -107,11 +109,8 @@ class Chooser:
         in_header = loop.span.file != self._survey.path
         if in_header and not any(node.type.is_floating for node in expressions((loop,))):
             raise Refused("in-header", "it is in a header")  # a large one is slow to analyse
-        try:
-            versions = self._survey.facts(region.function, loop)
-            proofs = [self._proofs(facts) for facts in versions]
-        except (TooComplex, RecursionError):
-            raise Refused("too-complex", "it is too large to analyse") from None
+        versions = self._survey.facts(region.function, loop)
+        proofs = [self._proofs(facts) for facts in versions]
         if not any(proofs):
             raise _unmatched(versions)
         concepts[:] = concepts or [next(filter(None, proofs))[0].concept]
