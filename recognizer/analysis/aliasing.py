@@ -201,4 +201,4 @@ def _plain(pointer: Expr) -> Expr:
 
 def _owns(container: Expr) -> bool:
     """Whether no other container can hold the same elements."""
-    return not container.type.name.partition("<")[0].endswith(("span", "shared_ptr"))
+    return container.type.template not in ("span", "shared_ptr")

@@ -84,7 +84,7 @@ class Types:
         if _CONTAINER.match(name):
             fixed = re.fullmatch(_STD + r"array<.*, (\d+)\w*>", name)
             element = self.of(type.get_template_argument_type(0))
-            is_pointer = name.partition("<")[0].endswith("_ptr")
+            is_pointer = Type("record", name).is_smart_pointer
             element = element.pointee if is_pointer and element.rank == 1 else element
             return Type("record", name, target=element, length=int(fixed[1]) if fixed else None)
         return Type("record", name)

@@ -98,9 +98,9 @@ def _operator(node: Op) -> _Text:
             return f"{end.name} - {start.name}", SUM
         case "cast", (value,):
             return f"({spell_type(node.type)}){spell(value, UNARY)}", UNARY
-        case "data", (container,) if "valarray" in container.type.name:
+        case "data", (container,) if container.type.template == "valarray":
             return f"&{spell(container, POSTFIX)}[0]", UNARY
-        case "data", (container,) if container.type.name.partition("<")[0].endswith("_ptr"):
+        case "data", (container,) if container.type.is_smart_pointer:
             return _member(container, "get()")
         case "data" | "size", (container,):
             return _member(container, f"{node.op}()")
@@ -159,7 +159,7 @@ def _element(address: Poly, type: Type) -> _Text:
     match base:
         case _ if offset == ZERO and (named := _referent(base)):
             head = named[0] if named[1] == POSTFIX else f"({named[0]})"
-        case Op("data", (container,)) if "_ptr<" not in container.type.name:
+        case Op("data", (container,)) if not container.type.is_smart_pointer:
             head = f"{spell(container, POSTFIX)}[{spell(offset)}]"
         case _:
             head = f"{spell(base, POSTFIX)}[{spell(offset)}]"

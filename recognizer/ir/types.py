@@ -70,6 +70,15 @@ class Type:
         """This type with all its array dimensions removed."""
         return self.pointee.element if self.kind == "array" else self
 
+    @property
+    def template(self) -> str:
+        """The bare name of the class template that this is an instance of, such as `vector`."""
+        return self.name.partition("<")[0].rpartition("::")[2]
+
+    @property
+    def is_smart_pointer(self) -> bool:
+        return self.template in ("unique_ptr", "shared_ptr")
+
     def holds(self, other: Type) -> bool:
         """Whether this integer type has every value of the other."""
         return self.limits[0] <= other.limits[0] and other.limits[1] <= self.limits[1]

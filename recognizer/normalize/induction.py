@@ -28,7 +28,13 @@ from recognizer.ir.integers import (
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, may_trap, substitute, walk
 from recognizer.ir.types import INT, LONG, SIZE, Type
-from recognizer.normalize.values import WRAPS, NoClosedForm, Values, operands_of_fmin
+from recognizer.normalize.values import (
+    WRAPS,
+    NoClosedForm,
+    Values,
+    operands_of_fmin,
+    pointer_difference,
+)
 
 State = dict[Variable, Poly]
 
@@ -201,7 +207,7 @@ def count_trips(
 
 def _count(test: Test, counter: Counter, forms: Mapping[Expr, Poly], values: Values) -> Poly:
     left, right = substitute(test.left, forms), substitute(test.right, forms)
-    gap = _pointer_gap(right, left) if left.base or right.base else right - left
+    gap = pointer_difference(right, left) if left.base or right.base else right - left
     slope, distance = gap.divide(Poly.of(counter))
     own = [e for e in entries(gap) if e.args[1] == Literal(counter.loop, INT)]
     if own or counter in counters(slope, distance) or slope == ZERO or test.op == "==":
@@ -234,13 +240,6 @@ def _count(test: Test, counter: Counter, forms: Mapping[Expr, Poly], values: Val
             values.require(at_least(substitute(left, {counter: trips})), WRAPS)
         return _unsigned(trips, "<=" if "=" in test.op else "<", low, high, values)
     return trips
-
-
-def _pointer_gap(right: Poly, left: Poly) -> Poly:
-    if right.base is None or left.base is None or left.base.type.pointee.rank:
-        raise NoClosedForm("its test compares unrelated pointers")
-    apart = ZERO if left.base == right.base else Poly.of(Op("-", (right.base, left.base), LONG))
-    return apart + (right - right.base) - (left - left.base)
 
 
 def _until_equal(distance: Poly, step: Poly) -> Poly:

@@ -148,7 +148,7 @@ class Values:
                 step = self.exact(offset) * _unit(start, type.pointee)
                 return start + step if op == "+" else start - step
             case "-", (left, right) if left.type.kind == "pointer":
-                return self.difference(left, right)
+                return pointer_difference(self.index(left), self.index(right))
             case "+", (left, right):
                 return self.index(left) + self.index(right)
             case "-", (left, right):
@@ -166,16 +166,6 @@ class Values:
                 if type.signed or type.wraps or (nonnegative(a) and nonnegative(b)):
                     return quotient(a, b) if op == "/" else a - quotient(a, b) * b
         return None
-
-    def difference(self, left: Expr, right: Expr) -> Poly:
-        """`left - right`, for two integers or for two pointers into one array."""
-        a, b = self.exact(left), self.exact(right)
-        if left.type.kind != "pointer":
-            return a - b
-        if left.type.pointee.rank or a.base is None or b.base is None:
-            raise NoClosedForm("a difference of pointers to arrays")
-        apart = ZERO if a.base == b.base else Poly.of(Op("-", (a.base, b.base), LONG))
-        return apart + (a - a.base) - (b - b.base)
 
     def _cast(self, inner: Expr, to: Type) -> Poly:
         if to == BOOL:
@@ -215,6 +205,14 @@ class Values:
         return extreme(
             "min" if (gap == then - otherwise) == ("<" in op) else "max", then, otherwise
         )
+
+
+def pointer_difference(left: Poly, right: Poly) -> Poly:
+    """`left - right`, for two addresses in one array."""
+    if left.base is None or right.base is None or left.base.type.pointee.rank:
+        raise NoClosedForm("a difference of pointers to arrays, or of unrelated ones")
+    apart = ZERO if left.base == right.base else Poly.of(Op("-", (left.base, right.base), LONG))
+    return apart + (left - left.base) - (right - right.base)
 
 
 def operands_of_fmin(node: Expr) -> tuple[Expr, Expr] | None:

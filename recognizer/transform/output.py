@@ -173,8 +173,7 @@ class _Writer:
 def _top(raw: bytes) -> int:
     """Where declarations go: after a byte order mark, and after an opening comment set apart."""
     start = len(_BOM) if raw.startswith(_BOM) else 0
-    code = lexer.code_only(raw)
     first = lexer.skip_blank(raw, start)
     line_start = max(raw.rfind(b"\n", 0, first) + 1, start)
-    apart = code[first : first + 1] == b"#" or raw[:line_start].endswith((b"\n\n", b"\n\r\n"))
+    apart = raw[first : first + 1] == b"#" or raw[:line_start].endswith((b"\n\n", b"\n\r\n"))
     return line_start if apart and not raw[line_start:first].strip() else start
