@@ -1,0 +1,33 @@
+"""The commands about this machine: flags and doctor."""
+
+import shlex
+import sys
+
+import click
+
+from recognizer.cli import presentation
+from recognizer.cli.shared import target_option, warn_of
+from recognizer.doctor import essential_checks
+from recognizer.targets import load_target
+from recognizer.toolchain import build_flags, target_checks
+
+
+@click.command()
+@target_option
+@click.option("--compile", "part", flag_value="compile", help="Only the flags for compiling.")
+@click.option("--link", "part", flag_value="link", help="Only the flags for linking.")
+def flags(target: str, part: str | None) -> None:
+    """Print the flags that build a target's output on this machine."""
+    build = build_flags(load_target(target))
+    chosen = getattr(build, part) if part else (*build.compile, *build.link)
+    click.echo(shlex.join(chosen))
+    warn_of(build.missing)
+
+
+@click.command()
+def doctor() -> None:
+    """Say what is installed, what is missing, and how to get it."""
+    essential = essential_checks()
+    for check in (*essential, *target_checks()):
+        click.echo(presentation.check_line(check))
+    sys.exit(not all(check.found for check in essential))

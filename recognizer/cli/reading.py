@@ -1,0 +1,96 @@
+"""The commands that only read source: query, facts, report and explain."""
+
+import sys
+from typing import Any
+
+import click
+
+import recognizer
+from recognizer.cli import presentation, reports
+from recognizer.cli.projects import Tree, database_option, tell_failures, tree_options
+from recognizer.cli.shared import (
+    assume_option,
+    compiler_flags,
+    flags_of,
+    outcome_of,
+    paths_argument,
+    rewriting_options,
+    target_option,
+)
+from recognizer.errors import RecognizeError
+from recognizer.explain import explain as explanation
+from recognizer.project.jobs import query_project
+from recognizer.reasoner.engine import engine
+from recognizer.rewriting.output import check_options
+from recognizer.survey import survey_of
+
+
+@click.command()
+@paths_argument
+@click.argument("goal")
+@click.option("--format", "form", type=click.Choice(["text", "json", "prolog"]), default="text")
+@tree_options
+def query(files: tuple[str, ...], goal: str, form: str, tree: Tree) -> None:
+    """Print the concept tree of each match of GOAL, such as matrix_matrix_r."""
+    if tree.is_project(files):
+        inputs = tree.inputs(files, compiler_flags())
+        found, failures = query_project(inputs, engine().concept(goal), tree.workers)
+        tell_failures(failures)
+    else:
+        found = recognizer.query(files, goal, flags=compiler_flags())
+    if form == "json":
+        click.echo(found.to_json())
+    for match in found.matches if form != "json" else ():
+        is_text = form == "text"
+        click.echo(
+            presentation.tree(match) if is_text else f"{presentation.prolog_term(match).text}."
+        )
+    if not found.matches:
+        click.echo(f"no match for {goal}", err=True)
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("file", type=click.Path())
+@database_option
+def facts(file: str, database: str | None) -> None:
+    """Print the facts of each nest, for swipl to consult."""
+    click.echo(recognizer.facts(file, flags=flags_of(file, database)), nl=False)
+
+
+@click.command()
+@paths_argument
+@rewriting_options
+@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text")
+@click.option("--check", is_flag=True, help="Exit 1 if something could be rewritten.")
+@tree_options
+def report(
+    files: tuple[str, ...], form: str, check: bool, assume: tuple[str, ...], tree: Tree, **rest: Any
+) -> None:
+    """List each nest with its concept and verdict, largest work first."""
+    outcome = outcome_of(files, recognizer.Options(assume=frozenset(assume), **rest), tree)
+    if form == "text":
+        click.echo("\n".join(reports.text(outcome)))
+    else:
+        click.echo(reports.as_json(outcome) if form == "json" else reports.as_sarif(outcome))
+    if not outcome.files:
+        raise RecognizeError("no file could be analysed")
+    sys.exit(check and any(each.status != "refused" for each in outcome.verdicts))
+
+
+@click.command()
+@click.argument("place", metavar="FILE:LINE")
+@click.argument("goal", required=False)
+@target_option
+@assume_option
+@database_option
+def explain(
+    place: str, goal: str | None, target: str, assume: tuple[str, ...], database: str | None
+) -> None:
+    """Say why the nest at a line is or is not rewritten, or how it falls short of GOAL."""
+    options = recognizer.Options(target=target, assume=frozenset(assume), only=(place,))
+    check_options(options)
+    file, _, line = place.rpartition(":")
+    survey = survey_of(file, flags_of(file, database))
+    for each in explanation(survey, int(line), goal, options):
+        click.echo(presentation.diagnostic(each, file, survey.raw))
