@@ -48,7 +48,7 @@ missing_packages() {
         has swipl || wanted+=(swi-prolog-nox)
     fi
     case $purpose in
-        test) wanted+=(git libblas-dev "clang-$clang" "${OPENCL[@]}") ;;
+        test) wanted+=(git cmake libblas-dev "clang-$clang" "${OPENCL[@]}") ;;
         bench)
             wanted+=("clang-$clang" "${OPENCL[@]}")
             # Older releases have no such package: their Polly is part of clang.
@@ -94,7 +94,10 @@ name_what_is_missing() {
         gcc -shared -x c /dev/null -o /dev/null -lOpenCL &>/dev/null ||
             missing+=("OpenCL's headers and loader, and a driver such as PoCL")
     fi
-    if [[ $purpose == test ]]; then has git || missing+=(git); fi
+    if [[ $purpose == test ]]; then
+        has git || missing+=(git)
+        has cmake || missing+=(cmake)
+    fi
     working_uv >/dev/null || python3 -c 'import ensurepip, venv' &>/dev/null ||
         missing+=("uv, or Python 3 with its venv module")
     ((${#missing[@]})) || return 0

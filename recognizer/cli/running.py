@@ -1,0 +1,73 @@
+"""The options of the commands that build and run the user's program."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+import click
+
+from recognizer.cli.projects import Tree, tree_options
+from recognizer.cli.shared import compiler_flags, paths_argument
+from recognizer.running import Program
+from recognizer.running.program import TIME_LIMIT
+
+
+def _words(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(text or ""))
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+_OPTIONS = (
+    click.option("--build", metavar="CMD", help="Build with this command, in the copy."),
+    click.option("--run", metavar="CMD", help="Run with this command, in the copy."),
+    click.option(
+        "--args", "arguments", metavar="WORDS", callback=_words, help="The program's arguments."
+    ),
+    click.option(
+        "--input",
+        "stdin",
+        type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+        help="Its standard input.",
+    ),
+    click.option("--link", metavar="FLAGS", callback=_words, help="Add these to every link."),
+    click.option(
+        "--root",
+        type=click.Path(exists=True, file_okay=False),
+        help="The tree to copy; by default, the working folder.",
+    ),
+    click.option(
+        "--time-limit",
+        type=click.FloatRange(0, 1e6, min_open=True),
+        default=TIME_LIMIT,
+        show_default=True,
+        metavar="SECONDS",
+        help="For the build command, and for the run.",
+    ),
+    click.option(
+        "--show-output", "shows_output", is_flag=True, help="Pass their output to standard error."
+    ),
+)
+_NAMES = ("build", "run", "arguments", "stdin", "link", "root", "time_limit", "shows_output")
+
+
+def program_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command a `Program` and a `Tree`. With `--build`, the paths default to `.`."""
+
+    @wraps(command)
+    def with_program(files: tuple[str, ...], tree: Tree, **rest: Any) -> None:
+        program = Program(inputs=(), **{name: rest.pop(name) for name in _NAMES})
+        if program.build and not program.run:
+            raise click.UsageError("--build needs --run, the command that runs what it has built")
+        if program.build and not files and not tree.database:
+            files = (program.root or ".",)
+        inputs = tree.inputs(files, compiler_flags())
+        command(program=replace(program, inputs=inputs, database=tree.database), tree=tree, **rest)
+
+    decorated = tree_options(with_program)
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return paths_argument(decorated)

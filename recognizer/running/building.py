@@ -1,0 +1,76 @@
+"""The commands that build the support code, and a program that has no build of its own."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from recognizer.frontend import is_cxx, is_header
+from recognizer.resources import REPOSITORY
+from recognizer.running.program import Instrumented, Program
+from recognizer.running.scratch import Scratch
+
+EXECUTABLE = "a.out"
+_ARCHIVE = "librecognize.a"
+_INCLUDES = ("-I", "-iquote", "-isystem")
+
+
+def compile_flags(added: Instrumented) -> list[str]:
+    """Instrumented code is not held to the project's warnings, which may be errors."""
+    return [*added.compile, "-w"]
+
+
+def link_flags(program: Program, added: Instrumented, folder: Path) -> list[str]:
+    """As an archive, the support code enters only the programs that call it."""
+    archive = [os.fspath(folder / _ARCHIVE)] * bool(added.support)
+    has_kernels = any(name.endswith(".cu") for name in added.support)
+    runtime = ["-lstdc++"] * has_kernels
+    return [*archive, *program.link, *added.link, *runtime, "-lm", "-pthread"]
+
+
+def support_commands(added: Instrumented, folder: Path, data: Path) -> Iterator[list[str]]:
+    """For the support files, once they lie in the folder."""
+    shared = [f"-I{REPOSITORY / 'running'}"]
+    shared += [f"-DRECOGNIZE_DATA={json.dumps(os.fspath(data), ensure_ascii=False)}"]
+    sources = [os.fspath(folder / name) for name in added.support if not is_header(name)]
+    for source in sources:
+        if source.endswith(".cu"):
+            compiler = _tool("NVCC", [*added.kernel_compiler, "-Xcompiler", "-fPIC"])
+        else:
+            compiler = [*_compiler(is_cxx(source, ())), "-fPIC", *shared, *compile_flags(added)]
+        yield [*compiler, "-O2", "-c", source, "-o", f"{source}.o"]
+    if sources:
+        yield ["ar", "rcs", os.fspath(folder / _ARCHIVE), *(f"{each}.o" for each in sources)]
+
+
+def program_commands(
+    program: Program, added: Instrumented, scratch: Scratch, folder: Path, executable: Path
+) -> Iterator[list[str]]:
+    """They run in the user's working folder, for the sake of relative flags, and only read it."""
+    sources = {each.path: each.flags for each in program.inputs if not is_header(each.path)}
+    objects = [os.fspath(folder / f"{number}.o") for number in range(len(sources))]
+    for (path, flags), result in zip(sources.items(), objects, strict=True):
+        beside = ["-iquote", os.fspath(Path(path).parent)]
+        includes = [*_copied_includes([*beside, *flags], scratch), *beside]
+        words = [*_compiler(is_cxx(path, flags)), "-O2", *includes, *flags, *compile_flags(added)]
+        yield [*words, "-c", os.fspath(scratch.place(path)), "-o", result]
+    flags = next(iter(sources.values()), ())
+    linker = _compiler(any(is_cxx(*each) for each in sources.items()))
+    words = [*linker, *objects, *flags, *compile_flags(added), "-x", "none"]
+    yield [*words, *link_flags(program, added, folder), "-o", os.fspath(executable)]
+
+
+def _copied_includes(flags: Sequence[str], scratch: Scratch) -> Iterator[str]:
+    """A header may be instrumented too, so the copy's folders are searched first."""
+    for flag, following in zip(flags, [*flags[1:], "."], strict=True):
+        for kind in filter(flag.startswith, _INCLUDES):
+            yield from (kind, os.fspath(scratch.place(flag.removeprefix(kind) or following)))
+
+
+def _compiler(cxx: bool) -> list[str]:
+    return _tool("CXX", ["c++"]) if cxx else _tool("CC", ["cc"])
+
+
+def _tool(variable: str, usual: Sequence[str]) -> list[str]:
+    return shlex.split(os.environ.get(variable, "")) or list(usual)

@@ -1,0 +1,161 @@
+"""One run: copy, instrument, build, run, and collect."""
+
+import os
+import re
+import shlex
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from recognizer.errors import RecognizeError
+from recognizer.running import building, compilers
+from recognizer.running.processes import Launcher, interruptible
+from recognizer.running.program import TIME_LIMIT, Instrumented, Program, Run, Trouble
+from recognizer.running.scratch import Scratch
+
+_BUILD_FILES = ("CMakeCache.txt", "Makefile", "build.ninja")
+_MOST_FILES, _MOST_BYTES = 5_000, 256 << 20
+
+
+def run_program(program: Program, added: Instrumented) -> Run:
+    """A build or a run that goes wrong is told in the result; only bad options raise."""
+    scratch = tempfile.TemporaryDirectory(prefix="recognize-", ignore_cleanup_errors=True)
+    try:
+        with interruptible(), scratch as folder:
+            return _Runner(program, added, Path(folder).resolve()).run()
+    except OSError as error:
+        raise RecognizeError(f"{error.filename or 'the copy'}: {error.strerror}") from None
+
+
+class _Runner:
+    def __init__(self, program: Program, added: Instrumented, folder: Path) -> None:
+        self._program, self._added = program, added
+        self._support, self._data = folder / "support", folder / "data"
+        self._roots = _roots(program)
+        self._shims = compilers.shims_in(folder / "compilers") if program.build else {}
+        self._scratch = Scratch(folder, self._roots, self._shims)
+        is_outside = _is_elsewhere(Path.cwd(), self._roots)
+        self._working = self._scratch.place(self._roots[0] if is_outside else Path.cwd())
+
+    def run(self) -> Run:
+        notes = self._copy()
+        seconds, trouble = 0.0, self._build()
+        if trouble is None:
+            start = time.monotonic()
+            trouble = self._execute()
+            seconds = time.monotonic() - start
+        if trouble:
+            trouble = replace(trouble, output=self._scratch.restored(trouble.output))
+        data = {file.name: file.read_bytes() for file in sorted(self._data.iterdir())}
+        return Run(data, seconds, trouble, notes)
+
+    def _copy(self) -> tuple[str, ...]:
+        """The working folder of a simple program may be anything, so only a small one is copied."""
+        program, scratch = self._program, self._scratch
+        sources = [Path(each.path) for each in program.inputs]
+        if program.build:
+            for path in self._added.files:
+                if _is_elsewhere(Path(path).resolve(), self._roots):
+                    raise RecognizeError(f"{path}: it is outside {self._roots[0]}; give --root")
+        is_whole = bool(program.build or program.root) or _is_small(scratch.entries(self._roots))
+        named = _paths_in([program.run or "", *program.arguments])
+        # An absolute path elsewhere needs no copy, while `../data` must be found from the copy.
+        files = [each for each in named if each.is_file() and not self._is_foreign(each)]
+        scratch.copy(scratch.entries([*sources, *files, *(self._roots if is_whole else ())]))
+        for path, text in self._added.files.items():
+            scratch.write(path, text)
+        for folder in (self._working, self._support, self._data):
+            folder.mkdir(parents=True, exist_ok=True)
+        for name, text in self._added.support.items():
+            (self._support / name).write_bytes(text)
+        said = "the working folder is large, so the program sees only the files that it is given"
+        return () if is_whole else (f"{said}; --root copies a folder whole",)
+
+    def _is_foreign(self, path: Path) -> bool:
+        return path.is_absolute() and _is_elsewhere(path.resolve(), self._roots)
+
+    def _build(self) -> Trouble | None:
+        program, added = self._program, self._added
+        commands = list(building.support_commands(added, self._support, self._data))
+        if not program.build:
+            executable = self._working / building.EXECUTABLE
+            executable.unlink(missing_ok=True)
+            commands += building.program_commands(
+                program, added, self._scratch, self._support, executable
+            )
+        limit = max(program.time_limit, TIME_LIMIT)
+        own = Launcher("build", Path.cwd(), os.environ, limit, program.shows_output)
+        trouble = next(filter(None, map(own.run, commands)), None)
+        if trouble or not program.build:
+            return trouble
+        link = building.link_flags(program, added, self._support)
+        compilers.write_shims(self._shims, building.compile_flags(added), link)
+        return self._launcher({}).run(self._shell(program.build))
+
+    def _execute(self) -> Trouble | None:
+        program = self._program
+        launcher = replace(self._launcher(self._added.environment), stage="run")
+        arguments = list(map(self._scratch.relocated_word, program.arguments))
+        if program.run:
+            command = self._shell(f"{program.run} {shlex.join(program.arguments)}")
+        else:
+            command = [f"./{building.EXECUTABLE}", *arguments]
+        if program.stdin == "-":
+            return launcher.run(command, sys.stdin.buffer)
+        with Path(program.stdin).open("rb") if program.stdin else nullcontext() as stream:
+            return launcher.run(command, stream)
+
+    def _launcher(self, settings: Mapping[str, str]) -> Launcher:
+        """The shims serve the run too, since a command such as `make test` may build."""
+        moved = {
+            name: self._scratch.relocated_word(value)
+            for name, value in os.environ.items()
+            if name in ("CC", "CXX", "LD_LIBRARY_PATH") and self._program.build
+        }
+        environment = {
+            **os.environ,
+            **moved,
+            "PATH": compilers.search_path(self._shims),
+            **settings,
+        }
+        program = self._program
+        return Launcher(
+            "build", self._working, environment, program.time_limit, program.shows_output
+        )
+
+    def _shell(self, command: str) -> list[str]:
+        return ["/bin/sh", "-c", self._scratch.relocated_word(command)]
+
+
+def _roots(program: Program) -> list[Path]:
+    """The tree, and any build folder outside it that the options name."""
+    root = Path(program.root or ".").resolve()
+    if not root.is_dir():
+        raise RecognizeError(f"{program.root}: No such folder")
+    named = _paths_in([program.build, program.database or ""]) if program.build else []
+    folders = [(each.parent if each.is_file() else each).resolve() for each in named]
+    builds = [each for each in folders if any((each / name).exists() for name in _BUILD_FILES)]
+    return list(dict.fromkeys([root, *(each for each in builds if _is_elsewhere(each, [root]))]))
+
+
+def _paths_in(texts: Iterable[str]) -> list[Path]:
+    """The existing files and folders that commands name."""
+    words = [word for text in texts for word in (text, *re.split(r"""[\s;&|<>()='"]+""", text))]
+    return [Path(word) for word in words if word and os.access(word, os.F_OK)]
+
+
+def _is_elsewhere(path: Path, roots: Iterable[Path]) -> bool:
+    return not any(map(path.is_relative_to, roots))
+
+
+def _is_small(entries: Iterable[Path]) -> bool:
+    size = 0
+    for count, path in enumerate(entries):
+        size += path.lstat().st_size if os.access(path, os.F_OK) else 0
+        if count > _MOST_FILES or size > _MOST_BYTES:
+            return False
+    return True
