@@ -18,14 +18,17 @@ File = str | os.PathLike[str]
 def query(files: File | Iterable[File], goal: str, *, flags: Sequence[str] = ()) -> Matches:
     """Find a concept, named by itself or by its goal, in source files."""
     concept = engine().concept(goal)
-    surveys = _surveys(files, flags)
-    found = tuple(match for survey in surveys for match in search(survey, concept))
-    return Matches(found, {survey.path: survey.digest for survey in surveys})
+    found = [search(survey, concept) for survey in _surveys(files, flags)]
+    return Matches(
+        tuple(match for each in found for match in each.matches),
+        {path: digest for each in found for path, digest in each.sources.items()},
+        tuple(skipped for each in found for skipped in each.skipped),
+    )
 
 
 def facts(file: File, *, flags: Sequence[str] = ()) -> str:
     """The facts of a file's nests, as Prolog source."""
-    return facts_listing(_surveys(file, flags)[0])
+    return facts_listing(_surveys(file, flags)[0])[0]
 
 
 def rewrite(

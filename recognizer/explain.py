@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from recognizer.errors import RecognizeError
 from recognizer.ir.statements import Function, Repeat, statements
+from recognizer.limits import TooComplex
 from recognizer.near_miss import nearest
 from recognizer.options import Options, Verdict
 from recognizer.parallel import legality as sharing
 from recognizer.reasoner.engine import Proof, engine
-from recognizer.reasoner.facts import Facts, TooComplex
+from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
+from recognizer.rewriting.choose import too_complex
 from recognizer.rewriting.output import rewrite_file
 from recognizer.survey import Survey
 
@@ -23,6 +25,9 @@ class Note:
 
 
 def explain(survey: Survey, line: int, goal: str | None, options: Options) -> list[Verdict | Note]:
+    for skipped in survey.program.skipped:
+        if skipped.file == survey.path and skipped.line <= line <= skipped.end_line:
+            return [too_complex(skipped)]
     function, nest = _nest_at(survey, line)
     concept = engine().concept(goal) if goal else None
     options = replace(options, only=(f"{survey.path}:{line}",), concept=())

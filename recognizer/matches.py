@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from recognizer.errors import RecognizeError
+from recognizer.limits import Skipped
 
 FORMAT = 1
 
@@ -42,6 +43,8 @@ class Matches:
 
     matches: tuple[Match, ...]
     sources: Mapping[str, str]
+    skipped: tuple[Skipped, ...] = ()
+    """What was not searched, since it is past a limit."""
 
     def to_json(self) -> str:
         return json.dumps({"version": FORMAT, **asdict(self)}, indent=2)

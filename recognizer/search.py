@@ -3,9 +3,8 @@
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 
-from recognizer.errors import RecognizeError
 from recognizer.ir.expressions import Expr, Variable
 from recognizer.ir.nest import Assign, Loop, Nest, Node, Opaque, nodes
 from recognizer.ir.polynomial import Poly
@@ -13,31 +12,36 @@ from recognizer.ir.spelling import describe
 from recognizer.ir.statements import Function, Repeat, Span, outermost_loops
 from recognizer.ir.traversal import map_poly, substitution
 from recognizer.ir.types import LONG
-from recognizer.matches import Evidence, Match
+from recognizer.limits import Skipped, TooComplex, excess
+from recognizer.matches import Evidence, Match, Matches
 from recognizer.reasoner.engine import Proof, engine
-from recognizer.reasoner.facts import Facts, TooComplex
-from recognizer.reasoner.terms import Raw, listing
+from recognizer.reasoner.facts import Facts
+from recognizer.reasoner.terms import Raw, listing, term
 from recognizer.survey import Survey
 from recognizer.text import readable
 
 
-def search(survey: Survey, concept: str) -> list[Match]:
+def search(survey: Survey, concept: str) -> Matches:
     """Each set of statements that is the concept, once, with every proof of it."""
     found: dict[Hashable, Match] = {}
-    for function, nest in chain(*survey.nests()):
-        with _within_limits(nest.span):
-            _search(survey, function, nest, concept, found, set())
-    return sorted(found.values(), key=lambda match: (match.file, match.start_line))
+    skipped = list(survey.program.skipped)
+    waiting = [(function, nest, set[Span]()) for function, nest in chain(*survey.nests())][::-1]
+    while waiting:  # An inner loop is searched again: to it, the counters around it are constants.
+        function, loop, seen = waiting.pop()
+        with _noting_excess(function, loop, skipped):
+            seen = seen | _search(survey, function, loop, concept, found, seen)
+        waiting += reversed([(function, inner, seen) for inner in outermost_loops(loop.body)])
+    matches = sorted(found.values(), key=lambda match: (match.file, match.start_line))
+    return Matches(tuple(matches), {survey.path: survey.digest}, tuple(dict.fromkeys(skipped)))
 
 
 @contextmanager
-def _within_limits(span: Span) -> Iterator[None]:
+def _noting_excess(function: Function, loop: Repeat, skipped: list[Skipped]) -> Iterator[None]:
     try:
         yield
-    except (TooComplex, RecursionError):
-        raise RecognizeError(
-            f"{span.file}:{span.line}: this nest is too large to analyse"
-        ) from None
+    except (TooComplex, RecursionError) as error:
+        span = loop.span
+        skipped.append(Skipped(span.file, span.line, span.end_line, function.name, excess(error)))
 
 
 def _search(
@@ -47,8 +51,8 @@ def _search(
     concept: str,
     found: dict[Hashable, Match],
     seen: set[Span],
-) -> None:
-    """An inner loop is searched again by itself: to it, the counters around it are constants."""
+) -> set[Span]:
+    """Adds the matches of one nest, and gives the loops that its normal forms count."""
     versions = survey.facts_for(concept, function, loop)
     for facts in versions:
         for proof in engine().prove(facts, concept):
@@ -61,9 +65,7 @@ def _search(
             first = found.setdefault(key, match)
             evidence = (*first.evidence, Evidence(facts.fingerprint, proof.arguments))
             found[key] = replace(first, evidence=tuple(dict.fromkeys(evidence)))
-    counted = {node.span for facts in versions for node in facts.contexts if isinstance(node, Loop)}
-    for inner in outermost_loops(loop.body):
-        _search(survey, function, inner, concept, found, seen | counted)
+    return {node.span for facts in versions for node in facts.contexts if isinstance(node, Loop)}
 
 
 def _nodes(proof: Proof, facts: Facts) -> list[Node]:
@@ -105,27 +107,32 @@ def operand(thing: Node | Expr, facts: Facts) -> str:
     return f"line {thing.span.line}" if isinstance(thing, Node) else describe(named(thing))
 
 
-def facts_listing(survey: Survey) -> str:
-    """The facts of every nest. Loops that an opaque statement hides are nests of their own."""
+def facts_listing(survey: Survey) -> tuple[str, list[Skipped]]:
+    """The facts of every nest, after a comment on each that is past a limit."""
     clauses: list[Raw] = []
-    versions = (
-        pair
-        for function, nest in chain(*survey.nests())
-        for pair in _maximal(survey, function, nest)
-    )
-    for number, (function, version) in enumerate(versions, 1):
-        with _within_limits(version.span):
-            clauses += Facts(version, function.name, prefix=f"n{number}_").clauses
-    return listing(clauses)
+    skipped = list(survey.program.skipped)
+    numbers = count(1)
+    waiting = list(chain(*survey.nests()))[::-1]
+    while waiting:
+        function, loop = waiting.pop()
+        hidden = list(outermost_loops(loop.body))
+        with _noting_excess(function, loop, skipped):
+            versions = survey.normal_forms(function, loop)
+            for version in versions:
+                clauses += Facts(version, function.name, prefix=f"n{next(numbers)}_").clauses
+            hidden = _hidden_loops(loop, versions)
+        waiting += [(function, inner) for inner in reversed(hidden)]
+    notes = (term("skipped", each.file, each.line, each.detail) for each in skipped)
+    return "".join(f"% {note.text}\n" for note in notes) + listing(clauses), skipped
 
 
-def _maximal(survey: Survey, function: Function, loop: Repeat) -> Iterator[tuple[Function, Nest]]:
-    versions = survey.normal_forms(function, loop)
-    yield from ((function, version) for version in versions)
-    hidden = [n.span for v in versions for n, _ in nodes(v.body) if isinstance(n, Opaque)]
-    waiting = list(outermost_loops(loop.body))
+def _hidden_loops(loop: Repeat, versions: list[Nest]) -> list[Repeat]:
+    """Loops that an opaque statement hides are nests of their own."""
+    opaque = [n.span for v in versions for n, _ in nodes(v.body) if isinstance(n, Opaque)]
+    found, waiting = [], list(outermost_loops(loop.body))
     for inner in waiting:
-        if any(span.contains(inner.span) and span != inner.span for span in hidden):
-            yield from _maximal(survey, function, inner)
+        if any(span.contains(inner.span) and span != inner.span for span in opaque):
+            found.append(inner)
         else:
             waiting += outermost_loops(inner.body)
+    return found

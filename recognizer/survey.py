@@ -1,11 +1,12 @@
 """One file, from its text to the facts of each loop. Everything is worked out on first use."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from recognizer import frontend, markers
+from recognizer import frontend, limits, markers
 from recognizer import text as lexer
 from recognizer.analysis.aliasing import Aliasing
 from recognizer.analysis.liveness import Liveness
@@ -41,6 +42,8 @@ class Survey:
         self.path = path
         self.flags = tuple(flags)
         self.raw = frontend.read_source(path)
+        if len(self.raw) > limits.FILE_BYTES:
+            raise RecognizeError(f"{path}: it is larger than {limits.FILE_BYTES:,} bytes")
         self.cxx = frontend.is_cxx(path, flags)
         self.support = markers.support(self.raw, path)
         text = self.raw
@@ -53,6 +56,7 @@ class Survey:
         self.as_written = AsWritten(self.written)
         self.directives = Directives(self.written)
         self._written_facts: dict[int, tuple[Repeat, Facts]] = {}
+        self._budgets: dict[int, limits.Budget] = defaultdict(limits.Budget)
         self._liveness: dict[int, Liveness] = {}
         self._facts: dict[int, tuple[Repeat, list[Facts]]] = {}
         """Each loop is held, so that no other takes its id."""
@@ -78,13 +82,14 @@ class Survey:
         return _sites((f, loop) for f in self.program.functions for loop in outermost_loops(f.body))
 
     def normal_forms(self, function: Function, loop: Repeat) -> list[Nest]:
+        self._check_size(function, loop)
         return normalize(loop, function, self.liveness(function), self.program)
 
     def facts(self, function: Function, loop: Repeat) -> list[Facts]:
         """The facts of each version of a loop, taken as a nest by itself."""
         if id(loop) not in self._facts:
             versions = self.normal_forms(function, loop)
-            self._facts[id(loop)] = loop, [Facts(nest, function.name) for nest in versions]
+            self._facts[id(loop)] = loop, [self._facts_of(nest, function) for nest in versions]
         return self._facts[id(loop)][1]
 
     def in_the_text(self, function: Function, loop: Repeat) -> tuple[Function, Repeat]:
@@ -99,12 +104,13 @@ class Survey:
     def written_facts(self, function: Function, loop: Repeat) -> Facts:
         """The facts of a loop as it is written."""
         if id(loop) not in self._written_facts:
+            self._check_size(function, loop)
             home, source = self.in_the_text(function, loop)
             nest = self.as_written.nest(source, home, self.liveness(home))
             vouched = "parallel" in {*self.directives.on(loop), *self.directives.on(function)}
             self._written_facts[id(loop)] = (
                 loop,
-                Facts(replace(nest, is_vouched=vouched), home.name),
+                self._facts_of(replace(nest, is_vouched=vouched), home),
             )
         return self._written_facts[id(loop)][1]
 
@@ -113,10 +119,15 @@ class Survey:
             return [self.written_facts(function, loop)]
         return self.facts(function, loop)
 
+    def _facts_of(self, nest: Nest, function: Function) -> Facts:
+        return Facts(nest, function.name, budget=self._budgets[function.key])
+
+    def _check_size(self, function: Function, loop: Repeat) -> None:
+        self._budgets[function.key].spend(0)
+        if sum(1 for _ in statements((loop,))) > limits.WRITTEN_STATEMENTS:
+            raise limits.TooComplex(f"it has more than {limits.WRITTEN_STATEMENTS:,} statements")
+
 
 def survey_of(path: str, flags: Sequence[str]) -> Survey:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-    try:
-        return Survey(path, flags)
-    except RecursionError:
-        raise RecognizeError(f"{path}: its statements are nested too deeply") from None
+    return Survey(path, flags)

@@ -99,12 +99,32 @@ planned(Targets, Match, Name, Step) :-
 
 %!  answer(+Template, :Goal, -Json) is det.
 %
-%   Json is `["ok", Solutions]`, `["limit", _]` or `["error", Message]`. In it, a compound term is an array that
-%   starts with its name, and a list is an array that starts with "[]".
+%   Json is `Result-Inferences`, with the result `ok(Solutions)`, `limit(_)`, `withheld(_)` or
+%   `error(Message)`. In it, a compound term is an array that starts with its name, and a list is an
+%   array that starts with "[]".
 
 answer(Template, Goal, Json) :-
-    catch(solutions(Template, Goal, Result), Error, error_result(Error, Result)),
-    with_output_to(string(Json), json(Result)).
+    statistics(inferences, Before),
+    catch(solutions(Template, Goal, Found), Error, error_result(Error, Found)),
+    statistics(inferences, After),
+    Inferences is After - Before,
+    (   retract(wanted)
+    ->  retractall(wanted),
+        Result = withheld([])
+    ;   Result = Found
+    ),
+    with_output_to(string(Json), json(Result-Inferences)).
+
+%!  withheld is det.
+%
+%   The body of facts that are worked out only on demand. The goal is then asked again, with them.
+%   The mark outlives a rule that catches the ball.
+
+:- dynamic wanted/0.
+
+withheld :-
+    assertz(wanted),
+    throw(withheld).
 
 solutions(Template, Goal, Result) :-
     call_with_inference_limit(findall(Template, Goal, All), 20_000_000, Outcome),

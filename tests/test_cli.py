@@ -135,11 +135,6 @@ def test_saved_matches_give_the_same_result_until_the_source_changes(source):
         ("int x;".encode("utf-16"), "facts input.c", "UTF-16"),
         (b"int x;\nint f( {", "query input.c scan_r", "input.c:2: "),
         (b'\n\n#include "gone.h"', "transform input.c", "input.c:3: 'gone.h' file not found"),
-        (
-            "void f(double *x) { for (int i = 0; i < 9; i++) {" + "x[i] += 1;" * 400 + "} }",
-            "facts input.c",
-            "input.c:1: this nest is too large",
-        ),
         (None, "query a.c matrix_matrx_r", "did you mean 'matrix_matrix_r'?"),
         (None, "transform a.c --target cubals", "did you mean 'cublas'?"),
         (None, "transform a.c --prefer gemm_by_gemm", "did you mean 'gemm_by_gemv'?"),

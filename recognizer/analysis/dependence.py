@@ -14,6 +14,7 @@ from recognizer.ir.nest import Assign, Body, Condition, Loop
 from recognizer.ir.polynomial import Monomial, Poly
 from recognizer.ir.spelling import describe_array
 from recognizer.ir.traversal import counters
+from recognizer.limits import ACCESS_PAIRS, TooComplex
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,16 @@ class Dependences:
 
     @cached_property
     def all(self) -> list[Dependence]:
-        return [
-            dependence
+        pairs = [
+            (source, sink)
             for storage in self.memory.written
             for source in self.memory.by_storage[storage]
             for sink in self.memory.by_storage[storage]
             if source.writes or sink.writes
-            for dependence in self._between(source, sink)
         ]
+        if sum(not source.storage.is_scalar for source, _ in pairs) > ACCESS_PAIRS:
+            raise TooComplex(f"more than {ACCESS_PAIRS:,} pairs of its accesses may meet")
+        return [dependence for pair in pairs for dependence in self._between(*pair)]
 
     def _between(self, source: Access, sink: Access) -> Iterator[Dependence]:
         common = common_loops(source, sink)

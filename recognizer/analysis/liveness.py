@@ -64,6 +64,8 @@ class Liveness:
         self.escaping = escaping(function)
         self._body = function.body
         self._after: dict[int, Live] = {}
+        self._at_body: dict[int, Live] = {}
+        """A loop's search goes on from its last result, or each level would double the work."""
         self._structured = not any(isinstance(each, Other) for each in statements(function.body))
         if self._structured:
             self._block(function.body, frozenset(), _Exits())
@@ -77,13 +79,17 @@ class Liveness:
         inside = {id(each) for each in statements((loop,))}
         others = (each for each in statements(self._body) if id(each) not in inside)
         read = variables(*(root for each in others for root in own_expressions(each)))
-        return self._statement(loop, frozenset(), _Exits()) | read | self.escaping
+        return self._afresh()._statement(loop, frozenset(), _Exits()) | read | self.escaping
 
     def entering(self, loop: Repeat) -> Live:
         """What an iteration of the loop may read before it has set it."""
-        own = copy(self)
-        own._after = {}
+        own = self._afresh()
         return own._block(loop.body + loop.step, frozenset(), _Exits()) | variables(loop.test)
+
+    def _afresh(self) -> "Liveness":
+        own = copy(self)
+        own._after, own._at_body = {}, {}
+        return own
 
     def _block(self, block: Block, live: Live, exits: _Exits) -> Live:
         for statement in reversed(block):
@@ -115,14 +121,14 @@ class Liveness:
 
     def _loop(self, loop: Repeat, after: Live) -> Live:
         self._after[id(loop)] = self._after.get(id(loop), frozenset()) | after
-        at_body: Live = frozenset()
+        at_body = self._at_body.get(id(loop), frozenset())
         while True:
             at_test = _before(loop.test, after | at_body)
             at_step = self._block(loop.step, at_test, _Exits())
             grown = at_body | self._block(loop.body, at_step, _Exits(after, at_step))
             if grown == at_body:
                 return self._block(loop.init, at_test if loop.tests_first else at_body, _Exits())
-            at_body = grown
+            at_body = self._at_body[id(loop)] = grown
 
 
 def _before(value: Expr, live: Live) -> Live:

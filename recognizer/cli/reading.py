@@ -22,6 +22,7 @@ from recognizer.explain import explain as explanation
 from recognizer.project.jobs import query_project
 from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import check_options
+from recognizer.search import facts_listing
 from recognizer.survey import survey_of
 
 
@@ -38,6 +39,8 @@ def query(files: tuple[str, ...], goal: str, form: str, tree: Tree) -> None:
         tell_failures(failures)
     else:
         found = recognizer.query(files, goal, flags=compiler_flags())
+    for skipped in found.skipped:
+        click.echo(skipped, err=True)
     if form == "json":
         click.echo(found.to_json())
     for match in found.matches if form != "json" else ():
@@ -55,7 +58,10 @@ def query(files: tuple[str, ...], goal: str, form: str, tree: Tree) -> None:
 @database_option
 def facts(file: str, database: str | None) -> None:
     """Print the facts of each nest, for swipl to consult."""
-    click.echo(recognizer.facts(file, flags=flags_of(file, database)), nl=False)
+    listing, skipped = facts_listing(survey_of(file, flags_of(file, database)))
+    click.echo(listing, nl=False)
+    for each in skipped:
+        click.echo(each, err=True)
 
 
 @click.command()

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from recognizer import limits
 from recognizer.frontend import calls, libclang
 from recognizer.frontend.libclang import Cursor, kind, operands
 from recognizer.frontend.macros import Use
 from recognizer.frontend.scope import Scope, qualified_name
+from recognizer.frontend.sizes import is_too_large
 from recognizer.frontend.types import is_reference
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
@@ -32,7 +34,6 @@ _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BO
 _CASTS = {"CSTYLE_CAST_EXPR", "CXX_FUNCTIONAL_CAST_EXPR", "CXX_STATIC_CAST_EXPR"}
 _CASTS |= {"CXX_REINTERPRET_CAST_EXPR", "CXX_CONST_CAST_EXPR"}
 _REFERENCE_CAST = re.compile(r"\([^()]*&\s*\)|\w+_cast\s*<[^()]*&\s*>")
-_DEEPEST = 100
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,10 @@ class Expressions:
         others = [other for other in siblings or () if other is not cursor]
         here = self._position = replace(outer, around=outer.around + others, depth=outer.depth + 1)
         try:
-            if here.depth > _DEEPEST:
-                return self._too_deep(cursor)
+            if here.depth > limits.EXPRESSION_DEPTH:
+                return self._unread(cursor, f"nested more than {limits.EXPRESSION_DEPTH} deep")
+            if here.depth == 1 and is_too_large(cursor):
+                return self._unread(cursor, f"of more than {limits.EXPRESSION_NODES:,} nodes")
             if here.in_constant or kind(cursor) == "UNEXPOSED_EXPR":
                 return self._lower(cursor)
             naming = self.scope.source.naming(cursor, here.around, here.inside)
@@ -75,7 +78,7 @@ class Expressions:
         finally:
             self._position = outer
 
-    def _too_deep(self, cursor: Cursor) -> Expr:
+    def _unread(self, cursor: Cursor, excess: str) -> Expr:
         found: list[Expr] = []
         waiting = [cursor]
         while waiting:
@@ -83,8 +86,7 @@ class Expressions:
             waiting += libclang.children(each)
             if kind(each) == "DECL_REF_EXPR":
                 found.append(self._reference(each, [], self._type(each)))
-        what = f"an expression nested more than {_DEEPEST} deep"
-        return Unknown(what, tuple(found), self._type(cursor))
+        return Unknown(f"an expression {excess}", tuple(found), self._type(cursor))
 
     def _all(self, cursors: list[Cursor]) -> tuple[Expr, ...]:
         return tuple(self.lower(cursor, cursors) for cursor in cursors)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from recognizer import text as lexer
-from recognizer.frontend import algorithms, lambdas, libclang, templates
+from recognizer.frontend import algorithms, lambdas, libclang, sizes, templates
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
 from recognizer.frontend.names import nested_names
@@ -18,6 +18,7 @@ from recognizer.frontend.types import Types, is_reference
 from recognizer.ir.expressions import Expr, Unknown, Variable, address_of
 from recognizer.ir.statements import Block, Function, Jump, Span, map_blocks, outermost_loops
 from recognizer.ir.types import OTHER, pointer_to
+from recognizer.limits import Skipped, TooComplex, excess
 
 _METHODS = {"CXX_METHOD", "CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION"}
 _FUNCTIONS = _METHODS | {"FUNCTION_DECL", "FUNCTION_TEMPLATE"}
@@ -58,9 +59,10 @@ class Functions:
         self._lambdas: dict[int, Function] = {}
         self._methods: dict[str, list[Cursor]] = {}
         self._sums: list[Function] = []
+        self._too_complex: dict[Span, Skipped] = {}
         self._words = cache(self._words_of)
         self._skipped = cache(lambda file: libclang.skipped_ranges(source.unit, file))
-        self._lowered = cache(self._lower)
+        self._lowered = cache(self._within_limits)
         self._is_loop_word = cache(
             lambda word: word in _LOOP_WORDS or source.macros.expands_to(word, _LOOP_WORDS)
         )
@@ -82,6 +84,10 @@ class Functions:
         ]
         found = [*map(self.lower, keys), *self._lambdas.values(), *self._sums]
         return tuple(f for f in found if f and any(outermost_loops(f.body)))
+
+    def too_complex(self) -> tuple[Skipped, ...]:
+        """The functions that `with_loops` has left out."""
+        return tuple(self._too_complex.values())
 
     def uninstantiated(self) -> list[Cursor]:
         """The templates with loops that this file never uses with floating-point numbers."""
@@ -141,6 +147,17 @@ class Functions:
         methods = self._methods[name] or [c for c in called if c.semantic_parent == record]
         public = (c for c in methods if c.access_specifier.name == "PUBLIC")
         return tuple(filter(None, (self._register(c) for c in public if not c.is_virtual_method())))
+
+    def _within_limits(self, key: int) -> Function | None:
+        try:
+            sizes.check_function(self._cursors[key])
+            return self._lower(key)
+        except (TooComplex, RecursionError) as error:
+            span, name = self._span(key), qualified_name(self._cursors[key])
+            if self._has_loops(key):
+                skipped = Skipped(span.file, span.line, span.end_line, name, excess(error))
+                self._too_complex[span] = skipped
+            return None
 
     def _lower(self, key: int) -> Function | None:
         cursor, span = self._cursors[key], self._span(key)

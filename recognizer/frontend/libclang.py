@@ -51,17 +51,22 @@ def is_expression(cursor: Cursor) -> bool:
     return bool(100 <= cursor._kind_id < 200)
 
 
+def _collect(child: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
+    found.append(child)
+    return 1
+
+
+_COLLECT = cindex.callbacks["cursor_visit"](_collect)
+
+
 def children(cursor: Cursor) -> list[Cursor]:
-    """The cursor's children, several times faster than `get_children`."""
-    found: list[Cursor] = []
-    unit = cursor._tu
-
-    def visit(child: Cursor, _parent: Cursor, _data: object) -> int:
-        child._tu = unit
-        found.append(child)
-        return 1
-
-    cindex.conf.lib.clang_visitChildren(cursor, cindex.callbacks["cursor_visit"](visit), None)
+    """The cursor's children, which it remembers. This is far faster than `get_children`."""
+    found: list[Cursor] | None = cursor.__dict__.get("_children")
+    if found is None:
+        found = cursor._children = []
+        cindex.conf.lib.clang_visitChildren(cursor, _COLLECT, found)
+        for child in found:
+            child._tu = cursor._tu
     return found
 
 

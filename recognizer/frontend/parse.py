@@ -20,6 +20,7 @@ _IRRELEVANT = re.compile(r"-(W(?!p,).*|pedantic.*|c|S|E|M[MDPG]*|[lL].+|g.*|fsan
 _LENIENT = (
     "-w",
     "-ferror-limit=0",
+    "-fbracket-depth=1024",
     "-Wno-implicit-function-declaration",
     "-Wno-implicit-int",
     "-Wno-int-conversion",

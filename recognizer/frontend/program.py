@@ -49,5 +49,6 @@ def _program(
         macros.unstable,
         macros.by_precision,
         frozenset(each.include.name for each in unit.get_includes()),
+        functions.too_complex(),
     )
     return program, functions

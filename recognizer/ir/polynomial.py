@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from recognizer import limits
 from recognizer.ir.frozen import node
 
 if TYPE_CHECKING:
@@ -60,6 +61,8 @@ class Poly:
 
     def __mul__(self, other: int | Expr | Poly) -> Poly:
         right = Poly.of(other).terms
+        if len(self.terms) * len(right) > limits.POLYNOMIAL_TERMS:
+            raise limits.TooComplex(f"an index has more than {limits.POLYNOMIAL_TERMS:,} terms")
         return Poly.sum((a + b, x * y) for a, x in self.terms for b, y in right)
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from recognizer.ir.statements import Function
+from recognizer.limits import Skipped
 
 
 @dataclass(frozen=True)
@@ -38,3 +39,5 @@ class Program:
     """Those of them that only pick a math function's precision, and the functions."""
     included: frozenset[str]
     """Every header that was read, the system's too."""
+    skipped: tuple[Skipped, ...]
+    """The functions with loops that are past a limit, and so not among `functions`."""

@@ -48,8 +48,7 @@ class _Query:
     goal: str
 
     def __call__(self, survey: Survey) -> Matches:
-        found = tuple(search(survey, engine().concept(self.goal)))
-        return Matches(found, {survey.path: survey.digest})
+        return search(survey, engine().concept(self.goal))
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,8 @@ def query_project(
         for match in each.matches
     }
     sources = {path: digest for each in every for path, digest in each.sources.items()}
-    return Matches(tuple(matches.values()), sources), failures
+    skipped = {replace(s, file=shown(s.file)): None for each in every for s in each.skipped}
+    return Matches(tuple(matches.values()), sources, tuple(skipped)), failures
 
 
 def rewrite_project(inputs: Sequence[Input], options: Options, workers: Workers) -> Outcome:

@@ -11,7 +11,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from recognizer.errors import RecognizeError, unknown_name
-from recognizer.reasoner.facts import Facts, TooComplex
+from recognizer.limits import Budget, TooComplex
+from recognizer.reasoner.facts import Facts
 from recognizer.reasoner.terms import Argument, Raw, term, text_of
 from recognizer.reasons import Refused
 from recognizer.resources import REPOSITORY, RULES
@@ -58,6 +59,10 @@ def _without_user_settings() -> Iterator[None]:
                 del os.environ[name]
             else:
                 os.environ[name] = value
+
+
+class _Withheld(Exception):
+    """A rule has asked for a fact that is not among the first clauses."""
 
 
 class Engine:
@@ -109,8 +114,9 @@ class Engine:
         goal = term("offers", [*target.split(",")], Raw("C"), Raw("N"))
         return [(concept, name) for _, concept, name in self._ask("i(C, N)", goal.text)]
 
-    def prove(self, facts: Facts, concept: str) -> list[Proof]:
-        return [_proof(tree) for tree in self._about(facts, "T", term("proof", concept, Raw("T")))]
+    def prove(self, facts: Facts, *concepts: str) -> list[Proof]:
+        goal = Raw(f"member(C, {text_of([*concepts])}), proof(C, T)")
+        return [_proof(tree) for tree in self._about(facts, "T", goal)]
 
     def plans(self, facts: Facts, proof: Proof, target: str) -> list[Plan | Refused]:
         arguments: list[Argument] = [*proof.arguments]
@@ -123,18 +129,30 @@ class Engine:
 
     def _about(self, facts: Facts, template: str, goal: Raw) -> list[Any]:
         with self._lock:
+            facts.budget.spend(0)
             if self._loaded is not facts:
-                self._ask("true", f"set_facts({text_of([*facts.clauses])})")
-                self._loaded = facts
-            return self._ask(template, goal.text)
+                self._set_facts(facts, facts.first_clauses)
+            try:
+                return self._ask(template, goal.text, facts.budget)
+            except _Withheld:
+                self._set_facts(facts, facts.clauses)
+                return self._ask(template, goal.text, facts.budget)
 
-    def _ask(self, template: str, goal: str) -> list[Any]:
+    def _set_facts(self, facts: Facts, clauses: list[Raw]) -> None:
+        self._ask("true", f"set_facts({text_of([*clauses])})")
+        self._loaded = facts
+
+    def _ask(self, template: str, goal: str, budget: Budget | None = None) -> list[Any]:
         """All the answers at once, as one piece of JSON: pyswip is slow to convert terms."""
         with self._lock:
             (solution,) = self._prolog.query(f"engine:answer({template}, ({goal}), Json)")
-        outcome, answers = json.loads(solution["Json"])
+        _, (outcome, answers), inferences = json.loads(solution["Json"])
+        if budget:
+            budget.spend(inferences)
+        if outcome == "withheld":
+            raise _Withheld
         if outcome == "limit":
-            raise TooComplex
+            raise TooComplex("a goal takes more than 20,000,000 inferences")
         if outcome == "error":
             raise RecognizeError(f"the rules failed: {answers}")
         return list(answers[1:])

@@ -2,11 +2,11 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 from recognizer.analysis.accesses import NEXT_ROW, Access, Storage, loads
-from recognizer.analysis.dependence import Dependences
+from recognizer.analysis.dependence import Dependence, Dependences
 from recognizer.analysis.privacy import private_storage
 from recognizer.ir.expressions import (
     Call,
@@ -37,22 +37,22 @@ from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.spelling import describe, describe_array
 from recognizer.ir.traversal import counters
 from recognizer.ir.types import Type
+from recognizer.limits import NORMAL_STATEMENTS, Budget, TooComplex
 from recognizer.reasoner.terms import Argument, Raw, atom, term
 
 _LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o", Exit: "x"}
-_MOST_STATEMENTS = 300
-
-
-class TooComplex(Exception):
-    """The nest has more statements, or a goal takes more inferences, than the limits allow."""
+_WITHHELD = Raw("(data_dep(_, _, _, _, _) :- engine:withheld)")
 
 
 class Facts:
     """The facts, and the way back from the atoms in them to the IR."""
 
-    def __init__(self, nest: Nest, function: str, prefix: str = "") -> None:
-        if sum(1 for _ in nodes(nest.body)) > _MOST_STATEMENTS:
-            raise TooComplex
+    def __init__(
+        self, nest: Nest, function: str, prefix: str = "", budget: Budget | None = None
+    ) -> None:
+        if sum(1 for _ in nodes(nest.body)) > NORMAL_STATEMENTS:
+            raise TooComplex(f"its normal form has more than {NORMAL_STATEMENTS} statements")
+        self.budget = budget or Budget()
         self.nest = nest
         self.dependences = Dependences(nest.body)
         self.things: dict[str, Node | Expr] = {}
@@ -70,13 +70,7 @@ class Facts:
             self._statement(node, context)
         for access in self._memory.accesses:
             self._access(access)
-        for each in self.dependences.all:
-            ends = (
-                Raw(f"{self._names[end.node]}:{self._names[end.place]}")
-                for end in (each.source, each.sink)
-            )
-            carrier = self._names[each.carrier] if each.carrier else "none"
-            self._add("data_dep", each.kind, *ends, self._names[each.source.storage], carrier)
+        self._before_dependences = len(self._facts)
         for loop in self.contexts if nest.is_as_written else ():
             if isinstance(loop, Loop):
                 for storage in private_storage(nest, loop, self._memory):
@@ -84,13 +78,23 @@ class Facts:
                 if nest.is_vouched and loop in nest.body:
                     self._add("vouched", self._names[loop])
 
-    @property
+    @cached_property
     def clauses(self) -> list[Raw]:
-        return list(self._facts)
+        others, at = list(self._facts), self._before_dependences
+        return [
+            *others[:at],
+            *dict.fromkeys(map(self._data_dep, self.dependences.all)),
+            *others[at:],
+        ]
 
     @property
+    def first_clauses(self) -> list[Raw]:
+        """Dependences cost the most, and in most nests every rule fails before it asks for one."""
+        return self.clauses if "clauses" in vars(self) else [*self._facts, _WITHHELD]
+
+    @cached_property
     def fingerprint(self) -> str:
-        return hashlib.sha256("".join(f.text for f in self._facts).encode()).hexdigest()[:16]
+        return hashlib.sha256("".join(f.text for f in self.clauses).encode()).hexdigest()[:16]
 
     def name_of(self, node: Node) -> str:
         return self._names[node]
@@ -130,6 +134,12 @@ class Facts:
                     self._add("sum_type", name, _type(node.precision))
             case Opaque(code):
                 self._add("opaque_r", name, code)
+
+    def _data_dep(self, dependence: Dependence) -> Raw:
+        names, source, sink = self._names, dependence.source, dependence.sink
+        ends = (Raw(f"{names[end.node]}:{names[end.place]}") for end in (source, sink))
+        carrier = names[dependence.carrier] if dependence.carrier else "none"
+        return term("data_dep", dependence.kind, *ends, names[source.storage], carrier)
 
     def _expression(self, node: Expr, loops: tuple[Loop, ...]) -> str:
         if isinstance(node, Index) and node.type.kind == "integer" and self._holds_data(node):

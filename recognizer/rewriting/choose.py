@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from recognizer.errors import RecognizeError
 from recognizer.ir.statements import Block, Statement, blocks, joined, statements
+from recognizer.limits import Skipped, TooComplex, excess
 from recognizer.options import Verdict
 from recognizer.reasons import NOT_SELECTED, Refused
 from recognizer.rewriting.estimate import iterations
@@ -36,6 +37,7 @@ class Chooser:
     def choose(self) -> Choice:
         found = self._choose_all(self.editor.survey.nests(), 0)
         told = tuple(each for each in found.verdicts if each.code != NOT_SELECTED)
+        told += tuple(map(too_complex, self.editor.survey.program.skipped))
         return Choice(with_holds(found.edits, self.editor), told)
 
     def _choose_all(self, sites: Sequence[Site], bound: int) -> Choice:
@@ -69,7 +71,7 @@ class Chooser:
             return None
         try:
             edit = self.editor.calls([(function, joined(first, second))], bound, [])
-        except Refused:
+        except (Refused, TooComplex):
             return None
         verdict = replace(edit.verdict, work=iterations(first) + iterations(second))
         return None if edit.streams else Choice((edit,), (verdict,))
@@ -115,10 +117,24 @@ class Chooser:
             raise
         except Refused as error:
             refusal = error
+        except (TooComplex, RecursionError) as error:
+            refusal = Refused("too-complex", excess(error))
         except Exception as error:  # no fault in one nest's analysis may end the run
             refusal = Refused("internal-error", f"a fault in recognize: {error!r}", (), True)
         verdict = _refused(Region(self.editor.file, *site[0]), concepts, refusal)
         return Choice((), (verdict,)), refusal.covers_inner_loops
+
+
+def too_complex(skipped: Skipped) -> Verdict:
+    """The one verdict of a function that is past a limit."""
+    return Verdict(
+        file=skipped.file,
+        line=skipped.line,
+        function=skipped.function,
+        status="refused",
+        code="too-complex",
+        detail=f"{skipped.function} is skipped, as {skipped.detail}",
+    )
 
 
 def _explained(refusal: Choice, inner: Choice) -> Choice:

@@ -7,11 +7,12 @@ from typing import TypeVar
 from recognizer.errors import unknown_name
 from recognizer.ir.nest import Opaque
 from recognizer.ir.statements import expressions
+from recognizer.limits import TooComplex, excess
 from recognizer.options import Options
 from recognizer.parallel import edit as threaded
 from recognizer.parallel import legality as sharing
 from recognizer.reasoner.engine import Plan, Proof, engine
-from recognizer.reasoner.facts import Facts, TooComplex
+from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
 from recognizer.rewriting.selection import Selection
 from recognizer.survey import Site, Survey
@@ -82,8 +83,8 @@ class Editor:
                 readings.append(read(Region(self.file, function, loop)))
             except Refused as refusal:
                 refusals.append(refusal)
-            except (TooComplex, RecursionError):
-                refusals.append(Refused("too-complex", "it is too large to analyse"))
+            except (TooComplex, RecursionError) as error:
+                refusals.append(Refused("too-complex", excess(error)))
         if not readings:
             raise refusals[0]
         return readings[:_MOST_INSTANCES]
@@ -180,7 +181,7 @@ class Editor:
     def _proofs(self, facts: Facts, concepts: Sequence[str]) -> list[Proof]:
         """Those of some concepts, with the most loops first."""
         if self._saved is None:
-            found = [proof for each in concepts for proof in engine().prove(facts, each)]
+            found = engine().prove(facts, *concepts)
         else:
             found = [Proof(*saved) for saved in self._saved.get(facts.fingerprint, ())]
         return sorted(found, key=lambda proof: _size(proof, facts), reverse=True)
