@@ -1,10 +1,11 @@
 """Finds each target's library on this machine, by looking at files only, so that it is quick."""
 
 import os
+import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +60,25 @@ def _own_flags(target: Target) -> BuildFlags:
     return flags._replace(
         compile=(*flags.compile, *target.fallback_flags, *fallback.compile),
         link=(*flags.link, *fallback.link),
+    )
+
+
+def build_command(
+    sources: Sequence[str],
+    cxx: bool,
+    flags: Sequence[str],
+    build: BuildFlags,
+    kernels: str | None,
+    kernel_compiler: Sequence[str],
+) -> str:
+    """`kernels` is the one of the sources, if any, that only its own compiler can build."""
+    inputs = [f"{each}.o" if each == kernels else each for each in sources]
+    words = ["c++" if cxx else "cc", "-O2", *flags, *build.compile, *inputs]
+    command = shlex.join([*words, "-o", Path(sources[0]).stem, *build.link, "-lm"])
+    if kernels is None:
+        return command
+    return (
+        f"{shlex.join([*kernel_compiler, '-O2', '-c', kernels, '-o', f'{kernels}.o'])} && {command}"
     )
 
 

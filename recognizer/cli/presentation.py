@@ -82,25 +82,6 @@ def diagnostic(said: Verdict | Note, file: str, source: bytes) -> str:
     return "\n".join([click.style(head, bold=True), *shown, *(f"      = {each}" for each in tail)])
 
 
-def build_command(
-    sources: Sequence[str],
-    cxx: bool,
-    flags: Sequence[str],
-    build: BuildFlags,
-    kernels: str | None,
-    kernel_compiler: Sequence[str],
-) -> str:
-    """`kernels` is the one of the sources, if any, that only its own compiler can build."""
-    inputs = [f"{each}.o" if each == kernels else each for each in sources]
-    words = ["c++" if cxx else "cc", "-O2", *flags, *build.compile, *inputs]
-    command = shlex.join([*words, "-o", Path(sources[0]).stem, *build.link, "-lm"])
-    if kernels is None:
-        return command
-    return (
-        f"{shlex.join([*kernel_compiler, '-O2', '-c', kernels, '-o', f'{kernels}.o'])} && {command}"
-    )
-
-
 def build_lines(
     support: str | None,
     defined: Sequence[str],

@@ -7,7 +7,7 @@ import click
 import recognizer
 from recognizer.cli.projects import Tree
 from recognizer.project.inputs import find_project
-from recognizer.project.jobs import Outcome, rewrite_project
+from recognizer.project.jobs import Outcome, Rewrite, rewrite_project
 from recognizer.rewriting.output import check_options
 from recognizer.targets import target_names
 
@@ -49,9 +49,11 @@ def flags_of(file: str, database: str | None) -> Sequence[str]:
     return find_project([file], database, flags, ()).inputs[0].flags if database else flags
 
 
-def outcome_of(files: Sequence[str], options: recognizer.Options, tree: Tree) -> Outcome:
+def outcome_of(
+    files: Sequence[str], options: recognizer.Options, tree: Tree, job: type[Rewrite] = Rewrite
+) -> Outcome:
     check_options(options)
-    return rewrite_project(tree.inputs(files, compiler_flags()), options, tree.workers)
+    return rewrite_project(tree.inputs(files, compiler_flags()), options, tree.workers, job)
 
 
 def warn_of(missing: Sequence[str]) -> None:

@@ -21,7 +21,7 @@ from recognizer.errors import RecognizeError
 from recognizer.files import unified_diff, write_all
 from recognizer.frontend import is_cxx, is_header
 from recognizer.targets import load_target
-from recognizer.toolchain import build_flags
+from recognizer.toolchain import build_command, build_flags
 
 
 @click.command()
@@ -120,7 +120,7 @@ def _tell_how_to_build(
     else:
         sources = [source for source in sources if not is_header(source)]
         cxx = any(is_cxx(path, flags) for path in result.files)
-        text = "build with: " + presentation.build_command(
+        text = "build with: " + build_command(
             sources, cxx, [*flags, *defined], build, kernels, target.kernel_compiler
         )
     click.echo(text, err=True)

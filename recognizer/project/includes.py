@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +12,13 @@ _SYSTEM = ("/usr/include", "/usr/local/include")
 
 
 class IncludeGuesser:
-    def __init__(self, files: Iterable[Path], flags: Sequence[str]) -> None:
+    def __init__(
+        self,
+        files: Iterable[Path],
+        flags: Sequence[str],
+        may_read: Callable[[Path], bool] = Path.is_file,
+    ) -> None:
+        self._may_read = may_read
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for file in files:
             self._by_name[file.name].append(file.resolve())
@@ -27,7 +33,7 @@ class IncludeGuesser:
         for file in seen:
             for name, is_quoted in self._included(file):
                 places = [*[file.parent] * is_quoted, *self._given, *folders]
-                found = next((p / name for p in places if (p / name).is_file()), None)
+                found = next((p / name for p in places if self._may_read(p / name)), None)
                 is_system = not is_quoted and any(Path(each, name).exists() for each in _SYSTEM)
                 if not found and not is_system and (found := self._nearest(name, seen[0])):
                     folders.append(found.parents[len(Path(name).parts) - 1])

@@ -53,13 +53,15 @@ class _Query:
 
 
 @dataclass(frozen=True)
-class _Rewrite:
+class Rewrite:
+    """The job for one file. A subclass may give more than a `Done` holds."""
+
     options: Options
     taken: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         options = replace(self.options, assume=frozenset())
-        return repr((options, sorted(self.options.assume), self.taken))
+        return repr((type(self).__name__, options, sorted(self.options.assume), self.taken))
 
     def __call__(self, survey: Survey) -> Done:
         taken = survey.program.names().functions.union(self.taken)
@@ -80,12 +82,14 @@ def query_project(
     return Matches(tuple(matches.values()), sources), failures
 
 
-def rewrite_project(inputs: Sequence[Input], options: Options, workers: Workers) -> Outcome:
-    results = workers.run(_Rewrite(options), inputs)
+def rewrite_project(
+    inputs: Sequence[Input], options: Options, workers: Workers, job: type[Rewrite] = Rewrite
+) -> Outcome:
+    results = workers.run(job(options), inputs)
     done = {each: result for each, result in results.items() if isinstance(result, Done)}
     defined = frozenset(name for result in done.values() for name in result.defines)
     if clashing := [each for each, result in done.items() if result.calls & defined]:
-        results |= workers.run(_Rewrite(options, tuple(sorted(defined))), clashing)
+        results |= workers.run(job(options, tuple(sorted(defined))), clashing)
     found, failures = _by_file(results)
     for path in [path for path, all in found.items() if len(set(map(_code, all))) > 1]:
         failures.append(Failure(path, "it is built in several ways, which need different edits"))

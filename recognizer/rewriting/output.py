@@ -24,7 +24,7 @@ from recognizer.transform.edit import Edit, KernelText
 from recognizer.transform.layout import line_end
 from recognizer.transform.support import Shield, Templates, Unit, templates_of
 
-_ASSUMPTIONS = ("no-alias", "well-conditioned", "in-bounds")
+ASSUMPTIONS = ("no-alias", "well-conditioned", "in-bounds")
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -50,8 +50,8 @@ class Done:
 
 def check_options(options: Options) -> None:
     load_target(options.target)
-    for assumption in options.assume - set(_ASSUMPTIONS):
-        raise unknown_name("assumption", assumption, _ASSUMPTIONS)
+    for assumption in options.assume - set(ASSUMPTIONS):
+        raise unknown_name("assumption", assumption, ASSUMPTIONS)
     if options.ifdef is not None and not re.fullmatch(r"[A-Za-z_]\w*", options.ifdef, re.ASCII):
         raise RecognizeError(f"'{options.ifdef}' is not a macro name")
     for place in options.only:
