@@ -48,18 +48,19 @@ class _Query:
     goal: str
 
     def __call__(self, survey: Survey) -> Matches:
-        found = tuple(search(survey, engine().concept(self.goal)))
-        return Matches(found, {survey.path: survey.digest})
+        return search(survey, engine().concept(self.goal))
 
 
 @dataclass(frozen=True)
-class _Rewrite:
+class Rewrite:
+    """The job for one file. A subclass may give more than a `Done` holds."""
+
     options: Options
     taken: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         options = replace(self.options, assume=frozenset())
-        return repr((options, sorted(self.options.assume), self.taken))
+        return repr((type(self).__name__, options, sorted(self.options.assume), self.taken))
 
     def __call__(self, survey: Survey) -> Done:
         taken = survey.program.names().functions.union(self.taken)
@@ -77,15 +78,18 @@ def query_project(
         for match in each.matches
     }
     sources = {path: digest for each in every for path, digest in each.sources.items()}
-    return Matches(tuple(matches.values()), sources), failures
+    skipped = {replace(s, file=shown(s.file)): None for each in every for s in each.skipped}
+    return Matches(tuple(matches.values()), sources, tuple(skipped)), failures
 
 
-def rewrite_project(inputs: Sequence[Input], options: Options, workers: Workers) -> Outcome:
-    results = workers.run(_Rewrite(options), inputs)
+def rewrite_project(
+    inputs: Sequence[Input], options: Options, workers: Workers, job: type[Rewrite] = Rewrite
+) -> Outcome:
+    results = workers.run(job(options), inputs)
     done = {each: result for each, result in results.items() if isinstance(result, Done)}
     defined = frozenset(name for result in done.values() for name in result.defines)
     if clashing := [each for each, result in done.items() if result.calls & defined]:
-        results |= workers.run(_Rewrite(options, tuple(sorted(defined))), clashing)
+        results |= workers.run(job(options, tuple(sorted(defined))), clashing)
     found, failures = _by_file(results)
     for path in [path for path, all in found.items() if len(set(map(_code, all))) > 1]:
         failures.append(Failure(path, "it is built in several ways, which need different edits"))
