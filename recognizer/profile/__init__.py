@@ -1,0 +1,1 @@
+"""Measuring a program's loops as it runs, and what follows from that."""

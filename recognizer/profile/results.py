@@ -1,0 +1,170 @@
+"""What a profile holds, and the JSON in which it is saved. docs/profile.md describes each field."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, is_dataclass
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from recognizer.errors import RecognizeError
+from recognizer.project.cache import digests
+
+FORMAT = 1
+
+Kind = Literal["true", "anti", "output"]
+Coalescing = Literal["coalesced", "broadcast", "strided", "irregular"]
+AdviceKind = Literal[
+    "transform",
+    "directive",
+    "independent",
+    "threaded",
+    "accumulation",
+    "reused-storage",
+    "sequential",
+    "shared-memory",
+    "constant-memory",
+]
+
+
+@dataclass(frozen=True)
+class Bin:
+    """A bar of a histogram. The value None gathers all that have no bar of their own."""
+
+    value: int | None
+    count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dependence:
+    kind: Kind
+    variable: str
+    file: str
+    line: int
+    """Of the later access."""
+    source_variable: str | None
+    source_line: int | None
+    """Of the earlier access, if that is a write."""
+    count: int
+    shortest: int | None
+    longest: int | None
+    distances: tuple[Bin, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loop:
+    line: int
+    depth: int
+    executions: int
+    trips: int | None
+    """In all executions together."""
+    most_trips: int | None
+    dependences: tuple[Dependence, ...] | None = None
+    """Those that it carried. None if it was not tracked."""
+    unseen: tuple[str, ...] = ()
+    """What it may do that the tracking does not see."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Strides:
+    """How many bytes the accesses moved from one iteration of a loop to the next."""
+
+    loop: int
+    bytes: tuple[Bin, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Array:
+    name: str
+    element_bytes: int
+    reads: int
+    writes: int
+    footprint: int
+    """The bytes that one execution touched, on average."""
+    reuse: float
+    """The accesses to each of those."""
+    strides: tuple[Strides, ...]
+    coalescing: Coalescing | None
+    """Along the nest's `thread_loop`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    kind: AdviceKind
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Nest:
+    file: str
+    line: int
+    end_line: int
+    function: str
+    seconds: float
+    share: float
+    own_share: float
+    """Without the other nests that it calls."""
+    loops: tuple[Loop, ...]
+    tracking: Literal["complete", "partial", "none"] = "none"
+    note: str | None = None
+    """Why the tracking is not complete."""
+    iterations: int | None = None
+    critical_path: int | None = None
+    parallelism: float | None = None
+    thread_loop: int | None = None
+    arrays: tuple[Array, ...] = ()
+    advice: tuple[Advice, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    seconds: float
+    nests: tuple[Nest, ...]
+    """Those that ran, the longest first."""
+    notes: tuple[str, ...]
+    problems: tuple[str, ...]
+    """How a build or a run went wrong. The rest is what was gathered until then."""
+    sources: Mapping[str, str]
+    """The SHA-256 of each file."""
+
+    def to_json(self) -> str:
+        return json.dumps({"version": FORMAT, **asdict(self)}, indent=2)
+
+    @staticmethod
+    def load(path: str | Path) -> "Profile":
+        """Lines mean nothing once a file has changed, so such a profile is refused."""
+        try:
+            saved = json.loads(Path(path).read_bytes())
+            if saved["version"] != FORMAT:
+                raise RecognizeError(f"{path}: expected version {FORMAT}, found {saved['version']}")
+            profile: Profile = _read(Profile, saved)
+        except OSError as error:
+            raise RecognizeError(f"{path}: {error.strerror}") from None
+        except json.JSONDecodeError as error:
+            raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise RecognizeError(f"{path}: not the JSON that `profile` writes") from None
+        for file, now in digests(profile.sources).items():
+            if now != profile.sources[file]:
+                state = "has changed since" if now else "is not found from this folder"
+                raise RecognizeError(f"{path}: {file} {state}; run `recognize profile` again")
+        return profile
+
+
+def _read(kind: Any, value: Any) -> Any:
+    """The value as an instance of the annotation."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(**{name: _read(t, value[name]) for name, t in get_type_hints(kind).items()})
+    if origin is UnionType or type(None) in parts:
+        return None if value is None else _read(parts[0], value)
+    if origin is tuple:
+        return tuple(_read(parts[0], each) for each in value)
+    if origin is Mapping:
+        return {name: _read(parts[1], each) for name, each in value.items()}
+    if kind is float:
+        return float(value)
+    if value not in parts and type(value) is not kind:
+        raise TypeError
+    return value
