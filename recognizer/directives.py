@@ -48,6 +48,10 @@ class Directives:
         """The directives of this loop or function itself."""
         return self._said.get(subject.span, {})
 
+    def assume(self, loop: Repeat, name: str) -> None:
+        """Go on as if the loop had this directive."""
+        self._said[loop.span][name] = ()
+
     def around(self, loop: Repeat) -> Said:
         """Those of the loop, of the loops around it, and of its function."""
         found: Said = {}

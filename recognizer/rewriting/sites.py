@@ -67,6 +67,11 @@ class Editor:
         edit = threaded.parallel_edit(readings, self.options, self.templates, self.survey)
         return self._if_allowed(edit)
 
+    def shares(self, site: Site) -> list[sharing.Parallel]:
+        """What `threads` makes of each reading of the loop."""
+        readings = self._readings(site, partial(self._shared, bound=0, concepts=[]))
+        return [each.parallel for each in readings]
+
     def _readings(self, site: Site, read: Callable[[Region], _R]) -> list[_R]:
         readings, refusals = [], []
         for function, loop in site:

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -19,6 +20,13 @@ _INCLUDES = ("-I", "-iquote", "-isystem")
 def compile_flags(added: Instrumented) -> list[str]:
     """Instrumented code is not held to the project's warnings, which may be errors."""
     return [*added.compile, "-w"]
+
+
+def source_flags(added: Instrumented, compiler: Sequence[str]) -> list[str]:
+    """For the user's own files."""
+    names = (Path(shutil.which(word) or word).resolve().name for word in compiler)
+    is_clang = any("clang" in name for name in (*names, *compiler))
+    return [*compile_flags(added), *(added.for_clang if is_clang else added.for_gcc)]
 
 
 def link_flags(program: Program, added: Instrumented, folder: Path) -> list[str]:
@@ -53,7 +61,8 @@ def program_commands(
     for (path, flags), result in zip(sources.items(), objects, strict=True):
         beside = ["-iquote", os.fspath(Path(path).parent)]
         includes = [*_copied_includes([*beside, *flags], scratch), *beside]
-        words = [*_compiler(is_cxx(path, flags)), "-O2", *includes, *flags, *compile_flags(added)]
+        compiler = _compiler(is_cxx(path, flags))
+        words = [*compiler, "-O2", *includes, *flags, *source_flags(added, compiler)]
         yield [*words, "-c", os.fspath(scratch.place(path)), "-o", result]
     flags = next(iter(sources.values()), ())
     linker = _compiler(any(is_cxx(*each) for each in sources.items()))

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from recognizer.resources import REPOSITORY
+from recognizer.running.building import source_flags
+from recognizer.running.program import Instrumented
 
 _NAME = re.compile(r"(\w+-){0,4}(cc|c\+\+|gcc|g\+\+|clang|clang\+\+|c89|c99|gfortran)(-[\d.]+)?")
 
@@ -25,13 +27,13 @@ def shims_in(folder: Path) -> dict[Path, Path]:
     return {file: folder / file.relative_to("/") for file in found if os.access(file, os.X_OK)}
 
 
-def write_shims(shims: Mapping[Path, Path], compile: Sequence[str], link: Sequence[str]) -> None:
+def write_shims(shims: Mapping[Path, Path], added: Instrumented, link: Sequence[str]) -> None:
     script = (REPOSITORY / "running" / "compiler.sh").read_text("utf-8")
     for compiler, shim in shims.items():
         values = {
             "@PATH@": [os.pathsep.join(os.get_exec_path())],
             "@COMPILER@": [os.fspath(compiler)],
-            "@COMPILE@": compile,
+            "@COMPILE@": source_flags(added, [os.fspath(compiler)]),
             "@LINK@": link,
         }
         text = script

@@ -35,6 +35,9 @@ class Instrumented:
     support: Mapping[str, bytes] = field(default_factory=dict)
     """Files that every link can draw on, by name. They may include "recognize_shared.h"."""
     compile: tuple[str, ...] = ()
+    for_gcc: tuple[str, ...] = ()
+    for_clang: tuple[str, ...] = ()
+    """More flags for one family of compilers. The support is built without them."""
     link: tuple[str, ...] = ()
     kernel_compiler: tuple[str, ...] = ()
     """The command that builds the `.cu` files among the support."""

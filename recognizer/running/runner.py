@@ -93,7 +93,7 @@ class _Runner:
         if trouble or not program.build:
             return trouble
         link = building.link_flags(program, added, self._support)
-        compilers.write_shims(self._shims, building.compile_flags(added), link)
+        compilers.write_shims(self._shims, added, link)
         return self._launcher({}).run(self._shell(program.build))
 
     def _execute(self) -> Trouble | None:
