@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, reading, transform
+from recognizer.cli import machine, reading, serve, transform
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
     FLAGS,
@@ -57,6 +57,7 @@ for _command in (
     reading.report,
     reading.explain,
     transform.transform,
+    serve.serve,
     machine.flags,
     machine.doctor,
 ):

@@ -19,7 +19,7 @@ from recognizer.cli.shared import (
 )
 from recognizer.errors import RecognizeError
 from recognizer.explain import explain as explanation
-from recognizer.project.jobs import query_project
+from recognizer.project.jobs import Rewrite, query_project
 from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import check_options
 from recognizer.search import facts_listing
@@ -67,15 +67,22 @@ def facts(file: str, database: str | None) -> None:
 @click.command()
 @paths_argument
 @rewriting_options
-@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text")
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json", "sarif", "html"]), default="text"
+)
 @click.option("--check", is_flag=True, help="Exit 1 if something could be rewritten.")
 @tree_options
 def report(
     files: tuple[str, ...], form: str, check: bool, assume: tuple[str, ...], tree: Tree, **rest: Any
 ) -> None:
     """List each nest with its concept and verdict, largest work first."""
-    outcome = outcome_of(files, recognizer.Options(assume=frozenset(assume), **rest), tree)
-    if form == "text":
+    from recognizer.web.report import RewriteAndView, as_html  # slow to load
+
+    options = recognizer.Options(assume=frozenset(assume), **rest)
+    outcome = outcome_of(files, options, tree, RewriteAndView if form == "html" else Rewrite)
+    if form == "html":
+        click.echo(as_html(outcome, options).encode())
+    elif form == "text":
         click.echo("\n".join(reports.text(outcome)))
     else:
         click.echo(reports.as_json(outcome) if form == "json" else reports.as_sarif(outcome))

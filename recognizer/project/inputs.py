@@ -11,7 +11,7 @@ from recognizer.errors import RecognizeError
 from recognizer.project.database import read_database
 from recognizer.project.includes import IncludeGuesser
 
-_SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
+SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 
 def _is_source(file: Path) -> bool:
-    return file.suffix in _SOURCES and not markers.is_support_file(file)
+    return file.suffix in SOURCES and not markers.is_support_file(file)
 
 
 def _is_excluded(path: str, patterns: Sequence[str]) -> bool:

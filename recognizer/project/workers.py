@@ -80,12 +80,17 @@ def _work(job: Callable[[Survey], _R], file: Input) -> tuple[Digests, _R]:
 def _outcome(task: "Future[tuple[Digests, _R]]", path: str) -> tuple[Digests, _R | Failure]:
     try:
         return task.result()
-    except RecognizeError as error:
-        message = str(error).removeprefix(f"{path}: ")
-    except TimeoutError:
-        message = f"it took more than {_MOST_SECONDS} s"
-    except ProcessExpired as error:
-        message = f"the process that read it crashed, with status {error.exitcode}"
     except Exception as error:
-        message = f"a fault in recognize: {error!r}"
-    return {}, Failure(path, message)
+        return {}, Failure(path, failure_of(error, _MOST_SECONDS).removeprefix(f"{path}: "))
+
+
+def failure_of(error: BaseException, most_seconds: int) -> str:
+    """Why a task in a pool of processes gave no result."""
+    match error:
+        case RecognizeError():
+            return str(error)
+        case TimeoutError():
+            return f"it took more than {most_seconds} s"
+        case ProcessExpired():
+            return f"the process that read it crashed, with status {error.exitcode}"
+    return f"a fault in recognize: {error!r}"

@@ -1,0 +1,1 @@
+"""What was found, to look at: the local page and the HTML report. Only `server` needs the extra."""

@@ -1,0 +1,94 @@
+"""All that the page shows about one file, worked out in the workspace."""
+
+import io
+import zipfile
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from recognizer.frontend import is_header
+from recognizer.options import Options, Rewritten
+from recognizer.reasoner.engine import engine
+from recognizer.rewriting.output import assemble, check_options, rewrite_file
+from recognizer.survey import Survey, survey_of
+from recognizer.targets import load_target
+from recognizer.toolchain import build_command, build_flags
+from recognizer.web.comparison import Addition
+from recognizer.web.listing import text_lines
+from recognizer.web.render import render
+from recognizer.web.view import view_of
+
+
+@dataclass(frozen=True)
+class Question:
+    file: str
+    flags: tuple[str, ...]
+    options: Options
+
+
+@dataclass(frozen=True)
+class Answer:
+    nests: str
+    changes: str
+    """Both are HTML."""
+    implementations: Mapping[str, list[str]]
+    """Of the concepts for which the target has several."""
+    downloads: Mapping[str, bytes]
+
+
+def answer(question: Question, confining: tuple[str, ...]) -> Answer:
+    """The workspace must be the working folder."""
+    options, path = question.options, Path(question.file)
+    check_options(options)
+    survey = survey_of(question.file, (*question.flags, *confining))
+    done = rewrite_file(survey, options, survey.program.names().functions, shared=False)
+    beside = (str(path.with_name(f"{path.stem}.{end}")) for end in ("support.c", "kernels.cu"))
+    result = assemble({survey.path: done}, options, *beside)
+    added = dict(each for each in (result.support, result.kernels) if each)
+    view = view_of(survey, done, options)
+    command = _command(question, survey.cxx, result, list(added))
+    downloads = {}
+    if done.text != done.original:
+        name = f"{path.stem}-{options.target.replace(',', '-')}"
+        files = {**_headers(survey), **result.files, **added}
+        downloads[f"{name}.zip"] = _archive(name, files, command)
+        downloads |= {Path(n).name: text for n, text in {**result.files, **added}.items()}
+    changes = render(
+        "changes",
+        view=view,
+        added=[Addition(name, tuple(text_lines(text))) for name, text in added.items()],
+        command=command,
+        downloads=list(downloads),
+        missing=build_flags(load_target(options.target)).missing,
+    )
+    return Answer(render("nests", view=view), changes, _implementations(options.target), downloads)
+
+
+def _command(question: Question, cxx: bool, result: Rewritten, added: list[str]) -> str:
+    target = load_target(question.options.target)
+    sources = [each for each in (question.file, *added) if not is_header(each)] or [question.file]
+    kernels = result.kernels[0] if result.kernels else None
+    build = build_flags(target)
+    return build_command(sources, cxx, question.flags, build, kernels, target.kernel_compiler)
+
+
+def _headers(survey: Survey) -> dict[str, bytes]:
+    """The workspace's headers that the file read."""
+    home, places = Path.cwd(), map(Path, sorted(survey.program.included))
+    return {str(p.relative_to(home)): p.read_bytes() for p in places if p.is_relative_to(home)}
+
+
+def _archive(folder: str, files: Mapping[str, bytes], command: str) -> bytes:
+    script = f'#!/bin/sh\ncd "$(dirname "$0")" && {command}\n'
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in {**files, "build.sh": script.encode()}.items():
+            archive.writestr(f"{folder}/{name}", text)
+    return stream.getvalue()
+
+
+def _implementations(target: str) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for concept, name in dict.fromkeys(engine().implementations(target)):
+        found[concept].append(name)
+    return {concept: names for concept, names in found.items() if len(names) > 1}

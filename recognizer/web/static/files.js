@@ -1,0 +1,58 @@
+// The files that the page holds. Until one is edited, its bytes stay exactly as they came.
+
+import { modelOf } from "./editor.js";
+
+export const MOST_BYTES = Number(document.body.dataset.mostBytes);
+
+/** By name. */
+export const held = new Map();
+
+export class HeldFile {
+  /** The origin is "served", "example" or "user". */
+  constructor(bytes, origin) {
+    this.original = bytes;
+    this.origin = origin;
+    try {
+      this.model = modelOf(new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes));
+    } catch {
+      this.model = modelOf(byteString(bytes));
+      this.isLatin1 = true;
+    }
+    this.firstVersion = this.model.getAlternativeVersionId();
+  }
+
+  get isEdited() {
+    return this.model.getAlternativeVersionId() !== this.firstVersion;
+  }
+
+  /** Whether the server cannot read it from the disk. */
+  get isSent() {
+    return this.origin !== "served" || this.isEdited;
+  }
+
+  get bytes() {
+    if (!this.isEdited) return this.original;
+    const text = this.model.getValue(undefined, true);
+    return this.isLatin1 && !/[^\0-\xff]/.test(text) ? bytesOf(text) : new TextEncoder().encode(text);
+  }
+}
+
+const byteString = (bytes) => Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+const bytesOf = (text) => Uint8Array.from(text, (character) => character.charCodeAt(0));
+
+export function checkSize(bytes) {
+  if (bytes > MOST_BYTES) throw new Error(`the page takes at most ${MOST_BYTES >> 20} MB of files at once`);
+}
+
+/** In base 64, by name. */
+export function sentFiles() {
+  const sent = [...held].filter(([, file]) => file.isSent).map(([name, file]) => [name, file.bytes]);
+  checkSize(sent.reduce((sum, [, bytes]) => sum + bytes.length, 0));
+  return Object.fromEntries(sent.map(([name, bytes]) => [name, btoa(byteString(bytes))]));
+}
+
+export function download(name, base64) {
+  const href = URL.createObjectURL(new Blob([bytesOf(atob(base64))], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,89 @@
+"""The files that the page may read: those under the served folder, and those that it sends."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from recognizer.errors import RecognizeError
+
+
+def served_files(root: Path | None) -> dict[str, Path]:
+    """Where each file really is, by its name under the root, which must be a real path itself."""
+    return dict(_files(root, "", root, (root,))) if root else {}
+
+
+def _files(
+    folder: Path, prefix: str, root: Path, around: tuple[Path, ...]
+) -> Iterator[tuple[str, Path]]:
+    """Hidden files are left out, and so are links to them, out of the root, or in a circle."""
+    entries = []
+    with suppress(OSError), os.scandir(folder) as found:
+        entries = [entry for entry in found if not entry.name.startswith(".")]
+    for entry in entries:
+        place = _target(entry, root) if entry.is_symlink() else folder / entry.name
+        if place and entry.is_file():
+            yield prefix + entry.name, place
+        elif place and entry.is_dir() and place not in around:
+            yield from _files(place, f"{prefix}{entry.name}/", root, (*around, place))
+
+
+def _target(link: os.DirEntry[str], root: Path) -> Path | None:
+    try:  # unless it is strict, `realpath` leaves the links after a broken one unresolved
+        place = Path(os.path.realpath(link, strict=True))
+    except OSError:
+        return None
+    is_hidden = any(part.startswith(".") for part in place.parts[len(root.parts) :])
+    return place if place.is_relative_to(root) and not is_hidden else None
+
+
+def check_name(name: str) -> None:
+    """It must stay inside a folder, and must not look like an option to a compiler."""
+    path = PurePosixPath(name)
+    is_plain = name.isprintable() and str(path) == name and name[0] not in "/-@"
+    if not is_plain or not path.parts or ".." in path.parts:
+        raise RecognizeError(f"{name!r} is not a file name such as src/a.c")
+
+
+class Workspace:
+    """A private folder with a link to each served file, or else the page's own version of it.
+
+    It holds no link to a folder, so no path that stays in it by its spelling can lead out of it.
+    """
+
+    def __init__(self, folder: Path, root: Path | None) -> None:
+        self.folder = folder
+        self.root = root
+        self._laid: dict[str, Path | bytes] = {}
+
+    def update(self, sent: Mapping[str, bytes]) -> dict[str, Path]:
+        """Lay the files out as they are now. Gives the real place of each."""
+        for name in sent:
+            check_name(name)
+        wanted: dict[str, Path | bytes] = {**served_files(self.root), **sent}
+        for name in [name for name, old in self._laid.items() if wanted.get(name) != old]:
+            self._remove(name)
+        for name, content in wanted.items():
+            if name not in self._laid:
+                self._add(name, content)
+        return {n: c if isinstance(c, Path) else self.folder / n for n, c in wanted.items()}
+
+    def _add(self, name: str, content: Path | bytes) -> None:
+        place = self.folder / name
+        try:
+            place.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, Path):
+                place.symlink_to(content)
+            else:
+                with place.open("xb") as stream:  # never through a link, into the user's file
+                    stream.write(content)
+        except OSError as error:
+            raise RecognizeError(f"{name}: {error.strerror}") from None
+        self._laid[name] = content
+
+    def _remove(self, name: str) -> None:
+        del self._laid[name]
+        with suppress(OSError):
+            (self.folder / name).unlink()
+            for parent in Path(name).parents[:-1]:
+                (self.folder / parent).rmdir()
