@@ -4,6 +4,7 @@ from recognizer.api import facts, query, rewrite
 from recognizer.errors import RecognizeError
 from recognizer.matches import Match, Matches
 from recognizer.options import Options, Rewritten, Verdict
+from recognizer.resources import using
 
 __all__ = [
     "Match",
@@ -15,4 +16,5 @@ __all__ = [
     "facts",
     "query",
     "rewrite",
+    "using",
 ]

@@ -2,7 +2,7 @@
 
 from recognizer import frontend
 from recognizer.errors import RecognizeError
-from recognizer.reasoner.engine import PROLOG_REMEDY, engine
+from recognizer.reasoner.engine import PROLOG_REMEDY, prolog_version
 from recognizer.toolchain import Check
 
 _HEADERS_REMEDY = "install clang's headers (Debian and Ubuntu: apt install libclang-common-19-dev)"
@@ -11,7 +11,7 @@ _HEADERS_REMEDY = "install clang's headers (Debian and Ubuntu: apt install libcl
 def essential_checks() -> list[Check]:
     """What no command can do without."""
     try:
-        prolog = Check("SWI-Prolog", True, engine().version(), PROLOG_REMEDY)
+        prolog = Check("SWI-Prolog", True, prolog_version(), PROLOG_REMEDY)
     except RecognizeError:
         prolog = Check("SWI-Prolog", False, "not found", PROLOG_REMEDY)
     headers = frontend.builtin_headers()

@@ -1,17 +1,18 @@
 """The targets: each is a folder of the repository, described by its `target.toml`."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
+from recognizer import trust
 from recognizer.errors import RecognizeError, unknown_name
-from recognizer.resources import REPOSITORY
+from recognizer.resources import cached_by_folders, folders, shown
 
 FORMAT = 1
-COMMON = REPOSITORY / "common"
+_FILE = "target.toml"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Target:
     """The contents of a `target.toml`; docs/units.md describes each key."""
 
     name: str
-    folder: Path
+    folders: tuple[Path, ...]
+    """Its folder in each repository, in order of precedence."""
     description: str
     library: Library
     driver: Driver | None
@@ -67,29 +69,72 @@ class Target:
     def parts(self) -> tuple["Target", ...]:
         return (self, *self.others)
 
+    @property
+    def template_folders(self) -> list[Path]:
+        common = (each.path / "common" for each in folders().repositories)
+        return [*(folder for part in self.parts for folder in part.folders), *common]
+
 
 def target_names() -> list[str]:
     """The names that `load_target` accepts, sorted."""
-    return sorted(path.parent.name for path in REPOSITORY.glob("*/target.toml"))
+    found = (file for each in folders().repositories for file in each.path.glob(f"*/{_FILE}"))
+    return sorted({file.parent.name for file in found})
 
 
-@cache
+@cached_by_folders
 def load_target(name: str) -> Target:
-    """Read a target's description."""
+    """Read a target's description. An added one gives only the keys that it changes."""
     if "," in name:
         return _combined(name, [load_target(each) for each in name.split(",")])
     if name not in target_names():
         raise unknown_name("target", name, target_names())
-    path = REPOSITORY / name / "target.toml"
+    table: dict[str, Any] = {}
+    for repository in reversed(folders().repositories):
+        if (file := repository.path / name / _FILE).is_file():
+            with _blaming(file):
+                own = _read(file)
+                table = _merged(table, own)
+                target = _target(name, table)
+                if repository.trust == "untrusted":
+                    _check_commands(own, file)
+    return target
+
+
+@contextmanager
+def _blaming(file: Path) -> Iterator[None]:
     try:
-        table = tomllib.loads(path.read_text("utf-8"))
-        if table["format"] != FORMAT:
-            raise RecognizeError(f"{path}: expected format {FORMAT}, found {table['format']}")
-        return _target(path.parent, table)
-    except tomllib.TOMLDecodeError as error:
-        raise RecognizeError(f"{path}: {error}") from None
+        yield
     except KeyError as error:
-        raise RecognizeError(f"{path}: the key {error} is missing") from None
+        raise RecognizeError(f"{shown(file)}: the key {error} is missing") from None
+    except RecursionError:
+        raise RecognizeError(f"{shown(file)}: its fallback leads back to it") from None
+    except (AttributeError, OSError, TypeError, ValueError) as error:
+        raise RecognizeError(f"{shown(file)}: {error}") from None
+
+
+def _read(file: Path) -> dict[str, Any]:
+    table = tomllib.loads(file.read_text("utf-8-sig"))
+    if table["format"] != FORMAT:
+        raise ValueError(f"expected format {FORMAT}, found {table['format']}")
+    for name, value in table.get("thresholds", {}).items():
+        if type(value) not in (int, float):
+            raise ValueError(f"the threshold {name} must be a number")
+    return table
+
+
+def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    both = (key for key in old.keys() & new if isinstance(old[key], dict))
+    return old | new | {key: old[key] | new[key] for key in both}
+
+
+def _check_commands(table: dict[str, Any], file: Path) -> None:
+    """Its flags and its compiler become commands that `verify` runs, and that users paste."""
+    remedy = trust.remedy_for("--repository")
+    for section in ("library", "fallback", "kernels"):
+        for key in ("flags", "compile"):
+            trust.check_flags(table.get(section, {}).get(key, ()), shown(file), remedy)
+    if (compiler := table.get("kernels", {}).get("compiler", "nvcc")) != "nvcc":
+        raise ValueError(f"the compiler '{compiler}' is not allowed here; {remedy}")
 
 
 def _combined(name: str, parts: list[Target]) -> Target:
@@ -106,19 +151,21 @@ def _combined(name: str, parts: list[Target]) -> Target:
     )
 
 
-def _target(folder: Path, table: dict[str, Any]) -> Target:
+def _target(name: str, table: dict[str, Any]) -> Target:
     driver = table.get("driver")
     fallback = table.get("fallback", {})
     shield, kernels = table.get("shield", {}), table.get("kernels")
     inherited = load_target(fallback["target"]) if fallback else None
     return Target(
-        name=folder.name,
-        folder=folder,
+        name=name,
+        folders=tuple(each.path / name for each in folders().repositories),
         description=table["description"],
         library=_library(table["library"]),
-        driver=Driver(driver["name"], tuple(driver["files"]), driver["remedy"]) if driver else None,
+        driver=Driver(driver["name"], _words(driver["files"]), driver["remedy"])
+        if driver
+        else None,
         fallback=fallback.get("target"),
-        fallback_flags=tuple(fallback.get("flags", ())),
+        fallback_flags=_words(fallback.get("flags", ())),
         build_settings=(*shield.get("keep", ()), *(inherited.build_settings if inherited else ())),
         shields_cplusplus=shield.get("cplusplus", True),
         thresholds={**(inherited.thresholds if inherited else {}), **table.get("thresholds", {})},
@@ -127,14 +174,22 @@ def _target(folder: Path, table: dict[str, Any]) -> Target:
 
 
 def _library(table: dict[str, Any]) -> Library:
+    if not table["providers"]:
+        raise ValueError("its library needs at least one provider")
     return Library(
         name=table["name"],
         remedy=table["remedy"],
         providers=tuple(
-            Provider(entry["name"], tuple(entry["headers"]), tuple(entry["libraries"]))
+            Provider(entry["name"], _words(entry["headers"]), _words(entry["libraries"]))
             for entry in table["providers"]
         ),
-        roots=tuple(table.get("roots", ())),
-        flags=tuple(table.get("flags", ())),
-        compile=tuple(table.get("compile", ())),
+        roots=_words(table.get("roots", ("/usr", "/usr/local"))),
+        flags=_words(table.get("flags", ())),
+        compile=_words(table.get("compile", ())),
     )
+
+
+def _words(value: Any) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
+        raise ValueError(f"expected a list of strings, found {value!r}")
+    return tuple(value)

@@ -1,8 +1,10 @@
-:- module(engine, [load_rules/1, set_facts/1, proof/2, answer/3]).
+:- module(engine, [set_facts/1, proof/2, answer/3]).
 
 /** <module> Proves goals, and answers the Python side in JSON */
 
 :- use_module(vocabulary).
+:- use_module(engine/loader).
+:- autoload('engine/reading', [error_text/2]).
 
 % Plans import the vocabulary as rules(vocabulary), wherever they are.
 :- prolog_load_context(directory, Rules),
@@ -21,26 +23,6 @@
 %   of the nest as it is.
 
 :- multifile plan/3.
-
-:- dynamic loading/0, load_error/1.
-
-%!  load_rules(+Files) is det.
-%
-%   Load the files, and throw the first error: by itself, loading only prints them.
-
-load_rules(Files) :-
-    setup_call_cleanup(assertz(loading),
-                       load_files(Files, [if(not_loaded), encoding(utf8), imports([])]),
-                       retractall(loading)),
-    (   retract(load_error(Error))
-    ->  retractall(load_error(_)),
-        throw(Error)
-    ;   true
-    ).
-
-user:message_hook(Error, error, _) :-
-    loading,
-    assertz(load_error(Error)).
 
 %!  set_facts(+Facts) is det.
 
@@ -99,23 +81,36 @@ planned(Targets, Match, Name, Step) :-
 
 %!  answer(+Template, :Goal, -Json) is det.
 %
-%   Json is `["ok", Solutions]`, `["limit", _]` or `["error", Message]`. In it, a compound term is an array that
-%   starts with its name, and a list is an array that starts with "[]".
+%   Json is `["ok", Solutions]`, `["limit", _]`, `["error", Text]` or `["mistake", File, Line, Text]`.
+%   In it, a compound term is an array that starts with its name, and a list is an array that starts
+%   with "[]".
 
 answer(Template, Goal, Json) :-
+    start_query,
     catch(solutions(Template, Goal, Result), Error, error_result(Error, Result)),
     with_output_to(string(Json), json(Result)).
 
 solutions(Template, Goal, Result) :-
     call_with_inference_limit(findall(Template, Goal, All), 20_000_000, Outcome),
     (   Outcome == inference_limit_exceeded
-    ->  Result = limit([])
+    ->  error_result(error(resource_error(inferences), _), Result)
+    ;   \+ ( ground(All), acyclic_term(All) )
+    ->  error_result(error(unbound_answer, _), Result)
     ;   list_to_set(All, Solutions),
         Result = ok(Solutions)
     ).
 
-error_result(Error, error(Message)) :-
-    format(atom(Message), "~q", [Error]).
+error_result(Error, Result) :-
+    (   Error = mistake(_, _, _)
+    ->  Result = Error
+    ;   running(File, Line)
+    ->  error_text(Error, Text),
+        Result = mistake(File, Line, Text)
+    ;   Error = error(resource_error(_), _)
+    ->  Result = limit([])
+    ;   error_text(Error, Text),
+        Result = error(Text)
+    ).
 
 json(Term) :-
     (   number(Term)

@@ -30,6 +30,9 @@ attempt((First, Rest), Rule, Furthest, Before, After) :-
     !,
     attempt(First, Rule, Furthest, Before, Between),
     attempt(Rest, Rule, Furthest, Between, After).
+attempt(loader:entered(File, Line), _, _, Met, Met) :-
+    !,
+    loader:entered(File, Line).
 attempt(maplist(Test, [First|Rest]), Rule, Furthest, Before, After) :-
     ground(Rest),
     !,

@@ -10,7 +10,8 @@ from recognizer.resources import REPOSITORY, RULES
 from tests.programs import CASES
 
 PROVE = """
-    use_module('{rules}/engine'), load_rules({files}), read_file_to_terms('{facts}', Facts, []),
+    use_module('{rules}/engine'), load_files({files}, [if(not_loaded), imports([])]),
+    read_file_to_terms('{facts}', Facts, []),
     forall(member(Concept, {concepts}),
            ( set_facts(Facts), findall(x, proof(Concept, _), _), set_facts(Facts),
              statistics(inferences, Before), findall(x, proof(Concept, _), Found),

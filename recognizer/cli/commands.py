@@ -9,6 +9,7 @@ import click
 
 import recognizer
 from recognizer.cli import machine, reading, transform
+from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
     FLAGS,
@@ -61,6 +62,7 @@ for _command in (
     machine.doctor,
 ):
     recognize.add_command(_command)
+add_folder_options(recognize)
 
 
 def main() -> None:

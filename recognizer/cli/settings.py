@@ -1,15 +1,17 @@
-"""The defaults in `recognize.toml`."""
+"""The defaults in `recognize.toml`. It is part of the analysed tree, so it is not trusted."""
 
 import tomllib
 from pathlib import Path
 from typing import Any
 
+from recognizer import trust
 from recognizer.errors import RecognizeError, unknown_name
 
 FORMAT = 1
 _FILE = Path("recognize.toml")
 _WORDS = ("target", "original", "ifdef", "support", "database")
-_LISTS = ("assume", "prefer", "only", "concept", "exclude", "flags")
+_FOLDERS = ("rules", "repository")
+_LISTS = ("assume", "prefer", "only", "concept", "exclude", "flags", *_FOLDERS)
 _TYPES = {"format": int, "jobs": int} | dict.fromkeys(_WORDS, str) | dict.fromkeys(_LISTS, list)
 _NAMES = {int: "a number", str: "a string", list: "a list of strings"}
 
@@ -21,10 +23,21 @@ def read_settings() -> dict[str, Any]:
         raise RecognizeError(f"{_FILE}: {error}") from None
     if (found := settings.pop("format", FORMAT)) != FORMAT:
         raise RecognizeError(f"{_FILE}: expected format {FORMAT}, found {found}")
+    settings |= {name: [settings[name]] for name in _FOLDERS if type(settings.get(name)) is str}
     for name, value in settings.items():
         if name not in _TYPES:
             raise RecognizeError(f"{_FILE}: {unknown_name('setting', name, _TYPES)}")
         items = value if isinstance(value, list) else ()
         if type(value) is not _TYPES[name] or not all(isinstance(each, str) for each in items):
             raise RecognizeError(f"{_FILE}: {name} must be {_NAMES[_TYPES[name]]}")
+    trust.check_flags(settings.get("flags", ()), _FILE, "give it after -- on the command line")
+    if "support" in settings:
+        _check_support(Path(settings["support"]))
     return settings
+
+
+def _check_support(path: Path) -> None:
+    remedy = "name it with --support"
+    trust.check_inside(path, Path(), _FILE, remedy)
+    if path.resolve().suffix not in (".c", ".cc", ".cpp", ".cxx"):
+        raise RecognizeError(f"{_FILE}: the support file {path} is no source file; {remedy}")

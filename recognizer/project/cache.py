@@ -11,7 +11,7 @@ from typing import Any
 from recognizer.errors import RecognizeError
 from recognizer.files import write_all
 from recognizer.matches import digest
-from recognizer.resources import REPOSITORY, RULES
+from recognizer.resources import REPOSITORY, RULES, cached_by_folders, folders
 
 Digests = dict[str, str | None]
 """The files that a result rests on, and what each held."""
@@ -51,10 +51,11 @@ def _digest_of(path: str) -> str | None:
         return None
 
 
-@cache
+@cached_by_folders
 def _version() -> str:
     """Of the code, the rules and the templates; so no entry outlives its format."""
-    roots = (Path(__file__).parents[1], RULES, REPOSITORY)
-    files = {file for root in roots for file in root.rglob("*.*")}
+    built_in = (Path(__file__).parents[1], RULES, REPOSITORY)
+    files = {file for root in built_in for file in root.rglob("*.*")}
     own = sorted(file for file in files if file.suffix in (".py", ".pl", ".j2", ".toml"))
-    return digest([file.read_bytes() for file in own])
+    added = [(each, digests(map(str, sorted(each.path.rglob("*"))))) for each in folders().added]
+    return digest([*(file.read_bytes() for file in own), ascii(added).encode()])

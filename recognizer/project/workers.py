@@ -15,6 +15,8 @@ from recognizer.errors import RecognizeError
 from recognizer.matches import digest
 from recognizer.project.cache import Cache, Digests, digests
 from recognizer.project.inputs import Input
+from recognizer.reasoner.engine import engine
+from recognizer.resources import adopt, folders
 from recognizer.survey import Survey, survey_of
 
 _MOST_SECONDS = 600
@@ -54,10 +56,12 @@ class Workers:
     ) -> Iterator[tuple[Input, Digests, _R | Failure]]:
         if not inputs:
             return
+        if folders().added:
+            engine()  # a mistake in a rule is told once, and not for each file
         count = min(self.count or os.cpu_count() or 1, len(inputs))
         # A process that has loaded Prolog cannot be forked.
         context: Any = multiprocessing.get_context("spawn" if "pyswip" in sys.modules else "fork")
-        pool: Any = ProcessPool(count, context=context)
+        pool: Any = ProcessPool(count, initializer=adopt, initargs=[folders()], context=context)
         earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             tasks = {pool.schedule(_work, [job, i], timeout=_MOST_SECONDS): i for i in inputs}

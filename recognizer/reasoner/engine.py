@@ -12,11 +12,13 @@ from weakref import WeakKeyDictionary
 
 from recognizer.errors import RecognizeError, unknown_name
 from recognizer.reasoner.facts import Facts, TooComplex
+from recognizer.reasoner.sources import sources
 from recognizer.reasoner.terms import Argument, Raw, term, text_of
 from recognizer.reasons import Refused
-from recognizer.resources import REPOSITORY, RULES
+from recognizer.resources import RULES, Folders, folders, shown
 
 PROLOG_REMEDY = "install SWI-Prolog 9 or later (Debian and Ubuntu: apt install swi-prolog-nox)"
+_LOCK = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -60,27 +62,50 @@ def _without_user_settings() -> Iterator[None]:
                 os.environ[name] = value
 
 
+@cache
+def _prolog() -> Any:
+    try:
+        with _without_user_settings():
+            from pyswip import Prolog
+    except Exception as error:  # pyswip fails in many ways without its library
+        raise RecognizeError(f"SWI-Prolog is missing ({error}); {PROLOG_REMEDY}") from None
+    list(Prolog.query(term("use_module", str(RULES / "engine.pl")).text))
+    return Prolog
+
+
+def _ask(template: str, goal: str) -> list[Any]:
+    """All the answers at once, as one piece of JSON: pyswip is slow to convert terms."""
+    with _LOCK:
+        (solution,) = _prolog().query(f"engine:answer({template}, ({goal}), Json)")
+    match json.loads(solution["Json"]):
+        case ["ok", [_, *answers]]:
+            return answers
+        case ["mistake", file, line, text]:
+            raise RecognizeError(f"{shown(file)}:{line}: {text}")
+        case ["error", text]:
+            raise RecognizeError(f"the rules failed: {text}")
+    raise TooComplex
+
+
+def prolog_version() -> str:
+    number: int = _ask("V", "current_prolog_flag(version, V)")[0]
+    return f"{number // 10000}.{number // 100 % 100}.{number % 100}"
+
+
 class Engine:
-    def __init__(self) -> None:
-        try:
-            with _without_user_settings():
-                from pyswip import Prolog
-        except Exception as error:  # pyswip fails in many ways without its library
-            raise RecognizeError(f"SWI-Prolog is missing ({error}); {PROLOG_REMEDY}") from None
-        self._prolog = Prolog
-        self._lock = threading.RLock()
+    """The rules of some folders. A later one takes its place in Prolog."""
+
+    def __init__(self, chosen: Folders) -> None:
         self._loaded: Facts | None = None
         self._plans = WeakKeyDictionary[Facts, dict[Raw, list[Plan | Refused]]]()
-        list(Prolog.query(term("use_module", str(RULES / "engine.pl")).text))
-        files = [*sorted(RULES.glob("concepts/*.pl")), *sorted(REPOSITORY.glob("*/plans.pl"))]
-        self._ask("true", term("load_rules", [str(file) for file in files]).text)
-        listed = self._ask("c(N, G, R)", "vocabulary:concept(N, G, R)")
+        _ask("true", term("load_rules", [*sources(chosen)]).text)
+        listed = _ask("c(N, G, R)", "vocabulary:concept(N, G, R)")
         self.roles: dict[str, list[str]] = {name: roles[1:] for _, name, _, roles in listed}
         self._goals: dict[str, str] = {
             asked: name for _, name, goal, _ in listed for asked in (name, goal)
         }
-        self.as_written: set[str] = set(self._ask("N", "vocabulary:as_written(N)"))
-        self._goals |= {o: name for _, o, name in self._ask("s(O, N)", "vocabulary:synonym(O, N)")}
+        self.as_written: set[str] = set(_ask("N", "vocabulary:as_written(N)"))
+        self._goals |= {o: name for _, o, name in _ask("s(O, N)", "vocabulary:synonym(O, N)")}
 
     def objections(self, facts: Facts, proof: Proof) -> list[Any]:
         """Why what would be a match is none, as terms."""
@@ -89,14 +114,10 @@ class Engine:
 
     def near_misses(self, facts: Facts, concept: str) -> list[Any]:
         """One term as rules/near_miss.pl describes it, or none if the concept has a match."""
-        self._ask("true", term("use_module", str(RULES / "near_miss.pl")).text)
+        _ask("true", term("use_module", str(RULES / "near_miss.pl")).text)
         return self._about(
             facts, "M", Raw(f"near_miss:{term('near_miss', concept, Raw('M')).text}")
         )
-
-    def version(self) -> str:
-        number: int = self._ask("V", "current_prolog_flag(version, V)")[0]
-        return f"{number // 10000}.{number // 100 % 100}.{number % 100}"
 
     def concept(self, goal: str) -> str:
         """The concept that a goal names."""
@@ -107,7 +128,7 @@ class Engine:
     def implementations(self, target: str) -> list[tuple[str, str]]:
         """Each concept that a target implements, with the implementation's name."""
         goal = term("offers", [*target.split(",")], Raw("C"), Raw("N"))
-        return [(concept, name) for _, concept, name in self._ask("i(C, N)", goal.text)]
+        return [(concept, name) for _, concept, name in _ask("i(C, N)", goal.text)]
 
     def prove(self, facts: Facts, concept: str) -> list[Proof]:
         return [_proof(tree) for tree in self._about(facts, "T", term("proof", concept, Raw("T")))]
@@ -122,22 +143,11 @@ class Engine:
         return known[goal]
 
     def _about(self, facts: Facts, template: str, goal: Raw) -> list[Any]:
-        with self._lock:
+        with _LOCK:
             if self._loaded is not facts:
-                self._ask("true", f"set_facts({text_of([*facts.clauses])})")
+                _ask("true", f"set_facts({text_of([*facts.clauses])})")
                 self._loaded = facts
-            return self._ask(template, goal.text)
-
-    def _ask(self, template: str, goal: str) -> list[Any]:
-        """All the answers at once, as one piece of JSON: pyswip is slow to convert terms."""
-        with self._lock:
-            (solution,) = self._prolog.query(f"engine:answer({template}, ({goal}), Json)")
-        outcome, answers = json.loads(solution["Json"])
-        if outcome == "limit":
-            raise TooComplex
-        if outcome == "error":
-            raise RecognizeError(f"the rules failed: {answers}")
-        return list(answers[1:])
+            return _ask(template, goal.text)
 
 
 def _plan(implementation: str, step: list[Any]) -> Plan | Refused:
@@ -154,6 +164,12 @@ def _proof(tree: list[Any]) -> Proof:
     return Proof(concept, tuple(arguments), tuple(map(_proof, children[1:])))
 
 
-@cache
+_loaded: dict[Folders, Engine] = {}
+
+
 def engine() -> Engine:
-    return Engine()
+    with _LOCK:
+        if folders() not in _loaded:
+            _loaded.clear()
+            _loaded[folders()] = Engine(folders())
+        return _loaded[folders()]

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +13,8 @@ from jinja2.environment import TemplateModule
 from jinja2.sandbox import SandboxedEnvironment
 
 from recognizer.errors import RecognizeError
-from recognizer.targets import COMMON, Target, load_target
+from recognizer.resources import cached_by_folders
+from recognizer.targets import Target, load_target
 from recognizer.transform import filters
 from recognizer.transform.shield import Shield, clashes, shielded
 
@@ -60,7 +60,7 @@ class Templates:
         self._target = target
         self._modules: dict[tuple[Unit, bool], TemplateModule] = {}
         self._environment = SandboxedEnvironment(
-            loader=FileSystemLoader([*(each.folder for each in target.parts), COMMON]),
+            loader=FileSystemLoader(target.template_folders),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
@@ -175,7 +175,7 @@ class Templates:
         return self._modules[unit, separate]
 
 
-@cache
+@cached_by_folders
 def templates_of(target: str) -> Templates:
     return Templates(load_target(target))
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from recognizer import targets
+from recognizer import using
 from recognizer.errors import RecognizeError
 from recognizer.targets import load_target, target_names
 from recognizer.toolchain import build_flags, target_checks
@@ -22,11 +22,10 @@ def test_an_unknown_target_suggests_the_nearest():
     ("text", "message"),
     [("format = 99", "expected format 1"), ("format = 1", "is missing"), ("[", "target.toml: ")],
 )
-def test_a_bad_description_is_reported(tmp_path, monkeypatch, text, message):
+def test_a_bad_description_is_reported(tmp_path, text, message):
     (tmp_path / "broken").mkdir()
     (tmp_path / "broken" / "target.toml").write_text(text)
-    monkeypatch.setattr(targets, "REPOSITORY", tmp_path)
-    with pytest.raises(RecognizeError, match=message):
+    with using(repository=tmp_path), pytest.raises(RecognizeError, match=message):
         load_target("broken")
 
 
