@@ -101,11 +101,6 @@ def cached_by_folders(function: Callable[_P, _R]) -> Callable[_P, _R]:
     return current
 
 
-def shown(path: str | Path) -> str:
-    """From the working folder, if it lies in that."""
-    return os.path.relpath(path) if Path(path).is_relative_to(Path.cwd()) else str(path)
-
-
 def _before(new: Iterable[Folder], old: tuple[Folder, ...]) -> tuple[Folder, ...]:
     known = {each.path for each in old}
     return (*dict.fromkeys(each for each in new if each.path not in known), *old)

@@ -9,7 +9,8 @@ from typing import Any
 
 from recognizer import trust
 from recognizer.errors import RecognizeError, unknown_name
-from recognizer.resources import cached_by_folders, folders, shown
+from recognizer.files import shown
+from recognizer.resources import cached_by_folders, folders
 
 FORMAT = 1
 _FILE = "target.toml"

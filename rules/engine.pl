@@ -42,7 +42,9 @@ proof(Concept, Tree) :-
     same_length(Roles, Arguments),
     Match =.. [Concept|Arguments],
     Tree = tree(Match, _),
-    prove(Tree).
+    start_query,
+    prove(Tree),
+    complete(Tree).
 
 prove(tree(Match, Children)) :-
     functor(Match, Concept, _),
@@ -67,7 +69,8 @@ steps(Goal, Module) -->
 
 offers(Targets, Concept, Name) :-
     member(Target, Targets),
-    implements(Target, Concept, Name).
+    implements(Target, Concept, Name),
+    complete(Concept-Name).
 
 %!  planned(+Targets, +Match, -Name, -Step) is nondet.
 %
@@ -77,25 +80,50 @@ planned(Targets, Match, Name, Step) :-
     functor(Match, Concept, _),
     offers(Targets, Concept, Name),
     once(Concept:Match),
-    plan(Name, Match, Step).
+    plan(Name, Match, Step),
+    complete(Step).
+
+complete(Answer) :-
+    (   ground(Answer),
+        acyclic_term(Answer)
+    ->  true
+    ;   throw(error(unbound_answer, _))
+    ).
 
 %!  answer(+Template, :Goal, -Json) is det.
 %
-%   Json is `["ok", Solutions]`, `["limit", _]`, `["error", Text]` or `["mistake", File, Line, Text]`.
-%   In it, a compound term is an array that starts with its name, and a list is an array that starts
-%   with "[]".
+%   Json is `Result-Inferences`, with the result `ok(Solutions)`, `limit(_)`, `withheld(_)`,
+%   `error(Text)` or `mistake(File, Line, Text)`. In it, a compound term is an array that starts with
+%   its name, and a list is an array that starts with "[]".
 
 answer(Template, Goal, Json) :-
     start_query,
-    catch(solutions(Template, Goal, Result), Error, error_result(Error, Result)),
-    with_output_to(string(Json), json(Result)).
+    statistics(inferences, Before),
+    catch(solutions(Template, Goal, Found), Error, error_result(Error, Found)),
+    statistics(inferences, After),
+    Inferences is After - Before,
+    (   retract(wanted)
+    ->  retractall(wanted),
+        Result = withheld([])
+    ;   Result = Found
+    ),
+    with_output_to(string(Json), json(Result-Inferences)).
+
+%!  withheld is det.
+%
+%   The body of facts that are worked out only on demand. The goal is then asked again, with them.
+%   The mark outlives a rule that catches the ball.
+
+:- dynamic wanted/0.
+
+withheld :-
+    assertz(wanted),
+    throw(withheld).
 
 solutions(Template, Goal, Result) :-
     call_with_inference_limit(findall(Template, Goal, All), 20_000_000, Outcome),
     (   Outcome == inference_limit_exceeded
     ->  error_result(error(resource_error(inferences), _), Result)
-    ;   \+ ( ground(All), acyclic_term(All) )
-    ->  error_result(error(unbound_answer, _), Result)
     ;   list_to_set(All, Solutions),
         Result = ok(Solutions)
     ).

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recognizer import frontend, markers
 from recognizer.errors import RecognizeError
+from recognizer.files import shown
 from recognizer.project.database import read_database
 from recognizer.project.includes import IncludeGuesser
 
@@ -47,12 +48,6 @@ def find_project(
         for each in found
     )
     return Project(tuple(dict.fromkeys(inputs)), tuple(notes))
-
-
-def shown(path: str | Path) -> str:
-    """One name for a file: relative if it lies under the working folder."""
-    place = Path(path).resolve()
-    return os.fspath(place.relative_to(Path.cwd()) if place.is_relative_to(Path.cwd()) else place)
 
 
 def _listed(paths: Sequence[str], database: str) -> list[Input]:

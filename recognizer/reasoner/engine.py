@@ -11,11 +11,13 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from recognizer.errors import RecognizeError, unknown_name
-from recognizer.reasoner.facts import Facts, TooComplex
+from recognizer.files import shown
+from recognizer.limits import Budget, TooComplex
+from recognizer.reasoner.facts import Facts
 from recognizer.reasoner.sources import sources
 from recognizer.reasoner.terms import Argument, Raw, term, text_of
 from recognizer.reasons import Refused
-from recognizer.resources import RULES, Folders, folders, shown
+from recognizer.resources import RULES, Folders, folders
 
 PROLOG_REMEDY = "install SWI-Prolog 9 or later (Debian and Ubuntu: apt install swi-prolog-nox)"
 _LOCK = threading.RLock()
@@ -62,6 +64,10 @@ def _without_user_settings() -> Iterator[None]:
                 os.environ[name] = value
 
 
+class _Withheld(Exception):
+    """A rule has asked for a fact that is not among the first clauses."""
+
+
 @cache
 def _prolog() -> Any:
     try:
@@ -73,18 +79,23 @@ def _prolog() -> Any:
     return Prolog
 
 
-def _ask(template: str, goal: str) -> list[Any]:
+def _ask(template: str, goal: str, budget: Budget | None = None) -> list[Any]:
     """All the answers at once, as one piece of JSON: pyswip is slow to convert terms."""
     with _LOCK:
         (solution,) = _prolog().query(f"engine:answer({template}, ({goal}), Json)")
-    match json.loads(solution["Json"]):
+    _, outcome, inferences = json.loads(solution["Json"])
+    if budget:
+        budget.spend(inferences)
+    match outcome:
+        case ["withheld", _]:
+            raise _Withheld
         case ["ok", [_, *answers]]:
             return answers
         case ["mistake", file, line, text]:
             raise RecognizeError(f"{shown(file)}:{line}: {text}")
         case ["error", text]:
             raise RecognizeError(f"the rules failed: {text}")
-    raise TooComplex
+    raise TooComplex("a goal takes more than 20,000,000 inferences")
 
 
 def prolog_version() -> str:
@@ -98,7 +109,7 @@ class Engine:
     def __init__(self, chosen: Folders) -> None:
         self._loaded: Facts | None = None
         self._plans = WeakKeyDictionary[Facts, dict[Raw, list[Plan | Refused]]]()
-        _ask("true", term("load_rules", [*sources(chosen)]).text)
+        _ask("true", f"set_facts([]), {term('load_rules', [*sources(chosen)]).text}")
         listed = _ask("c(N, G, R)", "vocabulary:concept(N, G, R)")
         self.roles: dict[str, list[str]] = {name: roles[1:] for _, name, _, roles in listed}
         self._goals: dict[str, str] = {
@@ -130,8 +141,9 @@ class Engine:
         goal = term("offers", [*target.split(",")], Raw("C"), Raw("N"))
         return [(concept, name) for _, concept, name in _ask("i(C, N)", goal.text)]
 
-    def prove(self, facts: Facts, concept: str) -> list[Proof]:
-        return [_proof(tree) for tree in self._about(facts, "T", term("proof", concept, Raw("T")))]
+    def prove(self, facts: Facts, *concepts: str) -> list[Proof]:
+        goal = Raw(f"member(C, {text_of([*concepts])}), proof(C, T)")
+        return [_proof(tree) for tree in self._about(facts, "T", goal)]
 
     def plans(self, facts: Facts, proof: Proof, target: str) -> list[Plan | Refused]:
         arguments: list[Argument] = [*proof.arguments]
@@ -144,10 +156,18 @@ class Engine:
 
     def _about(self, facts: Facts, template: str, goal: Raw) -> list[Any]:
         with _LOCK:
+            facts.budget.spend(0)
             if self._loaded is not facts:
-                _ask("true", f"set_facts({text_of([*facts.clauses])})")
-                self._loaded = facts
-            return _ask(template, goal.text)
+                self._set_facts(facts, facts.first_clauses)
+            try:
+                return _ask(template, goal.text, facts.budget)
+            except _Withheld:
+                self._set_facts(facts, facts.clauses)
+                return _ask(template, goal.text, facts.budget)
+
+    def _set_facts(self, facts: Facts, clauses: list[Raw]) -> None:
+        _ask("true", f"set_facts({text_of([*clauses])})")
+        self._loaded = facts
 
 
 def _plan(implementation: str, step: list[Any]) -> Plan | Refused:

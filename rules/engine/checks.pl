@@ -1,4 +1,4 @@
-:- module(checks, [check_module/2, goal_in/3, called/2]).
+:- module(checks, [check_module/2, goal_in/3, called/2, extends/1]).
 
 /** <module> The mistakes in an added file that would otherwise show only when a nest meets them */
 
@@ -16,11 +16,31 @@ check_module(File, Kind) :-
     forall(( clause_in(File, Line, engine:plan(_, Match, _), _), callable(Match) ),
            check_match(File, Line, Match)).
 
+%   source_file/2 forgets the predicates of a module that has been loaded from another file before.
+
 clause_in(File, Line, Module:Head, Body) :-
-    source_file(Module:Head, File),
-    clause(Module:Head, Body, Clause),
-    clause_property(Clause, source(File)),
-    clause_property(Clause, line_count(Line)).
+    (   module_property(Own, file(File)),
+        Module = Own,
+        current_predicate(Module:Name/Arity),
+        functor(Head, Name, Arity),
+        \+ predicate_property(Module:Head, imported_from(_)),
+        clause(Module:Head, Body, Clause)
+    ;   extends(Module:Head),
+        clause(Module:Head, Body, Clause),
+        clause_property(Clause, source(File))
+    ),
+    ( clause_property(Clause, line_count(Line)) -> true ; Line = 1 ).
+
+%!  extends(?Head) is nondet.
+%
+%   Any file may add clauses with this head.
+
+extends(vocabulary:concept(_, _, _)).
+extends(vocabulary:synonym(_, _)).
+extends(vocabulary:as_written(_)).
+extends(vocabulary:objection(_, _)).
+extends(engine:implements(_, _, _)).
+extends(engine:plan(_, _, _)).
 
 %!  goal_in(+File, -Line, -Goal) is nondet.
 %

@@ -7,28 +7,29 @@ A _source_ is `source(File, Kind, Trust)`. Kind is `concepts` or `plans`, and Tr
 */
 
 :- autoload(checks, [check_module/2]).
-:- autoload(reading, [module_of/2, line_at/3, mistake/4, failed/3]).
+:- autoload(reading, [module_of/2, mistake/4, failed/3]).
 :- autoload(restrictions, [check_text/1, check_goals/1]).
 
 %!  source(?File, ?Kind, ?Trust) is nondet.
 %
 %   File is loaded.
 
-:- dynamic source/3, replaced/3, loading/0, load_error/1.
+:- dynamic source/3, replaced/3, line_end/2, loaded/1, loading/0, load_error/1.
 
 %!  load_rules(+Sources) is det.
 %
 %   Sources, in order of precedence, take the place of all that was loaded.
 
 load_rules(Sources) :-
-    forall(retract(source(File, _, _)), unload_file(File)),
+    forall(retract(source(File, _, _)), unload(File)),
     retractall(replaced(_, _, _)),
     (   member(source(_, _, Trust), Sources), Trust \== built_in
     ->  foldl(choose, Sources, [], _)
     ;   maplist(assertz, Sources)
     ),
     forall(source(File, _, untrusted), check_text(File)),
-    forall(source(File, _, _), load(File)),
+    forall(added(File), note_lines(File)),
+    load_all,
     forall(added(File), ( source(File, Kind, _), check_module(File, Kind) )),
     forall(source(File, _, untrusted), check_goals(File)).
 
@@ -50,26 +51,50 @@ choose(source(File, Kind, Trust), Seen, [Module-(File:Kind)|Seen]) :-
     ;   assertz(source(File, Kind, Trust))
     ).
 
+%   unload_file/1 leaves the module's imports, and the belief that the file is loaded.
+
+unload(File) :-
+    forall(( module_property(Module, file(File)),
+             current_predicate(Module:Name/Arity),
+             functor(Head, Name, Arity),
+             predicate_property(Module:Head, imported_from(Home)),
+             module_property(Home, class(user))
+           ),
+           abolish(Module:Name/Arity)),
+    unload_file(File),
+    retractall(loaded(File)),
+    retractall(line_end(File, _)).
+
 %   By itself, loading only prints its errors.
 
-load(File) :-
-    setup_call_cleanup(assertz(loading),
-                       load_files(File, [if(not_loaded), encoding(utf8), imports([])]),
-                       retractall(loading)),
+load_all :-
+    setup_call_cleanup(assertz(loading), forall(source(File, _, _), load(File)), retractall(loading)),
     (   retract(load_error(Mistake))
     ->  retractall(load_error(_)),
         throw(Mistake)
     ;   true
     ).
 
+load(File) :-
+    (   source(File, _, _),
+        \+ loaded(File)
+    ->  assertz(loaded(File)),
+        load_files(File, [if(true), encoding(utf8), imports([])])
+    ;   true
+    ).
+
 user:message_hook(Message, Level, _) :-
     loading,
     (   Level == error
-    ->  source_location(File, Line),
+    ->  ( source_location(File, Line) -> true ; last_loaded(File), Line = 1 ),
         catch(failed(File, Line, Message), Mistake, assertz(load_error(Mistake)))
     ;   Level == warning,
         load_error(_)
     ).
+
+last_loaded(File) :-
+    findall(Each, ( loaded(Each), added(Each) ), Files),
+    last(Files, File).
 
 %!  imported(+Importer, +Spec, -File) is semidet.
 %
@@ -134,12 +159,21 @@ marked(File, Body, term_position(_, _, _, _, [Here, There]), (Mark, Goal, Others
     marked(File, Rest, There, Others).
 marked(File, Goal, Position, (loader:entered(File, Line), Goal)) :-
     arg(1, Position, Offset),
-    line_at(File, Offset, Line).
+    findall(End, ( line_end(File, End), End < Offset ), Before),
+    length([_|Before], Line).
 
-expansion((:- Import), _, File, (:- Redirected)) :-
+%   Reading a file in the midst of loading it would lose Prolog its place.
+
+note_lines(File) :-
+    setup_call_cleanup(open(File, read, Stream, [encoding(utf8)]),
+                       read_string(Stream, _, Text),
+                       close(Stream)),
+    forall(sub_string(Text, End, _, _, "\n"), assertz(line_end(File, End))).
+
+expansion((:- Import), _, File, (:- forall(member(Each, Listed), loader:load(Each)), Redirected)) :-
     Import =.. [use_module, Specs|Names],
-    once(added(_)),
     redirected(File, Specs, Files),
+    flatten(Files, Listed),
     Redirected =.. [use_module, Files|Names].
 expansion((Head :- Body), Position, File, (Head :- Marked)) :-
     added(File),

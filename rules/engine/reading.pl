@@ -1,4 +1,4 @@
-:- module(reading, [module_of/2, term_in/3, line_at/3, mistake/4, failed/3, error_text/2]).
+:- module(reading, [module_of/2, term_in/3, mistake/4, failed/3, error_text/2]).
 
 /** <module> Reads a rule's file without running any of it, and words what is wrong there */
 
@@ -32,13 +32,6 @@ module_of(File, Module) :-
     ->  true
     ;   mistake(File, 1, "it must start with its module, as in `:- module(axpy, [axpy/4]).`", [])
     ).
-
-%!  line_at(+File, +Offset, -Line) is det.
-
-line_at(File, Offset, Line) :-
-    setup_call_cleanup(open(File, read, Stream, [encoding(utf8)]),
-                       ( read_string(Stream, Offset, _), line_count(Stream, Line) ),
-                       close(Stream)).
 
 %!  mistake(+File, +Line, +Format, +Arguments)
 %

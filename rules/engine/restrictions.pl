@@ -78,25 +78,13 @@ own(Head) :-
     forall(member(Each, Rest), char_type(Each, csym)),
     \+ memberchk(Name, [term_expansion, goal_expansion]).
 
-extends(vocabulary:concept(_, _, _)).
-extends(vocabulary:synonym(_, _)).
-extends(vocabulary:as_written(_)).
-extends(vocabulary:objection(_, _)).
-extends(engine:implements(_, _, _)).
-extends(engine:plan(_, _, _)).
-
 %!  check_goals(+File) is det.
 
 check_goals(File) :-
     forall(( goal_in(File, Line, Whole), called(Whole, Module:Goal), \+ computes(Module:Goal) ),
            ( functor(Goal, Name, Arity), refuse(File, Line, "a call to ~q", [Name/Arity]) )),
     forall(goal_in(File, Line, Whole),
-           catch(sandbox_accepts(Whole), _, refuse(File, Line, "a goal that may call anything", []))).
-
-%   Asked from inside its module, the sandbox lets a goal use what that does not export.
-
-sandbox_accepts(Module:Goal) :-
-    safe_goal(Module:(true, Goal)).
+           catch(safe_goal(Whole), _, refuse(File, Line, "a goal that may call anything", []))).
 
 computes(Module:Goal) :-
     predicate_property(Module:Goal, implementation_module(Home)),
