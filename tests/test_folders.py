@@ -117,7 +117,8 @@ def test_the_sandbox_accepts_copies_of_the_built_in_files():
     expected = run("transform a.c")
     shutil.copytree(RULES / "concepts", "rules")
     shutil.copytree(REPOSITORY, "repository")
-    Path("repository/plans/searches.pl").unlink()  # it calls a goal that it is handed
+    for name in ("searches", "triangles"):  # they call a goal that they are handed
+        Path(f"repository/plans/{name}.pl").unlink()
     assert run("transform a.c") == expected
 
 
