@@ -10,6 +10,12 @@ from pathlib import Path
 from recognizer.errors import RecognizeError
 
 
+def shown(path: str | Path) -> str:
+    """One name for a file: relative if it lies under the working folder."""
+    place = Path(path).resolve()
+    return os.fspath(place.relative_to(Path.cwd()) if place.is_relative_to(Path.cwd()) else place)
+
+
 def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | None = None) -> None:
     """Write each file beside its place first, and move them all only once that has worked.
 

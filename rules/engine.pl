@@ -1,8 +1,10 @@
-:- module(engine, [load_rules/1, set_facts/1, proof/2, answer/3]).
+:- module(engine, [set_facts/1, proof/2, answer/3]).
 
 /** <module> Proves goals, and answers the Python side in JSON */
 
 :- use_module(vocabulary).
+:- use_module(engine/loader).
+:- autoload('engine/reading', [error_text/2]).
 
 % Plans import the vocabulary as rules(vocabulary), wherever they are.
 :- prolog_load_context(directory, Rules),
@@ -22,26 +24,6 @@
 
 :- multifile plan/3.
 
-:- dynamic loading/0, load_error/1.
-
-%!  load_rules(+Files) is det.
-%
-%   Load the files, and throw the first error: by itself, loading only prints them.
-
-load_rules(Files) :-
-    setup_call_cleanup(assertz(loading),
-                       load_files(Files, [if(not_loaded), encoding(utf8), imports([])]),
-                       retractall(loading)),
-    (   retract(load_error(Error))
-    ->  retractall(load_error(_)),
-        throw(Error)
-    ;   true
-    ).
-
-user:message_hook(Error, error, _) :-
-    loading,
-    assertz(load_error(Error)).
-
 %!  set_facts(+Facts) is det.
 
 set_facts(Facts) :-
@@ -60,7 +42,9 @@ proof(Concept, Tree) :-
     same_length(Roles, Arguments),
     Match =.. [Concept|Arguments],
     Tree = tree(Match, _),
-    prove(Tree).
+    start_query,
+    prove(Tree),
+    complete(Tree).
 
 prove(tree(Match, Children)) :-
     functor(Match, Concept, _),
@@ -85,7 +69,8 @@ steps(Goal, Module) -->
 
 offers(Targets, Concept, Name) :-
     member(Target, Targets),
-    implements(Target, Concept, Name).
+    implements(Target, Concept, Name),
+    complete(Concept-Name).
 
 %!  planned(+Targets, +Match, -Name, -Step) is nondet.
 %
@@ -95,15 +80,24 @@ planned(Targets, Match, Name, Step) :-
     functor(Match, Concept, _),
     offers(Targets, Concept, Name),
     once(Concept:Match),
-    plan(Name, Match, Step).
+    plan(Name, Match, Step),
+    complete(Step).
+
+complete(Answer) :-
+    (   ground(Answer),
+        acyclic_term(Answer)
+    ->  true
+    ;   throw(error(unbound_answer, _))
+    ).
 
 %!  answer(+Template, :Goal, -Json) is det.
 %
-%   Json is `Result-Inferences`, with the result `ok(Solutions)`, `limit(_)`, `withheld(_)` or
-%   `error(Message)`. In it, a compound term is an array that starts with its name, and a list is an
-%   array that starts with "[]".
+%   Json is `Result-Inferences`, with the result `ok(Solutions)`, `limit(_)`, `withheld(_)`,
+%   `error(Text)` or `mistake(File, Line, Text)`. In it, a compound term is an array that starts with
+%   its name, and a list is an array that starts with "[]".
 
 answer(Template, Goal, Json) :-
+    start_query,
     statistics(inferences, Before),
     catch(solutions(Template, Goal, Found), Error, error_result(Error, Found)),
     statistics(inferences, After),
@@ -129,13 +123,22 @@ withheld :-
 solutions(Template, Goal, Result) :-
     call_with_inference_limit(findall(Template, Goal, All), 20_000_000, Outcome),
     (   Outcome == inference_limit_exceeded
-    ->  Result = limit([])
+    ->  error_result(error(resource_error(inferences), _), Result)
     ;   list_to_set(All, Solutions),
         Result = ok(Solutions)
     ).
 
-error_result(Error, error(Message)) :-
-    format(atom(Message), "~q", [Error]).
+error_result(Error, Result) :-
+    (   Error = mistake(_, _, _)
+    ->  Result = Error
+    ;   running(File, Line)
+    ->  error_text(Error, Text),
+        Result = mistake(File, Line, Text)
+    ;   Error = error(resource_error(_), _)
+    ->  Result = limit([])
+    ;   error_text(Error, Text),
+        Result = error(Text)
+    ).
 
 json(Term) :-
     (   number(Term)

@@ -11,6 +11,7 @@ from recognizer.cli.shared import assume_option, compiler_flags, target_option
 from recognizer.errors import RecognizeError
 from recognizer.options import Options
 from recognizer.project.database import read_database
+from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import check_options
 
 _EXTRA = ("flask", "rocher", "waitress")
@@ -36,6 +37,7 @@ def serve(
 
     options = Options(target=target, assume=frozenset(assume))
     check_options(options)
+    engine()  # a mistake in a rule is told now, and not for each question
     place = path.resolve() if path else None
     root, file = (place.parent, place.name) if place and not place.is_dir() else (place, None)
     for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # so that the workspace is removed

@@ -21,6 +21,7 @@ from recognizer.errors import RecognizeError
 from recognizer.options import Options
 from recognizer.project.includes import IncludeGuesser
 from recognizer.project.workers import failure_of
+from recognizer.resources import Folders, adopt, folders
 from recognizer.web.answer import Answer, Question, answer
 from recognizer.web.confinement import confine
 from recognizer.web.examples import EXAMPLES
@@ -45,7 +46,7 @@ class Analyst:
         self._built = built
         self._lock = threading.Lock()
         context: Any = multiprocessing.get_context("spawn")
-        self._pool: Any = ProcessPool(1, 0, _prepare, [self.workspace.folder], context)
+        self._pool: Any = ProcessPool(1, 0, _prepare, [self.workspace.folder, folders()], context)
         self._pool.schedule(os.getpid)  # the pool starts with its first task
 
     def ask(self, question: Question, sent: Mapping[str, bytes]) -> Answer:
@@ -109,7 +110,8 @@ def _real(path: Path) -> Path | None:
         return None
 
 
-def _prepare(folder: Path) -> None:
+def _prepare(folder: Path, rules: Folders) -> None:
+    adopt(rules)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
     threading.Thread(target=_end_with_server, daemon=True).start()
     with suppress(ValueError, OSError):  # a few macros can expand to more than any memory
