@@ -6,15 +6,19 @@ from dataclasses import dataclass, replace
 from recognizer.errors import RecognizeError
 from recognizer.ir.statements import Function, Repeat, statements
 from recognizer.limits import TooComplex
-from recognizer.near_miss import nearest
+from recognizer.near_miss import Miss, NearMatch, furthest, furthest_plan, near_matches
 from recognizer.options import Options, Verdict
-from recognizer.parallel import legality as sharing
-from recognizer.reasoner.engine import Proof, engine
+from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
-from recognizer.reasons import Refused
+from recognizer.reasons import REMEDIES, Refused
 from recognizer.rewriting.choose import too_complex
 from recognizer.rewriting.output import rewrite_file
+from recognizer.rewriting.sites import outermost_proof
 from recognizer.survey import Survey
+from recognizer.targets import target_names
+
+_UNMATCHED = ("no-match", "no-implementation")
+_MOST_MISSES_OF_A_GOAL = 3
 
 
 @dataclass(frozen=True)
@@ -22,23 +26,24 @@ class Note:
     text: str
     lines: tuple[int, ...]
     """The first is where it is said; the others are shown too."""
+    remedy: str | None = None
 
 
 def explain(survey: Survey, line: int, goal: str | None, options: Options) -> list[Verdict | Note]:
     for skipped in survey.program.skipped:
         if skipped.file == survey.path and skipped.line <= line <= skipped.end_line:
             return [too_complex(skipped)]
-    function, nest = _nest_at(survey, line)
+    nest = _Nest(survey, *_nest_at(survey, line), line)
     concept = engine().concept(goal) if goal else None
     options = replace(options, only=(f"{survey.path}:{line}",), concept=())
     verdicts = rewrite_file(survey, options, survey.program.names().functions, True).verdicts
-    is_unmatched = all(each.code in ("no-match", "no-implementation") for each in verdicts)
-    implemented = dict.fromkeys(name for name, _ in engine().implementations(options.target))
-    wanted = [concept] if concept else [c for c in implemented if c not in engine().as_written]
+    verdicts = tuple(
+        replace(each, remedy=each.remedy or REMEDIES.get(each.code or "")) for each in verdicts
+    )
     try:
-        notes = list(_notes(survey, function, nest, wanted)) if concept or is_unmatched else []
+        notes = list(nest.about(concept) if concept else nest.advice(verdicts, options.target))
     except (TooComplex, RecursionError):
-        notes = [Note("it is too large to compare with the rules", (nest.span.line,))]
+        notes = [Note("it is too large to compare with the rules", (nest.loop.span.line,))]
     return [*verdicts, *notes]
 
 
@@ -53,32 +58,122 @@ def _nest_at(survey: Survey, line: int) -> tuple[Function, Repeat]:
     raise RecognizeError(f"{survey.path}:{line}: there is no loop here in this build{hint}")
 
 
-def _notes(
-    survey: Survey, function: Function, nest: Repeat, concepts: Sequence[str]
-) -> Iterator[Note]:
-    """An inner loop is a nest by itself too: to it, the counters around it are constants."""
-    loops = [each for each in statements((nest,)) if isinstance(each, Repeat)] or [nest]
-    readings = [(loop, f) for loop in loops for f in survey.facts_for(concepts[0], function, loop)]
-    for loop, facts in readings if len(concepts) == 1 else ():
-        if engine().prove(facts, concepts[0]):
-            yield Note(f"this holds a {concepts[0]}", (loop.span.line,))
+@dataclass(frozen=True)
+class _Nest:
+    survey: Survey
+    function: Function
+    loop: Repeat
+    line: int
+    """The one that the user has asked about."""
+
+    def about(self, concept: str) -> Iterator[Note]:
+        """That it is the concept, or how it falls short of that."""
+        if concept in engine().as_written:
+            yield from self._about_threads(concept)
             return
-    if concepts[0] in engine().as_written and (refusal := _objection(readings[0][1])):
-        yield Note(f"it is no {concepts[0]}: {refusal.detail}", refusal.lines or (nest.span.line,))
-    elif miss := nearest((facts for _, facts in readings), concepts):
-        opening = "it is no" if len(concepts) == 1 else "the nearest concept is"
-        part = f"whose {miss.rule}" if miss.rule != miss.concept else "which"
-        text = f"{opening} {miss.concept}, {part} needs that {miss.condition}"
-        yield Note(text, miss.lines or (nest.span.line,))
+        for loop, facts in self._readings():
+            if engine().prove(facts, concept):
+                yield Note(f"this holds {_one(concept)}", (loop.span.line,))
+                return
+        near = self._nearest([concept], _MOST_MISSES_OF_A_GOAL)
+        for miss in near.misses if near else [furthest(self._versions(), concept)]:
+            plain = Note(f"it is no {concept}", (self.loop.span.line,))
+            yield self._note(f"{plain.text},", miss) if miss else plain
+
+    def advice(self, verdicts: Sequence[Verdict], target: str) -> Iterator[Note]:
+        """What stands between the nest and a rewrite, or a larger one."""
+        implemented = dict.fromkeys(name for name, _ in engine().implementations(target))
+        routines = [each for each in implemented if each not in engine().as_written]
+        unplanned = (v for v in verdicts if v.code == "no-implementation" and v.concepts)
+        declined = {verdict.concepts[0]: verdict.line for verdict in unplanned}
+        if near := self._nearest([each for each in routines if each not in declined], 1):
+            yield self._note(f"the nearest concept is {near.concept},", near.misses[0])
+        for concept, line in () if near else declined.items():
+            if miss := furthest_plan(self._versions(), concept, target):
+                miss = replace(miss, lines=miss.lines or (line,))
+                yield self._note(f"{target} has a routine for {concept},", miss)
+        if len(routines) == len(implemented) and all(v.code in _UNMATCHED for v in verdicts):
+            yield from self._other_targets(say_why_not=not near)
+
+    def _loops(self) -> list[Repeat]:
+        """An inner loop is a nest by itself too: to it, the counters around it are constants."""
+        return [each for each in statements((self.loop,)) if isinstance(each, Repeat)]
+
+    def _readings(self) -> list[tuple[Repeat, Facts]]:
+        loops = self._loops() or [self.loop]
+        return [(loop, f) for loop in loops for f in self.survey.facts(self.function, loop)]
+
+    def _versions(self) -> list[Facts]:
+        return [facts for _, facts in self._readings()]
+
+    def _nearest(self, concepts: Sequence[str], most: int) -> NearMatch | None:
+        """None is near that has no more loops than a true match of its statement."""
+        found = [each for f in self._versions() for each in near_matches(f, concepts, most)]
+        true = [each for each in found if not each.misses]
+
+        def is_news(near: NearMatch) -> bool:
+            same = (each for each in true if _line(each) == _line(near))
+            return all(each.loops < near.loops for each in same)
+
+        def rank(near: NearMatch) -> tuple[int, ...]:
+            distance = sum(miss.distance for miss in near.misses)
+            return _line(near) != self.line, len(near.misses), -near.loops, distance
+
+        return min(
+            (each for each in found if each.misses and is_news(each)), key=rank, default=None
+        )
+
+    def _note(self, opening: str, miss: Miss) -> Note:
+        text = f"{opening} {f'whose {miss.part}' if miss.part else 'which'} needs "
+        text += miss.condition or "a condition to hold"
+        text += f"; but {miss.finding}" if miss.finding else ""
+        text += f" ({miss.place})" if miss.place else ""
+        return Note(text, miss.lines or (self.loop.span.line,), miss.remedy)
+
+    def _objection(self, concept: str, loop: Repeat) -> Refused | None:
+        facts = self.survey.written_facts(self.function, loop)
+        try:
+            outermost_proof(facts, lambda: engine().prove(facts, concept), concept)
+        except Refused as refusal:
+            return refusal
+        return None
+
+    def _asked_loop(self) -> Repeat:
+        """The one that starts on the line, or else the outermost."""
+        return next((each for each in self._loops() if each.span.line == self.line), self.loop)
+
+    def _about_threads(self, concept: str) -> Iterator[Note]:
+        loop = self._asked_loop()
+        refusal = self._objection(concept, loop)
+        facts = self.survey.written_facts(self.function, loop)
+        if refusal is None:
+            yield Note(f"this holds {_one(concept)}", (loop.span.line,))
+        elif refusal.code == "no-match" and (miss := furthest([facts], concept)):
+            yield self._note(f"it is no {concept},", miss)
+        else:
+            lines = refusal.lines or (loop.span.line,)
+            yield Note(f"it is no {concept}: {refusal.detail}", lines, refusal.remedy)
+
+    def _other_targets(self, say_why_not: bool) -> Iterator[Note]:
+        offered = {
+            target: concept
+            for target in target_names()
+            for concept, _ in engine().implementations(target)
+            if concept in engine().as_written
+        }
+        for concept in dict.fromkeys(offered.values()):
+            loops = self._loops()
+            if free := next((each for each in loops if not self._objection(concept, each)), None):
+                targets = ", ".join(name for name in offered if offered[name] == concept)
+                text = f"this loop is {_one(concept)}, which other targets implement"
+                yield Note(text, (free.span.line,), f"try --target with one of {targets}")
+            elif say_why_not:
+                yield from self._about_threads(concept)
 
 
-def _objection(facts: Facts) -> Refused | None:
-    """What keeps threads from sharing the outermost loop."""
-    try:
-        loop = (facts.name_of(sharing.outermost(facts)),)
-    except Refused as refusal:
-        return refusal
-    found = (
-        w for c in sorted(engine().as_written) for w in engine().objections(facts, Proof(c, loop))
-    )
-    return next((sharing.objection(facts, why) for why in found), None)
+def _line(near: NearMatch) -> int | None:
+    return near.statement.span.line if near.statement else None
+
+
+def _one(concept: str) -> str:
+    return f"{'an' if concept[0] in 'aeiou' else 'a'} {concept}"

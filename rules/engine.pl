@@ -4,6 +4,7 @@
 
 :- use_module(vocabulary).
 :- use_module(engine/loader).
+:- autoload(near_miss, [near_match/4, furthest/2, furthest_plan/3]).
 :- autoload('engine/reading', [error_text/2]).
 
 % Plans import the vocabulary as rules(vocabulary), wherever they are.

@@ -26,6 +26,7 @@ A _type_ is `real(Bits)`, `complex(Bits)` with the bits of one part, `integer(Bi
 :- dynamic nest/2.
 
 %!  source_line(?Statement, ?Line) is nondet.
+%   Statement, which may be a loop or a branch, starts on Line.
 :- dynamic source_line/2.
 
 %!  generic_precision(?Name) is nondet.
@@ -33,6 +34,7 @@ A _type_ is `real(Bits)`, `complex(Bits)` with the bits of one part, `integer(Bi
 :- dynamic generic_precision/1.
 
 %!  scalar_var_def(?Variable, ?Name, ?Type) is nondet.
+%   Variable is the scalar Name, of Type.
 :- dynamic scalar_var_def/3.
 
 %!  array_var_definition(?Array, ?Name, ?ElementType) is nondet.
@@ -52,6 +54,7 @@ A _type_ is `real(Bits)`, `complex(Bits)` with the bits of one part, `integer(Bi
 :- dynamic if_r/2.
 
 %!  assign_r(?Statement, ?Target, ?Value) is nondet.
+%   Statement stores Value in Target.
 :- dynamic assign_r/3.
 
 %!  opaque_r(?Statement, ?ReasonCode) is nondet.
@@ -63,6 +66,7 @@ A _type_ is `real(Bits)`, `complex(Bits)` with the bits of one part, `integer(Bi
 :- dynamic sum_type/2.
 
 %!  scalar_var_inst(?Expression, ?Variable) is nondet.
+%   Expression is a use of the scalar Variable.
 :- dynamic scalar_var_inst/2.
 
 %!  array_elem_inst(?Expression, ?Array, ?Offset) is nondet.
@@ -78,10 +82,12 @@ A _type_ is `real(Bits)`, `complex(Bits)` with the bits of one part, `integer(Bi
 :- dynamic index_inst/2.
 
 %!  operator(?Expression, ?Operator, ?Operands) is nondet.
-%   Operator is spelled as in C, or is `neg`, `cast`, `conj`, `?:` or `call(Name)`.
+%   Expression applies Operator to Operands. Operator is spelled as in C, or is
+%   `neg`, `cast`, `conj`, `?:` or `call(Name)`.
 :- dynamic operator/3.
 
 %!  expr_type(?Expression, ?Type) is nondet.
+%   Expression has Type.
 :- dynamic expr_type/2.
 
 %!  stride(?Access, ?Loop, ?Stride) is nondet.

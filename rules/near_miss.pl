@@ -1,84 +1,155 @@
-:- module(near_miss, [near_miss/2]).
+:- module(near_miss, [near_match/4, furthest/2, furthest_plan/3]).
 
-/** <module> How far a rule gets before it fails */
+/** <module> How a nest falls short of a rule
 
-:- use_module(vocabulary).
+A _miss_ is `miss(Conditions, Finding, Place)`. Conditions are the goal that fails and then those
+that called it, each `holds(File, Goal)` or `fails(File, Goal)` with the File that documents it.
+Their unbound arguments are `some`. Finding is as in shortfalls.pl, or `none`. Place is
+`File:Line` in an added rule, or `none`.
+*/
 
-%!  near_miss(+Concept, -Miss) is semidet.
+:- use_module([vocabulary, engine/loader, engine/shortfalls]).
+
+%!  near_match(+Concept, +Most, -Match, -Misses) is nondet.
 %
-%   Concept has no match, and Miss is `miss(Met, Rule, Condition, Sentence)`: after Met conditions,
-%   the most that any attempt meets, Condition fails in the rule for the concept Rule. Its unbound
-%   arguments are `some`. Sentence is `says(Parameters, Text)` from its PlDoc, or `none`.
+%   Match has the arithmetic of Concept, and is one but for Misses: at most Most, or none.
 
-near_miss(Concept, miss(Met, Rule, Condition, Sentence)) :-
-    concept(Concept, _, Roles),
-    same_length(Roles, Arguments),
-    Match =.. [Concept|Arguments],
-    Furthest = furthest(-1, none),
-    \+ attempt_rule(Match, Furthest, 0, _),
-    Furthest = furthest(Met, Rule:Condition),
-    sentence(Rule:Condition, Sentence),
-    term_variables(Condition, Unbound),
-    maplist(=(some), Unbound).
+near_match(Concept, Most, Match, Misses) :-
+    unknown_match(Concept, Match),
+    start_query,
+    follow(Match, Concept, [], overlook(Most), [], Found),
+    ground(Match),
+    pairs_values(Found, Latest),
+    reverse(Latest, Misses).
 
-attempt_rule(Match, Furthest, Before, After) :-
-    functor(Match, Concept, _),
-    clause(Concept:Match, Body),
-    attempt(Body, Concept, Furthest, Before, After).
-
-attempt((First, Rest), Rule, Furthest, Before, After) :-
-    !,
-    attempt(First, Rule, Furthest, Before, Between),
-    attempt(Rest, Rule, Furthest, Between, After).
-attempt(loader:entered(File, Line), _, _, Met, Met) :-
-    !,
-    loader:entered(File, Line).
-attempt(maplist(Test, [First|Rest]), Rule, Furthest, Before, After) :-
-    ground(Rest),
-    !,
-    Test =.. Parts,
-    append(Parts, [First], All),
-    Goal =.. All,
-    attempt(Goal, Rule, Furthest, Before, After),
-    attempt(maplist(Test, Rest), Rule, Furthest, Before, _).
-attempt(Goal, _, Furthest, Before, After) :-
-    functor(Goal, Name, Arity),
-    Arity > 2,  % a smaller concept says more as a whole than its conditions do
-    concept(Name, _, _),
-    !,
-    attempt_rule(Goal, Furthest, Before, After).
-attempt(Goal, Rule, Furthest, Before, After) :-
-    (   arg(1, Furthest, Most), Before >= Most, Goal \= maplist(_, [])
-    ->  nb_setarg(1, Furthest, Before),
-        nb_setarg(2, Furthest, Rule:Goal)
-    ;   true
-    ),
-    call(Rule:Goal),
-    After is Before + 1.
-
-sentence(Rule:Goal, Sentence) :-
-    functor(Goal, Name, _),
-    (   predicate_property(Rule:Goal, implementation_module(Module)),
-        module_property(Module, class(user)),
-        module_property(Module, file(File)),
-        read_file_to_string(File, Source, [encoding(utf8)]),
-        documented(Source, Name, Found)
-    ->  Sentence = Found
-    ;   Sentence = none
+overlook(Most, Module:Goal, Callers, Before, After) :-
+    (   call(Module:Goal),
+        After = Before
+    ;   shortfall(Goal, Cause, Finding),
+        (   memberchk(Cause-_, Before)
+        ->  After = Before
+        ;   length(Before, Count),
+            Count < Most,
+            miss([Module:Goal|Callers], Finding, Miss),
+            After = [Cause-Miss|Before]
+        )
     ).
 
-documented(Source, Name, says(Parameters, Text)) :-
-    format(string(Opening), "%!  ~w(", [Name]),
-    split_string(Source, "\n", "", Lines),
-    append(_, [Head, "%"|Rest], Lines),
-    string_concat(Opening, Signature, Head),
-    split_string(Signature, ")", "", [Listed|_]),
-    split_string(Listed, ",", " +-?:", Parameters),
-    paragraph(Rest, Parts),
-    atomic_list_concat(Parts, ' ', Text).
+%!  furthest(+Concept, -Furthest) is semidet.
+%
+%   Concept has no match. Furthest is `Met-Miss`, and no attempt meets more than Met conditions.
 
-paragraph([Line|Lines], [Part|Parts]) :-
-    string_concat("%   ", Part, Line),
+furthest(Concept, Met-Miss) :-
+    unknown_match(Concept, Match),
+    furthest_of(Match, Concept, Met, Miss).
+
+%!  furthest_plan(+Targets, +Match, -Furthest) is nondet.
+%
+%   The same for each plan that Targets have for Match.
+
+furthest_plan(Targets, Match, Met-Miss) :-
+    functor(Match, Concept, _),
+    engine:offers(Targets, Concept, Name),
+    clause(engine:plan(Name, Match, Step), Body),
+    \+ ( nonvar(Step), Step \= step(_, _, _, _) ),
+    furthest_of(Body, engine, Met, Miss).
+
+furthest_of(Goal, Module, Met, Miss) :-
+    Furthest = furthest(-1, none),
+    start_query,
+    \+ follow(Goal, Module, [], count(Furthest), 0, _),
+    Furthest = furthest(Met, Miss),
+    Miss \== none.
+
+count(Furthest, Module:Goal, Callers, Before, After) :-
+    (   call(Module:Goal)
+    *-> After is Before + 1
+    ;   arg(1, Furthest, Most),
+        Before > Most,
+        ( ground(Goal), shortfall(Goal, _, Finding) -> true ; Finding = none ),
+        miss([Module:Goal|Callers], Finding, Miss),
+        nb_setarg(1, Furthest, Before),
+        nb_setarg(2, Furthest, Miss),
+        fail
+    ).
+
+unknown_match(Concept, Match) :-
+    concept(Concept, _, Roles),
+    same_length(Roles, Arguments),
+    Match =.. [Concept|Arguments].
+
+%   Runs a goal, but hands each of its conditions to Try, with a state.
+
+follow(true, _, _, _, State, State) :-
+    !.
+follow(loader:entered(File, Line), _, _, _, State, State) :-
     !,
-    paragraph(Lines, Parts).
-paragraph(_, []).
+    entered(File, Line).
+follow(Module:Goal, _, Callers, Try, Before, After) :-
+    !,
+    follow(Goal, Module, Callers, Try, Before, After).
+follow((First, Rest), Module, Callers, Try, Before, After) :-
+    !,
+    follow(First, Module, Callers, Try, Before, Between),
+    follow(Rest, Module, Callers, Try, Between, After).
+follow((Test -> Then ; Else), Module, Callers, Try, Before, After) :-
+    !,
+    (   Module:Test
+    ->  follow(Then, Module, Callers, Try, Before, After)
+    ;   follow(Else, Module, Callers, Try, Before, After)
+    ).
+follow(once(Goal), Module, Callers, Try, Before, After) :-
+    !,
+    (   Try = count(_)
+    ->  once(follow(Goal, Module, Callers, Try, Before, After))
+    ;   \+ Module:Goal
+    ->  follow(Goal, Module, Callers, Try, Before, After)
+    ;   once(Module:Goal),
+        After = Before
+    ).
+follow(maplist(Test, Items), Module, Callers, Try, Before, After) :-
+    is_list(Items),
+    !,
+    foldl(follow_item(Test, Module, Callers, Try), Items, Before, After).
+follow(Goal, Module, Callers, Try, Before, After) :-
+    (   is_made_of_conditions(Module:Goal, Callers, Home)
+    ->  clause(Home:Goal, Body),
+        follow(Body, Home, [Home:Goal|Callers], Try, Before, After)
+    ;   call(Try, Module:Goal, Callers, Before, After)
+    ).
+
+follow_item(Test, Module, Callers, Try, Item, Before, After) :-
+    Test =.. Parts,
+    append(Parts, [Item], All),
+    Goal =.. All,
+    follow(Goal, Module, Callers, Try, Before, After).
+
+%   A concept, or a rule's own helper. A small concept says more as a whole than its conditions do.
+
+is_made_of_conditions(Module:Goal, Callers, Home) :-
+    functor(Goal, Name, Arity),
+    (   concept(Name, _, _)
+    ->  ( Arity > 2 ; Callers == [], Module == Name ),
+        Home = Name
+    ;   predicate_property(Module:Goal, implementation_module(Module)),
+        \+ predicate_property(Module:Goal, tabled),
+        Home = Module,
+        \+ ( clause(Home:Goal, Body), sub_term(Part, Body), Part == ! )
+    ),
+    !.
+
+miss(Goals, Finding, miss(Conditions, Finding, Place)) :-
+    copy_term(Goals, Copy),
+    maplist(condition, Copy, Conditions),
+    term_variables(Conditions, Unbound),
+    maplist(=(some), Unbound),
+    ( running(File, Line) -> Place = File:Line ; Place = none ).
+
+condition(Module:Goal, Condition) :-
+    ( Goal = (\+ Plain) -> Way = fails ; Way-Plain = holds-Goal ),
+    predicate_property(Module:Plain, implementation_module(Home)),
+    (   module_property(Home, class(user)),
+        module_property(Home, file(File))
+    ->  Condition =.. [Way, File, Plain]
+    ;   Condition =.. [Way, none, none]
+    ).

@@ -1,9 +1,15 @@
 """`explain` names the condition that fails, in the user's own names."""
 
+import re
+
 import pytest
 from click.testing import CliRunner
 
 from recognizer.cli.commands import recognize
+from recognizer.explain import Note, explain
+from recognizer.options import Options
+from recognizer.reasoner.engine import engine
+from recognizer.survey import survey_of
 
 SOURCE = """\
 void f(int n, double *a, double *b, double *c) {
@@ -12,6 +18,13 @@ void f(int n, double *a, double *b, double *c) {
     for (int row = 0; row < n; row++)
         for (int j = 0; j < n; j++)
             c[row] += a[row * n + j] * b[row * n + j];
+}
+void g(int n, double *a, double *b, int *at, double *sum) {
+    for (int i = 0; i < n; i++) *sum += a[i] * b[at[i]];
+    for (int i = 0; i < n; i++) if (a[i] > 0) b[i] += 3 * a[i];
+    for (int i = 0; i < n; i++) a[i] = 1 / (1 + b[i]);
+    for (int i = 0; i < n; i++) at[i] *= 2;
+    for (int i = 1; i < n; i++) a[i] = a[i - 1] / 2 + 1;
 }
 """
 
@@ -25,7 +38,15 @@ void f(int n, double *a, double *b, double *c) {
         ("6", 0, ["input.c:5: dot_product -> cblas_ddot", "= remedy: `restrict`"]),
         ("6 dot_product", 0, ["input.c:4: note: this holds a dot_product"]),
         ("4 matrix_vector_r", 0, [" + j]` is the same", "of the loop over row"]),
-        ("7", 2, ["no loop here in this build; the nearest starts on line 4"]),
+        ("3", 0, ["writes `a[i]`, which line 3 may then read as `a[i - 1]`", "two pointers"]),
+        ("9", 0, ["concept is dot_product", "moves `b[at[i]]` by no fixed stride", "remedy: copy"]),
+        ("10", 0, ["concept is axpy", "the test on line 10 depends on the data"]),
+        ("11", 0, ["is a parallel_loop", "--target with one of cuda, opencl, openmp"]),
+        ("12", 0, ["has a routine for scale, which needs that the type of `at[i]` is float"]),
+        ("13", 0, ["no parallel_loop: line 13 writes a part of a"]),
+        ("13 --target openmp", 0, ["[carried-dependence]"]),
+        ("11 stencil", 0, ["no stencil, which needs that each iteration of a parallel loop"]),
+        ("7", 2, ["no loop here in this build; the nearest starts on line 9"]),
         ("x", 2, ["not of the form FILE:LINE"]),
         ("3 axpi", 2, ["did you mean 'axpy'"]),
     ],
@@ -34,3 +55,17 @@ def test_what_it_says(source, arguments, status, said):
     result = CliRunner().invoke(recognize, f"explain {source(SOURCE)}:{arguments}".split())
     assert result.exit_code == status
     assert [each for each in said if each not in result.output] == [], result.output
+
+
+def test_no_concept_is_near_a_loop_with_other_arithmetic(source):
+    said = explain(survey_of(str(source(SOURCE)), ()), 11, None, Options())
+    assert not [each for each in said if isinstance(each, Note) and "nearest" in each.text]
+
+
+@pytest.mark.parametrize("line", [4, 9, 11])
+def test_every_rule_fails_in_words(source, line):
+    survey = survey_of(str(source(SOURCE)), ())
+    for concept in engine().roles:
+        text = explain(survey, line, concept, Options())[-1].text
+        assert re.search("this holds|needs (that|it)|: line", text), text
+        assert not re.search(r"\w\(|\b[A-Z]|\b[els]\d", re.sub("`.*?`", "", text)), text

@@ -70,6 +70,7 @@ def diagnostic(said: Verdict | Note, file: str, source: bytes) -> str:
     """The message, the lines that it is about, and the remedy."""
     if isinstance(said, Note):
         lines, head, tail = said.lines, f"{file}:{said.lines[0]}: note: {said.text}", []
+        tail += [f"remedy: {said.remedy}"] * bool(said.remedy)
     else:
         lines, head = (said.line, *said.lines), verdict_line(replace(said, remedy=None, notes=()))
         tail = [f"remedy: {said.remedy}"] * bool(said.remedy) + [f"note: {n}" for n in said.notes]

@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -123,12 +123,24 @@ class Engine:
         goal = term("objection", term(proof.concept, *proof.arguments), Raw("W"))
         return self._about(facts, "W", Raw(f"once(vocabulary:{goal.text})"))
 
-    def near_misses(self, facts: Facts, concept: str) -> list[Any]:
-        """One term as rules/near_miss.pl describes it, or none if the concept has a match."""
-        _ask("true", term("use_module", str(RULES / "near_miss.pl")).text)
-        return self._about(
-            facts, "M", Raw(f"near_miss:{term('near_miss', concept, Raw('M')).text}")
+    def near_matches(
+        self, facts: Facts, concepts: Sequence[str], most: int
+    ) -> list[tuple[Any, list[Any]]]:
+        """Each match or near match with its misses, as rules/near_miss.pl describes them."""
+        goal = Raw(f"member(C, {text_of([*concepts])}), near_match(C, {most}, M, L)")
+        return [(match, misses[1:]) for _, match, misses in self._about(facts, "M-L", goal)]
+
+    def furthest(self, facts: Facts, concept: str) -> list[tuple[int, Any]]:
+        """The conditions met and the miss; nothing if the concept has a match."""
+        found = self._about(facts, "F", term("furthest", concept, Raw("F")))
+        return [(met, miss) for _, met, miss in found]
+
+    def furthest_plan(self, facts: Facts, proof: Proof, target: str) -> list[tuple[int, Any]]:
+        match = term(proof.concept, *proof.arguments)
+        found = self._about(
+            facts, "F", term("furthest_plan", [*target.split(",")], match, Raw("F"))
         )
+        return [(met, miss) for _, met, miss in found]
 
     def concept(self, goal: str) -> str:
         """The concept that a goal names."""

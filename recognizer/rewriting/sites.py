@@ -124,13 +124,11 @@ class Editor:
         if region.loop.result:
             raise Refused("no-match", "it is none of the concepts that the target implements")
         facts = self.survey.written_facts(region.function, region.loop)
-        name = facts.name_of(sharing.outermost(facts))
-        own = [p for p in self._proofs(facts, self._threaded) if p.arguments[0] == name]
-        if not own:
-            why = engine().objections(facts, Proof(self._threaded[0], (name,)))
-            raise sharing.objection(facts, why[0]) if why else _unmatched([facts])
-        concepts[:] = [own[0].concept]
-        plan = engine().plans(facts, own[0], self.options.target)[0]
+        own = outermost_proof(
+            facts, partial(self._proofs, facts, self._threaded), self._threaded[0]
+        )
+        concepts[:] = [own.concept]
+        plan = engine().plans(facts, own, self.options.target)[0]
         if isinstance(plan, Refused):
             raise plan
         unit = Unit(plan.unit, plan.variant)
@@ -140,7 +138,7 @@ class Editor:
         self._check_text(region, bound)
         written = Region(self.file, *self.survey.in_the_text(region.function, region.loop))
         parallel = sharing.check(facts, plan, self._world(written), on_host)
-        return threaded.Reading(written, parallel, own[0].concept, unit)
+        return threaded.Reading(written, parallel, own.concept, unit)
 
     def _check_text(self, region: Region, bound: int) -> None:
         if bound > 0:
@@ -205,6 +203,15 @@ class Editor:
                 yield resolve(plan, proof.concept, facts)
             except Refused as refusal:
                 yield refusal
+
+
+def outermost_proof(facts: Facts, proofs: Callable[[], list[Proof]], concept: str) -> Proof:
+    """The first of the proofs that is about the nest's own loop, or the concept's objection."""
+    name = facts.name_of(sharing.outermost(facts))
+    if own := [proof for proof in proofs() if proof.arguments[0] == name]:
+        return own[0]
+    why = engine().objections(facts, Proof(concept, (name,)))
+    raise sharing.objection(facts, why[0]) if why else _unmatched([facts])
 
 
 def _size(proof: Proof, facts: Facts) -> tuple[int, int]:

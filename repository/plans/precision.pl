@@ -6,8 +6,9 @@
 
 %!  variant(+Update, +X, +Y, -Variant) is semidet.
 %
-%   Variant sums the products of X and Y as precisely as Update does. If Update rounds a product
-%   to less than its target holds, none agrees with it to the target's precision.
+%   X and Y have one floating-point type, and Update keeps the precision of its target. Variant sums
+%   their products as precisely. If Update rounds a product to less than its target holds, no
+%   routine agrees with it.
 
 variant(Update, X, Y, Variant) :-
     assign_r(Update, Target, Value),
@@ -24,8 +25,8 @@ variant(Update, X, Y, Variant) :-
 
 %!  real_variant(+Statements, +Accesses, -Variant) is semidet.
 %
-%   Accesses have one real type, and Statements, any of which may be `none`, neither sum in a wider
-%   one nor round to a narrower.
+%   The type of Accesses is float or double throughout, with no wider sum or narrower rounding in
+%   Statements. Any of those may be `none`.
 
 real_variant(Statements, Accesses, Variant) :-
     maplist(expr_type, Accesses, Types),

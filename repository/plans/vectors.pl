@@ -63,7 +63,8 @@ engine:plan(Name, Match, refused('not-worthwhile', 'its loop does more, and two 
 
 %!  summed(+Match, -X, -Unit, -Arguments) is nondet.
 %
-%   Match adds up the elements X, Unit being `sum`, or their magnitudes, Unit being `asum`.
+%   The loop does nothing but add up an array's elements or their magnitudes. Those elements are X,
+%   and Unit is `sum` or `asum`.
 
 summed(reduction(Update, Loop, Sum), X, Unit, Arguments) :-
     loops_around(Update, [Loop]),
@@ -78,9 +79,17 @@ summed(reduction(Update, Loop, Sum), X, Unit, Arguments) :-
                   alpha = product(Sign, [], Factors)
                 ].
 
+%!  whole_nest(+Loop, +Statement) is semidet.
+%
+%   Loop is in no other loop, and holds nothing but Statement.
+
 whole_nest(Loop, Statement) :-
     loops_around(Statement, [Loop]),
     alone(Loop, [Statement]).
+
+%!  alone(+Loop, +Statements) is semidet.
+%
+%   Loop holds nothing but Statements.
 
 alone(Loop, Statements) :-
     findall(Statement, inside(Loop, Statement), Statements).

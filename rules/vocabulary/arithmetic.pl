@@ -40,6 +40,8 @@ keeps_value(real(_), complex(_)).
 keeps_value(complex(_), complex(_)).
 
 %!  zero(+Expression) is semidet.
+%
+%   Expression is the number zero.
 
 zero(Expression) :-
     equals(0, Expression).
@@ -53,6 +55,8 @@ equals(Integer, Expression) :-
     ).
 
 %!  addends(+Expression, -Addends) is det.
+%
+%   Expression is the sum of Addends.
 
 addends(Expression, Addends) :-
     phrase(addends(1, Expression), Addends).
@@ -72,7 +76,8 @@ addends(Sign, Expression) -->
 
 %!  factors(+Addend, -Sign, -Factors) is det.
 %
-%   A part that is the same throughout the nest stays whole, so that it is rounded as before.
+%   Addend is Sign times the product of Factors. A part that is the same throughout the nest stays
+%   whole, so that it is rounded as before.
 
 factors(Outer-Expression, Sign, Factors) :-
     phrase(multiplied(Expression), Parts),
@@ -151,6 +156,8 @@ same_scale(Update:X*Y, Other:U*V) :-
          )).
 
 %!  unconjugated(+Factor, ?Access, -Conjugated) is semidet.
+%
+%   Factor is Access or its conjugate. Conjugated is `true` for the latter, and else `false`.
 
 unconjugated(Factor, Access, Conjugated) :-
     atom(Factor),

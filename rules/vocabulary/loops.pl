@@ -30,14 +30,14 @@ repeats(Loop, Statement) :-
 
 %!  loops_around(+Statement, -Loops) is det.
 %
-%   Loops are all the loops around Statement, innermost first.
+%   Statement has no loops around it but Loops. They are listed innermost first.
 
 loops_around(Statement, Loops) :-
     findall(Loop, (inside(Loop, Statement), for_r(Loop, _, _)), Loops).
 
 %!  rectangular(+One, +Other) is semidet.
 %
-%   The loops differ, and neither's number of trips depends on the other.
+%   One and Other are two loops, and neither's number of trips depends on the other.
 
 rectangular(One, Other) :-
     One \== Other,
@@ -57,7 +57,7 @@ fixed(Loop, Access) :-
 
 %!  invariant(+Loop, +Expression) is semidet.
 %
-%   Expression, or a factor, has the same value in every iteration of Loop.
+%   Expression has the same value in every iteration of Loop. It may be a factor.
 
 invariant(Loop, over(Divisor)) :-
     invariant(Loop, Divisor).
@@ -101,7 +101,7 @@ only_accumulates(Loop, Update) :-
 
 %!  only_multiplies(+Loop, +Update) is semidet.
 %
-%   The same for a product.
+%   From one iteration of Loop to the next, nothing uses Update's target but to multiply it.
 
 only_multiplies(Loop, Update) :-
     forall(shares_target(Loop, Update, Other:Access), multiplies(Other, Access, _)).

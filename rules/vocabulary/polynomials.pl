@@ -4,6 +4,8 @@
 /** <module> Arithmetic on polynomials */
 
 %!  equal(+Polynomial, +Other) is semidet.
+%
+%   Polynomial equals Other, whatever their unknowns are.
 
 equal(Polynomial, Other) :-
     expanded(Polynomial - Other, []).
@@ -17,6 +19,8 @@ simplified(Polynomial, Sum) :-
     written(Terms, Sum).
 
 %!  constant(+Polynomial, ?Integer) is semidet.
+%
+%   Polynomial always equals Integer.
 
 constant(Polynomial, Integer) :-
     expanded(Polynomial, Terms),
@@ -62,7 +66,7 @@ free_of(Pattern, Term) :-
 
 %!  substituted(+Bindings, +Polynomial, -Result) is det.
 %
-%   Bindings is a list of `Unknown = Polynomial`.
+%   Result is Polynomial with the values of Bindings, a list of `Unknown = Polynomial`.
 
 substituted(Bindings, Term, Result) :-
     (   memberchk(Term = Value, Bindings)

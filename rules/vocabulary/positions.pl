@@ -14,6 +14,8 @@ trips(Loop, Polynomial) :-
     equal(Trips, Polynomial).
 
 %!  same_array(+Access, ?Other) is nondet.
+%
+%   Access and Other are elements of one array.
 
 same_array(Access, Other) :-
     array_elem_inst(Access, Array, _),
