@@ -2,7 +2,8 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from recognizer.analysis.liveness import Liveness
 from recognizer.directives import Directives
 from recognizer.errors import RecognizeError
 from recognizer.ir.nest import Nest
+from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, Repeat, Span, outermost_loops, statements
 from recognizer.matches import digest
 from recognizer.normalize import normalize, prepare
@@ -60,6 +62,21 @@ class Survey:
         self._liveness: dict[int, Liveness] = {}
         self._facts: dict[int, tuple[Repeat, list[Facts]]] = {}
         """Each loop is held, so that no other takes its id."""
+
+    def focused(self, path: str, starts: Container[int] | None = None) -> "Survey":
+        """The same build, as one of its files: only that file's functions, or those at `starts`."""
+
+        def only(program: Program) -> Program:
+            own = (f for f in program.functions if f.span.file == path)
+            functions = tuple(f for f in own if starts is None or f.span.start in starts)
+            skipped = tuple(each for each in program.skipped if each.file == path)
+            return replace(program, path=path, functions=functions, skipped=skipped)
+
+        view = copy(self)
+        view.written, view.program = only(self.written), only(self.program)
+        if path != self.path:
+            view.path, view.raw, view.support = path, self.program.texts[path], None
+        return view
 
     @property
     def digest(self) -> str:

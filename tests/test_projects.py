@@ -14,6 +14,7 @@ import recognizer
 from recognizer.files import write_all
 from recognizer.project.inputs import Input
 from recognizer.project.workers import Failure, Workers
+from tests.trees import cli, database, report, rewritten, write
 
 PRODUCT = """#include <lib/real.h>
 void multiply(int n, const real *a, const real *b, real *c) {
@@ -41,63 +42,29 @@ static inline real square(int n, const real *x) {
     return s;
 }
 """
+SQUARE = ("square", "cblas_ddot")
 SOURCES = ["src/main.c", "src/größe 1/product.c"]
 
 
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, text in zip([*SOURCES, "include/lib/real.h"], [MAIN, PRODUCT, HEADER], strict=True):
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(text)
-
-
-def cli(line, status=0):
-    command = [sys.executable, "-m", "recognizer", *shlex.split(line)]
-    environment = os.environ | {"PYTHONPATH": str(Path(recognizer.__file__).parents[1])}
-    done = subprocess.run(command, capture_output=True, text=True, env=environment)
-    assert done.returncode == status, done.stderr
-    return done
-
-
-def report(line):
-    return json.loads(cli(f"report --format json {line}").stdout)
-
-
-def rewritten(found):
-    nests = (each for each in found["nests"] if each["status"] != "refused")
-    return [(each["function"], *each["routines"]) for each in nests]
-
-
-def database(*commands):
-    Path("build").mkdir()
-    entries = [
-        {
-            "directory": str(Path("build").resolve()),
-            "file": f"../{name}",
-            "command": shlex.join(["gcc", "-I", "../include", *flags, "-o", "x.o", f"../{name}"]),
-        }
-        for name, *flags in commands
-    ]
-    Path("build/compile_commands.json").write_text(json.dumps(entries))
+    write(dict(zip([*SOURCES, "include/lib/real.h"], [MAIN, PRODUCT, HEADER], strict=True)))
 
 
 def test_a_folder_is_reported_largest_work_first_with_a_header_once():
     found = report(".")
-    assert rewritten(found) == [("multiply", "cblas_dgemm"), ("main", "cblas_ddot")]
+    assert rewritten(found) == [("multiply", "cblas_dgemm"), ("main", "cblas_ddot"), SQUARE]
     assert [each["work"] for each in found["nests"]] == [256**3, 900, 900, 256]
-    assert [each["worthwhile"] for each in found["nests"]] == [True, False, False, False]
-    assert (found["nests"][-1]["file"], found["nests"][-1]["code"]) == (
-        "include/lib/real.h",
-        "in-header",
-    )
+    assert [each["worthwhile"] for each in found["nests"]] == [True, False, False, True]
+    assert found["nests"][-1]["file"] == "include/lib/real.h"
 
 
 def test_a_file_that_does_not_parse_stops_no_other():
     Path("src/bad.c").write_text('#include "absent.h"\n')
     text = cli("report .").stdout
     assert "src/bad.c: skipped: src/bad.c:1: 'absent.h' file not found" in text
-    assert "files: 2, skipped: 1" in text
+    assert "files: 3, skipped: 1" in text
     assert "no file could be analysed" in cli("report src/bad.c", status=2).stderr
 
 
@@ -116,8 +83,8 @@ def test_a_crash_stops_no_other_file():
 def test_a_database_gives_the_flags_less_those_of_gcc_alone():
     database(*[(name, "-fno-tree-vrp", "-fconserve-stack", "-Werror") for name in SOURCES])
     done = cli("report -p build --check", status=1)
-    assert done.stderr.count("-fconserve-stack") == 1 and "legal: 2" in done.stdout
-    assert report("-p build src/main.c")["files"] == ["src/main.c"]
+    assert done.stderr.count("-fconserve-stack") == 1 and "legal: 3" in done.stdout
+    assert report("-p build src/main.c")["files"] == ["src/main.c", "include/lib/real.h"]
     assert "multiply" in cli("query -p build matrix_matrix_r").stdout
     assert "cblas_ddot" in cli("transform -p build src/main.c").stdout
     assert "main" in cli("facts -p build src/main.c").stdout
@@ -129,14 +96,6 @@ def test_a_database_gives_the_flags_less_those_of_gcc_alone():
 def test_a_bad_database(text, message):
     Path("compile_commands.json").write_text(text)
     assert message in cli("report -p .", status=2).stderr
-
-
-def test_a_file_built_in_two_ways_needs_one_edit_for_both():
-    changed = "#ifdef OTHER\nint n;\n#else\n%s\n#endif\n"
-    Path(SOURCES[1]).write_text(changed % PRODUCT)
-    database(*[(name, *flags) for name in SOURCES for flags in ((), ("-DOTHER",))])
-    found = report("-p build")
-    assert found["files"] == ["src/main.c"] and "several ways" in found["failures"][0]["message"]
 
 
 def test_no_file_calls_a_routine_that_another_defines():
@@ -177,8 +136,9 @@ def test_the_cache_serves_until_a_header_changes():
     [
         ("--only src/main.c:8", [("main", "cblas_ddot")]),
         ("--only 'src/größe 1/product.c:5'", [("multiply", "cblas_dgemm")]),
-        ("--concept dot_product_r", [("main", "cblas_ddot"), ("multiply", "cblas_ddot")]),
-        ("--exclude 'größe*'", [("main", "cblas_ddot")]),
+        ("--concept dot_product_r", [("main", "cblas_ddot"), SQUARE, ("multiply", "cblas_ddot")]),
+        ("--exclude 'größe*'", [("main", "cblas_ddot"), SQUARE]),
+        ("--only include/lib/real.h:5", [SQUARE]),
     ],
 )
 def test_selecting(options, expected):
@@ -186,7 +146,7 @@ def test_selecting(options, expected):
 
 
 def test_settings_give_defaults():
-    Path("recognize.toml").write_text('target = "cublas"\nexclude = ["main.c"]\n')
+    Path("recognize.toml").write_text('target = "cublas"\nexclude = ["main.c", "include"]\n')
     assert rewritten(report(".")) == [("multiply", "cublasDgemm")]
     assert rewritten(report(". --target cblas")) == [("multiply", "cblas_dgemm")]
 

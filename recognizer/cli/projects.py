@@ -11,7 +11,7 @@ import click
 
 from recognizer.cli.presentation import failure_line
 from recognizer.project.cache import Cache
-from recognizer.project.inputs import Input, find_project
+from recognizer.project.inputs import Input, Project, find_project
 from recognizer.project.workers import Failure, Workers
 
 _BAR = 30
@@ -26,15 +26,19 @@ class Tree:
     workers: Workers
 
     def is_project(self, paths: Sequence[str]) -> bool:
-        return bool(self.database) or any(Path(path).is_dir() for path in paths)
+        return bool(self.database) or len(paths) > 1 or any(Path(path).is_dir() for path in paths)
 
     def inputs(self, paths: Sequence[str], flags: Sequence[str]) -> tuple[Input, ...]:
+        project = self.project(paths, flags)
+        return project.inputs or project.bystanders
+
+    def project(self, paths: Sequence[str], flags: Sequence[str]) -> Project:
         if not paths and not self.database:
             raise click.UsageError("give a file, a folder or -p")
         project = find_project(paths, self.database, flags, self.exclude)
         for note in project.notes:
             click.echo(f"note: {note}", err=True)
-        return project.inputs
+        return project
 
 
 database_option = click.option(

@@ -6,6 +6,7 @@ import click
 
 import recognizer
 from recognizer.cli.projects import Tree
+from recognizer.frontend import is_cxx, is_header
 from recognizer.project.inputs import find_project
 from recognizer.project.jobs import Outcome, Rewrite, rewrite_project
 from recognizer.rewriting.output import check_options
@@ -45,15 +46,19 @@ paths_argument = click.argument("files", nargs=-1, metavar="PATH...", type=click
 
 
 def flags_of(file: str, database: str | None) -> Sequence[str]:
-    flags = compiler_flags()
-    return find_project([file], database, flags, ()).inputs[0].flags if database else flags
+    """A header takes those of a file that includes it."""
+    if not database:
+        return compiler_flags()
+    project = find_project([file], database, compiler_flags(), ())
+    build = (project.inputs or project.bystanders)[0]
+    return [*build.flags, *["-xc++"] * (is_header(file) and is_cxx(build.path, build.flags))]
 
 
 def outcome_of(
     files: Sequence[str], options: recognizer.Options, tree: Tree, job: type[Rewrite] = Rewrite
 ) -> Outcome:
     check_options(options)
-    return rewrite_project(tree.inputs(files, compiler_flags()), options, tree.workers, job)
+    return rewrite_project(tree.project(files, compiler_flags()), options, tree.workers, job)
 
 
 def warn_of(missing: Sequence[str]) -> None:

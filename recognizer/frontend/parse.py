@@ -3,7 +3,7 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -102,9 +102,10 @@ def _arguments(path: str, flags: Sequence[str]) -> list[str]:
     return [*arguments, *_LENIENT]
 
 
-def _translate(path: str, text: bytes, flags: Sequence[str], options: int) -> Unit:
+def _translate(path: str, texts: Mapping[str, bytes], flags: Sequence[str], options: int) -> Unit:
     try:
-        return cindex.Index.create().parse(path, _arguments(path, flags), [(path, text)], options)
+        unsaved = list(texts.items())
+        return cindex.Index.create().parse(path, _arguments(path, flags), unsaved, options)
     except cindex.TranslationUnitLoadError:
         given = f" with the flags {' '.join(flags)}" if flags else ""
         raise RecognizeError(f"{path}: cannot be parsed{given}") from None
@@ -126,13 +127,17 @@ def _errors(unit: Unit, path: str) -> list[ParseError]:
 def parse_with_errors(
     path: str, text: bytes, flags: Sequence[str]
 ) -> tuple[Unit, list[ParseError]]:
-    unit = _translate(path, text, flags, cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD)
+    unit = _translate(
+        path, {path: text}, flags, cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD
+    )
     return unit, _errors(unit, path)
 
 
-def errors_in(path: str, text: bytes, flags: Sequence[str]) -> list[ParseError]:
-    """What is wrong with the text, read as the contents of the path."""
-    return _errors(_translate(path, text, flags, 0), path)
+def errors_in(
+    path: str, text: bytes, flags: Sequence[str], headers: Mapping[str, bytes] | None = None
+) -> list[ParseError]:
+    """What is wrong with the text, read as the contents of the path; likewise for `headers`."""
+    return _errors(_translate(path, {**(headers or {}), path: text}, flags, 0), path)
 
 
 def parse(path: str, text: bytes, flags: Sequence[str]) -> Unit:

@@ -1,7 +1,7 @@
 """A file and its project headers, as a program."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 from recognizer.frontend import libclang, templates
 from recognizer.frontend.functions import Functions
@@ -50,5 +50,6 @@ def _program(
         macros.by_precision,
         frozenset(each.include.name for each in unit.get_includes()),
         functions.too_complex(),
+        partial(libclang.skipped_ranges, unit),
     )
     return program, functions

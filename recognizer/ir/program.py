@@ -41,3 +41,5 @@ class Program:
     """Every header that was read, the system's too."""
     skipped: tuple[Skipped, ...]
     """The functions with loops that are past a limit, and so not among `functions`."""
+    inactive: Callable[[str], list[tuple[int, int]]]
+    """The byte ranges of a file that preprocessor conditionals leave out."""

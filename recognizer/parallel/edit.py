@@ -28,6 +28,7 @@ from recognizer.transform.edit import (
     Hold,
     KernelText,
     helpers_in,
+    instance_codes,
     overlapping,
 )
 from recognizer.transform.finals import final_values
@@ -71,12 +72,13 @@ def parallel_edit(
     when = ", or ".join(dict.fromkeys([*reasons, declines]))
     headline = f"{first.concept} -> {templates.routine(unit)}. The original runs if {when}."
 
+    instances = {
+        reading.region.function.instance or "": [each.replacement]
+        for reading, each in zip(readings, written, strict=True)
+    }
+
     def text(otherwise: list[str]) -> bytes:
         if region.function.instance:
-            instances = {
-                reading.region.function.instance or "": [each.replacement]
-                for reading, each in zip(readings, written, strict=True)
-            }
             code = by_instance(instances, has_cxx17(survey.flags), templates)
         else:
             code = guarded([written[0].replacement], otherwise, templates)
@@ -121,6 +123,7 @@ def parallel_edit(
         False,
         verdict,
         kernels=kernels,
+        instances=instance_codes(instances),
     )
     kernel = written[0].kernel
     if kernel is None or region.function.instance:

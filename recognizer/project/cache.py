@@ -2,8 +2,9 @@
 
 import os
 import pickle
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
+from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ class Cache:
         self._folder = Path(home, "recognize")
         self._now = cache(_digest_of)
 
-    def get(self, key: str) -> Any:
+    def get(self, key: object) -> Any:
         """None, unless every file that the result rests on is as it was."""
         with suppress(OSError, EOFError, ValueError, pickle.PickleError):
             sources, result = pickle.loads(self._path(key).read_bytes())
@@ -35,13 +36,24 @@ class Cache:
                 return result
         return None
 
-    def put(self, key: str, sources: Digests, result: object) -> None:
+    def put(self, key: object, sources: Digests, result: object) -> None:
         with suppress(OSError, RecognizeError):
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
             write_all({os.fspath(self._path(key)): pickle.dumps((sources, result))})
 
-    def _path(self, key: str) -> Path:
-        return self._folder / digest([os.fsencode(f"{_version()} {Path.cwd()} {key}")])
+    def _path(self, key: object) -> Path:
+        return self._folder / digest([os.fsencode(f"{_version()} {Path.cwd()} {_spelled(key)}")])
+
+
+def _spelled(key: object) -> str:
+    """Like `repr`, but the same in every process."""
+    if is_dataclass(key):
+        return type(key).__name__ + _spelled(vars(key))
+    if isinstance(key, Mapping):
+        return _spelled(list(key.items()))
+    if isinstance(key, Set):
+        return f"{{{','.join(sorted(map(_spelled, key)))}}}"
+    return f"[{','.join(map(_spelled, key))}]" if isinstance(key, tuple | list) else ascii(key)
 
 
 def _digest_of(path: str) -> str | None:

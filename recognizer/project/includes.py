@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*([<"])([^">\r\n]+)', re.M)
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*(?:([<"])([^">\r\n]+)|\b[A-Za-z_])', re.M)
+_COMPUTED = "<macro>"
 _SYSTEM = ("/usr/include", "/usr/local/include")
 
 
@@ -25,9 +26,24 @@ class IncludeGuesser:
         given = re.findall(r"(?:^|\0)-(?:I|isystem|iquote)\0?([^\0]+)", "\0".join(flags))
         self._given = [Path(each) for each in given]
         self._included = cache(_included)
+        self._follow = cache(self._walk)
 
     def folders_for(self, source: Path) -> list[Path]:
         """Of several headers with one name, the nearest to the source is taken."""
+        return self._follow(source)[0]
+
+    def may_include(self, source: Path, file: Path) -> bool:
+        """Under any setting of the macros. Only the file's name is compared."""
+        names = self.names_in(source)
+        return file.name in names or _COMPUTED in names
+
+    def names_in(self, source: Path) -> set[str]:
+        """The last part of each name that the source includes, directly or not."""
+        reached = self._follow(source)[1]
+        return {Path(name).name for each in reached for name, _ in self._included(each)}
+
+    def _walk(self, source: Path) -> tuple[list[Path], list[Path]]:
+        """The folders that had to be guessed, and the files that were reached."""
         folders: list[Path] = []
         seen = [source.resolve()]
         for file in seen:
@@ -39,7 +55,7 @@ class IncludeGuesser:
                     folders.append(found.parents[len(Path(name).parts) - 1])
                 if found and found.resolve() not in seen:
                     seen.append(found.resolve())
-        return folders
+        return folders, seen
 
     def _nearest(self, name: str, source: Path) -> Path | None:
         parts = Path(name).parts
@@ -55,4 +71,4 @@ def _included(file: Path) -> list[tuple[str, bool]]:
         found = _INCLUDE.findall(file.read_bytes())
     except OSError:
         return []
-    return [(os.fsdecode(name), mark == b'"') for mark, name in found]
+    return [(os.fsdecode(name) or _COMPUTED, mark == b'"') for mark, name in found]

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from recognizer.matches import Matches
 from recognizer.options import Options, Rewritten, Verdict
-from recognizer.project.inputs import Input, shown
+from recognizer.project.inputs import Input, Project, shown
+from recognizer.project.shared_files import Negotiation, View, views_of
 from recognizer.project.workers import Failure, Workers
 from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import Done, assemble, rewrite_file
@@ -23,24 +24,17 @@ _R = TypeVar("_R")
 class Outcome:
     files: Mapping[str, Done]
     failures: tuple[Failure, ...]
+    readers: Mapping[str, Input]
+    """For each file, a build that reads it."""
 
     @property
     def verdicts(self) -> list[Verdict]:
-        """A header's loops are told once, however many files include it."""
-        found: dict[object, Verdict] = {}
-        for path, done in self.files.items():
-            for verdict in done.verdicts:
-                file = shown(verdict.file)
-                if file == path:
-                    found[id(verdict)] = verdict
-                elif verdict.concepts and file not in self.files:
-                    found.setdefault((file, verdict.line), replace(verdict, file=file))
-        return list(found.values())
+        return [verdict for done in self.files.values() for verdict in done.verdicts]
 
     def rewritten(self, options: Options, folder: Path) -> Rewritten:
         """The support files lie in the folder."""
         beside = (shown(folder / f"recognize_{end}") for end in ("support.c", "kernels.cu"))
-        return replace(assemble(self.files, options, *beside), verdicts=tuple(self.verdicts))
+        return assemble(self.files, options, *beside)
 
 
 @dataclass(frozen=True)
@@ -58,13 +52,19 @@ class Rewrite:
     options: Options
     taken: tuple[str, ...] = ()
 
-    def __repr__(self) -> str:
-        options = replace(self.options, assume=frozenset())
-        return repr((type(self).__name__, options, sorted(self.options.assume), self.taken))
-
     def __call__(self, survey: Survey) -> Done:
         taken = survey.program.names().functions.union(self.taken)
         return rewrite_file(survey, self.options, taken, shared=True)
+
+
+@dataclass(frozen=True)
+class _Read:
+    """What a build sees of the project's files, and what a job makes of its main file."""
+
+    job: Rewrite | None
+
+    def __call__(self, survey: Survey) -> tuple[dict[str, View], Done | None]:
+        return views_of(survey), self.job(survey.focused(survey.path)) if self.job else None
 
 
 def query_project(
@@ -83,18 +83,39 @@ def query_project(
 
 
 def rewrite_project(
-    inputs: Sequence[Input], options: Options, workers: Workers, job: type[Rewrite] = Rewrite
+    project: Project, options: Options, workers: Workers, job: type[Rewrite] = Rewrite
 ) -> Outcome:
-    results = workers.run(job(options), inputs)
-    done = {each: result for each, result in results.items() if isinstance(result, Done)}
+    read, defined = _read(project, job(options), workers)
+    sound = {each: result for each, result in read.items() if not isinstance(result, Failure)}
+    views = {each: seen for each, (seen, _) in sound.items()}
+    builds, failures = _by_file({each: read[each] for each in project.inputs})
+    files = {path: [done for _, done in found if done] for path, found in builds.items()}
+    included = {file for each, seen in views.items() for file in seen if file != each.path}
+    shared = {file for file in included if project.is_near(file)} - {f.file for f in failures}
+    shared |= {path for path, all in files.items() if len(set(map(_code, all))) > 1}
+    settled = {path: all[0] for path, all in files.items()}
+
+    negotiation = Negotiation(views, options, workers)
+    failures += negotiation.propose(sorted(shared))
+    negotiation.keep_to(project, [each for each in read if each not in sound], defined)
+    negotiation.review({path: done.text for path, done in settled.items() if path not in shared})
+    for path in {each.file for each in failures} & settled.keys():
+        del settled[path]
+    readers = {file: each for each, seen in reversed(views.items()) for file in seen}
+    return Outcome(settled | negotiation.results(), tuple(failures), readers)
+
+
+def _read(
+    project: Project, job: Rewrite, workers: Workers
+) -> tuple[dict[Input, tuple[dict[str, View], Done | None] | Failure], frozenset[str]]:
+    """The first look at each build, and the functions that the project defines."""
+    jobs = dict.fromkeys(project.inputs, _Read(job))
+    read = workers.run_each(jobs | dict.fromkeys(project.bystanders, _Read(None)))
+    done = {each: found[1] for each, found in read.items() if isinstance(found, tuple) and found[1]}
     defined = frozenset(name for result in done.values() for name in result.defines)
     if clashing := [each for each, result in done.items() if result.calls & defined]:
-        results |= workers.run(job(options, tuple(sorted(defined))), clashing)
-    found, failures = _by_file(results)
-    for path in [path for path, all in found.items() if len(set(map(_code, all))) > 1]:
-        failures.append(Failure(path, "it is built in several ways, which need different edits"))
-        del found[path]
-    return Outcome({path: all[0] for path, all in found.items()}, tuple(failures))
+        read |= workers.run(_Read(replace(job, taken=tuple(sorted(defined)))), clashing)
+    return read, defined
 
 
 def _code(done: Done) -> object:

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, as_completed
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -37,30 +37,33 @@ class Workers:
     def run(
         self, job: Callable[[Survey], _R], inputs: Sequence[Input]
     ) -> dict[Input, _R | Failure]:
-        """The job's `repr` must tell it from any job with other results."""
+        return self.run_each(dict.fromkeys(inputs, job))
+
+    def run_each(self, jobs: Mapping[Input, Callable[[Survey], _R]]) -> dict[Input, _R | Failure]:
+        """A job's type and fields must tell it from any job with other results."""
         found: dict[Input, _R | Failure] = {}
-        for each in inputs:
-            if self.cache and (result := self.cache.get(repr((job, each)))) is not None:
+        for each, job in jobs.items():
+            if self.cache and (result := self.cache.get((job, each))) is not None:
                 found[each] = result
-        for each, sources, result in self._fresh(job, [i for i in inputs if i not in found]):
+        for each, sources, result in self._fresh({i: jobs[i] for i in jobs if i not in found}):
             found[each] = result
             if self.cache and sources:
-                self.cache.put(repr((job, each)), sources, result)
-            self.progress(len(found), len(inputs))
-        return {each: found[each] for each in inputs}
+                self.cache.put((jobs[each], each), sources, result)
+            self.progress(len(found), len(jobs))
+        return {each: found[each] for each in jobs}
 
     def _fresh(
-        self, job: Callable[[Survey], _R], inputs: Sequence[Input]
+        self, jobs: Mapping[Input, Callable[[Survey], _R]]
     ) -> Iterator[tuple[Input, Digests, _R | Failure]]:
-        if not inputs:
+        if not jobs:
             return
-        count = min(self.count or os.cpu_count() or 1, len(inputs))
+        count = min(self.count or os.cpu_count() or 1, len(jobs))
         # A process that has loaded Prolog cannot be forked.
         context: Any = multiprocessing.get_context("spawn" if "pyswip" in sys.modules else "fork")
         pool: Any = ProcessPool(count, context=context)
         earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
-            tasks = {pool.schedule(_work, [job, i], timeout=_MOST_SECONDS): i for i in inputs}
+            tasks = {pool.schedule(_work, [jobs[i], i], timeout=_MOST_SECONDS): i for i in jobs}
             for task in as_completed(tasks):
                 yield tasks[task], *_outcome(task, tasks[task].path)
         finally:

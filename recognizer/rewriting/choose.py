@@ -34,11 +34,11 @@ class Chooser:
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
 
-    def choose(self) -> Choice:
+    def choose(self, holds: bool = True) -> Choice:
         found = self._choose_all(self.editor.survey.nests(), 0)
         told = tuple(each for each in found.verdicts if each.code != NOT_SELECTED)
         told += tuple(map(too_complex, self.editor.survey.program.skipped))
-        return Choice(with_holds(found.edits, self.editor), told)
+        return Choice(with_holds(found.edits, self.editor) if holds else found.edits, told)
 
     def _choose_all(self, sites: Sequence[Site], bound: int) -> Choice:
         choices: list[Choice] = []

@@ -17,15 +17,14 @@ from recognizer.rewriting.choose import Chooser
 from recognizer.rewriting.kernel_files import section
 from recognizer.rewriting.selection import place_of
 from recognizer.rewriting.sites import Editor
+from recognizer.rewriting.splicing import Spliced, earlier_units, native, spliced
 from recognizer.survey import Survey
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
 from recognizer.transform.edit import Edit, KernelText
-from recognizer.transform.layout import line_end
 from recognizer.transform.support import Shield, Templates, Unit, templates_of
 
 ASSUMPTIONS = ("no-alias", "well-conditioned", "in-bounds")
-_BOM = b"\xef\xbb\xbf"
 
 
 class _NeedsOwnFile(Exception):
@@ -115,7 +114,7 @@ def _support_file(
         raise RecognizeError(
             f"{path}: it exists and is no support file; name another with --support"
         )
-    units |= _earlier_units(earlier, options.target, path)
+    units |= earlier_units(earlier, options.target, path)
     code = templates.definitions(units, separate=True)
     new = lexer.encode(
         section(markers.begin("support", options.target, units), code, options.ifdef)
@@ -123,10 +122,11 @@ def _support_file(
     return old[: earlier.start] + new + old[earlier.end :] if earlier else new
 
 
-def _earlier_units(support: markers.Support | None, target: str, path: str) -> frozenset[Unit]:
-    if support and support.target != target:
-        raise RecognizeError(f"{path}: it already holds code for the target {support.target}")
-    return frozenset(Unit(*each) for each in (support.units if support else ()))
+def errors_with(survey: Survey, texts: Mapping[str, bytes], options: Options) -> list[ParseError]:
+    """What is wrong with a build if its file, and any of its headers, hold these texts."""
+    defined = [f"-D{options.ifdef}"] if options.ifdef else []
+    flags = [*survey.flags, *build_flags(load_target(options.target)).compile, *defined]
+    return frontend.errors_in(survey.path, texts[survey.path], flags, texts)
 
 
 class _Writer:
@@ -134,45 +134,42 @@ class _Writer:
         self._survey = survey
         self._options = options
         self._templates = templates
-        self._declared = markers.declarations(survey.raw, survey.path)
-        self._build = build_flags(load_target(options.target))
+        self._lacks_headers = bool(build_flags(load_target(options.target)).missing)
+        declared = markers.declarations(survey.raw, survey.path)
         is_header = frontend.is_header(survey.path)
-        self.was_separate = is_header or (self._declared is not None and survey.support is None)
+        self.was_separate = is_header or (declared is not None and survey.support is None)
 
     def finish(self, chooser: Chooser, separate: bool) -> Done:
         """Edit, and withdraw any edit that turns out not to compile."""
-        survey = self._survey
+        raw = self._survey.raw
         while True:
             choice = chooser.choose()
             if not choice.edits:
-                return Done(survey.raw, survey.raw, choice.verdicts)
-            units = frozenset(unit for edit in choice.edits for unit in edit.units)
-            units |= _earlier_units(self._declared, self._options.target, survey.path)
-            code, places = self._edited(choice.edits, units, separate)
-            whole = code if separate else code + self._definitions(code, units)
-            errors = self._errors(code if self._build.missing else whole)
+                return Done(raw, raw, choice.verdicts)
+            new = self._edited(choice.edits, separate)
+            whole = new.text if separate else new.text + self._definitions(new)
+            errors = self._errors(new.text if self._lacks_headers else whole)
             if not errors:
-                kernels = _kernels(choice.edits)
-                return Done(survey.raw, whole, choice.verdicts, units, separate, kernels)
-            if not separate and not self._errors(code):
+                return Done(raw, whole, choice.verdicts, new.units, separate, new.kernels)
+            if not separate and not self._errors(new.text):
                 raise _NeedsOwnFile
-            chooser.editor.rejected |= self._blamed(choice.edits, places, errors, separate)
+            chooser.editor.rejected |= self._blamed(choice.edits, new.places, errors, separate)
 
     def _errors(self, text: bytes) -> list[ParseError]:
-        defined = [f"-D{self._options.ifdef}"] if self._options.ifdef else []
-        flags = [*self._survey.flags, *self._build.compile, *defined]
-        return frontend.errors_in(self._survey.path, text, flags)
+        return errors_with(self._survey, {self._survey.path: text}, self._options)
 
     def _blamed(
-        self, edits: Sequence[Edit], places: list[range], errors: list[ParseError], separate: bool
+        self,
+        edits: Sequence[Edit],
+        places: Sequence[range],
+        errors: list[ParseError],
+        separate: bool,
     ) -> dict[int, Refused]:
         """The edits that hold an error, or else those that cause one elsewhere by themselves."""
         own = [error for error in errors if error.file == self._survey.path]
         found = {e: [x for x in own if x.offset in at] for e, at in zip(edits, places, strict=True)}
         if not any(found.values()):
-            earlier = _earlier_units(self._declared, self._options.target, self._survey.path)
-            alone = {e: self._edited([e], e.units | earlier, separate)[0] for e in edits}
-            found = {edit: self._errors(text) for edit, text in alone.items()}
+            found = {edit: self._errors(self._edited([edit], separate).text) for edit in edits}
         if not any(found.values()):
             first = errors[0]
             raise RecognizeError(f"{first.file}: the result would not compile: {first.message}")
@@ -182,53 +179,17 @@ class _Writer:
             if caused
         }
 
-    def _edited(
-        self, edits: Sequence[Edit], units: frozenset[Unit], separate: bool
-    ) -> tuple[bytes, list[range]]:
-        """The file with its declarations and its edits, and where the edits have ended up."""
-        raw, options = self._survey.raw, self._options
-        begin = markers.begin("declarations", options.target, units)
-        declared = section(begin, self._templates.declarations(units, separate), options.ifdef)
-        declared += kernel_files.prototypes(_kernels(edits), options)
-        start, end = (
-            (self._declared.start, self._declared.end) if self._declared else (_top(raw),) * 2
-        )
-        text = raw[:start] + self._native(declared if self._declared else f"{declared}\n")
-        places = []
-        for edit in edits:
-            text += raw[end : edit.start]
-            places.append(range(len(text), len(text) + len(edit.text)))
-            text, end = text + edit.text, edit.end
-        old = self._survey.support
-        text += raw[end : old.start] + raw[old.end :] if old else raw[end:]
-        defined = kernel_files.definitions(_kernels(edits), options)
-        gap = "\n" if defined and not text.endswith(b"\n") else ""
-        return text + self._native(gap + defined), places
+    def _edited(self, edits: Sequence[Edit], separate: bool) -> Spliced:
+        return spliced(self._survey.path, self._survey.raw, edits, self._options, separate)
 
-    def _definitions(self, code: bytes, units: frozenset[Unit]) -> bytes:
-        names = self._survey.program.names()
+    def _definitions(self, new: Spliced) -> bytes:
+        names, code = self._survey.program.names(), new.text
         shield = Shield(names.macros, names.defined, names.declared, self._survey.cxx)
-        if not self._templates.can_shield(units, shield):
+        if not self._templates.can_shield(new.units, shield):
             raise _NeedsOwnFile
-        begin = markers.begin("support", self._options.target, units)
-        body = self._templates.definitions(units, separate=False, shield=shield)
+        begin = markers.begin("support", self._options.target, new.units)
+        body = self._templates.definitions(new.units, separate=False, shield=shield)
         gap = (
             "" if code.endswith((b"\n\n", b"\n\r\n")) else "\n" if code.endswith(b"\n") else "\n\n"
         )
-        return self._native(gap + section(begin, body, self._options.ifdef))
-
-    def _native(self, text: str) -> bytes:
-        return lexer.encode(text.replace("\n", line_end(self._survey.raw)))
-
-
-def _kernels(edits: Sequence[Edit]) -> tuple[KernelText, ...]:
-    return tuple(kernel for edit in edits for kernel in edit.kernels)
-
-
-def _top(raw: bytes) -> int:
-    """Where declarations go: after a byte order mark, and after an opening comment set apart."""
-    start = len(_BOM) if raw.startswith(_BOM) else 0
-    first = lexer.skip_blank(raw, start)
-    line_start = max(raw.rfind(b"\n", 0, first) + 1, start)
-    apart = raw[first : first + 1] == b"#" or raw[:line_start].endswith((b"\n\n", b"\n\r\n"))
-    return line_start if apart and not raw[line_start:first].strip() else start
+        return native(gap + section(begin, body, self._options.ifdef), self._survey.raw)

@@ -1,6 +1,6 @@
 """One region's new bytes, the support that they need, and what to tell the user."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 
@@ -21,7 +21,7 @@ from recognizer.transform.overlap import Overlap, spans
 from recognizer.transform.padding import PADDED
 from recognizer.transform.panels import Stream, streams
 from recognizer.transform.region import Region
-from recognizer.transform.replacement import replacement
+from recognizer.transform.replacement import Replacement, replacement
 from recognizer.transform.steps import Iteration, Step, most_trips
 from recognizer.transform.support import Templates, Unit
 
@@ -77,6 +77,8 @@ class Edit:
     kernels: tuple[KernelText, ...] = ()
     hold: Hold | None = None
     is_call: bool = False
+    instances: tuple[tuple[str, str], ...] = ()
+    """In a template, the test of each instance that has new code, and that code."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,13 @@ def edit_for(
     headline = ", ".join(f"{concept} -> {routine}" for concept, routine in calls) + "."
     headline += f" The original runs if {when}." if when else ""
     commented = not live and options.original == "comment" and not options.ifdef
-    code = _code(readings, live, templates, survey)
+    written = {
+        reading.region.function.instance or "": [
+            replacement(legal, templates, live) for legal in reading.legal
+        ]
+        for reading in readings
+    }
+    code = _code(region, written, live, templates, survey)
     region.check_math_functions("\n".join(code))
     style = Style(headline, commented, options.ifdef)
     text = fitted(region, code, style)
@@ -139,6 +147,7 @@ def edit_for(
         frozenset(s for v in versions if not v.panels for step in v.steps for s in streams(step)),
         hold=_hold(readings, live, style, templates, survey),
         is_call=True,
+        instances=instance_codes(written),
     )
 
 
@@ -190,14 +199,17 @@ def _hold(
     return None if unplanned else Hold(text, elements, (*parts, *step.factors, *places, *tests))
 
 
-def _code(readings: Sequence[Reading], live: bool, templates: Templates, survey: Survey) -> Lines:
-    region = readings[0].region
-    written = {
-        reading.region.function.instance or "": [
-            replacement(legal, templates, live) for legal in reading.legal
-        ]
-        for reading in readings
-    }
+def instance_codes(written: Mapping[str, Sequence[Replacement]]) -> tuple[tuple[str, str], ...]:
+    return tuple((test, repr(versions)) for test, versions in written.items() if test)
+
+
+def _code(
+    region: Region,
+    written: Mapping[str, Sequence[Replacement]],
+    live: bool,
+    templates: Templates,
+    survey: Survey,
+) -> Lines:
     if region.function.instance:
         return by_instance(written, has_cxx17(survey.flags), templates)
     if live:

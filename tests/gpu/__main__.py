@@ -26,7 +26,9 @@ def write(folder, files, flags=(), runs=("",)):
         if text:
             (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     settings = {"flags": " ".join(flags), "runs": "\n".join(runs)}
-    (folder / "settings").write_text("".join(f"{k}={shlex.quote(v)}\n" for k, v in settings.items()))
+    (folder / "settings").write_text(
+        "".join(f"{k}={shlex.quote(v)}\n" for k, v in settings.items())
+    )
 
 
 def beside(*names):
@@ -63,7 +65,9 @@ def write_program(folder, path, target):
     flags, options = flags_of(path), recognizer.Options(target=target)
     result = recognizer.rewrite(path, options, flags=[f"-I{home}", *flags], output=folder / "new")
     files = {f"new{path.suffix}": result.files[str(path)]}
-    files |= {Path(name).name: text for name, text in filter(None, (result.support, result.kernels))}
+    files |= {
+        Path(name).name: text for name, text in filter(None, (result.support, result.kernels))
+    }
     files |= {name: (home / name).read_text() for name in ("support.c", "support.h")}
     if any(verdict.status != "refused" for verdict in result.verdicts):
         name = f"{target}-{path.parent.name}-{path.stem}"

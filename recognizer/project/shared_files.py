@@ -1,0 +1,209 @@
+"""Headers, and files that are built in several ways: one text must serve every build."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from recognizer.options import Options, Verdict
+from recognizer.project.inputs import Input, Project, shown
+from recognizer.project.workers import Failure, Workers
+from recognizer.reasons import Refused
+from recognizer.rewriting import agreement
+from recognizer.rewriting.agreement import Proposal
+from recognizer.rewriting.output import Done
+from recognizer.rewriting.splicing import spliced
+from recognizer.survey import Survey
+from recognizer.transform.edit import Edit
+from recognizer.transform.support import templates_of
+
+View = frozenset[tuple[int, str | None]]
+"""The functions with loops that a build finds in a file: where each starts, and its instance."""
+_Place = tuple[str, int]
+"""A file, and where an edit starts in it."""
+
+
+def views_of(survey: Survey) -> dict[str, View]:
+    """For each of the project's files that this build reads."""
+    program = survey.program
+    found = [(f.span.file, (f.span.start, f.instance)) for f in program.functions]
+    found += [(each.file, (-each.line, None)) for each in program.skipped]
+    return {
+        file: frozenset(function for home, function in found if home == name)
+        for file, name in _names(survey).items()
+        if not agreement.is_generated(survey, name)
+    }
+
+
+def _names(survey: Survey) -> dict[str, str]:
+    return {shown(name): name for name in survey.program.texts}
+
+
+@dataclass(frozen=True)
+class _Propose:
+    options: Options
+    functions: Mapping[str, frozenset[int]]
+
+    def __call__(self, survey: Survey) -> dict[str, Proposal]:
+        names = _names(survey)
+        return {
+            file: agreement.propose(survey.focused(names[file], starts), self.options)
+            for file, starts in self.functions.items()
+        }
+
+
+@dataclass(frozen=True)
+class _Review:
+    options: Options
+    text: bytes | None
+    """The main file's new text, if it has one."""
+    edits: Mapping[str, tuple[Edit, ...]]
+    accepted: frozenset[_Place]
+    """The edits that this build has proposed, or has let pass before."""
+
+    def __call__(self, survey: Survey) -> dict[_Place, tuple[str, str]]:
+        """The code and the detail of each objection."""
+        names, found = _names(survey), {}
+        for file, edits in self.edits.items():
+            if new := [each for each in edits if (file, each.start) not in self.accepted]:
+                focused = survey.focused(names[file])
+                for each in agreement.disputed(focused, new, self.options):
+                    detail = f"a build of {survey.path} needs other code for it"
+                    found[file, each.start] = "builds-differ", detail
+        left = {
+            names[file]: kept
+            for file, edits in self.edits.items()
+            if (kept := [each for each in edits if (file, each.start) not in found])
+        }
+        errors = agreement.uncompiled(survey, self.text or survey.raw, left, self.options)
+        for (name, start), message in errors.items():
+            found[shown(name), start] = "does-not-compile", f"in {survey.path}, {message}"
+        return found
+
+
+class Negotiation:
+    """Each function is analysed in one build. The others see only the edits that come of that."""
+
+    def __init__(
+        self,
+        views: Mapping[Input, Mapping[str, View]],
+        options: Options,
+        workers: Workers,
+    ) -> None:
+        self._views = views
+        self._options = options
+        self._workers = workers
+        self._originals: dict[str, bytes] = {}
+        self._edits: dict[str, list[Edit]] = defaultdict(list)
+        self._refusals: dict[str, list[Verdict]] = defaultdict(list)
+        self._accepted: dict[Input, set[_Place]] = defaultdict(set)
+
+    def propose(self, files: Iterable[str]) -> list[Failure]:
+        asked = self._representatives(files)
+        jobs = {each: _Propose(self._options, asked[each]) for each in asked}
+        offers: list[tuple[Input, str, Edit]] = []
+        failures: dict[str, Failure] = {}
+        for build, result in self._workers.run_each(jobs).items():
+            if isinstance(result, Failure):
+                failures |= {file: replace(result, file=file) for file in asked[build]}
+                continue
+            for file, proposal in result.items():
+                self._originals[file] = proposal.original
+                self._refusals[file] += proposal.refusals
+                offers += [(build, file, edit) for edit in proposal.edits]
+        offers.sort(key=lambda offer: (-offer[2].depth, -len(offer[2].instances)))
+        for build, file, edit in offers:
+            if not any(e.start < edit.end and edit.start < e.end for e in self._edits[file]):
+                self._edits[file] = sorted([*self._edits[file], edit], key=lambda e: e.start)
+                self._accepted[build].add((file, edit.start))
+        return list(failures.values())
+
+    def _representatives(self, files: Iterable[str]) -> dict[Input, dict[str, frozenset[int]]]:
+        asked: dict[Input, dict[str, frozenset[int]]] = defaultdict(dict)
+        for file in files:
+            views = {build: seen[file] for build, seen in self._views.items() if file in seen}
+            left = frozenset[tuple[int, str | None]]().union(*views.values())
+            while left:
+                build = max(views, key=lambda each: (len(views[each] & left), each in asked))
+                asked[build][file] = frozenset(start for start, _ in views[build] & left)
+                left -= views[build]
+        return asked
+
+    def keep_to(self, project: Project, unread: Sequence[Input], defined: frozenset[str]) -> None:
+        """Withdraws what the project as a whole forbids. `defined` names its functions."""
+        templates = templates_of(self._options.target)
+        for file in [file for file, edits in self._edits.items() if edits]:
+            blind = next((each for each in unread if project.may_include(each, file)), None)
+            for edit in list(self._edits[file]):
+                place = file, edit.start
+                if not project.holds(file):
+                    self._withdraw(place, "in-header", "it is in a header")
+                elif clash := templates.symbols(edit.units) & defined:
+                    detail = f"the project itself defines {min(clash)}"
+                    self._withdraw(place, "defines-routine", detail)
+                elif blind:
+                    self._withdraw(place, *_unchecked(blind))
+
+    def review(self, texts: Mapping[str, bytes]) -> None:
+        """Until no build objects. `texts` holds the files that are settled."""
+        seen: dict[Input, object] = {}
+        while True:
+            now = {
+                build: {file: tuple(self._edits[file]) for file in views if self._edits.get(file)}
+                for build, views in self._views.items()
+            }
+            jobs = {
+                build: _Review(
+                    self._options,
+                    texts.get(build.path),
+                    edits,
+                    frozenset(self._accepted[build]),
+                )
+                for build, edits in now.items()
+                if edits and seen.get(build) != edits
+            }
+            if not jobs:
+                return
+            for build, found in self._workers.run_each(jobs).items():
+                places = {(file, e.start) for file, edits in now[build].items() for e in edits}
+                if isinstance(found, Failure):
+                    found = dict.fromkeys(places, _unchecked(build))
+                for place, objection in found.items():
+                    self._withdraw(place, *objection)
+                self._accepted[build] |= places
+                seen[build] = now[build]
+
+    def _withdraw(self, place: _Place, code: str, detail: str) -> None:
+        file, start = place
+        for edit in [each for each in self._edits[file] if each.start == start]:
+            self._edits[file].remove(edit)
+            verdict = replace(
+                edit.verdict,
+                status="refused",
+                routines=(),
+                code=code,
+                detail=detail,
+                remedy=Refused(code, detail).remedy,
+                notes=(),
+                worthwhile=False,
+            )
+            self._refusals[file].insert(0, verdict)
+
+    def results(self) -> dict[str, Done]:
+        return {file: self._done(file) for file in sorted(self._originals)}
+
+    def _done(self, file: str) -> Done:
+        raw, edits = self._originals[file], self._edits[file]
+        told = [edit.verdict for edit in edits]
+        lines = {each.line for each in told}
+        for verdict in self._refusals[file]:
+            told += [verdict] * (verdict.line not in lines)
+            lines.add(verdict.line)
+        verdicts = tuple(replace(each, file=file) for each in sorted(told, key=lambda v: v.line))
+        if not edits:
+            return Done(raw, raw, verdicts)
+        new = spliced(file, raw, edits, self._options, separate=True)
+        return Done(raw, new.text, verdicts, new.units, True, new.kernels)
+
+
+def _unchecked(build: Input) -> tuple[str, str]:
+    return "builds-differ", f"{build.path} may include it, and could not be analysed"

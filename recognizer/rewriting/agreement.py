@@ -1,0 +1,115 @@
+"""Edits to a file that several builds read. One build proposes them, and every build may object."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from recognizer import markers
+from recognizer.ir.statements import Repeat, statements
+from recognizer.options import Options, Verdict
+from recognizer.reasons import Refused
+from recognizer.rewriting.choose import Chooser
+from recognizer.rewriting.output import errors_with
+from recognizer.rewriting.sites import Editor
+from recognizer.rewriting.splicing import spliced
+from recognizer.survey import Survey
+from recognizer.text import code_only
+from recognizer.transform.edit import Edit
+from recognizer.transform.support import templates_of
+
+
+@dataclass(frozen=True)
+class Proposal:
+    original: bytes
+    edits: tuple[Edit, ...]
+    refusals: tuple[Verdict, ...]
+
+
+def propose(survey: Survey, options: Options) -> Proposal:
+    """Each edit stands by itself, so none is part of a hold."""
+    editor = Editor(survey, options, templates_of(options.target), survey.program.names().functions)
+    loops = Counter((loop.span.start, instance) for instance, loop in _loops(survey))
+    again = Refused("builds-differ", "one file includes it several times", covers_inner_loops=True)
+    editor.rejected |= {start: again for (start, _), count in loops.items() if count > 1}
+    choice = Chooser(editor).choose(holds=False)
+    told = {replace(each, work=0): each for each in choice.verdicts}
+    edits = (
+        replace(each, verdict=told[each.verdict], hold=None, streams=frozenset())
+        for each in choice.edits
+    )
+    refusals = (each for each in choice.verdicts if each.status == "refused")
+    return Proposal(survey.raw, tuple(edits), tuple(refusals))
+
+
+def disputed(survey: Survey, edits: Sequence[Edit], options: Options) -> list[Edit]:
+    """The edits that this build would not make."""
+    inside = [f for f in survey.program.functions if f.span.file == survey.path]
+    concerned = {
+        f.span.start for f in inside for e in edits if f.span.start <= e.start < f.span.end
+    }
+    survey = survey.focused(survey.path, concerned)
+    own = {(each.start, each.end): each for each in propose(survey, options).edits}
+    return [each for each in edits if not _agrees(survey, each, own.get((each.start, each.end)))]
+
+
+def _agrees(survey: Survey, edit: Edit, own: Edit | None) -> bool:
+    if own and _code(own) == _code(edit):
+        return True
+    readings = [instance for instance, loop in _loops(survey) if loop.span.start == edit.loop_start]
+    if not readings:
+        unread = survey.program.inactive(survey.path)
+        return any(start <= edit.start and edit.end <= end for start, end in unread)
+    # The code for an instance that this build lacks is never compiled in it.
+    ours, theirs = dict(own.instances if own else ()), dict(edit.instances)
+    same = all(ours.get(each) == theirs[each] for each in theirs if each in readings)
+    return bool(theirs) and same and None not in readings and len(set(readings)) == len(readings)
+
+
+def _code(edit: Edit) -> object:
+    """A comment names one build's routine, where the code may serve several."""
+    return code_only(edit.text).split(), edit.units, edit.kernels
+
+
+def _loops(survey: Survey) -> Iterator[tuple[str | None, Repeat]]:
+    for function in (f for f in survey.program.functions if f.span.file == survey.path):
+        found = (each for each in statements(function.body) if isinstance(each, Repeat))
+        yield from ((function.instance, loop) for loop in found)
+
+
+def uncompiled(
+    survey: Survey, text: bytes, edits: Mapping[str, Sequence[Edit]], options: Options
+) -> dict[tuple[str, int], str]:
+    """The error that each edit causes in this build, by its file and start.
+
+    `text` is the main file's, unless that too is among those edited.
+    """
+
+    def errors(files: Sequence[str]) -> dict[tuple[str, int], str]:
+        new = {
+            file: spliced(file, _read(survey, file), edits[file], options, separate=True)
+            for file in files
+        }
+        texts = {survey.path: text} | {file: each.text for file, each in new.items()}
+        found = errors_with(survey, texts, options)
+        placed = {
+            (file, edit.start): error.message
+            for file, each in new.items()
+            for edit, place in zip(edits[file], each.places, strict=True)
+            for error in reversed(found)
+            if error.file == file and error.offset in place
+        }
+        if placed or not found:
+            return placed
+        alone = {k: v for file in files if len(files) > 1 for k, v in errors([file]).items()}
+        return alone or {(f, edit.start): found[0].message for f in files for edit in edits[f]}
+
+    return errors(list(edits))
+
+
+def _read(survey: Survey, file: str) -> bytes:
+    return survey.raw if file == survey.path else survey.program.texts[file]
+
+
+def is_generated(survey: Survey, file: str) -> bool:
+    """Whether an included file holds support code, whose loops are not the user's."""
+    return file != survey.path and markers.support(survey.program.texts[file], file) is not None

@@ -1,0 +1,90 @@
+"""A file's text with its edits made, and with the declarations that they need."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from recognizer import markers
+from recognizer import text as lexer
+from recognizer.errors import RecognizeError
+from recognizer.options import Options
+from recognizer.rewriting import kernel_files
+from recognizer.transform.edit import Edit, KernelText
+from recognizer.transform.layout import line_end
+from recognizer.transform.support import Unit, templates_of
+
+_BOM = b"\xef\xbb\xbf"
+_GUARD = re.compile(
+    rb"\s*#\s*(?:pragma\s+once|(?:ifndef\s+|if\s*!\s*defined\W+)(\w+)\W+define\s+\1\b).*\n(?:\r?\n)*"
+)
+
+
+@dataclass(frozen=True)
+class Spliced:
+    text: bytes
+    places: tuple[range, ...]
+    """Where each edit has ended up."""
+    units: frozenset[Unit]
+    kernels: tuple[KernelText, ...]
+
+
+def spliced(
+    path: str, raw: bytes, edits: Sequence[Edit], options: Options, separate: bool
+) -> Spliced:
+    """Support code that an earlier run left at the end is taken out; its units are kept."""
+    earlier, old = markers.declarations(raw, path), markers.support(raw, path)
+    units = earlier_units(earlier, options.target, path).union(*(edit.units for edit in edits))
+    kernels = tuple(kernel for edit in edits for kernel in edit.kernels)
+    begin = markers.begin("declarations", options.target, units)
+    code = templates_of(options.target).declarations(units, separate)
+    declared = kernel_files.section(begin, code, options.ifdef)
+    declared += kernel_files.prototypes(kernels, options)
+    start, end = (earlier.start, earlier.end) if earlier else (_top(raw),) * 2
+    text = raw[:start] + native(declared if earlier else f"{declared}\n", raw)
+    places = []
+    for edit in edits:
+        text += raw[end : edit.start]
+        places.append(range(len(text), len(text) + len(edit.text)))
+        text, end = text + edit.text, edit.end
+    text += raw[end : old.start] + raw[old.end :] if old else raw[end:]
+    defined = kernel_files.definitions(kernels, options)
+    gap = "\n" if defined and not text.endswith(b"\n") else ""
+    return Spliced(text + native(gap + defined, raw), tuple(places), units, kernels)
+
+
+def earlier_units(support: markers.Support | None, target: str, path: str) -> frozenset[Unit]:
+    if support and support.target != target:
+        raise RecognizeError(f"{path}: it already holds code for the target {support.target}")
+    return frozenset(Unit(*each) for each in (support.units if support else ()))
+
+
+def native(text: str, raw: bytes) -> bytes:
+    """With the line ends of that file."""
+    return lexer.encode(text.replace("\n", line_end(raw)))
+
+
+def _top(raw: bytes) -> int:
+    """Where declarations go: after any byte order mark, opening comment and include guard."""
+    start = len(_BOM) if raw.startswith(_BOM) else 0
+    first = lexer.skip_blank(raw, start)
+    code = lexer.code_only(raw)
+    guard = _GUARD.match(code, first)
+    if guard and _encloses_all(code, first) and not guard[0].rstrip().endswith(b"\\"):
+        # The blank lines may be those of a comment.
+        end = guard.start() + len(guard[0].rstrip())
+        line = re.compile(rb"[ \t]*(?://[^\n\\]*|/\*[^\n]*\*/[ \t]*)?(?:\r?\n)+").match(raw, end)
+        if line:
+            return line.end()
+    line_start = max(raw.rfind(b"\n", 0, first) + 1, start)
+    apart = raw[first : first + 1] == b"#" or raw[:line_start].endswith((b"\n\n", b"\n\r\n"))
+    return line_start if apart and not raw[line_start:first].strip() else start
+
+
+def _encloses_all(code: bytes, start: int) -> bool:
+    """Whether the directive at `start` holds for the rest of the file."""
+    depth = 0
+    for each in lexer.directives(b" " * start + code[start:]):
+        depth += each.keyword.startswith("if") - (each.keyword == "endif")
+        if depth == 0 or (depth == 1 and each.keyword.startswith("el")):
+            return each.keyword == "pragma" or not code[each.end :].strip()
+    return False
