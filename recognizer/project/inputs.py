@@ -10,6 +10,7 @@ from pathlib import Path
 
 from recognizer import frontend, markers
 from recognizer.errors import RecognizeError
+from recognizer.files import shown
 from recognizer.project.database import read_database
 from recognizer.project.includes import IncludeGuesser
 from recognizer.text import code_only
@@ -106,12 +107,6 @@ def _home(sources: Sequence[Path], database: str | None) -> Path:
         if 2 * inside > len(sources) and folder != folder.parent:
             return folder
     return Path(os.path.commonpath([file.parent for file in sources] or [Path.cwd()]))
-
-
-def shown(path: str | Path) -> str:
-    """One name for a file: relative if it lies under the working folder."""
-    place = Path(path).resolve()
-    return os.fspath(place.relative_to(Path.cwd()) if place.is_relative_to(Path.cwd()) else place)
 
 
 def _listed(paths: Sequence[str], database: str) -> list[Input]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from recognizer.files import shown
 from recognizer.matches import Matches
 from recognizer.options import Options, Rewritten, Verdict
-from recognizer.project.inputs import Input, Project, shown
+from recognizer.project.inputs import Input, Project
 from recognizer.project.shared_files import Negotiation, View, views_of
 from recognizer.project.workers import Failure, Workers
 from recognizer.reasoner.engine import engine

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from recognizer.files import shown
 from recognizer.options import Options, Verdict
-from recognizer.project.inputs import Input, Project, shown
+from recognizer.project.inputs import Input, Project
 from recognizer.project.workers import Failure, Workers
 from recognizer.reasons import Refused
 from recognizer.rewriting import agreement
