@@ -71,7 +71,9 @@ def _sections(text: bytes, path: str) -> dict[str, range]:
 
 
 def _outside(lines: Sequence[str], sections: dict[str, range]) -> list[int]:
+    """The numbers of all other lines, but for a blank one after a section."""
     inside = {number for section in sections.values() for number in section}
+    inside |= {at.stop for at in sections.values() if not "".join(lines[at.stop - 1 : at.stop])}
     return [number for number in range(1, len(lines) + 1) if number not in inside]
 
 

@@ -66,8 +66,8 @@ def test_a_served_file_by_mouse_and_keyboard(page):
     page.get_by_label("no-alias").check()
     expect(page.locator("#nests .badge")).to_have_text("proved")
     page.get_by_role("tab", name="Nests").press("ArrowRight")
-    expect(page.locator("td.old.changed").nth(1)).to_have_text("for (int i = 0; i < n; i++)")
-    expect(page.locator("td.new.changed", has_text="recognize_dgem")).to_be_visible()
+    expect(page.locator("td.old.changed").first).to_have_text("for (int i = 0; i < n; i++)")
+    expect(page.locator("td.new.changed", has_text="-> cublasDgemv")).to_be_visible()
 
     page.set_viewport_size({"width": 360, "height": 700})
     assert not page.evaluate(OVERFLOWS)
@@ -152,6 +152,6 @@ def test_the_report(tab, tmp_path):
     product.get_by_role("treeitem", name="elem_update").first.hover()
     expect(tab.locator(".source .lit")).to_have_attribute("data-line", "7")
     assert tab.evaluate("[...CSS.highlights.get('operand')].map(String)") == ["c[i*n + j]"]
-    expect(product.locator(".comparison")).to_contain_text("recognize_dgemm(")
+    expect(product.locator(".comparison")).to_contain_text("recognize_apart(")
     tab.set_viewport_size({"width": 360, "height": 700})
     assert not tab.evaluate(OVERFLOWS)
