@@ -9,16 +9,21 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
+from tests.web.serving import serving
+
 ROOT = Path(__file__).resolve().parent.parent
 SHIPPED = ["recognizer", "rules", "repository", "pyproject.toml", "README.md", ".gitignore"]
 
 
-def run(*command, cwd):
+def environment():
     hidden = ("PYTHONPATH", "VIRTUAL_ENV", "GIT_")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
+
+
+def run(*command, cwd, status=0):
+    done = subprocess.run(command, cwd=cwd, env=environment(), capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
 
 
 def uv(*arguments, cwd):
@@ -44,12 +49,12 @@ def test_query_and_transform(tmp_path, package):
     project.mkdir()
     for name in SHIPPED:
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, project / name)
-    locked = uv(
-        "export", "--frozen", "--no-default-groups", "--no-emit-project", "--no-hashes", cwd=ROOT
-    )
+    wanted = ["--no-default-groups", "--all-extras", "--no-emit-project", "--no-hashes"]
+    locked = uv("export", "--frozen", *wanted, cwd=ROOT)
     (tmp_path / "locked.txt").write_text(locked)
     uv("venv", "--python", sys.executable, "venv", cwd=tmp_path)
-    uv("pip", "install", "--python", "venv", "-c", "locked.txt", package(project), cwd=tmp_path)
+    install, name = ["pip", "install", "--python", "venv", "-c", "locked.txt"], package(project)
+    uv(*install, name, cwd=tmp_path)
     shutil.rmtree(project)
     shutil.copy(ROOT / "examples" / "matmul.c", tmp_path)
     recognize = tmp_path / "venv" / "bin" / "recognize"
@@ -58,3 +63,13 @@ def test_query_and_transform(tmp_path, package):
     assert "matrix_matrix_product" in tree
     for target, routine in (("cblas", "cblas_dgemm("), ("cublas", "cublasDgemm(")):
         assert routine in run(recognize, "transform", "matmul.c", "--target", target, cwd=tmp_path)
+    if package is wheel:
+        assert "cblas_dgemm" in run(
+            recognize, "report", "matmul.c", "--format", "html", cwd=tmp_path
+        )
+        assert "pip install '.[web]'" in run(recognize, "serve", cwd=tmp_path, status=2)
+        uv(*install, f"{name}[web]", cwd=tmp_path)
+        with serving("matmul.c", cwd=tmp_path, command=[recognize], env=environment()) as server:
+            assert "cblas_dgemm" in server.ask("matmul.c")["nests"]
+            for path in ("", "static/page.js", "editor/vs/loader.js", "examples/heat.c"):
+                assert server.request(path)[0] == 200

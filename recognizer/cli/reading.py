@@ -19,7 +19,7 @@ from recognizer.cli.shared import (
 )
 from recognizer.errors import RecognizeError
 from recognizer.explain import explain as explanation
-from recognizer.project.jobs import Rewrite, query_project
+from recognizer.project.jobs import query_project
 from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import check_options
 from recognizer.search import facts_listing
@@ -76,12 +76,12 @@ def report(
     files: tuple[str, ...], form: str, check: bool, assume: tuple[str, ...], tree: Tree, **rest: Any
 ) -> None:
     """List each nest with its concept and verdict, largest work first."""
-    from recognizer.web.report import RewriteAndView, as_html  # slow to load
-
     options = recognizer.Options(assume=frozenset(assume), **rest)
-    outcome = outcome_of(files, options, tree, RewriteAndView if form == "html" else Rewrite)
+    outcome = outcome_of(files, options, tree)
     if form == "html":
-        click.echo(as_html(outcome, options).encode())
+        from recognizer.web.report import as_html  # slow to load
+
+        click.echo(as_html(outcome, options, tree.workers).encode())
     elif form == "text":
         click.echo("\n".join(reports.text(outcome)))
     else:

@@ -8,7 +8,7 @@ import recognizer
 from recognizer.cli.projects import Tree
 from recognizer.frontend import is_cxx, is_header
 from recognizer.project.inputs import find_project
-from recognizer.project.jobs import Outcome, Rewrite, rewrite_project
+from recognizer.project.jobs import Outcome, rewrite_project
 from recognizer.rewriting.output import check_options
 from recognizer.targets import target_names
 
@@ -54,11 +54,9 @@ def flags_of(file: str, database: str | None) -> Sequence[str]:
     return [*build.flags, *["-xc++"] * (is_header(file) and is_cxx(build.path, build.flags))]
 
 
-def outcome_of(
-    files: Sequence[str], options: recognizer.Options, tree: Tree, job: type[Rewrite] = Rewrite
-) -> Outcome:
+def outcome_of(files: Sequence[str], options: recognizer.Options, tree: Tree) -> Outcome:
     check_options(options)
-    return rewrite_project(tree.project(files, compiler_flags()), options, tree.workers, job)
+    return rewrite_project(tree.project(files, compiler_flags()), options, tree.workers)
 
 
 def warn_of(missing: Sequence[str]) -> None:

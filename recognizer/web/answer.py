@@ -1,23 +1,24 @@
 """All that the page shows about one file, worked out in the workspace."""
 
 import io
+import os
 import zipfile
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from recognizer.frontend import is_header
-from recognizer.options import Options, Rewritten
+from recognizer.options import Options, Rewritten, Verdict
 from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import assemble, check_options, rewrite_file
 from recognizer.survey import Survey, survey_of
 from recognizer.targets import load_target
 from recognizer.toolchain import build_command, build_flags
-from recognizer.web.comparison import Addition
+from recognizer.web.comparison import Addition, compare
 from recognizer.web.listing import text_lines
 from recognizer.web.render import render
-from recognizer.web.view import view_of
+from recognizer.web.view import FileView, NestView, nests_of
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def answer(question: Question, confining: tuple[str, ...]) -> Answer:
     beside = (str(path.with_name(f"{path.stem}.{end}")) for end in ("support.c", "kernels.cu"))
     result = assemble({survey.path: done}, options, *beside)
     added = dict(each for each in (result.support, result.kernels) if each)
-    view = view_of(survey, done, options)
+    comparison = compare(done.original, done.text, survey.path)
+    view = FileView(survey.path, _nests(survey, done.verdicts, options), comparison)
     command = _command(question, survey.cxx, result, list(added))
     downloads = {}
     if done.text != done.original:
@@ -63,6 +65,16 @@ def answer(question: Question, confining: tuple[str, ...]) -> Answer:
         missing=build_flags(load_target(options.target)).missing,
     )
     return Answer(render("nests", view=view), changes, _implementations(options.target), downloads)
+
+
+def _nests(survey: Survey, verdicts: Sequence[Verdict], options: Options) -> tuple[NestView, ...]:
+    """The file's own, then those in which its headers hold a concept."""
+    nests: list[NestView] = []
+    for file in dict.fromkeys([survey.path, *survey.program.texts]):
+        told = [v for v in verdicts if v.file == file and (v.concepts or file == survey.path)]
+        if told:
+            nests += nests_of(survey.focused(file), os.path.relpath(file), told, options)
+    return tuple(nests)
 
 
 def _command(question: Question, cxx: bool, result: Rewritten, added: list[str]) -> str:

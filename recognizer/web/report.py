@@ -2,40 +2,45 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from recognizer.options import Options
-from recognizer.project.inputs import shown
-from recognizer.project.jobs import Outcome, Rewrite
-from recognizer.rewriting.output import Done
+from recognizer.files import shown
+from recognizer.options import Options, Verdict
+from recognizer.project.inputs import Input
+from recognizer.project.jobs import Outcome
+from recognizer.project.workers import Failure, Workers
 from recognizer.survey import Survey
+from recognizer.web.comparison import compare
 from recognizer.web.render import STATIC, render
-from recognizer.web.view import FileView, view_of
+from recognizer.web.view import FileView, NestView, nests_of
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Viewed(Done):
-    view: FileView
+@dataclass(frozen=True)
+class _Describe:
+    """The nests behind the verdicts, for some of the files that a build reads."""
+
+    options: Options
+    verdicts: Mapping[str, tuple[Verdict, ...]]
+
+    def __call__(self, survey: Survey) -> dict[str, tuple[NestView, ...]]:
+        paths = {shown(path): path for path in survey.program.texts}
+        return {
+            file: nests_of(survey.focused(paths[file]), file, verdicts, self.options)
+            for file, verdicts in self.verdicts.items()
+        }
 
 
-class RewriteAndView(Rewrite):
-    """The job whose outcome `as_html` takes."""
-
-    def __call__(self, survey: Survey) -> Done:
-        done = super().__call__(survey)
-        return _Viewed(**vars(done), view=view_of(survey, done, self.options))
-
-
-def as_html(outcome: Outcome, options: Options) -> str:
-    files = [each for each in _views(outcome) if each.nests]
+def as_html(outcome: Outcome, options: Options, workers: Workers) -> str:
+    files, failures = _views(outcome, options, workers)
     script = (STATIC / "view.js").read_text("utf-8")
     return render(
         "report",
         files=files,
         ranked=sorted((n for each in files for n in each.nests), key=lambda nest: -nest.work),
         analysed=list(outcome.files),
-        failures=outcome.failures,
+        failures=[*outcome.failures, *failures],
         options=options,
         style="".join((STATIC / name).read_text("utf-8") for name in ("view.css", "report.css")),
         script=script,
@@ -43,12 +48,20 @@ def as_html(outcome: Outcome, options: Options) -> str:
     )
 
 
-def _views(outcome: Outcome) -> Iterator[FileView]:
-    """A header's nests are shown once, with the first file that includes it."""
-    taken = set(outcome.files)
-    for done in outcome.files.values():
-        assert isinstance(done, _Viewed)
-        view = done.view
-        nests = [n for n in view.nests if n.file == view.file or shown(n.file) not in taken]
-        taken |= {shown(nest.file) for nest in nests}
-        yield replace(view, nests=tuple(nests))
+def _views(
+    outcome: Outcome, options: Options, workers: Workers
+) -> tuple[list[FileView], list[Failure]]:
+    asked: dict[Input, dict[str, tuple[Verdict, ...]]] = defaultdict(dict)
+    for file, done in outcome.files.items():
+        if done.verdicts:
+            asked[outcome.readers[file]][file] = done.verdicts
+    found = workers.run_each({build: _Describe(options, asked[build]) for build in asked})
+    views = [
+        FileView(file, nests, compare(done.original, done.text, file))
+        for result in found.values()
+        if not isinstance(result, Failure)
+        for file, nests in result.items()
+        for done in [outcome.files[file]]
+    ]
+    failures = [result for result in found.values() if isinstance(result, Failure)]
+    return sorted(views, key=lambda view: view.file), failures

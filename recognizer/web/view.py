@@ -1,11 +1,8 @@
 """What is shown of one file. The page and the report are both made from this."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
 
 from recognizer.explain import Note, explain
 from recognizer.ir.nest import assignments
@@ -13,10 +10,9 @@ from recognizer.ir.statements import Function, Repeat, statements
 from recognizer.limits import TooComplex
 from recognizer.matches import Match
 from recognizer.options import Options, Verdict
-from recognizer.rewriting.output import Done
 from recognizer.search import search
 from recognizer.survey import Survey
-from recognizer.web.comparison import Comparison, compare
+from recognizer.web.comparison import Comparison
 from recognizer.web.graph import Graph, graph_of
 from recognizer.web.listing import Line, listing, text_lines
 
@@ -60,7 +56,6 @@ class NestView:
 class FileView:
     file: str
     nests: tuple[NestView, ...]
-    """Its own, then those of its headers in which something was recognized."""
     comparison: Comparison
 
 
@@ -68,82 +63,70 @@ class FileView:
 class _Place:
     """A nest in the text, with any that shares a line or an edit with it."""
 
-    file: str
     line: int
     end_line: int
-    function: str
     reading: tuple[Function, Repeat] | None
-    """A function that is too large to read stands as a whole for its nests, and has none."""
-    verdicts: tuple[Verdict, ...] = ()
-
-    def holds(self, file: str, line: int) -> bool:
-        return file == self.file and self.line <= line <= self.end_line
+    """None if it is too large to read, or only another build has it."""
+    verdicts: tuple[Verdict, ...]
 
 
 def standing(verdict: Verdict) -> str:
     return verdict.status if verdict.concepts else "unmatched"
 
 
-def view_of(survey: Survey, done: Done, options: Options) -> FileView:
-    told = [each for each in done.verdicts if each.file == survey.path or each.concepts]
-    concepts = dict.fromkeys(concept for each in told for concept in each.concepts)
+def nests_of(
+    survey: Survey, name: str, verdicts: Sequence[Verdict], options: Options
+) -> tuple[NestView, ...]:
+    """The survey must be focused on the file that the verdicts are about."""
+    concepts = dict.fromkeys(concept for each in verdicts for concept in each.concepts)
     matches = [match for concept in concepts for match in search(survey, concept).matches]
-    texts = {**survey.program.texts, survey.path: survey.raw}
-    lines_of = cache(lambda file: text_lines(texts[file]))
-    nests = (
+    texts = text_lines(survey.raw)
+    return tuple(
         NestView(
-            _name(place.file),
-            place.function,
-            listing(lines_of(place.file), range(place.line, place.end_line + 1)),
+            name,
+            place.verdicts[0].function,
+            listing(texts, range(place.line, place.end_line + 1)),
             place.verdicts,
-            _trees(place, matches),
+            _trees(place, [each for each in matches if each.file == survey.path]),
             _graph(survey, *place.reading) if place.reading else None,
-            _notes(survey, place, options),
+            _notes(survey, place, options) if place.reading else (),
         )
-        for place in _places(survey, told, options)
-        if place.verdicts and place.file in texts
+        for place in _places(survey, verdicts, options)
     )
-    name = _name(survey.path)
-    own_first = sorted(nests, key=lambda nest: nest.file != name)
-    return FileView(name, tuple(own_first), compare(done.original, done.text, survey.path))
-
-
-def _name(path: str) -> str:
-    """Relative if it lies under the working folder. A link keeps its own name."""
-    place = Path(os.path.normpath(path))
-    return os.fspath(place.relative_to(Path.cwd()) if place.is_relative_to(Path.cwd()) else place)
 
 
 def _places(survey: Survey, verdicts: Sequence[Verdict], options: Options) -> list[_Place]:
     places: list[_Place] = []
-    for place in _unjoined(survey):
-        own = tuple(each for each in verdicts if place.holds(each.file, each.line))
-        last = places[-1] if places and places[-1].file == place.file else None
+    for (function, loop), *_ in survey.nests():
+        span = loop.span
+        if span.file != survey.path:
+            continue
+        own = tuple(each for each in verdicts if span.line <= each.line <= span.end_line)
+        last = places[-1] if places else None
         # Unless the user has left it out, a nest with no verdict went into its neighbour's edit.
-        is_joined = not (own or options.only or options.concept) and place.file == survey.path
-        if last and (
-            place.line <= last.end_line or (is_joined and last.function == place.function)
-        ):
-            end, both = max(last.end_line, place.end_line), dict.fromkeys(last.verdicts + own)
+        is_joined = not (own or options.only or options.concept) and _is_edit(last, function)
+        if last and (span.line <= last.end_line or is_joined):
+            end, both = max(last.end_line, span.end_line), dict.fromkeys(last.verdicts + own)
             places[-1] = replace(last, end_line=end, verdicts=tuple(both))
-        else:
-            places.append(replace(place, verdicts=own))
-    return places
+        elif own:
+            places.append(_Place(span.line, span.end_line, (function, loop), own))
+    placed = {verdict for place in places for verdict in place.verdicts}
+    places += [
+        _Place(each.line, each.line, None, (each,)) for each in verdicts if each not in placed
+    ]
+    return sorted(places, key=lambda place: place.line)
 
 
-def _unjoined(survey: Survey) -> list[_Place]:
-    read = (
-        _Place(loop.span.file, loop.span.line, loop.span.end_line, function.name, (function, loop))
-        for (function, loop), *_ in survey.nests()
-    )
-    unread = (_Place(s.file, s.line, s.end_line, s.function, None) for s in survey.program.skipped)
-    return sorted((*read, *unread), key=lambda place: (place.file, place.line))
+def _is_edit(place: _Place | None, function: Function) -> bool:
+    verdicts = place.verdicts if place else ()
+    return any(each.function == function.name and len(each.routines) > 1 for each in verdicts)
 
 
 def _trees(place: _Place, matches: Sequence[Match]) -> tuple[Match, ...]:
     """The matches of the verdicts' concepts, but for those that are part of another."""
     concepts = {concept for each in place.verdicts for concept in each.concepts}
-    found = [m for m in matches if m.concept in concepts and place.holds(m.file, m.start_line)]
+    inside = (match for match in matches if place.line <= match.start_line <= place.end_line)
+    found = [match for match in inside if match.concept in concepts]
     parts = {_identity(part) for match in found for part in _parts(match)}
     wholes = (match for match in found if _identity(match) not in parts)
     return tuple(sorted(wholes, key=lambda match: match.start_line))
@@ -170,7 +153,7 @@ def _graph(survey: Survey, function: Function, nest: Repeat) -> Graph | None:
 
 
 def _notes(survey: Survey, place: _Place, options: Options) -> tuple[Note, ...]:
-    if any(each.concepts for each in place.verdicts):
+    if any(each.concepts and each.code != "no-implementation" for each in place.verdicts):
         return ()
     said = explain(survey, place.line, None, options)
     return tuple(each for each in said if isinstance(each, Note))

@@ -66,7 +66,7 @@ def test_a_served_file_by_mouse_and_keyboard(page):
     page.get_by_label("no-alias").check()
     expect(page.locator("#nests .badge")).to_have_text("proved")
     page.get_by_role("tab", name="Nests").press("ArrowRight")
-    expect(page.locator("td.old.changed").first).to_have_text("for (int i = 0; i < n; i++)")
+    expect(page.locator("td.old.changed").nth(1)).to_have_text("for (int i = 0; i < n; i++)")
     expect(page.locator("td.new.changed", has_text="-> cublasDgemv")).to_be_visible()
 
     page.set_viewport_size({"width": 360, "height": 700})
