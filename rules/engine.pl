@@ -11,6 +11,9 @@
 :- prolog_load_context(directory, Rules),
    assertz(user:file_search_path(rules, Rules)).
 
+% A rule that recurses for ever would otherwise fill a gigabyte.
+:- set_prolog_flag(stack_limit, 128_000_000).
+
 %!  implements(?Target, ?Concept, ?Name) is nondet.
 %
 %   Target has the implementation Name for Concept. The first listed is the default.

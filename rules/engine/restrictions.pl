@@ -11,8 +11,8 @@ and use_module/1, and catch/3, which would defeat the limit on inferences.
 :- use_module(library(sandbox)).
 
 %   In some versions the sandbox turns on an optimizer, which would change the rules' conditions.
-:- forall(( current_predicate(apply_macros:expand_apply/Arity), functor(Head, expand_apply, Arity) ),
-          wrap_predicate(apply_macros:Head, off, _, fail)).
+:- forall(current_predicate(apply_macros:expand_apply/Arity),
+          ( abolish(apply_macros:expand_apply/Arity), dynamic(apply_macros:expand_apply/Arity) )).
 
 sandbox:safe_primitive(loader:entered(_, _)).
 
