@@ -1,9 +1,8 @@
 """What a nest reads and writes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from recognizer.analysis.ranges import highest, lowest
 from recognizer.ir.expressions import (
@@ -16,6 +15,7 @@ from recognizer.ir.expressions import (
     address_of,
     as_poly,
 )
+from recognizer.ir.frozen import derived, node, remembered
 from recognizer.ir.integers import hull
 from recognizer.ir.nest import Assign, Body, Context, Loop, Node, Opaque, Place, loops_of, nodes
 from recognizer.ir.nest import roots as roots_of
@@ -29,7 +29,7 @@ NEXT_ROW = Variable("next_row", LONG, 0)
 """Stands for the distance between the rows of a table."""
 
 
-@dataclass(frozen=True)
+@node
 class Storage:
     """Memory that is told apart by name: a scalar, or all that lies at offsets from one base.
 
@@ -52,23 +52,21 @@ class Access:
     context: Context
     placed: tuple[Storage, Poly] | None = None
 
-    @property
+    @derived
     def loops(self) -> tuple[Loop, ...]:
         return loops_of(self.context)
 
-    @cached_property
+    @derived
     def base(self) -> Expr:
-        if isinstance(self.place, Variable):
-            return address_of(self.place)
-        return self.place.address.base or address_of(self.place)
+        return _base_of(self.place)
 
-    @property
+    @derived
     def offset(self) -> Poly:
         if isinstance(self.place, Element) and self.place.address.base:
             return self.place.address - self.base
         return ZERO
 
-    @cached_property
+    @derived
     def in_table(self) -> tuple[Storage, Poly] | None:
         """The row table and the row, if one loop alone picks the base or they have been given."""
         used = counters(self.base)
@@ -82,42 +80,53 @@ class Access:
     def row(self) -> Poly | None:
         return self.in_table[1] if self.in_table else None
 
-    @property
+    @derived
     def position(self) -> Poly:
         """The offset from the start of the storage, as if a table's rows were `NEXT_ROW` apart."""
         return self.offset + (self.row or ZERO) * NEXT_ROW
 
-    @cached_property
+    @derived
     def storage(self) -> Storage:
         if self.in_table:
             return self.in_table[0]
         return Storage(self.base, is_scalar=isinstance(self.place, Variable))
 
 
-def loads(*roots: Expr | Poly) -> Iterator[Place]:
+def loads(*roots: Expr | Poly) -> list[Place]:
     """The scalar variables and elements whose values the expressions use."""
-    for node in walk(*roots):
-        if isinstance(node, Variable | Element) and node.type.is_scalar:
-            yield node
+    return [place for root in roots for place in _loads(root)]
+
+
+@remembered
+def _loads(root: Expr | Poly) -> list[Place]:
+    return [n for n in walk(root) if isinstance(n, (Variable, Element)) and n.type.is_scalar]
+
+
+@remembered
+def reads_of(node: Node) -> Sequence[Place]:
+    match node:
+        case Assign(target, value):
+            address = [target.address] if isinstance(target, Element) else []
+            return list(dict.fromkeys(loads(value, *address)))
+        case Opaque():
+            return sorted(node.reads, key=repr)
+    return list(dict.fromkeys(loads(*roots_of(node))))
+
+
+def writes_of(node: Node) -> Sequence[Place]:
+    if isinstance(node, Opaque):
+        return sorted(node.writes, key=repr)
+    return [node.target] if isinstance(node, Assign) else []
 
 
 def accesses_of(node: Node, context: Context) -> list[Access]:
     """A node's own accesses, reads first."""
-    reads: Sequence[Place]
-    writes: Sequence[Place]
-    match node:
-        case Assign(target, value):
-            address = [target.address] if isinstance(target, Element) else []
-            reads, writes = list(loads(value, *address)), [target]
-        case Opaque():
-            reads, writes = (sorted(each, key=repr) for each in (node.reads, node.writes))
-        case _:
-            reads, writes = list(loads(*roots_of(node))), []
-    return [
-        Access(place, writing, node, context)
-        for places, writing in ((reads, False), (writes, True))
-        for place in dict.fromkeys(places)
-    ]
+    reads = [Access(place, False, node, context) for place in reads_of(node)]
+    return reads + [Access(place, True, node, context) for place in writes_of(node)]
+
+
+def _base_of(place: Place) -> Expr:
+    return (None if isinstance(place, Variable) else place.address.base) or address_of(place)
 
 
 def _subscripted(base: Expr) -> tuple[Expr, Poly] | None:
@@ -131,9 +140,10 @@ def _subscripted(base: Expr) -> tuple[Expr, Poly] | None:
     return substitution({entry: general})(base), entry.address - table
 
 
-def _any_row(base: Expr | None) -> Expr | None:
+@remembered
+def _any_row(base: Expr) -> Expr:
     """One value for all the bases that may be rows of one table."""
-    if base is None or not (used := counters(base)):
+    if not (used := counters(base)):
         return base
     found = _subscripted(base)
     return found[0] if found else substitution(dict.fromkeys(used, ROW))(base)
@@ -180,20 +190,37 @@ class Memory:
     """The accesses of a body, in the order of its text."""
 
     def __init__(self, body: Body) -> None:
-        found = [a for node, context in nodes(body) for a in accesses_of(node, context)]
-        self.accesses = _with_joined_tables(found)
-        self.by_storage: dict[Storage, list[Access]] = defaultdict(list)
+        self._body = body
+
+    @derived
+    def accesses(self) -> list[Access]:
+        return _with_joined_tables([a for each in nodes(self._body) for a in accesses_of(*each)])
+
+    @derived
+    def by_storage(self) -> dict[Storage, list[Access]]:
+        found = defaultdict(list)
         for access in self.accesses:
-            self.by_storage[access.storage].append(access)
-        self.written = list(dict.fromkeys(a.storage for a in self.accesses if a.writes))
-        self._changing = {a.place for storage in self.written for a in self.by_storage[storage]}
-        self._bases = {_any_row(access.base) for access in self.accesses if access.writes}
+            found[access.storage].append(access)
+        return found
+
+    @derived
+    def written(self) -> list[Storage]:
+        return list(dict.fromkeys(access.storage for access in self.accesses if access.writes))
+
+    @derived
+    def stored(self) -> set[Place]:
+        return {place for node, _ in nodes(self._body) for place in writes_of(node)}
+
+    @derived
+    def _bases(self) -> set[Expr]:
+        return {_any_row(_base_of(place)) for place in self.stored}
 
     def changes(self, *roots: Expr | Poly) -> bool:
         """Whether the expressions read something that the body writes under the same name."""
         return any(
-            place in self._changing
-            or (isinstance(place, Element) and _any_row(place.address.base) in self._bases)
+            _any_row(_base_of(place)) in self._bases
+            if isinstance(place, Element)
+            else place in self.stored
             for place in loads(*roots)
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 
-from recognizer.analysis.accesses import accesses_of
+from recognizer.analysis.accesses import reads_of
 from recognizer.ir import nest
 from recognizer.ir.expressions import ASSIGNMENTS, Expr, Member, Named, Op, Unknown, Variable
 from recognizer.ir.statements import (
@@ -163,6 +163,5 @@ def _live_before(body: nest.Body, live: Live, after: dict[nest.Node, Live]) -> L
                 live = _live_before(then, live, after) | _live_before(otherwise, live, after)
             case nest.Assign(Variable() as target):
                 live -= {target}
-        read = (access.place for access in accesses_of(node, ()) if not access.writes)
-        live |= {place for place in read if isinstance(place, Variable)}
+        live |= {place for place in reads_of(node) if isinstance(place, Variable)}
     return live

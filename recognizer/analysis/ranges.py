@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import prod
 
 from recognizer.ir.expressions import Counter, Expr, Extent, Op, as_poly
+from recognizer.ir.frozen import remembered
 from recognizer.ir.integers import least_of, margin
 from recognizer.ir.nest import Condition, Loop, nonempty
 from recognizer.ir.polynomial import ZERO, Poly
@@ -79,16 +80,29 @@ def lowest(poly: Poly, loops: Sequence[Loop], positive: Sequence[Poly] = ()) -> 
 
 def nonnegative(poly: Poly, positive: Iterable[Poly] = ()) -> bool:
     """Whether the polynomial is certainly at least zero, given that some others are above it."""
-    facts = [part for fact in positive for part in least_of(fact)]
+    if (constant := poly.constant) is not None and constant >= 0:
+        return True
+    return _follows(poly, tuple(positive))
+
+
+@lru_cache(maxsize=4096)
+def _follows(poly: Poly, positive: tuple[Poly, ...]) -> bool:
+    facts = _implied(positive)
+    return all(
+        _nonnegative(part, facts)
+        or ((bound := _without_quotients(part, facts)) is not part and _nonnegative(bound, facts))
+        for part in least_of(poly)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _implied(positive: tuple[Poly, ...]) -> tuple[Poly, ...]:
+    facts = tuple(part for fact in positive for part in least_of(fact))
     # A positive quotient by a positive number has a positive numerator.
     divisions = (
         each.atom.args for each in facts if isinstance(each.atom, Op) and each.atom.op == "/"
     )
-    facts += [as_poly(a) for a, b in divisions if _nonnegative(as_poly(b) - 1, facts)]
-    return all(
-        _nonnegative(part, facts) or _nonnegative(_without_quotients(part, facts), facts)
-        for part in least_of(poly)
-    )
+    return facts + tuple(as_poly(a) for a, b in divisions if _nonnegative(as_poly(b) - 1, facts))
 
 
 def positives(tests: Iterable[Expr]) -> list[Poly]:
@@ -102,7 +116,7 @@ def holds(test: Expr, given: Collection[Expr]) -> bool:
     return test in given or (slack is not None and nonnegative(slack, positives(given)))
 
 
-def _without_quotients(poly: Poly, facts: list[Poly]) -> Poly:
+def _without_quotients(poly: Poly, facts: tuple[Poly, ...]) -> Poly:
     """A lower bound, from the fact that `b * (a / b)` lies between `a - b + 1` and `a`."""
     for atom in poly.atoms:
         if not isinstance(atom, Op) or atom.op != "/":
@@ -117,32 +131,40 @@ def _without_quotients(poly: Poly, facts: list[Poly]) -> Poly:
     return poly
 
 
-def _nonnegative(poly: Poly, facts: list[Poly]) -> bool:
-    if _least(poly) >= 0 or any(_least(poly - fact + 1) >= 0 for fact in facts):
+def _nonnegative(poly: Poly, facts: tuple[Poly, ...]) -> bool:
+    if _least(poly) >= 0 or any(_least(poly - fact) >= -1 for fact in facts):
         return True
-    # Solve each fact for one of its atoms, as one more than a new quantity that is not negative.
-    for number in range(len(facts)):
-        fact = facts[number]
+    return _least(reduce(substitute, _solutions(facts), poly)) >= 0
+
+
+@lru_cache(maxsize=1024)
+def _solutions(facts: tuple[Poly, ...]) -> list[dict[Expr, Poly]]:
+    """Each fact solved for one of its atoms, as one more than a new quantity, not negative."""
+    found: list[dict[Expr, Poly]] = []
+    for number, fact in enumerate(facts):
+        fact = reduce(substitute, found, fact)
         for atom in fact.atoms:
             slope, rest = fact.divide(Poly.of(atom))
             if slope.constant == 1 and not isinstance(atom, Counter):
-                solved: dict[Expr, Poly] = {atom: Poly.of(Counter(-1 - number)) + 1 - rest}
-                poly, facts = substitute(poly, solved), [substitute(f, solved) for f in facts]
+                found.append({atom: Poly.of(Counter(-1 - number)) + 1 - rest})
                 break
-    return _least(poly) >= 0
+    return found
 
 
 def _least(poly: Poly) -> int:
     total = 0
     for monomial, coefficient in poly.terms:
-        ranges = [_limits(atom) for atom in monomial]
-        if len(ranges) == 1 or all(low >= 0 for low, _ in ranges):
+        ranges = list(map(_limits, monomial))
+        if len(ranges) < 2:
+            total += coefficient * (ranges[0][coefficient < 0] if ranges else 1)
+        elif all(low >= 0 for low, _ in ranges):
             total += min(coefficient * prod(side[end] for side in ranges) for end in (0, 1))
         else:
             total -= abs(coefficient) * prod(max(-low, high) for low, high in ranges)
     return total
 
 
+@remembered
 def _limits(atom: Expr) -> tuple[int, int]:
     """An unsigned long may stand for a negative number here. A constant keeps only its sign."""
     match atom:

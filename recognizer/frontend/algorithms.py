@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from recognizer.ir.expressions import Call, Expr, Literal, Op, Variable
 from recognizer.ir.statements import Function, Jump, Repeat, Span, assignment
-from recognizer.ir.traversal import has_effect, variables, walk
+from recognizer.ir.traversal import any_effect, variables
 from recognizer.ir.types import INT
 
 SUMS = {"inner_product", "accumulate", "transform_reduce"}
@@ -16,7 +16,7 @@ LOOPS = {"inner_product", "accumulate", "fill", "__fill_a", "__fill_a1"}
 def is_pure(call: Expr) -> bool:
     """Whether a call gives a number, from arguments that change nothing."""
     assert isinstance(call, Call)
-    return call.type.is_floating and not any(map(has_effect, walk(*call.args)))
+    return call.type.is_floating and not any(map(any_effect, call.args))
 
 
 def as_function(outer: Function, call: Expr, span: Span) -> Function:

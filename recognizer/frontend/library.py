@@ -13,7 +13,7 @@ from recognizer.ir.expressions import (
     cast,
     deref,
 )
-from recognizer.ir.traversal import has_effect, walk
+from recognizer.ir.traversal import any_effect
 from recognizer.ir.types import INT, OTHER, SIZE, Type, pointer_to
 
 
@@ -31,7 +31,7 @@ def meaning(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) -> E
         case "fma" | "fmaf" | "fmal", (a, b, c):
             return Op("+", (Op("*", (cast(a, type), cast(b, type)), type), cast(c, type)), type)
         case "pow" | "powf", (base, Literal(2) | Op("cast", (Literal(2),))) if (
-            base.type == type and not any(map(has_effect, walk(base)))
+            base.type == type and not any_effect(base)
         ):
             return Op("*", (base, base), type)
         case "min", (a, b):
@@ -74,7 +74,7 @@ def _container(name: str, args: tuple[Expr, ...]) -> Expr | None:
     match name, args[1:]:
         case "operator[]", (index,) if index.type.kind == "integer":
             return deref(Op("+", (data, index), data.type))
-        case "at", (index,) if not any(map(has_effect, walk(*args))):
+        case "at", (index,) if not any(map(any_effect, args)):
             item = deref(Op("+", (data, index), data.type))
             return Op(",", (Op("check", (Op("<", (index, size), INT),), OTHER), item), item.type)
         case "operator*", ():

@@ -1,26 +1,66 @@
-"""Immutable tree nodes that remember their hash, since they are looked up far more than made."""
+"""Immutable tree nodes that remember what was worked out: they are read far more than made."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, dataclass_transform
+from functools import wraps
+from typing import Any, Generic, TypeVar, dataclass_transform
 
 T = TypeVar("T")
+R = TypeVar("R")
+_UNKNOWN: Any = object()
+
+
+def remembered(function: Callable[[T], R]) -> Callable[[T], R]:
+    """For a function of one immutable value, which keeps the answer for as long as it lives.
+
+    Unlike `functools.cache`, this tells apart equal values that are spelled differently.
+    """
+    name = f"{function.__module__}.{function.__name__}"
+
+    @wraps(function)
+    def recall(subject: T) -> R:
+        answer: R = getattr(subject, name, _UNKNOWN)
+        if answer is _UNKNOWN:
+            object.__setattr__(subject, name, answer := function(subject))
+        return answer
+
+    return recall
+
+
+class derived(Generic[T, R]):
+    """`functools.cached_property`, less the lock that makes it slow before Python 3.12."""
+
+    def __init__(self, function: Callable[[T], R]) -> None:
+        self._function = function
+        self.__doc__ = function.__doc__
+
+    def __get__(self, subject: T, owner: object = None) -> R:
+        answer = self._function(subject)
+        object.__setattr__(subject, self._function.__name__, answer)
+        return answer
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node(cls: type[T]) -> type[T]:
-    made: Any = dataclass(frozen=True)(cls)
+    """A dataclass that only the type checker freezes, so that it is quick to build."""
+    made: Any = dataclass(unsafe_hash=True)(cls)
     hash_fields, equal_fields = made.__hash__, made.__eq__
 
-    def remembered(self: Any) -> Any:
-        known = self.__dict__
-        if "_hash" not in known:
-            known["_hash"] = hash_fields(self)
-        return known["_hash"]
+    def kin(self: Any) -> list[int]:
+        """The hash, in a box that all nodes share once they have been found equal."""
+        return [hash_fields(self)]
 
     def equal(self: Any, other: Any) -> Any:
         if type(other) is not made:
             return NotImplemented
-        return self is other or (hash(self) == hash(other) and equal_fields(self, other))
+        if self.kin is other.kin:
+            return True
+        if self.kin != other.kin or not equal_fields(self, other):
+            return False
+        self.kin = other.kin = min(self.kin, other.kin, key=id)
+        return True
 
-    made.__hash__, made.__eq__ = remembered, equal
+    made.kin = derived(kin)
+    made.__hash__, made.__eq__ = lambda self: self.kin[0], equal
+    made.__repr__ = remembered(made.__repr__)
     return cls

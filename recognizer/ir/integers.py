@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial, reduce
 
 from recognizer.ir.expressions import COMPARISONS, OPPOSITES, Expr, Literal, Op, as_expr, as_poly
+from recognizer.ir.frozen import remembered
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.types import INT, LONG
 
@@ -49,6 +50,7 @@ def conjuncts(test: Expr, holds: bool) -> list[Expr]:
     return [test if holds else negation(test)]
 
 
+@remembered
 def margin(test: Expr) -> Poly | None:
     """For an ordering of signed integers, what is at least zero exactly when it holds."""
     match test:

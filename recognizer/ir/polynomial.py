@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from recognizer import limits
-from recognizer.ir.frozen import node
+from recognizer.ir.frozen import derived, node
 
 if TYPE_CHECKING:
     from recognizer.ir.expressions import Expr
 
 Monomial = tuple["Expr", ...]
-
-
-@lru_cache(maxsize=1 << 14)
-def _order(atom: Expr) -> str:
-    return repr(atom)
+Term = tuple[Monomial, int]
 
 
 @node
@@ -29,7 +23,7 @@ class Poly:
     with one pointer atom, its base; the rest counts elements.
     """
 
-    terms: tuple[tuple[Monomial, int], ...] = ()
+    terms: tuple[Term, ...] = ()
 
     @staticmethod
     def of(value: int | Expr | Poly) -> Poly:
@@ -40,43 +34,50 @@ class Poly:
         return Poly((((value,), 1),))
 
     @staticmethod
-    def sum(terms: Iterable[tuple[Monomial, int]]) -> Poly:
-        total: dict[Monomial, int] = {}
-        for atoms, coefficient in terms:
-            monomial = atoms if len(atoms) < 2 else tuple(sorted(atoms, key=_order))
-            total[monomial] = total.get(monomial, 0) + coefficient
-        kept = [term for term in total.items() if term[1]]
-        if len(kept) > 1:
-            kept.sort(key=lambda term: (-len(term[0]), *map(_order, term[0])))
-        return Poly(tuple(kept))
+    def sum(terms: Iterable[Term]) -> Poly:
+        return _collected((a if len(a) < 2 else tuple(sorted(a, key=repr)), c) for a, c in terms)
 
     def __add__(self, other: int | Expr | Poly) -> Poly:
-        return Poly.sum(self.terms + Poly.of(other).terms)
+        left, right = self.terms, Poly.of(other).terms
+        if not left or not right:
+            return Poly(right) if right else self
+        if right[0][0]:
+            return _collected(left + right)
+        total = self.constant_term + right[0][1]
+        return Poly((left if left[-1][0] else left[:-1]) + ((((), total),) if total else ()))
 
     def __neg__(self) -> Poly:
-        return Poly(tuple((monomial, -coefficient) for monomial, coefficient in self.terms))
+        return self * -1
 
     def __sub__(self, other: int | Expr | Poly) -> Poly:
-        return self + -Poly.of(other)
+        return self + (-other if isinstance(other, int) else Poly.of(other) * -1)
 
     def __mul__(self, other: int | Expr | Poly) -> Poly:
-        right = Poly.of(other).terms
-        if len(self.terms) * len(right) > limits.POLYNOMIAL_TERMS:
+        if isinstance(other, int):
+            if other in (0, 1):
+                return self if other else ZERO
+            return Poly(tuple([(monomial, scale * other) for monomial, scale in self.terms]))
+        other = Poly.of(other)
+        if (scale := other.constant) is not None:
+            return self * scale
+        if (scale := self.constant) is not None:
+            return other * scale
+        if len(self.terms) * len(other.terms) > limits.POLYNOMIAL_TERMS:
             raise limits.TooComplex(f"an index has more than {limits.POLYNOMIAL_TERMS:,} terms")
-        return Poly.sum((a + b, x * y) for a, x in self.terms for b, y in right)
+        return Poly.sum((a + b, x * y) for a, x in self.terms for b, y in other.terms)
 
     @property
     def constant(self) -> int | None:
         """The value, if there are no atoms."""
-        return None if self.atoms else self.constant_term
+        return None if self.terms and self.terms[0][0] else self.constant_term
 
     @property
     def constant_term(self) -> int:
-        return sum(coefficient for monomial, coefficient in self.terms if not monomial)
+        return self.terms[-1][1] if self.terms and not self.terms[-1][0] else 0
 
-    @cached_property
+    @derived
     def atoms(self) -> tuple[Expr, ...]:
-        return tuple(dict.fromkeys(atom for monomial, _ in self.terms for atom in monomial))
+        return tuple({atom: None for monomial, _ in self.terms for atom in monomial})
 
     @property
     def atom(self) -> Expr | None:
@@ -86,10 +87,10 @@ class Poly:
                 return atom
         return None
 
-    @property
+    @derived
     def base(self) -> Expr | None:
         """The pointer that an address starts from."""
-        match [term for term in self.terms if any(a.type.kind == "pointer" for a in term[0])]:
+        match [term for term in self.terms for atom in term[0] if atom.type.kind == "pointer"]:
             case [((pointer,), 1)]:
                 return pointer
         return None
@@ -97,15 +98,13 @@ class Poly:
     def divide(self, divisor: Poly) -> tuple[Poly, Poly]:
         """The quotient and the remainder by one term: what it divides, and what it does not."""
         ((factors, scale),) = divisor.terms
-        if not all(factor in self.atoms for factor in factors):
-            return ZERO, self
-        needed = Counter(factors)
-        quotient = Poly.sum(
-            (tuple((Counter(monomial) - needed).elements()), coefficient // scale)
-            for monomial, coefficient in self.terms
-            if coefficient % scale == 0 and needed <= Counter(monomial)
-        )
-        return quotient, self - quotient * divisor
+        quotient, remainder = [], []
+        for monomial, coefficient in self.terms:
+            if coefficient % scale == 0 and (rest := _without(monomial, factors)) is not None:
+                quotient.append((rest, coefficient // scale))
+            else:
+                remainder.append((monomial, coefficient))
+        return (_ordered(quotient), Poly(tuple(remainder))) if quotient else (ZERO, self)
 
     def coefficient(self, atom: Expr) -> Poly:
         return self.divide(Poly.of(atom))[0]
@@ -114,13 +113,36 @@ class Poly:
         values = {atom: replace(atom) for atom in self.atoms}
         if all(value.atom is atom for atom, value in values.items()):
             return self
-        terms: list[tuple[Monomial, int]] = []
+        terms: list[Term] = []
         for monomial, coefficient in self.terms:
             product = Poly.of(coefficient)
             for atom in monomial:
                 product *= values[atom]
             terms += product.terms
-        return Poly.sum(terms)
+        return _collected(terms)
+
+
+def _collected(terms: Iterable[Term]) -> Poly:
+    """The sum of terms whose atoms are in order."""
+    total: dict[Monomial, int] = {}
+    for monomial, coefficient in terms:
+        total[monomial] = total.get(monomial, 0) + coefficient
+    return _ordered([term for term in total.items() if term[1]])
+
+
+def _ordered(terms: list[Term]) -> Poly:
+    if len(terms) > 1:
+        terms.sort(key=lambda term: (-len(term[0]), *map(repr, term[0])))
+    return Poly(tuple(terms))
+
+
+def _without(monomial: Monomial, factors: Monomial) -> Monomial | None:
+    for factor in factors:
+        if factor not in monomial:
+            return None
+        at = monomial.index(factor)
+        monomial = monomial[:at] + monomial[at + 1 :]
+    return monomial
 
 
 ZERO = Poly()

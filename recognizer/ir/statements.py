@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from recognizer.ir.expressions import ASSIGNMENTS, INCREMENTS, Expr, Literal, Op, Variable
-from recognizer.ir.traversal import Rewriter, variables, walk
+from recognizer.ir.frozen import remembered
+from recognizer.ir.traversal import Rewriter, children, variables, walk
 from recognizer.ir.types import INT, OTHER, Type
 
 
@@ -176,17 +177,32 @@ def own_expressions(statement: Statement) -> tuple[Expr, ...]:
     return ()
 
 
-def statements(block: Block) -> Iterator[Statement]:
+def statements(block: Block) -> list[Statement]:
     """Every statement in the block, at any depth."""
+    found: list[Statement] = []
     for statement in block:
-        yield statement
-        for inner in blocks(statement):
-            yield from statements(inner)
+        found.append(statement)
+        found += _within(statement)
+    return found
 
 
-def expressions(block: Block) -> Iterator[Expr]:
+@remembered
+def _within(statement: Statement) -> list[Statement]:
+    return [each for block in blocks(statement) for each in statements(block)]
+
+
+@remembered
+def _roots(statement: Statement) -> list[Expr]:
+    return [*own_expressions(statement), *(r for b in blocks(statement) for r in _all_roots(b))]
+
+
+def _all_roots(block: Block) -> list[Expr]:
+    return [root for statement in block for root in _roots(statement)]
+
+
+def expressions(block: Block) -> list[Expr]:
     """Every expression in the block, at any depth."""
-    return walk(*(root for each in statements(block) for root in own_expressions(each)))
+    return walk(*_all_roots(block))
 
 
 def outermost_loops(block: Block) -> Iterator[Repeat]:
@@ -199,7 +215,7 @@ def outermost_loops(block: Block) -> Iterator[Repeat]:
 
 
 def mentioned(block: Block) -> set[Variable]:
-    return variables(*(root for each in statements(block) for root in own_expressions(each)))
+    return variables(*_all_roots(block))
 
 
 def declared(block: Block) -> set[Variable]:
@@ -208,12 +224,17 @@ def declared(block: Block) -> set[Variable]:
 
 def assigned(block: Block) -> set[Variable]:
     """The variables that the block declares or assigns by name."""
-    found = declared(block)
-    for node in expressions(block):
-        match node:
-            case Op(op, (Variable() as target, *_)) if op in ASSIGNMENTS or op in INCREMENTS:
-                found.add(target)
-    return found
+    return set().union(*map(_assigned, block))
+
+
+@remembered
+def _assigned(statement: Statement) -> set[Variable]:
+    found = {statement.variable} if isinstance(statement, Declare) else set()
+    for node in walk(*own_expressions(statement)):
+        changes = isinstance(node, Op) and (node.op in ASSIGNMENTS or node.op in INCREMENTS)
+        if changes and isinstance(target := children(node)[0], Variable):
+            found.add(target)
+    return found.union(*map(assigned, blocks(statement)))
 
 
 def map_blocks(statement: Statement, change: Callable[[Block], Block]) -> Statement:

@@ -1,8 +1,7 @@
 """Walking and rebuilding expressions."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import lru_cache
 from operator import is_
 
 from recognizer.ir.expressions import (
@@ -25,43 +24,63 @@ from recognizer.ir.expressions import (
     as_poly,
     deref,
 )
+from recognizer.ir.frozen import remembered
 from recognizer.ir.polynomial import Poly
 
 Rewriter = Callable[[Expr], Expr]
+_LEAVES = Variable, Literal, Counter
+_INVERSES = {"deref": deref, "address": address_of}
 
 
 def children(node: Expr | Poly) -> tuple[Expr, ...]:
+    if isinstance(node, _LEAVES):
+        return ()
     match node:
         case Op() | Call() | Unknown():
             return node.args
+        case (Poly() as poly) | Index(poly) | Element(poly):
+            return poly.atoms
         case Member(inner) | Named(_, inner) | Extent(inner):
             return (inner,)
-        case Index(poly) | Element(poly) | (Poly() as poly):
-            return poly.atoms
-    return ()
 
 
-def walk(*roots: Expr | Poly) -> Iterator[Expr]:
+@remembered
+def _below(node: Expr | Poly) -> tuple[Expr, ...]:
+    return tuple(walk(*children(node)))
+
+
+def walk(*roots: Expr | Poly) -> list[Expr]:
     """Every expression in the roots, parents first and from left to right."""
-    stack = list(reversed(roots))
-    while stack:
-        node = stack.pop()
-        if not isinstance(node, Poly):
-            yield node
-        stack += reversed(children(node))
+    found: list[Expr] = []
+    for root in roots:
+        if not isinstance(root, Poly):
+            found.append(root)
+        found += _below(root)
+    return found
 
 
 def variables(*roots: Expr | Poly) -> set[Variable]:
-    return {node for node in walk(*roots) if isinstance(node, Variable)}
+    return set().union(*map(_variables, roots))
+
+
+@remembered
+def _variables(root: Expr | Poly) -> frozenset[Variable]:
+    return frozenset([node for node in walk(root) if isinstance(node, Variable)])
 
 
 def counters(*roots: Expr | Poly) -> frozenset[Counter]:
-    return frozenset().union(*map(_counters, roots))
+    return _counters(roots[0]) if len(roots) == 1 else frozenset().union(*map(_counters, roots))
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def _counters(root: Expr | Poly) -> frozenset[Counter]:
-    return frozenset([root]) if isinstance(root, Counter) else counters(*children(root))
+    return frozenset([node for node in walk(root) if isinstance(node, Counter)])
+
+
+@remembered
+def any_effect(root: Expr) -> bool:
+    """Whether the node or anything in it may change something."""
+    return has_effect(root) or any(map(any_effect, children(root)))
 
 
 def has_effect(node: Expr) -> bool:
@@ -88,12 +107,16 @@ def may_trap(*roots: Expr | Poly) -> bool:
 
 def map_children(node: Expr, change: Rewriter) -> Expr:
     """The node with each child changed, simplified where that exposes something."""
+    if isinstance(node, _LEAVES):
+        return node
     match node:
-        case Op("deref", (pointer,)):
-            return node if (changed := change(pointer)) is pointer else deref(changed)
-        case Op("address", (place,)):
-            return node if (changed := change(place)) is place else address_of(changed)
-        case Op() | Call() | Unknown():
+        case Op():
+            args = tuple(map(change, node.args))
+            if all(map(is_, args, node.args)):
+                return node
+            simplified = _INVERSES.get(node.op)
+            return simplified(*args) if simplified else Op(node.op, args, node.type)
+        case Call() | Unknown():
             args = tuple(map(change, node.args))
             return node if all(map(is_, args, node.args)) else replace(node, args=args)
         case Member(record):
@@ -132,9 +155,10 @@ def substitution(values: Mapping[Expr, Expr | Poly]) -> Rewriter:
 
 
 def substitute(poly: Poly, values: Mapping[Expr, Expr | Poly]) -> Poly:
-    return map_poly(poly, substitution(values))
+    return poly if values.keys().isdisjoint(_below(poly)) else map_poly(poly, substitution(values))
 
 
+@remembered
 def known_value(node: Expr | Poly) -> int | None:
     """The value of an integer in this build, looking through macros and constants."""
     match node:

@@ -99,7 +99,7 @@ def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Pro
 
 def _with_floating_types(nest: Nest) -> Nest:
     """Note the types that sums pass through, before the temporaries that have them disappear."""
-    written = {access.place for access in Memory(nest.body).accesses if access.writes}
+    written = Memory(nest.body).stored
     places = (node for node in walk(*all_roots(nest.body)) if isinstance(node, Element | Variable))
     types = (p.type for p in places if p.type.is_floating and (p in written or counters(p)))
     return replace(nest, floating_types=tuple({(t, t.alias): t for t in types}.values()))

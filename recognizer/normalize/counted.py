@@ -8,7 +8,7 @@ A test that no iteration can change splits the nest into one version for each wa
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import count, islice
+from itertools import count
 
 from recognizer.analysis.accesses import Memory
 from recognizer.ir import nest as ir
@@ -338,7 +338,7 @@ class _Run:
 
 def _is_unwieldy(poly: Poly) -> bool:
     """A hash function's closed form doubles in size with each statement."""
-    parts = sum(1 for _ in islice(walk(poly), _LARGEST_FORM))
+    parts = len(walk(poly))
     return parts + sum(len(atoms) for atoms, _ in poly.terms) >= _LARGEST_FORM
 
 

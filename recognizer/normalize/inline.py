@@ -35,7 +35,7 @@ from recognizer.ir.statements import (
     mentioned,
     statements,
 )
-from recognizer.ir.traversal import has_effect, substitution, walk
+from recognizer.ir.traversal import any_effect, has_effect, substitution
 from recognizer.ir.types import Type
 from recognizer.normalize.jumps import without_jumps
 
@@ -167,7 +167,7 @@ def _is_inert(body: Block) -> bool:
     """Whether a body is one expression that changes nothing before it has used its parameters."""
     match body:
         case (Evaluate(Op(op, args)),) if op in ASSIGNMENTS:
-            return not any(map(has_effect, walk(*args)))
+            return not any(map(any_effect, args))
         case (Jump(),):
             return not any(map(has_effect, expressions(body)))
     return False

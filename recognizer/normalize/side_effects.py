@@ -15,6 +15,7 @@ from recognizer.ir.expressions import (
     Unknown,
     cast,
 )
+from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import (
     Block,
     Declare,
@@ -28,7 +29,7 @@ from recognizer.ir.statements import (
     assignment,
     map_blocks,
 )
-from recognizer.ir.traversal import has_effect, map_children, walk
+from recognizer.ir.traversal import any_effect, children, has_effect, map_children
 from recognizer.ir.types import INT, Type
 from recognizer.normalize.inline import Inliner
 from recognizer.normalize.library_loops import as_loop
@@ -81,11 +82,13 @@ class _Effects:
             case Op("check", (test,), type):
                 self.before.append(Evaluate(Op("check", (self.value(test),), type), self._span))
             case _:
-                if any(map(has_effect, walk(rest := self.value(node)))):
+                if any_effect(rest := self.value(node)):
                     self.before.append(Evaluate(rest, self._span))
 
     def value(self, node: Expr) -> Expr:
         """What is left once the effects have been done. Those that cannot be moved stay."""
+        if _is_plain(node):
+            return node
         match node:
             case Op(",", (first, second)):
                 self.perform(first)
@@ -94,7 +97,7 @@ class _Effects:
                 return self._conditional(op, self.value(test), rest, type)
             case Op(op, (target, source)) if op in ASSIGNMENTS:
                 source = self.value(source)
-                if any(map(has_effect, walk(target))):  # C++17 finishes the right side first
+                if any_effect(target):  # C++17 finishes the right side first
                     source = self._held(source)
                 target = self.value(target)
                 return self._assign(
@@ -111,14 +114,14 @@ class _Effects:
         return self._call(node) if isinstance(node, Call) and not node.pure else node
 
     def _assign(self, target: Expr, source: Expr) -> Expr:
-        if any(map(has_effect, walk(target, source))):
+        if any_effect(target) or any_effect(source):
             return Op("=", (target, source), target.type)
         self.before.append(assignment(target, source, self._span))
         return target
 
     def _held(self, value: Expr) -> Expr:
         """The value as it is now, whatever the effects that follow."""
-        if not value.type.is_scalar or any(map(has_effect, walk(value))):
+        if not value.type.is_scalar or any_effect(value):
             return value
         copy = self._inliner.temporary("old", value.type)
         self.before += Declare(copy, self._span), assignment(copy, value, self._span)
@@ -140,7 +143,7 @@ class _Effects:
         return result
 
     def _call(self, call: Call) -> Expr:
-        if not self._depth or any(map(has_effect, walk(*call.args))):
+        if not self._depth or any(map(any_effect, call.args)):
             return call
         if self._inliner.stays_a_call(call):
             return replace(call, pure=True)
@@ -158,6 +161,13 @@ class _Effects:
         result = self._held(result) if len(self.before) > done else result
         self._depth += 1
         return result
+
+
+@remembered
+def _is_plain(node: Expr) -> bool:
+    """Whether there is nothing to take out."""
+    is_comma = isinstance(node, Op) and node.op == ","
+    return not is_comma and not has_effect(node) and all(map(_is_plain, children(node)))
 
 
 def _update(op: str, target: Expr, source: Expr) -> Expr:
