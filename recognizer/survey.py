@@ -124,7 +124,7 @@ class Survey:
 
     def _check_size(self, function: Function, loop: Repeat) -> None:
         self._budgets[function.key].spend(0)
-        if sum(1 for _ in statements((loop,))) > limits.WRITTEN_STATEMENTS:
+        if len(statements((loop,))) > limits.WRITTEN_STATEMENTS:
             raise limits.TooComplex(f"it has more than {limits.WRITTEN_STATEMENTS:,} statements")
 
 

@@ -8,7 +8,7 @@ from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Element, Variable
 from recognizer.ir.nest import Nest, all_roots
 from recognizer.ir.program import Program
-from recognizer.ir.statements import Function, Repeat, mentioned, statements
+from recognizer.ir.statements import Block, Function, Repeat, mentioned, statements
 from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.accessors import use_public_methods
 from recognizer.normalize.accumulators import forward_accumulators
@@ -84,10 +84,7 @@ def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Pro
     for with_loops in (True, False):  # other functions' loops are costly, so they must be of use
         inliner = Inliner(function, program.definition, with_loops)
         block = structure(separate_effects(loop.init if loop.is_wrapper else (loop,), inliner))
-        inside = list(statements(block))
-        if sum(isinstance(s, Repeat) for s in inside) <= _MOST_LOOPS and not any(
-            map(obstacle, inside)
-        ):
+        if not inliner.has_inlined_a_loop or _is_promising(block):
             break
     shared = {variable for variable in mentioned(block) if variable.storage == "global"}
     nests = count_loops(block, loop.span, liveness.after(loop) | shared)
@@ -95,6 +92,12 @@ def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Pro
     for change in _PASSES:
         nests = [change(nest) for nest in nests]
     return [use_public_methods(nest, function, inliner) for nest in nests]
+
+
+def _is_promising(block: Block) -> bool:
+    inside = statements(block)
+    is_small = sum(isinstance(each, Repeat) for each in inside) <= _MOST_LOOPS
+    return is_small and not any(map(obstacle, inside))
 
 
 def _with_floating_types(nest: Nest) -> Nest:

@@ -17,6 +17,7 @@ from recognizer.ir.expressions import (
     address_of,
     as_expr,
 )
+from recognizer.ir.frozen import remembered
 from recognizer.ir.nest import Assign, Nest, Opaque, Require, all_roots, assignments, keep, map_body
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.spelling import POSTFIX, describe, spell
@@ -33,8 +34,7 @@ _ROW = Variable("row", Type("integer", "unsigned char", 7, signed=False), 0)
 
 
 def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
-    own = (node for node in expressions(caller.body) if isinstance(node, Member))
-    befriended = {caller.owner, *(node.record.type for node in own if node.methods is not None)}
+    befriended = _befriended(caller)
 
     def hidden(nest: Nest) -> list[Member]:
         roots = [
@@ -57,6 +57,12 @@ def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
         blocked = Opaque("private-member", detail, frozenset(), frozenset(), nest.span)
         return nest.revised((*nest.body, blocked))
     return nest
+
+
+@remembered
+def _befriended(function: Function) -> set[Type | None]:
+    own = (node for node in expressions(function.body) if isinstance(node, Member))
+    return {function.owner, *(node.record.type for node in own if node.methods is not None)}
 
 
 def _exposed(

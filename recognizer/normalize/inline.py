@@ -16,6 +16,7 @@ from recognizer.ir.expressions import (
     address_of,
     cast,
 )
+from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import (
     Block,
     Declare,
@@ -33,6 +34,7 @@ from recognizer.ir.statements import (
     map_blocks,
     map_expressions,
     mentioned,
+    outermost_loops,
     statements,
 )
 from recognizer.ir.traversal import any_effect, has_effect, substitution
@@ -53,11 +55,10 @@ class Inliner:
         stays_a_call: Callable[[Call], bool] = lambda _: False,
     ) -> None:
         self.stays_a_call = stays_a_call
-        self._unwanted = Other if with_loops else Other | Repeat
+        self._with_loops = with_loops
+        self.has_inlined_a_loop = False
         self._definition = definition
         self._caller = caller
-        self._local_names = {v.name for v in declared(caller.body).union(caller.parameters)}
-        self._local_names |= caller.shadows
         self._keys: Iterator[int] = count(-1, -1)
 
     def temporary(self, name: str, type: Type) -> Variable:
@@ -71,29 +72,23 @@ class Inliner:
     def callee(self, call: Call) -> Function | None:
         """The function called, if its body would mean the same here."""
         callee = self._definition(call.callee) if call.callee is not None else None
-        if callee is None or not callee.portable or len(callee.parameters) != len(call.args):
+        if callee is None or not _is_inlinable(callee) or len(callee.parameters) != len(call.args):
             return None
-        inside = list(statements(callee.body))
-        if len(inside) > _MOST_STATEMENTS or any(
-            isinstance(each, self._unwanted) for each in inside
-        ):
+        has_loops = any(outermost_loops(callee.body))
+        if callee.home not in (None, self._caller.span) or (has_loops and not self._with_loops):
             return None
-        if callee.home not in (None, self._caller.span):
+        if _outer_names(callee) & _local_names(self._caller) or self._is_recursive(callee):
             return None
-        outer = {v.name for v in mentioned(callee.body) - callee.captures if v.storage == "global"}
-        used = list(expressions(callee.body))
-        outer |= {node.text for node in used if isinstance(node, Named)}
-        outer |= {node.name for node in used if isinstance(node, Call) and node.pure}
-        return None if outer & self._local_names or self._is_recursive(callee) else callee
+        self.has_inlined_a_loop |= has_loops
+        return callee
 
     def _is_recursive(self, function: Function) -> bool:
         """Inlining one that calls itself twice would double the code at each level."""
         reached, seen = [function], set[int]()
         for each in reached:
-            calls = (node for node in expressions(each.body) if isinstance(node, Call))
-            keys = {call.callee for call in calls if call.callee is not None} - seen
+            keys = _callees(each) - seen
             seen |= keys
-            reached += filter(None, map(self._definition, sorted(keys)))
+            reached += (f for f in map(self._definition, sorted(keys)) if f and _is_inlinable(f))
         return function.key in seen
 
     def expand(self, callee: Function, call: Call, span: Span) -> tuple[Block, Expr] | None:
@@ -135,6 +130,32 @@ class Inliner:
         if not call.type.is_scalar:
             return (block + straight, Literal(0, call.type)) if call.type.name == "void" else None
         return (*block, Declare(result, span), *straight), result
+
+
+@remembered
+def _is_inlinable(function: Function) -> bool:
+    inside = statements(function.body)
+    is_small = len(inside) <= _MOST_STATEMENTS
+    return function.portable and is_small and not any(isinstance(each, Other) for each in inside)
+
+
+@remembered
+def _callees(function: Function) -> set[int]:
+    calls = (node for node in expressions(function.body) if isinstance(node, Call))
+    return {call.callee for call in calls if call.callee is not None}
+
+
+@remembered
+def _local_names(function: Function) -> frozenset[str]:
+    return function.shadows.union(v.name for v in (*declared(function.body), *function.parameters))
+
+
+@remembered
+def _outer_names(function: Function) -> set[str]:
+    used = expressions(function.body)
+    names = {v.name for v in mentioned(function.body) - function.captures if v.storage == "global"}
+    names |= {node.text for node in used if isinstance(node, Named)}
+    return names | {node.name for node in used if isinstance(node, Call) and node.pure}
 
 
 def _does_nothing(statement: Statement) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from recognizer.ir.expressions import COMPARISONS, Call, Expr, Literal, Op
+from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import (
     Block,
     Evaluate,
@@ -86,14 +87,17 @@ def _as_ifs(switch: Switch) -> Block | None:
 
 def jumps(statement: Statement, keyword: str) -> bool:
     """Whether the statement holds a jump of this kind that leaves it."""
-    match statement:
-        case Jump():
-            return statement.keyword == keyword
-        case Repeat() if keyword != "return":
-            return False
-        case Switch() if keyword == "break":
-            return False
-    return any(jumps(each, keyword) for block in blocks(statement) for each in block)
+    return keyword in _leaving(statement)
+
+
+@remembered
+def _leaving(statement: Statement) -> set[str]:
+    if isinstance(statement, Jump):
+        return {statement.keyword}
+    inside = {word for block in blocks(statement) for each in block for word in _leaving(each)}
+    if isinstance(statement, Repeat):
+        return inside & {"return"}
+    return inside - {"break"} if isinstance(statement, Switch) else inside
 
 
 def without_jumps(
@@ -110,7 +114,7 @@ def without_jumps(
         arms = []
         for arm in (statement.then, statement.otherwise):
             joined = without_jumps(arm + block[index + 1 :], keyword, instead)
-            if joined is None or sum(1 for _ in statements(joined)) > _MOST_STATEMENTS:
+            if joined is None or len(statements(joined)) > _MOST_STATEMENTS:
                 return None
             arms.append(joined)
         return (*block[:index], replace(statement, then=arms[0], otherwise=arms[1]))

@@ -3,6 +3,7 @@
 from recognizer.ir import statements as source
 from recognizer.ir.arithmetic import is_zero
 from recognizer.ir.expressions import Call, Expr, Op, Unknown
+from recognizer.ir.frozen import remembered
 from recognizer.ir.nest import Opaque
 from recognizer.ir.traversal import has_effect, walk
 from recognizer.normalize.jumps import jumps
@@ -16,6 +17,15 @@ def obstacle(statement: source.Statement, exits: tuple[str, ...] = ()) -> Reason
 
     `exits` are the keywords of the jumps that are allowed.
     """
+    return _obstacle(statement, exits) if exits else _without_exits(statement)
+
+
+@remembered
+def _without_exits(statement: source.Statement) -> Reason | None:
+    return _obstacle(statement, ())
+
+
+def _obstacle(statement: source.Statement, exits: tuple[str, ...]) -> Reason | None:
     match statement:
         case source.Declare(variable) if not variable.type.element.is_scalar:
             return "unsupported-construct", f"the declaration of {variable.name}, an object"
