@@ -8,6 +8,7 @@ _COMMENT = rb"/\*.*?\*/|//(?:\\\r?\n|[^\r\n])*"
 _QUOTED = rb'"(?:\\.|[^"\\\n])*"' + rb"|(?<![0-9])'(?:\\.|[^'\\\n])*'"
 _BLANK = re.compile(rb"(?:\s+|\\\r?\n|%s)*+" % _COMMENT, re.S)
 _NOISE = re.compile(_COMMENT + b"|" + _QUOTED, re.S)
+_BLANKS = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(\w*)((?:[^\n]*\\\r?\n)*[^\r\n]*)", re.M)
 
 
@@ -30,7 +31,7 @@ def encode(text: str) -> bytes:
 
 def blanked(raw: bytes) -> bytes:
     """Spaces in place of everything but the line ends."""
-    return re.sub(rb"[^\r\n]", b" ", raw)
+    return raw.translate(_BLANKS)
 
 
 def code_only(raw: bytes) -> bytes:

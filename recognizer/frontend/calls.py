@@ -17,6 +17,7 @@ from recognizer.ir.expressions import (
     cast,
     deref,
 )
+from recognizer.ir.frozen import remembered
 from recognizer.ir.types import Type, pointer_to
 
 LowerAll = Callable[[list[Cursor]], tuple[Expr, ...]]
@@ -24,11 +25,16 @@ LowerAll = Callable[[list[Cursor]], tuple[Expr, ...]]
 
 def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     """A call, a constructor or an overloaded operator."""
-    callee, type = cursor.referenced, scope.types.of(cursor.type)
+    callee, type = libclang.referenced(cursor), scope.types.at(cursor)
     what = kind(callee) if callee is not None else ""
-    if what not in ("FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "CONVERSION_FUNCTION"):
+    if what not in (
+        "FUNCTION_DECL",
+        "CXX_METHOD",
+        "CONSTRUCTOR",
+        "CONVERSION_FUNCTION",
+    ):
         return Unknown("an indirect call", lower_all(libclang.operands(cursor)), type)
-    written, formal = list(cursor.get_arguments()), list(callee.get_arguments())
+    written, formal = list(cursor.get_arguments()), _parameters(callee)
     is_method, standard = what in ("CXX_METHOD", "CONVERSION_FUNCTION"), _is_standard(callee)
     # An operator lists its object among the arguments; an ordinary method does not.
     owner = _owner(cursor, scope, lower_all) if is_method and len(written) <= len(formal) else ()
@@ -62,6 +68,11 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     return call
 
 
+@remembered
+def _parameters(callee: Cursor) -> list[Cursor]:
+    return list(callee.get_arguments())
+
+
 def _owner(call: Cursor, scope: Scope, lower_all: LowerAll) -> tuple[Expr, ...]:
     """The object that a method is called on."""
     written = libclang.operands(libclang.operands(call)[0])[:1]
@@ -75,12 +86,13 @@ def _with_defaults(written: list[Cursor], formal: list[Cursor]) -> list[Cursor]:
     """An argument that is left out has a cursor with no place; a literal default stands in."""
     filled = list(written)
     for at in range(-min(len(written), len(formal)), 0):
-        default = libclang.initializer(formal[at]) if written[at].location.file is None else None
+        default = None if libclang.place_of(written[at])[0] else libclang.initializer(formal[at])
         if default is not None and kind(default) == "INTEGER_LITERAL":
             filled[at] = default
     return filled
 
 
+@remembered
 def _is_standard(callee: Cursor) -> bool:
     if callee.spelling.startswith("__builtin_"):
         return True

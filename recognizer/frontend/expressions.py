@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from recognizer import limits
 from recognizer.frontend import calls, libclang
@@ -36,12 +37,11 @@ _CASTS |= {"CXX_REINTERPRET_CAST_EXPR", "CXX_CONST_CAST_EXPR"}
 _REFERENCE_CAST = re.compile(r"\([^()]*&\s*\)|\w+_cast\s*<[^()]*&\s*>")
 
 
-@dataclass(frozen=True)
-class _Position:
+class _Position(NamedTuple):
     """Where in a full expression the lowering has got to."""
 
-    around: list[Cursor]
-    """The other operands of every operator above."""
+    around: tuple[tuple[list[Cursor], Cursor], ...]
+    """The operands of every operator above, and the one that leads here."""
     inside: list[Use]
     """The macros that have already given their name to something above."""
     in_constant: bool = False
@@ -52,27 +52,29 @@ class Expressions:
     def __init__(self, scope: Scope, lower_lambda: Callable[[Cursor], Expr]) -> None:
         self.scope = scope
         self._lower_lambda = lower_lambda
-        self._position = _Position([], [])
+        self._position = _Position((), [])
 
     def lower(self, cursor: Cursor, siblings: list[Cursor] | None = None) -> Expr:
         """The expression, under the name of the macro that it is, if it is one."""
         outer = self._position
-        others = [other for other in siblings or () if other is not cursor]
-        here = self._position = replace(outer, around=outer.around + others, depth=outer.depth + 1)
+        around = (*outer.around, (siblings, cursor)) if siblings else outer.around
+        here = self._position = _Position(around, outer.inside, outer.in_constant, outer.depth + 1)
         try:
             if here.depth > limits.EXPRESSION_DEPTH:
                 return self._unread(cursor, f"nested more than {limits.EXPRESSION_DEPTH} deep")
             if here.depth == 1 and is_too_large(cursor):
                 return self._unread(cursor, f"of more than {limits.EXPRESSION_NODES:,} nodes")
-            if here.in_constant or kind(cursor) == "UNEXPOSED_EXPR":
+            may_be_named = not here.in_constant and kind(cursor) != "UNEXPOSED_EXPR"
+            if not may_be_named or not libclang.starts_in_macro(cursor):
                 return self._lower(cursor)
-            naming = self.scope.source.naming(cursor, here.around, here.inside)
+            others = (each for parts, own in around for each in parts if each is not own)
+            naming = self.scope.source.naming(cursor, others, here.inside)
             if naming is None:
                 return self._lower(cursor)
             if naming.text is None:
                 return Unknown("a macro whose value is not one operand", (), self._type(cursor))
             inside = [*here.inside, naming.use] if naming.use else here.inside
-            self._position = replace(here, inside=inside, in_constant=naming.constant)
+            self._position = here._replace(inside=inside, in_constant=naming.constant)
             value = self._lower(cursor)
             return Named(naming.text, value, value.type)
         finally:
@@ -92,7 +94,7 @@ class Expressions:
         return tuple(self.lower(cursor, cursors) for cursor in cursors)
 
     def _type(self, cursor: Cursor) -> Type:
-        return self.scope.types.of(cursor.type)
+        return self.scope.types.at(cursor)
 
     def _lower(self, cursor: Cursor) -> Expr:
         type = self._type(cursor)
@@ -237,7 +239,7 @@ class Expressions:
         return Named(text if text.endswith(")") else f"({text})", Literal(value, type), type)
 
     def _reference(self, cursor: Cursor, parts: list[Cursor], type: Type) -> Expr:
-        declaration = cursor.referenced
+        declaration = libclang.referenced(cursor)
         text = self.scope.source.own_text(cursor) if self.scope.cxx else None
         match kind(declaration) if declaration is not None else None:
             case "VAR_DECL" | "PARM_DECL":

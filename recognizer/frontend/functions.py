@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from recognizer import text as lexer
 from recognizer.frontend import algorithms, lambdas, libclang, sizes, templates
@@ -32,6 +32,12 @@ _READING_CLAUSE = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
+def _words_in(text: bytes) -> frozenset[str]:
+    """The functions of a header come up again in every file that includes it."""
+    return frozenset(lexer.identifiers(text))
+
+
 def _definitions(cursors: list[Cursor]) -> Iterator[Cursor]:
     for cursor in cursors:
         if kind(cursor) in _FUNCTIONS and cursor.is_definition():
@@ -55,7 +61,6 @@ class Functions:
         self._patterns = {
             key for key, c in self._cursors.items() if cxx and templates.is_pattern(c)
         }
-        self._declarations = Counter(key_of(c) for c in top_level if kind(c) == "FUNCTION_DECL")
         self._lambdas: dict[int, Function] = {}
         self._methods: dict[str, list[Cursor]] = {}
         self._sums: list[Function] = []
@@ -125,8 +130,8 @@ class Functions:
         own = self._span(key).file in self._source.texts
         return own and any(map(self._is_loop_word, self._words(key)))
 
-    def _words_of(self, key: int) -> set[str]:
-        return set(lexer.identifiers(self._source.raw(self._span(key))))
+    def _words_of(self, key: int) -> frozenset[str]:
+        return _words_in(self._source.raw(self._span(key)))
 
     def _register(self, callee: Cursor) -> int | None:
         if lambdas.is_closure(callee.semantic_parent):
@@ -158,6 +163,8 @@ class Functions:
                 skipped = Skipped(span.file, span.line, span.end_line, name, excess(error))
                 self._too_complex[span] = skipped
             return None
+        finally:
+            libclang.forget_children(self._cursors[key])
 
     def _lower(self, key: int) -> Function | None:
         cursor, span = self._cursors[key], self._span(key)
@@ -172,12 +179,13 @@ class Functions:
             "" if key in self._patterns else templates.instance_test(cursor) if self._cxx else None
         )
         function = self._function(cursor, key, this, instance)
+        private = cursor.linkage.name == "INTERNAL" and kind(cursor) == "FUNCTION_DECL"
         return function and replace(
             function,
             name=qualified_name(cursor),
             parameters=(this, *function.parameters) if this else function.parameters,
-            private=cursor.linkage.name == "INTERNAL" and kind(cursor) == "FUNCTION_DECL",
-            declarations=self._declarations[key],
+            private=private,
+            declarations=self._declarations[key] if private else 1,
             result=self._types.of(cursor.result_type),
             returns_reference=is_reference(cursor.result_type),
             is_const=this is not None and cursor.is_const_method(),
@@ -237,8 +245,12 @@ class Functions:
             not d.function_like for w in words - expanded for d in macros.definitions(w)
         )
         other = rb"\b%s\s*\([^;{}]*\)[^;{}]*\{|define\s+%s\b" % ((re.escape(name.encode()),) * 2)
-        redefined |= bool(re.search(other, self._left_out))
+        redefined |= name.encode() in self._left_out and bool(re.search(other, self._left_out))
         return not redefined and not any(lexer.directives(lexer.code_only(raw)))
+
+    @cached_property
+    def _declarations(self) -> Counter[int]:
+        return Counter(key_of(each) for each in self._top_level if kind(each) == "FUNCTION_DECL")
 
     @cached_property
     def _left_out(self) -> bytes:

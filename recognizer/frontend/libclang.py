@@ -7,14 +7,19 @@ from typing import Any
 
 from clang import cindex
 
+from recognizer.ir.frozen import remembered
+
 Cursor = Any
 ClangType = Any
 Location = Any
 Unit = Any
+Place = tuple[str, int]
+"""A file, or "" for the command line, and an offset in it."""
 
 _BINARY = ". .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^="
 _BINARY += " |= ,"
 _UNARY = ". post++ post-- ++ -- address deref plus neg ~ ! real imag extension await"
+_FOUR_POINTERS = (ctypes.c_void_p,) * 4
 _UNLISTED_KINDS = {155: "PAREN_LIST_INIT_EXPR", 437: "FLAG_ENUM"}
 
 
@@ -70,8 +75,12 @@ def children(cursor: Cursor) -> list[Cursor]:
     return found
 
 
+def forget_children(cursor: Cursor) -> None:
+    del cursor._children
+
+
 def operands(cursor: Cursor) -> list[Cursor]:
-    return [child for child in children(cursor) if is_expression(child)]
+    return [child for child in children(cursor) if 100 <= child._kind_id < 200]
 
 
 def binary_operator(cursor: Cursor) -> str:
@@ -102,19 +111,75 @@ def evaluate(cursor: Cursor) -> int | float | None:
     return value
 
 
+@remembered
+def _declarations(_: Unit) -> dict[tuple[int, int], Cursor]:
+    return {}
+
+
+def referenced(cursor: Cursor) -> Cursor:
+    """The declaration that a name stands for: one cursor for all its uses, so that it remembers."""
+    bare = _function("clang_getCursorReferenced", cindex.Cursor, cindex.Cursor)(cursor)
+    known, key = _declarations(cursor._tu), (bare._kind_id, bare.data[0])
+    if key not in known:
+        known[key] = cursor.referenced
+    return known[key]
+
+
+def type_key(cursor: Cursor) -> int:
+    """A number for the cursor's type as it is spelled, which is quicker to get than the type."""
+    return _function("clang_getCursorType", cindex.Type, cindex.Cursor)(cursor).data[0] or 0
+
+
 def in_system_header(cursor: Cursor) -> bool:
-    return bool(cursor.location.is_in_system_header)
+    return bool(cindex.conf.lib.clang_Location_isInSystemHeader(cursor.location))
 
 
 def in_macro(location: Location) -> bool:
     return bool(location.int_data >> 31)
 
 
+def starts_in_macro(cursor: Cursor) -> bool:
+    return bool(cursor.extent.begin_int_data >> 31)
+
+
+def ends_in_macro(cursor: Cursor) -> bool:
+    return bool(cursor.extent.end_int_data >> 31)
+
+
+@remembered
+def _file_names(_: Unit) -> dict[int | None, str]:
+    return {None: ""}
+
+
+def _expanded_at(unit: Unit, location: Location) -> Place:
+    """The bindings would count lines and copy the file's name every time."""
+    file, offset = ctypes.c_void_p(), ctypes.c_uint()
+    ask = _function("clang_getExpansionLocation", None, cindex.SourceLocation, *_FOUR_POINTERS)
+    ask(location, ctypes.byref(file), None, None, ctypes.byref(offset))
+    names = _file_names(unit)
+    if file.value not in names:
+        names[file.value] = location.file.name
+    return names[file.value], offset.value
+
+
+@remembered
+def place_of(cursor_or_token: Cursor) -> Place:
+    """Where its name is written, or the macro that holds it is called."""
+    return _expanded_at(cursor_or_token._tu, cursor_or_token.location)
+
+
+def start_of(cursor: Cursor) -> Place:
+    return _expanded_at(cursor._tu, cursor.extent.start)
+
+
+def end_of(cursor: Cursor) -> Place:
+    return _expanded_at(cursor._tu, cursor.extent.end)
+
+
 def file_offset(location: Location) -> int:
     """Where a macro argument was written, or else where the macro was called."""
     offset = ctypes.c_uint()
-    pointer = ctypes.c_void_p
-    ask = _function("clang_getFileLocation", None, cindex.SourceLocation, *[pointer] * 4)
+    ask = _function("clang_getFileLocation", None, cindex.SourceLocation, *_FOUR_POINTERS)
     ask(location, None, None, None, ctypes.byref(offset))
     return offset.value
 

@@ -2,25 +2,19 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 
 from recognizer import text as lexer
 from recognizer.frontend import libclang
-from recognizer.frontend.libclang import Cursor
+from recognizer.frontend.libclang import Cursor, Place, end_of, place_of, start_of
 from recognizer.frontend.mathematics import precisions_of
 
-Place = tuple[str, int]
-"""A file, or "" for the command line, and an offset in it."""
 _TYPE_WORDS = {"float", "double", "long", "int", "short", "char", "signed", "unsigned", "const"}
 _TYPE_WORDS |= {"restrict", "register", "static", "inline", "sizeof", "complex", "_Complex"}
-
-
-def place_of(location: libclang.Location) -> Place:
-    return location.file.name if location.file else "", location.offset
 
 
 @dataclass(frozen=True)
@@ -54,12 +48,13 @@ class Macros:
             if libclang.kind(cursor) == "MACRO_DEFINITION":
                 self._cursors[cursor.spelling].append(cursor)
                 continue
-            file, start = place_of(cursor.extent.start)
-            use = self._uses[file][start] = Use(cursor.spelling, start, cursor.extent.end.offset)
+            file, start = start_of(cursor)
+            use = self._uses[file][start] = Use(cursor.spelling, start, end_of(cursor)[1])
             outermost = self._outermost[file]
             if not outermost or outermost[-1].end <= start:
                 outermost.append(use)
         self.definitions = cache(self._definitions)
+        self.is_constant = cache(self._is_constant)
 
     @property
     def names(self) -> frozenset[str]:
@@ -94,7 +89,7 @@ class Macros:
     ) -> list[Definition]:
         """The definitions of the named macros, and of those that they use in turn."""
         seen: dict[str, tuple[Definition, ...]] = {}
-        waiting = list(names)
+        waiting = [name for name in names if name in self._cursors]
         while waiting:
             if (name := waiting.pop()) not in seen:
                 seen[name] = self.definitions(name)
@@ -112,7 +107,7 @@ class Macros:
         plain = words <= _TYPE_WORDS and not any(each.function_like for each in reached)
         return plain and bool(words & {"float", "double"})
 
-    def is_constant(self, name: str) -> bool:
+    def _is_constant(self, name: str) -> bool:
         """Whether the macro takes no arguments and names nothing but other macros."""
         if any(each.function_like for each in self.definitions(name)):
             return False
@@ -135,9 +130,7 @@ class Macros:
     @cached_property
     def _written(self) -> list[tuple[str, bool, bytes]]:
         """Every `#define` in the text, active or not: its name, whether it has arguments, body."""
-        pattern = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\r?\n)*.*)", re.M)
-        found = (each for text in self._texts.values() for each in pattern.findall(text))
-        return [(name.decode(), bool(call), body) for name, call, body in found]
+        return [each for text in self._texts.values() for each in _defines(text)]
 
     def _is_number_or_type(self, body: bytes) -> bool:
         """Such a macro is kept by name, or does not matter, whatever its value."""
@@ -174,8 +167,9 @@ class Macros:
         """Macros that are looked into though another build defines them otherwise."""
         bodies = defaultdict(set)
         opened = set()
+        times = Counter(name for name, _, _ in self._written)
         for name, function_like, body in self._written:
-            if len(self._cursors.get(name, ())) == 1:
+            if times[name] > 1 and len(self._cursors.get(name, ())) == 1:
                 bodies[name].add(b"".join(lexer.code_only(body).split()))
                 if function_like or not self._is_number_or_type(lexer.code_only(body)):
                     opened.add(name)
@@ -187,6 +181,12 @@ class Macros:
                 break
             names |= users
         return frozenset(names)
+
+
+@lru_cache(maxsize=256)
+def _defines(text: bytes) -> list[tuple[str, bool, bytes]]:
+    found = re.findall(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\r?\n)*.*)", text, re.M)
+    return [(name.decode(), bool(call), body) for name, call, body in found]
 
 
 def _has_bare_operator(body: bytes) -> bool:
@@ -204,5 +204,5 @@ def _read(cursor: Cursor) -> Definition:
     words = [libclang.spelling(token) for token in tokens]
     function_like = words[1:2] == ["("] and tokens[1].location.offset == tokens[0].extent.end.offset
     first = words.index(")") + 1 if function_like else 1
-    places = tuple(place_of(token.location) for token in tokens[first:])
+    places = tuple(place_of(token) for token in tokens[first:])
     return Definition(cursor.spelling, function_like, tuple(words[first:]), places)

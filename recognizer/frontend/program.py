@@ -34,7 +34,7 @@ def _program(
 ) -> tuple[Program, Functions]:
     everything = children(unit.cursor)
     own = [cursor for cursor in everything if not libclang.in_system_header(cursor)]
-    files = {cursor.location.file.name for cursor in own if cursor.location.file}
+    files = {libclang.place_of(cursor)[0] for cursor in own} - {""}
     texts = {file: read_source(file) for file in sorted(files - {path})} | {path: text}
     macros = Macros((cursor for cursor in own if kind(cursor).startswith("MACRO_")), texts)
     functions = Functions(Source(unit, texts | {path: text + probes}, macros), cxx, own, failed)

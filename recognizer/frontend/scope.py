@@ -11,11 +11,13 @@ from recognizer.frontend.libclang import Cursor
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types, is_reference
 from recognizer.ir.expressions import Expr, Literal, Named, Variable
+from recognizer.ir.frozen import remembered
 from recognizer.ir.spelling import spell_type
 from recognizer.ir.statements import Span
 from recognizer.ir.types import LONG, Type, pointer_to
 
 
+@remembered
 def key_of(declaration: Cursor) -> int:
     """A number for a declaration that is the same on every run."""
     return int(declaration.canonical.location.int_data)
@@ -28,6 +30,7 @@ def function_key(definition: Cursor) -> int:
     return key_of(definition) + (zlib.crc32(definition.get_usr().encode()) << 32)
 
 
+@remembered
 def qualified_name(declaration: Cursor) -> str:
     name: str = declaration.spelling
     parent = declaration.semantic_parent

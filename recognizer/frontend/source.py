@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,8 +10,16 @@ from pathlib import Path
 from recognizer import text as lexer
 from recognizer.frontend import libclang
 from recognizer.frontend.conditionals import alternatives
-from recognizer.frontend.libclang import Cursor
-from recognizer.frontend.macros import Macros, Use, place_of
+from recognizer.frontend.libclang import (
+    Cursor,
+    end_of,
+    ends_in_macro,
+    place_of,
+    start_of,
+    starts_in_macro,
+)
+from recognizer.frontend.macros import Macros, Use
+from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import Span
 
 Range = tuple[int, int]
@@ -34,6 +42,7 @@ class Source:
         self.names_met: dict[str, set[int]] = defaultdict(set)
         """The offsets of the declarations and uses of variables that have been lowered."""
         self.contents = cache(self._contents)
+        self._span = remembered(self._span_of)
         self._line_starts = cache(lambda file: lexer.line_starts(texts[file]))
         self._alternatives = cache(lambda file: alternatives(texts.get(file, b"")))
         self._constants = cache(self._constants_in)
@@ -45,17 +54,20 @@ class Source:
         return Path(file).read_bytes() if Path(file).is_file() else b""
 
     def span(self, cursor: Cursor, semicolon: bool = False) -> Span:
-        extent = cursor.extent
-        file, start = place_of(extent.start)
-        end = extent.end.offset
-        if libclang.in_macro(extent.end) and (use := self.macros.use_around(file, end)):
+        span = self._span(cursor)
+        text = self.texts.get(span.file)
+        if semicolon and text is not None and text[span.end - 1 : span.end] not in (b";", b"}"):
+            after = lexer.skip_blank(text, span.end)
+            if text[after : after + 1] == b";":
+                return self.between(span.file, span.start, after + 1)
+        return span
+
+    def _span_of(self, cursor: Cursor) -> Span:
+        (file, start), (_, end) = start_of(cursor), end_of(cursor)
+        if ends_in_macro(cursor) and (use := self.macros.use_around(file, end)):
             end = use.end
         if file not in self.texts:
-            return Span(file, start, end, extent.start.line, extent.end.line)
-        text = self.texts[file]
-        if semicolon and text[end - 1 : end] not in (b";", b"}"):
-            after = lexer.skip_blank(text, end)
-            end = after + 1 if text[after : after + 1] == b";" else end
+            return Span(file, start, end, cursor.extent.start.line, cursor.extent.end.line)
         return self.between(file, start, end)
 
     def between(self, file: str, start: int, end: int) -> Span:
@@ -70,23 +82,23 @@ class Source:
 
     def own_text(self, cursor: Cursor) -> str | None:
         """The cursor's source, unless it starts or ends inside a macro."""
-        extent = cursor.extent
-        file, end = place_of(extent.end)
-        if libclang.in_macro(extent.start) or libclang.in_macro(extent.end):
+        if starts_in_macro(cursor) or ends_in_macro(cursor):
             return None
+        file, end = end_of(cursor)
         return None if self.macros.use_around(file, end - 1) else self.text(self.span(cursor))
 
     def meet(self, name: Cursor) -> None:
-        location = name.location
-        self.names_met[place_of(location)[0]].add(libclang.file_offset(location))
+        file, offset = place_of(name)
+        is_expanded = libclang.in_macro(name.location)
+        self.names_met[file].add(libclang.file_offset(name.location) if is_expanded else offset)
 
     def is_redeclared(self, declaration: Cursor, use: Cursor) -> bool:
         """Whether the use would, in another build, see a declaration from another branch."""
-        file, offset = place_of(declaration.location)
+        file, offset = place_of(declaration)
         around = [each for each in self._alternatives(file) if each.start <= offset < each.end]
         if not around:
             return False
-        used_in, used_at = place_of(use.location)
+        used_in, used_at = place_of(use)
         outside = (a for a in around if used_in != file or not a.start <= used_at < a.end)
         return any(declaration.spelling in each.elsewhere for each in outside)
 
@@ -94,16 +106,17 @@ class Source:
         """Like a span, but inside the arguments of a macro where the cursor is written there."""
         extent = cursor.extent
         start, end = libclang.file_offset(extent.start), libclang.file_offset(extent.end)
-        if libclang.in_macro(extent.end):
-            use = self.macros.use_at(place_of(extent.start)[0], end)
+        if ends_in_macro(cursor):
+            use = self.macros.use_at(start_of(cursor)[0], end)
             end = use.end if use else end
         return start, end
 
-    def naming(self, cursor: Cursor, siblings: list[Cursor], inside: list[Use]) -> Naming | None:
-        """The macro without arguments that the expression is, other than those it is inside."""
-        start = cursor.extent.start
-        file, expanded_at = place_of(start)
-        if not libclang.in_macro(start) or file not in self.texts:
+    def naming(
+        self, cursor: Cursor, siblings: Iterable[Cursor], inside: list[Use]
+    ) -> Naming | None:
+        """The macro without arguments that an expanded cursor is, other than those `inside`."""
+        file, expanded_at = start_of(cursor)
+        if file not in self.texts:
             return None
         first, last = self.written_range(cursor)
         use = self.macros.use_at(file, first)
@@ -111,16 +124,17 @@ class Source:
         if use and whole and self._alone(use, cursor, siblings):
             return Naming(self._operand(use.name), self.macros.is_constant(use.name), use)
         outer = self.macros.use_around(file, expanded_at)
-        token = libclang.token_at(self.unit, start)
-        if outer is None or token is None or libclang.kind(cursor) not in _OPERANDS:
+        if outer is None or libclang.kind(cursor) not in _OPERANDS:
+            return None
+        if (token := libclang.token_at(self.unit, cursor.extent.start)) is None:
             return None
         starts, within = self._constants(file, outer)
-        place = place_of(token.location)
+        place = place_of(token)
         if len(names := starts.get(place, [])) == 1:
             return Naming(names[0])
         return Naming(None) if place in within else None
 
-    def _alone(self, use: Use, cursor: Cursor, siblings: list[Cursor]) -> bool:
+    def _alone(self, use: Use, cursor: Cursor, siblings: Iterable[Cursor]) -> bool:
         """Whether the expression holds all of the macro. In `2 * N`, `N` may be `1 + 1`."""
         if self.macros.expands_to(use.name, {";", "{", "=", "+="}):
             return False

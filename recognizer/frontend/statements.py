@@ -76,7 +76,7 @@ class Statements:
         span = self._source.span(cursor, semicolon=True)
         if libclang.is_expression(cursor):
             text = self._source.text(span)
-            whole = text.endswith(";") and not libclang.in_macro(cursor.extent.start)
+            whole = text.endswith(";") and not libclang.starts_in_macro(cursor)
             return (Evaluate(self._value(cursor), span, text if whole else None),)
         match kind(cursor), children(cursor):
             case "COMPOUND_STMT", parts:
@@ -140,7 +140,7 @@ class Statements:
         """C++ allows a statement or a declaration before the test."""
         if not libclang.is_expression(test) or len(rest) > 1:
             return False
-        if not self._scope.cxx or libclang.in_macro(then.extent.start):
+        if not self._scope.cxx or libclang.starts_in_macro(then):
             return True
         first, second = self._source.span(test), self._source.span(then)
         return b";" not in lexer.code_only(
@@ -203,7 +203,7 @@ class Statements:
         tested = self._value(test) if test is not None else _TRUE
         stepped = (Evaluate(self._value(step), span),) if step is not None else ()
         text = None
-        if not libclang.in_macro(cursor.extent.start):
+        if not libclang.starts_in_macro(cursor):
             end = self._source.span(body).start
             code = lexer.code_only(self._source.contents(span.file)[span.start : end]).rstrip()
             text = lexer.decode(code) if code.endswith(b")") and b"#" not in code else None
@@ -215,7 +215,7 @@ class Statements:
             return None
         if len(header) in (0, 3):
             return [*header] or [None] * 3
-        if libclang.in_macro(cursor.extent.start):
+        if libclang.starts_in_macro(cursor):
             return None
         span = self._source.span(cursor)
         slots: list[Cursor | None] = [None] * 3

@@ -7,6 +7,7 @@ from recognizer import text as lexer
 from recognizer.frontend import libclang
 from recognizer.frontend.libclang import ClangType, Cursor, type_kind
 from recognizer.frontend.source import Source
+from recognizer.ir.frozen import remembered
 from recognizer.ir.types import BOOL, OTHER, Type, pointer_to
 
 _SIGNED = {"CHAR_S", "SCHAR", "SHORT", "INT", "LONG", "LONGLONG", "WCHAR"}
@@ -20,6 +21,7 @@ _COMPLEX = re.compile(_STD + r"complex<(float|double|long double)>$")
 _ITERATOR = re.compile(r"(__gnu_cxx::__normal_iterator|std::(__\w+::)?__wrap_iter)<")
 
 
+@remembered
 def is_reference(type: ClangType) -> bool:
     return type_kind(type.get_canonical()) in REFERENCE
 
@@ -41,6 +43,7 @@ class Types:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._known: dict[int, Type] = {}
+        self.declared = remembered(self._declared)
 
     def of(self, type: ClangType) -> Type:
         """A type, without the names that the user gave it. An iterator becomes a pointer."""
@@ -48,6 +51,12 @@ class Types:
         key = canonical.data[0]
         if key not in self._known:
             self._known[key] = self._lower(canonical)
+        return self._known[key]
+
+    def at(self, cursor: Cursor) -> Type:
+        key = libclang.type_key(cursor)
+        if key not in self._known:
+            self._known[key] = self.of(cursor.type)
         return self._known[key]
 
     def _lower(self, type: ClangType) -> Type:
@@ -89,7 +98,7 @@ class Types:
             return Type("record", name, target=element, length=int(fixed[1]) if fixed else None)
         return Type("record", name)
 
-    def declared(self, declaration: Cursor) -> Type:
+    def _declared(self, declaration: Cursor) -> Type:
         """The type of a variable or field, with the typedef or macro that names its numbers."""
         type = self.of(declaration.type)
         leaf = type
