@@ -27,12 +27,7 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     """A call, a constructor or an overloaded operator."""
     callee, type = libclang.referenced(cursor), scope.types.at(cursor)
     what = kind(callee) if callee is not None else ""
-    if what not in (
-        "FUNCTION_DECL",
-        "CXX_METHOD",
-        "CONSTRUCTOR",
-        "CONVERSION_FUNCTION",
-    ):
+    if what not in ("FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "CONVERSION_FUNCTION"):
         return Unknown("an indirect call", lower_all(libclang.operands(cursor)), type)
     written, formal = list(cursor.get_arguments()), _parameters(callee)
     is_method, standard = what in ("CXX_METHOD", "CONVERSION_FUNCTION"), _is_standard(callee)

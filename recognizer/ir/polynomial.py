@@ -79,7 +79,7 @@ class Poly:
     def atoms(self) -> tuple[Expr, ...]:
         return tuple({atom: None for monomial, _ in self.terms for atom in monomial})
 
-    @property
+    @derived
     def atom(self) -> Expr | None:
         """The atom, if the polynomial is just that."""
         match self.terms:
@@ -110,14 +110,15 @@ class Poly:
         return self.divide(Poly.of(atom))[0]
 
     def map_atoms(self, replace: Callable[[Expr], Poly]) -> Poly:
-        values = {atom: replace(atom) for atom in self.atoms}
-        if all(value.atom is atom for atom, value in values.items()):
+        values = [(atom, replace(atom)) for atom in self.atoms]
+        changed = {atom: value for atom, value in values if value.atom is not atom}
+        if not changed:
             return self
         terms: list[Term] = []
         for monomial, coefficient in self.terms:
-            product = Poly.of(coefficient)
+            product = Poly(((tuple([a for a in monomial if a not in changed]), coefficient),))
             for atom in monomial:
-                product *= values[atom]
+                product = product * changed[atom] if atom in changed else product
             terms += product.terms
         return _collected(terms)
 

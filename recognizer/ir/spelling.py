@@ -15,6 +15,7 @@ from recognizer.ir.expressions import (
     Variable,
     as_poly,
 )
+from recognizer.ir.frozen import remembered
 from recognizer.ir.polynomial import ZERO, Monomial, Poly
 from recognizer.ir.traversal import counters
 from recognizer.ir.types import INT, LONG, Type
@@ -205,6 +206,7 @@ def _term(monomial: Monomial, coefficient: int, widen: bool) -> str:
     return " * ".join([str(coefficient)] * (coefficient != 1 or not factors) + factors)
 
 
+@remembered
 def describe(node: Expr | Poly) -> str:
     """A value for people to read: as `spell` gives it, less what only a compiler needs."""
     text = spell(as_poly(node) if isinstance(node, Index) and node.type == LONG else node)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from operator import is_
 
 from recognizer.ir.expressions import (
@@ -144,14 +145,14 @@ def rewrite(node: Expr, change: Rewriter) -> Expr:
 
 def substitution(values: Mapping[Expr, Expr | Poly]) -> Rewriter:
     """A function that replaces whole expressions, all at once."""
+    return partial(_substituted, values)
 
-    def apply(node: Expr) -> Expr:
-        value = values.get(node)
-        if value is None:
-            return map_children(node, apply)
-        return as_expr(value, node.type) if isinstance(value, Poly) else value
 
-    return apply
+def _substituted(values: Mapping[Expr, Expr | Poly], node: Expr) -> Expr:
+    value = values.get(node)
+    if value is None:
+        return map_children(node, partial(_substituted, values)) if _below(node) else node
+    return as_expr(value, node.type) if isinstance(value, Poly) else value
 
 
 def substitute(poly: Poly, values: Mapping[Expr, Expr | Poly]) -> Poly:

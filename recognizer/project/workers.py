@@ -1,5 +1,6 @@
 """One job for each file, in processes of their own, so that a crash costs only that file."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -16,7 +17,7 @@ from recognizer.matches import digest
 from recognizer.project.cache import Cache, Digests, digests
 from recognizer.project.inputs import Input
 from recognizer.reasoner.engine import engine
-from recognizer.resources import adopt, folders
+from recognizer.resources import Folders, adopt, folders
 from recognizer.survey import Survey, survey_of
 
 _MOST_SECONDS = 600
@@ -61,7 +62,7 @@ class Workers:
         count = min(self.count or os.cpu_count() or 1, len(inputs))
         # A process that has loaded Prolog cannot be forked.
         context: Any = multiprocessing.get_context("spawn" if "pyswip" in sys.modules else "fork")
-        pool: Any = ProcessPool(count, initializer=adopt, initargs=[folders()], context=context)
+        pool: Any = ProcessPool(count, initializer=_start, initargs=[folders()], context=context)
         earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             tasks = {pool.schedule(_work, [job, i], timeout=_MOST_SECONDS): i for i in inputs}
@@ -73,8 +74,16 @@ class Workers:
             signal.signal(signal.SIGINT, earlier)
 
 
+def _start(chosen: Folders) -> None:
+    """A worker makes many small objects that live as long as their file, and few cycles."""
+    adopt(chosen)
+    gc.freeze()
+    gc.set_threshold(50_000, 50)
+
+
 def _work(job: Callable[[Survey], _R], file: Input) -> tuple[Digests, _R]:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
+    gc.collect()  # libclang's memory for the last file is not seen by the thresholds
     survey = survey_of(file.path, file.flags)
     read = {**survey.program.texts, survey.path: survey.raw}
     sources = digests(survey.program.included.difference(read))

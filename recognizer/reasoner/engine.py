@@ -108,7 +108,8 @@ class Engine:
 
     def __init__(self, chosen: Folders) -> None:
         self._loaded: Facts | None = None
-        self._plans = WeakKeyDictionary[Facts, dict[Raw, list[Plan | Refused]]]()
+        self._plans = WeakKeyDictionary[Facts, dict[Raw, list[Any]]]()
+        """As terms: a refusal that has been raised would keep its whole file alive."""
         _ask("true", f"set_facts([]), {term('load_rules', [*sources(chosen)]).text}")
         listed = _ask("c(N, G, R)", "vocabulary:concept(N, G, R)")
         self.roles: dict[str, list[str]] = {name: roles[1:] for _, name, _, roles in listed}
@@ -151,8 +152,8 @@ class Engine:
             "planned", [*target.split(",")], term(proof.concept, *arguments), Raw("N"), Raw("S")
         )
         if goal not in (known := self._plans.setdefault(facts, {})):
-            known[goal] = [_plan(n, step) for _, n, step in self._about(facts, "p(N, S)", goal)]
-        return known[goal]
+            known[goal] = self._about(facts, "p(N, S)", goal)
+        return [_plan(name, step) for _, name, step in known[goal]]
 
     def _about(self, facts: Facts, template: str, goal: Raw) -> list[Any]:
         with _LOCK:

@@ -20,6 +20,7 @@ from recognizer.ir.expressions import (
     Variable,
     as_poly,
 )
+from recognizer.ir.frozen import remembered
 from recognizer.ir.nest import (
     Assign,
     Branch,
@@ -38,7 +39,7 @@ from recognizer.ir.spelling import describe, describe_array
 from recognizer.ir.traversal import counters
 from recognizer.ir.types import Type
 from recognizer.limits import NORMAL_STATEMENTS, Budget, TooComplex
-from recognizer.reasoner.terms import Argument, Raw, atom, term
+from recognizer.reasoner.terms import Argument, Raw, atom, compound, term
 
 _LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o", Exit: "x"}
 _WITHHELD = Raw("(data_dep(_, _, _, _, _) :- engine:withheld)")
@@ -50,17 +51,18 @@ class Facts:
     def __init__(
         self, nest: Nest, function: str, prefix: str = "", budget: Budget | None = None
     ) -> None:
-        if sum(1 for _ in nodes(nest.body)) > NORMAL_STATEMENTS:
+        self.contexts: dict[Node, Context] = dict(nodes(nest.body))
+        if len(self.contexts) > NORMAL_STATEMENTS:
             raise TooComplex(f"its normal form has more than {NORMAL_STATEMENTS} statements")
         self.budget = budget or Budget()
         self.nest = nest
         self.dependences = Dependences(nest.body)
         self.things: dict[str, Node | Expr] = {}
-        self.contexts: dict[Node, Context] = dict(nodes(nest.body))
         self._prefix = prefix
         self._names: dict[Node | Expr | Storage, str] = {}
         self._symbols: dict[Expr, str] = {NEXT_ROW: NEXT_ROW.name}
-        self._facts: dict[Raw, None] = {}
+        self._facts: dict[str, None] = {}
+        self._described: dict[tuple[Expr, tuple[Loop, ...]], str] = {}
         self._memory = self.dependences.memory
 
         self._add("nest", function, nest.span.line)
@@ -68,7 +70,7 @@ class Facts:
             self._add("generic_precision", name.alias or "")
         for node, context in self.contexts.items():
             self._statement(node, context)
-        for access in self._memory.accesses:
+        for access in {(each.place, each.loops): each for each in self._memory.accesses}.values():
             self._access(access)
         self._before_dependences = len(self._facts)
         for loop in self.contexts if nest.is_as_written else ():
@@ -80,7 +82,7 @@ class Facts:
 
     @cached_property
     def clauses(self) -> list[Raw]:
-        others, at = list(self._facts), self._before_dependences
+        others, at = list(map(Raw, self._facts)), self._before_dependences
         return [
             *others[:at],
             *dict.fromkeys(map(self._data_dep, self.dependences.all)),
@@ -90,7 +92,7 @@ class Facts:
     @property
     def first_clauses(self) -> list[Raw]:
         """Dependences cost the most, and in most nests every rule fails before it asks for one."""
-        return self.clauses if "clauses" in vars(self) else [*self._facts, _WITHHELD]
+        return self.clauses if "clauses" in vars(self) else [*map(Raw, self._facts), _WITHHELD]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -107,7 +109,7 @@ class Facts:
         return [each for each in named if isinstance(each, Loop)] or deepest
 
     def _add(self, name: str, *arguments: Argument) -> None:
-        self._facts[term(name, *arguments)] = None
+        self._facts[compound(name, arguments)] = None
 
     def _name(self, thing: Node | Expr | Storage, letter: str) -> str:
         name = self._names.setdefault(thing, f"{self._prefix}{letter}{len(self._names) + 1}")
@@ -142,6 +144,11 @@ class Facts:
         return term("data_dep", dependence.kind, *ends, names[source.storage], carrier)
 
     def _expression(self, node: Expr, loops: tuple[Loop, ...]) -> str:
+        if (node, loops) not in self._described:
+            self._described[node, loops] = self._describe(node, loops)
+        return self._described[node, loops]
+
+    def _describe(self, node: Expr, loops: tuple[Loop, ...]) -> str:
         if isinstance(node, Index) and node.type.kind == "integer" and self._holds_data(node):
             node = _as_operators(node)
         name = self._name(node, "e")
@@ -208,7 +215,8 @@ class Facts:
 
     def _atom(self, node: Expr, loops: tuple[Loop, ...]) -> str:
         used = counters(node)
-        counts = [term("count", self._names[loop]) for loop in loops if loop.counter in used]
+        moving = [loop for loop in loops if loop.counter in used] if used else []
+        counts = [term("count", self._names[loop]) for loop in moving]
         if isinstance(node, Counter) and counts:
             return counts[0].text
         if node not in self._symbols:
@@ -225,6 +233,7 @@ class Facts:
         return quoted if quoted.startswith("'") else f"'{quoted}'"
 
 
+@remembered
 def _type(type: Type) -> Argument:
     return (
         term(type.kind, type.precision) if type.is_floating or type.kind == "integer" else "other"

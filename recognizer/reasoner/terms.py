@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import lru_cache
+
+from recognizer.ir.frozen import node
 
 
-@dataclass(frozen=True)
+@node
 class Raw:
     """Text that is already a term."""
 
@@ -15,6 +17,7 @@ class Raw:
 Argument = str | int | float | Raw | list["Argument"]
 
 
+@lru_cache(maxsize=4096)
 def atom(name: str) -> str:
     if re.fullmatch(r"[a-z]\w*", name, re.ASCII):
         return name
@@ -30,10 +33,10 @@ def _code(character: str) -> int:
 
 def text_of(value: Argument) -> str:
     match value:
-        case Raw(text):
-            return text
         case str():
             return atom(value)
+        case Raw():
+            return value.text
         case list():
             return f"[{', '.join(map(text_of, value))}]"
         case float():
@@ -42,7 +45,11 @@ def text_of(value: Argument) -> str:
 
 
 def term(name: str, *arguments: Argument) -> Raw:
-    return Raw(f"{atom(name)}({', '.join(map(text_of, arguments))})")
+    return Raw(compound(name, arguments))
+
+
+def compound(name: str, arguments: Iterable[Argument]) -> str:
+    return f"{atom(name)}({', '.join([text_of(each) for each in arguments])})"
 
 
 def listing(facts: Iterable[Raw]) -> str:
