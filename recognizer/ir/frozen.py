@@ -1,7 +1,7 @@
 """Immutable tree nodes that remember what was worked out: they are read far more than made."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import wraps
 from typing import Any, Generic, TypeVar, dataclass_transform
 
@@ -63,4 +63,5 @@ def node(cls: type[T]) -> type[T]:
     made.kin = derived(kin)
     made.__hash__, made.__eq__ = lambda self: self.kin[0], equal
     made.__repr__ = remembered(made.__repr__)
+    made.__reduce__ = lambda self: (made, tuple(getattr(self, f.name) for f in fields(self)))
     return cls

@@ -4,7 +4,7 @@ import os
 import pickle
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -48,7 +48,7 @@ class Cache:
 def _spelled(key: object) -> str:
     """Like `repr`, but the same in every process."""
     if is_dataclass(key):
-        return type(key).__name__ + _spelled(vars(key))
+        return type(key).__name__ + _spelled([getattr(key, each.name) for each in fields(key)])
     if isinstance(key, Mapping):
         return _spelled(list(key.items()))
     if isinstance(key, Set):
