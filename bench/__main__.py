@@ -11,12 +11,13 @@ from bench.catalog import HERE, Kernel, kernels
 from bench.commands import command_costs
 from bench.generated import comparable, print_loops
 from bench.markdown import heading, row
+from bench.page import print_page
 from bench.programs import BenchError
 from bench.sweep import print_worst, sweep, write_csv
 from bench.table import print_table
 
 _FOLDER = HERE.parent / "build" / "bench"
-_PARTS = ("table", "sweep", "loops", "commands")
+_PARTS = ("table", "sweep", "loops", "commands", "page")
 
 
 def _build(chosen: Sequence[Kernel], *, peers: bool) -> tuple[list[Built], list[str]]:
@@ -75,6 +76,7 @@ def main(names: list[str]) -> int:
     _FOLDER.mkdir(parents=True, exist_ok=True)
     print(*machine.describe(_FOLDER), sep="\n", flush=True)
     shortfalls = _time_commands() if "commands" in parts else []
+    shortfalls += print_page() if "page" in parts else []
     if parts & {"table", "sweep"}:
         driver = build_driver(_FOLDER)
         builds, failures = _build(chosen or kernels(), peers="table" in parts)

@@ -125,7 +125,7 @@ sync_python() {
     case $purpose in
         test) groups=() ;;
         lint) groups=(--no-group cuda) ;;
-        bench) groups=(--no-default-groups --group bench) ;;
+        bench) groups=(--no-default-groups --group bench --extra web) ;;
         *) groups=(--no-default-groups) ;;
     esac
     "$uv" python find '>=3.11' &>/dev/null ||

@@ -22,7 +22,7 @@ class IncludeGuesser:
         self._may_read = may_read
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for file in files:
-            self._by_name[file.name].append(file.resolve())
+            self._by_name[file.name].append(file)
         given = re.findall(r"(?:^|\0)-(?:I|isystem|iquote)\0?([^\0]+)", "\0".join(flags))
         self._given = [Path(each) for each in given]
         self._included = cache(_included)
@@ -59,9 +59,8 @@ class IncludeGuesser:
 
     def _nearest(self, name: str, source: Path) -> Path | None:
         parts = Path(name).parts
-        named = (
-            f for f in self._by_name.get(Path(name).name, ()) if f.parts[-len(parts) :] == parts
-        )
+        files = (file.resolve() for file in self._by_name.get(Path(name).name, ()))
+        named = (file for file in files if file.parts[-len(parts) :] == parts)
         return max(named, key=lambda f: len(os.path.commonpath([f, source])), default=None)
 
 

@@ -3,6 +3,7 @@
 Prolog and libclang can crash or hang. Then that one question fails, and another process starts.
 """
 
+import gc
 import multiprocessing
 import os
 import resource
@@ -29,6 +30,8 @@ from recognizer.web.workspace import Workspace, check_name
 
 MOST_SECONDS = 120
 _MOST_BYTES = 4 << 30
+_QUESTIONS_PER_PROCESS = 500
+"""Its caches grow a little with each."""
 _NOT_FOUND = (
     "' file not found. The page reads only the served folder, your uploads and the system's "
     "headers: upload the header, or name its folder with -I"
@@ -46,8 +49,10 @@ class Analyst:
         self._built = built
         self._lock = threading.Lock()
         context: Any = multiprocessing.get_context("spawn")
-        self._pool: Any = ProcessPool(1, 0, _prepare, [self.workspace.folder, folders()], context)
+        arguments = [self.workspace.folder, folders()]
+        self._pool: Any = ProcessPool(1, _QUESTIONS_PER_PROCESS, _prepare, arguments, context)
         self._pool.schedule(os.getpid)  # the pool starts with its first task
+        self.workspace.update({})
 
     def ask(self, question: Question, sent: Mapping[str, bytes]) -> Answer:
         """`sent` holds the files that the page has and the disk has not."""
@@ -120,6 +125,7 @@ def _prepare(folder: Path, rules: Folders) -> None:
     os.chdir(folder)
     with suppress(Exception):  # it only warms up; a question will report what is wrong
         answer(Question(os.fspath(EXAMPLES[0].path), (), Options()), ())
+    gc.freeze()
 
 
 def _end_with_server() -> None:

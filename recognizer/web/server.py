@@ -111,7 +111,7 @@ def _routes(analyst: Analyst, start: Start) -> flask.Blueprint:
             start=start,
             flags=shlex.join(start.flags),
             root=root,
-            files=sorted(filter(_is_code, served_files(root))),
+            files=[Path(name) for name in sorted(served_files(root)) if _is_code(name)],
             examples=EXAMPLES,
             targets=[load_target(name) for name in target_names()],
             assumptions=ASSUMPTIONS,

@@ -39,9 +39,9 @@ def downloaded(page, button):
 
 
 def test_a_served_file_by_mouse_and_keyboard(page):
-    expect(page.locator("#served button")).to_have_text(
-        ["good_link/real.h", "include/real.h", "src/product.c"]
-    )
+    expect(page.locator("#served span")).to_have_text(["good_link/", "include/", "src/"])
+    page.get_by_label("Find a file").fill("SRC")
+    expect(page.locator("#served button:visible")).to_have_text(["product.c"])
     expect(page.locator(".margin-mark.guarded")).to_have_count(4)
     expect(page.locator(".verdict")).to_contain_text("c overlaps a or b")
     expect(page.locator(".picture .arrow.sum")).to_have_count(1)

@@ -1,4 +1,4 @@
-/* No library has these loops, but threads can share them. Try openmp too. */
+/* No library has a stencil, but threads can share it. Try openmp too. */
 #include <stdio.h>
 
 #define N 1000

@@ -6,6 +6,8 @@ import { enterLists } from "./view.js";
 
 const [nests, changes, status, settings] = ["nests", "changes", "status", "settings"].map((id) => document.getElementById(id));
 const PAUSE_IN_TYPING = 300;
+/** With more, an open one would hide the list. */
+const FEW_NESTS = 8;
 
 let wanted = null;
 let isAsking = false;
@@ -86,7 +88,7 @@ function show(file, answer) {
   const cards = [...nests.querySelectorAll(".nest")];
   for (const card of cards) card.name = "nests";
   const card = cards.find((each) => each.id === opened) ?? cards.find((each) => each.dataset.standing !== "unmatched") ?? cards[0];
-  if (card) card.open = true;
+  if (card) card.open = card.id === opened || cards.length <= FEW_NESTS;
   if (card && file !== shownFile) reveal(card);
   shownFile = file;
 }

@@ -150,7 +150,9 @@ for (const input of [byId("upload"), byId("upload-folder")]) {
   on(input, "change", () => upload([...input.files]).finally(() => (input.value = "")));
 }
 on(byId("filter"), "input", ({ target }) => {
-  for (const item of byId("served").children) item.hidden = !item.textContent.toLowerCase().includes(target.value.toLowerCase());
+  for (const each of byId("served").querySelectorAll("button")) {
+    each.parentElement.hidden = !each.dataset.open.toLowerCase().includes(target.value.toLowerCase());
+  }
   enterLists(byId("served").parentElement);
 });
 on(byId("settings"), "submit", (event) => event.preventDefault());
