@@ -2,12 +2,17 @@
 
 import difflib
 import os
+import re
 import shutil
+import signal
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
+
+_STOPS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 
 
 def shown(path: str | Path) -> str:
@@ -19,16 +24,18 @@ def shown(path: str | Path) -> str:
 def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | None = None) -> None:
     """Write each file beside its place first, and move them all only once that has worked.
 
-    A file among `originals` must still hold what it did when it was read.
+    A file among `originals` must still hold what it did when it was read. Ctrl-C waits.
     """
     staged: dict[Path, Path] = {}
     name = ""
+    unmasked = signal.pthread_sigmask(signal.SIG_BLOCK, ())
     try:
         for name, text in contents.items():
             place = Path(name).resolve()
             if Path(name).exists() and not Path(name).is_file():
                 Path(name).write_bytes(text)  # a device or a pipe cannot be replaced
                 continue
+            signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
             staged[place] = _stage(place, text)
         for name, text in (originals or {}).items():
             if name in contents and Path(name).read_bytes() != text:
@@ -40,6 +47,7 @@ def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | No
     finally:
         for temporary in staged.values():
             temporary.unlink(missing_ok=True)
+        signal.pthread_sigmask(signal.SIG_SETMASK, unmasked)
 
 
 def _stage(place: Path, text: bytes) -> Path:
@@ -51,6 +59,8 @@ def _stage(place: Path, text: bytes) -> Path:
             stream.flush()
             os.fsync(descriptor)
         if place.exists():
+            with suppress(OSError):  # only root may give a file away
+                os.chown(temporary, place.stat().st_uid, place.stat().st_gid)
             shutil.copymode(place, temporary)
         else:
             os.umask(mask := os.umask(0))
@@ -65,13 +75,18 @@ def unified_diff(path: str, new: bytes) -> bytes:
     """From what is on disk to the new contents, in the form that `git apply` takes."""
     exists = Path(path).exists()
     old = Path(path).read_bytes() if exists else b""
-    inside = Path(path).resolve().is_relative_to(Path.cwd())
-    name = os.fsencode(os.path.relpath(path) if inside else path).lstrip(b"/")
-    name += b"\t" if b" " in name else b""
-    before = b"a/" + name if exists else b"/dev/null"
-    lines = difflib.diff_bytes(difflib.unified_diff, _lines(old), _lines(new), before, b"b/" + name)
+    name = os.fsencode(shown(path)).lstrip(b"/")
+    before = _label(b"a/" + name) if exists else b"/dev/null"
+    after = _label(b"b/" + name)
+    lines = difflib.diff_bytes(difflib.unified_diff, _lines(old), _lines(new), before, after)
     unended = b"\n\\ No newline at end of file\n"
     return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
+
+
+def _label(name: bytes) -> bytes:
+    """A file's name as git writes it in a patch."""
+    escaped = re.sub(rb'[\0-\x1f"\\]', lambda found: b"\\%03o" % found[0][0], name)
+    return b'"%s"' % escaped if escaped != name else name + b"\t" * (b" " in name)
 
 
 def _lines(text: bytes) -> list[bytes]:

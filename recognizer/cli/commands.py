@@ -1,5 +1,6 @@
 """The group of commands, and what holds for them all."""
 
+import io
 import os
 import signal
 import sys
@@ -67,4 +68,6 @@ add_folder_options(recognize)
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
-    recognize()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names may be in any encoding
+    recognize(prog_name="recognize")

@@ -92,9 +92,10 @@ def build_lines(
     """What to add to a Makefile, and to a CMakeLists.txt."""
     sources = [each for each in (support, kernels) if each]
     compiling, linking = [*defined, *build.compile], [*build.link, "-lm"]
-    objects = shlex.join(str(Path(each).with_suffix(".o")) for each in sources)
-    make = [f"OBJS += {objects}", f"LDLIBS += {shlex.join(linking)}"]
+    objects = (re.sub(r"[ :%]", r"\\\g<0>", str(Path(each).with_suffix(".o"))) for each in sources)
+    make = [f"OBJS += {' '.join(objects)}", f"LDLIBS += {shlex.join(linking)}"]
     make += [f"CPPFLAGS += {shlex.join(compiling)}"] * bool(compiling)
+    make = [line.replace("$", "$$").replace("#", "\\#") for line in make]
     make += [f"%.o: %.cu ; {shlex.join(kernel_compiler)} -O2 -c $< -o $@"] * bool(kernels)
     cmake = [
         f"enable_language(C{' CUDA' * bool(kernels)})",

@@ -26,7 +26,7 @@ class Tree:
     workers: Workers
 
     def is_project(self, paths: Sequence[str]) -> bool:
-        return bool(self.database) or len(paths) > 1 or any(Path(path).is_dir() for path in paths)
+        return bool(self.database) or any(Path(path).is_dir() for path in paths)
 
     def inputs(self, paths: Sequence[str], flags: Sequence[str]) -> tuple[Input, ...]:
         project = self.project(paths, flags)

@@ -11,6 +11,7 @@ from recognizer.cli.projects import Tree, database_option, tell_failures, tree_o
 from recognizer.cli.shared import (
     assume_option,
     compiler_flags,
+    complete_goal,
     flags_of,
     outcome_of,
     paths_argument,
@@ -86,7 +87,7 @@ def report(
 
 @click.command()
 @click.argument("place", metavar="FILE:LINE")
-@click.argument("goal", required=False)
+@click.argument("goal", required=False, shell_complete=complete_goal)
 @target_option
 @assume_option
 @database_option

@@ -61,8 +61,10 @@ def transform(
     options = recognizer.Options(assume=frozenset(assume), matches=saved, **settings)
     flags: Sequence[str] = compiler_flags()
     is_project = tree.is_project(files) and (in_place or diff)
-    if is_project:
+    if is_project or len(files) > 1:
         outcome = outcome_of(files, options, tree)
+        for failure in outcome.failures if not is_project else ():
+            raise RecognizeError(f"{failure.file}: {failure.message}")
         tell_failures(outcome.failures)
         if not outcome.files:
             raise RecognizeError("no file could be analysed")
@@ -71,8 +73,26 @@ def transform(
         flags = flags_of(files[0], tree.database) if files else flags
         result = recognizer.rewrite(files, options, flags=flags, output=output)
 
+    _deliver(result, options, output, in_place, diff)
+    for verdict in result.verdicts:
+        if verdict.concepts or (verdict.file in result.files and not is_project):
+            click.echo(presentation.verdict_line(verdict), err=True)
+    if all(verdict.status == "refused" for verdict in result.verdicts):
+        click.echo("nothing to rewrite", err=True)
+    else:
+        sources = [*([output] if output else result.files), *_added(result)]
+        _tell_how_to_build(result, options, None if is_project else sources, flags)
+
+
+def _deliver(
+    result: recognizer.Rewritten,
+    options: recognizer.Options,
+    output: str | None,
+    in_place: bool,
+    diff: bool,
+) -> None:
     sources = {output or path: text for path, text in result.files.items()}
-    support = dict(each for each in (result.support, result.kernels) if each)
+    support = _added(result)
     if {Path(name).resolve() for name in sources} & {Path(name).resolve() for name in support}:
         raise RecognizeError("the support file cannot also be the output")
     if diff:
@@ -82,17 +102,14 @@ def transform(
         write_all(support | changed, result.originals)
     elif result.kernels or (support and not options.support):
         remedy = "-o" if result.kernels else "-o or --support"
-        raise RecognizeError(f"{files[0]}: its support code needs its own file; give {remedy}")
+        raise RecognizeError(f"{min(sources)}: its support code needs its own file; give {remedy}")
     else:
         write_all(support)
         _print(*sources.values())
-    for verdict in result.verdicts:
-        if verdict.concepts or (verdict.file in result.files and not is_project):
-            click.echo(presentation.verdict_line(verdict), err=True)
-    if all(verdict.status == "refused" for verdict in result.verdicts):
-        click.echo("nothing to rewrite", err=True)
-    else:
-        _tell_how_to_build(result, options, None if is_project else [*sources, *support], flags)
+
+
+def _added(result: recognizer.Rewritten) -> dict[str, bytes]:
+    return dict(each for each in (result.support, result.kernels) if each)
 
 
 def _home(paths: Sequence[str]) -> Path:

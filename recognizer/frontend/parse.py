@@ -1,5 +1,6 @@
 """Reading a source file and parsing it with the user's compiler flags."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -44,10 +45,12 @@ def read_source(path: str) -> bytes:
         text = Path(path).read_bytes()
     except OSError as error:
         raise RecognizeError(f"{path}: {error.strerror}") from None
-    if text.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise RecognizeError(f"{path}: the file is in UTF-16 or UTF-32; convert it to UTF-8")
+    if (encoding := json.detect_encoding(text)[:6]) in ("utf-16", "utf-32"):
+        raise RecognizeError(f"{path}: the file is in {encoding.upper()}; convert it to UTF-8")
     if b"\0" in text:
         raise RecognizeError(f"{path}: this is a binary file, not C or C++ source")
+    if re.search(rb"\r[ \t]*#", text) or text.count(b"\r") > 2 * text.count(b"\n") + 1:
+        raise RecognizeError(f"{path}: its lines end in CR alone; convert them to LF or CRLF")
     return text
 
 
@@ -106,6 +109,8 @@ def _translate(path: str, texts: Mapping[str, bytes], flags: Sequence[str], opti
     try:
         unsaved = list(texts.items())
         return cindex.Index.create().parse(path, _arguments(path, flags), unsaved, options)
+    except UnicodeEncodeError as error:
+        raise RecognizeError(f"{path}: libclang needs UTF-8, which {error.object} is not") from None
     except cindex.TranslationUnitLoadError:
         given = f" with the flags {' '.join(flags)}" if flags else ""
         raise RecognizeError(f"{path}: cannot be parsed{given}") from None

@@ -145,7 +145,7 @@ def _files_in(place: Path) -> Iterator[Path]:
     yield from [place] * (not place.is_dir())
     for parent, folders, names in os.walk(place):
         folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "CMakeFiles")
-        yield from (Path(parent, name) for name in sorted(names))
+        yield from filter(Path.is_file, (Path(parent, name) for name in sorted(names)))
 
 
 def _has_loops(file: Path) -> bool:

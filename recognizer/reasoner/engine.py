@@ -112,11 +112,11 @@ class Engine:
         _ask("true", f"set_facts([]), {term('load_rules', [*sources(chosen)]).text}")
         listed = _ask("c(N, G, R)", "vocabulary:concept(N, G, R)")
         self.roles: dict[str, list[str]] = {name: roles[1:] for _, name, _, roles in listed}
-        self._goals: dict[str, str] = {
+        self.goals: dict[str, str] = {
             asked: name for _, name, goal, _ in listed for asked in (name, goal)
         }
         self.as_written: set[str] = set(_ask("N", "vocabulary:as_written(N)"))
-        self._goals |= {o: name for _, o, name in _ask("s(O, N)", "vocabulary:synonym(O, N)")}
+        self.goals |= {o: name for _, o, name in _ask("s(O, N)", "vocabulary:synonym(O, N)")}
 
     def objections(self, facts: Facts, proof: Proof) -> list[Any]:
         """Why what would be a match is none, as terms."""
@@ -132,9 +132,9 @@ class Engine:
 
     def concept(self, goal: str) -> str:
         """The concept that a goal names."""
-        if goal not in self._goals:
-            raise unknown_name("goal", goal, self._goals)
-        return self._goals[goal]
+        if goal not in self.goals:
+            raise unknown_name("goal", goal, self.goals)
+        return self.goals[goal]
 
     def implementations(self, target: str) -> list[tuple[str, str]]:
         """Each concept that a target implements, with the implementation's name."""
