@@ -4,11 +4,15 @@
 
 :- use_module(vocabulary).
 :- use_module(engine/loader).
+:- autoload(near_miss, [near_match/4, furthest/2, furthest_plan/3]).
 :- autoload('engine/reading', [error_text/2]).
 
 % Plans import the vocabulary as rules(vocabulary), wherever they are.
 :- prolog_load_context(directory, Rules),
    assertz(user:file_search_path(rules, Rules)).
+
+% A rule that recurses for ever would otherwise fill a gigabyte.
+:- set_prolog_flag(stack_limit, 128_000_000).
 
 %!  implements(?Target, ?Concept, ?Name) is nondet.
 %

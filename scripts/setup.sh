@@ -20,6 +20,8 @@ has() { command -v "$1" >/dev/null; }
 installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]; }
 offered() { [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]; }
 
+is_ubuntu() { grep -qE '^ID(_LIKE)?=.*ubuntu' /etc/os-release 2>/dev/null; }
+
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
@@ -48,7 +50,10 @@ missing_packages() {
         has swipl || wanted+=(swi-prolog-nox)
     fi
     case $purpose in
-        test) wanted+=(git cmake libblas-dev "clang-$clang" "${OPENCL[@]}") ;;
+        test)
+            wanted+=(git cmake libblas-dev "clang-$clang" "${OPENCL[@]}")
+            if ! has chromium && ! is_ubuntu; then wanted+=(chromium fonts-dejavu-core); fi
+            ;;
         bench)
             wanted+=("clang-$clang" "${OPENCL[@]}")
             # Older releases have no such package: their Polly is part of clang.
@@ -97,6 +102,7 @@ name_what_is_missing() {
     if [[ $purpose == test ]]; then
         has git || missing+=(git)
         has cmake || missing+=(cmake)
+        has chromium || missing+=(Chromium)
     fi
     working_uv >/dev/null || python3 -c 'import ensurepip, venv' &>/dev/null ||
         missing+=("uv, or Python 3 with its venv module")
@@ -128,6 +134,17 @@ sync_python() {
     UV_PROJECT_ENVIRONMENT=.venv "$uv" sync --locked --inexact "${groups[@]}"
 }
 
+# Ubuntu has Chromium only as a snap, which does not run in a container.
+install_playwright_chromium() {
+    local marker
+    marker=.venv/chromium-for-$(.venv/bin/playwright --version | tr -dc 0-9.)
+    [[ -e $marker ]] && return
+    say "installing Playwright's headless Chromium, and the libraries that it needs"
+    .venv/bin/playwright install --with-deps --only-shell chromium
+    touch "$marker"
+}
+
 if has apt-get && has dpkg-query; then install_with_apt; else name_what_is_missing; fi
 working_uv >/dev/null || install_uv
 sync_python
+if [[ $purpose == test ]] && ! has chromium; then install_playwright_chromium; fi

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, reading, transform
+from recognizer.cli import machine, reading, serve, transform
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
@@ -59,6 +59,7 @@ for _command in (
     reading.report,
     reading.explain,
     transform.transform,
+    serve.serve,
     machine.flags,
     machine.doctor,
 ):

@@ -1,0 +1,159 @@
+"""What is shown of one file. The page and the report are both made from this."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from recognizer.explain import Note, explain
+from recognizer.ir.nest import assignments
+from recognizer.ir.statements import Function, Repeat, statements
+from recognizer.limits import TooComplex
+from recognizer.matches import Match
+from recognizer.options import Options, Verdict
+from recognizer.search import search
+from recognizer.survey import Survey
+from recognizer.web.comparison import Comparison
+from recognizer.web.graph import Graph, graph_of
+from recognizer.web.listing import Line, listing, text_lines
+
+STANDINGS = ("proved", "guarded", "refused", "unmatched")
+"""A verdict's status, except that a refusal with no concept is `unmatched`; the best is first."""
+
+
+@dataclass(frozen=True)
+class NestView:
+    file: str
+    function: str
+    source: tuple[Line, ...]
+    verdicts: tuple[Verdict, ...]
+    trees: tuple[Match, ...]
+    graph: Graph | None
+    notes: tuple[Note, ...]
+    """How it falls short of the nearest concept."""
+
+    @property
+    def line(self) -> int:
+        return self.source[0].number
+
+    @property
+    def end_line(self) -> int:
+        return self.source[-1].number
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    @property
+    def best(self) -> Verdict:
+        return min(self.verdicts, key=lambda each: STANDINGS.index(standing(each)))
+
+    @property
+    def work(self) -> int:
+        return max(each.work for each in self.verdicts)
+
+
+@dataclass(frozen=True)
+class FileView:
+    file: str
+    nests: tuple[NestView, ...]
+    comparison: Comparison
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A nest in the text, with any that shares a line or an edit with it."""
+
+    line: int
+    end_line: int
+    reading: tuple[Function, Repeat] | None
+    """None if it is too large to read, or only another build has it."""
+    verdicts: tuple[Verdict, ...]
+
+
+def standing(verdict: Verdict) -> str:
+    return verdict.status if verdict.concepts else "unmatched"
+
+
+def nests_of(
+    survey: Survey, name: str, verdicts: Sequence[Verdict], options: Options
+) -> tuple[NestView, ...]:
+    """The survey must be focused on the file that the verdicts are about."""
+    concepts = dict.fromkeys(concept for each in verdicts for concept in each.concepts)
+    matches = [match for concept in concepts for match in search(survey, concept).matches]
+    texts = text_lines(survey.raw)
+    return tuple(
+        NestView(
+            name,
+            place.verdicts[0].function,
+            listing(texts, range(place.line, place.end_line + 1)),
+            place.verdicts,
+            _trees(place, [each for each in matches if each.file == survey.path]),
+            _graph(survey, *place.reading) if place.reading else None,
+            _notes(survey, place, options) if place.reading else (),
+        )
+        for place in _places(survey, verdicts, options)
+    )
+
+
+def _places(survey: Survey, verdicts: Sequence[Verdict], options: Options) -> list[_Place]:
+    places: list[_Place] = []
+    for (function, loop), *_ in survey.nests():
+        span = loop.span
+        if span.file != survey.path:
+            continue
+        own = tuple(each for each in verdicts if span.line <= each.line <= span.end_line)
+        last = places[-1] if places else None
+        # Unless the user has left it out, a nest with no verdict went into its neighbour's edit.
+        is_joined = not (own or options.only or options.concept) and _is_edit(last, function)
+        if last and (span.line <= last.end_line or is_joined):
+            end, both = max(last.end_line, span.end_line), dict.fromkeys(last.verdicts + own)
+            places[-1] = replace(last, end_line=end, verdicts=tuple(both))
+        elif own:
+            places.append(_Place(span.line, span.end_line, (function, loop), own))
+    placed = {verdict for place in places for verdict in place.verdicts}
+    places += [
+        _Place(each.line, each.line, None, (each,)) for each in verdicts if each not in placed
+    ]
+    return sorted(places, key=lambda place: place.line)
+
+
+def _is_edit(place: _Place | None, function: Function) -> bool:
+    verdicts = place.verdicts if place else ()
+    return any(each.function == function.name and len(each.routines) > 1 for each in verdicts)
+
+
+def _trees(place: _Place, matches: Sequence[Match]) -> tuple[Match, ...]:
+    """The matches of the verdicts' concepts, but for those that are part of another."""
+    concepts = {concept for each in place.verdicts for concept in each.concepts}
+    inside = (match for match in matches if place.line <= match.start_line <= place.end_line)
+    found = [match for match in inside if match.concept in concepts]
+    parts = {_identity(part) for match in found for part in _parts(match)}
+    wholes = (match for match in found if _identity(match) not in parts)
+    return tuple(sorted(wholes, key=lambda match: match.start_line))
+
+
+def _parts(match: Match) -> Iterator[Match]:
+    for child in match.children:
+        yield child
+        yield from _parts(child)
+
+
+def _identity(match: Match) -> tuple[str, object]:
+    return match.concept, match.operands.get("statement") or (match.start_line, match.end_line)
+
+
+def _graph(survey: Survey, function: Function, nest: Repeat) -> Graph | None:
+    """Of the outermost loop in whose normal form a statement is understood."""
+    for loop in statements((nest,)):
+        with suppress(TooComplex, RecursionError):
+            for facts in survey.facts(function, loop) if isinstance(loop, Repeat) else ():
+                if any(assignments(facts.nest.body)):
+                    return graph_of(facts)
+    return None
+
+
+def _notes(survey: Survey, place: _Place, options: Options) -> tuple[Note, ...]:
+    if any(each.concepts and each.code != "no-implementation" for each in place.verdicts):
+        return ()
+    said = explain(survey, place.line, None, options)
+    return tuple(each for each in said if isinstance(each, Note))

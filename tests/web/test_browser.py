@@ -1,0 +1,157 @@
+"""The page and the report, in headless Chromium."""
+
+import subprocess
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from recognizer.web.server import MOST_BYTES
+from tests.web.serving import HOSTILE, MARKUP, PRODUCT, RECOGNIZE, environment, write_files
+
+expect.set_options(timeout=60_000)
+LIT = """() => monaco.editor.getEditors()[0].getModel().getAllDecorations()
+    .filter((each) => each.options.className === "lit").map((each) => each.range.startLineNumber)"""
+OVERFLOWS = "() => document.documentElement.scrollWidth > innerWidth"
+
+
+@pytest.fixture
+def page(tab, server):
+    """It may ask for nothing but its own server."""
+    asked = []
+    tab.on("request", lambda request: asked.append(request.url))
+    tab.goto(server.url)
+    expect(tab.locator("#nests")).to_contain_text("cblas_dgemm")
+    yield tab
+    assert all(url.startswith((server.url, "blob:", "data:")) for url in asked)
+
+
+def upload(page, files):
+    payloads = [{"name": n, "mimeType": "text/plain", "buffer": b} for n, b in files.items()]
+    page.set_input_files("#upload", payloads)
+
+
+def downloaded(page, button):
+    page.get_by_role("tab", name="Changes").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return download.value.path()
+
+
+def test_a_served_file_by_mouse_and_keyboard(page):
+    expect(page.locator("#served button")).to_have_text(
+        ["good_link/real.h", "include/real.h", "src/product.c"]
+    )
+    expect(page.locator(".margin-mark.guarded")).to_have_count(4)
+    expect(page.locator(".verdict")).to_contain_text("c overlaps a or b")
+    expect(page.locator(".picture .arrow.sum")).to_have_count(1)
+    page.get_by_role("treeitem", name="dot_product").hover()
+    assert page.evaluate(LIT) == [6, 7]
+    expect(page.locator(".view-line", has_text="+=").locator(".lit-operand")).to_have_text(
+        ["c[i*n + j]", "a[i*n + k]", "b[k*n + j]"]
+    )
+
+    page.locator(".view-lines").click()
+    for key in ("Escape", "Tab", "Tab"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("treeitem").first).to_be_focused()
+    assert page.evaluate(LIT) == [4, 5, 6, 7]
+    page.keyboard.press("ArrowDown")
+    assert page.evaluate(LIT) == [5, 6, 7]
+
+    page.locator("[name=target]").select_option("cublas")
+    expect(page.locator("#nests")).to_contain_text("cublasDgemm")
+    page.get_by_label("Implementation").select_option("gemm_by_gemv")
+    expect(page.locator("#nests")).to_contain_text("cublasDgemv")
+    page.get_by_label("no-alias").check()
+    expect(page.locator("#nests .badge")).to_have_text("proved")
+    page.get_by_role("tab", name="Nests").press("ArrowRight")
+    expect(page.locator("td.old.changed").nth(1)).to_have_text("for (int i = 0; i < n; i++)")
+    expect(page.locator("td.new.changed", has_text="-> cublasDgemv")).to_be_visible()
+
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert not page.evaluate(OVERFLOWS)
+
+
+def test_pasting_mending_and_markup(page):
+    page.get_by_role("button", name="Paste").click()
+    page.keyboard.insert_text("void f(int n, double *x) { while (n--) x[n] += 2 * x[n + 1]; }")
+    expect(page.locator(".miss")).to_contain_text("nearest concept")
+    expect(page.locator(".dependences")).to_contain_text("true on x, carried by")
+    page.keyboard.insert_text(" auto g() { return nullptr; }")
+    expect(page.get_by_role("alert").filter(has_text="pasted.c:1:")).to_be_visible()
+    page.get_by_label("File name").fill("pasted.cpp")
+    page.keyboard.press("Enter")
+    expect(page.locator(".miss")).to_be_visible()
+
+    upload(page, {"<img src=x onerror=ran=1>.c": HOSTILE.encode()})
+    expect(page.locator("#changes td.old", has_text=MARKUP).first).to_be_attached()
+    upload(page, {"error.c": f"#error {MARKUP}".encode()})
+    expect(page.locator(".pane > .error").first).to_contain_text(MARKUP)
+    assert page.locator("img").count() == 0 and page.evaluate("window.ran") is None
+    upload(page, {"large.c": b" " * (MOST_BYTES + 1)})
+    expect(page.locator(".pane > .error").first).to_contain_text("at most 8 MB")
+
+
+def test_uploads_keep_their_bytes_and_the_download_builds(page, tmp_path):
+    main = """#include <stdio.h>
+        int main(void) {
+            static real a[900] = {2, 3}, c[900];
+            multiply(30, a, a, c);
+            printf("%g", c[1]);
+        } /* größe */\n"""
+    text = (PRODUCT.replace("real.h", "mine.h") + main).replace("\n", "\r\n").encode("latin-1")
+    upload(page, {"mine.c": text})
+    expect(page.locator(".pane > .error").first).to_contain_text("'mine.h' file not found")
+    upload(page, {"mine.h": b"typedef float real;"})
+    expect(page.locator("#nests")).to_contain_text("cblas_sgemm")
+    zipfile.ZipFile(downloaded(page, "build.sh")).extractall(tmp_path)
+    result = tmp_path / "mine-cblas"
+    assert text[text.index(b"#include <stdio") :] in (result / "mine.c").read_bytes()
+    assert page.locator("#command").inner_text() in (result / "build.sh").read_text()
+    subprocess.run(["sh", result / "build.sh"], check=True)
+    assert subprocess.check_output([result / "mine"]) == b"6"
+
+    page.get_by_role("button", name="Stencil").click()
+    expect(page.locator("#command")).to_contain_text("heat.kernels.cu")
+    assert b"__global__" in downloaded(page, "heat.kernels.cu").read_bytes()
+
+
+def report(tab, folder, *arguments):
+    command = [*RECOGNIZE, "report", ".", "--format", "html", *arguments]
+    html = subprocess.check_output(command, cwd=folder, env=environment())
+    (path := folder / "report.html").write_bytes(html)
+    asked = []
+    tab.on("request", lambda request: asked.append(request.url))
+    tab.goto(path.as_uri())
+    assert asked == [path.as_uri()]
+
+
+def test_the_report(tab, tmp_path):
+    header = """typedef double real;
+        real square(int n, real *x) { real s = 0; while (n--) s += x[n] * x[n]; return s; }"""
+    files = {
+        "a.c": PRODUCT,
+        "b.c": '#include "real.h"',
+        "real.h": header,
+        "<img src=x>.c": HOSTILE.encode() + b"// gr\xf6\xdfe",
+        "broken.c": f"#error {MARKUP}",
+    }
+    write_files(tmp_path, files)
+    report(tab, tmp_path)
+    expect(tab.locator(".index a")).to_have_text(
+        ["a.c:4", "<img src=x>.c:4", "<img src=x>.c:5", "real.h:2"]
+    )
+    expect(tab.locator(".error")).to_contain_text(MARKUP)
+    tab.get_by_role("link", name="<img src=x>.c:5").click()
+    expect(tab.locator(".source", has_text="puts")).to_be_visible()
+    expect(tab.locator(".source", has_text="puts")).to_contain_text(MARKUP)
+    assert tab.locator("img").count() == 0 and tab.evaluate("window.ran") is None
+
+    product = tab.locator("section", has=tab.get_by_role("heading", name="a.c", exact=True))
+    product.get_by_role("treeitem", name="elem_update").first.hover()
+    expect(tab.locator(".source .lit")).to_have_attribute("data-line", "7")
+    assert tab.evaluate("[...CSS.highlights.get('operand')].map(String)") == ["c[i*n + j]"]
+    expect(product.locator(".comparison")).to_contain_text("recognize_apart(")
+    tab.set_viewport_size({"width": 360, "height": 700})
+    assert not tab.evaluate(OVERFLOWS)
