@@ -11,7 +11,7 @@ from recognizer.analysis.accesses import Access
 from recognizer.frontend import has_cxx17, is_header
 from recognizer.ir.expressions import Element
 from recognizer.ir.nest import Condition
-from recognizer.ir.spelling import RELATION, spell, spell_address
+from recognizer.ir.spelling import spell, spell_address
 from recognizer.options import Options, Verdict
 from recognizer.parallel.dialect import RESERVED
 from recognizer.parallel.kernels import kernel_for
@@ -31,12 +31,21 @@ from recognizer.transform.edit import (
     overlapping,
 )
 from recognizer.transform.finals import final_values
-from recognizer.transform.guards import entry_tests, needed_tests, overlap_tests
+from recognizer.transform.guards import (
+    TOO_SMALL,
+    Test,
+    entry_tests,
+    needed_tests,
+    overlap_tests,
+    spelled_tests,
+)
 from recognizer.transform.layout import Style, fitted
 from recognizer.transform.overlap import spans
 from recognizer.transform.region import Region
 from recognizer.transform.replacement import Replacement
 from recognizer.transform.support import Templates, Unit
+
+_NO_DEVICE = "no device is worth using"
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ def parallel_edit(
     reasons = [*overlapping(overlaps), *(c.otherwise for each in written for c in each.conditions)]
     reasons += ["rows overlap"] * any(each.parallel.tables for each in readings)
     reasons += ["the template has other arguments"] * bool(region.function.instance)
-    declines = "no device is worth using" if written[0].kernel else "the work is too small"
+    declines = _NO_DEVICE if written[0].kernel else TOO_SMALL
     when = ", or ".join(dict.fromkeys([*reasons, declines]))
     headline = f"{first.concept} -> {templates.routine(unit)}. The original runs if {when}."
 
@@ -121,6 +130,7 @@ def parallel_edit(
         False,
         verdict,
         kernels=kernels,
+        versions=[(r.region, [w.replacement]) for r, w in zip(readings, written, strict=True)],
     )
     kernel = written[0].kernel
     if kernel is None or region.function.instance:
@@ -158,15 +168,15 @@ def _written(
     flat, rows = overlap_tests(parallel.overlaps, parallel.tables, spanned)
     tests = entry_tests(parallel.facts, conditions)
     needed = needed_tests(tests)
-    texts = [spell(test, RELATION) for test in needed]
+    texts = spelled_tests(needed, (*parallel.nest.conditions, *conditions))
     pays = templates.part(unit, "pays", {"work": work_of(parallel.nest.body)})
-    texts += [pays] if pays else []
+    texts += [Test(pays, TOO_SMALL)] if pays else []
     call = templates.call(unit, values)
     body = [*([] if kernel else call.split("\n")), *final_values(parallel.nest, set(tests))]
-    (rows if parallel.tables else flat).extend([call] if kernel else [])
+    (rows if parallel.tables else flat).extend([Test(call, _NO_DEVICE, True)] if kernel else [])
     tables = tuple(table.values() for table in parallel.tables)
     body = body or ["/* done on the device */"]
-    replacement = Replacement((*texts, *flat), tables, tuple(rows), body, None)
+    replacement = Replacement((*texts, *flat), tables, tuple(rows), body, None, parallel.nest)
     return _Written(replacement, tuple(c for c in conditions if c.test in needed), values, kernel)
 
 

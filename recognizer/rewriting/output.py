@@ -71,6 +71,13 @@ def rewrite_files(
 
 def rewrite_file(survey: Survey, options: Options, taken: frozenset[str], shared: bool) -> Done:
     """`taken` names the project's functions. With `shared`, it has one support file."""
+    return edit_file(survey, options, taken, shared)[0]
+
+
+def edit_file(
+    survey: Survey, options: Options, taken: frozenset[str], shared: bool
+) -> tuple[Done, Sequence[Edit]]:
+    """As `rewrite_file`, with the edits that were made, in order."""
     if options.matches and survey.digest not in options.matches.sources.values():
         raise RecognizeError(
             f"{survey.path}: the saved matches are not for this file as it is now, with its "
@@ -84,7 +91,7 @@ def rewrite_file(survey: Survey, options: Options, taken: frozenset[str], shared
     except _NeedsOwnFile:
         done = writer.finish(chooser, separate=True)
     calls = frozenset(templates.symbols(done.units))
-    return replace(done, defines=survey.program.names().functions, calls=calls)
+    return replace(done, defines=survey.program.names().functions, calls=calls), writer.edits
 
 
 def assemble(
@@ -131,6 +138,7 @@ def _earlier_units(support: markers.Support | None, target: str, path: str) -> f
 
 class _Writer:
     def __init__(self, survey: Survey, options: Options, templates: Templates) -> None:
+        self.edits: Sequence[Edit] = ()
         self._survey = survey
         self._options = options
         self._templates = templates
@@ -144,6 +152,7 @@ class _Writer:
         survey = self._survey
         while True:
             choice = chooser.choose()
+            self.edits = choice.edits
             if not choice.edits:
                 return Done(survey.raw, survey.raw, choice.verdicts)
             units = frozenset(unit for edit in choice.edits for unit in edit.units)

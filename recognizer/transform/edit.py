@@ -1,7 +1,7 @@
 """One region's new bytes, the support that they need, and what to tell the user."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import prod
 
 from recognizer import text as lexer
@@ -21,7 +21,7 @@ from recognizer.transform.overlap import Overlap, spans
 from recognizer.transform.padding import PADDED
 from recognizer.transform.panels import Stream, streams
 from recognizer.transform.region import Region
-from recognizer.transform.replacement import replacement
+from recognizer.transform.replacement import Replacement, replacement
 from recognizer.transform.steps import Iteration, Step, most_trips
 from recognizer.transform.support import Templates, Unit
 
@@ -40,6 +40,7 @@ _HELPERS = {
 """The units that guards and operands call on, by how the names that each declares begin."""
 _LEAST_WORK_THAT_GAINS = 4096
 ALIAS_REMEDY = "`restrict` or --assume no-alias would remove the overlap test"
+Versions = Sequence[tuple[Region, Sequence[Replacement]]]
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ class Edit:
     kernels: tuple[KernelText, ...] = ()
     hold: Hold | None = None
     is_call: bool = False
+    versions: Versions = field(default=(), compare=False)
+    """What the text was made from, for each reading of the region."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,8 @@ def edit_for(
     headline = ", ".join(f"{concept} -> {routine}" for concept, routine in calls) + "."
     headline += f" The original runs if {when}." if when else ""
     commented = not live and options.original == "comment" and not options.ifdef
-    code = _code(readings, live, templates, survey)
+    written = [(r.region, [replacement(v, templates, live) for v in r.legal]) for r in readings]
+    code = _code(written, live, templates, survey)
     region.check_math_functions("\n".join(code))
     style = Style(headline, commented, options.ifdef)
     text = fitted(region, code, style)
@@ -139,6 +143,7 @@ def edit_for(
         frozenset(s for v in versions if not v.panels for step in v.steps for s in streams(step)),
         hold=_hold(readings, live, style, templates, survey),
         is_call=True,
+        versions=written,
     )
 
 
@@ -190,14 +195,9 @@ def _hold(
     return None if unplanned else Hold(text, elements, (*parts, *step.factors, *places, *tests))
 
 
-def _code(readings: Sequence[Reading], live: bool, templates: Templates, survey: Survey) -> Lines:
-    region = readings[0].region
-    written = {
-        reading.region.function.instance or "": [
-            replacement(legal, templates, live) for legal in reading.legal
-        ]
-        for reading in readings
-    }
+def _code(versions: Versions, live: bool, templates: Templates, survey: Survey) -> Lines:
+    region = versions[0][0]
+    written = {each.function.instance or "": found for each, found in versions}
     if region.function.instance:
         return by_instance(written, has_cxx17(survey.flags), templates)
     if live:

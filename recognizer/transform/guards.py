@@ -6,10 +6,35 @@ from recognizer.analysis.accesses import Access
 from recognizer.analysis.ranges import holds, reached
 from recognizer.ir.expressions import Expr
 from recognizer.ir.nest import Condition, Loop, loops_of
-from recognizer.ir.traversal import may_trap
+from recognizer.ir.spelling import RELATION, spell
+from recognizer.ir.traversal import Rewriter, may_trap
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.overlap import Overlap
 from recognizer.transform.tables import Table
+
+TOO_SMALL = "the work is too small"
+
+
+class Test(str):
+    """A test in C, and what is the matter if it fails."""
+
+    otherwise: str
+    commits: bool
+    """Whether it reserves memory that only the body frees, or does the work itself."""
+
+    def __new__(cls, text: str, otherwise: str = "", commits: bool = False) -> "Test":
+        test = super().__new__(cls, text)
+        test.otherwise, test.commits = otherwise, commits
+        return test
+
+
+def spelled_tests(
+    tests: Iterable[Expr], conditions: Iterable[Condition], respell: Rewriter = lambda test: test
+) -> list[str]:
+    reasons = {each.test: each.otherwise for each in conditions}
+    return [
+        Test(spell(respell(test), RELATION), reasons.get(test, "a loop is empty")) for test in tests
+    ]
 
 
 def entry_tests(facts: Facts, conditions: Iterable[Condition]) -> list[Expr]:
@@ -39,7 +64,10 @@ def overlap_tests(
     """The tests on plain arrays, and those that need the rows of a table."""
     names = {table.storage: f"&{table.variable}" for table in tables}
     flat: list[str] = []
-    rows = [f"recognize_rows_distinct({names[t.storage]})" for t in tables if t.written]
+    written_tables = (names[table.storage] for table in tables if table.written)
+    rows: list[str] = [
+        Test(f"recognize_rows_distinct({name})", "rows overlap") for name in written_tables
+    ]
 
     def sides(accesses: Sequence[Access]) -> list[str]:
         storage = accesses[0].storage
@@ -52,14 +80,15 @@ def overlap_tests(
             if any(a.writes for a in others)
             else [access for access in overlap.written if access.writes]
         )
+        why = " overlaps ".join(overlap.names)
         for one in sides(written):
             for other in sides(others):
                 match [side in names.values() for side in (one, other)]:
                     case [False, False]:
-                        flat.append(f"recognize_apart({one},\n{' ' * 8}{other})")
+                        flat.append(Test(f"recognize_apart({one},\n{' ' * 8}{other})", why))
                     case [True, True]:
-                        rows.append(f"recognize_rows_apart({one}, {other})")
+                        rows.append(Test(f"recognize_rows_apart({one}, {other})", why))
                     case [first_is_table, _]:
                         table, span = (one, other) if first_is_table else (other, one)
-                        rows.append(f"recognize_rows_avoid({table}, {span})")
+                        rows.append(Test(f"recognize_rows_avoid({table}, {span})", why))
     return flat, rows

@@ -6,14 +6,21 @@ from functools import partial
 from itertools import groupby
 
 from recognizer.ir.expressions import Expr, Literal, Op
-from recognizer.ir.nest import Node, wrap
-from recognizer.ir.spelling import RELATION, UNARY, spell
+from recognizer.ir.nest import Nest, Node, wrap
+from recognizer.ir.spelling import UNARY, spell
 from recognizer.ir.traversal import may_trap, rewrite
 from recognizer.ir.types import Type
 from recognizer.transform.calls import CallWriter
 from recognizer.transform.code import Lines
 from recognizer.transform.finals import final_values
-from recognizer.transform.guards import entry_tests, needed_tests, overlap_tests
+from recognizer.transform.guards import (
+    TOO_SMALL,
+    Test,
+    entry_tests,
+    needed_tests,
+    overlap_tests,
+    spelled_tests,
+)
 from recognizer.transform.legality import Legal
 from recognizer.transform.overlap import spans
 from recognizer.transform.padding import PADDED, padding_values
@@ -33,6 +40,7 @@ class Replacement:
     body: Lines
     prelude: str | None
     """A declaration that the tests and the body share."""
+    nest: Nest
 
 
 def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacement:
@@ -49,20 +57,20 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
         body = templates.call(PADDED, {**padding_values(nest.padding), "body": inside}).split("\n")
     body = [*residual.declarations.values(), *body, *final_values(nest, set(tests))]
 
-    texts = [spell(respell(test), RELATION) for test in needed_tests(tests)]
+    texts = spelled_tests(needed_tests(tests), legal.conditions, respell)
     steps = [(step, writer.values(step, respell)) for step in legal.steps if not step.around]
     if guarded and len(steps) == len(legal.steps):
         pays = [templates.part(step.unit, "pays", values) for step, values in steps]
         sizes = [size for step in legal.steps for size in step.sizes]
-        texts.insert(len(texts) if may_trap(*sizes) else 0, _any_of(pays))
+        texts.insert(len(texts) if may_trap(*sizes) else 0, Test(_any_of(pays), TOO_SMALL))
     texts += [templates.part(step.unit, "guard", values) or "" for step, values in steps]
     flat, rows = _memory_tests(legal)
     if legal.tables:
         work = _work(max(legal.steps, key=lambda step: len(step.loops)))
-        texts.append(f"recognize_worthwhile({work})")
+        texts.append(Test(f"recognize_worthwhile({work})", TOO_SMALL))
         packed = {o.access.storage for step in legal.steps for o in step.operands if o.is_table}
         rows += [
-            f"recognize_rows_reserve(&{table.variable}, {work})"
+            Test(f"recognize_rows_reserve(&{table.variable}, {work})", "rows are not worth packing")
             for table in legal.tables
             if table.storage in packed
         ]
@@ -70,9 +78,11 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     if reserved := _reserved(legal):
         unit, values = reserved
         prelude = templates.part(unit, "prelude", values)
-        (rows if legal.tables else flat).append(templates.part(unit, "guard", values) or "")
+        reserves = Test(templates.part(unit, "guard", values) or "", "memory is short", True)
+        (rows if legal.tables else flat).append(reserves)
     every = tuple(filter(None, (*texts, *flat)))
-    return Replacement(every, tuple(t.values() for t in legal.tables), tuple(rows), body, prelude)
+    tabled = tuple(table.values() for table in legal.tables)
+    return Replacement(every, tabled, tuple(rows), body, prelude, nest)
 
 
 def _reserved(legal: Legal) -> tuple[Unit, dict[str, object]] | None:
@@ -118,7 +128,7 @@ def _memory_tests(legal: Legal) -> tuple[list[str], list[str]]:
     flat, rows = overlap_tests(legal.overlaps, legal.tables, spanned)
     for skip in legal.skips:
         needs_rows = any(access.storage in names for access in skip.accesses)
-        (rows if needs_rows else flat).insert(0, skip.test(memory, names))
+        (rows if needs_rows else flat).insert(0, Test(skip.test(memory, names), skip.otherwise))
     return flat, rows
 
 
