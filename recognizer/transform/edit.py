@@ -1,6 +1,6 @@
 """One region's new bytes, the support that they need, and what to tell the user."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 
@@ -78,7 +78,9 @@ class Edit:
     kernels: tuple[KernelText, ...] = ()
     hold: Hold | None = None
     is_call: bool = False
-    versions: Versions = field(default=(), compare=False)
+    instances: tuple[tuple[str, str], ...] = ()
+    """In a template, the test of each instance that has new code, and that code."""
+    versions: Versions = field(default=(), compare=False, repr=False)
     """What the text was made from, for each reading of the region."""
 
 
@@ -110,8 +112,13 @@ def edit_for(
     headline = ", ".join(f"{concept} -> {routine}" for concept, routine in calls) + "."
     headline += f" The original runs if {when}." if when else ""
     commented = not live and options.original == "comment" and not options.ifdef
-    written = [(r.region, [replacement(v, templates, live) for v in r.legal]) for r in readings]
-    code = _code(written, live, templates, survey)
+    written = {
+        reading.region.function.instance or "": [
+            replacement(legal, templates, live) for legal in reading.legal
+        ]
+        for reading in readings
+    }
+    code = _code(region, written, live, templates, survey)
     region.check_math_functions("\n".join(code))
     style = Style(headline, commented, options.ifdef)
     text = fitted(region, code, style)
@@ -143,7 +150,8 @@ def edit_for(
         frozenset(s for v in versions if not v.panels for step in v.steps for s in streams(step)),
         hold=_hold(readings, live, style, templates, survey),
         is_call=True,
-        versions=written,
+        instances=instance_codes(written),
+        versions=[(r.region, written[r.region.function.instance or ""]) for r in readings],
     )
 
 
@@ -195,9 +203,17 @@ def _hold(
     return None if unplanned else Hold(text, elements, (*parts, *step.factors, *places, *tests))
 
 
-def _code(versions: Versions, live: bool, templates: Templates, survey: Survey) -> Lines:
-    region = versions[0][0]
-    written = {each.function.instance or "": found for each, found in versions}
+def instance_codes(written: Mapping[str, Sequence[Replacement]]) -> tuple[tuple[str, str], ...]:
+    return tuple((test, repr(versions)) for test, versions in written.items() if test)
+
+
+def _code(
+    region: Region,
+    written: Mapping[str, Sequence[Replacement]],
+    live: bool,
+    templates: Templates,
+    survey: Survey,
+) -> Lines:
     if region.function.instance:
         return by_instance(written, has_cxx17(survey.flags), templates)
     if live:

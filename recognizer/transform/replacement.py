@@ -1,7 +1,7 @@
 """The code that takes a legal nest's place: its guard, its calls and its residual loops."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 
@@ -40,7 +40,7 @@ class Replacement:
     body: Lines
     prelude: str | None
     """A declaration that the tests and the body share."""
-    nest: Nest
+    nest: Nest = field(compare=False, repr=False)
 
 
 def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacement:
