@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from recognizer.matches import Matches
+from recognizer.measured import Measurements
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +21,7 @@ class Options:
     matches: Matches | None = None
     only: tuple[str, ...] = ()
     concept: tuple[str, ...] = ()
+    only_faster: Measurements | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,6 +33,7 @@ REMEDIES = {
     "already-rewritten": None,
     "does-not-compile": None,
     "not-worthwhile": None,
+    "not-faster": None,
     "internal-error": "please report it, with the loop",
 }
 NOT_SELECTED = "not-selected"

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, reading, transform
+from recognizer.cli import machine, reading, transform, verify
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
@@ -58,6 +58,7 @@ for _command in (
     reading.report,
     reading.explain,
     transform.transform,
+    verify.verify,
     machine.flags,
     machine.doctor,
 ):

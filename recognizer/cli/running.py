@@ -64,8 +64,10 @@ def program_options(command: Callable[..., None]) -> Callable[..., None]:
             raise click.UsageError("--build needs --run, the command that runs what it has built")
         if program.build and not files and not tree.database:
             files = (program.root or ".",)
-        inputs = tree.inputs(files, compiler_flags())
-        command(program=replace(program, inputs=inputs, database=tree.database), tree=tree, **rest)
+        project = tree.project(files, compiler_flags())
+        inputs = project.inputs or project.bystanders
+        program = replace(program, inputs=inputs, project=project, database=tree.database)
+        command(program=program, tree=tree, **rest)
 
     decorated = tree_options(with_program)
     for option in reversed(_OPTIONS):

@@ -20,6 +20,7 @@ from recognizer.cli.shared import (
 from recognizer.errors import RecognizeError
 from recognizer.files import unified_diff, write_all
 from recognizer.frontend import is_cxx, is_header
+from recognizer.measured import Measurements
 from recognizer.targets import load_target
 from recognizer.toolchain import build_command, build_flags
 
@@ -40,6 +41,7 @@ from recognizer.toolchain import build_command, build_flags
 @click.option("--ifdef", metavar="NAME", help="Put all new code under this macro.")
 @click.option("--support", metavar="FILE", help="Put the support code in a file of its own.")
 @click.option("--matches", metavar="FILE", help="Use matches saved by `query --format json`.")
+@click.option("--only-faster", metavar="RESULTS", help="Keep what `verify -o` measured faster.")
 @tree_options
 def transform(
     files: tuple[str, ...],
@@ -48,6 +50,7 @@ def transform(
     diff: bool,
     assume: tuple[str, ...],
     matches: str | None,
+    only_faster: str | None,
     tree: Tree,
     **settings: Any,
 ) -> None:
@@ -58,7 +61,10 @@ def transform(
     if (len(files) > 1 or is_whole) and not (in_place or diff):
         raise RecognizeError("several inputs need --in-place or --diff")
     saved = recognizer.Matches.load(matches) if matches else None
-    options = recognizer.Options(assume=frozenset(assume), matches=saved, **settings)
+    results = Measurements.load(only_faster) if only_faster is not None else None
+    options = recognizer.Options(
+        assume=frozenset(assume), matches=saved, only_faster=results, **settings
+    )
     flags: Sequence[str] = compiler_flags()
     is_project = tree.is_project(files) and (in_place or diff)
     if is_project:

@@ -27,6 +27,8 @@ class Outcome:
     failures: tuple[Failure, ...]
     readers: Mapping[str, Input]
     """For each file, a build that reads it."""
+    proposers: Mapping[tuple[str, int], Input]
+    """For each edit to a file that several builds read, by its file and start, who made it."""
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -103,7 +105,8 @@ def rewrite_project(
     for path in {each.file for each in failures} & settled.keys():
         del settled[path]
     readers = {file: each for each, seen in reversed(views.items()) for file in seen}
-    return Outcome(settled | negotiation.results(), tuple(failures), readers)
+    every = settled | negotiation.results()
+    return Outcome(every, tuple(failures), readers, negotiation.proposers)
 
 
 def _read(

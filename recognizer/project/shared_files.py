@@ -90,6 +90,8 @@ class Negotiation:
         options: Options,
         workers: Workers,
     ) -> None:
+        self.proposers: dict[_Place, Input] = {}
+        """The build from which each edit that stands has come."""
         self._views = views
         self._options = options
         self._workers = workers
@@ -116,6 +118,7 @@ class Negotiation:
             if not any(e.start < edit.end and edit.start < e.end for e in self._edits[file]):
                 self._edits[file] = sorted([*self._edits[file], edit], key=lambda e: e.start)
                 self._accepted[build].add((file, edit.start))
+                self.proposers[file, edit.start] = build
         return list(failures.values())
 
     def _representatives(self, files: Iterable[str]) -> dict[Input, dict[str, frozenset[int]]]:
@@ -177,6 +180,7 @@ class Negotiation:
         file, start = place
         for edit in [each for each in self._edits[file] if each.start == start]:
             self._edits[file].remove(edit)
+            self.proposers.pop(place, None)
             verdict = replace(
                 edit.verdict,
                 status="refused",

@@ -8,7 +8,7 @@ from recognizer import markers
 from recognizer.ir.statements import Repeat, statements
 from recognizer.options import Options, Verdict
 from recognizer.reasons import Refused
-from recognizer.rewriting.choose import Chooser
+from recognizer.rewriting.choose import Choice, Chooser
 from recognizer.rewriting.output import errors_with
 from recognizer.rewriting.sites import Editor
 from recognizer.rewriting.splicing import spliced
@@ -25,16 +25,20 @@ class Proposal:
     refusals: tuple[Verdict, ...]
 
 
-def propose(survey: Survey, options: Options) -> Proposal:
+def lone_choice(survey: Survey, options: Options) -> Choice:
     """Each edit stands by itself, so none is part of a hold."""
     editor = Editor(survey, options, templates_of(options.target), survey.program.names().functions)
     loops = Counter((loop.span.start, instance) for instance, loop in _loops(survey))
     again = Refused("builds-differ", "one file includes it several times", covers_inner_loops=True)
     editor.rejected |= {start: again for (start, _), count in loops.items() if count > 1}
-    choice = Chooser(editor).choose(holds=False)
+    return Chooser(editor).choose(holds=False)
+
+
+def propose(survey: Survey, options: Options) -> Proposal:
+    choice = lone_choice(survey, options)
     told = {replace(each, work=0): each for each in choice.verdicts}
     edits = (
-        replace(each, verdict=told[each.verdict], hold=None, streams=frozenset())
+        replace(each, verdict=told[each.verdict], hold=None, streams=frozenset(), versions=())
         for each in choice.edits
     )
     refusals = (each for each in choice.verdicts if each.status == "refused")

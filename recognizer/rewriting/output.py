@@ -15,7 +15,7 @@ from recognizer.reasons import Refused
 from recognizer.rewriting import kernel_files
 from recognizer.rewriting.choose import Chooser
 from recognizer.rewriting.kernel_files import section
-from recognizer.rewriting.selection import place_of
+from recognizer.rewriting.selection import check_measured, place_of
 from recognizer.rewriting.sites import Editor
 from recognizer.rewriting.splicing import Spliced, earlier_units, native, spliced
 from recognizer.survey import Survey
@@ -57,6 +57,7 @@ def check_options(options: Options) -> None:
         place_of(place)
     for goal in options.concept:
         engine().concept(goal)
+    check_measured(options)
 
 
 def rewrite_files(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from recognizer.project.inputs import Input
+from recognizer.project.inputs import Input, Project
 
 TIME_LIMIT = 300.0
 
@@ -14,6 +14,8 @@ class Program:
     """The user's program. Without `build`, its inputs are compiled and linked to `a.out`."""
 
     inputs: tuple[Input, ...]
+    project: Project | None = None
+    """What the inputs are part of, for a command that rewrites headers too."""
     build: str | None = None
     run: str | None = None
     arguments: tuple[str, ...] = ()

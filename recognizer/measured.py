@@ -1,0 +1,98 @@
+"""The results of `recognize verify`, and the file that holds them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from recognizer.errors import RecognizeError
+
+FORMAT = 1
+LEAST_SPEEDUP = 1.05
+"""A smaller gain is within the noise of a measurement."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measured:
+    """One rewritten region; docs/verify.md describes each field."""
+
+    file: str
+    line: int
+    start: int
+    end: int
+    function: str
+    concepts: tuple[str, ...]
+    routines: tuple[str, ...]
+    status: Literal["verified", "unverified", "mismatch"]
+    detail: str
+    calls: int
+    tested: int
+    passed: int
+    declined: Mapping[str, int]
+    compared: int
+    paths: tuple[str, ...]
+    largest_error: float
+    share_of_bound: float
+    original_seconds: float
+    replacement_seconds: float
+
+    @property
+    def speedup(self) -> float | None:
+        is_timed = self.replacement_seconds > 0 and self.status != "mismatch"
+        return self.original_seconds / self.replacement_seconds if is_timed else None
+
+    @property
+    def is_faster(self) -> bool:
+        return self.status == "verified" and (self.speedup or 0) >= LEAST_SPEEDUP
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurements:
+    target: str
+    assume: tuple[str, ...]
+    prefer: tuple[str, ...]
+    concept: tuple[str, ...]
+    sources: Mapping[str, str]
+    """A digest of each of the project's files that was read."""
+    regions: tuple[Measured, ...]
+    trouble: str | None = None
+    """What went wrong with the build or the run."""
+    notes: tuple[str, ...] = ()
+
+    def to_json(self) -> str:
+        regions = [
+            {**asdict(each), "speedup": each.speedup, "faster": each.is_faster}
+            for each in self.regions
+        ]
+        return json.dumps({"version": FORMAT, **asdict(self), "regions": regions}, indent=2)
+
+    @staticmethod
+    def load(path: str) -> "Measurements":
+        try:
+            saved = json.loads(Path(path).read_bytes())
+            if saved["version"] != FORMAT:
+                raise RecognizeError(f"{path}: expected version {FORMAT}, found {saved['version']}")
+            return _measurements(saved)
+        except OSError as error:
+            raise RecognizeError(f"{path}: {error.strerror}") from None
+        except json.JSONDecodeError as error:
+            raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
+        except (KeyError, TypeError, ValueError):
+            raise RecognizeError(f"{path}: not the results of `recognize verify`") from None
+
+
+def _measurements(saved: dict[str, Any]) -> Measurements:
+    regions = tuple(Measured(**_values(Measured, each)) for each in saved["regions"])
+    results = Measurements(**_values(Measurements, saved))
+    return replace(results, regions=regions, sources=dict(saved["sources"]))
+
+
+def _values(kind: type[Measured | Measurements], saved: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a class, with the plain ones checked and lists made tuples."""
+    values = {each.name: saved[each.name] for each in fields(kind)}
+    for each in fields(kind):
+        allowed = {int: int, float: int | float, str: str}.get(each.type, object)  # type: ignore[arg-type]
+        if not isinstance(values[each.name], allowed):
+            raise TypeError
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}

@@ -1,0 +1,1 @@
+"""Checking rewrites against their originals, on the user's own program and data."""

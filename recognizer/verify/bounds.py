@@ -1,0 +1,89 @@
+"""The C expression that bounds the rounding error of a value. See verify/bounds.c.j2."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from recognizer.ir.expressions import Call, Element, Expr, Named, Op, Variable, cast
+from recognizer.ir.nest import Place
+from recognizer.ir.spelling import CONDITIONAL, spell
+from recognizer.ir.types import Type
+
+EXACT = "recognize_exact(0)"
+_DOUBLE = Type("real", "double", 64)
+_FUNCTION_ROUNDINGS = 16
+"""OpenCL allows its least exact functions this many units in the last place."""
+_COMPLEX_ROUNDINGS = 4
+
+
+@dataclass(frozen=True)
+class Bounds:
+    rename: Callable[[Expr], Expr]
+    load: Callable[[Place], str | None]
+    """The error of what a place holds, if it can have one."""
+
+    def of(self, node: Expr) -> str:
+        if not node.type.is_floating:
+            return self._exact(node)
+        match node:
+            case Variable() | Element():
+                return self.load(node) or self._exact(node)
+            case Named(_, inner) | Op("neg" | "conj" | "+", (inner,)):
+                return self.of(inner)
+            case Op("cast", (inner,)) if inner.type.is_floating:
+                return f"recognize_rounded({self.of(inner)}, {self._rate(node)})"
+            case Op("+" | "-", (a, b)):
+                return f"recognize_added({self.of(a)}, {self.of(b)}, {self._rate(node)})"
+            case Op("*" | "/" as op, args):
+                name = "multiplied" if op == "*" else "divided"
+                operands = ", ".join(f"{self.of(each)}, {self.magnitude(each)}" for each in args)
+                return f"recognize_{name}({operands}, {self._rate(node)})"
+            case Op("?:", (test, a, b)):
+                return f"({self._text(test, CONDITIONAL + 1)} ? {self.of(a)} : {self.of(b)})"
+            case Op("min" | "max") | Call():
+                return self._function(node)
+        return self._exact(node)
+
+    def magnitude(self, node: Expr) -> str:
+        if node.type.kind == "complex":
+            return f"RECOGNIZE_MODULUS(({self._text(node)}))"
+        return f"__builtin_fabs((double)({self._text(node)}))"
+
+    def _exact(self, node: Expr) -> str:
+        return f"recognize_exact({self.magnitude(node)})"
+
+    def _rate(self, node: Expr) -> str:
+        """By `sizeof`, since the build may give a typedef another type than the analysis saw."""
+        size = f"sizeof({self._text(node)})"
+        if node.type.kind == "complex":
+            return f"{_COMPLEX_ROUNDINGS} * RECOGNIZE_RATE({size} / 2)"
+        return f"RECOGNIZE_RATE({size})"
+
+    def _function(self, node: Call | Op) -> str:
+        """Its own rounding, and how far its result moves when each argument does."""
+        floating = [(at, each) for at, each in enumerate(node.args) if each.type.is_floating]
+        scale = self.magnitude(node)
+        if isinstance(node, Call) and node.callee is not None and not node.pure:
+            # The sums inside the user's own function are not seen, and may cancel.
+            scale = " + ".join([scale, *(self.magnitude(each) for _, each in floating)])
+        rate = f"{_FUNCTION_ROUNDINGS} * {self._rate(node)}"
+        error = f"recognize_rounded(recognize_exact({scale}), {rate})"
+        for at, argument in floating:
+            error = (
+                f"({{ const recognize_error recognize_argument = {self.of(argument)}; "
+                "const double recognize_shift = recognize_bound(recognize_argument); "
+                f"recognize_through({error}, recognize_argument, "
+                f"recognize_shift > 0 ? {self._change(node, at)} : 0); }})"
+            )
+        return error
+
+    def _change(self, node: Call | Op, at: int) -> str:
+        argument, shift = node.args[at], Variable("recognize_shift", _DOUBLE, 0)
+        if argument.type.kind == "complex":
+            return "recognize_shift"
+        moved = (Op(op, (argument, cast(shift, argument.type)), argument.type) for op in "+-")
+        calls = (replace(node, args=(*node.args[:at], m, *node.args[at + 1 :])) for m in moved)
+        changes = (self.magnitude(Op("-", (call, node), node.type)) for call in calls)
+        return f"__builtin_fmax({', '.join(changes)})"
+
+    def _text(self, node: Expr, precedence: int = 0) -> str:
+        return spell(self.rename(node), precedence)

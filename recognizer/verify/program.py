@@ -1,0 +1,129 @@
+"""A whole program verified: its files put on trial, one run, and the results."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from recognizer import text as lexer
+from recognizer.errors import RecognizeError
+from recognizer.matches import digest
+from recognizer.measured import Measured, Measurements
+from recognizer.options import Options
+from recognizer.project.jobs import Outcome
+from recognizer.project.workers import Workers
+from recognizer.rewriting.kernel_files import device_file
+from recognizer.rewriting.output import check_options
+from recognizer.running import Instrumented, Program, Run, run_program
+from recognizer.targets import load_target
+from recognizer.toolchain import build_flags
+from recognizer.transform.support import templates_of
+from recognizer.verify import records
+from recognizer.verify.files import on_trial, trials_of
+from recognizer.verify.regions import REGION, Trial
+
+_EVERY_CALL = 1 << 62
+_STARTS_THREADS = re.compile(rb"\b(pthread_create|thrd_create|tbb)\b|<(thread|future|execution)>")
+_NANOSECOND = 1e-9
+
+
+def verify(program: Program, options: Options, workers: Workers, first: int | None) -> Measurements:
+    """With `first`, only that many calls of each region are tried."""
+    check_options(options)
+    assert program.project is not None
+    outcome, by_file = trials_of(program.project, options, workers)
+    if outcome.failures and not (program.build and outcome.files):
+        raise RecognizeError("\n".join(f"{each.file}: {each.message}" for each in outcome.failures))
+    notes = [f"{each.file}: skipped: {each.message}" for each in outcome.failures]
+    sources = {path: Path(path).read_bytes() for path in outcome.readers}
+    sources |= {path: done.original for path, done in outcome.files.items()}
+    trials, run = [trial for found in by_file.values() for trial in found], Run({}, 0, None)
+    if trials:
+        is_threaded = any(map(_STARTS_THREADS.search, sources.values()))
+        run = run_program(program, _instrumented(outcome, by_file, options, first, is_threaded))
+    found = [(each, records.record_of(run.data.get(str(each.number), b""))) for each in trials]
+    notes += [*run.notes, *filter(None, (records.warning_of(record) for _, record in found))]
+    missing = build_flags(load_target(options.target)).missing if trials else ()
+    notes += [f"{name} was not found here; see `recognize doctor`" for name in missing]
+    return Measurements(
+        target=options.target,
+        assume=tuple(sorted(options.assume)),
+        prefer=options.prefer,
+        concept=options.concept,
+        sources={path: digest([text]) for path, text in sorted(sources.items())},
+        regions=tuple(_measured(trial, record, run) for trial, record in found),
+        trouble=str(run.trouble) if run.trouble else None,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def _instrumented(
+    outcome: Outcome,
+    trials: Mapping[str, Sequence[Trial]],
+    options: Options,
+    first: int | None,
+    is_threaded: bool,
+) -> Instrumented:
+    files = {path: outcome.files[path] for path, found in trials.items() if found}
+    target, templates = load_target(options.target), templates_of(options.target)
+    units = frozenset(unit for done in files.values() for unit in done.units)
+    settings = f"#define RECOGNIZE_FIRST_CALLS {min(first or _EVERY_CALL, _EVERY_CALL)}LL\n"
+    settings += f"#define RECOGNIZE_THREADED {is_threaded:d}\n"
+    code = settings + templates.definitions(units | {REGION}, separate=True)
+    support = {"support.c": lexer.encode(code)}
+    kernels = [kernel for done in files.values() for kernel in done.kernels]
+    if device := device_file(os.devnull, units, kernels, options, templates):
+        support["kernels.cu"] = device
+    flags = build_flags(target)
+    return Instrumented(
+        files={path: on_trial(done, trials[path], templates)[0] for path, done in files.items()},
+        support=support,
+        compile=flags.compile,
+        link=flags.link,
+        kernel_compiler=target.kernel_compiler,
+    )
+
+
+def _measured(trial: Trial, record: records.Record, run: Run) -> Measured:
+    verdict = trial.verdict
+    declined = zip(trial.reasons, record.declined, strict=False)
+    measured = Measured(
+        file=verdict.file,
+        line=verdict.line,
+        start=trial.start,
+        end=trial.end,
+        function=verdict.function,
+        concepts=verdict.concepts,
+        routines=verdict.routines,
+        status="verified",
+        detail="",
+        calls=record.calls,
+        tested=record.tested,
+        passed=record.passed,
+        declined={reason: count for reason, count in declined if count},
+        compared=record.compared,
+        paths=records.paths_of(record),
+        largest_error=record.error,
+        share_of_bound=record.share,
+        original_seconds=record.original_time * _NANOSECOND,
+        replacement_seconds=record.replacement_time * _NANOSECOND,
+    )
+    if mismatch := records.mismatch_of(record, trial.places):
+        return replace(measured, status="mismatch", detail=mismatch)
+    if record.replacing and run.trouble and run.trouble.kind in ("crash", "exit"):
+        return replace(measured, status="mismatch", detail="the program ended in the replacement")
+    doubt = _doubt(trial, record)
+    return replace(measured, status="unverified", detail=doubt) if doubt else measured
+
+
+def _doubt(trial: Trial, record: records.Record) -> str | None:
+    if not record.calls:
+        return "it never ran"
+    if trial.obstacle:
+        return trial.obstacle
+    if not record.compared:
+        return "the replacement never ran" if record.tested else "its first call did not finish"
+    if record.inconclusive:
+        return "results differ by over 1%, but it amplifies rounding so much that they may"
+    return None

@@ -1,0 +1,130 @@
+"""The text that puts a rewritten region on trial against its original."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from recognizer import frontend
+from recognizer import text as lexer
+from recognizer.files import shown
+from recognizer.ir.spelling import spell_type
+from recognizer.matches import digest
+from recognizer.options import Verdict
+from recognizer.reasons import Refused
+from recognizer.survey import Survey
+from recognizer.transform.code import Lines, block
+from recognizer.transform.dispatch import ORIGINAL, by_instance, guarded
+from recognizer.transform.edit import Edit
+from recognizer.transform.guards import Test
+from recognizer.transform.region import Region
+from recognizer.transform.replacement import Replacement
+from recognizer.transform.support import Templates, Unit
+from recognizer.verify.records import MOST_REASONS
+from recognizer.verify.trace import Places, Tracer
+from recognizer.verify.variables import variables_of
+
+REGION = Unit("verify/region", "")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A region's text on trial, and what is needed to read its record."""
+
+    number: int
+    start: int
+    end: int
+    verdict: Verdict
+    replacement: bytes
+    """The text that `transform` gives it."""
+    text: bytes = b""
+    reasons: tuple[str, ...] = ()
+    places: tuple[str, ...] = ()
+    obstacle: str | None = None
+    """Why it cannot be tried."""
+
+
+class Writer:
+    def __init__(self, edit: Edit, survey: Survey, templates: Templates) -> None:
+        self._edit, self._survey, self._templates = edit, survey, templates
+        self._region = edit.versions[0][0]
+        verdict = replace(edit.verdict, file=shown(survey.path))
+        number = int(digest([os.fsencode(f"{verdict.file}:{edit.start}")])[:15], 16)
+        self._trial = Trial(number, edit.start, edit.end, verdict, edit.text)
+        is_template = bool(self._region.function.instance)
+        self._reasons = ["the template has other arguments" if is_template else "memory is short"]
+        self._places = Places()
+
+    def tried(self) -> Trial:
+        variables = variables_of(self._edit.versions, self._survey)
+        try:
+            traces = {
+                region.function.instance or "": [
+                    self._traced(each, region, dict(variables.mirrors)) for each in versions
+                ]
+                for region, versions in self._edit.versions
+            }
+        except Refused as refusal:
+            return self.untried(refusal.detail)
+        if self._region.function.instance:
+            trace = by_instance(traces, frontend.has_cxx17(self._survey.flags), self._templates)
+        else:
+            trace = guarded(traces[""], [ORIGINAL], self._templates)
+        text = self._text(
+            "call",
+            trace="\n".join(trace).replace(ORIGINAL, ";"),
+            replacement=self._statement(self._edit.text),
+            kernels=[each.name for each in self._edit.kernels],
+            **vars(variables),
+        )
+        reasons, places = tuple(self._reasons), tuple(self._places.names)
+        return replace(self._trial, text=text, reasons=reasons, places=places)
+
+    def untried(self, obstacle: str) -> Trial:
+        return replace(self._trial, text=self._text("untried"), obstacle=obstacle)
+
+    def _traced(self, version: Replacement, region: Region, mirrors: dict[str, str]) -> Replacement:
+        """The guard, less any test that commits to the work, and then the trace."""
+        is_proved = self._edit.verdict.status == "proved"
+        tests = () if is_proved else version.tests
+        last = next(filter(_commits, (*tests, *version.row_tests)), None)
+        launch = self._reason(last) if last and self._edit.kernels else 0
+        escaping = self._survey.liveness(region.function).escaping
+        trace = Tracer(version.nest, region, mirrors, escaping, self._places).text()
+        return replace(
+            version,
+            tests=tuple(self._noted(tests, 0)),
+            row_tests=tuple(self._noted(version.row_tests, len(tests))),
+            body=block(f"if (recognize_trial_passed({launch}))", trace),
+            prelude=None,
+        )
+
+    def _noted(self, tests: Sequence[str], first: int) -> Iterator[str]:
+        for position, test in enumerate(tests, first):
+            if not _commits(test):
+                yield f"recognize_trial_test({position}, {self._reason(test)}, !!({test}))"
+
+    def _reason(self, test: str) -> int:
+        reason = (
+            test.otherwise if isinstance(test, Test) else "its operands do not suit the routine"
+        )
+        if reason not in self._reasons and len(self._reasons) < MOST_REASONS:
+            self._reasons.append(reason)
+        return self._reasons.index(reason) if reason in self._reasons else 0
+
+    def _statement(self, text: bytes) -> str:
+        result = self._region.loop.result
+        return f"{result.name} = {lexer.decode(text)};" if result else lexer.decode(text)
+
+    def _text(self, form: str, **values: object) -> bytes:
+        original = self._statement(self._survey.raw[self._edit.start : self._edit.end])
+        values |= {"number": self._trial.number, "original": original}
+        lines: Lines = [self._templates.part(REGION, form, values) or ""]
+        if result := self._region.loop.result:  # statements in the middle of an expression
+            declared = f"{spell_type(result.type)} {result.name}{{}};"
+            lines = ["[&] {", declared, *lines, f"return {result.name};", "}()"]
+        line = self._region.file.line(self._edit.end)
+        return lexer.encode("\n".join([*lines, f"#line {line}", ""]))
+
+
+def _commits(test: str) -> bool:
+    return isinstance(test, Test) and test.commits

@@ -1,0 +1,175 @@
+"""A nest printed again, so that it notes each element that it uses, and that element's error."""
+
+import json
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from recognizer.ir.expressions import Counter, Element, Expr, Extent, Member, Op, Variable
+from recognizer.ir.nest import UNDEFINED, Assign, Loop, Nest, Node, Opaque, Place, all_roots, nodes
+from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.spelling import UNARY, describe, describe_array, spell, spell_type
+from recognizer.ir.traversal import map_children, map_poly, variables
+from recognizer.ir.types import Type
+from recognizer.normalize.sums import owner_of
+from recognizer.parallel.printing import Names, Printer, lengths_of
+from recognizer.reasons import Refused
+from recognizer.transform.code import Lines
+from recognizer.transform.region import Region
+from recognizer.verify.bounds import EXACT, Bounds
+from recognizer.verify.variables import set_by
+
+_MOST_PLACES = 127
+_Role = Literal["STORAGE", "LIVE", "DEAD", "TRACE_ONLY"]
+
+
+@dataclass
+class Places:
+    """The arrays and variables of a region, numbered from 1."""
+
+    numbers: dict[Hashable, int] = field(default_factory=dict)
+    names: list[str] = field(default_factory=list)
+
+    def code(self, name: str, type: Type, role: _Role) -> str:
+        if (name, type, role) not in self.numbers:
+            if len(self.names) == _MOST_PLACES:
+                raise Refused("too-complex", f"it has over {_MOST_PLACES} arrays and variables")
+            self.names.append(name)
+            self.numbers[name, type, role] = len(self.names)
+        is_signed = type.kind == "integer" and type.signed
+        kind = type.kind.upper() if type.is_floating else "SIGNED" if is_signed else "UNSIGNED"
+        return f"{self.numbers[name, type, role]} | RECOGNIZE_{kind} | RECOGNIZE_{role}"
+
+
+class Tracer(Printer):
+    """The trace stores to arrays in place, and to the mirrors of variables."""
+
+    def __init__(
+        self,
+        nest: Nest,
+        region: Region,
+        mirrors: Mapping[str, str],
+        escaping: frozenset[Variable],
+        places: Places,
+    ) -> None:
+        used = variables(*all_roots(nest.body))
+        taken = {*region.identifiers, *region.file.program.names().macros}
+        super().__init__(Names(taken | {each.name for each in used}), self._renamed)
+        self._nest, self._mirrors, self._places, self._escaping = nest, mirrors, places, escaping
+        self._outside = {each.name: each for each in (*set_by(region), *nest.tracked, *used)
+                         if each.name in mirrors and each not in nest.private}  # fmt: skip
+        self._own = {
+            each: Variable(f"recognize_own{number}", each.type, 0)
+            for number, each in enumerate(sorted(used & nest.private, key=repr))
+        }
+        self._made = {new.array for new in (nest.expansion, nest.padding) if new}
+        self._bounds = Bounds(self._renamed, self._load)
+
+    def text(self) -> Lines:
+        nest = self._nest
+        for node, _ in nodes(nest.body):
+            if isinstance(node, Opaque):
+                raise Refused(node.code, f"it cannot be run twice, as {node.detail}")
+        body = self.lines((*(nest.padding.copy if nest.padding else ()), *nest.body))
+        declared = [
+            f"{spell_type(v.type.element)} {v.name}{''.join(f'[{n}]' for n in lengths_of(v))};"
+            for v in (*self.counters.values(), *self._own.values())
+        ]
+        noted = [line for each in self._outside.values() for line in self._noted(each)]
+        return [*declared, *self._made_arrays(), *noted, *body]
+
+    def _made_arrays(self) -> Lines:
+        """Those that the normal form has and the program has not."""
+        lines, sizes = Lines(), list[Poly]()
+        if padding := self._nest.padding:
+            lines += [f"const long {name.name} = {spell(size)};" for name, size in padding.sizes]
+            sizes = [size for _, size in padding.sizes]
+        elif expansion := self._nest.expansion:
+            outermost = next(each for each in self._nest.body if isinstance(each, Loop))
+            sizes = [outermost.trips, expansion.width]
+        for array in self._made:
+            type = spell_type(array.type.pointee)
+            size = " * ".join([*(f"(double){spell(n, UNARY)}" for n in sizes), f"sizeof({type})"])
+            lines.append(f"{type} *{array.name} = ({type} *)recognize_trial_scratch({size});")
+        return lines
+
+    def _noted(self, variable: Variable) -> Lines:
+        """The variable itself may lie beside an array, and is then no stray write."""
+        mirror = Variable(self._mirrors[variable.name], variable.type, 0)
+        error = EXACT
+        if variable.type.is_floating:
+            error = f"recognize_exact({self._bounds.magnitude(mirror)})"
+        lines = [f"recognize_store({self._located(variable, mirror.name)}, {error});"]
+        if variable in self._escaping or variable.storage == "global":
+            place = self._places.code(variable.name, variable.type, "TRACE_ONLY")
+            lines.append(f"recognize_mark(&{variable.name}, sizeof {variable.name}, {place});")
+        return lines
+
+    def _node(self, node: Node) -> Lines:
+        lines = super()._node(node)
+        match node:
+            case Assign(_, Op(op)) if op == UNDEFINED:
+                return lines
+            case Assign(target, value) if target.type.is_scalar:
+                error = self._bounds.of(value) if target.type.is_floating else EXACT
+                form, subscripts = _label(target)
+                values = (f"(long)({spell(map_poly(s, self._renamed))})" for s in subscripts)
+                named = f"recognize_trial_name({', '.join([json.dumps(form), *values])});"
+                return [f"if (recognize_store({self._located(target)}, {error})) {named}", *lines]
+        return lines
+
+    def _load(self, place: Place) -> str | None:
+        if isinstance(place, Variable) and not (place in self._own or place.name in self._outside):
+            return None
+        return f"recognize_load({self._located(place)}, {self._bounds.magnitude(place)})"
+
+    def _located(self, place: Place, text: str | None = None) -> str:
+        text = text or spell(self._renamed(place), UNARY)
+        base = place.address.base if isinstance(place, Element) else None
+        role: _Role = "STORAGE"
+        if owner_of(place) in self._own or base in self._made:
+            role = "TRACE_ONLY"
+        elif isinstance(place, Variable):
+            role = "LIVE" if place in self._nest.live else "DEAD"
+        name = describe_array(base or place)
+        return f"&{text}, sizeof({text}), {self._places.code(name, place.type, role)}"
+
+    def _renamed(self, node: Expr) -> Expr:
+        match node:
+            case Counter():
+                return self.counters[node]
+            case Variable() if node in self._own:
+                return self._own[node]
+            case Variable(name) if name in self._outside and node not in self._nest.tracked:
+                return Variable(self._mirrors[name], node.type, 0)
+        return map_children(node, self._renamed)
+
+
+def _label(node: Expr) -> tuple[str, list[Poly]]:
+    """A format for `printf` that names an element, and the subscripts that it takes."""
+    match node:
+        case Op("decay" | "data" | "cast", (inner,)):
+            return _label(inner)
+        case Member(record, name):
+            form, subscripts = _label(record)
+            return f"{form}.{name}".replace("this[%ld].", "", 1), subscripts[
+                form.startswith("this[") :
+            ]
+        case Element(Poly(base=base) as address) if base:
+            offset, subscripts = address - base, []
+            for depth in reversed(range(base.type.pointee.rank)):
+                offset, subscript = offset.divide(Poly.of(Extent(base, depth)))
+                subscripts.insert(0, subscript)
+            subscripts = [offset, *subscripts[: len(subscripts) - node.type.rank]]
+            match base:
+                case Op("address", (inner,)) if offset == ZERO:
+                    form, outer, subscripts = *_label(inner), subscripts[1:]
+                case Op("address", (inner,)):
+                    form, outer = _label(inner)
+                    form = f"(&{form})"
+                case Variable(name, reference=True):
+                    form, outer, subscripts = name, [], subscripts[1:]
+                case _:
+                    form, outer = _label(base)
+            return form + "[%ld]" * len(subscripts), [*outer, *subscripts]
+    return describe(node).replace("%", "%%"), []
