@@ -94,6 +94,8 @@ def _remarks(region: Measured) -> Iterator[str]:
         yield region.detail
     for reason, count in region.declined.items():
         yield f"the original ran {'once' if count == 1 else f'{count} times'}, because {reason}"
+    if region.compared > region.passed:
+        yield f"{region.compared - region.passed} of those were compared with every threshold at 0"
     if region.compared and region.paths and not set(region.paths) & set(region.routines):
         yield f"even with every threshold at 0, the work went to: {', '.join(region.paths)}"
 

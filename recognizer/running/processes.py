@@ -50,7 +50,8 @@ class Launcher:
         if ending is None:
             return None
         subject = "the build" if self.stage == "build" else "the program"
-        return Trouble(self.stage, ending[0], f"{subject} {ending[1]}", _last_lines(list(tail)))
+        output = _telling_lines(b"".join(list(tail)), self.stage == "build")
+        return Trouble(self.stage, ending[0], f"{subject} {ending[1]}", output)
 
     def _wait(
         self, process: subprocess.Popen[bytes]
@@ -105,6 +106,9 @@ def _kill_session(leader: int) -> None:
             os.killpg(group, signal.SIGKILL)
 
 
-def _last_lines(chunks: Sequence[bytes]) -> str:
-    lines = b"".join(chunks).decode(errors="replace").splitlines()[-_LINES_KEPT:]
-    return "\n".join(line[:_LONGEST_LINE] for line in lines)
+def _telling_lines(output: bytes, is_build: bool) -> str:
+    """The last ones, or those from a compiler's first error, of which the rest may only follow."""
+    lines = output.decode(errors="replace").splitlines()
+    errors = [at for at, line in enumerate(lines) if is_build and "error: " in line]
+    first = max(min([len(lines) - _LINES_KEPT, *errors]), 0)
+    return "\n".join(line[:_LONGEST_LINE] for line in lines[first : first + _LINES_KEPT])

@@ -54,11 +54,11 @@ class Trouble:
     kind: Literal["exit", "crash", "time-limit", "interrupt"]
     message: str
     output: str
-    """The last lines that it printed."""
+    """The lines of its output that tell most."""
 
     def __str__(self) -> str:
         lines = [f"    {line}" for line in self.output.splitlines()]
-        return "\n".join([self.message + "; its output ends:" * bool(lines), *lines])
+        return "\n".join([self.message + "; it printed:" * bool(lines), *lines])
 
 
 @dataclass(frozen=True)

@@ -129,6 +129,8 @@ class Tracer(Printer):
         role: _Role = "STORAGE"
         if owner_of(place) in self._own or base in self._made:
             role = "TRACE_ONLY"
+        elif owner_of(place) in self._nest.scratch:
+            role = "DEAD"
         elif isinstance(place, Variable):
             role = "LIVE" if place in self._nest.live else "DEAD"
         name = describe_array(base or place)

@@ -1,0 +1,181 @@
+"""`recognize verify` and `transform --only-faster`, as a user runs them."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from recognizer.cli.commands import recognize
+from recognizer.measured import Measurements
+from tests.programs import ROOT
+
+HERE = Path(__file__).parent
+WRONG = {
+    "swapped transpose": (
+        "common/cblas.j2",
+        "CblasNoTrans : CblasTrans{% endmacro",
+        "CblasTrans : CblasNoTrans{% endmacro",
+        "c[0] is ",
+    ),
+    "lost beta": (
+        "common/gemm_routine.c.j2",
+        "    if (c.cols == 1)",
+        "    beta = 1;\n    if (c.cols == 1)",
+        "144 elements differ",
+    ),
+    "off by one": ("common/cblas.j2", '"(int)%s.cols" % x', '"(int)%s.cols - 1" % x', "sum is "),
+    "missing copy back": (
+        "cublas/transfer.c.j2",
+        "if (ok && operands[i].staged)",
+        "if (0)",
+        "c[0] is ",
+    ),
+    "write out of range": (
+        "common/gemm_routine.c.j2",
+        "{% filter c_indent %}",
+        "    ((double *)c.at)[c.rows] = 7;\n{% filter c_indent %}",
+        "wrote out of range, 1 element after c[11], from ",
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def in_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("hard.c", "products.c", "steps.cpp"):
+        shutil.copy(HERE / name, name)
+
+
+@pytest.fixture
+def verify(libraries):
+    """A new process, since one that has loaded Prolog is slow to start workers."""
+
+    def run(line):
+        stand_in = shlex.join(libraries["cuda"])
+        words = [*shlex.split(line), *(["--link", stand_in] if "--target cu" in line else [])]
+        settings = {"PYTHONPATH": str(ROOT), "NVCC": f"g++ -x c++ {stand_in}"}
+        command = [sys.executable, "-m", "recognizer", "verify", "-o", "results.json", *words]
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
+
+
+def regions():
+    return {
+        each["function"]: each for each in json.loads(Path("results.json").read_text())["regions"]
+    }
+
+
+def spoil(name, right, wrong):
+    text = (ROOT / "repository" / name).read_text()
+    assert right in text
+    Path("wrong", name).parent.mkdir(parents=True)
+    Path("wrong", name).write_text(text.replace(right, wrong))
+
+
+@pytest.mark.parametrize("fault", WRONG)
+def test_a_wrong_template_is_caught(verify, fault):
+    name, right, wrong, said = WRONG[fault]
+    spoil(name, right, wrong)
+    target = "cublas" if name.startswith("cublas") else "cblas"
+    done = verify(f"products.c --target {target} --repository wrong")
+    assert done.returncode == 1, done.stderr
+    assert said in done.stdout
+
+
+def test_right_rewrites_raise_no_alarm(verify):
+    done = verify("hard.c")
+    assert done.returncode == 0, done.stdout + done.stderr
+    found = regions()
+    assert found.pop("never_called")["detail"] == "it never ran"
+    assert {each["status"] for each in found.values()} == {"verified"}
+    assert set(found) >= {"cancelling", "partial_sums", "overlapping", "row_table", "solve"}
+    assert found["cancelling"]["largest_error"] >= 1
+    assert found["cancelling"]["calls"] == found["cancelling"]["compared"] == 150
+    assert found["overlapping"]["declined"] == {"c overlaps b": 1}
+    assert "the original ran once, because c overlaps b" in done.stdout
+
+
+@pytest.mark.parametrize("target", ["cuda", "opencl", "openmp"])
+def test_holds_and_templates(verify, target, monkeypatch):
+    monkeypatch.setenv("RECOGNIZE_MIN_WORK", "0")
+    done = verify(f"steps.cpp --target {target}")
+    assert done.returncode == 0, done.stdout + done.stderr
+    counts = {name: (each["status"], each["passed"]) for name, each in regions().items()}
+    assert counts == {"relax": ("verified", 6), "energy": ("verified", 2)}
+
+
+def test_a_hold_that_never_copies_back_is_caught(verify):
+    end = "    recognize_held.repeats = 0;"
+    spoil("common/device/hold.c.j2", f"    recognize_come_home();\n{end}", end)
+    done = verify("steps.cpp --target cuda --repository wrong --only steps.cpp:9")
+    assert done.returncode == 1, done.stderr
+    assert "next[249] is 0 where the original gives 0.333" in done.stdout
+
+
+def test_a_crash_leaves_what_was_gathered(verify):
+    done = verify("products.c --args crash --first 2")
+    assert done.returncode == 2
+    assert "the program crashed" in done.stderr
+    update, dot = regions().values()
+    assert (update["status"], update["calls"], update["compared"]) == ("verified", 3, 2)
+    assert dot["status"] == "unverified"
+
+
+def test_a_project_with_a_header_keeps_only_what_is_faster(verify):
+    source = Path("products.c").read_text()
+    start, end = source.index("void update"), source.index("double dot")
+    Path("p").mkdir()
+    Path("p/update.h").write_text(f"static {source[start:end]}")
+    Path("p/main.c").write_text(f'{source[:start]}#include "update.h"\n{source[end:]}')
+    Path("p/Makefile").write_text("main: main.c update.h\n\t$(CC) -O2 -Werror main.c -o main\n")
+    done = verify("p --build 'make -C p' --run p/main")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert sorted(os.listdir("p")) == ["Makefile", "main.c", "update.h"]  # noqa: PTH208
+    assert [each["status"] for each in regions().values()] == ["verified"] * 2
+
+    results = Measurements.load("results.json")
+    timed = (
+        replace(each, original_seconds=1, replacement_seconds=2 if each.function == "dot" else 0.5)
+        for each in results.regions
+    )
+    Path("results.json").write_text(replace(results, regions=tuple(timed)).to_json())
+    done = transform("p --diff")
+    assert "recognize_dgemm(" in done.stdout
+    assert "recognize_ddot(" not in done.stdout
+    assert "[not-faster]: its measured speed-up is 0.50" in done.stderr
+    assert "measured with --target cblas" in transform("p/main.c --target openmp").stderr
+
+    Path("p/update.h").write_text(f"\nstatic {source[start:end]}")
+    done = transform("p/main.c")
+    assert done.exit_code == 2
+    assert "update.h: the results are not for this file" in done.stderr
+
+
+def transform(line):
+    words = ["transform", "--only-faster", "results.json", *line.split()]
+    return CliRunner().invoke(recognize, words, catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("{", "not JSON"),
+        ("[]", "not the results"),
+        ('{"version": 1, "matches": []}', "not the results"),
+        ('{"version": 2}', "expected version 1, found 2"),
+    ],
+)
+def test_other_files_are_no_results(text, said):
+    Path("results.json").write_text(text)
+    done = transform("products.c")
+    assert (done.exit_code, said in done.stderr) == (2, True)
