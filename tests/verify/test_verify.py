@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -90,6 +91,17 @@ def test_a_wrong_template_is_caught(verify, fault):
     done = verify(f"products.c --target {target} --repository wrong")
     assert done.returncode == 1, done.stderr
     assert said in done.stdout
+
+
+def test_no_unit_takes_a_name_of_the_trials():
+    def names(files):
+        return {name for file in files for name in re.findall(r"recognize_\w+", file.read_text())}
+
+    every = set(ROOT.glob("repository/*/**/*.j2"))
+    own = set(ROOT.glob("repository/common/verify/*.j2"))
+    wrappers = {file for file in every - own if "profile" not in file.parts}
+    borrowed = "customized device_lock flush held hold let_go logging min_work shared"
+    assert names(own) & names(wrappers) <= {f"recognize_{name}" for name in borrowed.split()}
 
 
 def test_right_rewrites_raise_no_alarm(verify):
