@@ -15,7 +15,7 @@ from recognizer.project.database import read_database
 from recognizer.project.includes import IncludeGuesser
 from recognizer.text import code_only
 
-_SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
+SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
 _LOOP = re.compile(rb"\b(?:for|while)\s*\((?!\s*0\s*\))|inner_product|accumulate")
 _CXX_WORD = re.compile(rb"^\s*(?:namespace|template\s*<|class\s+\w+\s*[:{])|\bstd::", re.M)
 
@@ -166,7 +166,7 @@ def _code_of(file: Path) -> bytes:
 
 
 def _is_source(file: Path) -> bool:
-    return file.suffix in _SOURCES and not markers.is_support_file(file)
+    return file.suffix in SOURCES and not markers.is_support_file(file)
 
 
 def _is_excluded(path: str, patterns: Sequence[str]) -> bool:

@@ -1,0 +1,67 @@
+"""A project's views as one HTML file that needs nothing else."""
+
+import base64
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from recognizer.files import shown
+from recognizer.options import Options, Verdict
+from recognizer.project.inputs import Input
+from recognizer.project.jobs import Outcome
+from recognizer.project.workers import Failure, Workers
+from recognizer.survey import Survey
+from recognizer.web.comparison import compare
+from recognizer.web.render import STATIC, render
+from recognizer.web.view import FileView, NestView, nests_of
+
+
+@dataclass(frozen=True)
+class _Describe:
+    """The nests behind the verdicts, for some of the files that a build reads."""
+
+    options: Options
+    verdicts: Mapping[str, tuple[Verdict, ...]]
+
+    def __call__(self, survey: Survey) -> dict[str, tuple[NestView, ...]]:
+        paths = {shown(path): path for path in survey.program.texts}
+        return {
+            file: nests_of(survey.focused(paths[file]), file, verdicts, self.options)
+            for file, verdicts in self.verdicts.items()
+        }
+
+
+def as_html(outcome: Outcome, options: Options, workers: Workers) -> str:
+    files, failures = _views(outcome, options, workers)
+    script = (STATIC / "view.js").read_text("utf-8")
+    return render(
+        "report",
+        files=files,
+        ranked=sorted((n for each in files for n in each.nests), key=lambda nest: -nest.work),
+        analysed=list(outcome.files),
+        failures=[*outcome.failures, *failures],
+        options=options,
+        style="".join((STATIC / name).read_text("utf-8") for name in ("view.css", "report.css")),
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _views(
+    outcome: Outcome, options: Options, workers: Workers
+) -> tuple[list[FileView], list[Failure]]:
+    asked: dict[Input, dict[str, tuple[Verdict, ...]]] = defaultdict(dict)
+    for file, done in outcome.files.items():
+        if done.verdicts:
+            asked[outcome.readers[file]][file] = done.verdicts
+    found = workers.run_each({build: _Describe(options, asked[build]) for build in asked})
+    views = [
+        FileView(file, nests, compare(done.original, done.text, file))
+        for result in found.values()
+        if not isinstance(result, Failure)
+        for file, nests in result.items()
+        for done in [outcome.files[file]]
+    ]
+    failures = [result for result in found.values() if isinstance(result, Failure)]
+    return sorted(views, key=lambda view: view.file), failures
