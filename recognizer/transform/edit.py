@@ -1,7 +1,7 @@
 """One region's new bytes, the support that they need, and what to tell the user."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import prod
 
 from recognizer import text as lexer
@@ -40,6 +40,7 @@ _HELPERS = {
 """The units that guards and operands call on, by how the names that each declares begin."""
 _LEAST_WORK_THAT_GAINS = 4096
 ALIAS_REMEDY = "`restrict` or --assume no-alias would remove the overlap test"
+Versions = Sequence[tuple[Region, Sequence[Replacement]]]
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ class Edit:
     is_call: bool = False
     instances: tuple[tuple[str, str], ...] = ()
     """In a template, the test of each instance that has new code, and that code."""
+    versions: Versions = field(default=(), compare=False, repr=False)
+    """What the text was made from, for each reading of the region."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +151,7 @@ def edit_for(
         hold=_hold(readings, live, style, templates, survey),
         is_call=True,
         instances=instance_codes(written),
+        versions=[(r.region, written[r.region.function.instance or ""]) for r in readings],
     )
 
 
