@@ -1,5 +1,6 @@
 """The group of commands, and what holds for them all."""
 
+import io
 import os
 import signal
 import sys
@@ -8,7 +9,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, reading, serve, transform
+from recognizer.cli import machine, reading, serve, transform, verify
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
@@ -58,6 +59,7 @@ for _command in (
     reading.report,
     reading.explain,
     transform.transform,
+    verify.verify,
     serve.serve,
     machine.flags,
     machine.doctor,
@@ -68,4 +70,6 @@ add_folder_options(recognize)
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
-    recognize()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names may be in any encoding
+    recognize(prog_name="recognize")

@@ -15,7 +15,7 @@ from recognizer.reasons import Refused
 from recognizer.rewriting import kernel_files
 from recognizer.rewriting.choose import Chooser
 from recognizer.rewriting.kernel_files import section
-from recognizer.rewriting.selection import place_of
+from recognizer.rewriting.selection import check_measured, place_of
 from recognizer.rewriting.sites import Editor
 from recognizer.rewriting.splicing import Spliced, earlier_units, native, spliced
 from recognizer.survey import Survey
@@ -57,6 +57,7 @@ def check_options(options: Options) -> None:
         place_of(place)
     for goal in options.concept:
         engine().concept(goal)
+    check_measured(options)
 
 
 def rewrite_files(
@@ -70,6 +71,13 @@ def rewrite_files(
 
 def rewrite_file(survey: Survey, options: Options, taken: frozenset[str], shared: bool) -> Done:
     """`taken` names the project's functions. With `shared`, it has one support file."""
+    return edit_file(survey, options, taken, shared)[0]
+
+
+def edit_file(
+    survey: Survey, options: Options, taken: frozenset[str], shared: bool
+) -> tuple[Done, Sequence[Edit]]:
+    """As `rewrite_file`, with the edits that were made, in order."""
     if options.matches and survey.digest not in options.matches.sources.values():
         raise RecognizeError(
             f"{survey.path}: the saved matches are not for this file as it is now, with its "
@@ -83,7 +91,7 @@ def rewrite_file(survey: Survey, options: Options, taken: frozenset[str], shared
     except _NeedsOwnFile:
         done = writer.finish(chooser, separate=True)
     calls = frozenset(templates.symbols(done.units))
-    return replace(done, defines=survey.program.names().functions, calls=calls)
+    return replace(done, defines=survey.program.names().functions, calls=calls), writer.edits
 
 
 def assemble(
@@ -131,6 +139,7 @@ def errors_with(survey: Survey, texts: Mapping[str, bytes], options: Options) ->
 
 class _Writer:
     def __init__(self, survey: Survey, options: Options, templates: Templates) -> None:
+        self.edits: Sequence[Edit] = ()
         self._survey = survey
         self._options = options
         self._templates = templates
@@ -144,6 +153,7 @@ class _Writer:
         raw = self._survey.raw
         while True:
             choice = chooser.choose()
+            self.edits = choice.edits
             if not choice.edits:
                 return Done(raw, raw, choice.verdicts)
             new = self._edited(choice.edits, separate)
