@@ -1,37 +1,20 @@
-"""Answering the page's questions, one at a time, in a process that has everything loaded.
+"""Answering the page's questions, one at a time, from what it may read."""
 
-Prolog and libclang can crash or hang. Then that one question fails, and another process starts.
-"""
-
-import gc
-import multiprocessing
 import os
-import resource
-import signal
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-
-from pebble import ProcessPool
 
 from recognizer.errors import RecognizeError
-from recognizer.options import Options
 from recognizer.project.includes import IncludeGuesser
-from recognizer.project.workers import failure_of
-from recognizer.resources import Folders, adopt, folders
-from recognizer.web.answer import Answer, Question, answer
+from recognizer.web.answer import Answer, Question
 from recognizer.web.confinement import confine
-from recognizer.web.examples import EXAMPLES
+from recognizer.web.worker import Worker
 from recognizer.web.workspace import Workspace, check_name
 
-MOST_SECONDS = 120
-_MOST_BYTES = 4 << 30
-_QUESTIONS_PER_PROCESS = 500
-"""Its caches grow a little with each."""
 _NOT_FOUND = (
     "' file not found. The page reads only the served folder, your uploads and the system's "
     "headers: upload the header, or name its folder with -I"
@@ -48,10 +31,7 @@ class Analyst:
         self.confinement = confine(self.workspace, scratch / "overlay.json")
         self._built = built
         self._lock = threading.Lock()
-        context: Any = multiprocessing.get_context("spawn")
-        arguments = [self.workspace.folder, folders()]
-        self._pool: Any = ProcessPool(1, _QUESTIONS_PER_PROCESS, _prepare, arguments, context)
-        self._pool.schedule(os.getpid)  # the pool starts with its first task
+        self.worker = Worker(self.workspace.folder)
         self.workspace.update({})
 
     def ask(self, question: Question, sent: Mapping[str, bytes]) -> Answer:
@@ -63,16 +43,10 @@ class Analyst:
             if question.file not in places:
                 raise RecognizeError(f"{question.file}: No such file in the served folder")
             flags = (*self._project_flags(question.file, places, typed), *typed)
-            arguments = [replace(question, flags=flags), self.confinement.arguments]
-            task = self._pool.schedule(answer, arguments, timeout=MOST_SECONDS)
-            if error := task.exception():
-                raise RecognizeError(self._reworded(failure_of(error, MOST_SECONDS)))
-            result: Answer = task.result()
-            return result
-
-    def close(self) -> None:
-        self._pool.stop()
-        self._pool.join()
+            try:
+                return self.worker.ask(replace(question, flags=flags), self.confinement.arguments)
+            except RecognizeError as error:
+                raise RecognizeError(self._reworded(str(error))) from None
 
     def _project_flags(
         self, file: str, places: Mapping[str, Path], typed: Sequence[str]
@@ -105,7 +79,7 @@ def analyst_of(root: Path | None, built: Mapping[Path, Sequence[str]]) -> Iterat
         try:
             yield analyst
         finally:
-            analyst.close()
+            analyst.worker.close()
 
 
 def _real(path: Path) -> Path | None:
@@ -113,22 +87,3 @@ def _real(path: Path) -> Path | None:
         return Path(os.path.realpath(path, strict=True))
     except (OSError, ValueError):
         return None
-
-
-def _prepare(folder: Path, rules: Folders) -> None:
-    adopt(rules)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
-    threading.Thread(target=_end_with_server, daemon=True).start()
-    with suppress(ValueError, OSError):  # a few macros can expand to more than any memory
-        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.chdir(folder)
-    with suppress(Exception):  # it only warms up; a question will report what is wrong
-        answer(Question(os.fspath(EXAMPLES[0].path), (), Options()), ())
-    gc.freeze()
-
-
-def _end_with_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(1)

@@ -4,6 +4,7 @@ import base64
 import ctypes
 import io
 import json
+import multiprocessing
 import os
 import select
 import shlex
@@ -16,7 +17,7 @@ from pathlib import Path
 import pytest
 
 import recognizer
-from recognizer.web import analyst
+from recognizer.web import analyst, worker
 from recognizer.web.answer import Question
 from recognizer.web.examples import EXAMPLES
 from recognizer.web.server import MOST_BYTES
@@ -204,13 +205,17 @@ def test_a_crash_or_a_hang_costs_one_question(monkeypatch):
     doubling = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(60))
     endless = f"#define M0\n{doubling}M60".encode()
     question = Question("a.c", (), recognizer.Options())
+    others = set(multiprocessing.active_children())
     with analyst.analyst_of(None, {}) as asked:
         with pytest.raises(recognizer.RecognizeError, match=r"crashed|cannot be parsed$"):
             asked.ask(question, {"a.c": b"#pragma clang __debug crash"})
         with monkeypatch.context() as patch:
-            patch.setattr(analyst, "MOST_SECONDS", 1)
+            patch.setattr(worker, "MOST_SECONDS", 1)
             with pytest.raises(recognizer.RecognizeError, match="took more than 1 s"):
                 asked.ask(question, {"a.c": endless})
+        assert "no loops" in asked.ask(question, {"a.c": b""}).nests
+        (idle,) = set(multiprocessing.active_children()) - others
+        idle.kill()
         assert "no loops" in asked.ask(question, {"a.c": b""}).nests
 
 
