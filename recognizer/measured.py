@@ -11,6 +11,7 @@ from recognizer.errors import RecognizeError
 FORMAT = 1
 LEAST_SPEEDUP = 1.05
 """A smaller gain is within the noise of a measurement."""
+_UNITS = (("s", 1.0), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +81,11 @@ class Measurements:
             raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
         except (KeyError, TypeError, ValueError):
             raise RecognizeError(f"{path}: not the results of `recognize verify`") from None
+
+
+def duration(seconds: float) -> str:
+    name, unit = next((each for each in _UNITS if seconds >= each[1]), _UNITS[-1])
+    return f"{seconds / unit:.{0 if seconds >= 100 * unit else 1}f} {name}"
 
 
 def _measurements(saved: dict[str, Any]) -> Measurements:

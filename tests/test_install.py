@@ -57,10 +57,14 @@ def test_query_and_transform(tmp_path, package):
     uv(*install, name, cwd=tmp_path)
     shutil.rmtree(project)
     shutil.copy(ROOT / "examples" / "matmul.c", tmp_path)
+    (tmp_path / "pickle.py").write_text("raise SystemExit('the project was imported')")
     recognize = tmp_path / "venv" / "bin" / "recognize"
 
     tree = run(recognize, "query", "matmul.c", "matrix_matrix_r", cwd=tmp_path)
     assert "matrix_matrix_product" in tree
+    assert tree == run(
+        recognize, "query", ".", "--exclude", "venv", "matrix_matrix_r", cwd=tmp_path
+    )
     for target, routine in (("cblas", "cblas_dgemm("), ("cublas", "cublasDgemm(")):
         assert routine in run(recognize, "transform", "matmul.c", "--target", target, cwd=tmp_path)
     if package is wheel:

@@ -12,7 +12,7 @@ from recognizer.cli.running import program_options
 from recognizer.cli.shared import rewriting_options
 from recognizer.errors import RecognizeError
 from recognizer.files import write_all
-from recognizer.measured import Measured, Measurements
+from recognizer.measured import Measured, Measurements, duration
 from recognizer.running import Program
 from recognizer.verify.program import verify as verified
 
@@ -20,7 +20,6 @@ _TIMES = ("original", "rewritten", "speed-up")
 _HEADS = ("region", "routine", "result", "calls", "guard passed", "largest error", *_TIMES)
 _LEFT_ALIGNED = 3
 _COLOURS = {"verified": "green", "unverified": "yellow", "mismatch": "red"}
-_UNITS = (("s", 1.0), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9))
 
 
 @click.command()
@@ -79,7 +78,7 @@ def _row(region: Measured) -> tuple[str, ...]:
         str(region.calls),
         f"{region.passed} of {region.tested}" if region.tested else "-",
         f"{region.largest_error:.2g}" if region.compared else "-",
-        *(_duration(each) if region.speedup else "-" for each in times),
+        *(duration(each) if region.speedup else "-" for each in times),
         f"{region.speedup:.2f}" if region.speedup else "-",
     )
 
@@ -98,8 +97,3 @@ def _remarks(region: Measured) -> Iterator[str]:
         yield f"{region.compared - region.passed} of those were compared with every threshold at 0"
     if region.compared and region.paths and not set(region.paths) & set(region.routines):
         yield f"even with every threshold at 0, the work went to: {', '.join(region.paths)}"
-
-
-def _duration(seconds: float) -> str:
-    name, unit = next((each for each in _UNITS if seconds >= each[1]), _UNITS[-1])
-    return f"{seconds / unit:.{0 if seconds >= 100 * unit else 1}f} {name}"

@@ -7,11 +7,13 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, as_completed
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
+from recognizer.environment import variables_set
 from recognizer.errors import RecognizeError
 from recognizer.matches import digest
 from recognizer.project.cache import Cache, Digests, digests
@@ -65,16 +67,23 @@ class Workers:
         count = min(self.count or os.cpu_count() or 1, len(jobs))
         # A process that has loaded Prolog cannot be forked.
         context: Any = multiprocessing.get_context("spawn" if "pyswip" in sys.modules else "fork")
-        pool: Any = ProcessPool(count, initializer=_start, initargs=[folders()], context=context)
+        with safe_imports():
+            pool: Any = ProcessPool(count, 0, _start, [folders()], context)
         earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
-            tasks = {pool.schedule(_work, [jobs[i], i], timeout=_MOST_SECONDS): i for i in jobs}
-            for task in as_completed(tasks):
-                yield tasks[task], *_outcome(task, tasks[task].path)
+            with safe_imports():
+                tasks = {pool.schedule(_work, [jobs[i], i], timeout=_MOST_SECONDS): i for i in jobs}
+                for task in as_completed(tasks):
+                    yield tasks[task], *_outcome(task, tasks[task].path)
         finally:
             pool.stop()
             pool.join()
             signal.signal(signal.SIGINT, earlier)
+
+
+def safe_imports() -> AbstractContextManager[None]:
+    """A new Python would import from the working folder first, and so run the project's code."""
+    return variables_set(PYTHONSAFEPATH="1")
 
 
 def _start(chosen: Folders) -> None:

@@ -1,15 +1,15 @@
 """The embedded SWI-Prolog, with the rules and the plans loaded."""
 
 import json
-import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from recognizer.environment import variables_set
 from recognizer.errors import RecognizeError, unknown_name
 from recognizer.files import shown
 from recognizer.limits import Budget, TooComplex
@@ -49,19 +49,9 @@ class Plan:
     arguments: dict[str, Any]
 
 
-@contextmanager
-def _without_user_settings() -> Iterator[None]:
+def _without_user_settings() -> AbstractContextManager[None]:
     """Prolog would load the user's `init.pl` as it starts."""
-    saved = {name: os.environ.get(name) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS")}
-    os.environ.update(dict.fromkeys(saved, str(RULES)))
-    try:
-        yield
-    finally:
-        for name, value in saved.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
+    return variables_set(HOME=str(RULES), XDG_CONFIG_HOME=str(RULES), XDG_CONFIG_DIRS=str(RULES))
 
 
 class _Withheld(Exception):

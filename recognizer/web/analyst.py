@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from recognizer.errors import RecognizeError
 from recognizer.project.includes import IncludeGuesser
+from recognizer.project.workers import safe_imports
 from recognizer.web.answer import Answer, Question
 from recognizer.web.confinement import confine
 from recognizer.web.worker import Worker
@@ -74,7 +75,7 @@ class Analyst:
 
 @contextmanager
 def analyst_of(root: Path | None, built: Mapping[Path, Sequence[str]]) -> Iterator[Analyst]:
-    with TemporaryDirectory(prefix="recognize-") as scratch:
+    with TemporaryDirectory(prefix="recognize-") as scratch, safe_imports():
         analyst = Analyst(Path(scratch).resolve(), root, built)
         try:
             yield analyst

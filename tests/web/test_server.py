@@ -110,6 +110,9 @@ def test_source_cannot_reach_outside(server, home, path):
             assert "' file not found. The page reads only" in server.ask("a.c", {"a.c": text})
         embedded = f'char bytes[] = {{\n#embed "{path}"\n}};'
         assert "a.c:2: " in server.ask("a.c", {"a.c": embedded})
+        building = "#pragma clang module build m\n{}\n#pragma clang module endbuild\n"
+        for text in (f'extern module x "{path}"', f'module m {{ header "{path}" }}'):
+            assert "SECRET" not in str(server.ask("a.c", {"a.c": building.format(text)}))
         harmless = f"""#if __has_include("{path}") || __has_include(<{path}>)
             #error it exists
             #endif
