@@ -12,12 +12,13 @@ from bench.commands import command_costs
 from bench.generated import comparable, print_loops
 from bench.markdown import heading, row
 from bench.page import print_page
+from bench.profiling import print_profiling
 from bench.programs import BenchError
 from bench.sweep import print_worst, sweep, write_csv
 from bench.table import print_table
 
 _FOLDER = HERE.parent / "build" / "bench"
-_PARTS = ("table", "sweep", "loops", "commands", "page")
+_PARTS = ("table", "sweep", "loops", "commands", "page", "profile")
 
 
 def _build(chosen: Sequence[Kernel], *, peers: bool) -> tuple[list[Built], list[str]]:
@@ -87,6 +88,8 @@ def main(names: list[str]) -> int:
             shortfalls += _sweep(driver, builds)
     if "loops" in parts:
         shortfalls += print_loops(build_driver(_FOLDER), chosen_loops or comparable(), _FOLDER)
+    if "profile" in parts:
+        shortfalls += print_profiling(_FOLDER)
     print("", *shortfalls or ["Every goal is met."], sep="\n")
     return 1 if shortfalls else 0
 

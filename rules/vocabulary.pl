@@ -9,7 +9,8 @@
               vocabulary/positions,
               vocabulary/domains,
               vocabulary/order,
-              vocabulary/choices
+              vocabulary/choices,
+              vocabulary/observations
             ]).
 
 %!  concept(?Name, ?Goal, ?Roles) is nondet.

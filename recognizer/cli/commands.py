@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, reading, serve, transform, verify
+from recognizer.cli import machine, profile, reading, serve, transform, verify
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
@@ -60,6 +60,7 @@ for _command in (
     reading.explain,
     transform.transform,
     verify.verify,
+    profile.profile,
     serve.serve,
     machine.flags,
     machine.doctor,

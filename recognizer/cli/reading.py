@@ -7,6 +7,7 @@ import click
 
 import recognizer
 from recognizer.cli import presentation, reports
+from recognizer.cli.profile import profile_option
 from recognizer.cli.projects import Tree, database_option, tell_failures, tree_options
 from recognizer.cli.shared import (
     assume_option,
@@ -20,6 +21,7 @@ from recognizer.cli.shared import (
 )
 from recognizer.errors import RecognizeError
 from recognizer.explain import explain as explanation
+from recognizer.profile.results import Profile
 from recognizer.project.jobs import query_project
 from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import check_options
@@ -31,8 +33,11 @@ from recognizer.survey import survey_of
 @paths_argument
 @click.argument("goal")
 @click.option("--format", "form", type=click.Choice(["text", "json", "prolog"]), default="text")
+@profile_option
 @tree_options
-def query(files: tuple[str, ...], goal: str, form: str, tree: Tree) -> None:
+def query(
+    files: tuple[str, ...], goal: str, form: str, profile: Profile | None, tree: Tree
+) -> None:
     """Print the concept tree of each match of GOAL, such as matrix_matrix_r."""
     if tree.is_project(files):
         inputs = tree.inputs(files, compiler_flags())
@@ -72,11 +77,18 @@ def facts(file: str, database: str | None) -> None:
     "--format", "form", type=click.Choice(["text", "json", "sarif", "html"]), default="text"
 )
 @click.option("--check", is_flag=True, help="Exit 1 if something could be rewritten.")
+@profile_option
 @tree_options
 def report(
-    files: tuple[str, ...], form: str, check: bool, assume: tuple[str, ...], tree: Tree, **rest: Any
+    files: tuple[str, ...],
+    form: str,
+    check: bool,
+    assume: tuple[str, ...],
+    profile: Profile | None,
+    tree: Tree,
+    **rest: Any,
 ) -> None:
-    """List each nest with its concept and verdict, largest work first."""
+    """List each nest with its concept and verdict, largest work or longest time first."""
     options = recognizer.Options(assume=frozenset(assume), **rest)
     outcome = outcome_of(files, options, tree)
     if form == "html":
@@ -84,9 +96,9 @@ def report(
 
         click.echo(as_html(outcome, options, tree.workers).encode())
     elif form == "text":
-        click.echo("\n".join(reports.text(outcome)))
+        click.echo("\n".join(reports.text(outcome, profile)))
     else:
-        click.echo(reports.as_json(outcome) if form == "json" else reports.as_sarif(outcome))
+        click.echo((reports.as_json if form == "json" else reports.as_sarif)(outcome, profile))
     if not outcome.files:
         raise RecognizeError("no file could be analysed")
     sys.exit(check and any(each.status != "refused" for each in outcome.verdicts))

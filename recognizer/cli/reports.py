@@ -11,21 +11,36 @@ from urllib.parse import quote
 import click
 
 from recognizer.cli.presentation import failure_line, verdict_line
+from recognizer.files import shown
 from recognizer.options import Verdict
+from recognizer.profile.results import Profile
 from recognizer.project.jobs import Outcome
 
 FORMAT = 1
 _COLOURS = {"proved": "green", "guarded": "cyan"}
 
 
-def ranked(outcome: Outcome) -> list[Verdict]:
-    return sorted(outcome.verdicts, key=lambda each: (-each.work, each.file, each.line))
+def ranked(outcome: Outcome, profile: Profile | None) -> list[Verdict]:
+    def rank(each: Verdict) -> tuple[float, int, str, int]:
+        return -_measured(each, profile).get("seconds", 0), -each.work, each.file, each.line
+
+    return sorted(outcome.verdicts, key=rank)
 
 
-def text(outcome: Outcome) -> Iterator[str]:
-    verdicts = ranked(outcome)
+def _measured(verdict: Verdict, profile: Profile | None) -> dict[str, float]:
+    """A loop has the time of its whole nest."""
+    if profile is None:
+        return {}
+    nest = profile.nest_at(shown(verdict.file), verdict.line)
+    return {"seconds": nest.seconds if nest else 0.0, "share": nest.share if nest else 0.0}
+
+
+def text(outcome: Outcome, profile: Profile | None = None) -> Iterator[str]:
+    verdicts = ranked(outcome, profile)
     for verdict in verdicts:
-        yield click.style(verdict_line(verdict), fg=_COLOURS.get(verdict.status))
+        share = _measured(verdict, profile).get("share")
+        margin = "" if share is None else f"{share:6.1%}  " if share else f"{'-':>6}  "
+        yield margin + click.style(verdict_line(verdict), fg=_COLOURS.get(verdict.status))
     yield from map(failure_line, outcome.failures)
     counts = {
         "files": len(outcome.files),
@@ -38,15 +53,16 @@ def text(outcome: Outcome) -> Iterator[str]:
     yield ", ".join(f"{name}: {count}" for name, count in counts.items())
 
 
-def as_json(outcome: Outcome) -> str:
-    nests, failures = map(asdict, ranked(outcome)), map(asdict, outcome.failures)
+def as_json(outcome: Outcome, profile: Profile | None = None) -> str:
+    nests = (asdict(each) | _measured(each, profile) for each in ranked(outcome, profile))
+    failures = map(asdict, outcome.failures)
     found = {"files": list(outcome.files), "nests": list(nests), "failures": list(failures)}
     return json.dumps({"version": FORMAT, **found}, indent=2)
 
 
-def as_sarif(outcome: Outcome) -> str:
+def as_sarif(outcome: Outcome, profile: Profile | None = None) -> str:
     """A rule is a concept that can be rewritten, or a reason for leaving a nest alone."""
-    results = list(map(_result, ranked(outcome)))
+    results = [_result(each, _measured(each, profile)) for each in ranked(outcome, profile)]
     rules = [{"id": name} for name in sorted({each["ruleId"] for each in results})]
     failures = [
         {"level": "error", "message": {"text": each.message}, "locations": [_location(each.file)]}
@@ -62,14 +78,14 @@ def as_sarif(outcome: Outcome) -> str:
     return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _result(verdict: Verdict) -> dict[str, Any]:
+def _result(verdict: Verdict, measured: dict[str, float]) -> dict[str, Any]:
     said = verdict_line(verdict).removeprefix(f"{verdict.file}:{verdict.line}: ")
     return {
         "ruleId": verdict.code or verdict.concepts[0],
         "level": "warning" if verdict.worthwhile else "note",
         "message": {"text": said},
         "locations": [_location(verdict.file, region={"startLine": verdict.line})],
-        "properties": {"status": verdict.status, "work": verdict.work},
+        "properties": {"status": verdict.status, "work": verdict.work, **measured},
     }
 
 

@@ -45,10 +45,12 @@ class Dependence:
     source_variable: str | None
     source_line: int | None
     """Of the earlier access, if that is a write."""
-    count: int
-    shortest: int | None
-    longest: int | None
-    distances: tuple[Bin, ...]
+    in_call: bool
+    """Whether either access is made by a function that the loop calls."""
+    count: int = 0
+    shortest: int | None = None
+    longest: int | None = None
+    distances: tuple[Bin, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +72,7 @@ class Strides:
     """How many bytes the accesses moved from one iteration of a loop to the next."""
 
     loop: int
+    """Its place among the nest's loops, from 0."""
     bytes: tuple[Bin, ...]
 
 
@@ -113,6 +116,7 @@ class Nest:
     critical_path: int | None = None
     parallelism: float | None = None
     thread_loop: int | None = None
+    """The place among `loops` of the one that neighbouring threads would take."""
     arrays: tuple[Array, ...] = ()
     advice: tuple[Advice, ...] = ()
 
@@ -127,6 +131,11 @@ class Profile:
     """How a build or a run went wrong. The rest is what was gathered until then."""
     sources: Mapping[str, str]
     """The SHA-256 of each file."""
+
+    def nest_at(self, file: str, line: int) -> Nest | None:
+        """The innermost one around a line; a lambda may put one nest inside another."""
+        around = (n for n in self.nests if n.file == file and n.line <= line <= n.end_line)
+        return max(around, key=lambda nest: nest.line, default=None)
 
     def to_json(self) -> str:
         return json.dumps({"version": FORMAT, **asdict(self)}, indent=2)

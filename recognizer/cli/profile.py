@@ -1,0 +1,80 @@
+"""The command `profile`."""
+
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import wraps
+from typing import Any
+
+import click
+
+import recognizer
+from recognizer.cli.profile_text import text
+from recognizer.cli.projects import Tree
+from recognizer.cli.running import program_options
+from recognizer.cli.shared import assume_option
+from recognizer.files import write_all
+from recognizer.profile.facts import as_prolog, observing
+from recognizer.profile.results import Profile
+from recognizer.rewriting.output import check_options
+from recognizer.running import Program
+
+_FORMATS: dict[str, Callable[[Profile], str]] = {
+    "text": lambda found: "\n".join(text(found)),
+    "json": Profile.to_json,
+    "prolog": as_prolog,
+}
+
+
+def profile_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command a `Profile` or None, and the rules its observations."""
+
+    @click.option("--profile", "saved", metavar="FILE", help="Use what `profile -o` has measured.")
+    @wraps(command)
+    def with_profile(saved: str | None, **rest: Any) -> None:
+        found = None if saved is None else Profile.load(saved)
+        with observing(found) if found else nullcontext():
+            command(profile=found, **rest)
+
+    return with_profile
+
+
+@click.command()
+@program_options
+@click.option(
+    "--hot",
+    type=click.FloatRange(0, 100),
+    default=1.0,
+    show_default=True,
+    metavar="PERCENT",
+    help="Track the nests that take this share of the time; 100 tracks none.",
+)
+@click.option(
+    "--target", default="cblas,openmp", show_default=True, help="What the advice has in mind."
+)
+@assume_option
+@click.option("--format", "form", type=click.Choice([*_FORMATS]), default="text")
+@click.option("-o", "--output", type=click.Path(dir_okay=False), help="Also save the JSON here.")
+def profile(
+    program: Program,
+    tree: Tree,
+    hot: float,
+    target: str,
+    assume: tuple[str, ...],
+    form: str,
+    output: str | None,
+) -> None:
+    """Run a copy of the program, and say which loops matter and what they depend on."""
+    from recognizer.profile.passes import profile as measure  # slow to load
+
+    options = recognizer.Options(target=target, assume=frozenset(assume))
+    check_options(options)
+    found = measure(program, options, hot, tree.workers)
+    click.echo(_FORMATS[form](found))
+    for note in found.notes:
+        click.echo(f"note: {note}", err=True)
+    for problem in found.problems:
+        click.echo(f"recognize: error: {problem}", err=True)
+    if output and (found.nests or not found.problems):
+        write_all({output: f"{found.to_json()}\n".encode()})
+    sys.exit(2 if found.problems else 0)

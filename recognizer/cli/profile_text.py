@@ -1,0 +1,141 @@
+"""A profile as text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import click
+
+from recognizer.profile.results import Array, Bin, Dependence, Loop, Nest, Profile
+
+_MOST_COLD_NESTS = 10
+_MOST_ROWS = 8
+_COLOURS = {"transform": "green", "directive": "cyan"}
+
+
+def text(profile: Profile) -> Iterator[str]:
+    if not profile.nests:
+        yield "No loop ran."
+        return
+    tracked = [each for each in profile.nests if each.tracking != "none" or each.advice]
+    cold = [each for each in profile.nests if each not in tracked]
+    yield f"The run took {duration(profile.seconds)}.\n"
+    listed = [each for each in profile.nests if each not in cold[_MOST_COLD_NESTS:]]
+    yield from _table(("share", "own", "time", "runs", "trips", "nest"), [*map(_timed, listed)], 5)
+    if len(cold) > _MOST_COLD_NESTS:
+        yield f"and {len(cold) - _MOST_COLD_NESTS} more"
+    for nest in profile.nests:
+        if nest in tracked or nest.share >= 0.01:
+            yield ""
+            yield from _details(nest)
+    advised = [(nest, each) for nest in profile.nests for each in nest.advice]
+    yield from ["\nAdvice, by share of the time:"] * bool(advised)
+    for nest, each in advised:
+        kind = click.style(f"[{each.kind}]", fg=_COLOURS.get(each.kind))
+        yield f"{nest.share:6.1%}  {nest.file}:{each.line}: {kind} {each.text}"
+
+
+def duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
+    return f"{seconds * scale:.1f} {unit}"
+
+
+def _timed(nest: Nest) -> tuple[str, ...]:
+    """The trips are those along the path to the busiest loop."""
+    busiest = max(nest.loops, key=lambda each: (each.trips or 0, each.depth))
+    path = {each.depth: each for each in nest.loops[: nest.loops.index(busiest) + 1]}
+    return (
+        f"{nest.share:.1%}",
+        f"{nest.own_share:.1%}",
+        duration(nest.seconds),
+        f"{nest.loops[0].executions:,}",
+        " x ".join(_trips(path[depth]) for depth in range(busiest.depth + 1)),
+        f"{nest.file}:{nest.line} in {nest.function}",
+    )
+
+
+def _trips(loop: Loop) -> str:
+    return "?" if loop.trips is None else f"{loop.trips / loop.executions:,.0f}"
+
+
+def _details(nest: Nest) -> Iterator[str]:
+    yield click.style(f"{nest.file}:{nest.line} in {nest.function}", bold=True)
+    if nest.note:
+        yield f"  {'partly' if nest.tracking == 'partial' else 'not'} tracked: {nest.note}"
+    if nest.parallelism:
+        yield (
+            f"  {nest.iterations:,} iterations, {nest.critical_path:,} on the critical path: "
+            f"parallelism {nest.parallelism:,.1f}"
+        )
+    for loop in nest.loops if nest.tracking != "none" else ():
+        yield from (f"{'  ' * (loop.depth + 1)}{line}" for line in _loop(loop))
+    if nest.arrays:
+        along = nest.thread_loop
+        threads = "" if along is None else f"threads on {nest.loops[along].line}"
+        heads = "reads", "writes", "bytes", "reuse", "array", threads, "strides by line"
+        rows = [_array(each, nest) for each in nest.arrays[:_MOST_ROWS]]
+        yield from (f"  {line}" for line in _table(heads, rows, 4))
+
+
+def _loop(loop: Loop) -> Iterator[str]:
+    head = f"loop at line {loop.line}"
+    if loop.trips is not None:
+        is_even = loop.trips == (loop.most_trips or 0) * loop.executions
+        head += f", {_trips(loop)} trips" + ("" if is_even else f" (at most {loop.most_trips:,})")
+    if loop.dependences is None:
+        yield f"{head}: {'not tracked' if loop.executions else 'never ran'}"
+        return
+    yield f"{head}: {'carried' if loop.dependences else 'carried no dependence'}"
+    groups = defaultdict(list)
+    for each in loop.dependences:
+        groups[each.kind, each.variable].append(each)
+    for (kind, variable), group in list(groups.items())[:_MOST_ROWS]:
+        lines = ", ".join(map(str, sorted({each.line for each in group})))
+        count = sum(each.count for each in group)
+        yield f"  - {kind} on {variable} (line {lines}), {_distances(group)}, {count:,} times"
+    if len(groups) > _MOST_ROWS:
+        yield f"  - and {len(groups) - _MOST_ROWS} more"
+    if loop.unseen and not loop.depth:
+        yield f"  not seen into: {', '.join(loop.unseen[:_MOST_ROWS])}"
+
+
+def _distances(group: Sequence[Dependence]) -> str:
+    values = {bin.value for each in group for bin in each.distances}
+    known = sorted(filter(None, values))
+    if None not in values and len(known) <= 3:
+        return f"distance {', '.join(map(str, known))}"
+    shortest = min(filter(None, (each.shortest for each in group)), default=None)
+    longest = [each.longest or 0 for each in group]
+    if shortest is None:
+        return "distance unknown"
+    return f"distance {shortest} " + (f"to {max(longest)}" if all(longest) else "or more")
+
+
+def _array(array: Array, nest: Nest) -> tuple[str, ...]:
+    strides = (
+        f"{nest.loops[each.loop].line}: {_stride(each.bytes, array)}" for each in array.strides
+    )
+    counts = (f"{each:,}" for each in (array.reads, array.writes, array.footprint))
+    return *counts, f"{array.reuse:,.1f}", array.name, array.coalescing or "", "; ".join(strides)
+
+
+def _stride(bins: Sequence[Bin], array: Array) -> str:
+    """In elements, those that a tenth of the steps or more take."""
+    total = sum(each.count for each in bins)
+    shown = [
+        ("other" if each.value is None else f"{each.value / (array.element_bytes or 1):.12g}")
+        + (f" ({100 * each.count // total}%)" if each.count < total else "")
+        for each in bins
+        if each.count * 10 >= total
+    ]
+    return ", ".join(shown)
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[str]], numbers: int) -> Iterator[str]:
+    """The first few columns hold numbers."""
+    widths = [max(map(len, column)) for column in zip(heads, *rows, strict=True)]
+    for row in (heads, *rows):
+        cells = (
+            cell.rjust(width) if at < numbers else cell.ljust(width)
+            for at, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        yield "  ".join(cells).rstrip()

@@ -1,0 +1,194 @@
+"""What to do about a nest, from what was seen and what static analysis says."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from recognizer.ir.statements import Span
+from recognizer.options import Verdict
+from recognizer.profile.outline import Shape
+from recognizer.profile.results import Advice, AdviceKind, Array, Coalescing, Dependence, Loop, Nest
+from recognizer.profile.study import THREADS, Analysed
+
+_CONSTANT_MEMORY_BYTES = 64 << 10
+_LEAST_REUSE = 4
+_MOST_OF_THE_STRIDES = 0.9
+_ENDS = ("transform", "directive", "threaded")
+"""After such advice on a loop, the loops inside it need none."""
+
+
+@dataclass(frozen=True)
+class Adviser:
+    analysed: Mapping[Span, Analysed]
+    verdicts: Sequence[Verdict]
+    target: str
+
+    def advised(self, nest: Nest, shape: Shape) -> Nest:
+        loops = {each.span: loop for (each, _), loop in zip(shape.loops(), nest.loops, strict=True)}
+        free = [at for at, (span, loop) in enumerate(loops.items()) if self._is_free(loop, span)]
+        nest = _with_threads(nest, free)
+        advice = (*self._inward(nest, shape, loops), *_on_memory(nest, free))
+        return replace(nest, advice=advice)
+
+    def _inward(self, nest: Nest, shape: Shape, loops: Mapping[Span, Loop]) -> Iterator[Advice]:
+        found = self._on_loop(nest, shape, loops[shape.span])
+        if found:
+            yield Advice(kind=found[0], line=shape.span.line, text=found[1])
+        for each in shape.inner if not found or found[0] not in _ENDS else ():
+            yield from self._inward(nest, each, loops)
+
+    def _is_free(self, loop: Loop, span: Span) -> bool:
+        return _has_repeated(loop) and not self._hindrances(loop, span)
+
+    def _hindrances(self, loop: Loop, span: Span) -> list[Dependence]:
+        """The dependences that would remain if each thread had its copies and its partial sums."""
+        copied = self.analysed[span].vouched.copied
+        return [
+            each
+            for each in loop.dependences or ()
+            if each.in_call
+            or each.variable not in copied
+            or each.source_variable not in (None, each.variable)
+        ]
+
+    def _on_loop(self, nest: Nest, shape: Shape, loop: Loop) -> tuple[AdviceKind, str] | None:
+        place = shape.span.file, shape.span.line
+        for verdict in self.verdicts:
+            if (verdict.file, verdict.line) == place and verdict.status != "refused":
+                return "transform", self._rewritten(verdict) + self._doubt(
+                    verdict, loop, shape.span
+                )
+        if shape.is_threaded:
+            return "threaded", "a pragma already shares its iterations"
+        if shape.span not in self.analysed or not _has_repeated(loop):
+            return None
+        analysed = self.analysed[shape.span]
+        hindrances = self._hindrances(loop, shape.span)
+        counters = analysed.watched.counters
+        if data := [d for d in hindrances if (d.source_variable or d.variable) not in counters]:
+            return _carried(data, analysed)
+        if hindrances:
+            return "independent", f"its iterations share only the counter {_names(hindrances)}"
+        if analysed.plain.refusal is None:
+            return "transform", f"`transform --target {THREADS}` can share it among threads"
+        return _independent(nest, loop, analysed)
+
+    def _doubt(self, verdict: Verdict, loop: Loop, span: Span) -> str:
+        """Whether this run has shown what the guard tests for."""
+        if verdict.status != "guarded" or span not in self.analysed:
+            return ""
+        found = self._hindrances(loop, span)
+        if self.analysed[span].plain.refusal:  # a routine may have dependences of its own
+            found = [each for each in found if each.source_variable not in (None, each.variable)]
+        doubt = f"; but here it carried a dependence on {_names(found)}, so its guard may fail"
+        return doubt if found else ""
+
+    def _rewritten(self, verdict: Verdict) -> str:
+        pairs = zip(verdict.concepts, verdict.routines, strict=True)
+        calls = ", ".join(f"{concept} -> {routine}" for concept, routine in pairs)
+        gain = "" if verdict.worthwhile else "; it gains nothing at this size"
+        return f"`transform --target {self.target}` rewrites it: {calls}{gain}"
+
+
+def _has_repeated(loop: Loop) -> bool:
+    """Whether it was tracked, and had a chance to carry a dependence."""
+    return loop.dependences is not None and (bool(loop.dependences) or (loop.most_trips or 0) > 1)
+
+
+def _independent(nest: Nest, loop: Loop, analysed: Analysed) -> tuple[AdviceKind, str]:
+    seen = "it was independent on this run"
+    if loop.dependences:
+        seen += f" (each thread can have its own {_names(loop.dependences)})"
+    if loop.unseen:
+        return "independent", f"{seen}, but the tracking does not see into {_few(loop.unseen)}"
+    if nest.tracking != "complete":
+        return "independent", f"{seen}, but only a part of the run was tracked"
+    if refusal := analysed.vouched.refusal:
+        return "independent", f"{seen}, but even a directive would not help: {refusal}"
+    return "directive", (
+        f"{seen}, but static analysis refuses it: {analysed.plain.refusal}. If no input can make "
+        f"it otherwise, put `/* recognize: parallel */` before it and use `--target {THREADS}`. "
+        "One run is no proof."
+    )
+
+
+def _carried(found: Sequence[Dependence], analysed: Analysed) -> tuple[AdviceKind, str]:
+    true = [each for each in found if each.kind == "true"]
+    chained = [each for each in true if not {each.line, each.source_line} <= analysed.sums]
+    if chained:
+        nearest = min(filter(None, (each.shortest for each in chained)), default=None)
+        apart = f", at a distance of {nearest} or more" if nearest else ""
+        return (
+            "sequential",
+            f"an iteration reads what an earlier one wrote to {_names(chained)}{apart}",
+        )
+    if true:
+        return "accumulation", (
+            f"its iterations add to the same elements of {_names(true)}; threads would need "
+            "partial sums or atomic additions"
+        )
+    return "reused-storage", (
+        f"no value passes between its iterations, but they overwrite {_names(found)}; threads "
+        "would need a second copy, or one each"
+    )
+
+
+def _names(dependences: Iterable[Dependence]) -> str:
+    return _few(list(dict.fromkeys(each.variable for each in dependences)))
+
+
+def _few(items: Sequence[str]) -> str:
+    return ", ".join(items[:3]) + (f" and {len(items) - 3} more" if len(items) > 3 else "")
+
+
+def _with_threads(nest: Nest, free: Sequence[int]) -> Nest:
+    """As in a kernel, neighbouring threads take the independent loop that moves least.
+
+    A loop that only sums is taken if there is no other.
+    """
+
+    def merit(place: int) -> tuple[bool, int, int]:
+        loop = nest.loops[place]
+        sums = any(each.kind == "true" for each in loop.dependences or ())
+        good = (a for a in nest.arrays if _along(a, place) in ("coalesced", "broadcast"))
+        return not sums, sum(each.reads + each.writes for each in good), loop.depth
+
+    if not free or not nest.arrays:
+        return nest
+    place = max(free, key=merit)
+    arrays = tuple(replace(each, coalescing=_along(each, place)) for each in nest.arrays)
+    return replace(nest, thread_loop=place, arrays=arrays)
+
+
+def _along(array: Array, place: int) -> Coalescing | None:
+    bins = next((each.bytes for each in array.strides if each.loop == place), ())
+    if not bins:
+        return None
+    most = _MOST_OF_THE_STRIDES * sum(each.count for each in bins)
+    known = {each.value: each.count for each in bins if each.value is not None}
+    if known.get(0, 0) >= most:
+        return "broadcast"
+    if sum(count for bytes, count in known.items() if abs(bytes) <= array.element_bytes) >= most:
+        return "coalesced"
+    return "strided" if sum(sorted(known.values())[-2:]) >= most else "irregular"
+
+
+def _on_memory(nest: Nest, free: Sequence[int]) -> Iterator[Advice]:
+    """For arrays that are only read. Reuse counts if threads share it, and not time steps."""
+    fixed = {at: each for at, each in enumerate(nest.loops) if at not in free}
+    for array in (each for each in nest.arrays if not each.writes and each.coalescing):
+        again = (_mean_trips(e) for at, e in fixed.items() if _along(array, at) == "broadcast")
+        reuse = array.reuse / max(again, default=1)
+        size = f"{array.footprint:,} bytes, each read {reuse:,.0f} times"
+        line = nest.loops[nest.thread_loop or 0].line
+        if reuse < _LEAST_REUSE:
+            continue
+        if array.coalescing == "broadcast" and array.footprint <= _CONSTANT_MEMORY_BYTES:
+            text = f"{array.name} suits constant memory: {size}, by neighbouring threads at once"
+            yield Advice(kind="constant-memory", line=line, text=text)
+        elif array.coalescing != "irregular" or array.footprint <= _CONSTANT_MEMORY_BYTES // 2:
+            text = f"{array.name} suits shared memory: {size}, by different threads"
+            yield Advice(kind="shared-memory", line=line, text=text)
+
+
+def _mean_trips(loop: Loop) -> float:
+    return max((loop.trips or 0) / max(loop.executions, 1), 1)

@@ -1,0 +1,143 @@
+"""What the user calls the memory that an instruction accesses, from the token that it came from.
+
+Compilers point at a bracket, an operator or a name of the expression, each by its own habits. So a
+name is a label for people; whether two accesses met is decided by their addresses alone.
+"""
+
+import re
+
+UNKNOWN = "?"
+TOKEN = re.compile(rb"\w+|->|::|\+\+|--|<<=|>>=|[-+*/%&|^<>=!]=|\S")
+_ASSIGNS = re.compile(r"([-+*/%&|^]|<<|>>)?=")
+_JOINS = (".", "->", "::")
+_CLOSERS = {")": "(", "]": "["}
+_COPIES = ("memcpy", "memmove")
+_TAKE_MEMORY = (*_COPIES, "memset", "free", "realloc")
+
+
+def name_at(tokens: list[str], at: int, *, writes: bool, moves: bool, rank: int) -> str:
+    """The tokens start with a `;` and end with two. `moves` says whether the address does.
+
+    `rank` counts the like accesses from this token that came earlier.
+    """
+    token, follows_operand = tokens[at], _ends_operand(tokens[at - 1])
+    if _ASSIGNS.fullmatch(token):
+        sides = [_left(tokens, at - 1)] * (writes or token != "=")
+        return _path(tokens, sides[0] if sides else _operand(tokens, at + 1))
+    if token in _CLOSERS or token.isidentifier():
+        start = _left(tokens, at)
+    elif follows_operand and token in ("[", "(", "++", "--", *_JOINS):
+        start = _left(tokens, at - 1)
+    elif follows_operand:
+        return _either(tokens, at, moves, rank)
+    else:
+        start = _operand(tokens, at)
+    start += 2 * (tokens[start : start + 2] == ["std", "::"])
+    if tokens[start] in _COPIES and not writes:
+        return _path(tokens, _operand(tokens, _next_argument(tokens, start + 2)))
+    return _path(tokens, start)
+
+
+def _either(tokens: list[str], at: int, moves: bool, rank: int) -> str:
+    """A variable or a reference has no place of its own, so its load has that of the operator."""
+    left, right = _left(tokens, at - 1), _operand(tokens, at + 1)
+    in_product = tokens[left - 1] in ("*", "/") and _ends_operand(tokens[left - 2])
+    named = [each for each in (left, right)[in_product:] if tokens[each].isidentifier()]
+    likely = [each for each in named if _is_indexed(tokens, each) == moves] or named
+    names = list(dict.fromkeys(_path(tokens, each) for each in likely)) or [UNKNOWN]
+    return names[rank % len(names)] if moves else " or ".join(names)
+
+
+def _is_indexed(tokens: list[str], at: int) -> bool:
+    while tokens[at + 1] in _JOINS and tokens[at + 2].isidentifier():
+        at += 2
+    return tokens[at + 1] in ("[", "(")
+
+
+def through_call(name: str, tokens: list[str], at: int) -> str:
+    """The name of what an inlined accessor reaches, as its caller would spell it."""
+    if tokens[at] in ("[", "(") and _ends_operand(tokens[at - 1]):
+        at -= 1
+    start = _left(tokens, at)
+    member = re.search(r"(->|\.).*", name)
+    if tokens[start + 1] == "(" and member:
+        return _path(tokens, _operand(tokens, start + 2)) + member[0]
+    is_method = tokens[start + 1] in (".", "->", "[") or tokens[at] in _CLOSERS
+    owner = _path(tokens, start, takes_argument=False)
+    return f"{owner}.{name.removeprefix('this->')}" if is_method and owner != UNKNOWN else name
+
+
+def _ends_operand(token: str) -> bool:
+    return token in _CLOSERS or ((token[0].isalnum() or token[0] == "_") and token != "return")
+
+
+def _left(tokens: list[str], at: int) -> int:
+    """The first name of the postfix expression that holds the token."""
+    while at > 0:
+        if tokens[at] in _CLOSERS:
+            at = _partner(tokens, at, -1)
+            if at == 0 or not _ends_operand(tokens[at - 1]) or _is_header(tokens, at - 1):
+                return _operand(tokens, at)
+            at -= 1
+        elif tokens[at] in ("++", "--"):
+            at -= 1
+        elif tokens[at - 1] in _JOINS and at > 1:
+            at -= 2
+        else:
+            break
+    return at
+
+
+def _is_header(tokens: list[str], at: int) -> bool:
+    """Whether the token ends what a statement follows, as in `if (x) (*p)[i] = 0`."""
+    word = tokens[_partner(tokens, at, -1) - 1] if tokens[at] == ")" else tokens[at]
+    return word in ("if", "for", "while", "else") or word.startswith("RECOGNIZE_")
+
+
+def _operand(tokens: list[str], at: int) -> int:
+    """The first name from here on, past prefix operators, parentheses and casts."""
+    while tokens[at] in ("*", "&", "(", "++", "--", "-", "!"):
+        end = _partner(tokens, at, 1) if tokens[at] == "(" else at
+        is_cast = end > at and tokens[end - 1] == "*"
+        at = end + 1 if is_cast else at + 1
+    return at
+
+
+def _next_argument(tokens: list[str], at: int) -> int:
+    while tokens[at] not in (",", ";"):
+        at = _partner(tokens, at, 1) + 1 if tokens[at] in ("(", "[") else at + 1
+    return at + (tokens[at] == ",")
+
+
+def _partner(tokens: list[str], at: int, way: int) -> int:
+    """The bracket that matches, or the end of what is known."""
+    depth = 0
+    while 0 < at < len(tokens) - 2:
+        depth += (tokens[at] in _CLOSERS.values()) - (tokens[at] in _CLOSERS)
+        if depth == 0:
+            break
+        at += way
+    return at
+
+
+def _path(tokens: list[str], at: int, takes_argument: bool = True) -> str:
+    """`m->rows` for `m->rows[i][j]`, and `body.x` for `body[i].x`."""
+    if not tokens[at].isidentifier():
+        return UNKNOWN
+    name, at = tokens[at], at + 1
+    if tokens[at] == "(" and takes_argument:
+        first = _operand(tokens, at + 1)
+        if name in _TAKE_MEMORY or tokens[first + 1] == "[":
+            return _path(tokens, first)
+        arguments = tokens[at : _partner(tokens, at, 1)]
+        if name.isupper() and tokens[first].isidentifier() and arguments.count(",") > 1:
+            return f"{name}({_path(tokens, first)})"
+    while True:
+        if tokens[at] in ("[", "("):
+            at = _partner(tokens, at, 1) + 1
+        elif tokens[at] in _JOINS and tokens[at + 1].isidentifier():
+            is_call = tokens[at + 2] == "(" and tokens[at] != "::"
+            name += "" if is_call else tokens[at] + tokens[at + 1]
+            at += 2
+        else:
+            return name.removeprefix("this->")

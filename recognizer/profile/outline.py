@@ -1,0 +1,188 @@
+"""The loops of a file, and the places in its text where marks can go."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from recognizer import text as lexer
+from recognizer.files import shown
+from recognizer.ir.expressions import Call, Unknown
+from recognizer.ir.statements import Function, Repeat, Span, expressions, outermost_loops
+from recognizer.survey import Survey
+from recognizer.transform.region import File, Region
+
+_THREADS = re.compile(rb"#\s*pragma\s+omp\b|\b_Pragma\b")
+_OBSTACLES = {
+    rb"\bgoto\s*\*": "its function has a computed goto",
+    rb"\bco_(await|yield)\b": "its function is a coroutine",
+    rb"#\s*pragma\s+(omp\s+(declare\s+)?target|acc)\b": "its function offloads to a device",
+    rb"\A[^{]*(?i:const_?(expr|eval))": "its function may have to run as the program is built",
+}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One loop in the text. Loops that an OpenMP pragma collapses count as one."""
+
+    span: Span
+    function: str
+    start: int
+    """Where its pragmas begin."""
+    body: tuple[int, int] | None
+    """None if a macro hides it."""
+    is_threaded: bool
+    """Whether a pragma may give its iterations to several threads or lanes."""
+    has_threads: bool
+    """The same, or whether there is such a pragma inside."""
+    calls: bool
+    """Whether it may run other nests."""
+    inner: tuple["Shape", ...]
+
+    def loops(self, depth: int = 0) -> Iterator[tuple["Shape", int]]:
+        yield self, depth
+        for each in self.inner:
+            yield from each.loops(depth + 1)
+
+
+@dataclass(frozen=True)
+class Outline:
+    texts: Mapping[str, bytes]
+    nests: tuple[Shape, ...]
+    unmarked: tuple[tuple[Span, str], ...]
+    """The loops that can hold no marks, and why."""
+
+
+@dataclass(frozen=True)
+class Outliner:
+    """The job for one file."""
+
+    def __call__(self, survey: Survey) -> Outline:
+        program = survey.written
+        reader = _Reader({path: File(replace(program, path=path)) for path in program.texts})
+        nests = {
+            shape.span: shape
+            for function in program.functions
+            for loop in outermost_loops(function.body)
+            for shape in reader.shapes(function, loop)
+        }
+        texts = {shown(path): text for path, text in program.texts.items()}
+        texts[shown(survey.path)] = survey.raw
+        return Outline(texts, tuple(nests.values()), tuple(reader.unmarked.items()))
+
+
+def named(span: Span) -> Span:
+    """The span, under the one name that its file has however it was included."""
+    return replace(span, file=shown(span.file))
+
+
+def is_constant_expression(code: bytes, function: Function) -> bool:
+    return bool(re.search(list(_OBSTACLES)[-1], code[function.span.start : function.span.end]))
+
+
+class _Reader:
+    def __init__(self, files: Mapping[str, File]) -> None:
+        self._files = files
+        self.unmarked: dict[Span, str] = {}
+
+    def shapes(self, function: Function, loop: Repeat) -> list[Shape]:
+        """The loop, or else those inside it that can be marked."""
+        if loop.span.file not in self._files or loop.is_wrapper:
+            return []
+        region = Region(self._files[loop.span.file], function, loop)
+        if why := _obstacle(region):
+            self.unmarked[named(loop.span)] = why
+            return self._inner(function, loop)
+        code, start = region.file.code, _start(region)
+        hides_pragma = start < region.start
+        last = _last_collapsed(loop, 99 if hides_pragma else region.bound_loops)
+        body = _body(code, last)
+        inner = self._inner(function, last) if body else []
+        is_threaded = hides_pragma or bool(_THREADS.search(code, start, loop.span.start))
+        has_threads = is_threaded or bool(_THREADS.search(code, start, loop.span.end))
+        has_threads |= bool(region.identifiers & region.file.program.pragma_macros)
+        calls = any(
+            isinstance(node, Unknown) or (isinstance(node, Call) and not node.pure)
+            for node in expressions((loop,))
+        )
+        threads = is_threaded, has_threads
+        return [Shape(named(loop.span), function.name, start, body, *threads, calls, tuple(inner))]
+
+    def _inner(self, function: Function, loop: Repeat) -> list[Shape]:
+        inside = (each for each in outermost_loops(loop.body) if each.span.start > loop.span.start)
+        return [shape for each in inside for shape in self.shapes(function, each)]
+
+
+def _obstacle(region: Region) -> str | None:
+    code, span, home = region.file.code, region.loop.span, region.function.span
+    own = code[span.start : span.end]
+    if not region.loop.separable or not own.endswith((b";", b"}", b")")):
+        return "it shares a macro with other statements"
+    for pattern, why in _OBSTACLES.items():
+        if re.search(pattern, code[home.start : home.end]):
+            return why
+    targets = re.findall(
+        rb"\bgoto\s+(\w+)", code[home.start : span.start] + code[span.end : home.end]
+    )
+    first = re.search(rb"\b(switch|case)\b", own)
+    if (first and first[1] == b"case") or {*targets} & {*re.findall(rb"(\w+)\s*:", own)}:
+        return "a jump leads into it"
+    if not _is_balanced(code, span.start, span.end):
+        return "a preprocessor conditional holds only a part of it"
+    return None
+
+
+def _is_balanced(code: bytes, start: int, end: int) -> bool:
+    depth = 0
+    for each in lexer.directives(code, start, end):
+        if depth == 0 and each.keyword.startswith(("el", "endif")):
+            return False
+        depth += each.keyword.startswith("if") - (each.keyword == "endif")
+    return depth == 0
+
+
+def _start(region: Region) -> int:
+    """A pragma may also be an operator, or a macro for one."""
+    code, start = region.file.code, region.start
+    line = code.rfind(b"\n", 0, max(len(code[:start].rstrip()) - 1, 0)) + 1
+    found = re.search(rb"(\w+)\s*(\([^;{}]*\))?\s*\Z", code[line:start])
+    if found is None or code[line:start].lstrip().startswith(b"#"):
+        return start
+    is_pragma = found[1].decode() in {"_Pragma", *region.file.program.pragma_macros}
+    return line + found.start() if is_pragma else start
+
+
+def _last_collapsed(loop: Repeat, count: int) -> Repeat:
+    match loop.body:
+        case (Repeat() as only,) if count > 1:
+            return _last_collapsed(only, count - 1)
+    return loop
+
+
+def _body(code: bytes, loop: Repeat) -> tuple[int, int] | None:
+    """The header is a keyword or a macro, with what follows it in parentheses."""
+    span = loop.span
+    head = re.compile(rb"(\w+)\s*(\()?").match(code, span.start)
+    if head is None:
+        return None
+    if head[1] == b"do":
+        ends = [
+            each.start() for each in re.compile(rb"\bwhile\b").finditer(code, head.end(1), span.end)
+        ]
+        is_last = ends and not code[_closing(code, ends[-1]) : span.end].strip(b"; \t\r\n")
+        found = (head.end(1), ends[-1]) if is_last else None
+    else:
+        found = _closing(code, head.end(1)) if head[2] else head.end(1), span.end
+        written = [each.span.start for each in loop.body if each.span != span]
+        is_hidden = not loop.tests_first or not written or min(written) < found[0]
+        found = None if head[1] not in (b"for", b"while") and is_hidden else found
+    return found if found and _is_balanced(code, *found) else None
+
+
+def _closing(code: bytes, start: int) -> int:
+    """Just after the parenthesis that closes the next one."""
+    depth = 0
+    for each in re.compile(rb"[()]").finditer(code, start):
+        depth += 1 if each[0] == b"(" else -1
+        if depth == 0:
+            return each.end()
+    return len(code)

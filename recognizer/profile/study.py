@@ -1,0 +1,157 @@
+"""What static analysis says of the hot loops, for their marks and for the advice."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from recognizer import text as lexer
+from recognizer.analysis.dependence import accumulates
+from recognizer.files import shown
+from recognizer.ir.expressions import Expr, Variable
+from recognizer.ir.nest import Opaque
+from recognizer.ir.spelling import describe_array
+from recognizer.ir.statements import Function, Repeat, Span
+from recognizer.limits import TooComplex, excess
+from recognizer.normalize.sums import owner_of
+from recognizer.options import Options, Verdict
+from recognizer.parallel.legality import Parallel
+from recognizer.profile.calls import Reach, callees, reach
+from recognizer.profile.outline import is_constant_expression, named
+from recognizer.profile.variables import Birth, Watched, births, watched
+from recognizer.project.jobs import Rewrite
+from recognizer.reasons import Refused
+from recognizer.rewriting.sites import Editor
+from recognizer.survey import Site, Survey, inner_sites, survey_of
+from recognizer.transform.support import templates_of
+
+THREADS = "openmp"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What the target `openmp` makes of a loop."""
+
+    refusal: str | None
+    copied: frozenset[str] = frozenset()
+    """The variables of which each thread would have its own, and that nothing else can reach."""
+
+
+@dataclass(frozen=True)
+class Analysed:
+    watched: Watched
+    reach: Reach
+    sums: frozenset[int]
+    """The lines that write only what the loop does nothing with but add to."""
+    plain: Trial
+    vouched: Trial
+    """With the directive `parallel`."""
+
+
+@dataclass(frozen=True)
+class Study:
+    loops: Mapping[Span, Analysed]
+    births: frozenset[Birth]
+    verdicts: tuple[Verdict, ...]
+
+
+@dataclass(frozen=True)
+class Studier:
+    """The job for one file."""
+
+    loops: tuple[Span, ...]
+    options: Options
+
+    def __call__(self, survey: Survey) -> Study:
+        trusting = survey_of(survey.path, survey.flags)
+        homes: dict[str, set[int]] = defaultdict(set)
+        for function in survey.written.functions:
+            if any(map(named(function.span).contains, self.loops)):
+                homes[function.span.file].add(function.span.start)
+        loops: dict[Span, Analysed] = {}
+        verdicts: list[Verdict] = []
+        reached: list[Function] = []
+        for file, starts in homes.items():
+            view, vouched = survey.focused(file, starts), trusting.focused(file, starts)
+            trusted = self._sites(vouched)
+            for span, site in self._sites(view).items():
+                vouched.directives.assume(trusted[span][0][1], "parallel")
+                loops[span] = _analysed(view, site, _trial(vouched, trusted[span]))
+            verdicts += [
+                replace(v, file=shown(v.file)) for v in Rewrite(self.options)(view).verdicts
+            ]
+            for function in view.written.functions:
+                reached += [function, *callees(function.body, view.written)]
+        return Study(loops, frozenset(_births(survey, reached)), tuple(verdicts))
+
+    def _sites(self, survey: Survey) -> dict[Span, Site]:
+        def inward(sites: list[Site]) -> Iterator[Site]:
+            for site in sites:
+                yield from inward(inner_sites(site))
+                yield site  # last, as a loop inside it may have come from the same macro
+
+        found = {named(site[0][1].span): site for site in inward(survey.nests())}
+        return {span: found[span] for span in self.loops if span in found}
+
+
+_code = lru_cache(maxsize=32)(lexer.code_only)
+
+
+def _analysed(survey: Survey, site: Site, vouched: Trial) -> Analysed:
+    readings = [survey.in_the_text(*each) for each in site]
+    function, loop = readings[0]
+    return Analysed(
+        watched(
+            function, loop, survey.liveness(function), _code(survey.written.texts[survey.path])
+        ),
+        reach(tuple(each for _, each in readings), survey.written),
+        _sums(survey, *site[0]),
+        _trial(survey, site),
+        vouched,
+    )
+
+
+def _births(survey: Survey, functions: Iterable[Function]) -> Iterator[Birth]:
+    for function in {each.key: each for each in functions}.values():
+        code = _code(survey.written.texts.get(function.span.file, b""))
+        if code and not is_constant_expression(code, function):
+            for found in births(function, survey.liveness(function), code):
+                yield Birth(shown(function.span.file), *found)
+
+
+def _sums(survey: Survey, function: Function, loop: Repeat) -> frozenset[int]:
+    try:
+        memory = survey.written_facts(function, loop).dependences.memory
+    except (Refused, TooComplex, RecursionError):
+        return frozenset()
+    summed = {s for s in memory.written if all(map(accumulates, memory.by_storage[s]))}
+    writes = [each for each in memory.accesses if each.writes]
+    sums, others = (
+        {each.node.span.line for each in writes if (each.storage in summed) == wanted}
+        for wanted in (True, False)
+    )
+    return frozenset(sums - others)
+
+
+def _trial(survey: Survey, site: Site) -> Trial:
+    editor = Editor(survey, Options(target=THREADS), templates_of(THREADS), frozenset())
+    try:
+        editor.threads(site, 0, [])
+        return Trial(None, frozenset.intersection(*map(_copied, editor.shares(site))))
+    except Refused as refusal:
+        return Trial(f"{refusal.detail} [{refusal.code}]")
+    except (TooComplex, RecursionError) as error:
+        return Trial(f"{excess(error)} [too-complex]")
+
+
+def _copied(parallel: Parallel) -> frozenset[str]:
+    """An unknown call would still use the original of a global or of an element."""
+    places: list[Expr] = [*parallel.private, *parallel.reductions, *parallel.nest.tracked]
+    if any(isinstance(node, Opaque) for node in parallel.facts.contexts):
+        places = [p for p in places if isinstance(p, Variable) and p.storage != "global"]
+    names = {each.name for each in places if isinstance(each, Variable)}
+    others: set[str] = set()
+    for access in parallel.memory.accesses:
+        is_copied = access.place in places or owner_of(access.place) in places
+        (names if is_copied else others).add(describe_array(access.base))
+    return frozenset(names - others)
