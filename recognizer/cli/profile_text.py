@@ -28,10 +28,11 @@ def text(profile: Profile) -> Iterator[str]:
             yield ""
             yield from _details(nest)
     advised = [(nest, each) for nest in profile.nests for each in nest.advice]
+    advised.sort(key=lambda pair: -pair[1].share)
     yield from ["\nAdvice, by share of the time:"] * bool(advised)
     for nest, each in advised:
         kind = click.style(f"[{each.kind}]", fg=_COLOURS.get(each.kind))
-        yield f"{nest.share:6.1%}  {nest.file}:{each.line}: {kind} {each.text}"
+        yield f"{each.share:6.1%}  {nest.file}:{each.line}: {kind} {each.text}"
 
 
 def duration(seconds: float) -> str:
@@ -41,7 +42,7 @@ def duration(seconds: float) -> str:
 
 def _timed(nest: Nest) -> tuple[str, ...]:
     """The trips are those along the path to the busiest loop."""
-    busiest = max(nest.loops, key=lambda each: (each.trips or 0, each.depth))
+    busiest = max(nest.loops, key=lambda each: (each.trips or 0, bool(each.executions), each.depth))
     path = {each.depth: each for each in nest.loops[: nest.loops.index(busiest) + 1]}
     return (
         f"{nest.share:.1%}",

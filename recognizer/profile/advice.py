@@ -11,6 +11,8 @@ from recognizer.profile.study import THREADS, Analysed
 
 _CONSTANT_MEMORY_BYTES = 64 << 10
 _LEAST_REUSE = 4
+_LEAST_OF_THE_WORK = 0.1
+_LEAST_THREADS = 16
 _MOST_OF_THE_STRIDES = 0.9
 _ENDS = ("transform", "directive", "threaded")
 """After such advice on a loop, the loops inside it need none."""
@@ -30,9 +32,9 @@ class Adviser:
         return replace(nest, advice=advice)
 
     def _inward(self, nest: Nest, shape: Shape, loops: Mapping[Span, Loop]) -> Iterator[Advice]:
-        found = self._on_loop(nest, shape, loops[shape.span])
-        if found:
-            yield Advice(kind=found[0], line=shape.span.line, text=found[1])
+        loop = loops[shape.span]
+        if found := self._on_loop(nest, shape, loop):
+            yield _advice(nest, loop, *found)
         for each in shape.inner if not found or found[0] not in _ENDS else ():
             yield from self._inward(nest, each, loops)
 
@@ -89,6 +91,11 @@ class Adviser:
         return f"`transform --target {self.target}` rewrites it: {calls}{gain}"
 
 
+def _advice(nest: Nest, loop: Loop, kind: AdviceKind, text: str) -> Advice:
+    share = nest.share if loop.share is None else loop.share
+    return Advice(kind=kind, line=loop.line, share=share, text=text)
+
+
 def _has_repeated(loop: Loop) -> bool:
     """Whether it was tracked, and had a chance to carry a dependence."""
     return loop.dependences is not None and (bool(loop.dependences) or (loop.most_trips or 0) > 1)
@@ -143,7 +150,7 @@ def _few(items: Sequence[str]) -> str:
 def _with_threads(nest: Nest, free: Sequence[int]) -> Nest:
     """As in a kernel, neighbouring threads take the independent loop that moves least.
 
-    A loop that only sums is taken if there is no other.
+    A loop that only sums is taken if there is no other, and one beside the nest's work never.
     """
 
     def merit(place: int) -> tuple[bool, int, int]:
@@ -152,9 +159,10 @@ def _with_threads(nest: Nest, free: Sequence[int]) -> Nest:
         good = (a for a in nest.arrays if _along(a, place) in ("coalesced", "broadcast"))
         return not sums, sum(each.reads + each.writes for each in good), loop.depth
 
-    if not free or not nest.arrays:
+    busy = [at for at in free if (nest.loops[at].share or 0) >= nest.share * _LEAST_OF_THE_WORK]
+    if not busy or not nest.arrays:
         return nest
-    place = max(free, key=merit)
+    place = max(busy, key=merit)
     arrays = tuple(replace(each, coalescing=_along(each, place)) for each in nest.arrays)
     return replace(nest, thread_loop=place, arrays=arrays)
 
@@ -174,20 +182,22 @@ def _along(array: Array, place: int) -> Coalescing | None:
 
 def _on_memory(nest: Nest, free: Sequence[int]) -> Iterator[Advice]:
     """For arrays that are only read. Reuse counts if threads share it, and not time steps."""
+    loop = nest.loops[nest.thread_loop or 0]
+    if _mean_trips(loop) < _LEAST_THREADS:
+        return
     fixed = {at: each for at, each in enumerate(nest.loops) if at not in free}
     for array in (each for each in nest.arrays if not each.writes and each.coalescing):
         again = (_mean_trips(e) for at, e in fixed.items() if _along(array, at) == "broadcast")
         reuse = array.reuse / max(again, default=1)
         size = f"{array.footprint:,} bytes, each read {reuse:,.0f} times"
-        line = nest.loops[nest.thread_loop or 0].line
         if reuse < _LEAST_REUSE:
             continue
         if array.coalescing == "broadcast" and array.footprint <= _CONSTANT_MEMORY_BYTES:
             text = f"{array.name} suits constant memory: {size}, by neighbouring threads at once"
-            yield Advice(kind="constant-memory", line=line, text=text)
+            yield _advice(nest, loop, "constant-memory", text)
         elif array.coalescing != "irregular" or array.footprint <= _CONSTANT_MEMORY_BYTES // 2:
             text = f"{array.name} suits shared memory: {size}, by different threads"
-            yield Advice(kind="shared-memory", line=line, text=text)
+            yield _advice(nest, loop, "shared-memory", text)
 
 
 def _mean_trips(loop: Loop) -> float:

@@ -12,7 +12,7 @@ from recognizer.project.workers import Failure, Workers
 from recognizer.survey import Survey
 
 _SEEN = re.compile(
-    r"(std::|__builtin_)?(mem(cpy|move|set)|(m|c|re)alloc|free|operator new|abort|prefetch"
+    r"(std::|__builtin_)?(mem(cpy|move|set)|(m|c|re)alloc|free|operator new|abort|prefetch|va_\w+"
     r"|(fma|l?l?rint|l?l?round|ldexp|nan|__fpclassify|__isnan|__isinf)[fl]?)|std::swap"
 )
 """Functions whose accesses the run-time code tracks, or that make none."""

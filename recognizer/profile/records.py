@@ -31,6 +31,7 @@ class LoopTotals(NamedTuple):
     missed: int
     trips: int
     most_trips: int
+    work: int
     measured: int
     iterations: int
     critical_path: int

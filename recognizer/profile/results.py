@@ -61,6 +61,8 @@ class Loop:
     trips: int | None
     """In all executions together."""
     most_trips: int | None
+    share: float | None = None
+    """An estimate: its nest's share, in proportion to the iterations that ran inside it."""
     dependences: tuple[Dependence, ...] | None = None
     """Those that it carried. None if it was not tracked."""
     unseen: tuple[str, ...] = ()
@@ -95,6 +97,8 @@ class Array:
 class Advice:
     kind: AdviceKind
     line: int
+    share: float
+    """That of the loop, by which all advice is ranked."""
     text: str
 
 

@@ -46,12 +46,18 @@ class Observed:
         note = _MISSED if any(self._total(each).missed for each in shapes) else None
         if self._trouble and self._trouble.kind != "exit":
             note = f"in the second pass, {self._trouble.message}"
+        loops = (
+            replace(loop, share=nest.share * min(self._total(each).work / totals.work, 1))
+            if totals.work
+            else loop
+            for loop, each in zip(nest.loops, shapes, strict=True)
+        )
         has_path = totals.measured and totals.critical_path
         return replace(
             nest,
             tracking="partial" if note else "complete",
             note=note,
-            loops=tuple(map(self._loop, nest.loops, shapes)),
+            loops=tuple(map(self._loop, loops, shapes)),
             iterations=round(totals.iterations / totals.measured) if has_path else None,
             critical_path=round(totals.critical_path / totals.measured) if has_path else None,
             parallelism=totals.iterations / totals.critical_path if has_path else None,

@@ -127,6 +127,7 @@ static void pop(void)
     forget_variables(level);
     top->inner_trips += level->trips + level->inner_trips;
     totals->finished++;
+    totals->work += level->trips + level->inner_trips;
     totals->trips += level->trips;
     if (level->trips > totals->most_trips) totals->most_trips = level->trips;
     if (level->nest == level) end_nest(level, totals);

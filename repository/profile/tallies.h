@@ -10,6 +10,7 @@ enum kind { TRUE_DEPENDENCE = 1, ANTI_DEPENDENCE, OUTPUT_DEPENDENCE, STRIDE };
 
 struct loop_totals {
     long entered, finished, missed, trips, most_trips;
+    long work;                                /* the trips of all loops that ran in it, too */
     long measured, iterations, critical_path; /* of a nest, over the executions that have a path */
 };
 
