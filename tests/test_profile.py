@@ -76,6 +76,7 @@ KNOWN = {
     "triangle": [{("true", "g", 5)}, set()],
     "temporaries": [set()],
     "bytes": [{("true", "x", 1)}],
+    "literals": [{("true", "p.second", 1)}],
     "collapsed": [set()],
     "leaves": [set(), set()],
 }

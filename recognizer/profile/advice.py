@@ -43,14 +43,13 @@ class Adviser:
 
     def _hindrances(self, loop: Loop, span: Span) -> list[Dependence]:
         """The dependences that would remain if each thread had its copies and its partial sums."""
-        copied = self.analysed[span].vouched.copied
-        return [
-            each
-            for each in loop.dependences or ()
-            if each.in_call
-            or each.variable not in copied
-            or each.source_variable not in (None, each.variable)
-        ]
+        copied, counters = self.analysed[span].vouched.copied, self.analysed[span].watched.counters
+
+        def is_copied(each: Dependence) -> bool:
+            written = each.source_variable or each.variable
+            return written in copied and (written == each.variable or written in counters)
+
+        return [each for each in loop.dependences or () if each.in_call or not is_copied(each)]
 
     def _on_loop(self, nest: Nest, shape: Shape, loop: Loop) -> tuple[AdviceKind, str] | None:
         place = shape.span.file, shape.span.line
@@ -106,9 +105,12 @@ def _independent(nest: Nest, loop: Loop, analysed: Analysed) -> tuple[AdviceKind
     if loop.dependences:
         seen += f" (each thread can have its own {_names(loop.dependences)})"
     if loop.unseen:
-        return "independent", f"{seen}, but the tracking does not see into {_few(loop.unseen)}"
+        return (
+            "independent",
+            f"no dependence was seen, but the tracking does not see into {_few(loop.unseen)}",
+        )
     if nest.tracking != "complete":
-        return "independent", f"{seen}, but only a part of the run was tracked"
+        return "independent", "no dependence was seen, but only a part of the run was tracked"
     if refusal := analysed.vouched.refusal:
         return "independent", f"{seen}, but even a directive would not help: {refusal}"
     return "directive", (

@@ -149,7 +149,7 @@ def _around(shape: Shape, opening: str, trip: str | None, inner: Iterable[Mark])
     yield from inner
     if trip and shape.body:
         yield Mark(file, shape.body[1], " } ", closes=True)
-    yield Mark(file, shape.span.end, " }", closes=True)
+    yield Mark(file, shape.end, " }", closes=True)
 
 
 def _headers() -> dict[str, bytes]:

@@ -127,11 +127,15 @@ def _path(tokens: list[str], at: int, takes_argument: bool = True) -> str:
     name, at = tokens[at], at + 1
     if tokens[at] == "(" and takes_argument:
         first = _operand(tokens, at + 1)
-        if name in _TAKE_MEMORY or tokens[first + 1] == "[":
+        inside = range(at, _partner(tokens, at, 1))
+        commas = sum(tokens[each] == "," for each in inside)
+        if name in _TAKE_MEMORY:
             return _path(tokens, first)
-        arguments = tokens[at : _partner(tokens, at, 1)]
-        if name.isupper() and tokens[first].isidentifier() and arguments.count(",") > 1:
+        if name.isupper() and tokens[first].isidentifier() and commas > 1:
             return f"{name}({_path(tokens, first)})"
+        for bracket in (each for each in inside if tokens[each] == "["):
+            if (start := _left(tokens, bracket - 1)) > at:  # an element that the call is given
+                return _path(tokens, start)
     while True:
         if tokens[at] in ("[", "("):
             at = _partner(tokens, at, 1) + 1

@@ -12,11 +12,12 @@ from recognizer.survey import Survey
 from recognizer.transform.region import File, Region
 
 _THREADS = re.compile(rb"#\s*pragma\s+omp\b|\b_Pragma\b")
+_CONSTANT = rb"\A[^{]*(?i:const_?(expr|eval))"
 _OBSTACLES = {
     rb"\bgoto\s*\*": "its function has a computed goto",
     rb"\bco_(await|yield)\b": "its function is a coroutine",
     rb"#\s*pragma\s+(omp\s+(declare\s+)?target|acc)\b": "its function offloads to a device",
-    rb"\A[^{]*(?i:const_?(expr|eval))": "its function may have to run as the program is built",
+    _CONSTANT: "its function may have to run as the program is built",
 }
 
 
@@ -28,6 +29,7 @@ class Shape:
     function: str
     start: int
     """Where its pragmas begin."""
+    end: int
     body: tuple[int, int] | None
     """None if a macro hides it."""
     is_threaded: bool
@@ -76,7 +78,7 @@ def named(span: Span) -> Span:
 
 
 def is_constant_expression(code: bytes, function: Function) -> bool:
-    return bool(re.search(list(_OBSTACLES)[-1], code[function.span.start : function.span.end]))
+    return bool(re.search(_CONSTANT, code[function.span.start : function.span.end]))
 
 
 class _Reader:
@@ -104,8 +106,18 @@ class _Reader:
             isinstance(node, Unknown) or (isinstance(node, Call) and not node.pure)
             for node in expressions((loop,))
         )
-        threads = is_threaded, has_threads
-        return [Shape(named(loop.span), function.name, start, body, *threads, calls, tuple(inner))]
+        shape = Shape(
+            span=named(loop.span),
+            function=function.name,
+            start=start,
+            end=_end(code, loop.span),
+            body=body,
+            is_threaded=is_threaded,
+            has_threads=has_threads,
+            calls=calls,
+            inner=tuple(inner),
+        )
+        return [shape]
 
     def _inner(self, function: Function, loop: Repeat) -> list[Shape]:
         inside = (each for each in outermost_loops(loop.body) if each.span.start > loop.span.start)
@@ -151,6 +163,14 @@ def _start(region: Region) -> int:
     return line + found.start() if is_pragma else start
 
 
+def _end(code: bytes, span: Span) -> int:
+    """A span stops at a closing brace, though that may end an initializer and not the statement."""
+    after = lexer.skip_blank(code, span.end)
+    return (
+        after + 1 if code[span.end - 1 : span.end] + code[after : after + 1] == b"};" else span.end
+    )
+
+
 def _last_collapsed(loop: Repeat, count: int) -> Repeat:
     match loop.body:
         case (Repeat() as only,) if count > 1:
@@ -171,7 +191,7 @@ def _body(code: bytes, loop: Repeat) -> tuple[int, int] | None:
         is_last = ends and not code[_closing(code, ends[-1]) : span.end].strip(b"; \t\r\n")
         found = (head.end(1), ends[-1]) if is_last else None
     else:
-        found = _closing(code, head.end(1)) if head[2] else head.end(1), span.end
+        found = _closing(code, head.end(1)) if head[2] else head.end(1), _end(code, span)
         written = [each.span.start for each in loop.body if each.span != span]
         is_hidden = not loop.tests_first or not written or min(written) < found[0]
         found = None if head[1] not in (b"for", b"while") and is_hidden else found

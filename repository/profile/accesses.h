@@ -1,5 +1,7 @@
 /* What one access adds to the dependences, the critical path and the footprint. */
 
+enum { LINE = 64, STRIDES_AHEAD = 4 };
+
 HOT void depend(
     enum kind kind, struct site *site, struct level *carrier, long source, long by, uintptr_t address)
 {
@@ -19,10 +21,10 @@ HOT void follow_write(enum kind kind, struct site *site, struct cell *cell, uint
 HOT unsigned readers(struct cell *cell)
 {
     struct level *level = level_at(cell->read);
-    unsigned own = 1u << level->number, found = cell->read_by & (2 * own - 1);
+    unsigned found = cell->read_by & level->outward;
     if (cell->read >= level->started) return found;
     cell->earlier[level->slot] = cell->read;
-    return found | own;
+    return found | level->own;
 }
 
 HOT void wait_for(int path, uint32_t depth)
@@ -142,18 +144,34 @@ __attribute__((noinline)) static void touch_out_of_step(
     touch_cell(site, cell, address, size, writes);
 }
 
+/* The processor does not foresee the cells of a long stride, such as a matrix's column. The site
+ * forgets its page, so as to come here for each access. */
+HOT void look_ahead(struct site *site, uintptr_t address)
+{
+    struct page *page = known_page(address += STRIDES_AHEAD * site->stride);
+    if (page && page->cells) __builtin_prefetch(cell_in(page, address), 1);
+    site->page = NO_PAGE;
+}
+
 /* The usual access is by a known site to one whole cell, one more stride on in the next iteration.
  * All else is a tail call, which saves the hook from keeping registers. */
 HOT void touch(uintptr_t code, uintptr_t address, size_t size, int writes)
 {
     struct site *site = sites[(uint16_t)key_of(code)];
-    struct page *page = known_page(address);
-    if (UNLIKELY(!site || site->key != key_of(code) || !page || page->piece != size || address % size))
-        return touch_slowly(code, address, size, writes);
-    struct cell *cell = &page->cells[address % PAGE / size];
-    if (site->is_scalar) return touch_scalar(site, cell, address, writes);
-    if (UNLIKELY(address - site->address != site->stride || site->last + 1 != now))
+    if (UNLIKELY(!site || site->key != key_of(code))) return touch_slowly(code, address, size, writes);
+    if (UNLIKELY((address ^ site->page) & ~(PAGE - size))) {
+        struct page *page = known_page(address);
+        if (UNLIKELY(!page || page->piece != size || address % size))
+            return touch_slowly(code, address, size, writes);
+        site->page = address - address % PAGE;
+        site->cells = page->cells;
+        if (site->stride != NO_STRIDE && labs(site->stride) > LINE) look_ahead(site, address);
+    }
+    struct cell *cell = &site->cells[address % PAGE / size];
+    if (UNLIKELY(address - site->address != site->stride || site->last + 1 != now)) {
+        if (site->is_scalar) return touch_scalar(site, cell, address, writes);
         return touch_out_of_step(site, cell, address, size, writes);
+    }
     site->address = address;
     site->last = now;
     ++*site->count;

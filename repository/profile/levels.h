@@ -15,7 +15,9 @@ struct level {
     moment began;
     moment length;                     /* of the iterations in the last run */
     uint32_t trips, ready[2];          /* `ready` as the loop was entered */
-    int number, slot, runs, born, scalars;
+    unsigned own, outward; /* its bit, and that with those of the levels around it */
+    long number, slot;
+    int runs, born, scalars;
     long loop, inner_trips;
     uintptr_t stack; /* what lies below belongs to the calls of one iteration */
     struct level *nest;
@@ -147,6 +149,8 @@ static void push(long loop, int is_nest, uintptr_t stack)
     level->loop = loop;
     level->stack = stack;
     level->number = level - levels;
+    level->own = 1u << level->number;
+    level->outward = 2 * level->own - 1;
     level->slot = level->number % EARLIER_READS;
     level->began = ++now;
     level->entered = level->started = now + 1; /* its header's first test precedes all its trips */

@@ -2,7 +2,7 @@
  * are as large as its smallest access, so two accesses share a cell only if they overlap. */
 
 enum { PAGE_BITS = 12, PAGE = 1 << PAGE_BITS, TABLE_BITS = 18, TABLE = 1 << TABLE_BITS };
-enum { EARLIER_READS = 3, CHUNK = 4 << 20 };
+enum { EARLIER_READS = 3, HUGE_PAGE = 2 << 20, CHUNK = 2 * HUGE_PAGE };
 
 typedef uint32_t moment; /* the iterations that have begun, of all loops; 0 is never */
 
@@ -21,6 +21,8 @@ struct page {
 
 static struct page *tables[TABLE];
 
+static void page_was_split(uintptr_t page); /* for those who remember its cells */
+
 /* Not from malloc, which is the program's. */
 static void *allocate(size_t size)
 {
@@ -28,14 +30,15 @@ static void *allocate(size_t size)
     size = (size + 127) / 64 * 64; /* the gap keeps a matrix's column from one set of the cache */
     if ((size_t)(end - next) < size) {
         int error = errno;
-        size_t whole = size > CHUNK ? size : CHUNK;
+        size_t whole = (size > CHUNK ? size : CHUNK) + HUGE_PAGE;
         next = mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (next == MAP_FAILED) {
             perror("recognize: no memory to track the accesses");
             abort();
         }
-        if (size <= CHUNK) madvise(next, whole, MADV_HUGEPAGE);
-        end = next + whole;
+        next += -(uintptr_t)next % HUGE_PAGE;
+        end = next + whole - HUGE_PAGE;
+        if (size <= CHUNK) madvise(next, end - next, MADV_HUGEPAGE);
         errno = error;
     }
     next += size;
@@ -68,6 +71,7 @@ static struct page *page_for(uintptr_t address, size_t size)
         struct cell *cells = allocate((PAGE >> shift) * sizeof *cells);
         for (int at = 0; page->cells && at < PAGE >> shift; at++)
             cells[at] = page->cells[at >> (page->shift - shift)];
+        if (page->cells) page_was_split(address - address % PAGE);
         *page = (struct page){cells, 1 << shift, shift};
     }
     return page;

@@ -4,21 +4,29 @@
 
 struct site {
     uintptr_t key; /* of the code and the nest */
+    uintptr_t page; /* of its last access, or NO_PAGE */
+    struct cell *cells;
     uintptr_t address, stride;
     long *count; /* of that stride, if it was along the innermost loop; so is `level` */
     struct site_totals *totals;
     moment last;
     uint16_t number;
     uint8_t level, is_scalar;
-    struct site *next;
+    struct site *next, *older;
     struct {
         uintptr_t first; /* its first address in the last iteration that ran it */
         struct tally *tally[STRIDE + 1];
     } at[LEVELS];
 };
 
-static const uintptr_t NO_STRIDE = INTPTR_MIN;
-static struct site *sites[1 << 16];
+static const uintptr_t NO_STRIDE = INTPTR_MIN, NO_PAGE = INTPTR_MIN;
+static struct site *sites[1 << 16], *newest;
+
+static void page_was_split(uintptr_t page)
+{
+    for (struct site *site = newest; site; site = site->older)
+        if (site->page == page) site->page = NO_PAGE;
+}
 
 HOT uintptr_t key_of(uintptr_t code)
 {
@@ -60,6 +68,8 @@ static struct site *find_site(uintptr_t code, uintptr_t address, size_t size, in
     site = allocate(sizeof *site);
     site->key = key_of(code);
     site->stride = NO_STRIDE;
+    site->page = NO_PAGE;
+    site->older = newest;
     site->totals = new_record(&records);
     site->number = records.used;
     site->next = *chain;
@@ -68,7 +78,7 @@ static struct site *find_site(uintptr_t code, uintptr_t address, size_t size, in
     site->is_scalar = site->totals->scalar != 0;
     dl_iterate_phdr(keep_module, site->totals);
     errno = error;
-    return *chain = site;
+    return *chain = newest = site;
 }
 
 /* An access counts either as a stride or in the site's total. */

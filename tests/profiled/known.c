@@ -143,6 +143,13 @@ static void collapsed(int n, double *c)
         for (int j = 0; j < n; j++) c[i * n + j] += i;
 }
 
+struct pair { double first, second; };
+
+static void literals(int n, struct pair *p)
+{
+    for (int i = 1; i < n; i++) p[i] = (struct pair){p[i - 1].second, i};
+}
+
 static void hidden(double *c)
 {
     CLEAR(c, 8);
@@ -162,6 +169,8 @@ int main(void)
     double sum = scatter(N * N, apart, a, b);
     collide(N * N, together, a, c), histogram(N * N, together, c), temporaries(N * N, apart, b);
     draws(N * N, apart, a), filter(N * N, b, a, c), bytes(N, c), collapsed(N, c), hidden(c);
+    static struct pair pairs[N];
+    literals(N, pairs);
     sum += hides_a_sum(N * N, apart, a);
     sum += keeps_last(N * N, apart, b) + leaves(N, a) + recurs(30);
     printf("result %a %a %a %a %d\n", sum, b[9], c[20], g[9][4], __LINE__);
