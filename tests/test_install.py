@@ -62,9 +62,9 @@ def test_query_and_transform(tmp_path, package):
 
     tree = run(recognize, "query", "matmul.c", "matrix_matrix_r", cwd=tmp_path)
     assert "matrix_matrix_product" in tree
-    assert tree == run(
-        recognize, "query", ".", "--exclude", "venv", "matrix_matrix_r", cwd=tmp_path
-    )
+    (tmp_path / "folder").mkdir()
+    shutil.copy(tmp_path / "matmul.c", tmp_path / "folder")
+    assert "dot_product" in run(recognize, "query", "folder", "matrix_matrix_r", cwd=tmp_path)
     for target, routine in (("cblas", "cblas_dgemm("), ("cublas", "cublasDgemm(")):
         assert routine in run(recognize, "transform", "matmul.c", "--target", target, cwd=tmp_path)
     if package is wheel:

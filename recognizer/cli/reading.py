@@ -25,6 +25,7 @@ from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import check_options
 from recognizer.search import facts_listing
 from recognizer.survey import survey_of
+from recognizer.verify.saved import results_for
 
 
 @click.command()
@@ -72,17 +73,27 @@ def facts(file: str, database: str | None) -> None:
     "--format", "form", type=click.Choice(["text", "json", "sarif", "html"]), default="text"
 )
 @click.option("--check", is_flag=True, help="Exit 1 if something could be rewritten.")
+@click.option("--verify", metavar="FILE", help="In HTML, plot what `verify -o` has measured.")
 @tree_options
 def report(
-    files: tuple[str, ...], form: str, check: bool, assume: tuple[str, ...], tree: Tree, **rest: Any
+    files: tuple[str, ...],
+    form: str,
+    check: bool,
+    assume: tuple[str, ...],
+    verify: str | None,
+    tree: Tree,
+    **rest: Any,
 ) -> None:
     """List each nest with its concept and verdict, largest work first."""
     options = recognizer.Options(assume=frozenset(assume), **rest)
+    if verify is not None and form != "html":
+        raise RecognizeError("--verify needs --format html")
+    results = None if verify is None else results_for(verify, options)
     outcome = outcome_of(files, options, tree)
     if form == "html":
         from recognizer.web.report import as_html  # slow to load
 
-        click.echo(as_html(outcome, options, tree.workers).encode())
+        click.echo(as_html(outcome, options, tree.workers, None, results).encode())
     elif form == "text":
         click.echo("\n".join(reports.text(outcome)))
     else:

@@ -61,6 +61,7 @@ def answer(question: Question, confining: tuple[str, ...]) -> Answer:
         view=view,
         added=[Addition(name, tuple(text_lines(text))) for name, text in added.items()],
         command=command,
+        has_main="main" in done.defines,
         downloads=list(downloads),
         missing=build_flags(load_target(options.target)).missing,
     )

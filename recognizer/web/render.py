@@ -5,6 +5,7 @@ from pathlib import Path
 
 import jinja2
 
+from recognizer.measured import duration
 from recognizer.text import readable
 from recognizer.web.view import STANDINGS, standing
 
@@ -25,6 +26,6 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["standing"] = standing
+    environment.filters |= {"duration": duration, "standing": standing}
     environment.globals["STANDINGS"] = STANDINGS
     return environment

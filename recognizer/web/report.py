@@ -7,13 +7,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from recognizer.files import shown
+from recognizer.measured import Measurements
 from recognizer.options import Options, Verdict
+from recognizer.profile.results import Profile
 from recognizer.project.inputs import Input
 from recognizer.project.jobs import Outcome
 from recognizer.project.workers import Failure, Workers
 from recognizer.survey import Survey
 from recognizer.web.comparison import compare
 from recognizer.web.render import STATIC, render
+from recognizer.web.runs import Runs
 from recognizer.web.view import FileView, NestView, nests_of
 
 
@@ -32,13 +35,23 @@ class _Describe:
         }
 
 
-def as_html(outcome: Outcome, options: Options, workers: Workers) -> str:
+def as_html(
+    outcome: Outcome,
+    options: Options,
+    workers: Workers,
+    profile: Profile | None,
+    results: Measurements | None,
+) -> str:
+    runs = Runs(profile, results)
     files, failures = _views(outcome, options, workers)
+    nests = [nest for each in files for nest in each.nests]
     script = (STATIC / "view.js").read_text("utf-8")
     return render(
         "report",
         files=files,
-        ranked=sorted((n for each in files for n in each.nests), key=lambda nest: -nest.work),
+        ranked=sorted(nests, key=lambda nest: (-runs.share(nest), -nest.work)),
+        runs=runs,
+        nest_at=lambda at: next((nest for nest in nests if nest.holds(at.file, at.line)), None),
         analysed=list(outcome.files),
         failures=[*outcome.failures, *failures],
         options=options,

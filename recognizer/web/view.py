@@ -39,6 +39,9 @@ class NestView:
     def end_line(self) -> int:
         return self.source[-1].number
 
+    def holds(self, file: str, line: int) -> bool:
+        return file == self.file and self.line <= line <= self.end_line
+
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}"
