@@ -5,7 +5,7 @@ import os
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recognizer.frontend import is_header
@@ -19,6 +19,8 @@ from recognizer.web.comparison import Addition, compare
 from recognizer.web.listing import text_lines
 from recognizer.web.render import render
 from recognizer.web.view import FileView, NestView, nests_of
+
+_OPEN_IT = "open the header by itself"
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ def _nests(survey: Survey, verdicts: Sequence[Verdict], options: Options) -> tup
     nests: list[NestView] = []
     for file in dict.fromkeys([survey.path, *survey.program.texts]):
         told = [v for v in verdicts if v.file == file and (v.concepts or file == survey.path)]
+        told = [replace(v, remedy=_OPEN_IT) if v.code == "in-header" else v for v in told]
         if told:
             nests += nests_of(survey.focused(file), os.path.relpath(file), told, options)
     return tuple(nests)

@@ -1,8 +1,9 @@
 """What is shown of one file. The page and the report are both made from this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from recognizer.explain import Note, explain
 from recognizer.ir.nest import assignments
@@ -81,16 +82,20 @@ def nests_of(
     survey: Survey, name: str, verdicts: Sequence[Verdict], options: Options
 ) -> tuple[NestView, ...]:
     """The survey must be focused on the file that the verdicts are about."""
-    concepts = dict.fromkeys(concept for each in verdicts for concept in each.concepts)
-    matches = [match for concept in concepts for match in search(survey, concept).matches]
     texts = text_lines(survey.raw)
+
+    @cache
+    def matches(start: int, concept: str) -> tuple[Match, ...]:
+        """In the function that starts there."""
+        return search(survey.focused(survey.path, {start}), concept).matches
+
     return tuple(
         NestView(
             name,
             place.verdicts[0].function,
             listing(texts, range(place.line, place.end_line + 1)),
             place.verdicts,
-            _trees(place, [each for each in matches if each.file == survey.path]),
+            _trees(place, partial(matches, place.reading[0].span.start)) if place.reading else (),
             _graph(survey, *place.reading) if place.reading else None,
             _notes(survey, place, options) if place.reading else (),
         )
@@ -125,11 +130,11 @@ def _is_edit(place: _Place | None, function: Function) -> bool:
     return any(each.function == function.name and len(each.routines) > 1 for each in verdicts)
 
 
-def _trees(place: _Place, matches: Sequence[Match]) -> tuple[Match, ...]:
+def _trees(place: _Place, matches: Callable[[str], Sequence[Match]]) -> tuple[Match, ...]:
     """The matches of the verdicts' concepts, but for those that are part of another."""
-    concepts = {concept for each in place.verdicts for concept in each.concepts}
-    inside = (match for match in matches if place.line <= match.start_line <= place.end_line)
-    found = [match for match in inside if match.concept in concepts]
+    concepts = dict.fromkeys(concept for each in place.verdicts for concept in each.concepts)
+    every = (match for concept in concepts for match in matches(concept))
+    found = [match for match in every if place.line <= match.start_line <= place.end_line]
     parts = {_identity(part) for match in found for part in _parts(match)}
     wholes = (match for match in found if _identity(match) not in parts)
     return tuple(sorted(wholes, key=lambda match: match.start_line))
