@@ -20,6 +20,8 @@ has() { command -v "$1" >/dev/null; }
 installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]; }
 offered() { [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]; }
 
+# A snap cannot read the tests' files in /tmp.
+has_chromium() { has chromium && [[ $(command -v chromium) != /snap/* ]]; }
 is_ubuntu() { grep -qE '^ID(_LIKE)?=.*ubuntu' /etc/os-release 2>/dev/null; }
 
 as_root() {
@@ -52,7 +54,7 @@ missing_packages() {
     case $purpose in
         test)
             wanted+=(git cmake libblas-dev "clang-$clang" "${OPENCL[@]}")
-            if ! has chromium && ! is_ubuntu; then wanted+=(chromium fonts-dejavu-core); fi
+            if ! has_chromium && ! is_ubuntu; then wanted+=(chromium fonts-dejavu-core); fi
             ;;
         bench)
             wanted+=("clang-$clang" "${OPENCL[@]}")
@@ -102,7 +104,7 @@ name_what_is_missing() {
     if [[ $purpose == test ]]; then
         has git || missing+=(git)
         has cmake || missing+=(cmake)
-        has chromium || missing+=(Chromium)
+        has_chromium || missing+=(Chromium)
     fi
     working_uv >/dev/null || python3 -c 'import ensurepip, venv' &>/dev/null ||
         missing+=("uv, or Python 3 with its venv module")
@@ -134,7 +136,7 @@ sync_python() {
     UV_PROJECT_ENVIRONMENT=.venv "$uv" sync --locked --inexact "${groups[@]}"
 }
 
-# Ubuntu has Chromium only as a snap, which does not run in a container.
+# Ubuntu has Chromium only as a snap.
 install_playwright_chromium() {
     local marker
     marker=.venv/chromium-for-$(.venv/bin/playwright --version | tr -dc 0-9.)
@@ -147,4 +149,4 @@ install_playwright_chromium() {
 if has apt-get && has dpkg-query; then install_with_apt; else name_what_is_missing; fi
 working_uv >/dev/null || install_uv
 sync_python
-if [[ $purpose == test ]] && ! has chromium; then install_playwright_chromium; fi
+if [[ $purpose == test ]] && ! has_chromium; then install_playwright_chromium; fi

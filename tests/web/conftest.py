@@ -41,9 +41,11 @@ def server(home):
 
 @pytest.fixture(scope="module")
 def browser():
-    """The system's Chromium, or else the one that Playwright has installed."""
+    """The system's Chromium, unless it is a snap; or else the one that Playwright has installed."""
+    found = shutil.which("chromium")
+    program = None if not found or found.startswith("/snap/") else found
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
