@@ -27,6 +27,7 @@ class Note:
     lines: tuple[int, ...]
     """The first is where it is said; the others are shown too."""
     remedy: str | None = None
+    is_shortfall: bool = True
 
 
 def explain(survey: Survey, line: int, goal: str | None, options: Options) -> list[Verdict | Note]:
@@ -41,7 +42,8 @@ def explain(survey: Survey, line: int, goal: str | None, options: Options) -> li
         replace(each, remedy=each.remedy or REMEDIES.get(each.code or "")) for each in verdicts
     )
     try:
-        notes = list(nest.about(concept) if concept else nest.advice(verdicts, options.target))
+        target = options.target
+        notes = list(nest.about(concept, target) if concept else nest.advice(verdicts, target))
     except (TooComplex, RecursionError):
         notes = [Note("it is too large to compare with the rules", (nest.loop.span.line,))]
     return [*verdicts, *notes]
@@ -66,14 +68,15 @@ class _Nest:
     line: int
     """The one that the user has asked about."""
 
-    def about(self, concept: str) -> Iterator[Note]:
+    def about(self, concept: str, target: str) -> Iterator[Note]:
         """That it is the concept, or how it falls short of that."""
         if concept in engine().as_written:
             yield from self._about_threads(concept)
             return
         for loop, facts in self._readings():
             if engine().prove(facts, concept):
-                yield Note(f"this holds {_one(concept)}", (loop.span.line,))
+                yield Note(f"this holds {_one(concept)}", (loop.span.line,), is_shortfall=False)
+                yield from self._about_plans(concept, target, loop.span.line)
                 return
         near = self._nearest([concept], _MOST_MISSES_OF_A_GOAL)
         for miss in near.misses if near else [furthest(self._versions(), concept)]:
@@ -89,11 +92,16 @@ class _Nest:
         if near := self._nearest([each for each in routines if each not in declined], 1):
             yield self._note(f"the nearest concept is {near.concept},", near.misses[0])
         for concept, line in () if near else declined.items():
-            if miss := furthest_plan(self._versions(), concept, target):
-                miss = replace(miss, lines=miss.lines or (line,))
-                yield self._note(f"{target} has a routine for {concept},", miss)
+            yield from self._about_plans(concept, target, line)
         if len(routines) == len(implemented) and all(v.code in _UNMATCHED for v in verdicts):
             yield from self._other_targets(say_why_not=not near)
+
+    def _about_plans(self, concept: str, target: str, line: int) -> Iterator[Note]:
+        if concept not in dict(engine().implementations(target)):
+            yield Note(f"{target} has no plan for {concept}", (line,))
+        elif miss := furthest_plan(self._versions(), concept, target):
+            miss = replace(miss, lines=miss.lines or (line,))
+            yield self._note(f"{target} has a routine for {concept},", miss)
 
     def _loops(self) -> list[Repeat]:
         """An inner loop is a nest by itself too: to it, the counters around it are constants."""
@@ -147,7 +155,7 @@ class _Nest:
         refusal = self._objection(concept, loop)
         facts = self.survey.written_facts(self.function, loop)
         if refusal is None:
-            yield Note(f"this holds {_one(concept)}", (loop.span.line,))
+            yield Note(f"this holds {_one(concept)}", (loop.span.line,), is_shortfall=False)
         elif refusal.code == "no-match" and (miss := furthest([facts], concept)):
             yield self._note(f"it is no {concept},", miss)
         else:

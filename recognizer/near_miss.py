@@ -61,10 +61,12 @@ def furthest(versions: Sequence[Facts], concept: str) -> Miss | None:
 
 
 def furthest_plan(versions: Sequence[Facts], concept: str, target: str) -> Miss | None:
-    """The same for the target's plans, given the concept's matches."""
+    """The same for the target's plans, if none serves any of the concept's matches."""
     proofs: list[tuple[Facts, Proof]] = [
         (facts, proof) for facts in versions for proof in engine().prove(facts, concept)
     ]
+    if any(engine().plans(facts, proof, target) for facts, proof in proofs):
+        return None
     found = [(*each, f) for f, proof in proofs for each in engine().furthest_plan(f, proof, target)]
     return _best(found, concept)
 

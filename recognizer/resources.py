@@ -18,6 +18,8 @@ _ROOT = _PACKAGE if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent
 
 RULES = _ROOT / "rules"
 REPOSITORY = _ROOT / "repository"
+CASES = _ROOT / "cases"
+"""It holds support.h and support.c, which give a case its data."""
 
 Trust = Literal["built_in", "trusted", "untrusted"]
 """What the analysed tree names is untrusted; what the user names is trusted."""

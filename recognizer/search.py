@@ -16,7 +16,7 @@ from recognizer.limits import Skipped, TooComplex, excess
 from recognizer.matches import Evidence, Match, Matches
 from recognizer.reasoner.engine import Proof, engine
 from recognizer.reasoner.facts import Facts
-from recognizer.reasoner.terms import Raw, listing, term
+from recognizer.reasoner.terms import listing, term
 from recognizer.survey import Survey
 from recognizer.text import readable
 
@@ -109,7 +109,15 @@ def operand(thing: Node | Expr, facts: Facts) -> str:
 
 def facts_listing(survey: Survey) -> tuple[str, list[Skipped]]:
     """The facts of every nest, after a comment on each that is past a limit."""
-    clauses: list[Raw] = []
+    every, skipped = all_facts(survey)
+    notes = (term("skipped", each.file, each.line, each.detail) for each in skipped)
+    clauses = (clause for facts in every for clause in facts.clauses)
+    return "".join(f"% {note.text}\n" for note in notes) + listing(clauses), skipped
+
+
+def all_facts(survey: Survey) -> tuple[list[Facts], list[Skipped]]:
+    """No two of them share an atom."""
+    every: list[Facts] = []
     skipped = list(survey.program.skipped)
     numbers = count(1)
     waiting = list(chain(*survey.nests()))[::-1]
@@ -119,11 +127,11 @@ def facts_listing(survey: Survey) -> tuple[str, list[Skipped]]:
         with _noting_excess(function, loop, skipped):
             versions = survey.normal_forms(function, loop)
             for version in versions:
-                clauses += Facts(version, function.name, prefix=f"n{next(numbers)}_").clauses
+                facts = Facts(version, function.name, prefix=f"n{next(numbers)}_")
+                every += [facts] if facts.clauses else []  # its dependences may pass a limit too
             hidden = _hidden_loops(loop, versions)
         waiting += [(function, inner) for inner in reversed(hidden)]
-    notes = (term("skipped", each.file, each.line, each.detail) for each in skipped)
-    return "".join(f"% {note.text}\n" for note in notes) + listing(clauses), skipped
+    return every, skipped
 
 
 def _hidden_loops(loop: Repeat, versions: list[Nest]) -> list[Repeat]:

@@ -5,6 +5,7 @@
 :- use_module(vocabulary).
 :- use_module(engine/loader).
 :- autoload(near_miss, [near_match/4, furthest/2, furthest_plan/3]).
+:- autoload('engine/steps', [check_step/3]).
 :- autoload('engine/reading', [error_text/2]).
 
 % Plans import the vocabulary as rules(vocabulary), wherever they are.
@@ -84,8 +85,10 @@ planned(Targets, Match, Name, Step) :-
     functor(Match, Concept, _),
     offers(Targets, Concept, Name),
     once(Concept:Match),
+    start_query,
     plan(Name, Match, Step),
-    complete(Step).
+    complete(Step),
+    ( running(File, Line) -> check_step(File, Line, Step) ; true ).
 
 complete(Answer) :-
     (   ground(Answer),

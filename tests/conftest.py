@@ -1,20 +1,19 @@
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from recognizer.authoring.cases import Builder
+from recognizer.authoring.programs import compile_object
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
 from tests import standin
-from tests.programs import CASES, assert_same, build, rewrite_to, run
+from tests.programs import CASES, rewrite_to
 
 
 @pytest.fixture(scope="session")
 def support(tmp_path_factory):
     """The object file behind cases/support.h."""
-    target = tmp_path_factory.mktemp("support") / "support.o"
-    subprocess.run(["gcc", "-O1", "-c", CASES / "support.c", "-o", target], check=True)
-    return target
+    return compile_object(CASES / "support.c", tmp_path_factory.mktemp("support") / "support.o")
 
 
 @pytest.fixture(scope="session")
@@ -54,9 +53,6 @@ def both(tmp_path, support, libraries):
         link = [
             flag for name in options.get("target", "cblas").split(",") for flag in libraries[name]
         ]
-        expected = run(build([path, support], tmp_path / "old", flags, sanitize=sanitize))
-        actual = run(build([*sources, support], tmp_path / "new", flags, link, sanitize))
-        assert_same(expected.output, actual.output)
-        return result, actual
+        return result, Builder(tmp_path, link, support, sanitize).compare(path, sources, flags)
 
     return compare

@@ -1,12 +1,11 @@
 """Every program in cases/ gets the verdicts that it announces, and keeps its results."""
 
 import re
-import shlex
 
 import pytest
 
 import recognizer
-from recognizer import markers
+from recognizer.authoring.cases import Builder, Case, check_goals, check_rewrite
 from tests.programs import CASES
 
 ALL = sorted(path for path in CASES.glob("*/*") if path.suffix in (".c", ".cpp"))
@@ -23,35 +22,8 @@ def targets_of(path):
     return ["openmp", "cuda", "opencl"] if path.parent.name == "loops" else ["cblas", "cublas"]
 
 
-def announced(path, key):
-    return re.findall(rf"^/[/*] {key}: (.*?)\s*(?:\*/)?$", path.read_text(), re.M)
-
-
 def flags_of(path):
-    return shlex.split(" ".join(announced(path, "flags")))
-
-
-def expected_verdicts(path, target="cblas"):
-    """`expect:` and `expect TARGET:` comments, by the line of the loop that follows."""
-    lines = path.read_text().splitlines()
-    found = {}
-    for number, line in enumerate(lines, 1):
-        if expectation := re.search(
-            rf"/[/*] expect(?:[ \w]* {target}\b[ \w]*)?: (.*?)\s*(?:\*/)?$", line
-        ):
-            following = (n for n in range(number, len(lines)) if not _is_directive(lines, n))
-            found[next(following) + 1] = expectation[1]
-    return found
-
-
-def _is_directive(lines, index):
-    return lines[index].lstrip().startswith(("#", "// expect")) or lines[index - 1].endswith("\\")
-
-
-def summary(verdict):
-    if verdict.status == "refused":
-        return f"refused {verdict.code}"
-    return " ".join([verdict.status, *dict.fromkeys(verdict.concepts)])
+    return Case(path).flags
 
 
 def name(path):
@@ -62,23 +34,20 @@ def name(path):
     ("path", "target"),
     [pytest.param(p, t, id=f"{name(p)}-{t}") for p in ALL for t in targets_of(p)],
 )
-def test_rewrite(path, target, both):
-    result, run = both(path, flags_of(path), target=target, sanitize=target != "cublas")
-    expected = expected_verdicts(path, target)
-    told = {v.line: summary(v) for v in result.verdicts if v.concepts or v.line in expected}
-    assert told == expected
-    regions = len(markers.regions(result.files[str(path)]))
-    assert run.regions_reached == set(range(regions))
-    assert bool(run.library_calls) == bool(regions)
-    assert all(re.match(PATH_TAKEN[target], call) for call in run.library_calls)
+def test_rewrite(path, target, tmp_path, support, libraries):
+    assert Case(path).expected(target)
+    builder = Builder(tmp_path, libraries[target], support, sanitize=target != "cublas")
+    if run := check_rewrite(Case(path), target, builder):
+        assert run.regions_reached
+        assert run.library_calls
+        assert all(re.match(PATH_TAKEN[target], call) for call in run.library_calls)
+    else:
+        assert all(each.startswith("refused") for each in Case(path).expected(target).values())
 
 
-@pytest.mark.parametrize("path", [p for p in ALL if announced(p, "(?:goal|not)")], ids=name)
+@pytest.mark.parametrize("path", [p for p in ALL if Case(p).announced("(?:goal|not)")], ids=name)
 def test_query(path):
-    flags = [f"-I{CASES}", *flags_of(path)]
-    for key in ("goal", "not"):
-        for goal in announced(path, key):
-            assert bool(recognizer.query(path, goal, flags=flags).matches) == (key == "goal"), goal
+    check_goals(Case(path))
 
 
 @pytest.mark.parametrize("path", ALL[::5], ids=name)

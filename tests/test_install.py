@@ -10,7 +10,15 @@ import pytest
 from uv import find_uv_bin
 
 ROOT = Path(__file__).resolve().parent.parent
-SHIPPED = ["recognizer", "rules", "repository", "pyproject.toml", "README.md", ".gitignore"]
+SHIPPED = [
+    "recognizer",
+    "rules",
+    "repository",
+    "cases",
+    "pyproject.toml",
+    "README.md",
+    ".gitignore",
+]
 
 
 def run(*command, cwd):
@@ -58,3 +66,5 @@ def test_query_and_transform(tmp_path, package):
     assert "matrix_matrix_product" in tree
     for target, routine in (("cblas", "cblas_dgemm("), ("cublas", "cublasDgemm(")):
         assert routine in run(recognize, "transform", "matmul.c", "--target", target, cwd=tmp_path)
+    run(recognize, "rules", "new", "mine", cwd=tmp_path)
+    assert "2 passed" in run(recognize, "rules", "test", cwd=tmp_path)

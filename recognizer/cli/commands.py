@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, reading, transform
+from recognizer.cli import machine, reading, rules, transform
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
@@ -34,13 +34,19 @@ class _Commands(click.Group):
         try:
             settings = read_settings()
             ctx.meta[FLAGS] = [*settings.pop("flags", ()), *ctx.meta[FLAGS]]
-            ctx.default_map = dict.fromkeys(self.commands, settings)
+            ctx.default_map = _defaults(self, settings)
             ctx.color = False if os.environ.get("NO_COLOR") else None
             return super().invoke(ctx)
         except KeyboardInterrupt:
             sys.exit(128 + signal.SIGINT)
         except recognizer.RecognizeError as error:
             raise _Failure(str(error)) from None
+
+
+def _defaults(command: click.Command, settings: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(command, click.Group):
+        return {name: _defaults(each, settings) for name, each in command.commands.items()}
+    return settings
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -58,6 +64,7 @@ for _command in (
     reading.report,
     reading.explain,
     transform.transform,
+    rules.rules,
     machine.flags,
     machine.doctor,
 ):

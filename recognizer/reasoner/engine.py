@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -113,11 +114,12 @@ class Engine:
         _ask("true", f"set_facts([]), {term('load_rules', [*sources(chosen)]).text}")
         listed = _ask("c(N, G, R)", "vocabulary:concept(N, G, R)")
         self.roles: dict[str, list[str]] = {name: roles[1:] for _, name, _, roles in listed}
-        self._goals: dict[str, str] = {
+        self.goals: dict[str, str] = {
             asked: name for _, name, goal, _ in listed for asked in (name, goal)
         }
+        self.goal_of: dict[str, str] = {name: goal for _, name, goal, _ in listed}
         self.as_written: set[str] = set(_ask("N", "vocabulary:as_written(N)"))
-        self._goals |= {o: name for _, o, name in _ask("s(O, N)", "vocabulary:synonym(O, N)")}
+        self.goals |= {o: name for _, o, name in _ask("s(O, N)", "vocabulary:synonym(O, N)")}
 
     def objections(self, facts: Facts, proof: Proof) -> list[Any]:
         """Why what would be a match is none, as terms."""
@@ -145,9 +147,19 @@ class Engine:
 
     def concept(self, goal: str) -> str:
         """The concept that a goal names."""
-        if goal not in self._goals:
-            raise unknown_name("goal", goal, self._goals)
-        return self._goals[goal]
+        if goal not in self.goals:
+            raise unknown_name("goal", goal, self.goals)
+        return self.goals[goal]
+
+    def concept_files(self) -> dict[str, Path]:
+        found = _ask("N-F", "vocabulary:concept(N, _, _), module_property(N, file(F))")
+        return {name: Path(file) for _, name, file in found}
+
+    def exports(self, file: Path) -> set[tuple[str, int]]:
+        """The names and arities that a loaded file exports."""
+        module = term("module_property", Raw("M"), term("file", str(file))).text
+        found = _ask("P", f"{module}, module_property(M, exports(E)), member(P, E)")
+        return {(name, arity) for _, name, arity in found}
 
     def implementations(self, target: str) -> list[tuple[str, str]]:
         """Each concept that a target implements, with the implementation's name."""

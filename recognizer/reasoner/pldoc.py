@@ -1,7 +1,7 @@
 """What the PlDoc comments of a Prolog file say."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import dedent
 
@@ -33,6 +33,10 @@ class Module:
     def predicate(self, name: str, arity: int) -> Predicate | None:
         found = (each for each in self.predicates if each.name == name)
         return next((each for each in found if len(each.parameters) == arity), None)
+
+    def only(self, kept: set[tuple[str, int]]) -> "Module":
+        found = (each for each in self.predicates if (each.name, len(each.parameters)) in kept)
+        return replace(self, predicates=tuple(found))
 
 
 def documentation(file: str | Path) -> Module:

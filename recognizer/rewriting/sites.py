@@ -43,7 +43,8 @@ class Editor:
         self._selection = Selection(survey, options)
         self._saved = options.matches.by_facts() if options.matches else None
         implemented = engine().implementations(options.target)
-        self._order = list(dict.fromkeys(concept for concept, _ in implemented))
+        ranked = sorted(implemented, key=lambda each: each[1] not in options.prefer)
+        self._order = list(dict.fromkeys(concept for concept, _ in ranked))
         self._threaded = [each for each in self._order if each in engine().as_written]
         for name in options.prefer:
             if name not in (names := {each for _, each in implemented}):

@@ -46,7 +46,7 @@ def support_commands(added: Instrumented, folder: Path, data: Path) -> Iterator[
         if source.endswith(".cu"):
             compiler = _tool("NVCC", [*added.kernel_compiler, "-Xcompiler", "-fPIC"])
         else:
-            compiler = [*_compiler(is_cxx(source, ())), "-fPIC", *shared, *compile_flags(added)]
+            compiler = [*compiler_for(is_cxx(source, ())), "-fPIC", *shared, *compile_flags(added)]
         yield [*compiler, "-O2", "-c", source, "-o", f"{source}.o"]
     if sources:
         yield ["ar", "rcs", os.fspath(folder / _ARCHIVE), *(f"{each}.o" for each in sources)]
@@ -61,11 +61,11 @@ def program_commands(
     for (path, flags), result in zip(sources.items(), objects, strict=True):
         beside = ["-iquote", os.fspath(Path(path).parent)]
         includes = [*_copied_includes([*beside, *flags], scratch), *beside]
-        compiler = _compiler(is_cxx(path, flags))
+        compiler = compiler_for(is_cxx(path, flags))
         words = [*compiler, "-O2", *includes, *flags, *source_flags(added, compiler)]
         yield [*words, "-c", os.fspath(scratch.place(path)), "-o", result]
     flags = next(iter(sources.values()), ())
-    linker = _compiler(any(is_cxx(*each) for each in sources.items()))
+    linker = compiler_for(any(is_cxx(*each) for each in sources.items()))
     words = [*linker, *objects, *flags, *compile_flags(added), "-x", "none"]
     yield [*words, *link_flags(program, added, folder), "-o", os.fspath(executable)]
 
@@ -77,7 +77,7 @@ def _copied_includes(flags: Sequence[str], scratch: Scratch) -> Iterator[str]:
             yield from (kind, os.fspath(scratch.place(flag.removeprefix(kind) or following)))
 
 
-def _compiler(cxx: bool) -> list[str]:
+def compiler_for(cxx: bool) -> list[str]:
     return _tool("CXX", ["c++"]) if cxx else _tool("CC", ["cc"])
 
 

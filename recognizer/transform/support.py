@@ -2,20 +2,20 @@
 
 import sys
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
-from jinja2 import FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateNotFound
+from jinja2 import FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
 from jinja2.environment import TemplateModule
 from jinja2.sandbox import SandboxedEnvironment
 
-from recognizer.errors import RecognizeError
 from recognizer.resources import cached_by_folders
 from recognizer.targets import Target, load_target
 from recognizer.transform import filters
+from recognizer.transform.blame import blaming
 from recognizer.transform.shield import Shield, clashes, shielded
 
 __all__ = ["Shield", "Templates", "Unit", "templates_of"]
@@ -158,20 +158,21 @@ class Templates:
         return list(dict.fromkeys(text for text in texts if text))
 
     def _text(self, unit: Unit, key: str, separate: bool, *arguments: object) -> str:
-        exported = getattr(self._module(unit, separate), key)
-        return str(exported(*arguments) if callable(exported) else exported).strip()
+        module = self._module(unit, separate)
+        with self._blaming(unit, *arguments):
+            exported = getattr(module, key)
+            return str(exported(*arguments) if callable(exported) else exported).strip()
+
+    def _blaming(self, unit: Unit, step: Any = None) -> AbstractContextManager[None]:
+        return blaming(f"{unit.name}.c.j2", self._target, step)
 
     def _module(self, unit: Unit, separate: bool = False) -> TemplateModule:
         if (unit, separate) not in self._modules:
-            try:
+            with self._blaming(unit):
                 template = self._environment.get_template(f"{unit.name}.c.j2")
-            except TemplateNotFound as error:
-                raise RecognizeError(
-                    f"the target '{self._target.name}' has no template {error.name}"
-                ) from None
-            self._modules[unit, separate] = template.make_module(
-                {"variant": unit.variant, "linkage": "" if separate else "static "}
-            )
+                self._modules[unit, separate] = template.make_module(
+                    {"variant": unit.variant, "linkage": "" if separate else "static "}
+                )
         return self._modules[unit, separate]
 
 

@@ -1,0 +1,174 @@
+"""Building an original and its rewrite, running both, and comparing what they print."""
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from recognizer import api, markers
+from recognizer.frontend import is_cxx
+from recognizer.options import Options, Rewritten
+from recognizer.resources import CASES, cached_by_folders, folders
+from recognizer.running.building import compiler_for
+from recognizer.running.processes import Launcher
+
+TIME_LIMIT = 120.0
+SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+TOLERANCE = {"d": 1e-11, "f": 1e-4, "i": 0.0}
+_SETTINGS = {"RECOGNIZE_MIN_WORK": "0", "RECOGNIZE_LOG": "1", "ASAN_OPTIONS": "detect_leaks=0"}
+_LAUNCH = rb"recognize_(?:log_threads|\w+_\d+)"
+_NUMBER = re.compile(r"([-+]?(?:\d+\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+|\bnan\b|\binf\b))", re.I)
+_SHOWN = 3000
+
+
+class Failed(AssertionError):
+    """A case is not as it announces."""
+
+
+@dataclass(frozen=True)
+class Run:
+    output: str
+    log: str
+
+    @property
+    def library_calls(self) -> list[str]:
+        return [path for path in self.paths if path != "loop"]
+
+    @property
+    def paths(self) -> list[str]:
+        """The way that each wrapper's call took."""
+        return re.findall(r"^recognize: .* -> (\w+)", self.log, re.M)
+
+    @property
+    def regions_reached(self) -> set[int]:
+        return {int(number) for number in re.findall(r"^reached (\d+)$", self.log, re.M)}
+
+
+def build(
+    sources: Sequence[str | Path],
+    program: Path,
+    flags: Sequence[str] = (),
+    link: Sequence[str] = (),
+    sanitize: bool = True,
+    kernel_compiler: Sequence[str] = (),
+) -> Path:
+    """Without their own compiler, kernels are built as C++, for a stand-in of the device."""
+    command = [*compiler_for(is_cxx(str(sources[0]), ())), "-O1", *SANITIZERS * sanitize]
+    command += [*flags, f"-I{CASES}"]
+    for source in map(str, sources):
+        if not source.endswith(".cu"):
+            command.append(source)
+        elif kernel_compiler:
+            _compile([*kernel_compiler, "-c", source, "-o", f"{source}.o"], program)
+            command.append(f"{source}.o")
+        else:
+            command += ["-x", "c++", source, "-x", "none"]
+    _compile([*command, "-o", str(program), *map(str, link), "-lm"], program)
+    return program
+
+
+def compile_object(source: Path, result: Path) -> Path:
+    _compile([*compiler_for(False), "-O1", "-c", str(source), "-o", str(result)], result)
+    return result
+
+
+def _compile(command: Sequence[str], program: Path) -> None:
+    launcher = Launcher("build", Path.cwd(), os.environ, 5 * TIME_LIMIT, False)
+    _captured(launcher, command, program)
+
+
+def run(program: Path, time_limit: float = TIME_LIMIT, **environment: str) -> Run:
+    variables = {**os.environ, **_SETTINGS, **environment}
+    return _captured(Launcher("run", Path.cwd(), variables, time_limit, False), [program], program)
+
+
+def _captured(launcher: Launcher, command: Sequence[str | Path], program: Path) -> Run:
+    """The two streams are kept in files beside the program."""
+    streams = [Path(f"{program}.{name}") for name in ("out", "log")]
+    script = 'out=$1 log=$2; shift 2; exec "$@" >"$out" 2>"$log"'
+    trouble = launcher.run(["/bin/sh", "-c", script, "sh", *map(str, [*streams, *command])])
+    if trouble and trouble.kind == "interrupt":
+        raise KeyboardInterrupt
+    done = Run(*(each.read_text("utf-8", "replace") for each in streams))
+    if trouble:
+        said = done.log[:_SHOWN] if trouble.stage == "build" else done.log[-_SHOWN:]
+        raise Failed(f"{trouble.message}\n{said}".rstrip())
+    return done
+
+
+def rewrite_to(
+    folder: Path, source: Path, flags: Sequence[str] = (), **options: Any
+) -> tuple[Rewritten, list[Path]]:
+    """Rewrite a file into a folder. Gives the result and the sources that build it."""
+    output = folder / f"rewritten{source.suffix}"
+    result = api.rewrite(source, Options(**options), flags=[f"-I{CASES}", *flags], output=output)
+    for verdict in result.verdicts:
+        if verdict.code == "internal-error":
+            raise Failed(f"line {verdict.line}: {verdict.detail}")
+    text = result.files[str(source)]
+    routines = [routine for verdict in result.verdicts for routine in verdict.routines]
+    output.write_bytes(_traced(text, routines) if uses_support(text) else text)
+    others = {Path(path): text for path, text in filter(None, (result.support, result.kernels))}
+    for path, text in others.items():
+        path.write_bytes(text)
+    return result, [output, *others]
+
+
+def uses_support(text: bytes) -> bool:
+    return bool(re.search(rb'#\s*include\s*"(support|trials)\.h"', text))
+
+
+def _traced(text: bytes, routines: Sequence[str]) -> bytes:
+    """The rewritten source with each region's calls reporting that they were reached."""
+    names = [_wrappers(), _LAUNCH, *(re.escape(each.encode()) for each in routines)]
+    call = re.compile(rb"\b(?:%s)(?=\()" % b"|".join(names))
+    for number, (start, end) in reversed(list(enumerate(markers.regions(text)))):
+        region = call.sub(rb"(reached(%d), \g<0>)" % number, text[start:end])
+        text = text[:start] + region + text[end:]
+    return text
+
+
+@cached_by_folders
+def _wrappers() -> bytes:
+    """A pattern for the names of the units that can be called."""
+    files = (file for each in folders().repositories for file in each.path.glob("*/*.c.j2"))
+    called = (
+        file for file in files if re.search(rb'{% extends "|{% set routine', file.read_bytes())
+    )
+    names = b"|".join(re.escape(os.fsencode(file.name.split(".")[0])) for file in called)
+    return rb"recognize_(?:tuned_)?[a-z\d]{0,3}(?:%s)\w*" % names
+
+
+def assert_same(expected: str, actual: str) -> None:
+    """Floating-point numbers may differ by rounding, and nothing else may."""
+    old, new = expected.splitlines(), actual.splitlines()
+    if not old:
+        raise Failed("the original printed nothing")
+    if len(old) != len(new):
+        raise Failed(f"the rewritten program printed {len(new)} lines, and not {len(old)}")
+    for line, texts in enumerate(zip(old, new, strict=True), 1):
+        (form, want), (other, got) = map(_numbers, texts)
+        if (form, len(want)) != (other, len(got)):
+            raise Failed(
+                f"line {line} of the output is '{texts[1][:80]}', and not '{texts[0][:80]}'"
+            )
+        allowed = TOLERANCE.get(form, TOLERANCE["f"]) * max(
+            [1, *map(abs, filter(math.isfinite, want))]
+        )
+        for index, (a, b) in enumerate(zip(want, got, strict=True)):
+            if not (abs(a - b) <= allowed if math.isfinite(a) else not math.isfinite(b)):
+                raise Failed(f"line {line} of the output, element {index}: {b}, and not {a}")
+
+
+def _numbers(line: str) -> tuple[str, list[float]]:
+    """A line of support.c is a type letter and numbers. Any other counts as having floats."""
+    kind, *words = line.split() or [""]
+    if kind in TOLERANCE:
+        with suppress(ValueError):
+            return kind, [*map(float, words)]
+    parts = _NUMBER.split(line)
+    return "#".join(parts[::2]), [*map(float, parts[1::2])]

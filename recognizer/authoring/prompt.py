@@ -1,0 +1,44 @@
+"""A Prolog prompt with the rules, and the facts of a file's loops."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from recognizer.errors import RecognizeError
+from recognizer.reasoner.engine import PROLOG_REMEDY, engine
+from recognizer.reasoner.facts import Facts
+from recognizer.reasoner.sources import sources
+from recognizer.reasoner.terms import Raw, term
+from recognizer.resources import RULES, folders
+from recognizer.search import all_facts, operand
+from recognizer.survey import Survey
+from recognizer.text import readable
+
+
+def open_prompt(survey: Survey, line: int | None) -> int:
+    """Of the nest around the line, or of all. Gives Prolog's exit status."""
+    engine()  # a mistake in a rule is told as by any other command
+    every, _ = all_facts(survey)
+    chosen = [each for each in every if each.nest.span.file == survey.path]
+    chosen = [each for each in chosen if line is None or _covers(each, line)]
+    if not chosen:
+        raise RecognizeError(f"{survey.path}{f':{line}' if line else ''}: there is no loop here")
+    if not (swipl := shutil.which("swipl")):
+        raise RecognizeError(f"swipl is not on the path; {PROLOG_REMEDY}")
+    labels = [
+        term("label", name, readable(operand(thing, facts)))
+        for facts in chosen
+        for name, thing in facts.things.items()
+    ]
+    clauses: list[Raw] = [clause for facts in chosen for clause in facts.clauses]
+    session = term("session", [*sources(folders())], [*clauses], [*labels])
+    with tempfile.TemporaryDirectory(prefix="recognize-") as folder:
+        (file := Path(folder, "session")).write_text(f"{session.text}.\n")
+        start = f"{term('use_module', str(RULES / 'engine' / 'prompt.pl')).text}, "
+        start += term("start_session", str(file)).text
+        return subprocess.run([swipl, "-q", "-f", "none", "-g", start], check=False).returncode
+
+
+def _covers(facts: Facts, line: int) -> bool:
+    return facts.nest.span.line <= line <= facts.nest.span.end_line

@@ -1,0 +1,68 @@
+"""The files that a new concept starts from."""
+
+import re
+import tempfile
+from pathlib import Path
+
+from recognizer.authoring.reference import vocabulary
+from recognizer.errors import RecognizeError
+from recognizer.files import shown, write_all
+from recognizer.reasoner.engine import engine
+from recognizer.resources import Folder, folders, using
+
+_STARTER = Path(__file__).with_name("starter")
+_PLACES = {
+    "rule.pl": "rules/NAME.pl",
+    "plan.pl": "repository/plans/NAME.pl",
+    "unit.c.j2": "repository/cblas/NAME.c.j2",
+    "match.c": "rules/cases/NAME.c",
+    "near_miss.c": "rules/cases/NAME_near_miss.c",
+}
+
+
+def start_concept(name: str) -> list[str]:
+    """Writes them, in the first folders that are added or else in the working folder's."""
+    _check_name(name)
+    texts = {
+        Path(place.replace("NAME", name)): (_STARTER / file)
+        .read_bytes()
+        .replace(b"NAME", name.encode())
+        for file, place in _PLACES.items()
+    }
+    homes = {"rules": folders().rules[0], "repository": folders().repositories[0]}
+    files = {_moved(path, homes[path.parts[0]]): text for path, text in texts.items()}
+    for path in filter(Path.exists, files):
+        raise RecognizeError(f"{path}: it exists already")
+    with tempfile.TemporaryDirectory(prefix="recognize-") as trial:
+        _write({trial / path: text for path, text in texts.items()})
+        try:
+            with using(rules=Path(trial, "rules"), repository=Path(trial, "repository")):
+                engine()
+        except RecognizeError as error:
+            raise RecognizeError(
+                f"'{name}' cannot be used: {str(error).partition(': ')[2]}"
+            ) from None
+    _write(files)
+    return list(map(str, files))
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+        raise RecognizeError(f"'{name}' is no name for a concept; use one such as vector_swap")
+    conditions = {each.name for module in vocabulary().values() for each in module.predicates}
+    units = (file for each in folders().repositories for file in each.path.glob(f"*/{name}.c.j2"))
+    if name in conditions or {name, f"{name}_r"} & engine().goals.keys() or any(units):
+        raise RecognizeError(f"'{name}' is taken by a rule or a template; choose another name")
+
+
+def _moved(path: Path, home: Folder) -> Path:
+    return path if home.trust == "built_in" else Path(shown(home.path), *path.parts[1:])
+
+
+def _write(files: dict[Path, bytes]) -> None:
+    for path in files:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise RecognizeError(f"{error.filename}: {error.strerror}") from None
+    write_all({str(path): text for path, text in files.items()})

@@ -1,0 +1,89 @@
+"""A whole run of cases on this machine, with a reason for each that fails."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from recognizer import trust
+from recognizer.authoring.cases import Builder, Case, cases_in, check_goals, check_rewrite
+from recognizer.authoring.programs import Failed, build, compile_object
+from recognizer.errors import RecognizeError
+from recognizer.explain import Note, explain
+from recognizer.files import shown
+from recognizer.options import Options
+from recognizer.reasoner.engine import engine
+from recognizer.resources import CASES, folders
+from recognizer.running.processes import interruptible
+from recognizer.survey import survey_of
+from recognizer.targets import Target, load_target
+from recognizer.toolchain import build_flags
+
+
+@dataclass(frozen=True)
+class Result:
+    case: Path
+    passed: bool
+    detail: str
+
+
+def run_cases(paths: Sequence[str], target_name: str, time_limit: float) -> Iterator[Result]:
+    """Without paths, the cases are those in `cases/` of each folder of rules."""
+    target = load_target(target_name)
+    engine()
+    own = [Path(shown(each.path / "cases")) for each in folders().rules]
+    cases = cases_in(map(Path, paths) if paths else filter(Path.is_dir, own))
+    if not cases:
+        raise RecognizeError("there are no cases; `recognize rules new NAME` writes two")
+    with tempfile.TemporaryDirectory(prefix="recognize-") as folder:
+        builder = _builder(Path(folder), target, time_limit)
+        for case in cases:
+            yield _result(case, target, builder)
+
+
+def _builder(folder: Path, target: Target, time_limit: float) -> Builder:
+    flags = build_flags(target)
+    try:
+        support = compile_object(CASES / "support.c", folder / "support.o")
+    except Failed as failure:
+        raise RecognizeError(f"cases need a C compiler: {failure}") from None
+    builder = Builder(folder, [*flags.compile, *flags.link], support, True, target.kernel_compiler)
+    (probe := folder / "probe.c").write_text("int main(void) { return 0; }\n")
+    try:
+        build([probe], folder / "probe")
+    except Failed:  # not every compiler comes with the sanitizers
+        builder = replace(builder, sanitize=False)
+    return replace(builder, time_limit=time_limit)
+
+
+def _result(case: Case, target: Target, builder: Builder) -> Result:
+    try:
+        trust.check_flags(case.flags, case.path, "a case may only set how its source is read")
+        check_goals(case)
+        with interruptible():
+            done = check_rewrite(case, target.name, builder)
+    except Failed as failure:
+        return Result(case.path, False, "\n".join([str(failure), *_reasons(case, target)]))
+    except RecognizeError as error:
+        return Result(case.path, False, str(error))
+    if done is None:
+        return Result(case.path, True, "as announced; nothing to run")
+    if done.paths and not done.library_calls and not target.driver:
+        return Result(case.path, False, "every call took its wrapper's loop, and none the library")
+    calls = ", ".join(dict.fromkeys(done.library_calls))
+    return Result(case.path, True, "the results agree" + f", through {calls}" * bool(calls))
+
+
+def _reasons(case: Case, target: Target) -> Iterator[str]:
+    """Why the loops that should be rewritten are not."""
+    survey = survey_of(str(case.path), [f"-I{CASES}", *case.flags])
+    starts = {site[0][1].span.line for site in survey.nests()}
+    expected = case.expected(target.name)
+    wanted = {line: said.split() for line, said in expected.items() if line in starts}
+    asked = {line: said[1] for line, said in wanted.items() if said[1:] and said[0] != "refused"}
+    goals = [(line, goal) for line in sorted(starts) for goal in case.announced("goal")]
+    for line, goal in asked.items() or goals:
+        if goal in engine().goals:
+            said = explain(survey, line, goal, Options(target=target.name))
+            notes = (each for each in said if isinstance(each, Note) and each.is_shortfall)
+            yield from (f"line {line}: {note.text}" for note in notes)

@@ -1,0 +1,77 @@
+"""The commands for writing rules."""
+
+import re
+import sys
+from textwrap import indent
+
+import click
+
+from recognizer.authoring import reference
+from recognizer.authoring.programs import TIME_LIMIT
+from recognizer.authoring.prompt import open_prompt
+from recognizer.authoring.starting import start_concept
+from recognizer.authoring.testing import run_cases
+from recognizer.cli.projects import database_option
+from recognizer.cli.shared import flags_of, target_option
+from recognizer.resources import CASES
+from recognizer.survey import survey_of
+
+
+@click.group()
+def rules() -> None:
+    """List, read, write and test concepts."""
+
+
+@rules.command("list")
+def list_rules() -> None:
+    """List each concept with its goal and targets, then the vocabulary."""
+    click.echo("\n".join(reference.listing()))
+
+
+@rules.command()
+@click.argument("name")
+def show(name: str) -> None:
+    """Describe a concept, a fact or a condition."""
+    click.echo(reference.description(name))
+
+
+@rules.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Write a working rule, plan, template and two cases, to edit into the concept NAME."""
+    click.echo("\n".join(start_concept(name)))
+    click.echo("They pass `recognize rules test` as they are. Edit the case first.", err=True)
+
+
+@rules.command()
+@click.argument("paths", nargs=-1, metavar="[CASE]...", type=click.Path())
+@target_option
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, min_open=True),
+    default=TIME_LIMIT,
+    metavar="SECONDS",
+    help="For each run of a case.",
+)
+def test(paths: tuple[str, ...], target: str, time_limit: float) -> None:
+    """Check annotated cases, by default those in rules/cases. This builds and runs them."""
+    passes = []
+    for result in run_cases(paths, target, time_limit):
+        passes.append(result.passed)
+        if result.passed:
+            click.echo(f"{click.style('ok  ', fg='green')} {result.case}: {result.detail}")
+        else:
+            click.echo(f"{click.style('FAIL', fg='red')} {result.case}")
+            click.echo(indent(result.detail, " " * 5))
+    click.echo(f"{passes.count(True)} passed, {passes.count(False)} failed")
+    sys.exit(not all(passes))
+
+
+@rules.command()
+@click.argument("place", metavar="FILE[:LINE]")
+@database_option
+def repl(place: str, database: str | None) -> None:
+    """Open a Prolog prompt with the rules, and the facts of a file or of one nest."""
+    found = re.fullmatch(r"(.+):(\d+)", place)
+    file, line = (found[1], int(found[2])) if found else (place, None)
+    sys.exit(open_prompt(survey_of(file, [*flags_of(file, database), f"-I{CASES}"]), line))
