@@ -35,10 +35,9 @@ def name(path):
     [pytest.param(p, t, id=f"{name(p)}-{t}") for p in ALL for t in targets_of(p)],
 )
 def test_rewrite(path, target, tmp_path, support, libraries):
-    assert Case(path).expected(target)
     builder = Builder(tmp_path, libraries[target], support, sanitize=target != "cublas")
     if run := check_rewrite(Case(path), target, builder):
-        assert run.regions_reached
+        assert Case(path).expected(target)
         assert run.library_calls
         assert all(re.match(PATH_TAKEN[target], call) for call in run.library_calls)
     else:

@@ -22,6 +22,7 @@ TOLERANCE = {"d": 1e-11, "f": 1e-4, "i": 0.0}
 _SETTINGS = {"RECOGNIZE_MIN_WORK": "0", "RECOGNIZE_LOG": "1", "ASAN_OPTIONS": "detect_leaks=0"}
 _LAUNCH = rb"recognize_(?:log_threads|\w+_\d+)"
 _NUMBER = re.compile(r"([-+]?(?:\d+\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+|\bnan\b|\binf\b))", re.I)
+_OWN_LOOPS = ("loop", "blocks", "vectorized")
 _SHOWN = 3000
 
 
@@ -36,7 +37,7 @@ class Run:
 
     @property
     def library_calls(self) -> list[str]:
-        return [path for path in self.paths if path != "loop"]
+        return [path for path in self.paths if path not in _OWN_LOOPS]
 
     @property
     def paths(self) -> list[str]:
@@ -119,7 +120,7 @@ def rewrite_to(
 
 
 def uses_support(text: bytes) -> bool:
-    return bool(re.search(rb'#\s*include\s*"(support|trials)\.h"', text))
+    return bool(re.search(rb'#\s*include\s*"support\.h"', text))
 
 
 def _traced(text: bytes, routines: Sequence[str]) -> bytes:

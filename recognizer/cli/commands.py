@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, reading, rules, transform
+from recognizer.cli import machine, reading, rules, serve, transform
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
@@ -65,6 +65,7 @@ for _command in (
     reading.explain,
     transform.transform,
     rules.rules,
+    serve.serve,
     machine.flags,
     machine.doctor,
 ):

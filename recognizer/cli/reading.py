@@ -67,15 +67,22 @@ def facts(file: str, database: str | None) -> None:
 @click.command()
 @paths_argument
 @rewriting_options
-@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text")
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json", "sarif", "html"]), default="text"
+)
 @click.option("--check", is_flag=True, help="Exit 1 if something could be rewritten.")
 @tree_options
 def report(
     files: tuple[str, ...], form: str, check: bool, assume: tuple[str, ...], tree: Tree, **rest: Any
 ) -> None:
     """List each nest with its concept and verdict, largest work first."""
-    outcome = outcome_of(files, recognizer.Options(assume=frozenset(assume), **rest), tree)
-    if form == "text":
+    options = recognizer.Options(assume=frozenset(assume), **rest)
+    outcome = outcome_of(files, options, tree)
+    if form == "html":
+        from recognizer.web.report import as_html  # slow to load
+
+        click.echo(as_html(outcome, options, tree.workers).encode())
+    elif form == "text":
         click.echo("\n".join(reports.text(outcome)))
     else:
         click.echo(reports.as_json(outcome) if form == "json" else reports.as_sarif(outcome))
