@@ -22,7 +22,7 @@ TOLERANCE = {"d": 1e-11, "f": 1e-4, "i": 0.0}
 _SETTINGS = {"RECOGNIZE_MIN_WORK": "0", "RECOGNIZE_LOG": "1", "ASAN_OPTIONS": "detect_leaks=0"}
 _LAUNCH = rb"recognize_(?:log_threads|\w+_\d+)"
 _NUMBER = re.compile(r"([-+]?(?:\d+\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+|\bnan\b|\binf\b))", re.I)
-_OWN_LOOPS = ("loop", "blocks", "vectorized")
+_LIBRARY = re.compile(r"cblas_|cu|[sd]potrf|omp|clEnqueue")
 _SHOWN = 3000
 
 
@@ -37,7 +37,7 @@ class Run:
 
     @property
     def library_calls(self) -> list[str]:
-        return [path for path in self.paths if path not in _OWN_LOOPS]
+        return [path for path in self.paths if _LIBRARY.match(path)]
 
     @property
     def paths(self) -> list[str]:

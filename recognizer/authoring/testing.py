@@ -11,13 +11,18 @@ from recognizer.authoring.programs import Failed, build, compile_object
 from recognizer.errors import RecognizeError
 from recognizer.explain import Note, explain
 from recognizer.files import shown
-from recognizer.options import Options
+from recognizer.options import Options, Verdict
 from recognizer.reasoner.engine import engine
 from recognizer.resources import CASES, folders
 from recognizer.running.processes import interruptible
 from recognizer.survey import survey_of
 from recognizer.targets import Target, load_target
 from recognizer.toolchain import build_flags
+
+_ORDER_HINT = (
+    "if the rule has made sure of the order of the step's statements, "
+    "add `checks_order = true` to the plan's arguments"
+)
 
 
 @dataclass(frozen=True)
@@ -68,9 +73,9 @@ def _result(case: Case, target: Target, builder: Builder) -> Result:
         return Result(case.path, False, str(error))
     if done is None:
         return Result(case.path, True, "as announced; nothing to run")
-    if done.paths and not done.library_calls and not target.driver:
+    calls = ", ".join(dict.fromkeys(path for path in done.paths if path != "loop"))
+    if done.paths and not calls and not target.driver:
         return Result(case.path, False, "every call took its wrapper's loop, and none the library")
-    calls = ", ".join(dict.fromkeys(done.library_calls))
     return Result(case.path, True, "the results agree" + f", through {calls}" * bool(calls))
 
 
@@ -84,6 +89,9 @@ def _reasons(case: Case, target: Target) -> Iterator[str]:
     goals = [(line, goal) for line in sorted(starts) for goal in case.announced("goal")]
     for line, goal in asked.items() or goals:
         if goal in engine().goals:
-            said = explain(survey, line, goal, Options(target=target.name))
+            options = Options(target=target.name, prefer=tuple(case.announced("prefer")))
+            said = explain(survey, line, goal, options)
             notes = (each for each in said if isinstance(each, Note) and each.is_shortfall)
             yield from (f"line {line}: {note.text}" for note in notes)
+            if any(isinstance(each, Verdict) and each.code == "dependence" for each in said):
+                yield _ORDER_HINT

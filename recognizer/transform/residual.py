@@ -1,5 +1,6 @@
 """Residual loops as source: the user's text where it still applies, else printed from the IR."""
 
+import re
 from collections import Counter as Tally
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -48,9 +49,13 @@ class Residual:
     def lines(self, body: Body, calls: Mapping[Node, Call] | None = None) -> Lines:
         if calls is None:
             body = _last_iterations(body if self._keeps_text else without_text(body))
+        lines = self._body(body, {**self._private}, calls or {}, as_written=calls is None)
+        words = set(re.findall(r"\w+", " ".join(lines)))
         for variable in sorted(variables(*all_roots(body)) & self._nest.private, key=repr):
-            self._declare(self._private[variable])
-        return self._body(body, {**self._private}, calls or {}, as_written=calls is None)
+            # A routine keeps the temporaries of its statements to itself.
+            if calls is None or self._private[variable].name in words:
+                self._declare(self._private[variable])
+        return lines
 
     def _declare(self, variable: Variable) -> None:
         self.declarations[variable.name] = f"{spell_type(variable.type)} {variable.name};"

@@ -8,7 +8,7 @@ from typing import Any
 from recognizer.analysis.accesses import NEXT_ROW, ROW, Access
 from recognizer.analysis.ranges import first_iteration, highest
 from recognizer.errors import RecognizeError
-from recognizer.ir.expressions import Expr, Literal, Op, as_poly, cast
+from recognizer.ir.expressions import Expr, Literal, Op, Variable, as_poly, cast
 from recognizer.ir.nest import Assign, Branch, Loop, Place, loops_of
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import counters, substitute
@@ -132,6 +132,7 @@ def resolve(plan: Plan, concept: str, facts: Facts) -> Step:
         raise Refused("dependence", "the product's start lies outside one of its loops", lines)
     if around and statements[-1].precision:
         raise Refused("narrowed-precision", "a part of the sum would be rounded early", lines)
+    _check_temporaries(statements, arguments, facts)
     if named:
         sizes = most_trips(loops)
         tested = most_trips(tuple(loop for loop in loops_of(contexts[0]) if loop not in around))
@@ -141,6 +142,21 @@ def resolve(plan: Plan, concept: str, facts: Facts) -> Step:
         tested = next(written).sizes
     units = Unit(plan.unit, plan.variant), Unit(plan.unit, plan.reported_variant)
     return Step(concept, *units, statements, arguments, loops, around, sizes, tested)
+
+
+def _check_temporaries(
+    statements: tuple[Assign | Branch, ...], arguments: Mapping[str, Argument], facts: Facts
+) -> None:
+    """A routine sets no scalar but those that it is handed, so nothing else may read another."""
+    handed = list(_flattened(arguments.values()))
+    if any(isinstance(each, Iteration) for each in handed):
+        return
+    for each in (each for each in statements if isinstance(each, Assign)):
+        if isinstance(each.target, Variable) and each.target not in handed:
+            readers = (d.sink.node for d in facts.dependences.all if d.source.place == each.target)
+            if each.target in facts.nest.live or any(node not in statements for node in readers):
+                detail = f"the routine would not set {each.target.name}, which is used afterwards"
+                raise Refused("final-values", detail, (each.span.line,))
 
 
 def _flattened(values: Iterable[Argument]) -> Iterator[Argument]:
@@ -168,6 +184,8 @@ def _argument(value: Any, facts: Facts, statements: tuple[Assign | Branch, ...])
     match value:
         case "true" | "false":
             return bool(value == "true")
+        case str() if isinstance(things.get(value), Expr):
+            return Product(1, (), factors([value]))
         case str():
             return value
         case ["[]", *items]:

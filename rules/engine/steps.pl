@@ -27,12 +27,13 @@ fault(step(_, _, [First|_], Arguments), Format, [Shown]) :-
     \+ ( Argument = (Name = Value), atom(Name), argument(Value) ),
     ( Argument = (Shown = _) -> true ; Shown = Argument ),
     Format = "the argument ~q must be count(Loop), input(Access, Loops), output(Access, Loops), \c
-              product(Sign, Outer, Inner), place(Access), size(Polynomial), body(Loop), an atom \c
-              that is no expression, or a list of these".
+              product(Sign, Outer, Inner), place(Access), size(Polynomial), body(Loop), \c
+              an expression that no loop changes, a word, or a list of these".
 
 argument(Atom) :-
     atom(Atom),
-    \+ expr_type(Atom, _).
+    \+ source_line(Atom, _),
+    \+ moves(Atom, _).
 argument(List) :-
     is_list(List),
     maplist(argument, List).
