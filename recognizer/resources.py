@@ -89,6 +89,13 @@ def folders_at(paths: Paths, trust: Trust) -> list[Folder]:
     return [Folder(Path(path).resolve(), trust) for path in listed]
 
 
+def case_flags(path: str) -> list[str]:
+    """Those that a rule's case needs to find support.h, so that every command can read it."""
+    homes = [Path("rules").resolve(), *(each.path for each in folders().rules)]
+    is_case = any(Path(path).resolve().is_relative_to(home / "cases") for home in homes)
+    return [f"-I{CASES}"] * is_case
+
+
 def cached_by_folders(function: Callable[_P, _R]) -> Callable[_P, _R]:
     """As `functools.cache`, for a result that rests on the folders in use."""
 

@@ -1,5 +1,6 @@
 """The group of commands, and what holds for them all."""
 
+import io
 import os
 import signal
 import sys
@@ -8,7 +9,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, reading, rules, serve, transform
+from recognizer.cli import machine, reading, rules, serve, transform, verify
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
@@ -64,6 +65,7 @@ for _command in (
     reading.report,
     reading.explain,
     transform.transform,
+    verify.verify,
     rules.rules,
     serve.serve,
     machine.flags,
@@ -75,4 +77,6 @@ add_folder_options(recognize)
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
-    recognize()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names may be in any encoding
+    recognize(prog_name="recognize")

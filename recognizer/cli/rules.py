@@ -12,8 +12,7 @@ from recognizer.authoring.prompt import open_prompt
 from recognizer.authoring.starting import start_concept
 from recognizer.authoring.testing import run_cases
 from recognizer.cli.projects import database_option
-from recognizer.cli.shared import flags_of, target_option
-from recognizer.resources import CASES
+from recognizer.cli.shared import complete_goal, flags_of, target_option
 from recognizer.survey import survey_of
 
 
@@ -29,7 +28,7 @@ def list_rules() -> None:
 
 
 @rules.command()
-@click.argument("name")
+@click.argument("name", shell_complete=complete_goal)
 def show(name: str) -> None:
     """Describe a concept, a fact or a condition."""
     click.echo(reference.description(name))
@@ -74,4 +73,4 @@ def repl(place: str, database: str | None) -> None:
     """Open a Prolog prompt with the rules, and the facts of a file or of one nest."""
     found = re.fullmatch(r"(.+):(\d+)", place)
     file, line = (found[1], int(found[2])) if found else (place, None)
-    sys.exit(open_prompt(survey_of(file, [*flags_of(file, database), f"-I{CASES}"]), line))
+    sys.exit(open_prompt(survey_of(file, flags_of(file, database)), line))
