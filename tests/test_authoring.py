@@ -117,7 +117,7 @@ def test_new_overwrites_nothing(name, said):
             "fixed(Loop, X)",
             "the loop over i moves `x[i]` (rules",
         ),
-        ("rules/mine.pl", ",\n    carries_no_dependence(Loop, Store)", "", "should be none"),
+        ("rules/mine.pl", "carries_no_dependence(Loop, Store)", "true", "should be none"),
         (
             "rules/cases/mine.c",
             "guarded mine",

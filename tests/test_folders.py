@@ -139,6 +139,7 @@ def test_the_sandbox_accepts_copies_of_the_built_in_files():
         ("r/clear.pl", "loop, y]", "y]", ":3: it lists 2 roles, but there is no rule for clear/2"),
         ("r/clear.pl", "module(clear,", "module(lists,", ":1: the module lists is"),
         ("r/clear.pl", ":- module(clear, [clear/3]).", "", ":1: it must start with its module"),
+        ("t/plain/plans.pl", "clear_plans", "cblas_plans", "also has the module cblas_plans"),
         ("t/plain/plans.pl", "plain, clear", "plain, clean", ":2: unknown concept clean"),
         ("t/plain/plans.pl", "Loop, Y), s", "Loop, Y, _), s", ":3: clear has 4 arguments here"),
         ("t/plain/plans.pl", "count(Loop)", "count(Y)", ":4: the argument n must be count(Loop)"),

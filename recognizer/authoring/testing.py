@@ -36,7 +36,8 @@ def run_cases(paths: Sequence[str], target_name: str, time_limit: float) -> Iter
     """Without paths, the cases are those in `cases/` of each folder of rules."""
     target = load_target(target_name)
     engine()
-    own = [Path(shown(each.path / "cases")) for each in folders().rules]
+    homes = [each.path for each in folders().rules if each.trust != "built_in"] or [Path("rules")]
+    own = [Path(shown(home / "cases")) for home in homes]
     cases = cases_in(map(Path, paths) if paths else filter(Path.is_dir, own))
     if not cases:
         raise RecognizeError("there are no cases; `recognize rules new NAME` writes two")

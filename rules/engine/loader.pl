@@ -40,7 +40,7 @@ added(File) :-
 choose(source(File, Kind, Trust), Seen, [Module-(File:Kind)|Seen]) :-
     module_of(File, Module),
     (   memberchk(Module-(Other:OtherKind), Seen)
-    ->  (   OtherKind == Kind, \+ ( file_directory_name(File, Home), file_directory_name(Other, Home) )
+    ->  (   OtherKind == Kind, may_replace(Kind, Other, File)
         ->  assertz(replaced(File, Kind, Other))
         ;   mistake(Other, 1, "~w also has the module ~q; choose another name", [File, Module])
         )
@@ -50,6 +50,14 @@ choose(source(File, Kind, Trust), Seen, [Module-(File:Kind)|Seen]) :-
     ->  mistake(File, 1, "the module ~q is Prolog's own; choose another name", [Module])
     ;   assertz(source(File, Kind, Trust))
     ).
+
+%   The plans of one target, copied to start another, must not take the place of the first's.
+
+may_replace(Kind, File, Replaced) :-
+    maplist(file_directory_name, [File, Replaced], [Home, Other]),
+    Home \== Other,
+    ( Kind == concepts ; file_base_name(Home, Name), file_base_name(Other, Name) ),
+    !.
 
 %   unload_file/1 leaves the module's imports, and the belief that the file is loaded.
 
