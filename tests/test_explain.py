@@ -66,6 +66,7 @@ def test_no_concept_is_near_a_loop_with_other_arithmetic(source):
 def test_every_rule_fails_in_words(source, line):
     survey = survey_of(str(source(SOURCE)), ())
     for concept in engine().roles:
-        text = explain(survey, line, concept, Options())[-1].text
+        said = explain(survey, line, concept, Options())
+        text = next(each.text for each in said if isinstance(each, Note))
         assert re.search("this holds|needs (that|it)|: line", text), text
         assert not re.search(r"\w\(|\b[A-Z]|\b[els]\d", re.sub("`.*?`", "", text)), text
