@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, reading, rules, serve, transform, verify
+from recognizer.cli import machine, profile, reading, rules, serve, transform, verify
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
@@ -66,6 +66,7 @@ for _command in (
     reading.explain,
     transform.transform,
     verify.verify,
+    profile.profile,
     rules.rules,
     serve.serve,
     machine.flags,
