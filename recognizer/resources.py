@@ -18,6 +18,8 @@ _ROOT = _PACKAGE if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent
 
 RULES = _ROOT / "rules"
 REPOSITORY = _ROOT / "repository"
+CASES = _ROOT / "cases"
+"""It holds support.h and support.c, which give a case its data."""
 
 Trust = Literal["built_in", "trusted", "untrusted"]
 """What the analysed tree names is untrusted; what the user names is trusted."""
@@ -85,6 +87,13 @@ def folders_at(paths: Paths, trust: Trust) -> list[Folder]:
         if not Path(path).is_dir():
             raise RecognizeError(f"{path}: no such folder")
     return [Folder(Path(path).resolve(), trust) for path in listed]
+
+
+def case_flags(path: str) -> list[str]:
+    """Those that a rule's case needs to find support.h, so that every command can read it."""
+    homes = [Path("rules").resolve(), *(each.path for each in folders().rules)]
+    is_case = any(Path(path).resolve().is_relative_to(home / "cases") for home in homes)
+    return [f"-I{CASES}"] * is_case
 
 
 def cached_by_folders(function: Callable[_P, _R]) -> Callable[_P, _R]:

@@ -21,6 +21,7 @@ from recognizer.normalize import normalize, prepare
 from recognizer.normalize.as_written import AsWritten
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
+from recognizer.resources import case_flags
 
 _RECURSION_LIMIT = 4000
 
@@ -147,4 +148,4 @@ class Survey:
 
 def survey_of(path: str, flags: Sequence[str]) -> Survey:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-    return Survey(path, flags)
+    return Survey(path, [*flags, *case_flags(path)])

@@ -12,7 +12,15 @@ from uv import find_uv_bin
 from tests.web.serving import serving
 
 ROOT = Path(__file__).resolve().parent.parent
-SHIPPED = ["recognizer", "rules", "repository", "pyproject.toml", "README.md", ".gitignore"]
+SHIPPED = [
+    "recognizer",
+    "rules",
+    "repository",
+    "cases",
+    "pyproject.toml",
+    "README.md",
+    ".gitignore",
+]
 
 
 def environment():
@@ -77,3 +85,5 @@ def test_query_and_transform(tmp_path, package):
             assert "cblas_dgemm" in server.ask("matmul.c")["nests"]
             for path in ("", "static/page.js", "editor/vs/loader.js", "examples/heat.c"):
                 assert server.request(path)[0] == 200
+        run(recognize, "rules", "new", "mine", cwd=tmp_path)
+        assert "2 passed" in run(recognize, "rules", "test", cwd=tmp_path)
