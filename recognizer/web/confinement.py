@@ -9,11 +9,10 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from recognizer import frontend
+from recognizer import frontend, resources
 from recognizer.errors import RecognizeError
 from recognizer.targets import load_target, target_names
 from recognizer.toolchain import build_flags
@@ -30,6 +29,8 @@ _HARMLESS = re.compile(
               |exceptions|rtti|common|permissive|builtin|PI[CE]|pi[ce]|unroll-loops)""",
     re.VERBOSE,
 )
+_TAKEN = "it takes -D, -U, -I, -include, -std, -x and the usual -O, -W, -f and -m flags"
+_SEARCHED = re.compile(r"^ (/.*?)(?: \(framework directory\))?$", re.M)
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,7 @@ class Confinement:
         """The flags, with their paths relative to the served folder; any that is unsafe raises."""
         kept, refused = self.sifted(flags, self.root)
         for flag in refused:
-            why = (
-                "it leads outside the served folder"
-                if _WITH_PATH.fullmatch(flag)
-                else (
-                    "it takes -D, -U, -I, -include, -std, -x and the usual -O, -W, -f and -m flags"
-                )
-            )
+            why = "it leads outside the served folder" if _WITH_PATH.fullmatch(flag) else _TAKEN
             raise RecognizeError(f"the page cannot use the flag {flag}: {why}")
         return kept
 
@@ -82,9 +77,11 @@ class Confinement:
 
 def confine(workspace: Workspace, overlay: Path) -> Confinement:
     """Call it before any thread starts: it borrows standard error."""
+    trusted = _trusted_target_flags()
+    libraries = [flag.removeprefix("-isystem") for flag in trusted if flag.startswith("-isystem")]
     folders = {
         spelling: os.path.realpath(each)
-        for each in _system_folders()
+        for each in (*_searched_folders(), *libraries)
         for spelling in (os.path.normpath(each), os.path.realpath(each))
     }
     system = tuple(map(Path, folders))
@@ -97,13 +94,30 @@ def confine(workspace: Workspace, overlay: Path) -> Confinement:
     # With external names, whatever reads a header again gets its path without any `..`.
     settings = {"version": 0, "redirecting-with": "redirect-only", "use-external-names": True}
     overlay.write_text(json.dumps({**settings, "roots": roots}, ensure_ascii=False), "utf-8")
-    return Confinement(overlay, root, system)
+    confinement = Confinement(overlay, root, system)
+    confinement.checked([flag for flag in _target_flags() if flag not in trusted])
+    return confinement
 
 
-def _system_folders() -> list[str]:
-    """Those that clang searches by itself, and those of the targets' libraries."""
-    words = [word for name in target_names() for word in build_flags(load_target(name)).compile]
-    given = [folder for flag, folder in pairwise(words) if flag == "-isystem"]
+def _target_flags() -> list[str]:
+    """Those with which a result is parsed again."""
+    builds = (build_flags(load_target(name)) for name in target_names())
+    return [flag for build in builds for flag in _joined(build.compile)]
+
+
+def _trusted_target_flags() -> list[str]:
+    """A target that the analysed tree describes must not open a folder to that tree."""
+    every = resources.folders()
+    trusted = tuple(each for each in every.repositories if each.trust != "untrusted")
+    resources.adopt(replace(every, repositories=trusted))
+    try:
+        return _target_flags()
+    finally:
+        resources.adopt(every)
+
+
+def _searched_folders() -> list[str]:
+    """Those that clang searches by itself."""
     with tempfile.TemporaryFile() as said:
         saved = os.dup(2)
         os.dup2(said.fileno(), 2)
@@ -114,10 +128,7 @@ def _system_folders() -> list[str]:
             os.dup2(saved, 2)
             os.close(saved)
         said.seek(0)
-        searched = re.findall(
-            r"^ (/.*?)(?: \(framework directory\))?$", os.fsdecode(said.read()), re.M
-        )
-    return [*searched, *given]
+        return _SEARCHED.findall(os.fsdecode(said.read()))
 
 
 def _joined(flags: Sequence[str]) -> Iterator[str]:

@@ -247,3 +247,11 @@ def test_a_port_in_use(server, tmp_path):
     command = [*RECOGNIZE, "serve", "--port", str(server.port)]
     done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True)
     assert done.returncode == 2 and f"port {server.port}: Address already in use" in done.stderr
+
+
+def test_a_target_of_the_analysed_tree_opens_no_folder(home, tmp_path):
+    target = f'format = 1\n[library]\ncompile = ["-isystem", "{home}/private"]'
+    write_files(tmp_path, {"repository/cblas/target.toml": target})
+    settings = {"env": environment(), "capture_output": True, "text": True, "timeout": 100}
+    done = subprocess.run([*RECOGNIZE, "serve", "."], cwd=tmp_path, **settings)
+    assert done.returncode == 2 and "leads outside the served folder" in done.stderr
