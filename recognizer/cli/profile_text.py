@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from recognizer.measured import duration
 from recognizer.profile.results import Array, Bin, Dependence, Loop, Nest, Profile
 
 _MOST_COLD_NESTS = 10
@@ -33,11 +34,6 @@ def text(profile: Profile) -> Iterator[str]:
     for nest, each in advised:
         kind = click.style(f"[{each.kind}]", fg=_COLOURS.get(each.kind))
         yield f"{each.share:6.1%}  {nest.file}:{each.line}: {kind} {each.text}"
-
-
-def duration(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
-    return f"{seconds * scale:.1f} {unit}"
 
 
 def _timed(nest: Nest) -> tuple[str, ...]:
