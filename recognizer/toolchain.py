@@ -105,7 +105,8 @@ def target_checks() -> list[Check]:
 
 def _wanted(library: Library) -> str:
     provider = library.providers[0]
-    return f"found no {provider.headers[0]} together with lib{provider.libraries[0]}"
+    files = [*provider.headers[:1], *(f"lib{name}" for name in provider.libraries[:1])]
+    return f"found no {' together with '.join(files) or provider.name}"
 
 
 def _find(library: Library) -> _Installation | None:
@@ -130,7 +131,7 @@ def _roots(entry: str) -> Iterator[Path]:
             yield Path(program).resolve().parent.parent
     elif kind == "python":
         for site in sys.path:
-            yield from sorted(Path(site).absolute().glob(value), reverse=True)
+            yield from sorted(Path(site).absolute().glob(value.strip("/") or "*"), reverse=True)
     else:
         yield Path(entry)
 

@@ -11,12 +11,19 @@ from recognizer.errors import RecognizeError
 from recognizer.resources import Folder
 
 _TAKES_A_WORD = r"-([DUILlx]|isystem|iquote|idirafter|isysroot|-sysroot|include|imacros|-?target)"
-_READS_OR_WRITES_MORE = r".*(plugin|module|dump|profile|trace|record|crash|use-ld|lto=|stat|llvm)"
+_LOADS_OR_WRITES = r"--?[fm].*(plugin|module|dump|trace|record|crash|use-ld|stat-report|llvm)"
 _HARMLESS = re.compile(
     rf"(?!-include-pch){_TAKES_A_WORD}.*|-(std|stdlib)=[\w+]+|-[Og]\w*|-W[\w=+-]*"
-    rf"|--?(?!{_READS_OR_WRITES_MORE})[fm][\w=+.-]+"
+    rf"|(?!{_LOADS_OR_WRITES})--?[fm][\w=+.,-]+"
     r"|-(w|ansi|pedantic[\w-]*|pthread|nostdinc\S*|arch=\w+)"
 )
+
+
+def harmless_parts(flag: str) -> list[str]:
+    """What is left of a compile database's flag: reading a file needs no flag that does more."""
+    if flag.startswith("-Wp,"):
+        return [part for part in flag.split(",") if re.fullmatch(r"-[DUI].+", part)]
+    return [] if re.match(_LOADS_OR_WRITES, flag.partition("=")[0]) else [flag]
 
 
 def check_flags(flags: Sequence[str], origin: Path | str, remedy: str) -> None:

@@ -5,6 +5,7 @@
 :- use_module(vocabulary).
 :- use_module(engine/loader).
 :- autoload(near_miss, [near_match/4, furthest/2, furthest_plan/3]).
+:- autoload('engine/checks', [check_module/2]).
 :- autoload('engine/steps', [check_step/3]).
 :- autoload('engine/reading', [error_text/2]).
 
@@ -141,6 +142,9 @@ error_result(Error, Result) :-
     ;   running(File, Line)
     ->  error_text(Error, Text),
         Result = mistake(File, Line, Text)
+    ;   Error = error(existence_error(procedure, _), _),
+        catch(( forall(source(File, Kind, _), check_module(File, Kind)), fail ), Result, true)
+    ->  true  % built-in files are checked only now, since that takes time
     ;   Error = error(resource_error(_), _)
     ->  Result = limit([])
     ;   error_text(Error, Text),

@@ -140,6 +140,13 @@ def test_a_failing_case_says_why(file, old, new, said):
     assert said in run(f"rules test --time-limit {limit}", 1)
 
 
+def test_a_helper_must_be_exported():
+    run("rules new mine")
+    edit("rules/mine.pl", "Loop, Store).\n", "Loop, Store).\nhelps(_).\n")
+    edit("repository/plans/mine.pl", "selectchk(", "helps(X), selectchk(")
+    assert "helps/1; list it in the first line of the module mine" in run("rules list", 2)
+
+
 def test_no_cases_are_an_error():
     assert "there are no cases" in run("rules test", 2)
     write("a.c", "int main(void) { return 0; }")

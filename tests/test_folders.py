@@ -1,5 +1,6 @@
 """Added folders extend and override the built-in ones, and those of a stranger run nothing."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -229,3 +230,24 @@ def test_a_link_cannot_leave_a_folder_of_the_tree():
     write({"recognize.toml": SETTINGS})
     Path("t/plain/secret.j2").symlink_to(Path("a.c").resolve())
     assert "lies outside" in run(REWRITE, 2)
+
+
+def test_a_compile_database_writes_nothing():
+    command = "cc -Wp,-MD,touched,-DTWO=2 -fmodules -fmodules-cache-path=touched -c a.c"
+    entry = {"directory": ".", "file": "a.c", "command": command}
+    write({"compile_commands.json": json.dumps([entry]), "recognize.toml": "database = '.'"})
+    write({"a.c": "#include <stddef.h>\n" + SOURCE.replace("2 *", "TWO *")})
+    assert "axpy -> cblas_daxpy" in run("report")
+    assert not Path("touched").exists()
+
+
+def test_settings_take_the_usual_flags():
+    flags = "-DA=1 -I inc -isystem /x -std=gnu11 -O2 -Wall -march=native -fno-threadsafe-statics"
+    write({"recognize.toml": f"flags = {flags.split()}"})
+    assert "axpy" in run("query a.c axpy")
+
+
+def test_doctor_knows_a_new_target():
+    assert "missing  wipe (target plain): found no libwipe; write it" in run(
+        "doctor --repository t"
+    )

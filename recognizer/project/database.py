@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
+from recognizer.trust import harmless_parts
 
 _WITH_PATH = re.compile(r"(-I|-isystem|-iquote|-idirafter|-isysroot|--sysroot=?)(.*)")
 _WITH_FILE = ("-include", "-imacros")
@@ -48,7 +49,7 @@ def _flags(command: Sequence[str], folder: Path) -> Iterator[str]:
             yield found[1].rstrip("=")
             yield os.path.normpath(folder / (found[2] or next(words, "")))
         elif _MEANINGFUL.fullmatch(word):
-            yield word
+            yield from harmless_parts(word)
 
 
 def _expanded(command: Sequence[str], folder: Path) -> Iterator[str]:

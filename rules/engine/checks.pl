@@ -106,6 +106,12 @@ unknown(File, Line, Module:Goal) :-
     ->  file_base_name(Home, Base),
         file_name_extension(Import, _, Base),
         format(string(Hint), "; add `:- use_module(~q).`", [Import])
+    ;   source(Home, concepts, Trust),
+        Trust \== built_in,
+        module_property(Other, file(Home)),
+        functor(Head, Name, Arity),
+        clause_in(Home, _, Other:Head, _)
+    ->  format(string(Hint), "; list it in the first line of the module ~q, and import that", [Other])
     ;   current_predicate(vocabulary:Name/Arity)
     ->  Hint = "; add `:- use_module(rules(vocabulary)).`"
     ;   findall(Distance-(Near/Count), near(Module, Name, Near/Count, Distance), Found),
