@@ -22,6 +22,14 @@ def digests(paths: Iterable[str]) -> Digests:
     return {path: _digest_of(path) for path in paths}
 
 
+def check_unchanged(sources: Mapping[str, str], saved: str | Path, command: str) -> None:
+    """For the results that a command has saved about these files."""
+    for file, now in digests(sources).items():
+        if now != sources[file]:
+            state = "has changed since" if now else "is not found from this folder"
+            raise RecognizeError(f"{saved}: {file} {state}; run `recognize {command}` again")
+
+
 class Cache:
     def __init__(self) -> None:
         home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
