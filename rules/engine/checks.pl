@@ -39,6 +39,7 @@ extends(vocabulary:concept(_, _, _)).
 extends(vocabulary:synonym(_, _)).
 extends(vocabulary:as_written(_)).
 extends(vocabulary:objection(_, _)).
+extends(observations:observation(_, _, _, _)).
 extends(engine:implements(_, _, _)).
 extends(engine:plan(_, _, _)).
 
@@ -111,7 +112,8 @@ unknown(File, Line, Module:Goal) :-
         module_property(Other, file(Home)),
         functor(Head, Name, Arity),
         clause_in(Home, _, Other:Head, _)
-    ->  format(string(Hint), "; list it in the first line of the module ~q, and import that", [Other])
+    ->  format(string(Hint), "; list it in the first line of the module ~q, and import that",
+               [Other])
     ;   current_predicate(vocabulary:Name/Arity)
     ->  Hint = "; add `:- use_module(rules(vocabulary)).`"
     ;   findall(Distance-(Near/Count), near(Module, Name, Near/Count, Distance), Found),
@@ -131,9 +133,11 @@ near(Module, Name, Near/Arity, Distance) :-
 check_concept(File, Line, Kind, concept(Name, Asked, Roles), Body) :-
     module_property(Module, file(File)),
     (   \+ ( Body == true, is_list(Roles), maplist(atom, [Name, Asked|Roles]) )
-    ->  mistake(File, Line, "it must be a fact, as `vocabulary:concept(name, name_r, [role, ...]).`", [])
+    ->  mistake(File, Line, "it must be a fact, as `vocabulary:concept(name, name_r, [role]).`",
+                [])
     ;   Kind-Name \== concepts-Module
-    ->  mistake(File, Line, "the concept ~q belongs in a module of that name, among the rules", [Name])
+    ->  mistake(File, Line, "the concept ~q belongs in a module of that name, among the rules",
+                [Name])
     ;   same_length(Roles, Arguments),
         Match =.. [Name|Arguments],
         check_rules(File, Line, Match)

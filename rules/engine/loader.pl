@@ -76,7 +76,9 @@ unload(File) :-
 %   By itself, loading only prints its errors.
 
 load_all :-
-    setup_call_cleanup(assertz(loading), forall(source(File, _, _), load(File)), retractall(loading)),
+    setup_call_cleanup(assertz(loading),
+                       forall(source(File, _, _), load(File)),
+                       retractall(loading)),
     (   retract(load_error(Mistake))
     ->  retractall(load_error(_)),
         throw(Mistake)

@@ -27,8 +27,9 @@ start_session(File) :-
     ).
 
 greet :-
-    format("~nAsk any concept, condition or fact, as in `scan(Loop, Access).` Space gives the next~n\c
-            answer. `reload.` reads the rules again, `statements.` lists the above, `halt.` leaves.~n~n").
+    format("~nAsk any concept, condition or fact, as in `scan(Loop, Access).`~n\c
+            Space gives the next answer. `reload.` reads the rules again,~n\c
+            `statements.` lists the above, and `halt.` leaves.~n~n").
 
 %   With no terminal to ask for more, each query gets all its answers.
 
@@ -50,7 +51,10 @@ answer_next(Goal) :-
 
 print_answer(Bindings) :-
     findall(Text,
-            ( member(Name = Value, Bindings), nonvar(Value), format(atom(Text), "~w = ~p", [Name, Value]) ),
+            ( member(Name = Value, Bindings),
+              nonvar(Value),
+              format(atom(Text), "~w = ~p", [Name, Value])
+            ),
             Texts),
     ( Texts == [] -> Answer = true ; atomic_list_concat(Texts, ', ', Answer) ),
     format("~w.~n", [Answer]).

@@ -81,7 +81,8 @@ wording(syntax_error(What), "syntax error: ~w~w", [Words, Hint]) :-
 wording(existence_error(procedure, Qualified), "unknown predicate ~q", [Predicate]) :-
     strip_module(Qualified, _, Predicate).
 wording(existence_error(source_sink, Spec), "there is no file ~q to import", [Spec]).
-wording(resource_error(_), "this rule never ends: it was still at this goal when it met the limit", []).
+wording(resource_error(_),
+        "this rule never ends: it was still at this goal when it met the limit", []).
 wording(unbound_answer, "the rule that ends here leaves a variable of its head unbound", []).
 wording(instantiation_error, "this goal needs a variable that nothing before it has bound", []).
 wording(type_error(Type, Found), "this goal expects ~w, and found ~q", [Type, Found]).
