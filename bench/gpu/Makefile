@@ -9,7 +9,8 @@ ARCH ?= native
 KERNEL_COMPILER ?= $(COMPILER) -arch=$(ARCH)
 # Generated kernels round as the CPU does. The references may fuse products and sums.
 ROUNDING ?= --fmad=false
-CUDA ?= -lcublas -lcusolver -lcusparse -Xlinker -rpath,$(CUDA_TOOLKIT)/lib64
+OPENCL = $(shell grep -qs opencl kernels/*/settings && echo -lOpenCL)
+CUDA ?= -lcublas -lcusolver -lcusparse $(OPENCL) -Xlinker -rpath,$(CUDA_TOOLKIT)/lib64
 
 SOURCES := $(filter-out %.support.c %.kernels.cu,$(wildcard kernels/*/*.c kernels/*/*.cpp kernels/*/*.cu))
 HEADERS := $(wildcard *.h)

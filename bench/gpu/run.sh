@@ -11,7 +11,7 @@
 # 4 a goal was missed.
 set -eu
 cd "$(dirname "$0")"
-export LC_ALL=C
+export LC_ALL=C RECOGNIZE_OPENCL_DEVICE=gpu
 unset RECOGNIZE_MIN_WORK RECOGNIZE_LOG
 : "${CHECK_SIZES:=2 37 150}" "${ROUNDS:=21}"
 
@@ -56,10 +56,10 @@ for kernel in $(ls kernels); do
         if [ -f "kernels/$kernel/cpu-only" ]; then
             place="with no GPU routine"
         else
-            case $path in
-                *loop* | *cblas_* | "") place="NOT on the GPU" missed=1 ;;
-                *) place="on the GPU" ;;
-            esac
+            # A blocked routine finishes its smallest blocks in a loop.
+            place="on the GPU"
+            grep -q -e '-> cu' -e '-> clEnqueue' out/log && ! grep -q 'cannot use' out/log ||
+                place="NOT on the GPU" missed=1
         fi
         printf '  %-16s n = %-5s %s, %s (%s)\n' "$kernel" "$n" $result "$place" "${path:-original}"
         grep -v ' -> ' out/log | sed 's/^/    /'
@@ -73,7 +73,7 @@ if [ $missed = 1 ]; then
 fi
 
 echo
-echo "Median microseconds a call. Under cuda, all work is sent to the GPU and the original is not timed."
+echo "Median microseconds a call. For kernels, all work is sent to the GPU and the original is not timed."
 row='  %-16s %7s %14s %14s %14s %6s %-12s %s\n'
 printf "$row" kernel n original direct rewritten share goal "path by default"
 short=

@@ -36,6 +36,7 @@ build() {
     for source; do
         case $source in
             *.cu) nvcc -O2 -arch=native --fmad=false -lineinfo -c "$source" -o "$source.o" ;;
+            *support.c) gcc -O1 -isystem "$toolkit/include" -c "$source" -o "$source.o" ;;
             *) gcc -O1 $flags -I. -I../include -isystem "$toolkit/include" -c "$source" -o "$source.o" ;;
         esac || return
         objects="$objects $source.o"
@@ -62,15 +63,15 @@ agree() {
 }
 
 old=$(ls | grep -E '^old\.c(pp)?$')
-[ -x new ] || build new $(ls | grep -E '\.(c|cpp|cu)$' | grep -v '^old') >log 2>&1 || fail "the build"
+[ -x rewritten ] || build rewritten $(ls | grep -E '\.(c|cpp|cu)$' | grep -v '^old') >log 2>&1 || fail "the build"
 echo "$runs" | while read -r arguments; do
-    RECOGNIZE_MIN_WORK=0 RECOGNIZE_LOG=1 RECOGNIZE_OPENCL_DEVICE=gpu ${UNDER:-} ./new $arguments \
-        </dev/null >new.out 2>log || { cat new.out >>log; fail "./new $arguments"; }
+    RECOGNIZE_MIN_WORK=0 RECOGNIZE_LOG=1 RECOGNIZE_OPENCL_DEVICE=gpu ${UNDER:-} ./rewritten $arguments \
+        </dev/null >new.out 2>log || { cat new.out >>log; fail "./rewritten $arguments"; }
     ! grep -q 'cannot use' log || fail "the GPU gave out"
     grep -Eq -e '-> (cu|clEnqueue)' log || fail "the GPU did not run"
 done || exit 1
 if [ -n "$old" ]; then
-    { build old "$old" support.c && ./old >old.out; } >log 2>&1 || fail "the original"
+    { build original "$old" support.c && ./original >old.out; } >log 2>&1 || fail "the original"
     sed -i '/^=========/d' new.out
     agree >log || fail "the results differ"
 fi

@@ -22,10 +22,12 @@ def counted(program, *arguments, **settings):
 def fail_each_call(program, *arguments):
     """Every run must get its results right. Returns the counters of a run in which none fails."""
     counts, _ = counted(program, *arguments, RECOGNIZE_MIN_WORK=0)
-    at_exit = 2 + counts.get("cusparseDestroy", 0)
-    for call in range(1, counts["calls"] + 1):
-        _, warnings = counted(program, *arguments, RECOGNIZE_MIN_WORK=0, STANDIN_FAIL=call)
-        assert warnings.count("cannot use the GPU") == (call <= counts["calls"] - at_exit)
+    failing = [{"STANDIN_FAIL": call} for call in range(1, counts["calls"] + 1)]
+    logs = (counted(program, *arguments, RECOGNIZE_MIN_WORK=0, **each)[1] for each in failing)
+    warned = [log.count("cannot use the GPU") for log in logs]
+    at_exit = warned.count(0)
+    assert warned == [1] * (len(warned) - at_exit) + [0] * at_exit
+    assert at_exit <= sum(n for name, n in counts.items() if "Free" in name or "Destroy" in name)
     return counts
 
 

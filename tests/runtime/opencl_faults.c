@@ -93,6 +93,9 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *mapp
     cl_int name##Rect(cl_command_queue queue, cl_mem memory, cl_bool blocks, const size_t *corner, \
                       const size_t *host_corner, const size_t *region, size_t row, size_t slice, \
                       size_t host_row, size_t host_slice, Host *host, EVENTS) { \
+        size_t size; /* as on NVIDIA's driver, the last row's gap must fit too */ \
+        clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL); \
+        if (corner[0] + (corner[1] + region[1]) * row > size) return CL_INVALID_VALUE; \
         return COMMAND(name##Rect, memory, blocks, corner, host_corner, region, row, slice, host_row, \
                        host_slice, host); \
     }

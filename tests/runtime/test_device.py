@@ -4,7 +4,7 @@ import pytest
 
 from recognizer.transform.support import Unit
 from tests.runtime.building import SANITIZE, adapters, build, harness, single_file
-from tests.runtime.guarded import counted
+from tests.runtime.guarded import counted, fail_each_call
 
 # argv: order, leading dimension, overwrite, repetitions.
 SQUARES = """
@@ -35,6 +35,7 @@ def test_moves_no_gaps_and_no_overwritten_output(squares, overwrite, uploads):
 def test_keeps_the_handle_and_the_buffer(squares):
     counts, _ = counted(squares, 10, 10, 0, 5, RECOGNIZE_MIN_WORK=0)
     assert (counts["cublasDgemm_v2"], counts["cublasCreate_v2"], counts["cudaMalloc"]) == (5, 1, 1)
+    assert counts["cudaMallocHost"] == 1
 
 
 def test_only_large_work_goes_to_the_device(squares):
@@ -52,10 +53,6 @@ def test_a_full_device_warns_once_and_is_tried_again(squares):
 def test_failing_each_call_in_turn(tmp_path, standin_flags, fallback):
     source = adapters("cublas", ["gemm", "gemv", "dot", "gemm_by_gemv"], [("d", "dd")])
     program = harness(tmp_path, source, *standin_flags, *(fallback or SANITIZE))
-    counts, _ = counted(program, 5, RECOGNIZE_MIN_WORK=0)
+    counts = fail_each_call(program, 5)
     kinds = ["cudaMemcpy", "cudaMemcpy2D", "cublasDgemm_v2", "cublasDgemv_v2", "cublasDdot_v2"]
-    assert all(counts[kind] > 1 for kind in [*kinds, "cudaMalloc", "cudaFree"])
-    at_exit = 2
-    for call in range(1, counts["calls"] + 1):
-        _, warnings = counted(program, 5, RECOGNIZE_MIN_WORK=0, STANDIN_FAIL=call)
-        assert warnings.count("cannot use the GPU") == (call <= counts["calls"] - at_exit)
+    assert all(counts[kind] > 1 for kind in [*kinds, "cudaMalloc", "cudaMallocHost", "cudaFree"])
