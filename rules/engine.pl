@@ -5,6 +5,8 @@
 :- use_module(vocabulary).
 :- use_module(engine/loader).
 :- autoload(near_miss, [near_match/4, furthest/2, furthest_plan/3]).
+:- autoload('engine/checks', [check_module/2]).
+:- autoload('engine/steps', [check_step/3]).
 :- autoload('engine/reading', [error_text/2]).
 
 % Plans import the vocabulary as rules(vocabulary), wherever they are.
@@ -84,8 +86,10 @@ planned(Targets, Match, Name, Step) :-
     functor(Match, Concept, _),
     offers(Targets, Concept, Name),
     once(Concept:Match),
+    start_query,
     plan(Name, Match, Step),
-    complete(Step).
+    complete(Step),
+    ( running(File, Line) -> check_step(File, Line, Step) ; true ).
 
 complete(Answer) :-
     (   ground(Answer),
@@ -138,6 +142,9 @@ error_result(Error, Result) :-
     ;   running(File, Line)
     ->  error_text(Error, Text),
         Result = mistake(File, Line, Text)
+    ;   Error = error(existence_error(procedure, _), _),
+        catch(( forall(source(File, Kind, _), check_module(File, Kind)), fail ), Result, true)
+    ->  true  % built-in files are checked only now, since that takes time
     ;   Error = error(resource_error(_), _)
     ->  Result = limit([])
     ;   error_text(Error, Text),

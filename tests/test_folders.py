@@ -1,5 +1,6 @@
 """Added folders extend and override the built-in ones, and those of a stranger run nothing."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -139,8 +140,22 @@ def test_the_sandbox_accepts_copies_of_the_built_in_files():
         ("r/clear.pl", "loop, y]", "y]", ":3: it lists 2 roles, but there is no rule for clear/2"),
         ("r/clear.pl", "module(clear,", "module(lists,", ":1: the module lists is"),
         ("r/clear.pl", ":- module(clear, [clear/3]).", "", ":1: it must start with its module"),
+        ("t/plain/plans.pl", "clear_plans", "cblas_plans", "also has the module cblas_plans"),
         ("t/plain/plans.pl", "plain, clear", "plain, clean", ":2: unknown concept clean"),
         ("t/plain/plans.pl", "Loop, Y), s", "Loop, Y, _), s", ":3: clear has 4 arguments here"),
+        ("t/plain/plans.pl", "count(Loop)", "count(Y)", ":4: the argument n must be count(Loop)"),
+        ("t/plain/plans.pl", "[Store]", "[Y]", ":4: the third argument of a step lists"),
+        (
+            "t/plain/wipe.c.j2",
+            "step.n",
+            "step.m",
+            ":4: 'm' is undefined; the concept's plan gives n",
+        ),
+        ("t/plain/wipe.c.j2", "step.n", "size", ":4: 'size' is undefined"),
+        ("t/plain/wipe.c.j2", "step.n }}", "step.n }", ":4: unexpected '}'"),
+        ("t/plain/wipe.c.j2", "step.n", "call(step)", ":4: this template never ends"),
+        ("t/plain/wipe.c.j2", "step.n", "step.__class__.__name__", ":4: access to attribute"),
+        ("t/plain/wipe.c.j2", '"wipe" %}', '"wipe" %}{% include "../../a.c" %}', ":1: there is no"),
         ("t/plain/target.toml", "[library]", "fallback.target = 'plain'\n[library]", "leads back"),
         ("t/plain/target.toml", "headers = []", "headers = 'a.h'", "expected a list of strings"),
     ],
@@ -215,3 +230,24 @@ def test_a_link_cannot_leave_a_folder_of_the_tree():
     write({"recognize.toml": SETTINGS})
     Path("t/plain/secret.j2").symlink_to(Path("a.c").resolve())
     assert "lies outside" in run(REWRITE, 2)
+
+
+def test_a_compile_database_writes_nothing():
+    command = "cc -Wp,-MD,touched,-DTWO=2 -fmodules -fmodules-cache-path=touched -c a.c"
+    entry = {"directory": ".", "file": "a.c", "command": command}
+    write({"compile_commands.json": json.dumps([entry]), "recognize.toml": "database = '.'"})
+    write({"a.c": "#include <stddef.h>\n" + SOURCE.replace("2 *", "TWO *")})
+    assert "axpy -> cblas_daxpy" in run("report")
+    assert not Path("touched").exists()
+
+
+def test_settings_take_the_usual_flags():
+    flags = "-DA=1 -I inc -isystem /x -std=gnu11 -O2 -Wall -march=native -fno-threadsafe-statics"
+    write({"recognize.toml": f"flags = {flags.split()}"})
+    assert "axpy" in run("query a.c axpy")
+
+
+def test_doctor_knows_a_new_target():
+    assert "missing  wipe (target plain): found no libwipe; write it" in run(
+        "doctor --repository t"
+    )

@@ -12,7 +12,15 @@ from uv import find_uv_bin
 from tests.web.serving import serving
 
 ROOT = Path(__file__).resolve().parent.parent
-SHIPPED = ["recognizer", "rules", "repository", "pyproject.toml", "README.md", ".gitignore"]
+SHIPPED = [
+    "recognizer",
+    "rules",
+    "repository",
+    "cases",
+    "pyproject.toml",
+    "README.md",
+    ".gitignore",
+]
 
 
 def environment():
@@ -62,9 +70,9 @@ def test_query_and_transform(tmp_path, package):
 
     tree = run(recognize, "query", "matmul.c", "matrix_matrix_r", cwd=tmp_path)
     assert "matrix_matrix_product" in tree
-    assert tree == run(
-        recognize, "query", ".", "--exclude", "venv", "matrix_matrix_r", cwd=tmp_path
-    )
+    (tmp_path / "folder").mkdir()
+    shutil.copy(tmp_path / "matmul.c", tmp_path / "folder")
+    assert "dot_product" in run(recognize, "query", "folder", "matrix_matrix_r", cwd=tmp_path)
     for target, routine in (("cblas", "cblas_dgemm("), ("cublas", "cublasDgemm(")):
         assert routine in run(recognize, "transform", "matmul.c", "--target", target, cwd=tmp_path)
     if package is wheel:
@@ -77,3 +85,5 @@ def test_query_and_transform(tmp_path, package):
             assert "cblas_dgemm" in server.ask("matmul.c")["nests"]
             for path in ("", "static/page.js", "editor/vs/loader.js", "examples/heat.c"):
                 assert server.request(path)[0] == 200
+        run(recognize, "rules", "new", "mine", cwd=tmp_path)
+        assert "2 passed" in run(recognize, "rules", "test", cwd=tmp_path)

@@ -1,5 +1,6 @@
 """The page and the report, in headless Chromium."""
 
+import json
 import subprocess
 import zipfile
 
@@ -155,3 +156,51 @@ def test_the_report(tab, tmp_path):
     expect(product.locator(".comparison")).to_contain_text("recognize_apart(")
     tab.set_viewport_size({"width": 360, "height": 700})
     assert not tab.evaluate(OVERFLOWS)
+
+
+MEASURED = """#include <stdio.h>
+static double a[100][100], c[100][100], x[100];
+void never(int n, double *p, double *q) { for (int i = 0; i < n; i++) p[i] += 2 * q[i]; }
+int main(void)
+{
+    for (int i = 2; i < 100; i++) x[i] = a[i][1] = x[i - 2] + 1;
+    for (int i = 0; i < 100; i++)
+        for (int j = 0; j < 100; j++)
+            for (int k = 0; k < 100; k++) c[i][j] += a[i][k] * a[k][j];
+    printf("%g\\n", c[7][1]);
+}
+"""
+
+
+def test_the_plots(tab, tmp_path):
+    def run(*words):
+        settings = {"cwd": tmp_path, "env": environment(), "capture_output": True, "text": True}
+        return subprocess.run([*RECOGNIZE, *words], **settings)
+
+    def widths(selector):
+        return [each.bounding_box()["width"] for each in tab.locator(selector).all()]
+
+    write_files(tmp_path, {"main.c": MEASURED})
+    for command in ("verify", "profile"):
+        assert run(command, "main.c", "-o", f"{command}.json").returncode == 0
+    report(tab, tmp_path, "--verify", "verify.json", "--profile", "profile.json")
+
+    regions = json.loads((tmp_path / "verify.json").read_text())["regions"]
+    speedup = next(each["speedup"] for each in regions if each["line"] == 7)
+    original, rewritten = widths("#verify rect")
+    assert rewritten / original == pytest.approx(1 / speedup, rel=0.02, abs=0.005)
+    expect(tab.locator("#verify .badge")).to_have_text(["verified", "unverified"])
+    nests = json.loads((tmp_path / "profile.json").read_text())["nests"]
+    places = [f"main.c:{each['line']}" for each in nests]
+    expect(tab.locator("#profile a")).to_have_text(places)
+    expect(tab.locator(".index a")).to_have_text([*places, "main.c:3"])
+    shares = [width / widths("#profile svg")[0] for width in widths("#profile .pale")]
+    assert shares == pytest.approx([each["share"] for each in nests], abs=0.005)
+    strides = tab.locator(".measure", has_text="stride, loop on line 9").locator(".bin code")
+    assert {"1", "100"} <= set(strides.all_text_contents())
+
+    asked = ["report", "main.c", "--verify", "verify.json"]
+    assert "needs --format html" in run(*asked).stderr
+    assert "--target cblas" in run(*asked, "--format", "html", "--target", "openmp").stderr
+    write_files(tmp_path, {"main.c": f"\n{MEASURED}"})
+    assert "main.c has changed since" in run(*asked, "--format", "html").stderr
