@@ -178,6 +178,7 @@ TOUCH = "open(touched, write, S), close(S)"
         ("r/clear.pl", f"?- {TOUCH}."),
         ("r/clear.pl", f"[(:- {TOUCH})]."),
         ("r/clear.pl", f":- initialization(({TOUCH}))."),
+        ("r/clear.pl", ":- multifile user:portray/1."),
         ("r/clear.pl", ":- use_module('../t/other')."),
         ("r/clear.pl", f"term_expansion(_, _) :- {TOUCH}, fail."),
         ("r/clear.pl", f"user:portray(_) :- {TOUCH}."),
@@ -199,6 +200,14 @@ def test_the_tree_runs_nothing(file, addition):
     assert f"error: {file}:{len(FILES[file].splitlines()) + 1}" in output or "\nrun" in addition
     assert "the sandbox refuses" in output
     assert not Path("touched").exists()
+
+
+def test_the_sandbox_accepts_a_profile():
+    facts = ":- module(profile, []).\n:- multifile observations:observation/4.\n"
+    facts += "observations:observation('a.c', f, 3, executions(1)).\n"
+    rule = CLEAR.replace("scan(Loop, Y)", "scan(Loop, Y), observed(Loop, executions(1))")
+    write({"rules/profile.pl": facts, "rules/clear.pl": rule})
+    assert "a.c:3" in run("query a.c clear_r")
 
 
 def test_the_command_line_lifts_the_sandbox():

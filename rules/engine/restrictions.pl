@@ -54,6 +54,9 @@ directive(use_module(Specs), File) :-
 directive(use_module(Spec, Names), File) :-
     importable(File, Spec),
     indicators(Names).
+directive(multifile(Module:Name/Arity), _) :-
+    extends(Module:Head),
+    functor(Head, Name, Arity).
 directive(table(Predicate), _) :-
     indicators([Predicate]).
 directive(discontiguous(Predicate), _) :-
