@@ -1,5 +1,6 @@
 """Added folders extend and override the built-in ones, and those of a stranger run nothing."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -177,6 +178,7 @@ TOUCH = "open(touched, write, S), close(S)"
         ("r/clear.pl", f"?- {TOUCH}."),
         ("r/clear.pl", f"[(:- {TOUCH})]."),
         ("r/clear.pl", f":- initialization(({TOUCH}))."),
+        ("r/clear.pl", ":- multifile user:portray/1."),
         ("r/clear.pl", ":- use_module('../t/other')."),
         ("r/clear.pl", f"term_expansion(_, _) :- {TOUCH}, fail."),
         ("r/clear.pl", f"user:portray(_) :- {TOUCH}."),
@@ -198,6 +200,14 @@ def test_the_tree_runs_nothing(file, addition):
     assert f"error: {file}:{len(FILES[file].splitlines()) + 1}" in output or "\nrun" in addition
     assert "the sandbox refuses" in output
     assert not Path("touched").exists()
+
+
+def test_the_sandbox_accepts_a_profile():
+    facts = ":- module(profile, []).\n:- multifile observations:observation/4.\n"
+    facts += "observations:observation('a.c', f, 3, executions(1)).\n"
+    rule = CLEAR.replace("scan(Loop, Y)", "scan(Loop, Y), observed(Loop, executions(1))")
+    write({"rules/profile.pl": facts, "rules/clear.pl": rule})
+    assert "a.c:3" in run("query a.c clear_r")
 
 
 def test_the_command_line_lifts_the_sandbox():
@@ -229,3 +239,24 @@ def test_a_link_cannot_leave_a_folder_of_the_tree():
     write({"recognize.toml": SETTINGS})
     Path("t/plain/secret.j2").symlink_to(Path("a.c").resolve())
     assert "lies outside" in run(REWRITE, 2)
+
+
+def test_a_compile_database_writes_nothing():
+    command = "cc -Wp,-MD,touched,-DTWO=2 -fmodules -fmodules-cache-path=touched -c a.c"
+    entry = {"directory": ".", "file": "a.c", "command": command}
+    write({"compile_commands.json": json.dumps([entry]), "recognize.toml": "database = '.'"})
+    write({"a.c": "#include <stddef.h>\n" + SOURCE.replace("2 *", "TWO *")})
+    assert "axpy -> cblas_daxpy" in run("report")
+    assert not Path("touched").exists()
+
+
+def test_settings_take_the_usual_flags():
+    flags = "-DA=1 -I inc -isystem /x -std=gnu11 -O2 -Wall -march=native -fno-threadsafe-statics"
+    write({"recognize.toml": f"flags = {flags.split()}"})
+    assert "axpy" in run("query a.c axpy")
+
+
+def test_doctor_knows_a_new_target():
+    assert "missing  wipe (target plain): found no libwipe; write it" in run(
+        "doctor --repository t"
+    )
