@@ -77,6 +77,7 @@ KNOWN = {
     "temporaries": [set()],
     "bytes": [{("true", "x", 1)}],
     "literals": [{("true", "p.second", 1)}],
+    "old_style": [set(), set()],
     "collapsed": [set()],
     "leaves": [set(), set()],
 }
@@ -148,6 +149,7 @@ def test_footprint_reuse_strides_and_coalescing(known):
         ("recurrence", ["sequential"], "distance of 3"),
         ("collide", ["reused-storage"], "overwrite y"),
         ("histogram", ["accumulation"], "count"),
+        ("prefix_sum", ["sequential"], "distance of 1"),
         ("draws", ["independent"], "the call of rand"),
         ("keeps_last", ["independent"], "final-values"),
         ("hides_a_sum", ["sequential"], "sum"),

@@ -10,6 +10,7 @@ from recognizer.profile.results import Array, Bin, Dependence, Loop, Nest, Profi
 
 _MOST_COLD_NESTS = 10
 _MOST_ROWS = 8
+_MOST_ITEMS = 3
 _COLOURS = {"transform": "green", "directive": "cyan"}
 
 
@@ -64,7 +65,7 @@ def _details(nest: Nest) -> Iterator[str]:
             f"parallelism {nest.parallelism:,.1f}"
         )
     for loop in nest.loops if nest.tracking != "none" else ():
-        yield from (f"{'  ' * (loop.depth + 1)}{line}" for line in _loop(loop))
+        yield from (f"{'  ' * (loop.depth + 1)}{line}" for line in _loop(loop, nest))
     if nest.arrays:
         along = nest.thread_loop
         threads = "" if along is None else f"threads on {nest.loops[along].line}"
@@ -73,7 +74,7 @@ def _details(nest: Nest) -> Iterator[str]:
         yield from (f"  {line}" for line in _table(heads, rows, 4))
 
 
-def _loop(loop: Loop) -> Iterator[str]:
+def _loop(loop: Loop, nest: Nest) -> Iterator[str]:
     head = f"loop at line {loop.line}"
     if loop.trips is not None:
         is_even = loop.trips == (loop.most_trips or 0) * loop.executions
@@ -84,15 +85,26 @@ def _loop(loop: Loop) -> Iterator[str]:
     yield f"{head}: {'carried' if loop.dependences else 'carried no dependence'}"
     groups = defaultdict(list)
     for each in loop.dependences:
-        groups[each.kind, each.variable].append(each)
+        groups[each.kind, each.written].append(each)
     for (kind, variable), group in list(groups.items())[:_MOST_ROWS]:
-        lines = ", ".join(map(str, sorted({each.line for each in group})))
         count = sum(each.count for each in group)
-        yield f"  - {kind} on {variable} (line {lines}), {_distances(group)}, {count:,} times"
+        yield f"  - {kind} on {variable}{_where(group, nest)}, {_distances(group)}, {count:,} times"
     if len(groups) > _MOST_ROWS:
         yield f"  - and {len(groups) - _MOST_ROWS} more"
     if loop.unseen and not loop.depth:
-        yield f"  not seen into: {', '.join(loop.unseen[:_MOST_ROWS])}"
+        yield f"  not seen into: {', '.join(_few(loop.unseen))}"
+
+
+def _where(group: Sequence[Dependence], nest: Nest) -> str:
+    """The places of the later accesses, and the other names that they use."""
+    places = sorted({(each.file != nest.file, each.file, each.line) for each in group if each.line})
+    lines = [f"{file}:{line}" if is_far else f"line {line}" for is_far, file, line in places]
+    aliases = sorted({f"as {each.variable}" for each in group if each.variable != each.written})
+    return f" ({', '.join(_few(lines) + _few(aliases))})" if lines or aliases else ""
+
+
+def _few(items: Sequence[str]) -> list[str]:
+    return [*items[:_MOST_ITEMS], *["..."] * (len(items) > _MOST_ITEMS)]
 
 
 def _distances(group: Sequence[Dependence]) -> str:

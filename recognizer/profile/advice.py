@@ -46,8 +46,7 @@ class Adviser:
         copied, counters = self.analysed[span].vouched.copied, self.analysed[span].watched.counters
 
         def is_copied(each: Dependence) -> bool:
-            written = each.source_variable or each.variable
-            return written in copied and (written == each.variable or written in counters)
+            return each.written in copied and each.written in (each.variable, *counters)
 
         return [each for each in loop.dependences or () if each.in_call or not is_copied(each)]
 
@@ -65,8 +64,10 @@ class Adviser:
         analysed = self.analysed[shape.span]
         hindrances = self._hindrances(loop, shape.span)
         counters = analysed.watched.counters
-        if data := [d for d in hindrances if (d.source_variable or d.variable) not in counters]:
-            return _carried(data, analysed)
+        if data := [d for d in hindrances if d.written not in counters]:
+            kind, text = _carried(data, analysed)
+            is_sure = kind == "sequential" or (not loop.unseen and nest.tracking == "complete")
+            return kind, text if is_sure else f"as far as was seen, {text}"
         if hindrances:
             return "independent", f"its iterations share only the counter {_names(hindrances)}"
         if analysed.plain.refusal is None:
@@ -79,7 +80,7 @@ class Adviser:
             return ""
         found = self._hindrances(loop, span)
         if self.analysed[span].plain.refusal:  # a routine may have dependences of its own
-            found = [each for each in found if each.source_variable not in (None, each.variable)]
+            found = [each for each in found if each.written != each.variable]
         doubt = f"; but here it carried a dependence on {_names(found)}, so its guard may fail"
         return doubt if found else ""
 
@@ -122,7 +123,7 @@ def _independent(nest: Nest, loop: Loop, analysed: Analysed) -> tuple[AdviceKind
 
 def _carried(found: Sequence[Dependence], analysed: Analysed) -> tuple[AdviceKind, str]:
     true = [each for each in found if each.kind == "true"]
-    chained = [each for each in true if not {each.line, each.source_line} <= analysed.sums]
+    chained = [each for each in true if not _is_summed(each.written, found, analysed)]
     if chained:
         nearest = min(filter(None, (each.shortest for each in chained)), default=None)
         apart = f", at a distance of {nearest} or more" if nearest else ""
@@ -141,8 +142,19 @@ def _carried(found: Sequence[Dependence], analysed: Analysed) -> tuple[AdviceKin
     )
 
 
+def _is_summed(name: str, found: Sequence[Dependence], analysed: Analysed) -> bool:
+    """In a sum, each value that is read is overwritten; in `a[i] += a[i - 1]` it is not."""
+    true, output = (
+        [d for d in found if (d.kind, d.written) == (k, name)] for k in ("true", "output")
+    )
+    if not all({each.line, each.source_line} <= analysed.sums for each in true):
+        return False
+    is_scalar = any(each.name == name for each in analysed.watched.scalars)
+    return is_scalar or sum(each.count for each in true) <= sum(each.count for each in output)
+
+
 def _names(dependences: Iterable[Dependence]) -> str:
-    return _few(list(dict.fromkeys(each.variable for each in dependences)))
+    return _few(list(dict.fromkeys(each.written for each in dependences)))
 
 
 def _few(items: Sequence[str]) -> str:

@@ -52,6 +52,11 @@ class Dependence:
     longest: int | None = None
     distances: tuple[Bin, ...] = ()
 
+    @property
+    def written(self) -> str:
+        """The name under which the memory was written, and first if it was twice."""
+        return self.source_variable or self.variable
+
 
 @dataclass(frozen=True, kw_only=True)
 class Loop:

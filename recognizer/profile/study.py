@@ -42,7 +42,7 @@ class Analysed:
     watched: Watched
     reach: Reach
     sums: frozenset[int]
-    """The lines that write only what the loop does nothing with but add to."""
+    """The lines whose statements only add to what they write."""
     plain: Trial
     vouched: Trial
     """With the directive `parallel`."""
@@ -115,7 +115,7 @@ def _births(survey: Survey, functions: Iterable[Function]) -> Iterator[Birth]:
     for function in {each.key: each for each in functions}.values():
         code = _code(survey.written.texts.get(function.span.file, b""))
         if code and not is_constant_expression(code, function):
-            for found in births(function, survey.liveness(function), code):
+            for found in births(function, code):
                 yield Birth(shown(function.span.file), *found)
 
 
@@ -124,12 +124,9 @@ def _sums(survey: Survey, function: Function, loop: Repeat) -> frozenset[int]:
         memory = survey.written_facts(function, loop).dependences.memory
     except (Refused, TooComplex, RecursionError):
         return frozenset()
-    summed = {s for s in memory.written if all(map(accumulates, memory.by_storage[s]))}
     writes = [each for each in memory.accesses if each.writes]
-    sums, others = (
-        {each.node.span.line for each in writes if (each.storage in summed) == wanted}
-        for wanted in (True, False)
-    )
+    sums = {each.node.span.line for each in writes if accumulates(each)}
+    others = {each.node.span.line for each in writes if not accumulates(each)}
     return frozenset(sums - others)
 
 

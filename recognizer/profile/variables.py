@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from recognizer.analysis.liveness import Liveness, named_by
+from recognizer.analysis.liveness import Liveness, escaping, named_by
 from recognizer.ir.expressions import ASSIGNMENTS, INCREMENTS, Call, Expr, Op, Unknown, Variable
 from recognizer.ir.statements import (
     Block,
@@ -62,10 +62,15 @@ def watched(function: Function, loop: Repeat, liveness: Liveness, code: bytes) -
     objects = {each for each in visible if each.reference or each.type.kind in ("record", "array")}
     passed = (n for n in expressions((loop,)) if isinstance(n, Op) and n.op == "address")
     objects |= visible & {each for node in passed for each in _target(node)}
-    objects |= visible & (liveness.escaping | function.captures) & changed - counters
+    objects |= visible & (_addressed(function) | function.captures) & changed - counters
     objects -= {each for each in pointers if each.name == "this"}
     scalars = (Scalar(name, named(function.span)) for name in _names(visible & carried - objects))
     return Watched(_names(pointers), _names(objects), tuple(scalars), _names(counters))
+
+
+def _addressed(function: Function) -> frozenset[Variable]:
+    """What escapes in this build; a name in an inactive conditional does not."""
+    return escaping(replace(function, hidden_names=frozenset()))
 
 
 def _visible(function: Function, loop: Repeat, code: bytes) -> set[Variable]:
@@ -85,13 +90,14 @@ def _names(group: set[Variable]) -> tuple[str, ...]:
     return tuple(sorted(each.name for each in group))
 
 
-def births(function: Function, liveness: Liveness, code: bytes) -> Iterator[tuple[int, str]]:
+def births(function: Function, code: bytes) -> Iterator[tuple[int, str]]:
     """Those that a statement can follow. The stack uses their memory again."""
+    addressed = _addressed(function)
     for each in statements(function.body):
         if not isinstance(each, Declare) or each.variable.reference:
             continue
         variable, text = each.variable, code[each.span.start : each.span.end]
-        in_memory = variable.type.kind in ("record", "array") or variable in liveness.escaping
+        in_memory = variable.type.kind in ("record", "array") or variable in addressed
         is_written = re.search(rb"\b%s\b" % re.escape(variable.name.encode()), text)
         is_plain = text.endswith(b";") and not re.match(rb"\w+\s*\(|.*#", text, re.S)
         before = code[function.span.start : each.span.start]
@@ -138,7 +144,10 @@ def _counts(variable: Variable, loop: Repeat, changed: set[Variable]) -> bool:
     steps += [each for each in updates(walk(loop.test)) if is_step(each)]
     headers = [each for each in updates(expressions(loop.step)) if all(map(is_fixed, each.args))]
     every = updates(expressions(loop.body + loop.step)) + updates(walk(loop.test))
-    return len(steps) + len(headers) == len(every)
+    inner = (each for each in statements(loop.body) if isinstance(each, Repeat))
+    restarts = [each for each in inner if updates(expressions(each.init))]
+    headers += [u for each in restarts for u in updates(expressions(each.init + each.step))]
+    return {*map(id, every)} <= {*map(id, steps + headers)}
 
 
 def _loads(value: Expr, changed: set[Variable]) -> bool:

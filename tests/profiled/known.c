@@ -50,6 +50,11 @@ static void histogram(int n, const int *to, double *count)
         count[to[i]] += 1;
 }
 
+static void prefix_sum(int n, double *a)
+{
+    for (int i = 1; i < n; i++) a[i] += a[i - 1];
+}
+
 static void triangle(double g[N][N])
 {
     for (int i = 5; i < N; i++)
@@ -150,6 +155,19 @@ static void literals(int n, struct pair *p)
     for (int i = 1; i < n; i++) p[i] = (struct pair){p[i - 1].second, i};
 }
 
+static void old_style(int n, double g[N][N])
+{
+    int i, j;
+    for (i = 0; i < n; i++) {
+        if (g[i][0] < 0) goto next;
+#ifdef UNDEFINED
+        scale(&i, &j);
+#endif
+        for (j = 1; j < n; j++) g[i][j] *= 2;
+    next:;
+    }
+}
+
 static void hidden(double *c)
 {
     CLEAR(c, 8);
@@ -170,7 +188,7 @@ int main(void)
     collide(N * N, together, a, c), histogram(N * N, together, c), temporaries(N * N, apart, b);
     draws(N * N, apart, a), filter(N * N, b, a, c), bytes(N, c), collapsed(N, c), hidden(c);
     static struct pair pairs[N];
-    literals(N, pairs);
+    literals(N, pairs), old_style(N, g), prefix_sum(N, a);
     sum += hides_a_sum(N * N, apart, a);
     sum += keeps_last(N * N, apart, b) + leaves(N, a) + recurs(30);
     printf("result %a %a %a %a %d\n", sum, b[9], c[20], g[9][4], __LINE__);
