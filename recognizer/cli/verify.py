@@ -63,7 +63,7 @@ def _text(results: Measurements) -> Iterator[str]:
     yield _aligned(_HEADS, widths)
     for region, row in zip(results.regions, rows[1:], strict=True):
         yield click.style(_aligned(row, widths), fg=_COLOURS[region.status])
-        yield from (f"    {remark}" for remark in _remarks(region))
+        yield from (f"    {remark}" for remark in _remarks(region, bool(results.notes)))
     statuses: list[str] = [each.status for each in results.regions]
     counts = {name: statuses.count(name) for name in _COLOURS}
     counts["faster"] = sum(each.is_faster for each in results.regions)
@@ -89,15 +89,16 @@ def _aligned(row: Sequence[str], widths: Sequence[int]) -> str:
     return "  ".join(c.ljust(w) if at < _LEFT_ALIGNED else c.rjust(w) for at, (c, w) in cells)
 
 
-def _remarks(region: Measured) -> Iterator[str]:
+def _remarks(region: Measured, has_notes: bool) -> Iterator[str]:
+    """A note may be that a device is missing, so then it matters where the work went."""
     if region.detail:
         yield region.detail
     for reason, count in region.declined.items():
         yield f"the original ran {'once' if count == 1 else f'{count} times'}, because {reason}"
     if region.compared > region.passed:
         yield f"{region.compared - region.passed} of those were compared with every threshold at 0"
-    if region.compared and region.paths and not set(region.paths) & set(region.routines):
-        yield f"even with every threshold at 0, the work went to: {', '.join(region.paths)}"
+    if region.compared and region.paths and (has_notes or region.paths == ("loop",)):
+        yield f"with every threshold at 0, the work went to: {', '.join(region.paths)}"
 
 
 def _duration(seconds: float) -> str:

@@ -39,15 +39,15 @@ def link_flags(program: Program, added: Instrumented, folder: Path) -> list[str]
 
 def support_commands(added: Instrumented, folder: Path, data: Path) -> Iterator[list[str]]:
     """For the support files, once they lie in the folder."""
-    shared = [f"-I{REPOSITORY / 'running'}"]
+    shared = ["-O2", "-fPIC", *added.for_support, f"-I{REPOSITORY / 'running'}"]
     shared += [f"-DRECOGNIZE_DATA={json.dumps(os.fspath(data), ensure_ascii=False)}"]
     sources = [os.fspath(folder / name) for name in added.support if not is_header(name)]
     for source in sources:
         if source.endswith(".cu"):
-            compiler = _tool("NVCC", [*added.kernel_compiler, "-Xcompiler", "-fPIC"])
+            compiler = [*_tool("NVCC", [*added.kernel_compiler, "-Xcompiler", "-fPIC"]), "-O2"]
         else:
-            compiler = [*_compiler(is_cxx(source, ())), "-fPIC", *shared, *compile_flags(added)]
-        yield [*compiler, "-O2", "-c", source, "-o", f"{source}.o"]
+            compiler = [*_compiler(is_cxx(source, ())), *shared, *compile_flags(added)]
+        yield [*compiler, "-c", source, "-o", f"{source}.o"]
     if sources:
         yield ["ar", "rcs", os.fspath(folder / _ARCHIVE), *(f"{each}.o" for each in sources)]
 

@@ -40,6 +40,7 @@ class Instrumented:
     for_gcc: tuple[str, ...] = ()
     for_clang: tuple[str, ...] = ()
     """More flags for one family of compilers. The support is built without them."""
+    for_support: tuple[str, ...] = ()
     link: tuple[str, ...] = ()
     kernel_compiler: tuple[str, ...] = ()
     """The command that builds the `.cu` files among the support."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from recognizer.ir.expressions import Call, Element, Expr, Named, Op, Variable, cast
+from recognizer.ir.expressions import Call, Element, Expr, Literal, Named, Op, Variable, cast
 from recognizer.ir.nest import Place
 from recognizer.ir.spelling import CONDITIONAL, spell
 from recognizer.ir.types import Type
@@ -18,15 +18,18 @@ _COMPLEX_ROUNDINGS = 4
 @dataclass(frozen=True)
 class Bounds:
     rename: Callable[[Expr], Expr]
-    load: Callable[[Place], str | None]
-    """The error of what a place holds, if it can have one."""
+    located: Callable[[Place], str]
+    """A place's address, size and number, as arguments."""
+    is_written: Callable[[Place], bool]
 
     def of(self, node: Expr) -> str:
         if not node.type.is_floating:
             return self._exact(node)
         match node:
-            case Variable() | Element():
-                return self.load(node) or self._exact(node)
+            case Variable() | Element() if self.is_written(node):
+                return f"recognize_load({self.located(node)}, {self.magnitude(node)})"
+            case Element() | Op("*") if factors := self._inputs(node):
+                return self._product(node, factors)
             case Named(_, inner) | Op("neg" | "conj" | "+", (inner,)):
                 return self.of(inner)
             case Op("cast", (inner,)) if inner.type.is_floating:
@@ -47,6 +50,23 @@ class Bounds:
         if node.type.kind == "complex":
             return f"RECOGNIZE_MODULUS(({self._text(node)}))"
         return f"__builtin_fabs((double)({self._text(node)}))"
+
+    def _inputs(self, node: Expr) -> list[Expr] | None:
+        """The factors of a product, if none of them has an error."""
+        match node:
+            case Op("*", (a, b)):
+                left, right = self._inputs(a), self._inputs(b)
+                return left and right and left + right
+            case Variable() | Element() if not self.is_written(node):
+                return [node]
+        return [node] if isinstance(node, Literal) else None
+
+    def _product(self, node: Expr, factors: list[Expr]) -> str:
+        """Most of a trace's time goes to these, so they are worked out here."""
+        elements = (each for each in factors if isinstance(each, Element))
+        reads = [f"recognize_read({self.located(each)})" for each in elements]
+        rate = f"{len(factors) - 1} * {self._rate(node)}"
+        return f"({', '.join([*reads, f'recognize_rounded({self._exact(node)}, {rate})'])})"
 
     def _exact(self, node: Expr) -> str:
         return f"recognize_exact({self.magnitude(node)})"

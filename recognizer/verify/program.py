@@ -25,6 +25,7 @@ from recognizer.verify.regions import REGION, Trial
 
 _EVERY_CALL = 1 << 62
 _STARTS_THREADS = re.compile(rb"\b(pthread_create|thrd_create|tbb)\b|<(thread|future|execution)>")
+_TUNES_WRAPPERS = re.compile(r"-O3|-m.+|-DRECOGNIZE_.+")
 _NANOSECOND = 1e-9
 
 
@@ -41,7 +42,9 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
     trials, run = [trial for found in by_file.values() for trial in found], Run({}, 0, None)
     if trials:
         is_threaded = any(map(_STARTS_THREADS.search, sources.values()))
-        run = run_program(program, _instrumented(outcome, by_file, options, first, is_threaded))
+        added = _instrumented(outcome, by_file, options, first, is_threaded)
+        tuning = tuple(filter(_TUNES_WRAPPERS.fullmatch, program.inputs[0].flags))
+        run = run_program(program, replace(added, for_support=tuning))
     found = [(each, records.record_of(run.data.get(str(each.number), b""))) for each in trials]
     notes += [*run.notes, *filter(None, (records.warning_of(record) for _, record in found))]
     missing = build_flags(load_target(options.target)).missing if trials else ()

@@ -6,7 +6,18 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from recognizer.ir.expressions import Counter, Element, Expr, Extent, Member, Op, Variable
-from recognizer.ir.nest import UNDEFINED, Assign, Loop, Nest, Node, Opaque, Place, all_roots, nodes
+from recognizer.ir.nest import (
+    UNDEFINED,
+    Assign,
+    Loop,
+    Nest,
+    Node,
+    Opaque,
+    Place,
+    all_roots,
+    assignments,
+    nodes,
+)
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.spelling import UNARY, describe, describe_array, spell, spell_type
 from recognizer.ir.traversal import map_children, map_poly, variables
@@ -63,14 +74,15 @@ class Tracer(Printer):
             for number, each in enumerate(sorted(used & nest.private, key=repr))
         }
         self._made = {new.array for new in (nest.expansion, nest.padding) if new}
-        self._bounds = Bounds(self._renamed, self._load)
+        self._body = (*(nest.padding.copy if nest.padding else ()), *nest.body)
+        self._written = {_name(statement.target) for statement, _ in assignments(self._body)}
+        self._bounds = Bounds(self._renamed, self._located, self._is_written)
 
     def text(self) -> Lines:
-        nest = self._nest
-        for node, _ in nodes(nest.body):
+        for node, _ in nodes(self._body):
             if isinstance(node, Opaque):
                 raise Refused(node.code, f"it cannot be run twice, as {node.detail}")
-        body = self.lines((*(nest.padding.copy if nest.padding else ()), *nest.body))
+        body = self.lines(self._body)
         declared = [
             f"{spell_type(v.type.element)} {v.name}{''.join(f'[{n}]' for n in lengths_of(v))};"
             for v in (*self.counters.values(), *self._own.values())
@@ -118,10 +130,8 @@ class Tracer(Printer):
                 return [f"if (recognize_store({self._located(target)}, {error})) {named}", *lines]
         return lines
 
-    def _load(self, place: Place) -> str | None:
-        if isinstance(place, Variable) and not (place in self._own or place.name in self._outside):
-            return None
-        return f"recognize_load({self._located(place)}, {self._bounds.magnitude(place)})"
+    def _is_written(self, place: Place) -> bool:
+        return _name(place) in self._written
 
     def _located(self, place: Place, text: str | None = None) -> str:
         text = text or spell(self._renamed(place), UNARY)
@@ -133,8 +143,7 @@ class Tracer(Printer):
             role = "DEAD"
         elif isinstance(place, Variable):
             role = "LIVE" if place in self._nest.live else "DEAD"
-        name = describe_array(base or place)
-        return f"&{text}, sizeof({text}), {self._places.code(name, place.type, role)}"
+        return f"&{text}, sizeof({text}), {self._places.code(_name(place), place.type, role)}"
 
     def _renamed(self, node: Expr) -> Expr:
         match node:
@@ -145,6 +154,11 @@ class Tracer(Printer):
             case Variable(name) if name in self._outside and node not in self._nest.tracked:
                 return Variable(self._mirrors[name], node.type, 0)
         return map_children(node, self._renamed)
+
+
+def _name(place: Place) -> str:
+    """The variable or the array; one name serves all the rows of a table."""
+    return describe_array(place.address.base or place if isinstance(place, Element) else place)
 
 
 def _label(node: Expr) -> tuple[str, list[Poly]]:
