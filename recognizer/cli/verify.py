@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -39,6 +40,8 @@ def verify(
     **rest: Any,
 ) -> None:
     """Run each rewrite beside its original, and compare their results and times."""
+    if output and Path(output).resolve() in {Path(each.path).resolve() for each in program.inputs}:
+        raise RecognizeError(f"{output}: the results cannot take the place of a source")
     options = recognizer.Options(assume=frozenset(assume), **rest)
     results = verified(program, options, tree.workers, first)
     click.echo(results.to_json() if form == "json" else "\n".join(_text(results)))
@@ -93,12 +96,18 @@ def _remarks(region: Measured, has_notes: bool) -> Iterator[str]:
     """A note may be that a device is missing, so then it matters where the work went."""
     if region.detail:
         yield region.detail
-    for reason, count in region.declined.items():
-        yield f"the original ran {'once' if count == 1 else f'{count} times'}, because {reason}"
-    if region.compared > region.passed:
-        yield f"{region.compared - region.passed} of those were compared with every threshold at 0"
-    if region.compared and region.paths and (has_notes or region.paths == ("loop",)):
+    if region.declined:
+        reasons = (f"{_times(count)}, because {why}" for why, count in region.declined.items())
+        forced = region.compared - region.passed
+        compared = f"; compared {_times(forced)} with every threshold at 0" * (forced > 0)
+        yield f"the original ran {'; '.join(reasons)}{compared}"
+    is_elsewhere = has_notes and not any(path in " ".join(region.routines) for path in region.paths)
+    if region.compared and region.paths and (is_elsewhere or region.paths == ("loop",)):
         yield f"with every threshold at 0, the work went to: {', '.join(region.paths)}"
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
 
 
 def _duration(seconds: float) -> str:

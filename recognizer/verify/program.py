@@ -35,7 +35,8 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
     assert program.project is not None
     outcome, by_file = trials_of(program.project, options, workers)
     if outcome.failures and not (program.build and outcome.files):
-        raise RecognizeError("\n".join(f"{each.file}: {each.message}" for each in outcome.failures))
+        file, message = outcome.failures[0].file, outcome.failures[0].message
+        raise RecognizeError(message if message.startswith(file) else f"{file}: {message}")
     notes = [f"{each.file}: skipped: {each.message}" for each in outcome.failures]
     sources = {path: Path(path).read_bytes() for path in outcome.readers}
     sources |= {path: done.original for path, done in outcome.files.items()}
@@ -47,6 +48,8 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
         run = run_program(program, replace(added, for_support=tuning))
     found = [(each, records.record_of(run.data.get(str(each.number), b""))) for each in trials]
     notes += [*run.notes, *filter(None, (records.warning_of(record) for _, record in found))]
+    if run.trouble and run.trouble.kind == "time-limit" and run.data and not first:
+        notes.append("trying every call is slow; --first N tries only the first N of each region")
     missing = build_flags(load_target(options.target)).missing if trials else ()
     notes += [f"{name} was not found here; see `recognize doctor`" for name in missing]
     return Measurements(
