@@ -1,6 +1,7 @@
 """The text that puts a rewritten region on trial against its original."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -24,6 +25,7 @@ from recognizer.verify.trace import Places, Tracer
 from recognizer.verify.variables import variables_of
 
 REGION = Unit("verify/region", "")
+_LABEL = re.compile(rb"(?<=[;{}])\s*(?!default\b)(\w+)\s*:(?!:)")
 
 
 @dataclass(frozen=True)
@@ -112,8 +114,11 @@ class Writer:
         return self._reasons.index(reason) if reason in self._reasons else 0
 
     def _statement(self, text: bytes) -> str:
-        result = self._region.loop.result
-        return f"{result.name} = {lexer.decode(text)};" if result else lexer.decode(text)
+        """One copy of the region, with labels of its own."""
+        if result := self._region.loop.result:
+            return f"{result.name} = {lexer.decode(text)};"
+        labels = b", ".join(dict.fromkeys(_LABEL.findall(lexer.code_only(text))))
+        return lexer.decode(b"{ __label__ %s;\n%s\n}" % (labels, text) if labels else text)
 
     def _text(self, form: str, **values: object) -> bytes:
         original = self._statement(self._survey.raw[self._edit.start : self._edit.end])

@@ -50,6 +50,7 @@ void solve(int n, const double *restrict l, double *restrict b)
     for (int i = 0; i < n; i++) {
         for (int j = 0; j < i; j++) b[i] -= l[i * n + j] * b[j];
         b[i] /= l[i * n + i];
+L10:;
     }
 }
 
