@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import machine, profile, reading, serve, transform, verify
+from recognizer.cli import machine, profile, reading, rules, serve, transform, verify
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
@@ -35,13 +35,19 @@ class _Commands(click.Group):
         try:
             settings = read_settings()
             ctx.meta[FLAGS] = [*settings.pop("flags", ()), *ctx.meta[FLAGS]]
-            ctx.default_map = dict.fromkeys(self.commands, settings)
+            ctx.default_map = _defaults(self, settings)
             ctx.color = False if os.environ.get("NO_COLOR") else None
             return super().invoke(ctx)
         except KeyboardInterrupt:
             sys.exit(128 + signal.SIGINT)
         except recognizer.RecognizeError as error:
             raise _Failure(str(error)) from None
+
+
+def _defaults(command: click.Command, settings: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(command, click.Group):
+        return {name: _defaults(each, settings) for name, each in command.commands.items()}
+    return settings
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -61,6 +67,7 @@ for _command in (
     transform.transform,
     verify.verify,
     profile.profile,
+    rules.rules,
     serve.serve,
     machine.flags,
     machine.doctor,

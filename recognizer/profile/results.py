@@ -8,7 +8,7 @@ from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from recognizer.errors import RecognizeError
-from recognizer.project.cache import digests
+from recognizer.project.cache import check_unchanged
 
 FORMAT = 1
 
@@ -154,10 +154,7 @@ class Profile:
             raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
         except (AttributeError, KeyError, TypeError, ValueError):
             raise RecognizeError(f"{path}: not the JSON that `profile` writes") from None
-        for file, now in digests(profile.sources).items():
-            if now != profile.sources[file]:
-                state = "has changed since" if now else "is not found from this folder"
-                raise RecognizeError(f"{path}: {file} {state}; run `recognize profile` again")
+        check_unchanged(profile.sources, path, "profile")
         return profile
 
 
