@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from recognizer.measured import duration
 from recognizer.profile.results import Array, Bin, Dependence, Loop, Nest, Profile
 
 _MOST_COLD_NESTS = 10
@@ -28,20 +29,16 @@ def text(profile: Profile) -> Iterator[str]:
             yield ""
             yield from _details(nest)
     advised = [(nest, each) for nest in profile.nests for each in nest.advice]
+    advised.sort(key=lambda pair: -pair[1].share)
     yield from ["\nAdvice, by share of the time:"] * bool(advised)
     for nest, each in advised:
         kind = click.style(f"[{each.kind}]", fg=_COLOURS.get(each.kind))
-        yield f"{nest.share:6.1%}  {nest.file}:{each.line}: {kind} {each.text}"
-
-
-def duration(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
-    return f"{seconds * scale:.1f} {unit}"
+        yield f"{each.share:6.1%}  {nest.file}:{each.line}: {kind} {each.text}"
 
 
 def _timed(nest: Nest) -> tuple[str, ...]:
     """The trips are those along the path to the busiest loop."""
-    busiest = max(nest.loops, key=lambda each: (each.trips or 0, each.depth))
+    busiest = max(nest.loops, key=lambda each: (each.trips or 0, bool(each.executions), each.depth))
     path = {each.depth: each for each in nest.loops[: nest.loops.index(busiest) + 1]}
     return (
         f"{nest.share:.1%}",
