@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -38,6 +39,8 @@ def verify(
     **rest: Any,
 ) -> None:
     """Run each rewrite beside its original, and compare their results and times."""
+    if output and Path(output).resolve() in {Path(each.path).resolve() for each in program.inputs}:
+        raise RecognizeError(f"{output}: the results cannot take the place of a source")
     options = recognizer.Options(assume=frozenset(assume), **rest)
     results = verified(program, options, tree.workers, first)
     click.echo(results.to_json() if form == "json" else "\n".join(_text(results)))
@@ -62,7 +65,7 @@ def _text(results: Measurements) -> Iterator[str]:
     yield _aligned(_HEADS, widths)
     for region, row in zip(results.regions, rows[1:], strict=True):
         yield click.style(_aligned(row, widths), fg=_COLOURS[region.status])
-        yield from (f"    {remark}" for remark in _remarks(region))
+        yield from (f"    {remark}" for remark in _remarks(region, bool(results.notes)))
     statuses: list[str] = [each.status for each in results.regions]
     counts = {name: statuses.count(name) for name in _COLOURS}
     counts["faster"] = sum(each.is_faster for each in results.regions)
@@ -88,12 +91,19 @@ def _aligned(row: Sequence[str], widths: Sequence[int]) -> str:
     return "  ".join(c.ljust(w) if at < _LEFT_ALIGNED else c.rjust(w) for at, (c, w) in cells)
 
 
-def _remarks(region: Measured) -> Iterator[str]:
+def _remarks(region: Measured, has_notes: bool) -> Iterator[str]:
+    """A note may be that a device is missing, so then it matters where the work went."""
     if region.detail:
         yield region.detail
-    for reason, count in region.declined.items():
-        yield f"the original ran {'once' if count == 1 else f'{count} times'}, because {reason}"
-    if region.compared > region.passed:
-        yield f"{region.compared - region.passed} of those were compared with every threshold at 0"
-    if region.compared and region.paths and not set(region.paths) & set(region.routines):
-        yield f"even with every threshold at 0, the work went to: {', '.join(region.paths)}"
+    if region.declined:
+        reasons = (f"{_times(count)}, because {why}" for why, count in region.declined.items())
+        forced = region.compared - region.passed
+        compared = f"; compared {_times(forced)} with every threshold at 0" * (forced > 0)
+        yield f"the original ran {'; '.join(reasons)}{compared}"
+    is_elsewhere = has_notes and not any(path in " ".join(region.routines) for path in region.paths)
+    if region.compared and region.paths and (is_elsewhere or region.paths == ("loop",)):
+        yield f"with every threshold at 0, the work went to: {', '.join(region.paths)}"
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"

@@ -25,6 +25,7 @@ from recognizer.verify.regions import REGION, Trial
 
 _EVERY_CALL = 1 << 62
 _STARTS_THREADS = re.compile(rb"\b(pthread_create|thrd_create|tbb)\b|<(thread|future|execution)>")
+_TUNES_WRAPPERS = re.compile(r"-O3|-m.+|-DRECOGNIZE_.+")
 _NANOSECOND = 1e-9
 
 
@@ -34,16 +35,21 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
     assert program.project is not None
     outcome, by_file = trials_of(program.project, options, workers)
     if outcome.failures and not (program.build and outcome.files):
-        raise RecognizeError("\n".join(f"{each.file}: {each.message}" for each in outcome.failures))
+        file, message = outcome.failures[0].file, outcome.failures[0].message
+        raise RecognizeError(message if message.startswith(file) else f"{file}: {message}")
     notes = [f"{each.file}: skipped: {each.message}" for each in outcome.failures]
     sources = {path: Path(path).read_bytes() for path in outcome.readers}
     sources |= {path: done.original for path, done in outcome.files.items()}
     trials, run = [trial for found in by_file.values() for trial in found], Run({}, 0, None)
     if trials:
         is_threaded = any(map(_STARTS_THREADS.search, sources.values()))
-        run = run_program(program, _instrumented(outcome, by_file, options, first, is_threaded))
+        added = _instrumented(outcome, by_file, options, first, is_threaded)
+        tuning = tuple(filter(_TUNES_WRAPPERS.fullmatch, program.inputs[0].flags))
+        run = run_program(program, replace(added, for_support=tuning))
     found = [(each, records.record_of(run.data.get(str(each.number), b""))) for each in trials]
     notes += [*run.notes, *filter(None, (records.warning_of(record) for _, record in found))]
+    if run.trouble and run.trouble.kind == "time-limit" and run.data and not first:
+        notes.append("trying every call is slow; --first N tries only the first N of each region")
     missing = build_flags(load_target(options.target)).missing if trials else ()
     notes += [f"{name} was not found here; see `recognize doctor`" for name in missing]
     return Measurements(

@@ -5,10 +5,21 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from recognizer.ir.expressions import Counter, Element, Expr, Extent, Member, Op, Variable
-from recognizer.ir.nest import UNDEFINED, Assign, Loop, Nest, Node, Opaque, Place, all_roots, nodes
-from recognizer.ir.polynomial import ZERO, Poly
-from recognizer.ir.spelling import UNARY, describe, describe_array, spell, spell_type
+from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable
+from recognizer.ir.nest import (
+    UNDEFINED,
+    Assign,
+    Loop,
+    Nest,
+    Node,
+    Opaque,
+    Place,
+    all_roots,
+    assignments,
+    nodes,
+)
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.spelling import UNARY, spell, spell_type
 from recognizer.ir.traversal import map_children, map_poly, variables
 from recognizer.ir.types import Type
 from recognizer.normalize.sums import owner_of
@@ -17,6 +28,7 @@ from recognizer.reasons import Refused
 from recognizer.transform.code import Lines
 from recognizer.transform.region import Region
 from recognizer.verify.bounds import EXACT, Bounds
+from recognizer.verify.labels import label_of, name_of
 from recognizer.verify.variables import set_by
 
 _MOST_PLACES = 127
@@ -56,21 +68,22 @@ class Tracer(Printer):
         taken = {*region.identifiers, *region.file.program.names().macros}
         super().__init__(Names(taken | {each.name for each in used}), self._renamed)
         self._nest, self._mirrors, self._places, self._escaping = nest, mirrors, places, escaping
-        self._outside = {each.name: each for each in (*set_by(region), *nest.tracked, *used)
-                         if each.name in mirrors and each not in nest.private}  # fmt: skip
+        outside = sorted({*set_by(region), *nest.tracked, *used} - nest.private, key=repr)
+        self._outside = {each.name: each for each in outside if each.name in mirrors}
         self._own = {
             each: Variable(f"recognize_own{number}", each.type, 0)
             for number, each in enumerate(sorted(used & nest.private, key=repr))
         }
         self._made = {new.array for new in (nest.expansion, nest.padding) if new}
-        self._bounds = Bounds(self._renamed, self._load)
+        self._body = (*(nest.padding.copy if nest.padding else ()), *nest.body)
+        self._written = {name_of(statement.target) for statement, _ in assignments(self._body)}
+        self._bounds = Bounds(self._renamed, self._located, self._is_written)
 
     def text(self) -> Lines:
-        nest = self._nest
-        for node, _ in nodes(nest.body):
+        for node, _ in nodes(self._body):
             if isinstance(node, Opaque):
                 raise Refused(node.code, f"it cannot be run twice, as {node.detail}")
-        body = self.lines((*(nest.padding.copy if nest.padding else ()), *nest.body))
+        body = self.lines(self._body)
         declared = [
             f"{spell_type(v.type.element)} {v.name}{''.join(f'[{n}]' for n in lengths_of(v))};"
             for v in (*self.counters.values(), *self._own.values())
@@ -112,16 +125,14 @@ class Tracer(Printer):
                 return lines
             case Assign(target, value) if target.type.is_scalar:
                 error = self._bounds.of(value) if target.type.is_floating else EXACT
-                form, subscripts = _label(target)
+                form, subscripts = label_of(target)
                 values = (f"(long)({spell(map_poly(s, self._renamed))})" for s in subscripts)
                 named = f"recognize_trial_name({', '.join([json.dumps(form), *values])});"
                 return [f"if (recognize_store({self._located(target)}, {error})) {named}", *lines]
         return lines
 
-    def _load(self, place: Place) -> str | None:
-        if isinstance(place, Variable) and not (place in self._own or place.name in self._outside):
-            return None
-        return f"recognize_load({self._located(place)}, {self._bounds.magnitude(place)})"
+    def _is_written(self, place: Place) -> bool:
+        return name_of(place) in self._written
 
     def _located(self, place: Place, text: str | None = None) -> str:
         text = text or spell(self._renamed(place), UNARY)
@@ -133,8 +144,7 @@ class Tracer(Printer):
             role = "DEAD"
         elif isinstance(place, Variable):
             role = "LIVE" if place in self._nest.live else "DEAD"
-        name = describe_array(base or place)
-        return f"&{text}, sizeof({text}), {self._places.code(name, place.type, role)}"
+        return f"&{text}, sizeof({text}), {self._places.code(name_of(place), place.type, role)}"
 
     def _renamed(self, node: Expr) -> Expr:
         match node:
@@ -145,33 +155,3 @@ class Tracer(Printer):
             case Variable(name) if name in self._outside and node not in self._nest.tracked:
                 return Variable(self._mirrors[name], node.type, 0)
         return map_children(node, self._renamed)
-
-
-def _label(node: Expr) -> tuple[str, list[Poly]]:
-    """A format for `printf` that names an element, and the subscripts that it takes."""
-    match node:
-        case Op("decay" | "data" | "cast", (inner,)):
-            return _label(inner)
-        case Member(record, name):
-            form, subscripts = _label(record)
-            return f"{form}.{name}".replace("this[%ld].", "", 1), subscripts[
-                form.startswith("this[") :
-            ]
-        case Element(Poly(base=base) as address) if base:
-            offset, subscripts = address - base, []
-            for depth in reversed(range(base.type.pointee.rank)):
-                offset, subscript = offset.divide(Poly.of(Extent(base, depth)))
-                subscripts.insert(0, subscript)
-            subscripts = [offset, *subscripts[: len(subscripts) - node.type.rank]]
-            match base:
-                case Op("address", (inner,)) if offset == ZERO:
-                    form, outer, subscripts = *_label(inner), subscripts[1:]
-                case Op("address", (inner,)):
-                    form, outer = _label(inner)
-                    form = f"(&{form})"
-                case Variable(name, reference=True):
-                    form, outer, subscripts = name, [], subscripts[1:]
-                case _:
-                    form, outer = _label(base)
-            return form + "[%ld]" * len(subscripts), [*outer, *subscripts]
-    return describe(node).replace("%", "%%"), []
