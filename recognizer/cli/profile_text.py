@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from recognizer.measured import duration
-from recognizer.profile.results import Array, Bin, Dependence, Loop, Nest, Profile
+from recognizer.profile.results import COLD, Array, Bin, Dependence, Loop, Nest, Profile
 
 _MOST_COLD_NESTS = 10
 _MOST_ROWS = 8
@@ -18,17 +18,15 @@ def text(profile: Profile) -> Iterator[str]:
     if not profile.nests:
         yield "No loop ran."
         return
-    tracked = [each for each in profile.nests if each.tracking != "none" or each.advice]
-    cold = [each for each in profile.nests if each not in tracked]
+    cold = [each for each in profile.nests if each.note == COLD]
     yield f"The run took {duration(profile.seconds)}.\n"
     listed = [each for each in profile.nests if each not in cold[_MOST_COLD_NESTS:]]
     yield from _table(("share", "own", "time", "runs", "trips", "nest"), [*map(_timed, listed)], 5)
     if len(cold) > _MOST_COLD_NESTS:
         yield f"and {len(cold) - _MOST_COLD_NESTS} more"
-    for nest in profile.nests:
-        if nest in tracked or nest.share >= 0.01:
-            yield ""
-            yield from _details(nest)
+    for nest in (each for each in profile.nests if each.note != COLD):
+        yield ""
+        yield from _details(nest)
     advised = [(nest, each) for nest in profile.nests for each in nest.advice]
     advised.sort(key=lambda pair: -pair[1].share)
     yield from ["\nAdvice, by share of the time:"] * bool(advised)

@@ -17,7 +17,7 @@ from recognizer.profile.advice import Adviser
 from recognizer.profile.calls import Linker
 from recognizer.profile.origins import Namer
 from recognizer.profile.outline import Outline, Outliner, Shape
-from recognizer.profile.results import Nest, Profile
+from recognizer.profile.results import COLD, Nest, Profile
 from recognizer.profile.study import Analysed, Studier
 from recognizer.profile.timing import timed
 from recognizer.profile.tracking import Observed
@@ -78,7 +78,7 @@ class _Profiler:
             for shape, nest in nests.items()
             if least_share < 1 and nest.share >= least_share
         }
-        nests = {s: replace(n, note="it takes too little of the time") for s, n in nests.items()}
+        nests = {s: replace(n, note=COLD) for s, n in nests.items()}
         if run.trouble and run.trouble.kind == "interrupt":
             nests |= {s: replace(n, note=run.trouble.message) for s, n in hot.items()}
         elif hot:

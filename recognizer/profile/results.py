@@ -11,6 +11,8 @@ from recognizer.errors import RecognizeError
 from recognizer.project.cache import check_unchanged
 
 FORMAT = 1
+COLD = "it takes less of the time than --hot asks"
+"""The note of a nest that was left out of the second pass."""
 
 Kind = Literal["true", "anti", "output"]
 Coalescing = Literal["coalesced", "broadcast", "strided", "irregular"]
