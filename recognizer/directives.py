@@ -26,14 +26,11 @@ _ITEM = re.compile(r"[\s,*]*([^\s,(]+)\s*(?:\(([^()]*)\))?[\s,*]*")
 class Directives:
     def __init__(self, program: Program) -> None:
         self._said: dict[Span, Said] = defaultdict(dict)
-        loops = (s for f in program.functions for s in statements(f.body) if isinstance(s, Repeat))
-        spans = {each.span for each in program.functions} | {each.span for each in loops}
         for path, raw in program.texts.items():
-            own = [span for span in spans if span.file == path]
-            for found in lexer.comments(raw) if b"recognize:" in raw else ():
-                said = _COMMENT.match(lexer.decode(found[0]))
-                if said and not _MARKER.match(said[1]):
-                    self._read(said[1], path, raw, found.span(), own)
+            if found := _comments(raw):
+                own = _subjects(program, path)
+                for text, place in found:
+                    self._read(text, path, raw, place, own)
 
     def _read(self, text: str, path: str, raw: bytes, at: tuple[int, int], own: list[Span]) -> None:
         line = raw.count(b"\n", 0, at[0]) + 1
@@ -65,6 +62,19 @@ class Directives:
     def within(self, loop: Repeat, name: str) -> bool:
         """Whether a loop inside this one has the directive."""
         return any(name in said and loop.span.contains(span) for span, said in self._said.items())
+
+
+def _comments(raw: bytes) -> list[tuple[str, tuple[int, int]]]:
+    """What each directive says, and where it stands."""
+    comments = lexer.comments(raw) if b"recognize:" in raw else ()
+    found = ((_COMMENT.match(lexer.decode(each[0])), each.span()) for each in comments)
+    return [(said[1], place) for said, place in found if said and not _MARKER.match(said[1])]
+
+
+def _subjects(program: Program, path: str) -> list[Span]:
+    functions = program.with_loops(tuple(c for c in program.candidates if c.span.file == path))
+    loops = (s for f in functions for s in statements(f.body) if isinstance(s, Repeat))
+    return list({each.span for each in functions} | {each.span for each in loops})
 
 
 def _parsed(text: str, where: str) -> Said:

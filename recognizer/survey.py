@@ -14,7 +14,6 @@ from recognizer.analysis.liveness import Liveness
 from recognizer.directives import Directives
 from recognizer.errors import RecognizeError
 from recognizer.ir.nest import Nest
-from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, Repeat, Span, outermost_loops, statements
 from recognizer.matches import digest
 from recognizer.normalize import normalize, prepare
@@ -66,15 +65,11 @@ class Survey:
 
     def focused(self, path: str, starts: Container[int] | None = None) -> "Survey":
         """The same build, as one of its files: only that file's functions, or those at `starts`."""
-
-        def only(program: Program) -> Program:
-            own = (f for f in program.functions if f.span.file == path)
-            functions = tuple(f for f in own if starts is None or f.span.start in starts)
-            skipped = tuple(each for each in program.skipped if each.file == path)
-            return replace(program, path=path, functions=functions, skipped=skipped)
-
+        own = (each for each in self.written.candidates if each.span.file == path)
+        wanted = tuple(each for each in own if starts is None or each.span.start in starts)
         view = copy(self)
-        view.written, view.program = only(self.written), only(self.program)
+        view.written = replace(self.written, path=path, candidates=wanted)
+        view.program = prepare(view.written)
         if path != self.path:
             view.path, view.raw, view.support = path, self.program.texts[path], None
         return view

@@ -155,21 +155,28 @@ json(Term) :-
     (   number(Term)
     ->  write(Term)
     ;   is_list(Term)
-    ->  json_array(['[]'|Term])
+    ->  write('["[]"'),
+        json_rest(Term)
     ;   compound(Term)
-    ->  Term =.. Parts,
-        json_array(Parts)
+    ->  Term =.. [Name|Arguments],
+        write('['),
+        json(Name),
+        json_rest(Arguments)
+    ;   atom(Term),
+        split_string(Term, "", "abcdefghijklmnopqrstuvwxyz_0123456789", [""])
+    ->  format('"~a"', [Term])
     ;   atom_codes(Term, Codes),
         write('"'),
         maplist(json_character, Codes),
         write('"')
     ).
 
-json_array([First|Rest]) :-
-    write('['),
-    json(First),
-    forall(member(Each, Rest), ( write(','), json(Each) )),
+json_rest([]) :-
     write(']').
+json_rest([Next|Rest]) :-
+    write(','),
+    json(Next),
+    json_rest(Rest).
 
 json_character(Code) :-
     (   between(32, 126, Code), Code \== 0'", Code \== 0'\\

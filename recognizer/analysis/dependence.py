@@ -1,6 +1,6 @@
 """Data dependences between the statements of a nest, decided exactly by isl where it can."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import takewhile
@@ -50,6 +50,7 @@ class Dependences:
     def __init__(self, body: Body) -> None:
         self.memory = Memory(body)
         self.layout = cache(self._layout)
+        self._system = lru_cache(maxsize=1)(self._same_element)
         self._position = {access: i for i, access in enumerate(self.memory.accesses)}
 
     def _layout(self, storage: Storage) -> Layout:
@@ -84,20 +85,23 @@ class Dependences:
         """
         if first.storage != second.storage:
             return False
-        if first.storage.is_scalar:
+        if (system := self._system(first, second)) is None:
             return True
-        subscripts = self.layout(first.storage).subscripts
+        levels = range(len(first.loops[: depth + ordered]))
+        order = (f"s{level} {'=' if level < depth else '<'} t{level}" for level in levels)
+        return _is_satisfiable(system.text(order))
+
+    def _same_element(self, first: Access, second: Access) -> "_System | None":
+        """None if they must be taken to meet in any two iterations."""
+        subscripts = {} if first.storage.is_scalar else self.layout(first.storage).subscripts
         if first not in subscripts or second not in subscripts:
-            return True
+            return None
         system = _System()
         for side, access in (("s", first), ("t", second)):
             system.add_domain(side, access.loops)
         for left, right in zip(subscripts[first], subscripts[second], strict=True):
             system.relate(system.affine(left, "s"), "=", system.affine(right, "t"))
-        for index, loop in enumerate(first.loops[: depth + ordered]):
-            number = loop.counter.loop
-            system.relate(f"s{number}", "=" if index < depth else "<", f"t{number}")
-        return _is_satisfiable(system.text())
+        return system
 
     def condition(self, storage: Storage) -> list[Condition]:
         """What the answers about one storage take for granted."""
@@ -125,13 +129,13 @@ class _System:
 
     def __init__(self) -> None:
         self._parameters: dict[Monomial, str] = {}
-        self._variables: list[str] = []
+        self._variables: dict[tuple[str, int], str] = {}
+        """They are named by their depth, so that the same question is the same text in any nest."""
         self._constraints: list[str] = []
 
     def add_domain(self, side: str, loops: tuple[Loop, ...]) -> None:
-        for loop in loops:
-            name = f"{side}{loop.counter.loop}"
-            self._variables.append(name)
+        for depth, loop in enumerate(loops):
+            name = self._variables[side, loop.counter.loop] = f"{side}{depth}"
             self.relate("0", "<=", name)
             for limit in least_of(loop.trips):
                 self.relate(name, "<", self.affine(limit, side))
@@ -142,9 +146,9 @@ class _System:
             match monomial:
                 case ():
                     continue
-                case (Counter(number),) if f"{side}{number}" in self._variables:
-                    name = f"{side}{number}"
-                case _ if any(f"{side}{c.loop}" in self._variables for c in counters(*monomial)):
+                case (Counter(number),) if (side, number) in self._variables:
+                    name = self._variables[side, number]
+                case _ if any((side, c.loop) in self._variables for c in counters(*monomial)):
                     return None
                 case _:
                     name = self._parameters.setdefault(monomial, f"p{len(self._parameters)}")
@@ -155,9 +159,9 @@ class _System:
         if left is not None and right is not None:
             self._constraints.append(f"{left} {op} {right}")
 
-    def text(self) -> str:
-        names = ", ".join([*self._parameters.values(), *self._variables])
-        return f"{{ [{names}] : {' and '.join(self._constraints)} }}"
+    def text(self, order: Iterable[str]) -> str:
+        names = ", ".join([*self._parameters.values(), *self._variables.values()])
+        return f"{{ [{names}] : {' and '.join([*self._constraints, *order])} }}"
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 from recognizer import text as lexer
 from recognizer.frontend import algorithms, lambdas, libclang, sizes, templates
@@ -16,6 +17,7 @@ from recognizer.frontend.source import Source
 from recognizer.frontend.statements import Statements
 from recognizer.frontend.types import Types, is_reference
 from recognizer.ir.expressions import Expr, Unknown, Variable, address_of
+from recognizer.ir.program import Candidate, Candidates
 from recognizer.ir.statements import Block, Function, Jump, Span, map_blocks, outermost_loops
 from recognizer.ir.types import OTHER, pointer_to
 from recognizer.limits import Skipped, TooComplex, excess
@@ -38,6 +40,9 @@ def _words_in(text: bytes) -> frozenset[str]:
     return frozenset(lexer.identifiers(text))
 
 
+_code_only = lru_cache(maxsize=4096)(lexer.code_only)
+
+
 def _definitions(cursors: list[Cursor]) -> Iterator[Cursor]:
     for cursor in cursors:
         if kind(cursor) in _FUNCTIONS and cursor.is_definition():
@@ -57,7 +62,7 @@ class Functions:
         self._failed = failed
         self._top_level = top_level
         self._cursors = {function_key(cursor): cursor for cursor in _definitions(top_level)}
-        self._written = list(self._cursors)
+        self._written = dict.fromkeys(self._cursors)
         self._patterns = {
             key for key, c in self._cursors.items() if cxx and templates.is_pattern(c)
         }
@@ -67,6 +72,7 @@ class Functions:
         self._too_complex: dict[Span, Skipped] = {}
         self._words = cache(self._words_of)
         self._skipped = cache(lambda file: libclang.skipped_ranges(source.unit, file))
+        self.with_loops = cache(self._with_loops)
         self._lowered = cache(self._within_limits)
         self._is_loop_word = cache(
             lambda word: word in _LOOP_WORDS or source.macros.expands_to(word, _LOOP_WORDS)
@@ -75,24 +81,29 @@ class Functions:
     def lower(self, key: int) -> Function | None:
         return self._lambdas.get(key) or (self._lowered(key) if key in self._cursors else None)
 
-    def with_loops(self) -> tuple[Function, ...]:
+    def candidates(self) -> Candidates:
         """A template stands for itself only if no instance of it is known."""
-        keys = [key for key in self._written if self._has_loops(key) and key not in self._patterns]
+        written = list(filter(self._has_loops, self._written))
         instances = self._instances()
         covered = {self._span(key).end for key in instances}
-        keys += instances
-        keys += [
-            k
-            for k in self._written
-            if k in self._patterns and self._has_loops(k)
-            if self._span(k).end not in covered
-        ]
-        found = [*map(self.lower, keys), *self._lambdas.values(), *self._sums]
+        bare = [k for k in written if k in self._patterns and self._span(k).end not in covered]
+        return (
+            *(Candidate(k, self._span(k), None) for k in written if k not in self._patterns),
+            *(Candidate(key, self._span(key), self._test(key)) for key in instances),
+            *(Candidate(key, self._span(key), "") for key in bare),
+        )
+
+    def _with_loops(self, candidates: Candidates) -> tuple[Function, ...]:
+        found = [self.lower(each.key) for each in candidates]
+        spans = {each.span for each in candidates}
+        inner = (*self._lambdas.values(), *self._sums)
+        found += [each for each in inner if any(span.contains(each.span) for span in spans)]
         return tuple(f for f in found if f and any(outermost_loops(f.body)))
 
-    def too_complex(self) -> tuple[Skipped, ...]:
-        """The functions that `with_loops` has left out."""
-        return tuple(self._too_complex.values())
+    def too_complex(self, candidates: Candidates) -> tuple[Skipped, ...]:
+        self.with_loops(candidates)
+        spans = {each.span for each in candidates}
+        return tuple(skipped for span, skipped in self._too_complex.items() if span in spans)
 
     def uninstantiated(self) -> list[Cursor]:
         """The templates with loops that this file never uses with floating-point numbers."""
@@ -127,8 +138,18 @@ class Functions:
         return self._source.span(self._cursors[key])
 
     def _has_loops(self, key: int) -> bool:
-        own = self._span(key).file in self._source.texts
-        return own and any(map(self._is_loop_word, self._words(key)))
+        span = self._span(key)
+        if span.file not in self._source.texts or not any(
+            map(self._is_loop_word, self._words(key))
+        ):
+            return False
+        if self._source.inclusions[span.file] > 1:
+            return True  # what conditionals leave out is known only of the first inclusion
+        gaps = (gap for gap in self._skipped(span.file) if span.start <= gap[0] < span.end)
+        edges = [span.start, *chain.from_iterable(gaps), span.end]
+        text = self._source.texts[span.file]
+        active = (_words_in(text[a:b]) for a, b in zip(edges[::2], edges[1::2], strict=True))
+        return any(map(self._is_loop_word, chain.from_iterable(active)))
 
     def _words_of(self, key: int) -> frozenset[str]:
         return _words_in(self._source.raw(self._span(key)))
@@ -159,9 +180,8 @@ class Functions:
             return self._lower(key)
         except (TooComplex, RecursionError) as error:
             span, name = self._span(key), qualified_name(self._cursors[key])
-            if self._has_loops(key):
-                skipped = Skipped(span.file, span.line, span.end_line, name, excess(error))
-                self._too_complex[span] = skipped
+            skipped = Skipped(span.file, span.line, span.end_line, name, excess(error))
+            self._too_complex[span] = skipped
             return None
         finally:
             libclang.forget_children(self._cursors[key])
@@ -257,7 +277,7 @@ class Functions:
         """All the text that conditionals keep out of this build."""
         texts = self._source.texts.items()
         parts = (text[a:b] for file, text in texts for a, b in self._skipped(file))
-        return b";".join(map(lexer.code_only, parts))
+        return b";".join(map(_code_only, parts))
 
     def _names_around(self, cursor: Cursor) -> set[str]:
         """In C++, any member of a class or a namespace may be what a bare name means here."""

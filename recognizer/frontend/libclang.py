@@ -29,7 +29,7 @@ class _Ranges(ctypes.Structure):
 
 @cache
 def _function(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
-    return ctypes.CFUNCTYPE(result, *arguments)((name, cindex.conf.lib))
+    return ctypes.PYFUNCTYPE(result, *arguments)((name, cindex.conf.lib))
 
 
 def kind(cursor: Cursor) -> str:
@@ -131,7 +131,15 @@ def type_key(cursor: Cursor) -> int:
 
 
 def in_system_header(cursor: Cursor) -> bool:
-    return bool(cindex.conf.lib.clang_Location_isInSystemHeader(cursor.location))
+    return bool(_in_system_header()(cursor))
+
+
+@cache
+def _in_system_header() -> Callable[[Cursor], int]:
+    """This is asked of everything in the system's headers, so it does without the bindings."""
+    place = _function("clang_getCursorLocation", cindex.SourceLocation, cindex.Cursor)
+    ask = _function("clang_Location_isInSystemHeader", ctypes.c_int, cindex.SourceLocation)
+    return lambda cursor: ask(place(cursor))
 
 
 def in_macro(location: Location) -> bool:

@@ -1,6 +1,8 @@
 """The file-scope names that a project has taken, which the support code must stay clear of."""
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import filterfalse
 
 from recognizer.frontend import libclang
 from recognizer.frontend.libclang import Cursor, children, kind
@@ -11,26 +13,30 @@ _TRANSPARENT = {"LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL"}
 _SCOPES = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "CLASS_TEMPLATE"}
 
 
-def taken_names(top_level: list[Cursor], macros: Macros) -> Names:
-    system: set[str] = set()
+def taken_names(own: list[Cursor], everything: list[Cursor], macros: Macros) -> Names:
+    """Both lists are of the top level; `everything` has the system's declarations too."""
     defined: set[str] = set()
     declared: set[str] = set()
     functions: set[str] = set()
-    for cursor in _file_scope(top_level):
-        if libclang.in_system_header(cursor) or cursor.spelling.startswith("recognize_"):
-            system.add(cursor.spelling)
-        elif _is_only_declared(cursor):
+    for cursor in filterfalse(_is_the_systems, _file_scope(own)):
+        if _is_only_declared(cursor):
             declared.add(cursor.spelling)
         elif cursor.spelling.isidentifier():
             defined.add(cursor.spelling)
             if kind(cursor) == "FUNCTION_DECL":
                 functions.add(cursor.spelling)
-    return Names(
-        macros.names,
-        frozenset(defined - system),
-        frozenset(declared - defined - system),
-        frozenset(functions),
+    system = cache(
+        lambda: frozenset(
+            each.spelling for each in filter(_is_the_systems, _file_scope(everything))
+        )
     )
+    return Names(
+        macros.names, frozenset(functions), frozenset(defined), frozenset(declared), system
+    )
+
+
+def _is_the_systems(cursor: Cursor) -> bool:
+    return libclang.in_system_header(cursor) or cursor.spelling.startswith("recognize_")
 
 
 def nested_names(cursors: list[Cursor], inside: bool = False) -> set[str]:

@@ -37,19 +37,21 @@ def _program(
     files = {libclang.place_of(cursor)[0] for cursor in own} - {""}
     texts = {file: read_source(file) for file in sorted(files - {path})} | {path: text}
     macros = Macros((cursor for cursor in own if kind(cursor).startswith("MACRO_")), texts)
-    functions = Functions(Source(unit, texts | {path: text + probes}, macros), cxx, own, failed)
+    source = Source(unit, texts | {path: text + probes}, macros)
+    functions = Functions(source, cxx, own, failed)
     program = Program(
         path,
         texts,
-        functions.with_loops(),
+        functions.candidates(),
+        functions.with_loops,
+        functions.too_complex,
         functions.lower,
         functions.mentioning,
-        cache(lambda: taken_names(everything, macros)),
+        cache(lambda: taken_names(own, everything, macros)),
         macros.pragmas(),
         macros.unstable,
         macros.by_precision,
-        frozenset(each.include.name for each in unit.get_includes()),
-        functions.too_complex(),
+        frozenset(source.inclusions),
         partial(libclang.skipped_ranges, unit),
     )
     return program, functions

@@ -1,10 +1,10 @@
 """Where a cursor stands in its file, and how the user spelled it."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from recognizer import text as lexer
@@ -23,6 +23,9 @@ from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import Span
 
 Range = tuple[int, int]
+# A header comes up again in every file that includes it.
+_line_starts = lru_cache(maxsize=256)(lexer.line_starts)
+_alternatives = lru_cache(maxsize=256)(alternatives)
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,12 @@ class Source:
         self.unit = unit
         self.texts = texts
         self.macros = macros
+        self.inclusions = Counter(each.include.name for each in unit.get_includes())
         self.names_met: dict[str, set[int]] = defaultdict(set)
         """The offsets of the declarations and uses of variables that have been lowered."""
         self.contents = cache(self._contents)
         self._span = remembered(self._span_of)
-        self._line_starts = cache(lambda file: lexer.line_starts(texts[file]))
-        self._alternatives = cache(lambda file: alternatives(texts.get(file, b"")))
+        self._line_starts = cache(lambda file: _line_starts(texts[file]))
         self._constants = cache(self._constants_in)
 
     def _contents(self, file: str) -> bytes:
@@ -95,7 +98,8 @@ class Source:
     def is_redeclared(self, declaration: Cursor, use: Cursor) -> bool:
         """Whether the use would, in another build, see a declaration from another branch."""
         file, offset = place_of(declaration)
-        around = [each for each in self._alternatives(file) if each.start <= offset < each.end]
+        branches = _alternatives(self.texts.get(file, b""))
+        around = [each for each in branches if each.start <= offset < each.end]
         if not around:
             return False
         used_in, used_at = place_of(use)

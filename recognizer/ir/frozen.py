@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from functools import wraps
+from inspect import unwrap
 from typing import Any, Generic, TypeVar, dataclass_transform
 
 T = TypeVar("T")
@@ -62,6 +63,6 @@ def node(cls: type[T]) -> type[T]:
 
     made.kin = derived(kin)
     made.__hash__, made.__eq__ = lambda self: self.kin[0], equal
-    made.__repr__ = remembered(made.__repr__)
+    made.__repr__ = remembered(unwrap(made.__repr__))  # a tree needs no guard against cycles
     made.__reduce__ = lambda self: (made, tuple(getattr(self, f.name) for f in fields(self)))
     return cls

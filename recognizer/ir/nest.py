@@ -97,6 +97,7 @@ UNDEFINED = "undefined"
 """The operator whose value a variable has as it is declared."""
 
 Node = Assign | Loop | Branch | Opaque | Require | Exit
+_COMPOUND = Loop, Branch
 Body = tuple[Node, ...]
 Context = tuple[Loop | Branch, ...]
 """What encloses a node, outermost first."""
@@ -185,7 +186,7 @@ def nodes(body: Body, context: Context = ()) -> Iterator[tuple[Node, Context]]:
     """Every node in the order of the text, with what encloses it."""
     for node in body:
         yield node, context
-        if isinstance(node, Loop | Branch):
+        if isinstance(node, _COMPOUND):
             yield from nodes(inner(node), (*context, node))
 
 
@@ -199,7 +200,7 @@ def is_counted(loop: Loop) -> bool:
 
 
 def loops_of(context: Context) -> tuple[Loop, ...]:
-    return tuple(node for node in context if isinstance(node, Loop))
+    return tuple([node for node in context if isinstance(node, Loop)])
 
 
 def roots(node: Node) -> tuple[Expr | Poly, ...]:
@@ -276,11 +277,12 @@ def splice(body: Body, change: Callable[[Node, Context], Body], context: Context
     result: list[Node] = []
     for old in body:
         for node in change(old, context):
-            if isinstance(node, Loop | Branch):
+            if isinstance(node, _COMPOUND):
                 around = (*context, node)
                 node = map_bodies(node, partial(splice, change=change, context=around))
-            if inner(node) or not isinstance(node, Loop | Branch):
-                result.append(node)
+                if not inner(node):
+                    continue
+            result.append(node)
     return tuple(result)
 
 

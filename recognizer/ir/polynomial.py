@@ -109,9 +109,9 @@ class Poly:
     def coefficient(self, atom: Expr) -> Poly:
         return self.divide(Poly.of(atom))[0]
 
-    def map_atoms(self, replace: Callable[[Expr], Poly]) -> Poly:
-        values = [(atom, replace(atom)) for atom in self.atoms]
-        changed = {atom: value for atom, value in values if value.atom is not atom}
+    def map_atoms(self, replace: Callable[[Expr], Expr | Poly]) -> Poly:
+        values = [(atom, new) for atom in self.atoms if (new := replace(atom)) is not atom]
+        changed = {atom: new for atom, new in values if Poly.of(new).atom is not atom}
         if not changed:
             return self
         terms: list[Term] = []

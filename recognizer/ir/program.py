@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
-from recognizer.ir.statements import Function
+from recognizer.ir.statements import Function, Span
 from recognizer.limits import Skipped
 
 
@@ -12,11 +13,33 @@ class Names:
     """The file-scope names that the project has taken."""
 
     macros: frozenset[str]
-    defined: frozenset[str]
-    declared: frozenset[str]
-    """Functions and variables that are declared here and defined elsewhere."""
     functions: frozenset[str]
     """The functions defined here, whether or not a system header also declares them."""
+    all_defined: frozenset[str]
+    all_declared: frozenset[str]
+    of_system: Callable[[], frozenset[str]]
+    """There are many, and few callers need them."""
+
+    @cached_property
+    def defined(self) -> frozenset[str]:
+        return self.all_defined - self.of_system()
+
+    @cached_property
+    def declared(self) -> frozenset[str]:
+        """Functions and variables that are declared here and defined elsewhere."""
+        return self.all_declared - self.all_defined - self.of_system()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A function whose text speaks of a loop. It is not lowered until it is wanted."""
+
+    key: int
+    span: Span
+    instance: str | None
+
+
+Candidates = tuple[Candidate, ...]
 
 
 @dataclass(frozen=True)
@@ -24,8 +47,9 @@ class Program:
     path: str
     texts: Mapping[str, bytes]
     """The contents of the file and of its project headers, by path."""
-    functions: tuple[Function, ...]
-    """The functions that hold loops."""
+    candidates: Candidates
+    with_loops: Callable[[Candidates], tuple[Function, ...]]
+    too_complex: Callable[[Candidates], tuple[Skipped, ...]]
     definition: Callable[[int], Function | None]
     """Any function by its key, lowered on first use."""
     mentioning: Callable[[str], tuple[Function, ...]]
@@ -39,7 +63,15 @@ class Program:
     """Those of them that only pick a math function's precision, and the functions."""
     included: frozenset[str]
     """Every header that was read, the system's too."""
-    skipped: tuple[Skipped, ...]
-    """The functions with loops that are past a limit, and so not among `functions`."""
     inactive: Callable[[str], list[tuple[int, int]]]
     """The byte ranges of a file that preprocessor conditionals leave out."""
+
+    @cached_property
+    def functions(self) -> tuple[Function, ...]:
+        """The candidates that hold loops, and their lambdas that do."""
+        return self.with_loops(self.candidates)
+
+    @cached_property
+    def skipped(self) -> tuple[Skipped, ...]:
+        """The candidates that are past a limit, and so not among `functions`."""
+        return self.too_complex(self.candidates)

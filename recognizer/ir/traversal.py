@@ -117,6 +117,9 @@ def map_children(node: Expr, change: Rewriter) -> Expr:
                 return node
             simplified = _INVERSES.get(node.op)
             return simplified(*args) if simplified else Op(node.op, args, node.type)
+        case Element():
+            moved = map_poly(node.address, change)
+            return node if moved is node.address else Element(moved, node.type)
         case Call() | Unknown():
             args = tuple(map(change, node.args))
             return node if all(map(is_, args, node.args)) else replace(node, args=args)
@@ -127,15 +130,13 @@ def map_children(node: Expr, change: Rewriter) -> Expr:
         case Extent(pointer):
             return replace(node, pointer=as_poly(change(pointer)).base or pointer)
         case Index(poly, type):
-            return as_expr(map_poly(poly, change), type)
-        case Element(address):
-            moved = map_poly(address, change)
-            return node if moved is address else Element(moved, node.type)
+            result = as_expr(moved := map_poly(poly, change), type)
+            return node if moved is poly and isinstance(result, Index) else result
     return node
 
 
 def map_poly(poly: Poly, change: Rewriter) -> Poly:
-    return poly.map_atoms(lambda atom: as_poly(change(atom)))
+    return poly.map_atoms(lambda atom: atom if (new := change(atom)) is atom else as_poly(new))
 
 
 def rewrite(node: Expr, change: Rewriter) -> Expr:
@@ -151,7 +152,8 @@ def substitution(values: Mapping[Expr, Expr | Poly]) -> Rewriter:
 def _substituted(values: Mapping[Expr, Expr | Poly], node: Expr) -> Expr:
     value = values.get(node)
     if value is None:
-        return map_children(node, partial(_substituted, values)) if _below(node) else node
+        is_leaf = isinstance(node, _LEAVES)
+        return node if is_leaf else map_children(node, partial(_substituted, values))
     return as_expr(value, node.type) if isinstance(value, Poly) else value
 
 

@@ -1,13 +1,13 @@
 """Many spellings to one form. Each pass has a file; this one gives their order."""
 
 from dataclasses import replace
-from functools import cache
 
 from recognizer.analysis.accesses import Memory
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Element, Variable
+from recognizer.ir.frozen import remembered
 from recognizer.ir.nest import Nest, all_roots
-from recognizer.ir.program import Program
+from recognizer.ir.program import Candidates, Program
 from recognizer.ir.statements import Block, Function, Repeat, mentioned, statements
 from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.accessors import use_public_methods
@@ -67,16 +67,19 @@ _PASSES = (
 def prepare(program: Program) -> Program:
     """The passes that work on whole functions."""
 
-    def prepared(function: Function) -> Function:
-        return merge_partial_sums(split_small_arrays(function))
-
-    @cache
     def definition(key: int) -> Function | None:
         function = program.definition(key)
-        return function and prepared(function)
+        return function and _prepared(function)
 
-    functions = tuple(map(prepared, program.functions))
-    return replace(program, functions=functions, definition=definition)
+    def with_loops(candidates: Candidates) -> tuple[Function, ...]:
+        return tuple(map(_prepared, program.with_loops(candidates)))
+
+    return replace(program, with_loops=with_loops, definition=definition)
+
+
+@remembered
+def _prepared(function: Function) -> Function:
+    return merge_partial_sums(split_small_arrays(function))
 
 
 def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Program) -> list[Nest]:

@@ -50,8 +50,7 @@ def expand_scratch(nest: Nest) -> Nest:
 
 def _expanded(nest: Nest, storage: Storage, memory: Memory) -> Nest | None:
     start, *_ = uses = memory.by_storage[storage]
-    regular = storage.is_scalar or all(memory.strides(use) is not None for use in uses)
-    if not start.place.type.is_floating or not regular:
+    if not start.place.type.is_floating or not start.writes:
         return None
     moving = counters(*(use.place for use in uses))
     outer = tuple(
@@ -62,7 +61,9 @@ def _expanded(nest: Nest, storage: Storage, memory: Memory) -> Nest | None:
     )
     own = start.loops[len(outer) :]
     regular = start.context == start.loops and is_rectangular(start.loops)
-    if not (outer and regular and start.writes and start.row is None):
+    if not (outer and regular and start.row is None):
+        return None
+    if not storage.is_scalar and any(memory.strides(use) is None for use in uses):
         return None
     if not any(_reuses_a_factor(use, outer[0]) for use in uses):
         return None

@@ -16,6 +16,7 @@ from recognizer.ir.expressions import (
     as_expr,
     cast,
 )
+from recognizer.ir.frozen import derived, remembered
 from recognizer.ir.integers import (
     at_least,
     hull,
@@ -45,7 +46,12 @@ def entry(variable: Variable, loop: int) -> Op:
 
 
 def entries(*roots: Expr | Poly) -> set[Op]:
-    return {node for node in walk(*roots) if isinstance(node, Op) and node.op == "entry"}
+    return set().union(*map(_entries, roots))
+
+
+@remembered
+def _entries(root: Expr | Poly) -> set[Op]:
+    return {node for node in walk(root) if isinstance(node, Op) and node.op == "entry"}
 
 
 @dataclass(frozen=True)
@@ -57,26 +63,33 @@ class Induction:
     after: Mapping[Variable, Poly]
 
     def _entry(self, variable: Variable) -> Op:
-        return entry(variable, self.counter.loop)
+        return self._own[variable]
+
+    @derived
+    def _own(self) -> dict[Variable, Op]:
+        return {variable: entry(variable, self.counter.loop) for variable in self.after}
 
     def _is_fixed(self, poly: Poly) -> bool:
-        own = {self._entry(variable) for variable in self.after}
-        return not entries(poly) & own
+        return not (used := _entries(poly)) or used.isdisjoint(self._own.values())
 
     def closed_forms(self) -> dict[Expr, Poly]:
         """The `entry` values that are polynomials in the counter."""
         forms: dict[Expr, Poly] = {}
         for _ in range(3):  # a step may be a variable that turns out not to change
+            known = len(forms)
             for variable, end in self.after.items():
                 start = self._entry(variable)
                 if start in forms:
                     continue
                 step = substitute(end - start, forms)
-                previous = substitute(step + start, {self.counter: Poly.of(self.counter) - 1})
                 if self._is_fixed(step) and self.counter not in counters(step):
                     forms[start] = self.before[variable] + step * self.counter
-                elif self._is_fixed(previous) and self._at(previous, ZERO) == self.before[variable]:
+                    continue
+                previous = substitute(step + start, {self.counter: Poly.of(self.counter) - 1})
+                if self._is_fixed(previous) and self._at(previous, ZERO) == self.before[variable]:
                     forms[start] = previous
+            if len(forms) == known:
+                break
         return forms
 
     def forms_if_equal(

@@ -16,10 +16,11 @@ def split_terms(nest: Nest) -> Nest:
 def _split(node: Node, context: Context) -> Body:
     if not isinstance(node, Assign) or not loops_of(context):
         return (node,)
-    added = added_terms(node) or []
+    if len(added := added_terms(node) or []) < 2:
+        return (node,)
     products = all(sum(bool(counters(place)) for place in loads(term)) > 1 for _, term in added)
     *reads, written = Memory((node,)).accesses
     reads_own = any(a.storage == written.storage and a.place != node.target for a in reads)
-    if len(added) < 2 or not products or reads_own or not accumulates(written):
+    if not products or reads_own or not accumulates(written):
         return (node,)
     return tuple(replace(node, value=add_to(node.target, [term]), text=None) for term in added)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from recognizer.analysis.liveness import Liveness
@@ -73,9 +74,14 @@ def pragma_values(
     return values, conditions
 
 
+@lru_cache(maxsize=64)
+def _per_thread(text: bytes) -> list[bytes]:
+    return _PER_THREAD.findall(text) if b"thread" in text.lower() else []
+
+
 def _check_globals(parallel: Parallel, region: Region) -> None:
     texts = region.file.program.texts.values()
-    declarations = b" ".join(found for text in texts for found in _PER_THREAD.findall(text))
+    declarations = b" ".join(found for text in texts for found in _per_thread(text))
     is_hidden = b"#" in declarations or b"{" in declarations
     for each in sorted(variables(*all_roots(parallel.nest.body)), key=repr):
         name = each.name.rpartition("::")[2]

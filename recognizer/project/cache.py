@@ -19,7 +19,7 @@ Digests = dict[str, str | None]
 
 
 def digests(paths: Iterable[str]) -> Digests:
-    return {path: _digest_of(path) for path in paths}
+    return {path: digest_of(path) for path in paths}
 
 
 def check_unchanged(sources: Mapping[str, str], saved: str | Path, command: str) -> None:
@@ -34,7 +34,7 @@ class Cache:
     def __init__(self) -> None:
         home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
         self._folder = Path(home, "recognize")
-        self._now = cache(_digest_of)
+        self._now = cache(digest_of)
 
     def get(self, key: object) -> Any:
         """None, unless every file that the result rests on is as it was."""
@@ -64,7 +64,7 @@ def _spelled(key: object) -> str:
     return f"[{','.join(map(_spelled, key))}]" if isinstance(key, tuple | list) else ascii(key)
 
 
-def _digest_of(path: str) -> str | None:
+def digest_of(path: str) -> str | None:
     try:
         return digest([Path(path).read_bytes()])
     except OSError:

@@ -88,7 +88,12 @@ def query_project(
 def rewrite_project(
     project: Project, options: Options, workers: Workers, job: type[Rewrite] = Rewrite
 ) -> Outcome:
-    read, defined = _read(project, job(options), workers)
+    with workers.kept() as kept:
+        return _rewritten(project, job(options), kept)
+
+
+def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
+    read, defined = _read(project, job, workers)
     sound = {each: result for each, result in read.items() if not isinstance(result, Failure)}
     views = {each: seen for each, (seen, _) in sound.items()}
     builds, failures = _by_file({each: read[each] for each in project.inputs})
@@ -98,7 +103,7 @@ def rewrite_project(
     shared |= {path for path, all in files.items() if len(set(map(_code, all))) > 1}
     settled = {path: all[0] for path, all in files.items()}
 
-    negotiation = Negotiation(views, options, workers)
+    negotiation = Negotiation(views, job.options, workers)
     failures += negotiation.propose(sorted(shared))
     negotiation.keep_to(project, [each for each in read if each not in sound], defined)
     negotiation.review({path: done.text for path, done in settled.items() if path not in shared})

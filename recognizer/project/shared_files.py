@@ -25,9 +25,9 @@ _Place = tuple[str, int]
 
 def views_of(survey: Survey) -> dict[str, View]:
     """For each of the project's files that this build reads."""
-    program = survey.program
-    found = [(f.span.file, (f.span.start, f.instance)) for f in program.functions]
-    found += [(each.file, (-each.line, None)) for each in program.skipped]
+    found = [
+        (each.span.file, (each.span.start, each.instance)) for each in survey.program.candidates
+    ]
     return {
         file: frozenset(function for home, function in found if home == name)
         for file, name in _names(survey).items()

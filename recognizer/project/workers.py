@@ -7,8 +7,10 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, as_completed
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
@@ -16,7 +18,7 @@ from pebble import ProcessExpired, ProcessPool
 from recognizer.environment import variables_set
 from recognizer.errors import RecognizeError
 from recognizer.matches import digest
-from recognizer.project.cache import Cache, Digests, digests
+from recognizer.project.cache import Cache, Digests, digest_of
 from recognizer.project.inputs import Input
 from recognizer.reasoner.engine import engine
 from recognizer.resources import Folders, adopt, folders
@@ -24,6 +26,8 @@ from recognizer.survey import Survey, survey_of
 
 _MOST_SECONDS = 600
 _R = TypeVar("_R")
+_digest = cache(digest_of)
+"""A worker meets the system's headers in every file."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,44 @@ class Failure:
     message: str
 
 
+class _Pool(ExitStack):
+    """Processes that start on first use, and stop on exit."""
+
+    _count = 0
+    _processes: Any = None
+
+    def of_at_least(self, count: int) -> Any:
+        if count > self._count:
+            self.close()
+            self.enter_context(safe_imports())
+            if folders().added:
+                engine()  # a mistake in a rule is told once, and not for each file
+            # A process that has loaded Prolog cannot be forked.
+            how: Any = multiprocessing.get_context("spawn" if "pyswip" in sys.modules else "fork")
+            self._processes = ProcessPool(
+                count, initializer=_start, initargs=[folders()], context=how
+            )
+            self._count = count
+            earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+            self.callback(signal.signal, signal.SIGINT, earlier)
+            self.callback(self._processes.join)
+            self.callback(self._processes.stop)
+        return self._processes
+
+
 @dataclass(frozen=True)
 class Workers:
     count: int | None = None
     """By default, one for each core."""
     cache: Cache | None = None
     progress: Callable[[int, int], None] = lambda done, total: None
+    pool: _Pool | None = None
+
+    @contextmanager
+    def kept(self) -> Iterator["Workers"]:
+        """Workers whose processes serve several runs, so that each loads the rules only once."""
+        with _Pool() as pool:
+            yield replace(self, pool=self.pool or pool)
 
     def run(
         self, job: Callable[[Survey], _R], inputs: Sequence[Input]
@@ -62,23 +98,25 @@ class Workers:
     ) -> Iterator[tuple[Input, Digests, _R | Failure]]:
         if not jobs:
             return
-        if folders().added:
-            engine()  # a mistake in a rule is told once, and not for each file
-        count = min(self.count or os.cpu_count() or 1, len(jobs))
-        # A process that has loaded Prolog cannot be forked.
-        context: Any = multiprocessing.get_context("spawn" if "pyswip" in sys.modules else "fork")
-        with safe_imports():
-            pool: Any = ProcessPool(count, 0, _start, [folders()], context)
-        earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
-        try:
-            with safe_imports():
-                tasks = {pool.schedule(_work, [jobs[i], i], timeout=_MOST_SECONDS): i for i in jobs}
-                for task in as_completed(tasks):
-                    yield tasks[task], *_outcome(task, tasks[task].path)
-        finally:
-            pool.stop()
-            pool.join()
-            signal.signal(signal.SIGINT, earlier)
+        count = min(self.count or _cores(), len(jobs))
+        with self.kept() as workers:
+            assert workers.pool is not None
+            pool = workers.pool.of_at_least(count)
+            order = sorted(jobs, key=_size, reverse=True)  # a large file must not come last
+            tasks = {pool.schedule(_work, [jobs[i], i], timeout=_MOST_SECONDS): i for i in order}
+            for task in as_completed(tasks):
+                yield tasks[task], *_outcome(task, tasks[task].path)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _size(file: Input) -> int:
+    try:
+        return Path(file.path).stat().st_size
+    except OSError:
+        return 0
 
 
 def safe_imports() -> AbstractContextManager[None]:
@@ -95,10 +133,11 @@ def _start(chosen: Folders) -> None:
 
 def _work(job: Callable[[Survey], _R], file: Input) -> tuple[Digests, _R]:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
-    gc.collect()  # libclang's memory for the last file is not seen by the thresholds
+    # The thresholds do not see libclang's memory for the last file. Old objects are seldom garbage.
+    gc.collect(2 if gc.get_count()[2] > 20 else 1)
     survey = survey_of(file.path, file.flags)
     read = {**survey.program.texts, survey.path: survey.raw}
-    sources = digests(survey.program.included.difference(read))
+    sources = {path: _digest(path) for path in survey.program.included.difference(read)}
     return sources | {path: digest([text]) for path, text in read.items()}, job(survey)
 
 

@@ -172,17 +172,16 @@ class Engine:
     def _about(self, facts: Facts, template: str, goal: Raw) -> list[Any]:
         with _LOCK:
             facts.budget.spend(0)
-            if self._loaded is not facts:
-                self._set_facts(facts, facts.first_clauses)
+            clauses = None if self._loaded is facts else facts.first_clauses
+            self._loaded = facts
             try:
-                return _ask(template, goal.text, facts.budget)
+                return _ask(template, _given(clauses, goal), facts.budget)
             except _Withheld:
-                self._set_facts(facts, facts.clauses)
-                return _ask(template, goal.text, facts.budget)
+                return _ask(template, _given(facts.clauses, goal), facts.budget)
 
-    def _set_facts(self, facts: Facts, clauses: list[Raw]) -> None:
-        _ask("true", f"set_facts({text_of([*clauses])})")
-        self._loaded = facts
+
+def _given(clauses: list[Raw] | None, goal: Raw) -> str:
+    return f"set_facts({text_of([*clauses])}), ({goal.text})" if clauses else goal.text
 
 
 def _plan(implementation: str, step: list[Any]) -> Plan | Refused:

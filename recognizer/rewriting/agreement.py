@@ -47,7 +47,7 @@ def propose(survey: Survey, options: Options) -> Proposal:
 
 def disputed(survey: Survey, edits: Sequence[Edit], options: Options) -> list[Edit]:
     """The edits that this build would not make."""
-    inside = [f for f in survey.program.functions if f.span.file == survey.path]
+    inside = [f for f in survey.program.candidates if f.span.file == survey.path]
     concerned = {
         f.span.start for f in inside for e in edits if f.span.start <= e.start < f.span.end
     }

@@ -43,9 +43,10 @@ class Chooser:
     def _choose_all(self, sites: Sequence[Site], bound: int) -> Choice:
         choices: list[Choice] = []
         previous: Site = ()
+        edits: list[Edit] = []
         for site in sites:
             span = site[0][1].span
-            edits = (edit for choice in choices for edit in choice.edits)
+            edits = [edit for edit in edits if edit.end > span.start]
             # A lambda or a standard algorithm inside a loop goes with that loop.
             if span.file != self.editor.survey.path or not any(
                 edit.start < span.end and span.start < edit.end for edit in edits
@@ -54,6 +55,7 @@ class Chooser:
                 if both := self._together(previous, site, choices[-2:], bound):
                     choices[-2:] = [both]
                 previous = () if both else site
+                edits += choices[-1].edits
         return _joined(choices)
 
     def _together(self, one: Site, other: Site, apart: list[Choice], bound: int) -> Choice | None:

@@ -40,16 +40,17 @@ def spliced(
     declared = kernel_files.section(begin, code, options.ifdef)
     declared += kernel_files.prototypes(kernels, options)
     start, end = (earlier.start, earlier.end) if earlier else (_top(raw),) * 2
-    text = raw[:start] + native(declared if earlier else f"{declared}\n", raw)
+    text = bytearray(raw[:start] + native(declared if earlier else f"{declared}\n", raw))
     places = []
     for edit in edits:
         text += raw[end : edit.start]
         places.append(range(len(text), len(text) + len(edit.text)))
-        text, end = text + edit.text, edit.end
+        text += edit.text
+        end = edit.end
     text += raw[end : old.start] + raw[old.end :] if old else raw[end:]
     defined = kernel_files.definitions(kernels, options)
     gap = "\n" if defined and not text.endswith(b"\n") else ""
-    return Spliced(text + native(gap + defined, raw), tuple(places), units, kernels)
+    return Spliced(bytes(text) + native(gap + defined, raw), tuple(places), units, kernels)
 
 
 def earlier_units(support: markers.Support | None, target: str, path: str) -> frozenset[Unit]:

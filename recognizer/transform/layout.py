@@ -3,6 +3,7 @@
 import re
 import textwrap
 from dataclasses import dataclass
+from functools import lru_cache
 
 from recognizer import markers
 from recognizer import text as lexer
@@ -20,6 +21,7 @@ class Style:
     ifdef: str | None
 
 
+@lru_cache(maxsize=1)
 def line_end(raw: bytes) -> str:
     return "\r\n" if 2 * raw.count(b"\r\n") > raw.count(b"\n") else "\n"
 

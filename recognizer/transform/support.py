@@ -70,6 +70,11 @@ class Templates:
         self._environment.filters.update(filters.FILTERS)
         self._environment.globals["thresholds"] = target.thresholds
 
+    def compile(self) -> None:
+        """Every template, ahead of its first use."""
+        for name in self._environment.list_templates(extensions=["j2"]):
+            self._environment.get_template(name)
+
     def call(self, unit: Unit, step: Mapping[str, Any]) -> str:
         """The statements that perform `step`, unindented and with no final newline."""
         return self._text(unit, "call", False, step)

@@ -1,0 +1,74 @@
+"""What nobody asks for is not worked out, and what is remembered stays in its process."""
+
+import gc
+import pickle
+import weakref
+
+import recognizer
+from recognizer.analysis.dependence import Dependences
+from recognizer.frontend.functions import Functions
+from recognizer.ir.expressions import Counter, Element, Variable
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.traversal import counters, variables
+from recognizer.ir.types import INT, pointer_to
+from recognizer.rewriting.output import rewrite_file
+from recognizer.survey import survey_of
+
+SUM = "double {}(int n, double *x) {{ double s = 0; while (n--) s += {}; return s; }}\n"
+
+
+def spy(monkeypatch, owner, name):
+    """The results of a method's calls."""
+    results, method = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given: results.append(method(*given)) or results[-1])
+    return results
+
+
+def test_only_the_file_s_loops_and_what_they_call_are_lowered(source, monkeypatch):
+    lowered = spy(monkeypatch, Functions, "_lower")
+    source(SUM.format("unused", "x[n]") + "double twice(double x) { return 2 * x; }", "a.h")
+    inactive = "void off(int n) {\n#if 0\nwhile (n--);\n#endif\n}"
+    text = f'#include "a.h"\nvoid plain(void) {{}}\n{inactive}\n{SUM.format("f", "twice(x[n])")}'
+    path = str(source(text))
+    rewrite_file(survey_of(path, []).focused(path), recognizer.Options(), frozenset(), True)
+    assert [function.name for function in lowered] == ["f", "twice"]
+
+
+def test_a_loop_that_only_a_second_inclusion_has_is_found(source):
+    loop = "\n#ifdef LONG\nwhile (n--) s += x[n] * x[n];\n#endif\n"
+    source(f"double NAME(int n, double *x) {{ double s = 0; {loop} return s; }}", "a.h")
+    twice = '#define NAME f\n#include "a.h"\n#define NAME g\n#define LONG\n#include "a.h"\n'
+    assert [m.function for m in recognizer.query(source(twice), "dot_product_r").matches] == ["g"]
+
+
+def test_dependences_wait_for_a_rule_that_asks(source, monkeypatch):
+    asked = spy(monkeypatch, Dependences, "_between")
+    recognizer.rewrite(source("void f(int n, double *x) { while (n--) x[n] = n; }"))
+    assert not asked
+    shift = source("void f(int n, double *x) { for (int i = 0; i < n; i++) x[i + 1] = x[i]; }")
+    assert not recognizer.query(shift, "copy_r").matches
+    assert asked
+
+
+def test_a_refused_plan_keeps_no_file_alive(source):
+    text = """void f(int n, int *row, int *column, double *a, double *x, double *y) {
+        for (int i = 0; i < n; i++)
+            for (int k = row[i]; k < row[i + 1]; k++) y[i] += a[k] * x[column[k]]; }"""
+    survey = survey_of(str(source(text)), [])
+    (verdict,) = rewrite_file(survey, recognizer.Options(), frozenset(), True).verdicts
+    assert "no sparse routines" in verdict.detail
+    held = weakref.ref(survey)
+    del survey
+    gc.collect()
+    assert held() is None
+
+
+def test_a_pickled_node_holds_only_its_fields():
+    def element():
+        return Element(Poly.of(Variable("x", pointer_to(INT), 1)) + Counter(1), INT)
+
+    used = element()
+    assert variables(used) and counters(used) and used in {element()}
+    copy = pickle.loads(pickle.dumps(used))
+    assert set(vars(copy)) == {"address", "type"}
+    assert copy == used
