@@ -149,4 +149,5 @@ install_playwright_chromium() {
 if has apt-get && has dpkg-query; then install_with_apt; else name_what_is_missing; fi
 working_uv >/dev/null || install_uv
 sync_python
+if [[ $purpose != lint ]]; then .venv/bin/python scripts/precompile.py; fi
 if [[ $purpose == test ]] && ! has_chromium; then install_playwright_chromium; fi
