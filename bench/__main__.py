@@ -14,11 +14,12 @@ from bench.markdown import heading, row
 from bench.page import print_page
 from bench.profiling import print_profiling
 from bench.programs import BenchError
+from bench.scaling import print_scaling
 from bench.sweep import print_worst, sweep, write_csv
 from bench.table import print_table
 
 _FOLDER = HERE.parent / "build" / "bench"
-_PARTS = ("table", "sweep", "loops", "commands", "page", "profile")
+_PARTS = ("table", "sweep", "loops", "commands", "page", "profile", "scaling")
 
 
 def _build(chosen: Sequence[Kernel], *, peers: bool) -> tuple[list[Built], list[str]]:
@@ -77,6 +78,7 @@ def main(names: list[str]) -> int:
     _FOLDER.mkdir(parents=True, exist_ok=True)
     print(*machine.describe(_FOLDER), sep="\n", flush=True)
     shortfalls = _time_commands() if "commands" in parts else []
+    shortfalls += print_scaling() if "scaling" in parts else []
     shortfalls += print_page() if "page" in parts else []
     if parts & {"table", "sweep"}:
         driver = build_driver(_FOLDER)

@@ -1,12 +1,14 @@
 """The benchmark's kernels agree with their direct versions, and its verdicts can fail."""
 
+import re
 import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 
-from bench import generated
+import recognizer
+from bench import generated, scaling
 from bench.builds import build_driver, build_kernel, cblas_flags
 from bench.catalog import HERE, kernels, read_kernel
 from bench.plot import write_svg
@@ -142,3 +144,26 @@ def test_the_plot_is_repeatable(tmp_path):
     assert (tmp_path / "one.svg").read_bytes() == (tmp_path / "two.svg").read_bytes()
     texts = {each.text for each in ElementTree.parse(tmp_path / "one.svg").iterfind(".//{*}text")}
     assert {"dot", "gemm"} <= texts
+
+
+def test_the_ordinary_code_has_the_loops_of_real_projects(tmp_path):
+    path = tmp_path / "input.c"
+    path.write_text(scaling.in_one_file(1))
+    project = scaling.Project([path], (), tmp_path)
+    assert project.report().megabytes > 10
+    assert project.gcc().seconds > 0
+    loops, recognized = re.search(r"(\d+) loops in .* (\d+)% recognized", project.census()).groups()
+    assert 36 <= int(loops) <= 75
+    assert 15 <= int(recognized) <= 50
+
+
+def test_every_generated_product_is_rewritten(source):
+    verdicts = recognizer.rewrite(source(scaling.products(48))).verdicts
+    assert [each.routines for each in verdicts] == [("cblas_dgemm",), ("cblas_sgemm",)] * 24
+
+
+@pytest.mark.parametrize(
+    ("seconds", "megabytes", "is_met"), [(2, 999, True), (2.1, 1, False), (1, 1000, False)]
+)
+def test_a_scaling_goal_can_be_missed(seconds, megabytes, is_met):
+    assert scaling.Goal("", scaling.Run(seconds, megabytes), "", scaling.Run(1), 2).is_met == is_met

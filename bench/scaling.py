@@ -1,0 +1,202 @@
+"""The time of `recognize report` against gcc's, and how it grows.
+
+`python -m bench.scaling PATH... [-- FLAG...]` measures any other project in the same way.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice, permutations, product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from bench import machine
+from bench.catalog import HERE
+from bench.markdown import heading, row
+from bench.programs import RECOGNIZE, BenchError, run
+from recognizer.text import code_only
+
+_ORDINARY = HERE / "ordinary"
+_COPIES = 30
+_PRODUCTS = 100
+_ROUNDS = 3
+_MOST_MEGABYTES = 1000
+_PRODUCT = """\
+void product{number}(int m, int n, int p, const {real} *a, const {real} *b, {real} *c)
+{{
+{loops}                c[i * n + j] += {left} * {right};
+}}
+"""
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float = 0
+    """The peak of the largest process."""
+
+
+class Goal(NamedTuple):
+    name: str
+    measured: Run
+    against: str
+    baseline: Run
+    most: float
+
+    @property
+    def ratio(self) -> float:
+        return self.measured.seconds / self.baseline.seconds
+
+    @property
+    def is_met(self) -> bool:
+        return self.ratio <= self.most and self.measured.megabytes < _MOST_MEGABYTES
+
+
+def ordinary(number: int) -> dict[str, str]:
+    """A copy of the small project. Its names and offsets are its own, so no copy helps another."""
+    texts = {file.name: file.read_text() for file in sorted(_ORDINARY.iterdir())}
+    own = {name: re.sub(r"(?i)\b(app)_", rf"\g<1>{number}_", text) for name, text in texts.items()}
+    return {name: "\n" * number + text for name, text in own.items()}
+
+
+def in_one_file(copies: int) -> str:
+    texts = (text for number in range(copies) for text in ordinary(number).values())
+    return "".join(texts).replace('#include "app.h"', "")
+
+
+def products(count: int) -> str:
+    """In every loop order, with every transposition, in both precisions."""
+    operands = ("a[i * p + k]", "a[k * m + i]"), ("b[k * n + j]", "b[j * p + k]")
+    forms = product(permutations(("im", "jn", "kp")), *operands, ("double", "float"))
+    functions = []
+    for number, (order, left, right, real) in enumerate(islice(cycle(forms), count)):
+        headers = (f"for (int {i} = 0; {i} < {n}; {i}++)\n" for i, n in map(tuple, order))
+        loops = "".join("    " * depth + header for depth, header in enumerate(headers, 1))
+        functions.append(
+            _PRODUCT.format(number=number, real=real, loops=loops, left=left, right=right)
+        )
+    return "\n".join(functions)
+
+
+def _written(folder: Path, texts: Mapping[str, str]) -> Path:
+    folder.mkdir(parents=True)
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+class Project(NamedTuple):
+    paths: Sequence[Path]
+    flags: Sequence[str]
+    scratch: Path
+
+    def report(self, *, cached: bool = False) -> Run:
+        """Unless `cached`, from an empty cache, which it fills."""
+        if not cached:
+            shutil.rmtree(self.scratch / "recognize", ignore_errors=True)
+        environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+        environment["XDG_CACHE_HOME"] = str(self.scratch)
+        command = [*RECOGNIZE, "report", "--format=json", *map(str, self.paths), "--", *self.flags]
+        with (self.scratch / "report.json").open("w") as output:
+            start = time.perf_counter()
+            child = subprocess.Popen(
+                command, stdout=output, stderr=subprocess.DEVNULL, env=environment
+            )
+            _, child.returncode, usage = os.wait4(child.pid, 0)
+        if child.returncode != 0:
+            raise BenchError(f"recognize report failed on {self.paths[0]}")
+        return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+
+    def gcc(self) -> Run:
+        """Compiles the sources that the last report has read, on all the cores."""
+        command = ("gcc", "-O2", "-w", "-c", "-o", os.devnull, *self.flags)
+        sources = sorted(self._sources(), key=lambda file: file.stat().st_size, reverse=True)
+        start = time.perf_counter()
+        with ThreadPoolExecutor(machine.cores()) as pool:
+            list(pool.map(lambda file: run(*command, file), sources))
+        return Run(time.perf_counter() - start)
+
+    def census(self) -> str:
+        """Of the last report: how much of the code is loops, and of what kind."""
+        sources = self._sources()
+        code = b"\n".join(code_only(file.read_bytes()) for file in sources)
+        lines = sum(bool(line.strip()) for line in code.splitlines())
+        loops = len(re.findall(rb"\b(?:for|while)\s*\(", code))
+        nests = json.loads((self.scratch / "report.json").read_bytes())["nests"]
+        recognized = sum(bool(nest["concepts"]) for nest in nests) / max(len(nests), 1)
+        return (
+            f"{len(sources)} files, {lines:,} lines of code, {1000 * loops / lines:.0f} loops in "
+            f"1,000 lines, {len(nests):,} nests, {recognized:.0%} recognized"
+        )
+
+    def _sources(self) -> list[Path]:
+        files = map(Path, json.loads((self.scratch / "report.json").read_bytes())["files"])
+        return [file for file in files if file.suffix.startswith(".c")]
+
+
+def _best(*measurements: Callable[[], Run]) -> list[Run]:
+    """They take turns, so that a busy moment slows them alike."""
+    rounds = [[measure() for measure in measurements] for _ in range(_ROUNDS)]
+    return [min(runs) for runs in zip(*rounds, strict=True)]
+
+
+def _project_goals(name: str, project: Project) -> list[Goal]:
+    first, second, gcc = _best(project.report, lambda: project.report(cached=True), project.gcc)
+    print(f"\n{name}: {project.census()}")
+    return [
+        Goal(name, first, "`gcc -O2 -c`", gcc, 2),
+        Goal("the same again, unchanged", second, "the first run", first, 0.1),
+    ]
+
+
+def _goals(scratch: Path) -> list[Goal]:
+    def one_file(name: str, text: str) -> Project:
+        return Project([_written(scratch / name, {"input.c": text})], (), scratch)
+
+    copies = [_written(scratch / f"copy{number}", ordinary(number)) for number in range(_COPIES)]
+    goals = _project_goals("ordinary code", Project(copies, (), scratch))
+    few, many = (one_file(f"products{n}", products(n)) for n in (_PRODUCTS, 10 * _PRODUCTS))
+    small, gcc, large = _best(few.report, few.gcc, many.report)
+    goals.append(Goal(f"{_PRODUCTS} matrix products", small, "`gcc -O2 -c`", gcc, 8))
+    goals.append(Goal(f"{10 * _PRODUCTS:,} matrix products", large, f"{_PRODUCTS}", small, 12))
+    few, many = (one_file(f"ordinary{n}", in_one_file(n)) for n in (_COPIES // 10, _COPIES))
+    small, large = _best(few.report, many.report)
+    return [*goals, Goal("the ordinary code in one file", large, "a tenth of it", small, 12)]
+
+
+def _print(goals: Sequence[Goal]) -> list[str]:
+    heading("`report` on", "time", "peak memory", "against", "its time", "ratio", "goal")
+    for goal in goals:
+        own = f"{goal.measured.seconds:.2f} s", f"{goal.measured.megabytes:.0f} MB"
+        other = goal.against, f"{goal.baseline.seconds:.2f} s"
+        row(goal.name, *own, *other, f"{goal.ratio:.2f}", goal.most)
+    missed = (goal for goal in goals if not goal.is_met)
+    return [f"{goal.name}: over {goal.most} times {goal.against}, or 1 GB" for goal in missed]
+
+
+def print_scaling() -> list[str]:
+    """Returns what fell short."""
+    with TemporaryDirectory() as scratch:
+        return _print(_goals(Path(scratch)))
+
+
+def main(words: list[str]) -> int:
+    end = words.index("--") if "--" in words else len(words)
+    if not end:
+        raise BenchError("usage: python -m bench.scaling PATH... [-- FLAG...]")
+    with TemporaryDirectory() as scratch:
+        project = Project(list(map(Path, words[:end])), words[end + 1 :], Path(scratch))
+        return bool(_print(_project_goals(words[0], project)))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except BenchError as failure:
+        sys.exit(str(failure))
