@@ -147,16 +147,20 @@ def _referent(pointer: Expr) -> _Text | None:
     return None
 
 
+def subscripts_of(address: Poly, base: Expr, type: Type) -> list[Poly]:
+    """Those that lead from a base to the object of this type at the address."""
+    offset, inner = address - base, list[Poly]()
+    for depth in reversed(range(base.type.pointee.rank)):
+        offset, subscript = offset.divide(Poly.of(Extent(base, depth)))
+        inner.insert(0, subscript)
+    return [offset, *inner[: len(inner) - type.rank]]
+
+
 def _element(address: Poly, type: Type) -> _Text:
     base = address.base
     if base is None:
         return f"*({spell(address)})", UNARY
-    offset = address - base
-    subscripts: list[Poly] = []
-    for depth in reversed(range(base.type.pointee.rank)):
-        offset, subscript = offset.divide(Poly.of(Extent(base, depth)))
-        subscripts.insert(0, subscript)
-    subscripts = subscripts[: len(subscripts) - type.rank]
+    offset, *subscripts = subscripts_of(address, base, type)
     match base:
         case _ if offset == ZERO and (named := _referent(base)):
             head = named[0] if named[1] == POSTFIX else f"({named[0]})"
