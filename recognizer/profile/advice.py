@@ -54,9 +54,8 @@ class Adviser:
         place = shape.span.file, shape.span.line
         for verdict in self.verdicts:
             if (verdict.file, verdict.line) == place and verdict.status != "refused":
-                return "transform", self._rewritten(verdict) + self._doubt(
-                    verdict, loop, shape.span
-                )
+                doubt = self._doubt(verdict, loop, shape.span)
+                return "transform", self._rewritten(verdict) + doubt
         if shape.is_threaded:
             return "threaded", "a pragma already shares its iterations"
         if shape.span not in self.analysed or not _has_repeated(loop):
@@ -105,11 +104,8 @@ def _independent(nest: Nest, loop: Loop, analysed: Analysed) -> tuple[AdviceKind
     seen = "it was independent on this run"
     if loop.dependences:
         seen += f" (each thread can have its own {_names(loop.dependences)})"
-    if loop.unseen:
-        return (
-            "independent",
-            f"no dependence was seen, but the tracking does not see into {_few(loop.unseen)}",
-        )
+    if unseen := _few(loop.unseen):
+        return "independent", f"no dependence was seen, but tracking does not see into {unseen}"
     if nest.tracking != "complete":
         return "independent", "no dependence was seen, but only a part of the run was tracked"
     if refusal := analysed.vouched.refusal:
@@ -127,10 +123,8 @@ def _carried(found: Sequence[Dependence], analysed: Analysed) -> tuple[AdviceKin
     if chained:
         nearest = min(filter(None, (each.shortest for each in chained)), default=None)
         apart = f", at a distance of {nearest} or more" if nearest else ""
-        return (
-            "sequential",
-            f"an iteration reads what an earlier one wrote to {_names(chained)}{apart}",
-        )
+        names = _names(chained)
+        return "sequential", f"an iteration reads what an earlier one wrote to {names}{apart}"
     if true:
         return "accumulation", (
             f"its iterations add to the same elements of {_names(true)}; threads would need "

@@ -42,6 +42,8 @@ class Observed:
         if not totals.entered:
             why = "it did not run in the second pass" if not totals.missed else _MISSED
             return replace(nest, note=self._trouble.message if self._trouble else why)
+        if not self._sites:  # it must not pass for independence
+            return replace(nest, note="the compiler reported no access to memory")
         shapes = [each for each, _ in shape.loops()]
         note = _MISSED if any(self._total(each).missed for each in shapes) else None
         if self._trouble and self._trouble.kind != "exit":

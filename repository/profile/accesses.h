@@ -2,8 +2,8 @@
 
 enum { LINE = 64, STRIDES_AHEAD = 4 };
 
-HOT void depend(
-    enum kind kind, struct site *site, struct level *carrier, long source, long by, uintptr_t address)
+HOT void depend(enum kind kind, struct site *site, struct level *carrier, long source, long by,
+    uintptr_t address)
 {
     if (UNLIKELY(address < carrier->stack && address >= STACK)) return;
     struct tally **last = &site->at[carrier->number].tally[kind];
@@ -78,7 +78,8 @@ HOT void write_cell(struct site *site, struct cell *cell, uintptr_t address)
     unsigned levels_read = cell->read < all_began ? 0 : readers(cell);
     cell->read = cell->read_by = 0;
     set_depths(cell);
-    if (levels_read || cell->written >= all_began) return overwrite(site, cell, address, levels_read);
+    if (levels_read || cell->written >= all_began)
+        return overwrite(site, cell, address, levels_read);
     set_writer(site, cell);
 }
 
@@ -117,7 +118,8 @@ __attribute__((noinline)) static void touch_slowly(
     touch_range(site, address, size, writes);
 }
 
-HOT void touch_cell(struct site *site, struct cell *cell, uintptr_t address, size_t size, int writes)
+HOT void touch_cell(
+    struct site *site, struct cell *cell, uintptr_t address, size_t size, int writes)
 {
     if (is_new(cell)) site->totals->footprint += size;
     if (writes)
@@ -158,7 +160,8 @@ HOT void look_ahead(struct site *site, uintptr_t address)
 HOT void touch(uintptr_t code, uintptr_t address, size_t size, int writes)
 {
     struct site *site = sites[(uint16_t)key_of(code)];
-    if (UNLIKELY(!site || site->key != key_of(code))) return touch_slowly(code, address, size, writes);
+    if (UNLIKELY(!site || site->key != key_of(code)))
+        return touch_slowly(code, address, size, writes);
     if (UNLIKELY((address ^ site->page) & ~(PAGE - size))) {
         struct page *page = known_page(address);
         if (UNLIKELY(!page || page->piece != size || address % size))

@@ -73,8 +73,8 @@ static struct site *find_site(uintptr_t code, uintptr_t address, size_t size, in
     site->totals = new_record(&records);
     site->number = records.used;
     site->next = *chain;
-    *site->totals
-        = (struct site_totals){site->number, top->nest->loop, 0, code - 1, name_at(address), size, writes};
+    *site->totals = (struct site_totals){
+        site->number, top->nest->loop, 0, code - 1, name_at(address), size, writes};
     site->is_scalar = site->totals->scalar != 0;
     dl_iterate_phdr(keep_module, site->totals);
     errno = error;

@@ -57,7 +57,8 @@ HOT unsigned hash(long value)
     return value * 0x9e3779b97f4a7c15 >> 58;
 }
 
-__attribute__((noinline)) static struct tally *find_tally(enum kind kind, long loop, long site, long source)
+__attribute__((noinline)) static struct tally *find_tally(
+    enum kind kind, long loop, long site, long source)
 {
     static struct records records = {"tallies", sizeof(struct tally)};
     static struct tally *chains[4093];

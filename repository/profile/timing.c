@@ -1,5 +1,5 @@
 /* The timing pass. Each thread keeps its timers in a file of its own, so none waits for another.
- * The first timer stands for the thread: when it began, and in `total` its last look at the clock. */
+ * The first timer is the thread's: when it began, and in `total` its last look at the clock. */
 #include "timing.h"
 
 #include <errno.h>
@@ -110,7 +110,7 @@ static void end_all(void)
     }
 }
 
-#define WRAP_JUMP(name)                        \
+#define WRAP_JUMP(name)                         \
     void __real_##name(void *place, int value); \
     void __wrap_##name(void *place, int value) { end_all(); __real_##name(place, value); }
 

@@ -119,7 +119,7 @@ RECOGNIZE_INLINE void recognize_end_sum(struct recognize_sum *recognize_s)
     int recognize_nest_##loop RECOGNIZE_UNTIL(recognize_leave) = recognize_enter(loop);
 #define RECOGNIZE_LEAF(loop) \
     int recognize_nest_##loop RECOGNIZE_UNTIL(recognize_leave_leaf) = recognize_enter_leaf(loop);
-#define RECOGNIZE_SUM(loop, nest) \
+#define RECOGNIZE_SUM(loop, nest)                                                \
     struct recognize_sum recognize_sum_##loop RECOGNIZE_UNTIL(recognize_end_sum) \
         = {loop, nest, {0, 0, 0}};
 #define RECOGNIZE_LOOP(loop)                                                                  \

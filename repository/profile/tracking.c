@@ -17,14 +17,11 @@ void *__real_memcpy(void *, const void *, size_t);
 void *__real_memmove(void *, const void *, size_t);
 void *__real_memset(void *, int, size_t);
 
+/* Each part uses those before it. They are one file to the compiler, which inlines them. */
 #include "tallies.h"
-
 #include "shadow.h"
-
 #include "levels.h"
-
 #include "sites.h"
-
 #include "accesses.h"
 
 #define HOOK(name, size, writes)                                         \
@@ -36,10 +33,10 @@ void *__real_memset(void *, int, size_t);
     (is_tracked ? touch_slowly(code, (uintptr_t)(address), size, writes) : (void)0)
 #define RARE_HOOK(name, size, writes) \
     void __tsan_##name##size(void *address) { RANGE(CALLER, address, size, writes); }
-#define HOOKS(size)                     \
-    HOOK(read, size, 0)                 \
-    HOOK(write, size, 1)                \
-    RARE_HOOK(unaligned_read, size, 0)  \
+#define HOOKS(size)                    \
+    HOOK(read, size, 0)                \
+    HOOK(write, size, 1)               \
+    RARE_HOOK(unaligned_read, size, 0) \
     RARE_HOOK(unaligned_write, size, 1)
 
 HOOKS(1)
@@ -67,32 +64,32 @@ void __tsan_ignore_thread_end(void) {}
     {                                                        \
         return UPDATES(place), builtin(place, value, ORDER); \
     }
-#define ATOMIC_SWAP(bits, T, strength)                                                      \
-    int __tsan_atomic##bits##_compare_exchange_##strength(T *place, T *old, T value)        \
-    {                                                                                       \
+#define ATOMIC_SWAP(bits, T, strength)                                                          \
+    int __tsan_atomic##bits##_compare_exchange_##strength(T *place, T *old, T value)            \
+    {                                                                                           \
         return UPDATES(place), __atomic_compare_exchange_n(place, old, value, 0, ORDER, ORDER); \
     }
-#define ATOMICS(bits, T)                                                         \
-    T __tsan_atomic##bits##_load(T *place)                                       \
-    {                                                                            \
-        return RANGE(CALLER, place, sizeof(T), 0), __atomic_load_n(place, ORDER); \
-    }                                                                            \
-    void __tsan_atomic##bits##_store(T *place, T value)                          \
-    {                                                                            \
+#define ATOMICS(bits, T)                                                           \
+    T __tsan_atomic##bits##_load(T *place)                                         \
+    {                                                                              \
+        return RANGE(CALLER, place, sizeof(T), 0), __atomic_load_n(place, ORDER);  \
+    }                                                                              \
+    void __tsan_atomic##bits##_store(T *place, T value)                            \
+    {                                                                              \
         RANGE(CALLER, place, sizeof(T), 1), __atomic_store_n(place, value, ORDER); \
-    }                                                                            \
-    T __tsan_atomic##bits##_compare_exchange_val(T *place, T old, T value)       \
-    {                                                                            \
-        return UPDATES(place), __sync_val_compare_and_swap(place, old, value);   \
-    }                                                                            \
-    ATOMIC_SWAP(bits, T, strong)                                                 \
-    ATOMIC_SWAP(bits, T, weak)                                                   \
-    ATOMIC_UPDATE(bits, T, exchange, __atomic_exchange_n)                        \
-    ATOMIC_UPDATE(bits, T, fetch_add, __atomic_fetch_add)                        \
-    ATOMIC_UPDATE(bits, T, fetch_sub, __atomic_fetch_sub)                        \
-    ATOMIC_UPDATE(bits, T, fetch_and, __atomic_fetch_and)                        \
-    ATOMIC_UPDATE(bits, T, fetch_or, __atomic_fetch_or)                          \
-    ATOMIC_UPDATE(bits, T, fetch_xor, __atomic_fetch_xor)                        \
+    }                                                                              \
+    T __tsan_atomic##bits##_compare_exchange_val(T *place, T old, T value)         \
+    {                                                                              \
+        return UPDATES(place), __sync_val_compare_and_swap(place, old, value);     \
+    }                                                                              \
+    ATOMIC_SWAP(bits, T, strong)                                                   \
+    ATOMIC_SWAP(bits, T, weak)                                                     \
+    ATOMIC_UPDATE(bits, T, exchange, __atomic_exchange_n)                          \
+    ATOMIC_UPDATE(bits, T, fetch_add, __atomic_fetch_add)                          \
+    ATOMIC_UPDATE(bits, T, fetch_sub, __atomic_fetch_sub)                          \
+    ATOMIC_UPDATE(bits, T, fetch_and, __atomic_fetch_and)                          \
+    ATOMIC_UPDATE(bits, T, fetch_or, __atomic_fetch_or)                            \
+    ATOMIC_UPDATE(bits, T, fetch_xor, __atomic_fetch_xor)                          \
     ATOMIC_UPDATE(bits, T, fetch_nand, __atomic_fetch_nand)
 
 ATOMICS(8, uint8_t)
@@ -105,17 +102,17 @@ void __tsan_atomic_signal_fence(void) {}
 
 /* The linker sends the program's calls here. A static C library makes some before a thread has its
  * own variables, so `is_taken` is asked first. */
-#define WRAP_COPY(name, real)                                      \
-    void *name(void *to, const void *from, size_t size)            \
-    {                                                              \
+#define WRAP_COPY(name, real)                                                       \
+    void *name(void *to, const void *from, size_t size)                             \
+    {                                                                               \
         if (is_taken) RANGE(CALLER - 1, from, size, 0), RANGE(CALLER, to, size, 1); \
-        return real(to, from, size);                               \
+        return real(to, from, size);                                                \
     }
-#define WRAP_SET(name)                                \
-    void *name(void *to, int value, size_t size)      \
-    {                                                 \
-        if (is_taken) RANGE(CALLER, to, size, 1);     \
-        return __real_memset(to, value, size);        \
+#define WRAP_SET(name)                            \
+    void *name(void *to, int value, size_t size)  \
+    {                                             \
+        if (is_taken) RANGE(CALLER, to, size, 1); \
+        return __real_memset(to, value, size);    \
     }
 #define WRAP_JUMP(name)                         \
     void __real_##name(void *place, int value); \

@@ -36,7 +36,7 @@ void recognize_born(const void *, __SIZE_TYPE__) __attribute__((__nothrow__));
 #define RECOGNIZE_NEST(loop) RECOGNIZE_ENTER(loop, 1)
 #define RECOGNIZE_LOOP(loop) RECOGNIZE_ENTER(loop, 0)
 
-/* The compiler reports only accesses to memory. What the first iteration lets escape stays there. */
+/* The compiler reports only accesses to memory. What a loop lets escape stays there. */
 #define RECOGNIZE_TRIP(loop, escapes) if (recognize_iterate(loop)) { escapes }
 #define RECOGNIZE_OBJECT(variable) __asm__ __volatile__("" : : "r"(RECOGNIZE_ADDRESS(variable)));
 #define RECOGNIZE_SCALAR(variable, name) recognize_name(RECOGNIZE_ADDRESS(variable), name);
