@@ -15,6 +15,7 @@ from recognizer.cli.settings import read_settings
 from recognizer.cli.shared import (
     FLAGS,
 )
+from recognizer.project.workers import collect_seldom
 
 
 class _Failure(click.ClickException):
@@ -80,4 +81,5 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names may be in any encoding
+    collect_seldom()
     recognize(prog_name="recognize")

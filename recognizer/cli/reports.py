@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -62,6 +61,8 @@ def as_json(outcome: Outcome, profile: Profile | None = None) -> str:
 
 def as_sarif(outcome: Outcome, profile: Profile | None = None) -> str:
     """A rule is a concept that can be rewritten, or a reason for leaving a nest alone."""
+    from importlib.metadata import version  # slow to load
+
     results = [_result(each, _measured(each, profile)) for each in ranked(outcome, profile)]
     rules = [{"id": name} for name in sorted({each["ruleId"] for each in results})]
     failures = [

@@ -13,8 +13,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pebble import ProcessExpired, ProcessPool
-
 from recognizer.environment import variables_set
 from recognizer.errors import RecognizeError
 from recognizer.matches import digest
@@ -44,6 +42,8 @@ class _Pool(ExitStack):
 
     def of_at_least(self, count: int) -> Any:
         if count > self._count:
+            from pebble import ProcessPool  # slow to load, and a run from the cache has no need
+
             self.close()
             self.enter_context(safe_imports())
             if folders().added:
@@ -124,11 +124,15 @@ def safe_imports() -> AbstractContextManager[None]:
     return variables_set(PYTHONSAFEPATH="1")
 
 
-def _start(chosen: Folders) -> None:
-    """A worker makes many small objects that live as long as their file, and few cycles."""
-    adopt(chosen)
+def collect_seldom() -> None:
+    """Analysis makes many small objects that live as long as their file, and few cycles."""
     gc.freeze()
     gc.set_threshold(50_000, 50)
+
+
+def _start(chosen: Folders) -> None:
+    adopt(chosen)
+    collect_seldom()
 
 
 def _work(job: Callable[[Survey], _R], file: Input) -> tuple[Digests, _R]:
@@ -150,6 +154,8 @@ def _outcome(task: "Future[tuple[Digests, _R]]", path: str) -> tuple[Digests, _R
 
 def failure_of(error: BaseException, most_seconds: int) -> str:
     """Why a task in a pool of processes gave no result."""
+    from pebble import ProcessExpired
+
     match error:
         case RecognizeError():
             return str(error)
