@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -40,7 +40,7 @@ def _sites(readings: Iterable[tuple[Function, Repeat]]) -> list[Site]:
 
 
 class Survey:
-    def __init__(self, path: str, flags: Sequence[str]) -> None:
+    def __init__(self, path: str, flags: Sequence[str], tried: Callable[[Span], bool]) -> None:
         self.path = path
         self.flags = tuple(flags)
         self.raw = frontend.read_source(path)
@@ -53,7 +53,7 @@ class Survey:
         ours += [(self.support.start, self.support.end)] if self.support else []
         for start, end in ours:  # its loops are ours, and its headers may not be on the path
             text = text[:start] + lexer.blanked(text[start:end]) + text[end:]
-        self.written = frontend.load(path, text, flags)
+        self.written = frontend.load(path, text, flags, tried)
         self.program = prepare(self.written)
         self.as_written = AsWritten(self.written)
         self.directives = Directives(self.written)
@@ -141,6 +141,9 @@ class Survey:
             raise limits.TooComplex(f"it has more than {limits.WRITTEN_STATEMENTS:,} statements")
 
 
-def survey_of(path: str, flags: Sequence[str]) -> Survey:
+def survey_of(
+    path: str, flags: Sequence[str], tried: Callable[[Span], bool] = lambda span: True
+) -> Survey:
+    """`tried` picks the templates to instantiate on trial."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-    return Survey(path, [*flags, *case_flags(path)])
+    return Survey(path, [*flags, *case_flags(path)], tried)

@@ -35,8 +35,6 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     owner = _owner(cursor, scope, lower_all) if is_method and len(written) <= len(formal) else ()
     args = owner + lower_all(_with_defaults(written, formal))
     if what == "CONSTRUCTOR":
-        if not standard:
-            scope.register(callee)  # it may be an instance of a template with loops
         return _construct(cursor, callee, args, type)
     is_lambda = is_method and lambdas.is_closure(callee.semantic_parent)
     if is_lambda and not isinstance(args[0], Variable):

@@ -249,8 +249,6 @@ class Expressions:
                 if text and text.startswith("::"):  # its bare name may mean something else
                     return Unknown(f"the qualified name {text}", (place,), type)
                 return self._unless_redeclared(place, declaration, cursor)
-            case "FUNCTION_DECL" | "CXX_METHOD" if not libclang.in_system_header(declaration):
-                self.scope.register(declaration)  # it may be an instance of a template with loops
             case "ENUM_CONSTANT_DECL":
                 name = qualified_name(declaration) if self.scope.cxx else declaration.spelling
                 return Named(name, Literal(declaration.enum_value, type), type)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain
@@ -84,7 +84,7 @@ class Functions:
     def candidates(self) -> Candidates:
         """A template stands for itself only if no instance of it is known."""
         written = list(filter(self._has_loops, self._written))
-        instances = self._instances()
+        instances = self._instances
         covered = {self._span(key).end for key in instances}
         bare = [k for k in written if k in self._patterns and self._span(k).end not in covered]
         return (
@@ -105,34 +105,42 @@ class Functions:
         spans = {each.span for each in candidates}
         return tuple(skipped for span, skipped in self._too_complex.items() if span in spans)
 
-    def uninstantiated(self) -> list[Cursor]:
+    def uninstantiated(self, wanted: Callable[[Span], bool]) -> list[Cursor]:
         """The templates with loops that this file never uses with floating-point numbers."""
-        floating = (k for k in self._instances() if re.search("float|double", self._test(k) or ""))
+        floating = (k for k in self._instances if re.search("float|double", self._test(k) or ""))
         covered = {self._span(key).end for key in floating}
         waiting = (key for key in self._written if key in self._patterns and self._has_loops(key))
-        return [self._cursors[key] for key in waiting if self._span(key).end not in covered]
+        spans = {key: self._span(key) for key in waiting}
+        return [self._cursors[k] for k, at in spans.items() if at.end not in covered and wanted(at)]
 
     def mentioning(self, name: str) -> tuple[Function, ...]:
         """Templates are left out, since what they call is not known."""
         keys = (k for k in self._written if name in self._words(k) and k not in self._patterns)
         return tuple(function for key in keys if (function := self.lower(key)))
 
+    @cached_property
     def _instances(self) -> list[int]:
-        """Instances are found through the calls to them, so every function must be lowered."""
+        """Instances are found through their uses, in any of the project's functions."""
         if not any(map(self._has_loops, self._patterns)):
             return []
-        done = set(self._patterns)
+        done, seen = set(self._patterns), set()
         while waiting := [key for key in self._cursors if key not in done]:
             done.update(waiting)
-            for key in waiting:
-                if self._span(key).file in self._source.texts:
-                    self.lower(key)
+            own = (key for key in waiting if self._span(key).file in self._source.texts)
+            for named in chain.from_iterable(libclang.named_within(self._cursors[k]) for k in own):
+                if id(named) not in seen and kind(named) in _FUNCTIONS:
+                    seen.add(id(named))
+                    self._register(named)
         used = (key for key in self._cursors if key not in self._written)
         return [key for key in used if self._has_loops(key) and self._test(key)]
 
     def _test(self, key: int) -> str | None:
-        function = self.lower(key)
-        return function.instance if function else None
+        return None if self._has_failed(key) else templates.instance_test(self._cursors[key])
+
+    def _has_failed(self, key: int) -> bool:
+        span = self._span(key)
+        inside = (file == span.file and span.start <= at < span.end for file, at in self._failed)
+        return key not in self._written and any(inside)
 
     def _span(self, key: int) -> Span:
         return self._source.span(self._cursors[key])
@@ -187,10 +195,8 @@ class Functions:
             libclang.forget_children(self._cursors[key])
 
     def _lower(self, key: int) -> Function | None:
-        cursor, span = self._cursors[key], self._span(key)
-        if key not in self._written and any(
-            file == span.file and span.start <= offset < span.end for file, offset in self._failed
-        ):
+        cursor = self._cursors[key]
+        if self._has_failed(key):
             return None
         this = None
         if kind(cursor) in _METHODS and not cursor.is_static_method():

@@ -75,6 +75,25 @@ def children(cursor: Cursor) -> list[Cursor]:
     return found
 
 
+def _collect_names(child: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
+    if 101 <= child._kind_id <= 103:  # a name, a member or a call
+        found.append(child)
+    return 2
+
+
+_COLLECT_NAMES = cindex.callbacks["cursor_visit"](_collect_names)
+
+
+def named_within(cursor: Cursor) -> list[Cursor]:
+    """The declarations that the expressions below a cursor refer to, at any depth."""
+    found: list[Cursor] = []
+    cindex.conf.lib.clang_visitChildren(cursor, _COLLECT_NAMES, found)
+    for each in found:
+        each._tu = cursor._tu
+    named = {id(each): each for each in map(referenced, found)}
+    return [each for each in named.values() if each is not None]
+
+
 def forget_children(cursor: Cursor) -> None:
     del cursor._children
 

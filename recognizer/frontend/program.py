@@ -1,6 +1,6 @@
 """A file and its project headers, as a program."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from recognizer.frontend import libclang, templates
@@ -11,13 +11,19 @@ from recognizer.frontend.names import taken_names
 from recognizer.frontend.parse import is_cxx, parse, parse_with_errors, read_source
 from recognizer.frontend.source import Source
 from recognizer.ir.program import Program
+from recognizer.ir.statements import Span
 
 
-def load(path: str, text: bytes, flags: Sequence[str]) -> Program:
-    """Parse the text as the contents of the path. Any error in it is a `RecognizeError`."""
+def load(
+    path: str, text: bytes, flags: Sequence[str], tried: Callable[[Span], bool] = lambda span: True
+) -> Program:
+    """Parse the text as the contents of the path. Any error in it is a `RecognizeError`.
+
+    `tried` picks the templates to instantiate on trial, which takes a second parse.
+    """
     cxx = is_cxx(path, flags)
     program, functions = _program(parse(path, text, flags), path, text, cxx, [])
-    if probes := templates.probes(functions.uninstantiated()):
+    if probes := templates.probes(functions.uninstantiated(tried)):
         unit, errors = parse_with_errors(path, text + probes, [*flags, "-fno-access-control"])
         failed = [(error.file, error.offset) for error in errors]
         program, _ = _program(unit, path, text, cxx, failed, probes)

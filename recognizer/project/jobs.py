@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from recognizer.files import shown
+from recognizer.ir.statements import Span
 from recognizer.matches import Matches
 from recognizer.options import Options, Rewritten, Verdict
 from recognizer.project.inputs import Input, Project
@@ -65,6 +66,9 @@ class _Read:
     """What a build sees of the project's files, and what a job makes of its main file."""
 
     job: Rewrite | None
+
+    def concerns(self, build: Input, function: Span) -> bool:
+        return bool(self.job) and function.file == build.path
 
     def __call__(self, survey: Survey) -> tuple[dict[str, View], Done | None]:
         return views_of(survey), self.job(survey.focused(survey.path)) if self.job else None

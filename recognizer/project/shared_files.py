@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from recognizer.files import shown
+from recognizer.ir.statements import Span
 from recognizer.options import Options, Verdict
 from recognizer.project.inputs import Input, Project
 from recognizer.project.workers import Failure, Workers
@@ -44,6 +45,9 @@ class _Propose:
     options: Options
     functions: Mapping[str, frozenset[int]]
 
+    def concerns(self, build: Input, function: Span) -> bool:
+        return function.start in self.functions.get(shown(function.file), ())
+
     def __call__(self, survey: Survey) -> dict[str, Proposal]:
         names = _names(survey)
         return {
@@ -60,6 +64,10 @@ class _Review:
     edits: Mapping[str, tuple[Edit, ...]]
     accepted: frozenset[_Place]
     """The edits that this build has proposed, or has let pass before."""
+
+    def concerns(self, build: Input, function: Span) -> bool:
+        edits = self.edits.get(shown(function.file), ())
+        return any(function.start <= each.start < function.end for each in edits)
 
     def __call__(self, survey: Survey) -> dict[_Place, tuple[str, str]]:
         """The code and the detail of each objection."""

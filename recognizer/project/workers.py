@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, as_completed
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -139,7 +139,8 @@ def _work(job: Callable[[Survey], _R], file: Input) -> tuple[Digests, _R]:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
     # The thresholds do not see libclang's memory for the last file. Old objects are seldom garbage.
     gc.collect(2 if gc.get_count()[2] > 20 else 1)
-    survey = survey_of(file.path, file.flags)
+    concerns = getattr(job, "concerns", lambda file, span: True)  # to spare work on the others
+    survey = survey_of(file.path, file.flags, partial(concerns, file))
     read = {**survey.program.texts, survey.path: survey.raw}
     sources = {path: _digest(path) for path in survey.program.included.difference(read)}
     return sources | {path: digest([text]) for path, text in read.items()}, job(survey)
