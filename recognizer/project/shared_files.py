@@ -1,8 +1,10 @@
 """Headers, and files that are built in several ways: one text must serve every build."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 
 from recognizer.files import shown
 from recognizer.ir.statements import Span
@@ -18,6 +20,7 @@ from recognizer.survey import Survey
 from recognizer.transform.edit import Edit
 from recognizer.transform.support import templates_of
 
+_FUNCTIONS_IN_A_JOB = 32
 View = frozenset[tuple[int, str | None]]
 """The functions with loops that a build finds in a file: where each starts, and its instance."""
 _Place = tuple[str, int]
@@ -110,12 +113,12 @@ class Negotiation:
 
     def propose(self, files: Iterable[str]) -> list[Failure]:
         asked = self._representatives(files)
-        jobs = {each: _Propose(self._options, asked[each]) for each in asked}
+        jobs = [(b, _Propose(self._options, part)) for b in asked for part in _parts(asked[b])]
         offers: list[tuple[Input, str, Edit]] = []
         failures: dict[str, Failure] = {}
-        for build, result in self._workers.run_each(jobs).items():
+        for (build, job), result in zip(jobs, self._workers.run_all(jobs), strict=True):
             if isinstance(result, Failure):
-                failures |= {file: replace(result, file=file) for file in asked[build]}
+                failures |= {file: replace(result, file=file) for file in job.functions}
                 continue
             for file, proposal in result.items():
                 self._originals[file] = proposal.original
@@ -216,6 +219,14 @@ class Negotiation:
             return Done(raw, raw, verdicts)
         new = spliced(file, raw, edits, self._options, separate=True)
         return Done(raw, new.text, verdicts, new.units, True, new.kernels)
+
+
+def _parts(functions: Mapping[str, frozenset[int]]) -> Iterator[dict[str, frozenset[int]]]:
+    """One build may speak for a whole library of headers, which must not wait for one process."""
+    listed = [(file, start) for file, starts in functions.items() for start in sorted(starts)]
+    for first in range(0, len(listed), _FUNCTIONS_IN_A_JOB):
+        part = groupby(listed[first : first + _FUNCTIONS_IN_A_JOB], key=itemgetter(0))
+        yield {file: frozenset(start for _, start in own) for file, own in part}
 
 
 def _unchecked(build: Input) -> tuple[str, str]:

@@ -24,6 +24,7 @@ from recognizer.survey import Survey, survey_of
 
 _MOST_SECONDS = 600
 _R = TypeVar("_R")
+_Task = tuple[Input, Callable[[Survey], _R]]
 _digest = cache(digest_of)
 """A worker meets the system's headers in every file."""
 
@@ -81,31 +82,33 @@ class Workers:
         return self.run_each(dict.fromkeys(inputs, job))
 
     def run_each(self, jobs: Mapping[Input, Callable[[Survey], _R]]) -> dict[Input, _R | Failure]:
-        """A job's type and fields must tell it from any job with other results."""
-        found: dict[Input, _R | Failure] = {}
-        for each, job in jobs.items():
-            if self.cache and (result := self.cache.get((job, each))) is not None:
-                found[each] = result
-        for each, sources, result in self._fresh({i: jobs[i] for i in jobs if i not in found}):
-            found[each] = result
-            if self.cache and sources:
-                self.cache.put((jobs[each], each), sources, result)
-            self.progress(len(found), len(jobs))
-        return {each: found[each] for each in jobs}
+        return dict(zip(jobs, self.run_all(list(jobs.items())), strict=True))
 
-    def _fresh(
-        self, jobs: Mapping[Input, Callable[[Survey], _R]]
-    ) -> Iterator[tuple[Input, Digests, _R | Failure]]:
-        if not jobs:
+    def run_all(self, tasks: Sequence[_Task[_R]]) -> list[_R | Failure]:
+        """A job's type and fields must tell it from any job with other results."""
+        found: dict[int, _R | Failure] = {}
+        for at, task in enumerate(tasks):
+            if self.cache and (result := self.cache.get(task)) is not None:
+                found[at] = result
+        missing = {at: task for at, task in enumerate(tasks) if at not in found}
+        for at, sources, result in self._fresh(missing):
+            found[at] = result
+            if self.cache and sources:
+                self.cache.put(tasks[at], sources, result)
+            self.progress(len(found), len(tasks))
+        return [found[at] for at in range(len(tasks))]
+
+    def _fresh(self, tasks: Mapping[int, _Task[_R]]) -> Iterator[tuple[int, Digests, _R | Failure]]:
+        if not tasks:
             return
-        count = min(self.count or _cores(), len(jobs))
         with self.kept() as workers:
             assert workers.pool is not None
-            pool = workers.pool.of_at_least(count)
-            order = sorted(jobs, key=_size, reverse=True)  # a large file must not come last
-            tasks = {pool.schedule(_work, [jobs[i], i], timeout=_MOST_SECONDS): i for i in order}
-            for task in as_completed(tasks):
-                yield tasks[task], *_outcome(task, tasks[task].path)
+            pool = workers.pool.of_at_least(min(self.count or _cores(), len(tasks)))
+            order = sorted(tasks, key=lambda at: -_size(tasks[at][0]))  # no large file comes last
+            started = {pool.schedule(_work, tasks[at], timeout=_MOST_SECONDS): at for at in order}
+            for future in as_completed(started):
+                at = started[future]
+                yield at, *_outcome(future, tasks[at][0].path)
 
 
 def _cores() -> int:
@@ -135,7 +138,7 @@ def _start(chosen: Folders) -> None:
     collect_seldom()
 
 
-def _work(job: Callable[[Survey], _R], file: Input) -> tuple[Digests, _R]:
+def _work(file: Input, job: Callable[[Survey], _R]) -> tuple[Digests, _R]:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
     # The thresholds do not see libclang's memory for the last file. Old objects are seldom garbage.
     gc.collect(2 if gc.get_count()[2] > 20 else 1)
