@@ -46,7 +46,8 @@ class _Propose:
     functions: Mapping[str, frozenset[int]]
 
     def concerns(self, build: Input, function: Span) -> bool:
-        return function.start in self.functions.get(shown(function.file), ())
+        starts = self.functions.get(shown(function.file), ())
+        return any(function.start <= each < function.end for each in starts)
 
     def __call__(self, survey: Survey) -> dict[str, Proposal]:
         names = _names(survey)
