@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 import click
 
 from recognizer.measured import duration
-from recognizer.profile.results import Array, Bin, Dependence, Loop, Nest, Profile
+from recognizer.profile.results import COLD, Array, Bin, Dependence, Loop, Nest, Profile
 
 _MOST_COLD_NESTS = 10
 _MOST_ROWS = 8
+_MOST_ITEMS = 3
 _COLOURS = {"transform": "green", "directive": "cyan"}
 
 
@@ -17,17 +18,15 @@ def text(profile: Profile) -> Iterator[str]:
     if not profile.nests:
         yield "No loop ran."
         return
-    tracked = [each for each in profile.nests if each.tracking != "none" or each.advice]
-    cold = [each for each in profile.nests if each not in tracked]
+    cold = [each for each in profile.nests if each.note == COLD]
     yield f"The run took {duration(profile.seconds)}.\n"
     listed = [each for each in profile.nests if each not in cold[_MOST_COLD_NESTS:]]
     yield from _table(("share", "own", "time", "runs", "trips", "nest"), [*map(_timed, listed)], 5)
     if len(cold) > _MOST_COLD_NESTS:
         yield f"and {len(cold) - _MOST_COLD_NESTS} more"
-    for nest in profile.nests:
-        if nest in tracked or nest.share >= 0.01:
-            yield ""
-            yield from _details(nest)
+    for nest in (each for each in profile.nests if each.note != COLD):
+        yield ""
+        yield from _details(nest)
     advised = [(nest, each) for nest in profile.nests for each in nest.advice]
     advised.sort(key=lambda pair: -pair[1].share)
     yield from ["\nAdvice, by share of the time:"] * bool(advised)
@@ -64,7 +63,7 @@ def _details(nest: Nest) -> Iterator[str]:
             f"parallelism {nest.parallelism:,.1f}"
         )
     for loop in nest.loops if nest.tracking != "none" else ():
-        yield from (f"{'  ' * (loop.depth + 1)}{line}" for line in _loop(loop))
+        yield from (f"{'  ' * (loop.depth + 1)}{line}" for line in _loop(loop, nest))
     if nest.arrays:
         along = nest.thread_loop
         threads = "" if along is None else f"threads on {nest.loops[along].line}"
@@ -73,7 +72,7 @@ def _details(nest: Nest) -> Iterator[str]:
         yield from (f"  {line}" for line in _table(heads, rows, 4))
 
 
-def _loop(loop: Loop) -> Iterator[str]:
+def _loop(loop: Loop, nest: Nest) -> Iterator[str]:
     head = f"loop at line {loop.line}"
     if loop.trips is not None:
         is_even = loop.trips == (loop.most_trips or 0) * loop.executions
@@ -84,15 +83,26 @@ def _loop(loop: Loop) -> Iterator[str]:
     yield f"{head}: {'carried' if loop.dependences else 'carried no dependence'}"
     groups = defaultdict(list)
     for each in loop.dependences:
-        groups[each.kind, each.variable].append(each)
+        groups[each.kind, each.written].append(each)
     for (kind, variable), group in list(groups.items())[:_MOST_ROWS]:
-        lines = ", ".join(map(str, sorted({each.line for each in group})))
         count = sum(each.count for each in group)
-        yield f"  - {kind} on {variable} (line {lines}), {_distances(group)}, {count:,} times"
+        yield f"  - {kind} on {variable}{_where(group, nest)}, {_distances(group)}, {count:,} times"
     if len(groups) > _MOST_ROWS:
         yield f"  - and {len(groups) - _MOST_ROWS} more"
     if loop.unseen and not loop.depth:
-        yield f"  not seen into: {', '.join(loop.unseen[:_MOST_ROWS])}"
+        yield f"  not seen into: {', '.join(_few(loop.unseen))}"
+
+
+def _where(group: Sequence[Dependence], nest: Nest) -> str:
+    """The places of the later accesses, and the other names that they use."""
+    places = sorted({(each.file != nest.file, each.file, each.line) for each in group if each.line})
+    lines = [f"{file}:{line}" if is_far else f"line {line}" for is_far, file, line in places]
+    aliases = sorted({f"as {each.variable}" for each in group if each.variable != each.written})
+    return f" ({', '.join(_few(lines) + _few(aliases))})" if lines or aliases else ""
+
+
+def _few(items: Sequence[str]) -> list[str]:
+    return [*items[:_MOST_ITEMS], *["..."] * (len(items) > _MOST_ITEMS)]
 
 
 def _distances(group: Sequence[Dependence]) -> str:

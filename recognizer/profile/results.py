@@ -11,6 +11,8 @@ from recognizer.errors import RecognizeError
 from recognizer.project.cache import check_unchanged
 
 FORMAT = 1
+COLD = "it takes less of the time than --hot asks"
+"""The note of a nest that was left out of the second pass."""
 
 Kind = Literal["true", "anti", "output"]
 Coalescing = Literal["coalesced", "broadcast", "strided", "irregular"]
@@ -51,6 +53,11 @@ class Dependence:
     shortest: int | None = None
     longest: int | None = None
     distances: tuple[Bin, ...] = ()
+
+    @property
+    def written(self) -> str:
+        """The name under which the memory was written, and first if it was twice."""
+        return self.source_variable or self.variable
 
 
 @dataclass(frozen=True, kw_only=True)

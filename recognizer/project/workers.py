@@ -9,11 +9,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, as_completed
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
-
-from pebble import ProcessExpired, ProcessPool
 
 from recognizer.environment import variables_set
 from recognizer.errors import RecognizeError
@@ -44,6 +42,8 @@ class _Pool(ExitStack):
 
     def of_at_least(self, count: int) -> Any:
         if count > self._count:
+            from pebble import ProcessPool  # slow to load, and a run from the cache has no need
+
             self.close()
             self.enter_context(safe_imports())
             if folders().added:
@@ -124,18 +124,23 @@ def safe_imports() -> AbstractContextManager[None]:
     return variables_set(PYTHONSAFEPATH="1")
 
 
-def _start(chosen: Folders) -> None:
-    """A worker makes many small objects that live as long as their file, and few cycles."""
-    adopt(chosen)
+def collect_seldom() -> None:
+    """Analysis makes many small objects that live as long as their file, and few cycles."""
     gc.freeze()
     gc.set_threshold(50_000, 50)
+
+
+def _start(chosen: Folders) -> None:
+    adopt(chosen)
+    collect_seldom()
 
 
 def _work(job: Callable[[Survey], _R], file: Input) -> tuple[Digests, _R]:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
     # The thresholds do not see libclang's memory for the last file. Old objects are seldom garbage.
     gc.collect(2 if gc.get_count()[2] > 20 else 1)
-    survey = survey_of(file.path, file.flags)
+    concerns = getattr(job, "concerns", lambda file, span: True)  # to spare work on the others
+    survey = survey_of(file.path, file.flags, partial(concerns, file))
     read = {**survey.program.texts, survey.path: survey.raw}
     sources = {path: _digest(path) for path in survey.program.included.difference(read)}
     return sources | {path: digest([text]) for path, text in read.items()}, job(survey)
@@ -150,6 +155,8 @@ def _outcome(task: "Future[tuple[Digests, _R]]", path: str) -> tuple[Digests, _R
 
 def failure_of(error: BaseException, most_seconds: int) -> str:
     """Why a task in a pool of processes gave no result."""
+    from pebble import ProcessExpired
+
     match error:
         case RecognizeError():
             return str(error)
