@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
+from recognizer import stored
 from recognizer.errors import RecognizeError
 from recognizer.limits import Skipped
 
@@ -51,17 +51,12 @@ class Matches:
 
     @staticmethod
     def load(path: str | Path) -> "Matches":
-        try:
-            saved = json.loads(Path(path).read_bytes())
-            if saved["version"] != FORMAT:
-                raise RecognizeError(f"{path}: expected version {FORMAT}, found {saved['version']}")
-            return Matches(tuple(map(_match, saved["matches"])), dict(saved["sources"]))
-        except OSError as error:
-            raise RecognizeError(f"{path}: {error.strerror}") from None
-        except json.JSONDecodeError as error:
-            raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
-        except (KeyError, TypeError, ValueError):
-            raise RecognizeError(f"{path}: not the output of `query --format json`") from None
+        what = "the output of `query --format json`"
+        saved = stored.load(path, Matches, FORMAT, what)
+        atoms = (a for m in saved.matches for e in m.evidence for a in (m.concept, *e.roles))
+        if not all(re.fullmatch(r"\w+", atom) for atom in atoms):
+            raise RecognizeError(f"{path}: not {what}")
+        return saved
 
     def by_facts(self) -> dict[str, list[tuple[str, tuple[str, ...]]]]:
         """For each fingerprint, the concepts and their roles."""
@@ -74,23 +69,3 @@ class Matches:
 
 def digest(texts: Sequence[bytes]) -> str:
     return hashlib.sha256(b"\0".join(texts)).hexdigest()
-
-
-def _match(saved: dict[str, Any]) -> Match:
-    evidence = tuple(
-        Evidence(str(each["facts"]), tuple(each["roles"])) for each in saved["evidence"]
-    )
-    if not all(
-        re.fullmatch(r"\w+", w) for each in evidence for w in (saved["concept"], *each.roles)
-    ):
-        raise ValueError
-    return Match(
-        saved["concept"],
-        saved["file"],
-        saved["function"],
-        saved["start_line"],
-        saved["end_line"],
-        saved["operands"],
-        tuple(map(_match, saved["children"])),
-        evidence,
-    )

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import asdict, dataclass
+from typing import Literal
 
-from recognizer.errors import RecognizeError
+from recognizer import stored
 
 FORMAT = 1
 LEAST_SPEEDUP = 1.05
@@ -70,35 +69,9 @@ class Measurements:
 
     @staticmethod
     def load(path: str) -> "Measurements":
-        try:
-            saved = json.loads(Path(path).read_bytes())
-            if saved["version"] != FORMAT:
-                raise RecognizeError(f"{path}: expected version {FORMAT}, found {saved['version']}")
-            return _measurements(saved)
-        except OSError as error:
-            raise RecognizeError(f"{path}: {error.strerror}") from None
-        except json.JSONDecodeError as error:
-            raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
-        except (KeyError, TypeError, ValueError):
-            raise RecognizeError(f"{path}: not the results of `recognize verify`") from None
+        return stored.load(path, Measurements, FORMAT, "the results of `recognize verify`")
 
 
 def duration(seconds: float) -> str:
     name, unit = next((each for each in _UNITS if seconds >= each[1]), _UNITS[-1])
     return f"{seconds / unit:.{0 if seconds >= 100 * unit else 1}f} {name}"
-
-
-def _measurements(saved: dict[str, Any]) -> Measurements:
-    regions = tuple(Measured(**_values(Measured, each)) for each in saved["regions"])
-    results = Measurements(**_values(Measurements, saved))
-    return replace(results, regions=regions, sources=dict(saved["sources"]))
-
-
-def _values(kind: type[Measured | Measurements], saved: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a class, with the plain ones checked and lists made tuples."""
-    values = {each.name: saved[each.name] for each in fields(kind)}
-    for each in fields(kind):
-        allowed = {int: int, float: int | float, str: str}.get(each.type, object)  # type: ignore[arg-type]
-        if not isinstance(values[each.name], allowed):
-            raise TypeError
-    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}

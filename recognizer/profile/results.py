@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from types import UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Literal
 
-from recognizer.errors import RecognizeError
+from recognizer import stored
 from recognizer.project.cache import check_unchanged
 
 FORMAT = 1
@@ -154,34 +153,6 @@ class Profile:
     @staticmethod
     def load(path: str | Path) -> "Profile":
         """Lines mean nothing once a file has changed, so such a profile is refused."""
-        try:
-            saved = json.loads(Path(path).read_bytes())
-            if saved["version"] != FORMAT:
-                raise RecognizeError(f"{path}: expected version {FORMAT}, found {saved['version']}")
-            profile: Profile = _read(Profile, saved)
-        except OSError as error:
-            raise RecognizeError(f"{path}: {error.strerror}") from None
-        except json.JSONDecodeError as error:
-            raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
-        except (AttributeError, KeyError, TypeError, ValueError):
-            raise RecognizeError(f"{path}: not the JSON that `profile` writes") from None
+        profile = stored.load(path, Profile, FORMAT, "the JSON that `profile` writes")
         check_unchanged(profile.sources, path, "profile")
         return profile
-
-
-def _read(kind: Any, value: Any) -> Any:
-    """The value as an instance of the annotation."""
-    origin, parts = get_origin(kind), get_args(kind)
-    if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{name: _read(t, value[name]) for name, t in get_type_hints(kind).items()})
-    if origin is UnionType or type(None) in parts:
-        return None if value is None else _read(parts[0], value)
-    if origin is tuple:
-        return tuple(_read(parts[0], each) for each in value)
-    if origin is Mapping:
-        return {name: _read(parts[1], each) for name, each in value.items()}
-    if kind is float:
-        return float(value)
-    if value not in parts and type(value) is not kind:
-        raise TypeError
-    return value

@@ -1,13 +1,12 @@
 """The files and flags in a `compile_commands.json`."""
 
-import json
 import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from recognizer.errors import RecognizeError
+from recognizer.stored import reading_json
 from recognizer.trust import harmless_parts
 
 _WITH_PATH = re.compile(r"(-I|-isystem|-iquote|-idirafter|-isysroot|--sysroot=?)(.*)")
@@ -20,18 +19,12 @@ _MEANINGFUL = re.compile(r"-([DUxfmO].*|std=.*|stdlib=.*|-target=.*|Wp,.*|ansi|p
 def read_database(place: str) -> list[tuple[Path, tuple[str, ...]]]:
     """Each file, with the flags that bear on its meaning. `place` is the database or its folder."""
     path = Path(place, "compile_commands.json") if Path(place).is_dir() else Path(place)
-    try:
-        found = []
-        for entry in json.loads(path.read_bytes()):
+    found = []
+    with reading_json(path, "a compile database") as entries:
+        for entry in entries:
             folder = path.resolve().parent / entry["directory"]
             words = entry.get("arguments") or shlex.split(entry["command"])
             found.append(((folder / entry["file"]).resolve(), tuple(_flags(words, folder))))
-    except OSError as error:
-        raise RecognizeError(f"{error.filename}: {error.strerror}") from None
-    except json.JSONDecodeError as error:
-        raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise RecognizeError(f"{path}: not a compile database") from None
     return found
 
 

@@ -1,0 +1,125 @@
+"""The manual's examples work as they are written. test_authoring.py runs the tutorial."""
+
+import json
+import re
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import recognizer
+from tests.programs import ROOT
+from tests.trees import COMMAND, cli, environment, write
+
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PROGRAM = """#include <stdio.h>
+static double a[40][40], c[40][40];
+int main(void) {
+    for (int i = 0; i < 40; i++) a[i][i] = i;
+    for (int i = 0; i < 40; i++)
+        for (int j = 0; j < 40; j++)
+            for (int k = 0; k < 40; k++) c[i][j] += a[i][k] * a[k][j];
+    printf("%g\\n", c[3][3]);
+}
+"""
+BUILDS = {
+    "Makefile": "solver: src/solver.c\n\t$(CC) $< -o $@\n",
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(p C)\n"
+    "add_executable(solver src/solver.c)\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page].read_text(), re.M | re.S)
+
+
+def commands(page):
+    """`serve` never ends; tests/web starts it."""
+    return re.findall(r"^    recognize ((?!serve).*)", PAGES[page].read_text(), re.M)
+
+
+def configured_project():
+    write(BUILDS | {"src/solver.c": PROGRAM})
+    command = ["cmake", "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=1"]
+    subprocess.run(command, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+def test_commands(page):
+    configured_project()
+    for line in commands(page):
+        write(dict.fromkeys(re.findall(r"(?<!-o) (\w+\.c)\b", line), PROGRAM))
+        command = f"{' '.join(COMMAND)} {line}"
+        done = subprocess.run(command, shell=True, env=environment(), capture_output=True)
+        assert done.returncode == 0, (line, done.stderr)
+    assert commands(page)
+
+
+def test_the_readme_shows_what_is_written():
+    before, after = blocks("README.md", "c")
+    example = ROOT / "examples" / "matmul.c"
+    result = recognizer.rewrite(example, recognizer.Options(target="cublas"))
+    assert textwrap.indent(before, "    ") in example.read_text()
+    assert textwrap.indent(after, "    ") in result.files[str(example)].decode()
+
+
+def test_the_parallel_loop_is_what_is_written():
+    shown = blocks("loops.md", "c")[0].removesuffix("    ...\n")
+    loop = next(line for line in shown.splitlines() if "for (" in line)
+    head = "#include <math.h>\ndouble f(int n, double *x, double *y) {\nint i; double t, sum = 0;\n"
+    write({"a.c": f"{head}{loop.strip()}\nreturn sum;\n}}\n"})
+    assert shown in cli("transform a.c --target openmp").stdout
+
+
+def test_the_python_example(capsys):
+    write({"a.c": PROGRAM})
+    exec(*blocks("commands.md", "python"))
+    operands, verdict = capsys.readouterr().out.splitlines()
+    assert "c[i][j]" in operands and verdict.startswith("proved ")
+
+
+def test_the_settings():
+    configured_project()
+    write({"recognize.toml": blocks("projects.md", "toml")[0]})
+    assert "src/solver.c:5: matrix_matrix_product" in cli("report").stdout
+
+
+def keys(value):
+    """Of every object, at any depth; but not those of the objects that map names to values."""
+    if isinstance(value, list):
+        return set().union(*map(keys, value))
+    if not isinstance(value, dict):
+        return set()
+    inner = (each for key, each in value.items() if key not in ("sources", "operands", "declined"))
+    return {*value} | keys(list(inner))
+
+
+@pytest.mark.parametrize(
+    ("page", "command"),
+    [
+        ("commands.md", "query a.c scan_r"),
+        ("projects.md", "report a.c bad.c"),
+        ("verify.md", "verify a.c"),
+        ("profile.md", "profile a.c --hot 0"),
+    ],
+)
+def test_the_json_has_the_keys_that_are_shown(page, command):
+    write({"a.c": PROGRAM, "bad.c": "int"})
+    found = keys(json.loads(cli(f"{command} --format json").stdout))
+    assert found - {"facts", "roles"} == keys(json.loads(blocks(page, "json")[0]))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"```.*?```|`[^`\n]*`", "", PAGES[page].read_text(), flags=re.S)
+    for name, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", text)):
+        target = Path(PAGES[page].parent, name or page)
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+        anchors = {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+        assert not anchor or anchor in anchors, f"{name}#{anchor}"
