@@ -10,7 +10,7 @@ from recognizer.ir.nest import Assign, Loop, Nest, Node, Opaque, nodes
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import describe
 from recognizer.ir.statements import Function, Repeat, Span, outermost_loops
-from recognizer.ir.traversal import map_poly, substitution
+from recognizer.ir.traversal import map_poly, substitution, variables
 from recognizer.ir.types import LONG
 from recognizer.limits import Skipped, TooComplex, excess
 from recognizer.matches import Evidence, Match, Matches
@@ -95,7 +95,9 @@ def operand(thing: Node | Expr, facts: Facts) -> str:
     counts: dict[Expr, Expr | Poly] = {}
     for loop in (node for node in facts.contexts if isinstance(node, Loop)):
         name = Poly.of(Variable(loop.name, LONG, 0))
-        if loop.header:
+        if loop.header and loop.name in {each.name for each in variables(loop.header.start)}:
+            name = Poly.of(Variable("trip", LONG, 0))  # the counter's name is its first value
+        elif loop.header:
             name = (name - map_poly(loop.header.start, substitution(counts))) * loop.header.step
         counts[loop.counter] = name
     named = substitution(counts)

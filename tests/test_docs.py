@@ -78,7 +78,7 @@ def test_the_parallel_loop_is_what_is_written():
 
 
 def test_the_python_example(capsys):
-    write({"a.c": PROGRAM})
+    write({"a.c": re.sub(r".*= i;\n", "", PROGRAM)})
     exec(*blocks("commands.md", "python"))
     operands, verdict = capsys.readouterr().out.splitlines()
     assert "c[i][j]" in operands and verdict.startswith("proved ")
