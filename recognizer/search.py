@@ -95,7 +95,7 @@ def operand(thing: Node | Expr, facts: Facts) -> str:
     counts: dict[Expr, Expr | Poly] = {}
     for loop in (node for node in facts.contexts if isinstance(node, Loop)):
         name = Poly.of(Variable(loop.name, LONG, 0))
-        if loop.header and loop.name in {each.name for each in variables(loop.header.start)}:
+        if loop.name in {each.name for each in variables(loop.trips)}:
             name = Poly.of(Variable("trip", LONG, 0))  # the counter's name is its first value
         elif loop.header:
             name = (name - map_poly(loop.header.start, substitution(counts))) * loop.header.step

@@ -9,6 +9,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+import recognizer
 from recognizer.cli.commands import recognize
 
 PRODUCT = """\
@@ -64,6 +65,11 @@ def test_prolog_output_and_facts_load_in_plain_swipl(source):
     shell(
         f"swipl --on-error=status --on-warning=status -g 'consult([tree, facts]), {goal}' -t halt"
     )
+
+
+def test_a_counter_that_starts_as_the_size_is_told_apart_from_it(source):
+    path = source("double f(int n, double *x) { double s = 0; while (n--) s += x[n]; return s; }")
+    assert "x[n - trip - 1]" in recognizer.query(path, "scan_r").matches[0].operands.values()
 
 
 def test_a_query_without_a_match_exits_1():
