@@ -30,10 +30,44 @@ void changes_it(int n, double *x) {
     for (int i = 0; i < n; i++) x[i] = cos(x[i]);
 }
 
+double latest;
+
+void reads_its_copy(int n, const int *to, const double *seen) {
+    double y[64];
+    watch(y, 0);
+    /* recognize: parallel */
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) {
+        latest = 2 * i;
+        y[i] = cos(*seen) + to[i];
+    }
+    for (int i = 0; i < n; i++) show(y[i]);
+}
+
+static _Thread_local double scale;
+static double scaled(int depth) { return depth ? scaled(depth - 1) : scale; }
+static void halve(int i, double *half) { i > 1 ? halve(i - 2, half), ++*half : (*half = 0); }
+
+void calls_share(int n, double *x) {
+    double half;
+    scale = 3;
+    /* recognize: parallel */
+    // expect: refused unsupported-construct
+    for (int i = 0; i < n; i++) x[i] = scaled(1);
+    show(x[n - 1]);
+    /* recognize: parallel */
+    // expect: refused unsupported-construct
+    for (int i = 0; i < n; i++) {
+        halve(i, &half);
+        x[i] += half;
+    }
+}
+
 int main(void) {
     int to[64];
     double *weights = doubles(19);
     for (int i = 0; i < 64; i++) to[i] = opaque(i * 5 % 64);
     left_alone(50, doubles(50)), permuted(64, to, doubles(64)), changes_it(50, doubles(50));
+    reads_its_copy(64, to, weights), reads_its_copy(64, to, &latest), calls_share(50, doubles(50));
     weigh(19, weights, doubles(19 * 19)), weigh(19, weights, doubles(19 * 19));
 }

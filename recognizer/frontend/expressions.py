@@ -113,6 +113,12 @@ class Expressions:
                 return self.convert(self.lower(inner), type)
             case "INIT_LIST_EXPR" | "UNEXPOSED_EXPR" | "CALL_EXPR", [] if self._is_zero(cursor):
                 return Literal(0, type)
+            case "INIT_LIST_EXPR", items if type.element.kind == "record" and (
+                self.scope.cxx and not cursor.type.is_pod()
+            ):  # libclang does not show the initializers of the members that are left out
+                return Unknown(f"the constructor of {type.element.name}", self._all(items), type)
+            case "UNEXPOSED_EXPR", [] if not libclang.place_of(cursor)[0]:
+                return Unknown("a default argument", (), type)
             case "INIT_LIST_EXPR", items if type.kind == "array":
                 return Op("{}", self._all(items), type)
             case name, _ if name in _LITERALS:

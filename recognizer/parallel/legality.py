@@ -154,7 +154,15 @@ def check(facts: Facts, plan: Plan, world: Surroundings, on_host: bool) -> Paral
     every = [each for each in every if not any(map(is_private_array, (each.written, each.other)))]
     # A device has one copy of each array, so there even one iteration must not see an overlap.
     is_trusted = world.assume_no_alias or (nest.is_vouched and on_host)
-    overlaps, assumed = ((), tuple(every)) if is_trusted else (tuple(every), ())
+    copied = {*private, *reductions, *nest.tracked}
+
+    def is_assumed(each: Overlap) -> bool:
+        """The directive speaks of arrays. No pointer would lead to a thread's copy of a scalar."""
+        has_copies = any(access.place in copied for access in (*each.written, *each.other))
+        return world.assume_no_alias or (is_trusted and not has_copies)
+
+    assumed = tuple(filter(is_assumed, every))
+    overlaps = tuple(each for each in every if not is_assumed(each))
     shared = [each for each in memory.written if not is_private_array(memory.by_storage[each])]
     distinct = [condition for each in shared for condition in facts.dependences.condition(each)]
     tested = [side[0].storage for each in overlaps for side in (each.written, each.other)]

@@ -2,29 +2,25 @@
 
 import re
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable
-from recognizer.ir.nest import Condition, all_roots
+from recognizer.ir.nest import Condition, Opaque, all_roots
 from recognizer.ir.spelling import UNARY, spell, spell_type
-from recognizer.ir.statements import Repeat
+from recognizer.ir.statements import Repeat, declared, expressions, mentioned
 from recognizer.ir.traversal import map_children, variables
 from recognizer.ir.types import Type
+from recognizer.parallel.callees import callees, thread_locals
 from recognizer.parallel.legality import Parallel
 from recognizer.parallel.printing import Names, Printer, lengths_of
 from recognizer.parallel.scope import fixed_lengths
 from recognizer.parallel.work import work_of
 from recognizer.reasons import Refused
-from recognizer.text import identifiers
 from recognizer.transform.code import Lines, block
 from recognizer.transform.dispatch import ORIGINAL
 from recognizer.transform.region import Region
 
-_PER_THREAD = re.compile(
-    rb"(?:#\s*define.*)?\b(?:thread_local|_Thread_local|__thread)\b[^;]*|\bthreadprivate\b[^)]*"
-)
 _WRAPPING = Type("integer", "unsigned long", 64, False)
 _PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|--)?\s*{0}\b"
 
@@ -35,6 +31,7 @@ def pragma_values(
     """The template's values, and what the guard must test besides."""
     nest, loop = parallel.nest, parallel.loop
     _check_globals(parallel, region)
+    _check_addresses(parallel, region)
     private = [each for each in parallel.private if each not in nest.private]
     names = Names(region.identifiers | {each.name for each in variables(*all_roots(nest.body))})
     totals: dict[Expr, Variable] = {}
@@ -74,21 +71,26 @@ def pragma_values(
     return values, conditions
 
 
-@lru_cache(maxsize=64)
-def _per_thread(text: bytes) -> list[bytes]:
-    return _PER_THREAD.findall(text) if b"thread" in text.lower() else []
-
-
 def _check_globals(parallel: Parallel, region: Region) -> None:
-    texts = region.file.program.texts.values()
-    declarations = b" ".join(found for text in texts for found in _per_thread(text))
-    is_hidden = b"#" in declarations or b"{" in declarations
-    for each in sorted(variables(*all_roots(parallel.nest.body)), key=repr):
-        name = each.name.rpartition("::")[2]
-        if each.storage == "global" and (is_hidden or name in identifiers(declarations)):
-            raise Refused("unsupported-construct", f"each thread may have its own {each.name}")
-        if each in parallel.private and _may_be_static_member(each, region):
+    program, used = region.file.program, variables(*all_roots(parallel.nest.body))
+    if any(isinstance(node, Opaque) for node in parallel.facts.contexts):
+        used = used.union(*(mentioned(each.body) for each in callees((region.loop,), program)))
+    if names := thread_locals(used, program):
+        raise Refused("unsupported-construct", f"each thread may have its own {names[0]}")
+    for each in parallel.private:
+        if _may_be_static_member(each, region):
             raise Refused("unsupported-construct", f"a thread cannot have its own {each.name}")
+
+
+def _check_addresses(parallel: Parallel, region: Region) -> None:
+    """The directive vouches for unknown calls, but not for a scalar that they may all set."""
+    calls = (node for node in parallel.facts.contexts if isinstance(node, Opaque))
+    shared = {each for call in calls for each in call.reads} - declared((region.loop,))
+    for node in expressions((region.loop,)):
+        match node:
+            case Op("address", (Variable() as given,)) if given in shared and given.type.is_scalar:
+                detail = f"a call may set {given.name}, which is declared outside the loop"
+                raise Refused("unsupported-construct", detail)
 
 
 def _may_be_static_member(variable: Variable, region: Region) -> bool:
@@ -139,8 +141,8 @@ def _printed(parallel: Parallel, names: Names, totals: dict[Expr, Variable]) -> 
     head = printer.head(parallel.loop)
     body = printer.lines(parallel.loop.body)
     outer, *inner = printer.counters.values()
-    declared = [
+    declarations = [
         f"{spell_type(v.type.element)} {v.name}{''.join(f'[{n}]' for n in lengths_of(v))};"
         for v in (*inner, *local.values())
     ]
-    return [f"long {outer.name};"], block(head, [*declared, *body])
+    return [f"long {outer.name};"], block(head, [*declarations, *body])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from recognizer.ir.statements import Span
 from recognizer.options import Verdict
+from recognizer.profile.names import UNKNOWN
 from recognizer.profile.outline import Shape
 from recognizer.profile.results import Advice, AdviceKind, Array, Coalescing, Dependence, Loop, Nest
 from recognizer.profile.study import THREADS, Analysed
@@ -21,8 +22,8 @@ _ENDS = ("transform", "directive", "threaded")
 @dataclass(frozen=True)
 class Adviser:
     analysed: Mapping[Span, Analysed]
-    verdicts: Sequence[Verdict]
-    target: str
+    verdicts: Sequence[tuple[Verdict, str]]
+    """Each with the target that it is for."""
 
     def advised(self, nest: Nest, shape: Shape) -> Nest:
         loops = {each.span: loop for (each, _), loop in zip(shape.loops(), nest.loops, strict=True)}
@@ -52,10 +53,10 @@ class Adviser:
 
     def _on_loop(self, nest: Nest, shape: Shape, loop: Loop) -> tuple[AdviceKind, str] | None:
         place = shape.span.file, shape.span.line
-        for verdict in self.verdicts:
+        for verdict, target in self.verdicts:
             if (verdict.file, verdict.line) == place and verdict.status != "refused":
                 doubt = self._doubt(verdict, loop, shape.span)
-                return "transform", self._rewritten(verdict) + doubt
+                return "transform", _rewritten(verdict, target) + doubt
         if shape.is_threaded:
             return "threaded", "a pragma already shares its iterations"
         if shape.span not in self.analysed or not _has_repeated(loop):
@@ -83,11 +84,12 @@ class Adviser:
         doubt = f"; but here it carried a dependence on {_names(found)}, so its guard may fail"
         return doubt if found else ""
 
-    def _rewritten(self, verdict: Verdict) -> str:
-        pairs = zip(verdict.concepts, verdict.routines, strict=True)
-        calls = ", ".join(f"{concept} -> {routine}" for concept, routine in pairs)
-        gain = "" if verdict.worthwhile else "; it gains nothing at this size"
-        return f"`transform --target {self.target}` rewrites it: {calls}{gain}"
+
+def _rewritten(verdict: Verdict, target: str) -> str:
+    pairs = zip(verdict.concepts, verdict.routines, strict=True)
+    calls = ", ".join(f"{concept} -> {routine}" for concept, routine in pairs)
+    gain = "" if verdict.worthwhile else "; it gains nothing at this size"
+    return f"`transform --target {target}` rewrites it: {calls}{gain}"
 
 
 def _advice(nest: Nest, loop: Loop, kind: AdviceKind, text: str) -> Advice:
@@ -148,7 +150,8 @@ def _is_summed(name: str, found: Sequence[Dependence], analysed: Analysed) -> bo
 
 
 def _names(dependences: Iterable[Dependence]) -> str:
-    return _few(list(dict.fromkeys(each.written for each in dependences)))
+    names = dict.fromkeys(each.written for each in dependences if each.written != UNKNOWN)
+    return _few(list(names)) or "memory that has no name"
 
 
 def _few(items: Sequence[str]) -> str:

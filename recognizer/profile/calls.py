@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from recognizer.ir.expressions import Call, Expr, Unknown
 from recognizer.ir.program import Program
-from recognizer.ir.statements import Block, Function, expressions
+from recognizer.ir.statements import Block, expressions, mentioned
+from recognizer.parallel.callees import callees, thread_locals
 from recognizer.project.inputs import Input
 from recognizer.project.workers import Failure, Workers
 from recognizer.survey import Survey
@@ -16,27 +17,19 @@ _SEEN = re.compile(
     r"|(fma|l?l?rint|l?l?round|ldexp|nan|__fpclassify|__isnan|__isinf)[fl]?)|std::swap"
 )
 """Functions whose accesses the run-time code tracks, or that make none."""
-_OPAQUE = ("an indirect call", "inline assembly", "the constructor", "a volatile", "a cleanup")
+_PLAIN = re.compile(
+    r"a (conversion|bit-field|cast|range$|static variable)|the (qualified name|use of)"
+    r"|another build|an unsupported (operator$|expression \((\w+ literal|init list|unary|\w+ ref))"
+)
+"""Constructs that have no model, but run no code besides that of their operands."""
 
 
 @dataclass(frozen=True)
 class Reach:
     unseen: frozenset[str] = frozenset()
+    """Also thread-local variables, since one thread shows nothing of the others' values."""
     external: frozenset[str] = frozenset()
     """Functions that another file may define."""
-
-
-def callees(block: Block, program: Program) -> list[Function]:
-    """Those with a definition in the file or its headers, however far down."""
-    found: dict[int, Function] = {}
-    waiting = [block]
-    while waiting:
-        keys = {node.callee for node in expressions(waiting.pop()) if isinstance(node, Call)}
-        for key in keys - found.keys():
-            if key is not None and (function := program.definition(key)):
-                found[key] = function
-                waiting.append(function.body)
-    return list(found.values())
 
 
 def reach(block: Block, program: Program) -> Reach:
@@ -48,11 +41,13 @@ def reach(block: Block, program: Program) -> Reach:
         if isinstance(node, Call) and not node.pure and not _SEEN.fullmatch(node.name)
         if node.callee is None or program.definition(node.callee) is None
     }
-    return Reach(frozenset(filter(None, map(_opaque, nodes))), frozenset(external))
+    own = thread_locals((each for body in bodies for each in mentioned(body)), program)
+    unseen = {*filter(None, map(_opaque, nodes)), *(f"other threads' {name}" for name in own)}
+    return Reach(frozenset(unseen), frozenset(external))
 
 
 def _opaque(node: Expr) -> str | None:
-    if isinstance(node, Unknown) and node.what.startswith(_OPAQUE):
+    if isinstance(node, Unknown) and not _PLAIN.match(node.what):
         return node.what
     # gcc has no hook for the copy of a struct into or out of a call.
     if isinstance(node, Call) and any(each.type.kind == "record" for each in (node, *node.args)):

@@ -9,10 +9,16 @@ import re
 UNKNOWN = "?"
 TOKEN = re.compile(rb"\w+|->|::|\+\+|--|<<=|>>=|[-+*/%&|^<>=!]=|\S")
 _ASSIGNS = re.compile(r"([-+*/%&|^]|<<|>>)?=")
+_LITERAL = re.compile(r"true|false|nullptr|\d\w*")
 _JOINS = (".", "->", "::")
 _CLOSERS = {")": "(", "]": "["}
 _COPIES = ("memcpy", "memmove")
 _TAKE_MEMORY = (*_COPIES, "memset", "free", "realloc")
+_ATOMICS = ("atomic_", "__atomic_", "__sync_")
+_KEYWORDS = re.compile(
+    r"for|while|do|if|else|switch|return|true|false|nullptr|new|delete|sizeof|throw|auto|const"
+    r"|void|bool|char|short|int|long|unsigned|float|double|RECOGNIZE_\w+"
+)
 
 
 def name_at(tokens: list[str], at: int, *, writes: bool, moves: bool, rank: int) -> str:
@@ -20,6 +26,8 @@ def name_at(tokens: list[str], at: int, *, writes: bool, moves: bool, rank: int)
 
     `rank` counts the like accesses from this token that came earlier.
     """
+    if _ASSIGNS.fullmatch(tokens[at - 1]) and _LITERAL.fullmatch(tokens[at]):
+        at -= 1
     token, follows_operand = tokens[at], _ends_operand(tokens[at - 1])
     if _ASSIGNS.fullmatch(token):
         sides = [_left(tokens, at - 1)] * (writes or token != "=")
@@ -61,10 +69,13 @@ def through_call(name: str, tokens: list[str], at: int) -> str:
     start = _left(tokens, at)
     member = re.search(r"(->|\.).*", name)
     if tokens[start + 1] == "(" and member:
-        return _path(tokens, _operand(tokens, start + 2)) + member[0]
+        given = _path(tokens, _operand(tokens, start + 2))
+        return name if given == UNKNOWN else given + member[0]
     is_method = tokens[start + 1] in (".", "->", "[") or tokens[at] in _CLOSERS
     owner = _path(tokens, start, takes_argument=False)
-    return f"{owner}.{name.removeprefix('this->')}" if is_method and owner != UNKNOWN else name
+    if not is_method or owner in (UNKNOWN, "this"):
+        return name
+    return owner if name == UNKNOWN else f"{owner}.{name.removeprefix('this->')}"
 
 
 def _ends_operand(token: str) -> bool:
@@ -122,14 +133,14 @@ def _partner(tokens: list[str], at: int, way: int) -> int:
 
 def _path(tokens: list[str], at: int, takes_argument: bool = True) -> str:
     """`m->rows` for `m->rows[i][j]`, and `body.x` for `body[i].x`."""
-    if not tokens[at].isidentifier():
+    if not tokens[at].isidentifier() or _KEYWORDS.fullmatch(tokens[at]):
         return UNKNOWN
     name, at = tokens[at], at + 1
     if tokens[at] == "(" and takes_argument:
         first = _operand(tokens, at + 1)
         inside = range(at, _partner(tokens, at, 1))
         commas = sum(tokens[each] == "," for each in inside)
-        if name in _TAKE_MEMORY:
+        if name in _TAKE_MEMORY or name.startswith(_ATOMICS):
             return _path(tokens, first)
         if name.isupper() and tokens[first].isidentifier() and commas > 1:
             return f"{name}({_path(tokens, first)})"

@@ -17,6 +17,7 @@ from recognizer.profile.records import Data, Site
 from recognizer.profile.variables import Scalar
 
 _MOST_BEFORE, _MOST_AFTER = 300, 200
+_OF_A_LIBRARY = "a library's data"
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,18 @@ class Namer:
     def _origin(self, site: Site, places: Sequence[Place], moves: bool, rank: int) -> Origin:
         own = [each._replace(file=name) for each in places if (name := self._own(each.file))]
         if not own:
-            return Origin("a library's data" if places else UNKNOWN, UNKNOWN, 0, None, "library")
+            return Origin(_OF_A_LIBRARY if places else UNKNOWN, UNKNOWN, 0, None, "library")
         last = next((at for at, each in enumerate(own) if self._is_in_loop(each)), 0)
         file, line, _ = own[last]
         if site.scalar:
             return Origin(self._scalars[site.scalar - 1].name, file, line, own[0], "scalar")
-        name = name_at(*self._tokens(own[0]), writes=bool(site.writes), moves=moves, rank=rank)
-        if not self._own(places[0].file):
-            return Origin(f"the inside of {name}", file, line, None, "library")
+        is_library = not self._own(places[0].file)
+        # What an overloaded `=` reads may be its target's, as in a vector of bits.
+        is_target = bool(site.writes) or is_library
+        name = name_at(*self._tokens(own[0]), writes=is_target, moves=moves, rank=rank)
+        if is_library:
+            inside = _OF_A_LIBRARY if name == UNKNOWN else f"the inside of {name}"
+            return Origin(inside, file, line, None, "library")
         if any(each.name == name and _holds(each.function, own[0]) for each in self._scalars):
             return Origin(name, file, line, own[0], "data" if moves else "scalar")
         for call in own[1 : last + 1]:

@@ -21,6 +21,7 @@ from recognizer.profile.results import COLD, Nest, Profile
 from recognizer.profile.study import Analysed, Studier
 from recognizer.profile.timing import timed
 from recognizer.profile.tracking import Observed
+from recognizer.profile.variables import Birth
 from recognizer.project.inputs import Input
 from recognizer.project.workers import Failure, Workers
 from recognizer.running import Instrumented, Program, Run, run_program
@@ -111,34 +112,47 @@ class _Profiler:
         results = self.workers.run(Studier(spans, self.options), list(homes)).values()
         studies = [each for each in results if not isinstance(each, Failure)]
         self.notes += [f"{e.file}: {e.message}" for e in results if isinstance(e, Failure)]
+        self.notes += [note for each in studies for note in each.notes]
         analysed = {span: each for study in studies for span, each in study.loops.items()}
         shapes = [s for s in hot if s.body and marks.numbered([s]).keys() <= analysed.keys()]
-        watched = {span: each.watched for span, each in analysed.items()}
-        scalars = sorted({name for each in watched.values() for name in each.scalars})
-        births = {each for study in studies for each in study.births}
-        marked = marks.Marked(self._texts, marks.tracking_marks(shapes, watched, births, scalars))
         nests = {
             shape: replace(nest, note="it could not be analysed" if shape.body else _IN_A_MACRO)
             for shape, nest in hot.items()
         }
-        if shapes:
-            run = self._run(marks.for_tracking(marked, shapes), "dependence")
-            namer = Namer(marked, self._texts, marks.numbered(self._shapes), scalars)
-            observed = Observed(run, marks.numbered(shapes), namer)
-            nests |= {shape: observed.completed(hot[shape], shape) for shape in shapes}
+        births = {each for study in studies for each in study.births}
+        nests |= self._observed({shape: hot[shape] for shape in shapes}, analysed, births)
         return self._advised(nests, analysed, [v for each in studies for v in each.verdicts])
+
+    def _observed(
+        self, hot: Mapping[Shape, Nest], analysed: Mapping[Span, Analysed], births: set[Birth]
+    ) -> dict[Shape, Nest]:
+        """One thread is tracked at a time, and it may only wait for the others. So the nests that
+        never had their turn get a run without those that did."""
+        if not (shapes := list(hot)):
+            return {}
+        watched = {span: each.watched for span, each in analysed.items()}
+        scalars = sorted({name for each in watched.values() for name in each.scalars})
+        marked = marks.Marked(self._texts, marks.tracking_marks(shapes, watched, births, scalars))
+        run = self._run(marks.for_tracking(marked, shapes), "dependence")
+        namer = Namer(marked, self._texts, marks.numbered(self._shapes), scalars)
+        observed = Observed(run, marks.numbered(shapes), namer)
+        nests = {shape: observed.completed(nest, shape) for shape, nest in hot.items()}
+        waiting = {shape: nest for shape, nest in hot.items() if observed.had_no_turn(shape)}
+        if run.trouble or len(waiting) == len(hot):
+            return nests
+        return nests | self._observed(waiting, analysed, births)
 
     def _advised(
         self,
         nests: Mapping[Shape, Nest],
         analysed: Mapping[Span, Analysed],
-        verdicts: list[Verdict],
+        verdicts: list[tuple[Verdict, str]],
     ) -> dict[Shape, Nest]:
         texts = ((each, b"".join(found.texts.values())) for each, found in self.outlines.items())
         linker = Linker(texts, self.workers)
         linker.look_up([each.reach for each in analysed.values()])
         unseen = {span: linker.unseen(each.reach) for span, each in analysed.items()}
-        adviser = Adviser(analysed, verdicts, self.options.target)
+        adviser = Adviser(analysed, verdicts)
         return {s: adviser.advised(_with_unseen(nest, s, unseen), s) for s, nest in nests.items()}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from recognizer import markers
 from recognizer import text as lexer
 from recognizer.analysis.dependence import accumulates
 from recognizer.files import shown
@@ -15,8 +16,9 @@ from recognizer.ir.statements import Function, Repeat, Span
 from recognizer.limits import TooComplex, excess
 from recognizer.normalize.sums import owner_of
 from recognizer.options import Options, Verdict
+from recognizer.parallel.callees import callees
 from recognizer.parallel.legality import Parallel
-from recognizer.profile.calls import Reach, callees, reach
+from recognizer.profile.calls import Reach, reach
 from recognizer.profile.outline import is_constant_expression, named
 from recognizer.profile.variables import Birth, Watched, births, watched
 from recognizer.project.jobs import Rewrite
@@ -52,7 +54,9 @@ class Analysed:
 class Study:
     loops: Mapping[Span, Analysed]
     births: frozenset[Birth]
-    verdicts: tuple[Verdict, ...]
+    verdicts: tuple[tuple[Verdict, str], ...]
+    """Each with the target that it is for."""
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,8 @@ class Studier:
             if any(map(named(function.span).contains, self.loops)):
                 homes[function.span.file].add(function.span.start)
         loops: dict[Span, Analysed] = {}
-        verdicts: list[Verdict] = []
+        verdicts: list[tuple[Verdict, str]] = []
+        notes: list[str] = []
         reached: list[Function] = []
         for file, starts in homes.items():
             view, vouched = survey.focused(file, starts), trusting.focused(file, starts)
@@ -77,12 +82,18 @@ class Studier:
             for span, site in self._sites(view).items():
                 vouched.directives.assume(trusted[span][0][1], "parallel")
                 loops[span] = _analysed(view, site, _trial(vouched, trusted[span]))
-            verdicts += [
-                replace(v, file=shown(v.file)) for v in Rewrite(self.options)(view).verdicts
-            ]
+            earlier = markers.declarations(view.raw, view.path)
+            target = earlier.target if earlier else self.options.target
+            if target != self.options.target:
+                notes.append(
+                    f"{shown(file)} already holds code for the target {target}; "
+                    "advice that names another applies to its original"
+                )
+            done = Rewrite(replace(self.options, target=target))(view)
+            verdicts += [(replace(each, file=shown(each.file)), target) for each in done.verdicts]
             for function in view.written.functions:
                 reached += [function, *callees(function.body, view.written)]
-        return Study(loops, frozenset(_births(survey, reached)), tuple(verdicts))
+        return Study(loops, frozenset(_births(survey, reached)), tuple(verdicts), tuple(notes))
 
     def _sites(self, survey: Survey) -> dict[Span, Site]:
         def inward(sites: list[Site]) -> Iterator[Site]:
@@ -146,6 +157,10 @@ def _copied(parallel: Parallel) -> frozenset[str]:
     places: list[Expr] = [*parallel.private, *parallel.reductions, *parallel.nest.tracked]
     if any(isinstance(node, Opaque) for node in parallel.facts.contexts):
         places = [p for p in places if isinstance(p, Variable) and p.storage != "global"]
+    # The program has taken such a local's address, so the test of overlap is likely to fail.
+    tested = (access.place for each in parallel.overlaps for access in each.written)
+    exposed = {each for each in tested if isinstance(each, Variable) and each.storage != "global"}
+    places = [each for each in places if each not in exposed]
     names = {each.name for each in places if isinstance(each, Variable)}
     others: set[str] = set()
     for access in parallel.memory.accesses:

@@ -66,6 +66,10 @@ class Observed:
             arrays=tuple(self._arrays(shapes, totals.entered)),
         )
 
+    def had_no_turn(self, shape: Shape) -> bool:
+        totals = self._total(shape)
+        return bool(totals.missed) and not totals.entered
+
     def _total(self, shape: Shape) -> LoopTotals:
         found = [each[self._numbers[shape.span]] for each in self._totals]
         sums = LoopTotals(
