@@ -16,8 +16,6 @@ _ROUNDS = 5
 _MILLISECONDS = 60
 _MOST_TIMING, _MOST_TRACKING = 1.10, 50
 _MOST_GROWTH = 1.10
-_WORST_CASES = ("scatter", "short_calls")
-"""These show where the goals stop holding: they are measured, and fail nothing."""
 _SOURCES = HERE / "profiled"
 
 
@@ -45,8 +43,6 @@ def _print_time(kernel: Path, driver: Path) -> list[str]:
     best = [{name: min(samples).nanoseconds for name, samples in each.items()} for each in passes]
     timing, tracking = (each["own"] / each["plain"] for each in best)
     row(kernel.stem, duration(best[0]["plain"]), f"{timing - 1:+.1%}", f"{tracking:.0f} times")
-    if kernel.stem in _WORST_CASES:
-        return []
     goals = {"timing": timing < _MOST_TIMING, "dependence": tracking < _MOST_TRACKING}
     return [f"{kernel.stem}: the {name} pass costs too much" for name in goals if not goals[name]]
 

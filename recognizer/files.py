@@ -71,11 +71,18 @@ def _stage(place: Path, text: bytes) -> Path:
     return temporary
 
 
-def unified_diff(path: str, new: bytes) -> bytes:
-    """From what is on disk to the new contents, in the form that `git apply` takes."""
-    exists = Path(path).exists()
-    old = Path(path).read_bytes() if exists else b""
-    name = os.fsencode(shown(path)).lstrip(b"/")
+def patch(contents: Mapping[str, bytes]) -> tuple[bytes, Path]:
+    """From what is on disk to these contents, and the folder in which `git apply` takes it."""
+    places = {Path(name).resolve(): text for name, text in contents.items()}
+    changed = {p: t for p, t in places.items() if not p.exists() or p.read_bytes() != t}
+    base = Path(os.path.commonpath([Path.cwd(), *changed]))
+    return b"".join(_diff(place, base, text) for place, text in changed.items()), base
+
+
+def _diff(place: Path, base: Path, new: bytes) -> bytes:
+    exists = place.exists()
+    old = place.read_bytes() if exists else b""
+    name = os.fsencode(place.relative_to(base))
     before = _label(b"a/" + name) if exists else b"/dev/null"
     after = _label(b"b/" + name)
     lines = difflib.diff_bytes(difflib.unified_diff, _lines(old), _lines(new), before, after)

@@ -12,7 +12,9 @@ PROTOTYPES = "/* recognize: begin prototypes */"
 _FORMAT = 1
 _KERNEL = re.compile(rb"/\* recognize: begin kernel (\w+) \*/.*?/\* recognize: end \*/", re.S)
 _REGION = re.compile(rb"/\* recognize: \w+ -> .*?/\* recognize: end \*/", re.S)
-_SECTION = rb"/\* recognize: begin %s, format (\d+), for ([\w,]+):([^*]*)\*/.*?%s(?:\r?\n)?"
+_SECTION = (
+    rb"/\* recognize: begin %s, format (\d+), for ([\w,]+)(?: if (\w+))?:([^*]*)\*/.*?%s(?:\r?\n)?"
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Support:
     end: int
     target: str
     units: frozenset[tuple[str, str]]
+    ifdef: str | None
 
 
 def regions(raw: bytes) -> list[tuple[int, int]]:
@@ -59,11 +62,13 @@ def _find(kind: bytes, raw: bytes, path: str) -> Support | None:
         return None
     if int(found[1]) > _FORMAT:
         raise RecognizeError(f"{path}: its support code was written by a newer version")
-    units = (word.partition(":") for word in found[3].decode().split())
-    return Support(*found.span(), found[2].decode(), frozenset((n, v) for n, _, v in units))
+    units = (word.partition(":") for word in found[4].decode().split())
+    named = frozenset((name, variant) for name, _, variant in units)
+    return Support(*found.span(), found[2].decode(), named, found[3].decode() if found[3] else None)
 
 
-def begin(kind: str, target: str, units: frozenset[tuple[str, str]]) -> str:
+def begin(kind: str, target: str, units: frozenset[tuple[str, str]], ifdef: str | None) -> str:
     """The marker that opens the `declarations` or the `support`."""
     listed = " ".join(f"{name}:{variant}".rstrip(":") for name, variant in sorted(units))
-    return f"/* recognize: begin {kind}, format {_FORMAT}, for {target}: {listed} */"
+    when = f" if {ifdef}" if ifdef else ""
+    return f"/* recognize: begin {kind}, format {_FORMAT}, for {target}{when}: {listed} */"

@@ -11,7 +11,7 @@ import pytest
 
 import recognizer
 from recognizer.files import write_all
-from recognizer.project.inputs import Input
+from recognizer.project.extent import Input
 from recognizer.project.workers import Failure, Workers
 from tests.trees import cli, database, report, rewritten, write
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from recognizer import RecognizeError
-from recognizer.project.inputs import Input
+from recognizer.project.extent import Input
 from recognizer.running import Instrumented, Program, run_program
 
 COUNTER = b"""#include "recognize_shared.h"

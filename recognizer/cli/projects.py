@@ -11,7 +11,8 @@ import click
 
 from recognizer.cli.presentation import failure_line
 from recognizer.project.cache import Cache
-from recognizer.project.inputs import Input, Project, find_project
+from recognizer.project.extent import Input, Project
+from recognizer.project.inputs import find_project
 from recognizer.project.workers import Failure, Workers
 
 _BAR = 30

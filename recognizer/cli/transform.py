@@ -18,7 +18,7 @@ from recognizer.cli.shared import (
     warn_of,
 )
 from recognizer.errors import RecognizeError
-from recognizer.files import unified_diff, write_all
+from recognizer.files import patch, write_all
 from recognizer.frontend import is_cxx, is_header
 from recognizer.measured import Measurements
 from recognizer.targets import load_target
@@ -74,7 +74,7 @@ def transform(
         tell_failures(outcome.failures)
         if not outcome.files:
             raise RecognizeError("no file could be analysed")
-        result = outcome.rewritten(options, _home(files))
+        result = outcome.rewritten(options)
     else:
         flags = flags_of(files[0], tree.database) if files else flags
         result = recognizer.rewrite(files, options, flags=flags, output=output)
@@ -102,7 +102,10 @@ def _deliver(
     if {Path(name).resolve() for name in sources} & {Path(name).resolve() for name in support}:
         raise RecognizeError("the support file cannot also be the output")
     if diff:
-        _print(b"".join(unified_diff(*each) for each in {**sources, **support}.items()))
+        text, base = patch(sources | support)
+        _print(text)
+        if base != Path.cwd():
+            click.echo(f"note: the patch applies in {base}", err=True)
     elif output or in_place:
         changed = {n: t for n, t in sources.items() if output or t != result.originals[n]}
         write_all(support | changed, result.originals)
@@ -116,11 +119,6 @@ def _deliver(
 
 def _added(result: recognizer.Rewritten) -> dict[str, bytes]:
     return dict(each for each in (result.support, result.kernels) if each)
-
-
-def _home(paths: Sequence[str]) -> Path:
-    """Where a project's support file goes."""
-    return Path(paths[0]) if len(paths) == 1 and Path(paths[0]).is_dir() else Path()
 
 
 def _print(text: bytes) -> None:

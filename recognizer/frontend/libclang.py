@@ -149,6 +149,13 @@ def type_key(cursor: Cursor) -> int:
     return _function("clang_getCursorType", cindex.Type, cindex.Cursor)(cursor).data[0] or 0
 
 
+def own_headers(unit: Unit) -> set[str]:
+    """The files that were included, less the system's."""
+    files = {each.include.name: each.include for each in unit.get_includes()}
+    starts = {name: cindex.SourceLocation.from_offset(unit, files[name], 0) for name in files}
+    return {name for name, start in starts.items() if not start.is_in_system_header}
+
+
 def in_system_header(cursor: Cursor) -> bool:
     return bool(_in_system_header()(cursor))
 

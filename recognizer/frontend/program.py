@@ -40,7 +40,7 @@ def _program(
 ) -> tuple[Program, Functions]:
     everything = children(unit.cursor)
     own = [cursor for cursor in everything if not libclang.in_system_header(cursor)]
-    files = {libclang.place_of(cursor)[0] for cursor in own} - {""}
+    files = ({libclang.place_of(cursor)[0] for cursor in own} - {""}) | libclang.own_headers(unit)
     texts = {file: read_source(file) for file in sorted(files - {path})} | {path: text}
     macros = Macros((cursor for cursor in own if kind(cursor).startswith("MACRO_")), texts)
     source = Source(unit, texts | {path: text + probes}, macros)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from recognizer.ir.expressions import Call, Expr, Unknown
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Block, Function, expressions
-from recognizer.project.inputs import Input
+from recognizer.project.extent import Input
 from recognizer.project.workers import Failure, Workers
 from recognizer.survey import Survey
 

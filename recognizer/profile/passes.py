@@ -21,7 +21,7 @@ from recognizer.profile.results import COLD, Nest, Profile
 from recognizer.profile.study import Analysed, Studier
 from recognizer.profile.timing import timed
 from recognizer.profile.tracking import Observed
-from recognizer.project.inputs import Input
+from recognizer.project.extent import Input
 from recognizer.project.workers import Failure, Workers
 from recognizer.running import Instrumented, Program, Run, run_program
 

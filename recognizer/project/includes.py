@@ -4,12 +4,33 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*(?:([<"])([^">\r\n]+)|\b[A-Za-z_])', re.M)
 _COMPUTED = "<macro>"
 _SYSTEM = ("/usr/include", "/usr/local/include")
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What a file includes, directly or not, under any setting of the macros."""
+
+    folders: list[Path]
+    """Those that had to be guessed."""
+    files: set[Path]
+    """Those that lie beside their includers, where no flag can hide them."""
+    names: set[str]
+    """The last part of each other name."""
+
+    def has(self, file: Path) -> bool:
+        return file in self.files or file.name in self.names
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a macro names some of it."""
+        return _COMPUTED in self.names
 
 
 class IncludeGuesser:
@@ -26,36 +47,29 @@ class IncludeGuesser:
         given = re.findall(r"(?:^|\0)-(?:I|isystem|iquote)\0?([^\0]+)", "\0".join(flags))
         self._given = [Path(each) for each in given]
         self._included = cache(_included)
-        self._follow = cache(self._walk)
+        self.reach = cache(self._reach)
 
     def folders_for(self, source: Path) -> list[Path]:
         """Of several headers with one name, the nearest to the source is taken."""
-        return self._follow(source)[0]
+        return self.reach(source).folders
 
-    def may_include(self, source: Path, file: Path) -> bool:
-        """Under any setting of the macros. Only the file's name is compared."""
-        names = self.names_in(source)
-        return file.name in names or _COMPUTED in names
-
-    def names_in(self, source: Path) -> set[str]:
-        """The last part of each name that the source includes, directly or not."""
-        reached = self._follow(source)[1]
-        return {Path(name).name for each in reached for name, _ in self._included(each)}
-
-    def _walk(self, source: Path) -> tuple[list[Path], list[Path]]:
-        """The folders that had to be guessed, and the files that were reached."""
-        folders: list[Path] = []
-        seen = [source.resolve()]
+    def _reach(self, source: Path) -> Reach:
+        reach, seen = Reach([], set(), set()), [source.resolve()]
         for file in seen:
             for name, is_quoted in self._included(file):
-                places = [*[file.parent] * is_quoted, *self._given, *folders]
+                places = [*[file.parent] * is_quoted, *self._given, *reach.folders]
                 found = next((p / name for p in places if self._may_read(p / name)), None)
-                is_system = not is_quoted and any(Path(each, name).exists() for each in _SYSTEM)
-                if not found and not is_system and (found := self._nearest(name, seen[0])):
-                    folders.append(found.parents[len(Path(name).parts) - 1])
+                if not found and not is_quoted and any(Path(s, name).exists() for s in _SYSTEM):
+                    continue
+                if found and found == file.parent / name and is_quoted:
+                    reach.files.add(found.resolve())
+                else:
+                    reach.names.add(Path(name).name)
+                if not found and (found := self._nearest(name, seen[0])):
+                    reach.folders.append(found.parents[len(Path(name).parts) - 1])
                 if found and found.resolve() not in seen:
                     seen.append(found.resolve())
-        return folders, seen
+        return reach
 
     def _nearest(self, name: str, source: Path) -> Path | None:
         parts = Path(name).parts

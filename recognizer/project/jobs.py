@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TypeVar
 
 from recognizer.files import shown
 from recognizer.ir.statements import Span
-from recognizer.matches import Matches
+from recognizer.matches import Match, Matches
 from recognizer.options import Options, Rewritten, Verdict
-from recognizer.project.inputs import Input, Project
+from recognizer.project.extent import SUPPORT, Input, Project
 from recognizer.project.shared_files import Negotiation, View, views_of
 from recognizer.project.workers import Failure, Workers
 from recognizer.reasoner.engine import engine
@@ -30,14 +29,15 @@ class Outcome:
     """For each file, a build that reads it."""
     proposers: Mapping[tuple[str, int], Input]
     """For each edit to a file that several builds read, by its file and start, who made it."""
+    project: Project
 
     @property
     def verdicts(self) -> list[Verdict]:
         return [verdict for done in self.files.values() for verdict in done.verdicts]
 
-    def rewritten(self, options: Options, folder: Path) -> Rewritten:
-        """The support files lie in the folder."""
-        beside = (shown(folder / f"recognize_{end}") for end in ("support.c", "kernels.cu"))
+    def rewritten(self, options: Options) -> Rewritten:
+        folder = self.project.support_folder()
+        beside = (shown(folder / name) for name in (SUPPORT, "recognize_kernels.cu"))
         return assemble(self.files, options, *beside)
 
 
@@ -80,13 +80,17 @@ def query_project(
     found, failures = _by_file(workers.run(_Query(goal), inputs))
     every = [each for results in found.values() for each in results]
     matches = {
-        (shown(match.file), match.start_line, str(match.operands)): match
+        (shown(match.file), match.start_line, str(match.operands)): _renamed(match)
         for each in every
         for match in each.matches
     }
     sources = {path: digest for each in every for path, digest in each.sources.items()}
     skipped = {replace(s, file=shown(s.file)): None for each in every for s in each.skipped}
     return Matches(tuple(matches.values()), sources, tuple(skipped)), failures
+
+
+def _renamed(match: Match) -> Match:
+    return replace(match, file=shown(match.file), children=tuple(map(_renamed, match.children)))
 
 
 def rewrite_project(
@@ -106,16 +110,18 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     shared = {file for file in included if project.is_near(file)} - {f.file for f in failures}
     shared |= {path for path, all in files.items() if len(set(map(_code, all))) > 1}
     settled = {path: all[0] for path, all in files.items()}
+    changed = (path for path, done in settled.items() if done.text != done.original)
+    shared |= {path for path in changed if project.unchecked(path, views)}
 
     negotiation = Negotiation(views, job.options, workers)
     failures += negotiation.propose(sorted(shared))
-    negotiation.keep_to(project, [each for each in read if each not in sound], defined)
+    negotiation.keep_to(project, defined)
     negotiation.review({path: done.text for path, done in settled.items() if path not in shared})
     for path in {each.file for each in failures} & settled.keys():
         del settled[path]
     readers = {file: each for each, seen in reversed(views.items()) for file in seen}
     every = settled | negotiation.results()
-    return Outcome(every, tuple(failures), readers, negotiation.proposers)
+    return Outcome(every, tuple(failures), readers, negotiation.proposers, project)
 
 
 def _read(

@@ -1,7 +1,7 @@
 """Headers, and files that are built in several ways: one text must serve every build."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
@@ -9,7 +9,7 @@ from operator import itemgetter
 from recognizer.files import shown
 from recognizer.ir.statements import Span
 from recognizer.options import Options, Verdict
-from recognizer.project.inputs import Input, Project
+from recognizer.project.extent import Input, Project
 from recognizer.project.workers import Failure, Workers
 from recognizer.reasons import Refused
 from recognizer.rewriting import agreement
@@ -32,15 +32,17 @@ def views_of(survey: Survey) -> dict[str, View]:
     found = [
         (each.span.file, (each.span.start, each.instance)) for each in survey.program.candidates
     ]
-    return {
+    unseen = (name for name in survey.program.included if not name.startswith("/usr/"))
+    return dict.fromkeys(map(shown, unseen), View()) | {
         file: frozenset(function for home, function in found if home == name)
         for file, name in _names(survey).items()
-        if not agreement.is_generated(survey, name)
     }
 
 
 def _names(survey: Survey) -> dict[str, str]:
-    return {shown(name): name for name in survey.program.texts}
+    """Not those that it takes for the system's, nor included ones that hold support code."""
+    own = (name for name in survey.program.texts if not agreement.is_generated(survey, name))
+    return {shown(name): name for name in own}
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,13 @@ class _Review:
 
     def __call__(self, survey: Survey) -> dict[_Place, tuple[str, str]]:
         """The code and the detail of each objection."""
-        names, found = _names(survey), {}
+        names = _names(survey)
+        found: dict[_Place, tuple[str, str]] = {}
         for file, edits in self.edits.items():
-            if new := [each for each in edits if (file, each.start) not in self.accepted]:
+            if file not in names:
+                detail = f"{survey.path} reads it as a library's header, or with its support code"
+                found |= {(file, each.start): ("builds-differ", detail) for each in edits}
+            elif new := [each for each in edits if (file, each.start) not in self.accepted]:
                 focused = survey.focused(names[file])
                 for each in agreement.disputed(focused, new, self.options):
                     detail = f"a build of {survey.path} needs other code for it"
@@ -144,11 +150,11 @@ class Negotiation:
                 left -= views[build]
         return asked
 
-    def keep_to(self, project: Project, unread: Sequence[Input], defined: frozenset[str]) -> None:
+    def keep_to(self, project: Project, defined: frozenset[str]) -> None:
         """Withdraws what the project as a whole forbids. `defined` names its functions."""
         templates = templates_of(self._options.target)
         for file in [file for file, edits in self._edits.items() if edits]:
-            blind = next((each for each in unread if project.may_include(each, file)), None)
+            blind = project.unchecked(file, self._views)
             for edit in list(self._edits[file]):
                 place = file, edit.start
                 if not project.holds(file):
@@ -231,4 +237,4 @@ def _parts(functions: Mapping[str, frozenset[int]]) -> Iterator[dict[str, frozen
 
 
 def _unchecked(build: Input) -> tuple[str, str]:
-    return "builds-differ", f"{build.path} may include it, and could not be analysed"
+    return "builds-differ", f"{build.path} may include it in a way that could not be checked"

@@ -17,7 +17,7 @@ from recognizer.environment import variables_set
 from recognizer.errors import RecognizeError
 from recognizer.matches import digest
 from recognizer.project.cache import Cache, Digests, digest_of
-from recognizer.project.inputs import Input
+from recognizer.project.extent import Input
 from recognizer.reasoner.engine import engine
 from recognizer.resources import Folders, adopt, folders
 from recognizer.survey import Survey, survey_of

@@ -54,6 +54,6 @@ def device_file(
         for each in kernels
     }
     shared = section(
-        markers.begin("support", options.target, units), templates.device_code(units), None
+        markers.begin("support", options.target, units, None), templates.device_code(units), None
     )
     return lexer.encode("".join([shared, *(f"\n{text}\n" for text in texts.values())]))

@@ -122,10 +122,10 @@ def _support_file(
         raise RecognizeError(
             f"{path}: it exists and is no support file; name another with --support"
         )
-    units |= earlier_units(earlier, options.target, path)
+    units |= earlier_units(earlier, options, path)
     code = templates.definitions(units, separate=True)
     new = lexer.encode(
-        section(markers.begin("support", options.target, units), code, options.ifdef)
+        section(markers.begin("support", options.target, units, options.ifdef), code, options.ifdef)
     )
     return old[: earlier.start] + new + old[earlier.end :] if earlier else new
 
@@ -197,7 +197,7 @@ class _Writer:
         shield = Shield(names.macros, names.defined, names.declared, self._survey.cxx)
         if not self._templates.can_shield(new.units, shield):
             raise _NeedsOwnFile
-        begin = markers.begin("support", self._options.target, new.units)
+        begin = markers.begin("support", self._options.target, new.units, self._options.ifdef)
         body = self._templates.definitions(new.units, separate=False, shield=shield)
         gap = (
             "" if code.endswith((b"\n\n", b"\n\r\n")) else "\n" if code.endswith(b"\n") else "\n\n"

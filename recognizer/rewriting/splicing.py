@@ -33,9 +33,9 @@ def spliced(
 ) -> Spliced:
     """Support code that an earlier run left at the end is taken out; its units are kept."""
     earlier, old = markers.declarations(raw, path), markers.support(raw, path)
-    units = earlier_units(earlier, options.target, path).union(*(edit.units for edit in edits))
+    units = earlier_units(earlier, options, path).union(*(edit.units for edit in edits))
     kernels = tuple(kernel for edit in edits for kernel in edit.kernels)
-    begin = markers.begin("declarations", options.target, units)
+    begin = markers.begin("declarations", options.target, units, options.ifdef)
     code = templates_of(options.target).declarations(units, separate)
     declared = kernel_files.section(begin, code, options.ifdef)
     declared += kernel_files.prototypes(kernels, options)
@@ -53,9 +53,12 @@ def spliced(
     return Spliced(bytes(text) + native(gap + defined, raw), tuple(places), units, kernels)
 
 
-def earlier_units(support: markers.Support | None, target: str, path: str) -> frozenset[Unit]:
-    if support and support.target != target:
+def earlier_units(support: markers.Support | None, options: Options, path: str) -> frozenset[Unit]:
+    if support and support.target != options.target:
         raise RecognizeError(f"{path}: it already holds code for the target {support.target}")
+    if support and support.ifdef != options.ifdef:
+        way = f"with --ifdef {support.ifdef}" if support.ifdef else "without --ifdef"
+        raise RecognizeError(f"{path}: it holds code that was written {way}; keep to that")
     return frozenset(Unit(*each) for each in (support.units if support else ()))
 
 

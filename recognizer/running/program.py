@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from recognizer.project.inputs import Input, Project
+from recognizer.project.extent import Input, Project
 
 TIME_LIMIT = 300.0
 

@@ -9,7 +9,7 @@ from recognizer import text as lexer
 from recognizer.errors import RecognizeError
 from recognizer.files import shown
 from recognizer.options import Options
-from recognizer.project.inputs import Input, Project
+from recognizer.project.extent import Input, Project
 from recognizer.project.jobs import Outcome, Rewrite, rewrite_project
 from recognizer.project.workers import Failure, Workers
 from recognizer.rewriting.agreement import lone_choice

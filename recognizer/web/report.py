@@ -10,7 +10,7 @@ from recognizer.files import shown
 from recognizer.measured import Measurements
 from recognizer.options import Options, Verdict
 from recognizer.profile.results import Profile
-from recognizer.project.inputs import Input
+from recognizer.project.extent import Input
 from recognizer.project.jobs import Outcome
 from recognizer.project.workers import Failure, Workers
 from recognizer.survey import Survey

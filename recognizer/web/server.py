@@ -17,7 +17,7 @@ from werkzeug.exceptions import BadRequest, HTTPException
 from recognizer.errors import RecognizeError, unknown_name
 from recognizer.frontend import is_header
 from recognizer.options import Options
-from recognizer.project.inputs import SOURCES
+from recognizer.project.extent import SOURCES
 from recognizer.rewriting.output import ASSUMPTIONS
 from recognizer.targets import load_target, target_names
 from recognizer.text import readable

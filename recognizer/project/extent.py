@@ -1,0 +1,125 @@
+"""A project's builds, the files that may be changed, and who else may read those."""
+
+import os
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from functools import cached_property
+from itertools import chain, pairwise
+from pathlib import Path
+
+from recognizer import frontend, markers
+from recognizer.files import shown
+from recognizer.project.includes import IncludeGuesser
+from recognizer.text import code_only
+
+SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
+FOREIGN = {".cl", ".cu", ".hip", ".ino", ".ispc", ".m", ".metal", ".mm"}
+"""Languages that are not analysed, but that can include a C header."""
+SUPPORT = "recognize_support.c"
+_LOOP = re.compile(rb"\b(?:for|while)\s*\((?!\s*0\s*\))|inner_product|accumulate")
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file and one set of flags. A file that is built in several ways is several inputs."""
+
+    path: str
+    flags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Project:
+    inputs: tuple[Input, ...]
+    notes: tuple[str, ...]
+    others: tuple[Input, ...]
+    """Builds that are known, but were excluded or not asked for."""
+    roots: tuple[Path, ...]
+    """The files and folders that may be changed."""
+    home: Path
+    exclude: tuple[str, ...]
+    guesser: IncludeGuesser | None
+    """What guessed the flags, if there is no compile database."""
+
+    def holds(self, file: str) -> bool:
+        return self._is_under(file, self.roots)
+
+    def is_near(self, file: str) -> bool:
+        """Whether a header is the project's own, even if it was not asked for."""
+        return self._is_under(file, (self.home, *self.roots))
+
+    def _is_under(self, file: str, places: Sequence[Path]) -> bool:
+        inside = any(map(Path(file).resolve().is_relative_to, places))
+        return inside and not is_excluded(file, self.exclude)
+
+    @cached_property
+    def bystanders(self) -> tuple[Input, ...]:
+        """The other builds that may include a file which could be changed."""
+        others = [each for each in self.others if Path(each.path).suffix not in FOREIGN]
+        own = (file.resolve() for root in self.roots if others for file in files_in(root))
+        looping = [file for file in own if has_loops(file) and self.holds(shown(file))]
+        return tuple(b for b in others if any(self._may_include(b, f, True) for f in looping))
+
+    def unchecked(self, file: str, read: Mapping[Input, Container[str]]) -> Input | None:
+        """A build that may include the file, but has not been seen to read it.
+
+        `read` has the files of each build that was parsed. Flags that were guessed prove nothing.
+        """
+        place = Path(file).resolve()
+        foreign = (each for each in self.others if Path(each.path).suffix in FOREIGN)
+        for build in (*self.inputs, *self.bystanders, *foreign):
+            is_known = build in read and (not self.guesser or file in read[build])
+            if not is_known and self._may_include(build, place, build not in read):
+                return build
+        return None
+
+    def _may_include(self, build: Input, file: Path, by_macro: bool) -> bool:
+        forced = [Path(flag) for option, flag in pairwise(build.flags) if option == "-include"]
+        reached = [self._includes.reach(each) for each in (Path(build.path), *forced)]
+        by_macro &= frontend.is_header(file.name)
+        return any(each.name == file.name or not each.exists() for each in forced) or any(
+            each.has(file) or (by_macro and each.is_open) for each in reached
+        )
+
+    @cached_property
+    def _includes(self) -> IncludeGuesser:
+        flags = [flag for each in (*self.inputs, *self.others) for flag in each.flags]
+        return self.guesser or IncludeGuesser(files_in(self.home), flags)
+
+    def support_folder(self) -> Path:
+        """Beside an earlier support file, since two would clash when linked."""
+        above = [p for p in (self.roots[0], *self.roots[0].parents) if p.is_relative_to(self.home)]
+        below = (
+            file.parent for root in self.roots for file in files_in(root) if file.name == SUPPORT
+        )
+        earlier = (each for each in chain(above, below) if markers.is_support_file(each / SUPPORT))
+        is_one_folder = len(self.roots) == 1 and self.roots[0].is_dir()
+        return next(earlier, self.roots[0] if is_one_folder else self.home)
+
+
+def files_in(place: Path) -> Iterator[Path]:
+    """Hidden folders and CMake's own trial programs are no part of a project."""
+    yield from [place] * (not place.is_dir())
+    for parent, folders, names in os.walk(place):
+        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "CMakeFiles")
+        yield from filter(Path.is_file, (Path(parent, name) for name in sorted(names)))
+
+
+def has_loops(file: Path) -> bool:
+    is_code = file.suffix in SOURCES or frontend.is_header(file.name)
+    return is_code and bool(_LOOP.search(code_of(file)))
+
+
+def code_of(file: Path) -> bytes:
+    """A file that cannot be read is reported if it is ever parsed."""
+    try:
+        return code_only(file.read_bytes())
+    except OSError:
+        return b""
+
+
+def is_excluded(path: str, patterns: Sequence[str]) -> bool:
+    """A pattern names a file or a folder, by its path or by its last parts."""
+    tails = [f"{prefix}{os.path.normpath(each)}" for each in patterns for prefix in ("", "*/")]
+    return any(fnmatch(path, tail) or fnmatch(path, f"{tail}/*") for tail in tails)
