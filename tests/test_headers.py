@@ -119,3 +119,37 @@ def test_a_template_serves_includers_with_other_instances():
 def test_a_header_that_nothing_includes_is_read_by_itself():
     write({"include/alone.h": "namespace sums {\nusing real = float;\n" + DOT % "alone" + "}\n"})
     assert ("sums::alone", "cblas_sdot") in rewritten(report("."))
+
+
+WEIGHTED = "#pragma once\n" + (DOT % "dot").replace("x[i] *", "weight(x[i]) *")
+WEIGHT = "typedef double real;\nstatic double weight(double v) { return %s; }\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "includes", "options"),
+    [
+        ("b.cpp", 'extern "C" {\n#include "sums.h"\n}', "."),
+        ("b.c", '#ifdef SUMS\n#include "sums.h"\n#endif', "."),
+        ("b.cu", '#include "sums.h"', "."),
+        ("b.cu", '#include "sums.h"', "-p build"),
+    ],
+)
+def test_includers_that_are_easy_to_miss(name, includes, options):
+    write({"include/sums.h": WEIGHTED, "src/a.c": WEIGHT % "v" + '#include "sums.h"\n'})
+    write({name: WEIGHT % "v * v" + includes + "\n"})
+    database(["src/a.c"], [name])
+    assert refusals(options) == {"dot": "builds-differ"}
+
+
+@pytest.mark.parametrize("flags", [["-include", "../include/all.h"], ["-isystem", "../include"]])
+def test_includers_that_only_their_flags_show(flags):
+    write({"include/all.h": 'typedef int real;\n#include "sums.h"\n', "b.c": "#include <all.h>\n"})
+    write({"b.c": ""} if "-include" in flags else {})
+    database(["src/a.c"], ["b.c", *flags])
+    assert refusals("-p build --exclude b.c") == {"dot": "builds-differ"}
+
+
+def test_a_source_file_that_an_excluded_one_includes_is_checked():
+    write({"src/a.c": "typedef REAL real;\n" + DOT % "dot", "b.c": '#include "src/a.c"\n'})
+    database(["src/a.c", "-DREAL=double"], ["b.c", "-DREAL=int"])
+    assert refusals("-p build --exclude b.c") == {"dot": "builds-differ"}

@@ -118,6 +118,22 @@ def test_the_patch_builds_by_the_lines_given_and_a_second_run_changes_nothing():
     assert cli("transform . --diff").stdout == ""
 
 
+def test_a_later_run_joins_the_earlier_support_file_on_its_terms():
+    cli("transform 'src/größe 1' --in-place -- -Iinclude")
+    assert "written without --ifdef" in cli("transform . --diff --ifdef FAST", status=2).stderr
+    cli("transform . --in-place")
+    (support,) = Path().rglob("recognize_support.c")
+    assert "recognize_gemm(" in support.read_text() and "recognize_dot(" in support.read_text()
+
+
+def test_a_patch_made_in_the_build_folder_applies_at_the_top():
+    database(*[[name] for name in SOURCES])
+    done = cli("transform -p . --diff", cwd="build")
+    assert f"the patch applies in {Path.cwd()}" in done.stderr
+    subprocess.run(["git", "apply"], input=done.stdout, text=True, check=True)
+    assert Path("recognize_support.c").exists()
+
+
 def test_the_cache_serves_until_a_header_changes():
     def entries():
         return {

@@ -6,8 +6,10 @@ from itertools import combinations
 
 from recognizer.analysis.accesses import Memory, Storage, loads
 from recognizer.analysis.ranges import reached
-from recognizer.ir.expressions import Expr, Literal, Named, Variable
+from recognizer.ir.arithmetic import is_number
+from recognizer.ir.expressions import Expr, Literal, Named, Op, Variable
 from recognizer.ir.nest import Condition, Nest, Opaque, all_roots, assignments, roots
+from recognizer.ir.spelling import describe
 from recognizer.ir.traversal import counters, known_value, may_trap, variables
 from recognizer.ir.types import INT, Type
 from recognizer.reasoner.engine import Proof
@@ -17,7 +19,7 @@ from recognizer.transform.overlap import Overlap, possible_overlaps, unbounded
 from recognizer.transform.panels import Panels, can_be_cut, panels_for, streams
 from recognizer.transform.schedule import Part, schedule
 from recognizer.transform.skips import Skip, skips_of
-from recognizer.transform.steps import Step
+from recognizer.transform.steps import Step, multiplied
 from recognizer.transform.tables import Table, table_of
 
 _SMALLEST_WORTH_A_CALL = 9
@@ -87,6 +89,7 @@ def check(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> Legal:
     assumed, overlaps = (overlaps, []) if world.assume_no_alias else ([], overlaps)
     conditions = (*_fixed_types(nest), *nest.conditions, *facts.dependences.conditions())
     conditions += tuple(each for step in steps if _may_trap(step) for each in reached(step.loops))
+    conditions += tuple(each for step in steps for each in _reciprocals(step, memory))
     needed: list[Storage] = [
         o.access.storage for step in steps for o in step.operands if o.is_table
     ]
@@ -111,6 +114,16 @@ def _tests(step: Step, overlap: Overlap) -> bool:
         access.storage in operands and access.place in used and counters(access.place)
         for access in (*overlap.written, *overlap.other)
     )
+
+
+def _reciprocals(step: Step, memory: Memory) -> Iterator[Condition]:
+    """A routine multiplies by the reciprocal of a divisor, which a subnormal one does not have."""
+    for divisor in step.divisors:
+        is_known = not (counters(divisor) or memory.changes(divisor))
+        if is_known and divisor.type.is_floating and not is_number(divisor):
+            reciprocal, zero = multiplied(1, (("/", divisor),), step.sum_type), Literal(0, INT)
+            test = Op("==", (Op("*", (reciprocal, zero), reciprocal.type), zero), INT)
+            yield Condition(test, f"1 / {describe(divisor)} is not finite")
 
 
 def _may_trap(step: Step) -> bool:

@@ -92,8 +92,16 @@ class Step:
 
     @property
     def factors(self) -> list[Expr]:
+        return [factor for _, factor in self._factors]
+
+    @property
+    def divisors(self) -> list[Expr]:
+        return [factor for operator, factor in self._factors if operator == "/"]
+
+    @property
+    def _factors(self) -> list[tuple[str, Expr]]:
         products = (value for value in self.arguments.values() if isinstance(value, Product))
-        return [factor for each in products for _, factor in each.outer + each.inner]
+        return [factor for each in products for factor in each.outer + each.inner]
 
     @property
     def has_own_indices(self) -> bool:
