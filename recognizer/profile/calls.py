@@ -8,7 +8,7 @@ from recognizer.ir.expressions import Call, Expr, Unknown
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Block, expressions, mentioned
 from recognizer.parallel.callees import callees, thread_locals
-from recognizer.project.inputs import Input
+from recognizer.project.extent import Input
 from recognizer.project.workers import Failure, Workers
 from recognizer.survey import Survey
 
