@@ -18,7 +18,8 @@ _STOPS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 def shown(path: str | Path) -> str:
     """One name for a file: relative if it lies under the working folder."""
     place = Path(path).resolve()
-    return os.fspath(place.relative_to(Path.cwd()) if place.is_relative_to(Path.cwd()) else place)
+    name = os.fspath(place.relative_to(Path.cwd()) if place.is_relative_to(Path.cwd()) else place)
+    return f"./{name}" if name.startswith("-") else name  # or a compiler would take it for a flag
 
 
 def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | None = None) -> None:

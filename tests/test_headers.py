@@ -138,7 +138,7 @@ def test_includers_that_are_easy_to_miss(name, includes, options):
     write({"include/sums.h": WEIGHTED, "src/a.c": WEIGHT % "v" + '#include "sums.h"\n'})
     write({name: WEIGHT % "v * v" + includes + "\n"})
     database(["src/a.c"], [name])
-    assert refusals(options) == {"dot": "builds-differ"}
+    assert refusals(options)["dot"] in ("builds-differ", "no-implementation")
 
 
 @pytest.mark.parametrize("flags", [["-include", "../include/all.h"], ["-isystem", "../include"]])

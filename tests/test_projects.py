@@ -118,6 +118,21 @@ def test_the_patch_builds_by_the_lines_given_and_a_second_run_changes_nothing():
     assert cli("transform . --diff").stdout == ""
 
 
+def test_the_lines_for_cmake_build_it():
+    lines = cli("transform . --in-place").stderr.partition("YOURS:")[2]
+    own = f'''cmake_minimum_required(VERSION 3.16)
+project(p C)
+include_directories(include)
+add_library(YOURS STATIC "{SOURCES[1]}")
+target_link_libraries(YOURS m)
+add_executable(program {SOURCES[0]})
+target_link_libraries(program YOURS)'''
+    write({"CMakeLists.txt": own + lines})
+    command = "cmake -B build && cmake --build build && RECOGNIZE_LOG=1 build/program"
+    done = subprocess.run(command, shell=True, capture_output=True, check=True)
+    assert b"-> cblas_dgemm" in done.stderr
+
+
 def test_a_later_run_joins_the_earlier_support_file_on_its_terms():
     cli("transform 'src/größe 1' --in-place -- -Iinclude")
     assert "written without --ifdef" in cli("transform . --diff --ifdef FAST", status=2).stderr

@@ -99,18 +99,25 @@ def build_lines(
     make = [line.replace("$", "$$").replace("#", "\\#") for line in make]
     make += [f"%.o: %.cu ; {shlex.join(kernel_compiler)} -O2 -c $< -o $@"] * bool(kernels)
     cmake = [
-        f"enable_language(C{' CUDA' * bool(kernels)})",
-        f"target_sources(TARGET PRIVATE {' '.join(map(_quoted, sources))})",
-        f"target_link_libraries(TARGET PUBLIC {' '.join(map(_quoted, linking))})",
+        f"enable_language(C{' CUDA' * bool(kernels)})  # right after project()",
+        f"target_sources(YOURS PRIVATE {' '.join(map(_quoted, sources))})",
+        # target_link_libraries would have to match the form that the project already uses.
+        *(
+            f"set_property(TARGET YOURS APPEND PROPERTY {each} {' '.join(map(_quoted, linking))})"
+            for each in ("LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES")
+        ),
     ]
     if compiling:
         options = _quoted(f"$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:{shlex.join(compiling)}>")
-        cmake.append(f"target_compile_options(TARGET PRIVATE {options})")
+        cmake.append(f"target_compile_options(YOURS PRIVATE {options})")
     if kernels:
         cmake.append(
             f"string(APPEND CMAKE_CUDA_FLAGS {_quoted(' ' + shlex.join(kernel_compiler[1:]))})"
         )
-    parts = (["with Make, add:", *make], ["with CMake, add:", *cmake])
+    parts = (
+        ["with Make, add:", *make],
+        ["with CMake, add this, with your target for YOURS:", *cmake],
+    )
     return "\n".join("\n    ".join(part) for part in parts)
 
 

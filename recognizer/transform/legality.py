@@ -6,7 +6,6 @@ from itertools import combinations
 
 from recognizer.analysis.accesses import Memory, Storage, loads
 from recognizer.analysis.ranges import reached
-from recognizer.ir.arithmetic import is_number
 from recognizer.ir.expressions import Expr, Literal, Named, Op, Variable
 from recognizer.ir.nest import Condition, Nest, Opaque, all_roots, assignments, roots
 from recognizer.ir.spelling import describe
@@ -120,7 +119,8 @@ def _reciprocals(step: Step, memory: Memory) -> Iterator[Condition]:
     """A routine multiplies by the reciprocal of a divisor, which a subnormal one does not have."""
     for divisor in step.divisors:
         is_known = not (counters(divisor) or memory.changes(divisor))
-        if is_known and divisor.type.is_floating and not is_number(divisor):
+        loaded = (each.type.is_floating for each in (*loads(divisor), *variables(divisor)))
+        if is_known and any(loaded):
             reciprocal, zero = multiplied(1, (("/", divisor),), step.sum_type), Literal(0, INT)
             test = Op("==", (Op("*", (reciprocal, zero), reciprocal.type), zero), INT)
             yield Condition(test, f"1 / {describe(divisor)} is not finite")
