@@ -1,11 +1,16 @@
 /* What one access adds to the dependences, the critical path and the footprint. */
 
-enum { LINE = 64, STRIDES_AHEAD = 4 };
+enum { STRIDES_AHEAD = 4 };
+
+HOT int is_of_a_call(const struct level *level, uintptr_t address)
+{
+    return address < level->stack && address >= STACK;
+}
 
 HOT void depend(enum kind kind, struct site *site, struct level *carrier, long source, long by,
     uintptr_t address)
 {
-    if (UNLIKELY(address < carrier->stack && address >= STACK)) return;
+    if (UNLIKELY(is_of_a_call(carrier, address))) return;
     struct tally **last = &site->at[carrier->number].tally[kind];
     ++*bin_of(last, kind, carrier->loop, site->number, source, by);
 }
@@ -32,13 +37,25 @@ HOT void wait_for(int path, uint32_t depth)
     if (depth > ready[path]) ready[path] = depth;
 }
 
+__attribute__((noinline)) static void follow_value(
+    struct site *site, struct cell *cell, uintptr_t address)
+{
+    follow_write(TRUE_DEPENDENCE, site, cell, address);
+}
+
 __attribute__((noinline)) static void read_written(
     struct site *site, struct cell *cell, uintptr_t address)
 {
     uint32_t is_own = cell->written >= top->started; /* an iteration does not wait for itself */
     wait_for(OUTERMOST, cell->depth[OUTERMOST] - is_own);
     if (cell->written >= nest_began) wait_for(INNERMOST, cell->depth[INNERMOST] - is_own);
-    follow_write(TRUE_DEPENDENCE, site, cell, address);
+    if (is_own) return;
+    /* Most values come from the iteration before, as a sum's do, and by the way of the last. */
+    struct tally *tally = site->at[top->number].tally[TRUE_DEPENDENCE];
+    if (cell->written < top->previous || is_of_a_call(top, address)
+        || !is_for(tally, top->loop, cell->writer) || tally->value[0] != 1)
+        return follow_value(site, cell, address);
+    tally->count[0]++;
 }
 
 HOT void read_cell(struct site *site, struct cell *cell, uintptr_t address)
@@ -142,6 +159,7 @@ HOT void touch_scalar(struct site *site, struct cell *cell, uintptr_t address, i
 __attribute__((noinline)) static void touch_out_of_step(
     struct site *site, struct cell *cell, uintptr_t address, size_t size, int writes)
 {
+    __builtin_prefetch(cell, 1); /* it arrives while the stride is counted */
     note_stride(site, address);
     touch_cell(site, cell, address, size, writes);
 }
@@ -159,9 +177,8 @@ HOT void look_ahead(struct site *site, uintptr_t address)
  * All else is a tail call, which saves the hook from keeping registers. */
 HOT void touch(uintptr_t code, uintptr_t address, size_t size, int writes)
 {
-    struct site *site = sites[(uint16_t)key_of(code)];
-    if (UNLIKELY(!site || site->key != key_of(code)))
-        return touch_slowly(code, address, size, writes);
+    struct site *site = chain_of(code);
+    if (UNLIKELY(site->key != key_of(code))) return touch_slowly(code, address, size, writes);
     if (UNLIKELY((address ^ site->page) & ~(PAGE - size))) {
         struct page *page = known_page(address);
         if (UNLIKELY(!page || page->piece != size || address % size))

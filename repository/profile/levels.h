@@ -153,7 +153,8 @@ static void push(long loop, int is_nest, uintptr_t stack)
     level->outward = 2 * level->own - 1;
     level->slot = level->number % EARLIER_READS;
     level->began = ++now;
-    level->entered = level->started = now + 1; /* its header's first test precedes all its trips */
+    /* Its header's first test precedes all its trips. */
+    level->entered = level->previous = level->started = now + 1;
     level->ready[OUTERMOST] = ready[OUTERMOST];
     level->ready[INNERMOST] = ready[INNERMOST];
     level->trips = level->length = level->runs = level->born = level->scalars = 0;
@@ -213,7 +214,7 @@ __attribute__((noinline)) static int iterate_slowly(struct level *level, uintptr
         forget_variables(level);
         next_iteration(level);
     } else {
-        level->entered = level->started = ++now;
+        level->entered = level->previous = level->started = ++now;
         level->stack = stack;
         level->ready[OUTERMOST] = ready[OUTERMOST];
         level->ready[INNERMOST] = ready[INNERMOST];

@@ -2,6 +2,13 @@
 #include <link.h>
 #include <sys/stat.h>
 
+enum { LINE = 64, SLOTS = 1 << 16, SHORTEST_CALL = 4 };
+
+struct site_level {
+    uintptr_t first; /* the site's first address in the last iteration that ran it */
+    struct tally *tally[STRIDE + 1];
+};
+
 struct site {
     uintptr_t key; /* of the code and the nest */
     uintptr_t page; /* of its last access, or NO_PAGE */
@@ -13,14 +20,13 @@ struct site {
     uint16_t number;
     uint8_t level, is_scalar;
     struct site *next, *older;
-    struct {
-        uintptr_t first; /* its first address in the last iteration that ran it */
-        struct tally *tally[STRIDE + 1];
-    } at[LEVELS];
-};
+    struct site_level *at;
+} __attribute__((aligned(LINE)));
 
 static const uintptr_t NO_STRIDE = INTPTR_MIN, NO_PAGE = INTPTR_MIN;
-static struct site *sites[1 << 16], *newest;
+
+/* The first site of each chain lies in the table, which saves every access a load. */
+static struct site sites[SLOTS], *newest;
 
 static void page_was_split(uintptr_t page)
 {
@@ -31,6 +37,11 @@ static void page_was_split(uintptr_t page)
 HOT uintptr_t key_of(uintptr_t code)
 {
     return code + nest_salt;
+}
+
+HOT struct site *chain_of(uintptr_t code)
+{
+    return &sites[key_of(code) / SHORTEST_CALL % SLOTS];
 }
 
 /* The tool needs the file that holds the code, which it gets under the number of its inode. */
@@ -59,30 +70,31 @@ static int keep_module(struct dl_phdr_info *module, size_t size, void *site)
 static struct site *find_site(uintptr_t code, uintptr_t address, size_t size, int writes)
 {
     static struct records records = {"sites", sizeof(struct site_totals)};
-    struct site **chain = &sites[(uint16_t)key_of(code)], *site;
-    int error = errno;
+    struct site *site = chain_of(code);
 
-    for (site = *chain; site; site = site->next)
+    for (; site->key; site = site->next) {
         if (site->key == key_of(code)) return site;
+        if (!site->next) site->next = allocate(sizeof *site);
+    }
     if (records.used == UINT16_MAX - 1) give_up();
-    site = allocate(sizeof *site);
+    int error = errno;
+    site->at = allocate(LEVELS * sizeof *site->at);
     site->key = key_of(code);
     site->stride = NO_STRIDE;
     site->page = NO_PAGE;
     site->older = newest;
     site->totals = new_record(&records);
     site->number = records.used;
-    site->next = *chain;
     *site->totals = (struct site_totals){
         site->number, top->nest->loop, 0, code - 1, name_at(address), size, writes};
     site->is_scalar = site->totals->scalar != 0;
     dl_iterate_phdr(keep_module, site->totals);
     errno = error;
-    return *chain = newest = site;
+    return newest = site;
 }
 
 /* An access counts either as a stride or in the site's total. */
-static void note_stride(struct site *site, uintptr_t address)
+HOT void note_stride(struct site *site, uintptr_t address)
 {
     struct level *level = level_at(site->last);
     int number = level->number;

@@ -88,11 +88,16 @@ __attribute__((noinline)) static long *find_bin(struct tally *tally, long value)
     return &tally->others;
 }
 
+HOT int is_for(const struct tally *tally, long loop, long source)
+{
+    return tally && tally->loop == loop && tally->source == source;
+}
+
 /* `last` is where the site remembers the tally of this kind that it used before. */
 HOT long *bin_of(struct tally **last, enum kind kind, long loop, long site, long source, long value)
 {
     struct tally *tally = *last;
-    if (UNLIKELY(!tally || tally->loop != loop || tally->source != source))
+    if (UNLIKELY(!is_for(tally, loop, source)))
         tally = *last = find_tally(kind, loop, site, source);
     else if (LIKELY(tally->value[0] == value))
         return &tally->count[0];
