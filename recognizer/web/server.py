@@ -133,7 +133,7 @@ def _routes(analyst: Analyst, start: Start) -> flask.Blueprint:
 
     @routes.post("/answer")
     def answer() -> dict[str, object]:
-        found = analyst.ask(*_asked(flask.request.get_json()))
+        found = analyst.ask(*_asked(_body()))
         downloads = {n: base64.b64encode(text).decode() for n, text in found.downloads.items()}
         return {**vars(found), "downloads": downloads}
 
@@ -155,6 +155,13 @@ def _contents(place: Path | None, name: str) -> flask.Response:
     if len(text) > MOST_BYTES:
         flask.abort(413, f"{name}: it is larger than {MOST_BYTES >> 20} MB")
     return flask.Response(text, mimetype="application/octet-stream")
+
+
+def _body() -> Any:
+    try:
+        return flask.request.get_json()
+    except RecursionError:
+        flask.abort(400, "the question is nested too deeply")
 
 
 def _asked(body: Any) -> tuple[Question, dict[str, bytes]]:
@@ -187,6 +194,9 @@ def _words(flags: str) -> tuple[str, ...]:
 
 def _decoded(files: dict[str, str]) -> dict[str, bytes]:
     try:
-        return {name: base64.b64decode(text, validate=True) for name, text in files.items()}
+        decoded = {name: base64.b64decode(text, validate=True) for name, text in files.items()}
     except ValueError:
         flask.abort(400, "a file is not in base 64")
+    if sum(map(len, decoded.values())) > MOST_BYTES:
+        flask.abort(413, f"the uploads and edits are larger than {MOST_BYTES >> 20} MB together")
+    return decoded

@@ -60,6 +60,13 @@ def test_the_token_host_and_origin_are_checked(server):
 
 def test_uploads_are_limited(server):
     assert server.request("answer", "", **{"Content-Length": str(2 * MOST_BYTES)})[0] == 413
+    half = base64.b64encode(b" " * (MOST_BYTES // 2 + 1)).decode()
+    body = json.dumps({"file": "a.c", "files": {"a.c": half, "b.h": half}})
+    assert server.request("answer", body)[0] == 413
+
+
+def test_a_deeply_nested_question(server):
+    assert server.request("answer", "[" * 100_000)[0] == 400
 
 
 @pytest.mark.parametrize(
