@@ -109,9 +109,7 @@ class Tracer(Printer):
     def _noted(self, variable: Variable) -> Lines:
         """The variable itself may lie beside an array, and is then no stray write."""
         mirror = Variable(self._mirrors[variable.name], variable.type, 0)
-        error = EXACT
-        if variable.type.is_floating:
-            error = f"recognize_exact({self._bounds.magnitude(mirror)})"
+        error = self._bounds.exact(mirror) if variable.type.is_floating else EXACT
         lines = [f"recognize_store({self._located(variable, mirror.name)}, {error});"]
         if variable in self._escaping or variable.storage == "global":
             place = self._places.code(variable.name, variable.type, "TRACE_ONLY")
