@@ -27,12 +27,12 @@ def tree(tmp_path, monkeypatch):
     Path("a.c").write_text("int main(void) { return 0; }\n")
 
 
-def run(body, **options):
+def run(body, flags=(), **options):
     text = f"{HEADERS}int main(int argc, char **argv) {{ {body} return 0; }}\n"
     added = Instrumented(
         files={"a.c": text.encode()}, support={"count.c": COUNTER}, compile=("-DSEVEN=7",)
     )
-    return run_program(Program(inputs=(Input("a.c", ()),), **options), added)
+    return run_program(Program(inputs=(Input("a.c", flags),), **options), added)
 
 
 def counted(result):
@@ -64,6 +64,44 @@ def test_no_write_reaches_the_tree(tmp_path):
     result = run('for (int i = 1; i < argc; i++) count(!!fopen(argv[i], "w"));', arguments=names)
     assert counted(result) == len(names)
     assert state(tmp_path) == before
+
+
+def test_no_flag_variable_or_input_leads_to_the_tree(tmp_path, monkeypatch):
+    (tmp_path / "link").symlink_to("tree")
+    Path("in").write_text(f"{Path.cwd()}/from_input")
+    Path("old.d").write_text("kept")
+    (tmp_path / "outside.h").write_text("#define OUTSIDE 1\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("RESULT", f"{tmp_path}/link/from_variable")
+    before = state(tmp_path)
+    body = """char name[999]; scanf("%s", name);
+              count(OUTSIDE + !!fopen(name, "w") + !!fopen(getenv("RESULT"), "w"));
+              for (int i = 1; i < argc; i++) count(!!fopen(argv[i], "w"));"""
+    result = run(
+        body,
+        flags=("-MMD", "-MF", "old.d", "-include", "../outside.h"),
+        link=("-Wl,-Map=a.map",),
+        run=f"./a.out ~/tree/a $HOME/tree/b {tmp_path}/link/c",
+        stdin="in",
+    )
+    assert (result.trouble, counted(result), result.notes) == (None, 6, ())
+    assert state(tmp_path) == before
+
+
+def test_a_write_that_does_reach_the_tree_is_told():
+    (note,) = run(f'fopen("/" "{str(Path.cwd())[1:]}/computed", "w");').notes
+    assert note.endswith("run: computed")
+
+
+@pytest.mark.parametrize(("line", "flag"), [('#include "h.h"', ""), ("", "-include h.h")])
+def test_a_source_is_rebuilt_though_its_makefile_omits_the_header(line, flag):
+    Path("h.h").write_text("#define ACT\n")
+    Path("a.c").write_text(f"{line}\nint main(void) {{ ACT; return 0; }}\n")
+    Path("Makefile").write_text(f"CFLAGS = {flag}\na: a.o\n")
+    subprocess.run(["make", "-s"], check=True)
+    header = b"void count(long);\n#define ACT count(3)\n"
+    added = Instrumented(files={"h.h": header}, support={"count.c": COUNTER})
+    assert counted(run_program(Program(inputs=(), build="make", run="./a"), added)) == 3
 
 
 @pytest.mark.parametrize(

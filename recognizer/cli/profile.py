@@ -11,7 +11,7 @@ import click
 import recognizer
 from recognizer.cli.profile_text import text
 from recognizer.cli.projects import Tree
-from recognizer.cli.running import program_options
+from recognizer.cli.running import check_output, program_options
 from recognizer.cli.shared import assume_option
 from recognizer.files import write_all
 from recognizer.profile.facts import as_prolog, observing
@@ -67,6 +67,7 @@ def profile(
     """Run a copy of the program, and say which loops matter and what they depend on."""
     from recognizer.profile.passes import profile as measure  # slow to load
 
+    check_output(output, program)
     options = recognizer.Options(target=target, assume=frozenset(assume))
     check_options(options)
     found = measure(program, options, hot, tree.workers)

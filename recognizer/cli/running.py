@@ -4,12 +4,16 @@ import shlex
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
 from recognizer.cli.projects import Tree, tree_options
 from recognizer.cli.shared import compiler_flags, paths_argument
+from recognizer.errors import RecognizeError
+from recognizer.frontend import is_header
+from recognizer.project.inputs import SOURCES
 from recognizer.running import Program
 from recognizer.running.program import TIME_LIMIT
 
@@ -52,6 +56,16 @@ _OPTIONS = (
     ),
 )
 _NAMES = ("build", "run", "arguments", "stdin", "link", "root", "time_limit", "shows_output")
+
+
+def check_output(output: str | None, program: Program) -> None:
+    """Results must not be saved over code, even code that the program does not name."""
+    if output is None or not Path(output).is_file():
+        return
+    file = Path(output).resolve()
+    is_code = file.suffix in {*SOURCES, ".cu"} or is_header(file.name)
+    if is_code or file in {Path(each.path).resolve() for each in program.inputs}:
+        raise RecognizeError(f"{output}: the results cannot take the place of a source")
 
 
 def program_options(command: Callable[..., None]) -> Callable[..., None]:

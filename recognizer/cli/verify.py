@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
 import recognizer
 from recognizer.cli.projects import Tree
-from recognizer.cli.running import program_options
+from recognizer.cli.running import check_output, program_options
 from recognizer.cli.shared import rewriting_options
 from recognizer.errors import RecognizeError
 from recognizer.files import write_all
@@ -39,8 +38,7 @@ def verify(
     **rest: Any,
 ) -> None:
     """Run each rewrite beside its original, and compare their results and times."""
-    if output and Path(output).resolve() in {Path(each.path).resolve() for each in program.inputs}:
-        raise RecognizeError(f"{output}: the results cannot take the place of a source")
+    check_output(output, program)
     options = recognizer.Options(assume=frozenset(assume), **rest)
     results = verified(program, options, tree.workers, first)
     click.echo(results.to_json() if form == "json" else "\n".join(_text(results)))

@@ -34,8 +34,10 @@ class IncludeGuesser:
 
     def may_include(self, source: Path, file: Path) -> bool:
         """Under any setting of the macros. Only the file's name is compared."""
-        names = self.names_in(source)
-        return file.name in names or _COMPUTED in names
+        return self.may_include_any(source, [file.name])
+
+    def may_include_any(self, source: Path, names: Iterable[str]) -> bool:
+        return not self.names_in(source).isdisjoint([*names, _COMPUTED])
 
     def names_in(self, source: Path) -> set[str]:
         """The last part of each name that the source includes, directly or not."""

@@ -48,12 +48,15 @@ class Project:
 
     def _is_under(self, file: str, places: Sequence[Path]) -> bool:
         inside = any(map(Path(file).resolve().is_relative_to, places))
-        return inside and not _is_excluded(file, self.exclude)
+        return inside and not self.excludes(file)
+
+    def excludes(self, file: str) -> bool:
+        return _is_excluded(file, self.exclude)
 
     @cached_property
     def bystanders(self) -> tuple[Input, ...]:
         """The other builds that may include a file which could be changed."""
-        own = (file for root in self.roots if self.others for file in _files_in(root))
+        own = (file for root in self.roots if self.others for file in files_in(root))
         headers = [file for file in own if self.holds(shown(file)) and _has_loops(file)]
         return tuple(b for b in self.others if any(self.may_include(b, h) for h in headers))
 
@@ -65,7 +68,7 @@ class Project:
     def _guesser(self) -> IncludeGuesser:
         folders = [self.home] if self.others else self.roots
         flags = [flag for each in (*self.inputs, *self.others) for flag in each.flags]
-        return IncludeGuesser((file for each in folders for file in _files_in(each)), flags)
+        return IncludeGuesser((file for each in folders for file in files_in(each)), flags)
 
 
 def find_project(
@@ -121,7 +124,7 @@ def _guessed(
     paths: Sequence[str], flags: Sequence[str], exclude: Sequence[str], notes: list[str]
 ) -> list[Input]:
     """A header is read through the files that include it, or else by itself."""
-    files = [file for path in paths for file in _files_in(Path(path))]
+    files = [file for path in paths for file in files_in(Path(path))]
     named = [Path(path) for path in paths if not Path(path).is_dir()]
     guesser = IncludeGuesser(files, flags)
     headers = [file for file in files if frontend.is_header(file.name)]
@@ -140,7 +143,7 @@ def _guessed(
     return found
 
 
-def _files_in(place: Path) -> Iterator[Path]:
+def files_in(place: Path) -> Iterator[Path]:
     """Hidden folders and CMake's own trial programs are no part of a project."""
     yield from [place] * (not place.is_dir())
     for parent, folders, names in os.walk(place):

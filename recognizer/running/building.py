@@ -10,6 +10,7 @@ from pathlib import Path
 from recognizer.frontend import is_cxx, is_header
 from recognizer.resources import REPOSITORY
 from recognizer.running.program import Instrumented, Program
+from recognizer.running.redirection import in_flags
 from recognizer.running.scratch import Scratch
 
 EXECUTABLE = "a.out"
@@ -29,12 +30,12 @@ def source_flags(added: Instrumented, compiler: Sequence[str]) -> list[str]:
     return [*compile_flags(added), *(added.for_clang if is_clang else added.for_gcc)]
 
 
-def link_flags(program: Program, added: Instrumented, folder: Path) -> list[str]:
+def link_flags(program: Program, added: Instrumented, scratch: Scratch, folder: Path) -> list[str]:
     """As an archive, the support code enters only the programs that call it."""
     archive = [os.fspath(folder / _ARCHIVE)] * bool(added.support)
     has_kernels = any(name.endswith(".cu") for name in added.support)
     runtime = ["-lstdc++"] * has_kernels
-    return [*archive, *program.link, *added.link, *runtime, "-lm", "-pthread"]
+    return [*archive, *in_flags(program.link, scratch), *added.link, *runtime, "-lm", "-pthread"]
 
 
 def support_commands(added: Instrumented, folder: Path, data: Path) -> Iterator[list[str]]:
@@ -55,19 +56,20 @@ def support_commands(added: Instrumented, folder: Path, data: Path) -> Iterator[
 def program_commands(
     program: Program, added: Instrumented, scratch: Scratch, folder: Path, executable: Path
 ) -> Iterator[list[str]]:
-    """They run in the user's working folder, for the sake of relative flags, and only read it."""
+    """They run in the copy's working folder, since a flag may name a file to write."""
     sources = {each.path: each.flags for each in program.inputs if not is_header(each.path)}
     objects = [os.fspath(folder / f"{number}.o") for number in range(len(sources))]
     for (path, flags), result in zip(sources.items(), objects, strict=True):
-        beside = ["-iquote", os.fspath(Path(path).parent)]
+        beside = ["-iquote", os.fspath(Path(path).absolute().parent)]
         includes = [*_copied_includes([*beside, *flags], scratch), *beside]
         compiler = compiler_for(is_cxx(path, flags))
-        words = [*compiler, "-O2", *includes, *flags, *source_flags(added, compiler)]
+        words = [*compiler, "-O2", *includes, *in_flags(flags, scratch)]
+        words += source_flags(added, compiler)
         yield [*words, "-c", os.fspath(scratch.place(path)), "-o", result]
     flags = next(iter(sources.values()), ())
     linker = compiler_for(any(is_cxx(*each) for each in sources.items()))
-    words = [*linker, *objects, *flags, *compile_flags(added), "-x", "none"]
-    yield [*words, *link_flags(program, added, folder), "-o", os.fspath(executable)]
+    words = [*linker, *objects, *in_flags(flags, scratch), *compile_flags(added), "-x", "none"]
+    yield [*words, *link_flags(program, added, scratch, folder), "-o", os.fspath(executable)]
 
 
 def _copied_includes(flags: Sequence[str], scratch: Scratch) -> Iterator[str]:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +52,10 @@ class Launcher:
         subject = "the build" if self.stage == "build" else "the program"
         output = _telling_lines(b"".join(list(tail)), self.stage == "build")
         return Trouble(self.stage, ending[0], f"{subject} {ending[1]}", output)
+
+    def run_all(self, commands: Iterable[Sequence[str]]) -> Trouble | None:
+        """Until one goes wrong."""
+        return next(filter(None, map(self.run, commands)), None)
 
     def _wait(
         self, process: subprocess.Popen[bytes]

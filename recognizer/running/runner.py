@@ -6,23 +6,30 @@ import shlex
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
-from recognizer.running import building, compilers
+from recognizer.running import building, changes, compilers
+from recognizer.running.earlier import with_support_files
 from recognizer.running.processes import Launcher, interruptible
 from recognizer.running.program import TIME_LIMIT, Instrumented, Program, Run, Trouble
+from recognizer.running.redirection import in_command, in_value
 from recognizer.running.scratch import Scratch
+from recognizer.running.staleness import readers_of
 
 _BUILD_FILES = ("CMakeCache.txt", "Makefile", "build.ninja")
 _MOST_FILES, _MOST_BYTES = 5_000, 256 << 20
+_PARTLY_COPIED = (
+    "the working folder is large, so the program sees only the files that it is given; "
+    "--root copies a folder whole"
+)
 
 
 def run_program(program: Program, added: Instrumented) -> Run:
     """A build or a run that goes wrong is told in the result; only bad options raise."""
+    added = added if program.build else with_support_files(program, added)
     scratch = tempfile.TemporaryDirectory(prefix="recognize-", ignore_cleanup_errors=True)
     try:
         with interruptible(), scratch as folder:
@@ -40,9 +47,13 @@ class _Runner:
         self._scratch = Scratch(folder, self._roots, self._shims)
         is_outside = _is_elsewhere(Path.cwd(), self._roots)
         self._working = self._scratch.place(self._roots[0] if is_outside else Path.cwd())
+        # The working folder of a simple program may be anything, so only a small one is copied.
+        entries = self._scratch.entries(self._roots)
+        self._is_whole = bool(program.build or program.root) or _is_small(entries)
 
     def run(self) -> Run:
-        notes = self._copy()
+        self._copy()
+        before = changes.stamps(self._watched())
         seconds, trouble = 0.0, self._build()
         if trouble is None:
             start = time.monotonic()
@@ -51,70 +62,77 @@ class _Runner:
         if trouble:
             trouble = replace(trouble, output=self._scratch.restored(trouble.output))
         data = {file.name: file.read_bytes() for file in sorted(self._data.iterdir())}
-        return Run(data, seconds, trouble, notes)
+        notes = [_PARTLY_COPIED] * (not self._is_whole)
+        notes += changes.notes_on(before, changes.stamps(self._watched()))
+        return Run(data, seconds, trouble, tuple(notes))
 
-    def _copy(self) -> tuple[str, ...]:
-        """The working folder of a simple program may be anything, so only a small one is copied."""
+    def _watched(self) -> Iterator[Path]:
+        if self._is_whole:
+            return self._scratch.entries(self._roots)
+        return self._roots[0].glob("*")
+
+    def _copy(self) -> None:
         program, scratch = self._program, self._scratch
         sources = [Path(each.path) for each in program.inputs]
         if program.build:
             for path in self._added.files:
                 if _is_elsewhere(Path(path).resolve(), self._roots):
                     raise RecognizeError(f"{path}: it is outside {self._roots[0]}; give --root")
-        is_whole = bool(program.build or program.root) or _is_small(scratch.entries(self._roots))
         named = _paths_in([program.run or "", *program.arguments])
         # An absolute path elsewhere needs no copy, while `../data` must be found from the copy.
         files = [each for each in named if each.is_file() and not self._is_foreign(each)]
-        scratch.copy(scratch.entries([*sources, *files, *(self._roots if is_whole else ())]))
+        entries = list(scratch.entries([*sources, *files, *self._roots * self._is_whole]))
+        scratch.copy(entries)
+        if program.build:
+            scratch.touch(readers_of(self._added.files, entries))
         for path, text in self._added.files.items():
             scratch.write(path, text)
         for folder in (self._working, self._support, self._data):
             folder.mkdir(parents=True, exist_ok=True)
         for name, text in self._added.support.items():
             (self._support / name).write_bytes(text)
-        said = "the working folder is large, so the program sees only the files that it is given"
-        return () if is_whole else (f"{said}; --root copies a folder whole",)
 
     def _is_foreign(self, path: Path) -> bool:
         return path.is_absolute() and _is_elsewhere(path.resolve(), self._roots)
 
     def _build(self) -> Trouble | None:
         program, added = self._program, self._added
-        commands = list(building.support_commands(added, self._support, self._data))
+        limit = max(program.time_limit, TIME_LIMIT)
+        own = Launcher("build", Path.cwd(), os.environ, limit, program.shows_output)
+        if trouble := own.run_all(building.support_commands(added, self._support, self._data)):
+            return trouble
         if not program.build:
             executable = self._working / building.EXECUTABLE
             executable.unlink(missing_ok=True)
-            commands += building.program_commands(
-                program, added, self._scratch, self._support, executable
+            return replace(own, folder=self._working).run_all(
+                building.program_commands(program, added, self._scratch, self._support, executable)
             )
-        limit = max(program.time_limit, TIME_LIMIT)
-        own = Launcher("build", Path.cwd(), os.environ, limit, program.shows_output)
-        trouble = next(filter(None, map(own.run, commands)), None)
-        if trouble or not program.build:
-            return trouble
-        link = building.link_flags(program, added, self._support)
+        link = building.link_flags(program, added, self._scratch, self._support)
         compilers.write_shims(self._shims, added, link)
         return self._launcher({}).run(self._shell(program.build))
 
     def _execute(self) -> Trouble | None:
         program = self._program
         launcher = replace(self._launcher(self._added.environment), stage="run")
-        arguments = list(map(self._scratch.relocated_word, program.arguments))
+        arguments = [in_command(each, self._scratch) for each in program.arguments]
         if program.run:
             command = self._shell(f"{program.run} {shlex.join(program.arguments)}")
         else:
             command = [f"./{building.EXECUTABLE}", *arguments]
         if program.stdin == "-":
             return launcher.run(command, sys.stdin.buffer)
-        with Path(program.stdin).open("rb") if program.stdin else nullcontext() as stream:
+        if not program.stdin:
+            return launcher.run(command)
+        file = Path(program.stdin)
+        with (self._scratch.relocated_file(file) if self._is_whole else file).open("rb") as stream:
             return launcher.run(command, stream)
 
     def _launcher(self, settings: Mapping[str, str]) -> Launcher:
         """The shims serve the run too, since a command such as `make test` may build."""
         moved = {
-            name: self._scratch.relocated_word(value)
+            name: in_value(value, self._scratch)
             for name, value in os.environ.items()
-            if name in ("CC", "CXX", "LD_LIBRARY_PATH") and self._program.build
+            if self._is_whole
         }
         environment = {
             **os.environ,
@@ -128,7 +146,7 @@ class _Runner:
         )
 
     def _shell(self, command: str) -> list[str]:
-        return ["/bin/sh", "-c", self._scratch.relocated_word(command)]
+        return ["/bin/sh", "-c", in_command(command, self._scratch)]
 
 
 def _roots(program: Program) -> list[Path]:

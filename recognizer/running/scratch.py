@@ -23,6 +23,7 @@ class Scratch:
         """Text that names a root will name its copy, and one of the `others` what that maps to."""
         self._folder = folder
         self._roots = list(roots)
+        self._copied: set[Path] = set()
         moved = {name: self.place(root) for root in self._roots for name in _names(root)}
         self._moved = {bytes(old): bytes(new) for old, new in {**moved, **others}.items()}
         self._moved.pop(b"/", None)
@@ -31,6 +32,16 @@ class Scratch:
 
     def place(self, path: str | Path) -> Path:
         return self._folder / "tree" / Path(path).resolve().relative_to("/")
+
+    def holds(self, path: Path) -> bool:
+        """Whether a file has been copied, or a folder with all that matters in it."""
+        return path.resolve() in self._copied
+
+    def stands_for(self, path: Path) -> bool:
+        """Whether the path leads into the tree."""
+        real = path.resolve()
+        is_own = any(real.is_relative_to(root) for root in self._roots if root != root.parent)
+        return is_own and not real.is_relative_to(self._folder)
 
     def relocated(self, text: bytes) -> bytes:
         if not any(name in text for name in self._moved):
@@ -63,6 +74,7 @@ class Scratch:
         """Times are kept, so that a build redoes only what `write` has changed."""
         latest = time.time() - 1
         for path in entries:
+            self._copied.add(path)
             copy = self.place(path.parent) / path.name
             copy.parent.mkdir(parents=True, exist_ok=True)
             if path.is_symlink():
@@ -78,6 +90,17 @@ class Scratch:
     def write(self, path: str | Path, text: bytes) -> None:
         self.place(path).parent.mkdir(parents=True, exist_ok=True)
         self.place(path).write_bytes(self.relocated(text))
+
+    def touch(self, paths: Iterable[Path]) -> None:
+        for copy in filter(Path.is_file, map(self.place, paths)):
+            copy.touch()
+
+    def relocated_file(self, path: Path) -> Path:
+        """One with the same text but for the tree's path, wherever the file lies."""
+        if not path.is_file() or path.stat().st_size > _LARGEST_TEXT:
+            return path
+        self._copy_file(path, self._folder / "input", time.time())
+        return self._folder / "input"
 
     def _copy_file(self, path: Path, copy: Path, latest: float) -> None:
         status = path.stat()

@@ -15,7 +15,9 @@ from recognizer.project.jobs import Outcome
 from recognizer.project.workers import Workers
 from recognizer.rewriting.kernel_files import device_file
 from recognizer.rewriting.output import check_options
+from recognizer.rewriting.splicing import earlier_units
 from recognizer.running import Instrumented, Program, Run, run_program
+from recognizer.running.earlier import SupportFile, support_files
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
 from recognizer.transform.support import templates_of
@@ -43,7 +45,7 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
     trials, run = [trial for found in by_file.values() for trial in found], Run({}, 0, None)
     if trials:
         is_threaded = any(map(_STARTS_THREADS.search, sources.values()))
-        added = _instrumented(outcome, by_file, options, first, is_threaded)
+        added = _instrumented(outcome, by_file, support_files(program), options, first, is_threaded)
         tuning = tuple(filter(_TUNES_WRAPPERS.fullmatch, program.inputs[0].flags))
         run = run_program(program, replace(added, for_support=tuning))
     found = [(each, records.record_of(run.data.get(str(each.number), b""))) for each in trials]
@@ -67,23 +69,29 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
 def _instrumented(
     outcome: Outcome,
     trials: Mapping[str, Sequence[Trial]],
+    earlier: Sequence[SupportFile],
     options: Options,
     first: int | None,
     is_threaded: bool,
 ) -> Instrumented:
+    """The support code takes in that of earlier rewrites, as it would under `transform`."""
     files = {path: outcome.files[path] for path, found in trials.items() if found}
     target, templates = load_target(options.target), templates_of(options.target)
     units = frozenset(unit for done in files.values() for unit in done.units)
+    for file in earlier:
+        units |= earlier_units(file.section, options.target, file.path)
+    device_path = next((each.path for each in earlier if each.holds_kernels), os.devnull)
     settings = f"#define RECOGNIZE_FIRST_CALLS {min(first or _EVERY_CALL, _EVERY_CALL)}LL\n"
     settings += f"#define RECOGNIZE_THREADED {is_threaded:d}\n"
     code = settings + templates.definitions(units | {REGION}, separate=True)
     support = {"support.c": lexer.encode(code)}
     kernels = [kernel for done in files.values() for kernel in done.kernels]
-    if device := device_file(os.devnull, units, kernels, options, templates):
+    if device := device_file(device_path, units, kernels, options, templates):
         support["kernels.cu"] = device
     flags = build_flags(target)
+    tried = {path: on_trial(done, trials[path], templates)[0] for path, done in files.items()}
     return Instrumented(
-        files={path: on_trial(done, trials[path], templates)[0] for path, done in files.items()},
+        files=tried | {each.path: each.remainder for each in earlier},
         support=support,
         compile=flags.compile,
         link=flags.link,
@@ -131,5 +139,5 @@ def _doubt(trial: Trial, record: records.Record) -> str | None:
     if not record.compared:
         return "the replacement never ran" if record.tested else "its first call did not finish"
     if record.inconclusive:
-        return "results differ by over 1%, but it amplifies rounding so much that they may"
+        return "results differ by more than rounding usually explains, though at its worst it could"
     return None

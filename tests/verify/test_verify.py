@@ -50,7 +50,7 @@ WRONG = {
 @pytest.fixture(autouse=True)
 def in_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("hard.c", "products.c", "steps.cpp"):
+    for name in ("extremes.c", "hard.c", "products.c", "steps.cpp"):
         shutil.copy(HERE / name, name)
 
 
@@ -79,7 +79,7 @@ def regions():
 def spoil(name, right, wrong):
     text = (ROOT / "repository" / name).read_text()
     assert right in text
-    Path("wrong", name).parent.mkdir(parents=True)
+    Path("wrong", name).parent.mkdir(parents=True, exist_ok=True)
     Path("wrong", name).write_text(text.replace(right, wrong))
 
 
@@ -91,6 +91,40 @@ def test_a_wrong_template_is_caught(verify, fault):
     done = verify(f"products.c --target {target} --repository wrong")
     assert done.returncode == 1, done.stderr
     assert said in done.stdout
+
+
+def test_a_lost_sign_of_infinity_and_lost_terms_do_not_pass(verify):
+    spoil("common/sum.c.j2", "first < n;", "first + 1024 <= n;")
+    method = '{% set method %}recognize_?vector_copy_loop(n, x, 1, y, 1); return "";{% endset %}'
+    spoil("common/vector_copy.c.j2", "{% extends", f"{method}\n{{% extends")
+    copy = Path("wrong/common/vector_copy.c.j2")
+    copy.write_text(copy.read_text().replace("= x[i]", "= -x[i]"))
+    done = verify("extremes.c --repository wrong")
+    assert "y[0] is inf where the original gives -inf" in done.stdout
+    statuses = {name: each["status"] for name, each in regions().items()}
+    assert statuses == {"copy": "mismatch", "total": "unverified", "biased": "verified"}
+    assert regions()["biased"]["largest_error"] > 100
+
+
+def test_a_partly_rewritten_project(verify):
+    Path("p").mkdir()
+    shutil.copy("products.c", "p")
+    Path("p/Makefile").write_text("LDLIBS = -lm\nproducts: products.o recognize_support.o\n")
+    words = ["transform", "p", "--in-place", "--concept", "matrix_matrix_product"]
+    assert CliRunner().invoke(recognize, words, catch_exceptions=False).exit_code == 0
+    done = verify("p --build 'make -C p' --run p/products")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert {name: each["status"] for name, each in regions().items()} == {"dot": "verified"}
+    done = CliRunner().invoke(recognize, ["profile", "p", "--hot", "100"], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+
+
+@pytest.mark.parametrize("command", ["verify", "profile"])
+@pytest.mark.parametrize("output", ["products.c", "hard.c"])
+def test_results_never_replace_a_source(command, output):
+    done = CliRunner().invoke(recognize, [command, "products.c", "-o", output])
+    assert (done.exit_code, "place of a source" in done.stderr) == (2, True)
+    assert Path(output).read_bytes() == (HERE / output).read_bytes()
 
 
 def test_no_unit_takes_a_name_of_the_trials():
