@@ -18,7 +18,8 @@ _STOPS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 def shown(path: str | Path) -> str:
     """One name for a file: relative if it lies under the working folder."""
     place = Path(path).resolve()
-    return os.fspath(place.relative_to(Path.cwd()) if place.is_relative_to(Path.cwd()) else place)
+    name = os.fspath(place.relative_to(Path.cwd()) if place.is_relative_to(Path.cwd()) else place)
+    return f"./{name}" if name.startswith("-") else name  # or a compiler would take it for a flag
 
 
 def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | None = None) -> None:
@@ -71,11 +72,18 @@ def _stage(place: Path, text: bytes) -> Path:
     return temporary
 
 
-def unified_diff(path: str, new: bytes) -> bytes:
-    """From what is on disk to the new contents, in the form that `git apply` takes."""
-    exists = Path(path).exists()
-    old = Path(path).read_bytes() if exists else b""
-    name = os.fsencode(shown(path)).lstrip(b"/")
+def patch(contents: Mapping[str, bytes]) -> tuple[bytes, Path]:
+    """From what is on disk to these contents, and the folder in which `git apply` takes it."""
+    places = {Path(name).resolve(): text for name, text in contents.items()}
+    changed = {p: t for p, t in places.items() if not p.exists() or p.read_bytes() != t}
+    base = Path(os.path.commonpath([Path.cwd(), *changed]))
+    return b"".join(_diff(place, base, text) for place, text in changed.items()), base
+
+
+def _diff(place: Path, base: Path, new: bytes) -> bytes:
+    exists = place.exists()
+    old = place.read_bytes() if exists else b""
+    name = os.fsencode(place.relative_to(base))
     before = _label(b"a/" + name) if exists else b"/dev/null"
     after = _label(b"b/" + name)
     lines = difflib.diff_bytes(difflib.unified_diff, _lines(old), _lines(new), before, after)

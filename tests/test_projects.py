@@ -11,7 +11,7 @@ import pytest
 
 import recognizer
 from recognizer.files import write_all
-from recognizer.project.inputs import Input
+from recognizer.project.extent import Input
 from recognizer.project.workers import Failure, Workers
 from tests.trees import cli, database, report, rewritten, write
 
@@ -116,6 +116,37 @@ def test_the_patch_builds_by_the_lines_given_and_a_second_run_changes_nothing():
     after = output(*done.stderr.split("with Make, add:")[1].split("with CMake")[0].splitlines())
     assert after.stdout == before.stdout and b"-> cblas_dgemm" in after.stderr
     assert cli("transform . --diff").stdout == ""
+
+
+def test_the_lines_for_cmake_build_it():
+    lines = cli("transform . --in-place").stderr.partition("YOURS:")[2]
+    own = f'''cmake_minimum_required(VERSION 3.16)
+project(p C)
+include_directories(include)
+add_library(YOURS STATIC "{SOURCES[1]}")
+target_link_libraries(YOURS m)
+add_executable(program {SOURCES[0]})
+target_link_libraries(program YOURS)'''
+    write({"CMakeLists.txt": own + lines})
+    command = "cmake -B build && cmake --build build && RECOGNIZE_LOG=1 build/program"
+    done = subprocess.run(command, shell=True, capture_output=True, check=True)
+    assert b"-> cblas_dgemm" in done.stderr
+
+
+def test_a_later_run_joins_the_earlier_support_file_on_its_terms():
+    cli("transform 'src/größe 1' --in-place -- -Iinclude")
+    assert "written without --ifdef" in cli("transform . --diff --ifdef FAST", status=2).stderr
+    cli("transform . --in-place")
+    (support,) = Path().rglob("recognize_support.c")
+    assert "recognize_gemm(" in support.read_text() and "recognize_dot(" in support.read_text()
+
+
+def test_a_patch_made_in_the_build_folder_applies_at_the_top():
+    database(*[[name] for name in SOURCES])
+    done = cli("transform -p . --diff", cwd="build")
+    assert f"the patch applies in {Path.cwd()}" in done.stderr
+    subprocess.run(["git", "apply"], input=done.stdout, text=True, check=True)
+    assert Path("recognize_support.c").exists()
 
 
 def test_the_cache_serves_until_a_header_changes():

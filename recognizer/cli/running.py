@@ -13,7 +13,7 @@ from recognizer.cli.projects import Tree, tree_options
 from recognizer.cli.shared import compiler_flags, paths_argument
 from recognizer.errors import RecognizeError
 from recognizer.frontend import is_header
-from recognizer.project.inputs import SOURCES
+from recognizer.project.extent import SOURCES
 from recognizer.running import Program
 from recognizer.running.program import TIME_LIMIT
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from recognizer import markers
 from recognizer.files import shown
 from recognizer.frontend import read_source
-from recognizer.project.inputs import files_in
+from recognizer.project.extent import files_in, is_excluded
 from recognizer.running.program import Instrumented, Program
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
@@ -34,14 +34,16 @@ def support_files(program: Program) -> list[SupportFile]:
         return []
     root = [Path(program.root or ".").resolve()] * bool(program.build)
     files = [file for place in (*project.roots, *root) for file in files_in(place)]
-    callers = (Path(each.path) for each in program.inputs if _is_rewritten(each.path))
-    files += [file for each in callers for file in (*each.parent.glob("*"), *Path().glob("*"))]
+    if beside := [Path(each.path).parent for each in program.inputs if _is_rewritten(each.path)]:
+        folders = dict.fromkeys([*beside, Path(), project.support_folder()])
+        files += [file for folder in folders for file in sorted(folder.glob("*"))]
     paths = dict.fromkeys(shown(f) for f in files if f.suffix in (".c", ".cu") and f.is_file())
-    marked = (p for p in paths if markers.is_support_file(Path(p)) and not project.excludes(p))
+    asked = (path for path in paths if not is_excluded(path, project.exclude))
     return [
         SupportFile(path, text, section)
-        for path in marked
-        if (section := markers.support(text := read_source(path), path))
+        for path in asked
+        if markers.is_support_file(Path(path))
+        and (section := markers.support(text := read_source(path), path))
     ]
 
 

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from recognizer.frontend import is_header
+from recognizer.project.extent import SOURCES
 from recognizer.project.includes import IncludeGuesser
-from recognizer.project.inputs import SOURCES
 
 
-def readers_of(changed: Iterable[str], files: Sequence[Path]) -> list[Path]:
+def readers_of(changed: Iterable[str], files: Sequence[Path]) -> set[Path]:
     """Those that may include a changed file. If a header has none, a flag forces it on any."""
     sources = [file for file in files if file.suffix in SOURCES and file.is_file()]
     guesser = IncludeGuesser(filter(Path.is_file, files), ())
-    names = {Path(path).name for path in changed}
-    if any(map(is_header, names.difference(*map(guesser.names_in, sources)))):
-        return sources
-    return [each for each in sources if guesser.may_include_any(each, names)]
+    reaches = {source: guesser.reach(source) for source in sources}
+    stale = {source for source, reach in reaches.items() if reach.is_open}
+    for file in (Path(path).resolve() for path in changed):
+        readers = [source for source, reach in reaches.items() if reach.has(file)]
+        stale.update(sources if is_header(file.name) and not readers else readers)
+    return stale
