@@ -79,7 +79,7 @@ def _instrumented(
     target, templates = load_target(options.target), templates_of(options.target)
     units = frozenset(unit for done in files.values() for unit in done.units)
     for file in earlier:
-        units |= earlier_units(file.section, options, file.path)
+        units |= earlier_units(file.section, replace(options, ifdef=file.section.ifdef), file.path)
     device_path = next((each.path for each in earlier if each.holds_kernels), os.devnull)
     settings = f"#define RECOGNIZE_FIRST_CALLS {min(first or _EVERY_CALL, _EVERY_CALL)}LL\n"
     settings += f"#define RECOGNIZE_THREADED {is_threaded:d}\n"
