@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from recognizer.authoring.programs import Run, assert_same, build, rewrite_to, run
+from recognizer.authoring.agreement import assert_same
+from recognizer.authoring.programs import Run, build, rewrite_to, run
 from recognizer.resources import CASES
 
 __all__ = ["CASES", "ROOT", "Run", "assert_same", "build", "rewrite_to", "run"]

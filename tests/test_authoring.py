@@ -10,7 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from recognizer.authoring import reference
-from recognizer.authoring.programs import Failed, assert_same
+from recognizer.authoring.agreement import assert_same
+from recognizer.authoring.programs import Failed
 from recognizer.cli.commands import recognize
 from recognizer.reasoner.engine import engine
 from tests.programs import ROOT

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recognizer import api, frontend, markers
+from recognizer.authoring.agreement import assert_same
 from recognizer.authoring.programs import (
     TIME_LIMIT,
     Failed,
     Run,
-    assert_same,
     build,
     rewrite_to,
     run,

@@ -1,10 +1,8 @@
-"""Building an original and its rewrite, running both, and comparing what they print."""
+"""Building an original and its rewrite, and running both."""
 
-import math
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,10 +16,8 @@ from recognizer.running.processes import Launcher
 
 TIME_LIMIT = 120.0
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
-TOLERANCE = {"d": 1e-11, "f": 1e-4, "i": 0.0}
 _SETTINGS = {"RECOGNIZE_MIN_WORK": "0", "RECOGNIZE_LOG": "1", "ASAN_OPTIONS": "detect_leaks=0"}
 _LAUNCH = rb"recognize_(?:log_threads|\w+_\d+)"
-_NUMBER = re.compile(r"([-+]?(?:\d+\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+|\bnan\b|\binf\b))", re.I)
 _LIBRARY = re.compile(r"cblas_|cu|[sd]potrf|omp|clEnqueue")
 _SHOWN = 3000
 
@@ -142,34 +138,3 @@ def _wrappers() -> bytes:
     )
     names = b"|".join(re.escape(os.fsencode(file.name.split(".")[0])) for file in called)
     return rb"recognize_(?:tuned_)?[a-z\d]{0,3}(?:%s)\w*" % names
-
-
-def assert_same(expected: str, actual: str) -> None:
-    """Floating-point numbers may differ by rounding, and nothing else may."""
-    old, new = expected.splitlines(), actual.splitlines()
-    if not old:
-        raise Failed("the original printed nothing")
-    if len(old) != len(new):
-        raise Failed(f"the rewritten program printed {len(new)} lines, and not {len(old)}")
-    for line, texts in enumerate(zip(old, new, strict=True), 1):
-        (form, want), (other, got) = map(_numbers, texts)
-        if (form, len(want)) != (other, len(got)):
-            raise Failed(
-                f"line {line} of the output is '{texts[1][:80]}', and not '{texts[0][:80]}'"
-            )
-        allowed = TOLERANCE.get(form, TOLERANCE["f"]) * max(
-            [1, *map(abs, filter(math.isfinite, want))]
-        )
-        for index, (a, b) in enumerate(zip(want, got, strict=True)):
-            if not (abs(a - b) <= allowed if math.isfinite(a) else not math.isfinite(b)):
-                raise Failed(f"line {line} of the output, element {index}: {b}, and not {a}")
-
-
-def _numbers(line: str) -> tuple[str, list[float]]:
-    """A line of support.c is a type letter and numbers. Any other counts as having floats."""
-    kind, *words = line.split() or [""]
-    if kind in TOLERANCE:
-        with suppress(ValueError):
-            return kind, [*map(float, words)]
-    parts = _NUMBER.split(line)
-    return "#".join(parts[::2]), [*map(float, parts[1::2])]
