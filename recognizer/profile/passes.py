@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from shutil import copyfileobj
 
-from recognizer.errors import RecognizeError
 from recognizer.ir.statements import Span
 from recognizer.matches import digest
 from recognizer.options import Options, Verdict
@@ -35,8 +34,7 @@ def profile(program: Program, options: Options, hot: float, workers: Workers) ->
     outlines = {each: found for each, found in results.items() if isinstance(found, Outline)}
     failures = [each for each in results.values() if isinstance(each, Failure)]
     if not outlines:
-        file, message = failures[0].file, failures[0].message
-        raise RecognizeError(message if message.startswith(file) else f"{file}: {message}")
+        raise failures[0].as_error()
     notes = [f"{each.file} is not measured: {each.message}" for each in failures]
     with _rereadable(program) as repeatable:
         return _Profiler(repeatable, options, workers, outlines, notes).profile(hot / 100)

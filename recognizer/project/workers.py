@@ -34,6 +34,10 @@ class Failure:
     file: str
     message: str
 
+    def as_error(self) -> RecognizeError:
+        is_named = self.message.startswith(self.file)
+        return RecognizeError(self.message if is_named else f"{self.file}: {self.message}")
+
 
 class _Pool(ExitStack):
     """Processes that start on first use, and stop on exit."""

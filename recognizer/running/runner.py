@@ -1,12 +1,11 @@
 """One run: copy, instrument, build, run, and collect."""
 
 import os
-import re
 import shlex
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,11 +15,10 @@ from recognizer.running.earlier import with_support_files
 from recognizer.running.processes import Launcher, interruptible
 from recognizer.running.program import TIME_LIMIT, Instrumented, Program, Run, Trouble
 from recognizer.running.redirection import in_command, in_value
+from recognizer.running.roots import is_elsewhere, is_small, paths_in, roots_of
 from recognizer.running.scratch import Scratch
 from recognizer.running.staleness import readers_of
 
-_BUILD_FILES = ("CMakeCache.txt", "Makefile", "build.ninja")
-_MOST_FILES, _MOST_BYTES = 5_000, 256 << 20
 _PARTLY_COPIED = (
     "the working folder is large, so the program sees only the files that it is given; "
     "--root copies a folder whole"
@@ -42,14 +40,14 @@ class _Runner:
     def __init__(self, program: Program, added: Instrumented, folder: Path) -> None:
         self._program, self._added = program, added
         self._support, self._data = folder / "support", folder / "data"
-        self._roots = _roots(program)
+        self._roots = roots_of(program)
         self._shims = compilers.shims_in(folder / "compilers") if program.build else {}
         self._scratch = Scratch(folder, self._roots, self._shims)
-        is_outside = _is_elsewhere(Path.cwd(), self._roots)
+        is_outside = is_elsewhere(Path.cwd(), self._roots)
         self._working = self._scratch.place(self._roots[0] if is_outside else Path.cwd())
         # The working folder of a simple program may be anything, so only a small one is copied.
         entries = self._scratch.entries(self._roots)
-        self._is_whole = bool(program.build or program.root) or _is_small(entries)
+        self._is_whole = bool(program.build or program.root) or is_small(entries)
 
     def run(self) -> Run:
         self._copy()
@@ -76,9 +74,9 @@ class _Runner:
         sources = [Path(each.path) for each in program.inputs]
         if program.build:
             for path in self._added.files:
-                if _is_elsewhere(Path(path).resolve(), self._roots):
+                if is_elsewhere(Path(path).resolve(), self._roots):
                     raise RecognizeError(f"{path}: it is outside {self._roots[0]}; give --root")
-        named = _paths_in([program.run or "", *program.arguments])
+        named = paths_in([program.run or "", *program.arguments])
         # An absolute path elsewhere needs no copy, while `../data` must be found from the copy.
         files = [each for each in named if each.is_file() and not self._is_foreign(each)]
         entries = list(scratch.entries([*sources, *files, *self._roots * self._is_whole]))
@@ -93,7 +91,7 @@ class _Runner:
             (self._support / name).write_bytes(text)
 
     def _is_foreign(self, path: Path) -> bool:
-        return path.is_absolute() and _is_elsewhere(path.resolve(), self._roots)
+        return path.is_absolute() and is_elsewhere(path.resolve(), self._roots)
 
     def _build(self) -> Trouble | None:
         program, added = self._program, self._added
@@ -147,33 +145,3 @@ class _Runner:
 
     def _shell(self, command: str) -> list[str]:
         return ["/bin/sh", "-c", in_command(command, self._scratch)]
-
-
-def _roots(program: Program) -> list[Path]:
-    """The tree, and any build folder outside it that the options name."""
-    root = Path(program.root or ".").resolve()
-    if not root.is_dir():
-        raise RecognizeError(f"{program.root}: No such folder")
-    named = _paths_in([program.build, program.database or ""]) if program.build else []
-    folders = [(each.parent if each.is_file() else each).resolve() for each in named]
-    builds = [each for each in folders if any((each / name).exists() for name in _BUILD_FILES)]
-    return list(dict.fromkeys([root, *(each for each in builds if _is_elsewhere(each, [root]))]))
-
-
-def _paths_in(texts: Iterable[str]) -> list[Path]:
-    """The existing files and folders that commands name."""
-    words = [word for text in texts for word in (text, *re.split(r"""[\s;&|<>()='"]+""", text))]
-    return [Path(word) for word in words if word and os.access(word, os.F_OK)]
-
-
-def _is_elsewhere(path: Path, roots: Iterable[Path]) -> bool:
-    return not any(map(path.is_relative_to, roots))
-
-
-def _is_small(entries: Iterable[Path]) -> bool:
-    size = 0
-    for count, path in enumerate(entries):
-        size += path.lstat().st_size if os.access(path, os.F_OK) else 0
-        if count > _MOST_FILES or size > _MOST_BYTES:
-            return False
-    return True

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from recognizer import markers
 from recognizer import text as lexer
-from recognizer.errors import RecognizeError
 from recognizer.files import shown
 from recognizer.options import Options
 from recognizer.project.extent import Input, Project
@@ -61,7 +60,7 @@ def trials_of(
     trials = [trial for done in own for trial in done.trials]
     for result in workers.run_each(_shared_jobs(outcome, options)).values():
         if isinstance(result, Failure):
-            raise RecognizeError(f"{result.file}: {result.message}")
+            raise result.as_error()
         trials += result
     found = defaultdict(list)
     for trial in sorted(trials, key=lambda each: (each.verdict.file, each.start)):

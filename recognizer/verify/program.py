@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from recognizer import text as lexer
-from recognizer.errors import RecognizeError
 from recognizer.matches import digest
 from recognizer.measured import Measured, Measurements
 from recognizer.options import Options
@@ -37,8 +36,7 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
     assert program.project is not None
     outcome, by_file = trials_of(program.project, options, workers)
     if outcome.failures and not (program.build and outcome.files):
-        file, message = outcome.failures[0].file, outcome.failures[0].message
-        raise RecognizeError(message if message.startswith(file) else f"{file}: {message}")
+        raise outcome.failures[0].as_error()
     notes = [f"{each.file}: skipped: {each.message}" for each in outcome.failures]
     sources = {path: Path(path).read_bytes() for path in outcome.readers}
     sources |= {path: done.original for path, done in outcome.files.items()}

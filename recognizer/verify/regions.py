@@ -25,7 +25,7 @@ from recognizer.verify.trace import Places, Tracer
 from recognizer.verify.variables import variables_of
 
 REGION = Unit("verify/region", "")
-_LABEL = re.compile(rb"(?<=[;{}])\s*(?!default\b)(\w+)\s*:(?!:)")
+_LABEL = re.compile(rb"(?<=[;{}])\s*(?!(?:case|default)\b)(\w+)\s*:(?!:)")
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,16 @@ L10:;
     }
 }
 
+void switching(char mode, int n, const double *a, double *restrict y)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            switch (mode) {
+            case 'N': y[i] += a[i * n + j] * a[j]; break;
+            default: y[i] += a[j * n + i] * a[j];
+            }
+}
+
 double never_called(int n, const double *a)
 {
     double sum = 0;
@@ -80,6 +90,7 @@ int main(void)
     }
     sink = partial_sums(N, matrix, ones);
     row_table(N, rows, matrix, y);
+    switching('N', N, matrix, y);
     solve(N, matrix, y);
     matrix[3] = NAN, matrix[70] = INFINITY;
     sink = overlapping(40, matrix, matrix, product) + overlapping(40, matrix, product, product);

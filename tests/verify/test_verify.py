@@ -145,6 +145,7 @@ def test_right_rewrites_raise_no_alarm(verify):
     assert found.pop("never_called")["detail"] == "it never ran"
     assert {each["status"] for each in found.values()} == {"verified"}
     assert set(found) >= {"cancelling", "partial_sums", "overlapping", "row_table", "solve"}
+    assert "switching" in found
     assert found["cancelling"]["largest_error"] >= 1
     assert found["cancelling"]["calls"] == found["cancelling"]["compared"] == 150
     assert found["overlapping"]["declined"] == {"c overlaps b": 1}
