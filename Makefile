@@ -3,7 +3,7 @@
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: help demo test lint bench gpu-bundle
+.PHONY: help demo test lint bench gpu-bundle gpu-trials
 
 help:
 	@echo "make demo        rewrite a matrix product, then build, check and time it"
@@ -11,6 +11,7 @@ help:
 	@echo "make lint        check style, types and layers"
 	@echo "make bench       time rewritten kernels; KERNELS='gemm dot' and PARTS=loops pick some"
 	@echo "make gpu-bundle  write build/gpu-bundle, to check and time on a machine with a GPU"
+	@echo "make gpu-trials  write build/gpu-trials, the tests to run on such a machine"
 
 demo:
 	@scripts/setup.sh run
@@ -37,3 +38,7 @@ bench:
 gpu-bundle:
 	@scripts/setup.sh run
 	@$(BIN)/python -m bench.bundle build/gpu-bundle
+
+gpu-trials:
+	@scripts/setup.sh test
+	@$(BIN)/python -m tests.gpu build/gpu-trials
