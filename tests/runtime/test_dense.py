@@ -127,7 +127,7 @@ def test_failing_each_call_in_turn(on_cublas, standin_flags, name):
         link(program.parent, on_cublas, *standin_flags)
     settings = {"RECOGNIZE_MIN_WORK": 0, "DENSE_PLAIN": 1, "ASAN_OPTIONS": "detect_leaks=0"}
     calls = counted(program, 1, 1, name, **settings)[0]["calls"]
-    at_exit = 5 if name == "potrf" else 3
+    at_exit = 4 if name == "potrf" else 2
     assert calls > at_exit
     for call in range(1, min(calls - at_exit, 30) + 1):
         _, warnings = counted(program, 1, 1, name, STANDIN_FAIL=call, **settings)

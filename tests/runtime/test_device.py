@@ -35,7 +35,6 @@ def test_moves_no_gaps_and_no_overwritten_output(squares, overwrite, uploads):
 def test_keeps_the_handle_and_the_buffer(squares):
     counts, _ = counted(squares, 10, 10, 0, 5, RECOGNIZE_MIN_WORK=0)
     assert (counts["cublasDgemm_v2"], counts["cublasCreate_v2"], counts["cudaMalloc"]) == (5, 1, 1)
-    assert counts["cudaMallocHost"] == 1
 
 
 def test_only_large_work_goes_to_the_device(squares):
@@ -55,4 +54,4 @@ def test_failing_each_call_in_turn(tmp_path, standin_flags, fallback):
     program = harness(tmp_path, source, *standin_flags, *(fallback or SANITIZE))
     counts = fail_each_call(program, 5)
     kinds = ["cudaMemcpy", "cudaMemcpy2D", "cublasDgemm_v2", "cublasDgemv_v2", "cublasDdot_v2"]
-    assert all(counts[kind] > 1 for kind in [*kinds, "cudaMalloc", "cudaMallocHost", "cudaFree"])
+    assert all(counts[kind] > 1 for kind in [*kinds, "cudaMalloc", "cudaFree"])

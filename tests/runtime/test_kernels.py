@@ -123,7 +123,7 @@ def test_failing_each_cuda_call_in_turn(cuda, trial, holds):
     ]
     at_exit = warned.count(0)
     assert warned == [1] * (len(warned) - at_exit) + [0] * at_exit
-    assert at_exit <= counts["cudaFree"] + counts.get("cudaFreeHost", 0)
+    assert at_exit <= counts["cudaFree"]
 
 
 @pytest.mark.parametrize(

@@ -159,20 +159,6 @@ cudaError_t cudaFree(void *device) {
     return failing ? fail(cudaErrorLaunchFailure) : cudaSuccess;
 }
 
-cudaError_t cudaMallocHost(void **host, size_t bytes) {
-    if (standin_fails(__func__) || !(*host = malloc(bytes))) return fail(cudaErrorMemoryAllocation);
-    memset(*host, 0xff, bytes);
-    add("live_allocations", 1);
-    return cudaSuccess;
-}
-
-cudaError_t cudaFreeHost(void *host) {
-    int failing = standin_fails(__func__);
-    add("live_allocations", -!!host);
-    free(host);
-    return failing ? fail(cudaErrorLaunchFailure) : cudaSuccess;
-}
-
 cudaError_t cudaMemset(void *device, int value, size_t bytes) {
     if (standin_fails(__func__)) return fail(cudaErrorLaunchFailure);
     void *data = standin_data(device, bytes);
