@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property
@@ -57,30 +58,42 @@ class Project:
     def bystanders(self) -> tuple[Input, ...]:
         """The other builds that may include a file which could be changed."""
         others = [each for each in self.others if Path(each.path).suffix not in FOREIGN]
+        includers = self._includers(others, ())
         own = (file.resolve() for root in self.roots if others for file in files_in(root))
-        looping = [file for file in own if has_loops(file) and self.holds(shown(file))]
-        return tuple(b for b in others if any(self._may_include(b, f, True) for f in looping))
+        wanted = (f for f in own if includers(f) and has_loops(f) and self.holds(shown(f)))
+        found = {build for file in wanted for build in includers(file)}
+        return tuple(each for each in others if each in found)
 
-    def unchecked(self, file: str, read: Mapping[Input, Container[str]]) -> Input | None:
-        """A build that may include the file, but has not been seen to read it.
+    def unchecked(self, read: Mapping[Input, Container[str]]) -> Callable[[str], Input | None]:
+        """Gives, for a file, a build that may include it but has not been seen to read it.
 
         `read` has the files of each build that was parsed. Flags that were guessed prove nothing.
         """
-        place = Path(file).resolve()
         foreign = (each for each in self.others if Path(each.path).suffix in FOREIGN)
-        for build in (*self.inputs, *self.bystanders, *foreign):
-            is_known = build in read and (not self.guesser or file in read[build])
-            if not is_known and self._may_include(build, place, build not in read):
-                return build
-        return None
-
-    def _may_include(self, build: Input, file: Path, by_macro: bool) -> bool:
-        forced = [Path(flag) for option, flag in pairwise(build.flags) if option == "-include"]
-        reached = [self._includes.reach(each) for each in (Path(build.path), *forced)]
-        by_macro &= frontend.is_header(file.name)
-        return any(each.name == file.name or not each.exists() for each in forced) or any(
-            each.has(file) or (by_macro and each.is_open) for each in reached
+        builds = (*self.inputs, *self.bystanders, *foreign)
+        includers = self._includers([b for b in builds if self.guesser or b not in read], read)
+        return lambda file: next(
+            (b for b in includers(Path(file).resolve()) if file not in read.get(b, ())), None
         )
+
+    def _includers(
+        self, builds: Sequence[Input], parsed: Container[Input]
+    ) -> Callable[[Path], list[Input]]:
+        """By their text. In a build that was not parsed, a macro may name any header."""
+        naming: dict[Path | str | None, list[Input]] = defaultdict(list)
+        for build in builds:
+            forced = [Path(flag) for option, flag in pairwise(build.flags) if option == "-include"]
+            reached = [self._includes.reach(each) for each in (Path(build.path), *forced)]
+            keys: set[Path | str | None] = {each.name for each in forced}
+            keys.update(*(each.files for each in reached), *(each.names for each in reached))
+            is_open = any(each.is_open for each in reached) or not all(map(Path.exists, forced))
+            for key in keys | ({None} if is_open and build not in parsed else set()):
+                naming[key].append(build)
+        return lambda file: [
+            *naming[file],
+            *naming[file.name],
+            *(naming[None] if frontend.is_header(file.name) else ()),
+        ]
 
     @cached_property
     def _includes(self) -> IncludeGuesser:

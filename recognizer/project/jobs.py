@@ -111,11 +111,12 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     shared |= {path for path, all in files.items() if len(set(map(_code, all))) > 1}
     settled = {path: all[0] for path, all in files.items()}
     changed = (path for path, done in settled.items() if done.text != done.original)
-    shared |= {path for path in changed if project.unchecked(path, views)}
+    unchecked = project.unchecked(views)
+    shared |= set(filter(unchecked, changed))
 
     negotiation = Negotiation(views, job.options, workers)
     failures += negotiation.propose(sorted(shared))
-    negotiation.keep_to(project, defined)
+    negotiation.keep_to(project, unchecked, defined)
     negotiation.review({path: done.text for path, done in settled.items() if path not in shared})
     for path in {each.file for each in failures} & settled.keys():
         del settled[path]

@@ -1,7 +1,7 @@
 """Headers, and files that are built in several ways: one text must serve every build."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
@@ -150,11 +150,13 @@ class Negotiation:
                 left -= views[build]
         return asked
 
-    def keep_to(self, project: Project, defined: frozenset[str]) -> None:
+    def keep_to(
+        self, project: Project, unchecked: Callable[[str], Input | None], defined: frozenset[str]
+    ) -> None:
         """Withdraws what the project as a whole forbids. `defined` names its functions."""
         templates = templates_of(self._options.target)
         for file in [file for file, edits in self._edits.items() if edits]:
-            blind = project.unchecked(file, self._views)
+            blind = unchecked(file)
             for edit in list(self._edits[file]):
                 place = file, edit.start
                 if not project.holds(file):
