@@ -9,7 +9,7 @@ from recognizer.matches import Matches
 from recognizer.options import Options, Rewritten
 from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import check_options, rewrite_files
-from recognizer.search import facts_listing, search
+from recognizer.search import all_clauses, facts_listing, search
 from recognizer.survey import Survey, survey_of
 
 File = str | os.PathLike[str]
@@ -28,7 +28,7 @@ def query(files: File | Iterable[File], goal: str, *, flags: Sequence[str] = ())
 
 def facts(file: File, *, flags: Sequence[str] = ()) -> str:
     """The facts of a file's nests, as Prolog source."""
-    return facts_listing(_surveys(file, flags)[0])[0]
+    return facts_listing(*all_clauses(_surveys(file, flags)[0]))
 
 
 def rewrite(

@@ -1,6 +1,6 @@
 """Proving a goal over a whole file, and describing each proof in the user's own names."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, count
@@ -16,7 +16,7 @@ from recognizer.limits import Skipped, TooComplex, excess
 from recognizer.matches import Evidence, Match, Matches
 from recognizer.reasoner.engine import Proof, engine
 from recognizer.reasoner.facts import Facts
-from recognizer.reasoner.terms import listing, term
+from recognizer.reasoner.terms import Raw, listing, term
 from recognizer.survey import Survey
 from recognizer.text import readable
 
@@ -109,15 +109,18 @@ def operand(thing: Node | Expr, facts: Facts) -> str:
     return f"line {thing.span.line}" if isinstance(thing, Node) else describe(named(thing))
 
 
-def facts_listing(survey: Survey) -> tuple[str, list[Skipped]]:
-    """The facts of every nest, after a comment on each that is past a limit."""
-    every, skipped = all_facts(survey)
+def facts_listing(clauses: Iterable[Raw], skipped: Iterable[Skipped]) -> str:
+    """The facts, after a comment on each nest that is past a limit."""
     notes = (term("skipped", each.file, each.line, each.detail) for each in skipped)
-    clauses = (clause for facts in every for clause in facts.clauses)
-    return "".join(f"% {note.text}\n" for note in notes) + listing(clauses), skipped
+    return "".join(f"% {note.text}\n" for note in notes) + listing(clauses)
 
 
-def all_facts(survey: Survey) -> tuple[list[Facts], list[Skipped]]:
+def all_clauses(survey: Survey, prefix: str = "") -> tuple[list[Raw], list[Skipped]]:
+    every, skipped = all_facts(survey, prefix)
+    return [clause for facts in every for clause in facts.clauses], skipped
+
+
+def all_facts(survey: Survey, prefix: str = "") -> tuple[list[Facts], list[Skipped]]:
     """No two of them share an atom."""
     every: list[Facts] = []
     skipped = list(survey.program.skipped)
@@ -129,7 +132,7 @@ def all_facts(survey: Survey) -> tuple[list[Facts], list[Skipped]]:
         with _noting_excess(function, loop, skipped):
             versions = survey.normal_forms(function, loop)
             for version in versions:
-                facts = Facts(version, function.name, prefix=f"n{next(numbers)}_")
+                facts = Facts(version, function.name, prefix=f"{prefix}n{next(numbers)}_")
                 every += [facts] if facts.clauses else []  # its dependences may pass a limit too
             hidden = _hidden_loops(loop, versions)
         waiting += [(function, inner) for inner in reversed(hidden)]

@@ -136,7 +136,7 @@ def test_saved_matches_give_the_same_result_until_the_source_changes(source):
     ("contents", "line", "message"),
     [
         (None, "transform gone.c", "gone.c: No such file"),
-        (None, "facts .", ".: Is a directory"),
+        (None, "explain .:1", ".: No such file"),
         (b"\x7fELF\0\0", "transform input.c", "input.c: this is a binary file"),
         ("int x;".encode("utf-16"), "facts input.c", "UTF-16"),
         (b"int x;\nint f( {", "query input.c scan_r", "input.c:2: "),

@@ -59,12 +59,20 @@ def test_a_folder_is_reported_largest_work_first_with_a_header_once():
     assert found["nests"][-1]["file"] == "include/lib/real.h"
 
 
+def test_the_facts_of_a_folder_load_together():
+    write({"facts.pl": cli("facts .").stdout})
+    goal = "aggregate_all(set(L), for_r(L, _, _), Loops), length(Loops, N), print(N)"
+    command = ["swipl", "--on-warning=status", "-g", goal, "-t", "halt", "facts.pl"]
+    assert subprocess.run(command, capture_output=True, check=True).stdout == b"7"
+
+
 def test_a_file_that_does_not_parse_stops_no_other():
     Path("src/bad.c").write_text('#include "absent.h"\n')
     text = cli("report .").stdout
     assert "src/bad.c: skipped: src/bad.c:1: 'absent.h' file not found" in text
     assert "files: 3, skipped: 1" in text
     assert "no file could be analysed" in cli("report src/bad.c", status=2).stderr
+    assert "no file could be" in cli("query src scan_r", status=2).stderr
 
 
 def crash_on_main(survey):

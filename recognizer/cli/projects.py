@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from recognizer.cli.presentation import failure_line
+from recognizer.errors import RecognizeError
 from recognizer.project.cache import Cache
 from recognizer.project.extent import Input, Project
 from recognizer.project.inputs import find_project
@@ -70,9 +71,12 @@ def tree_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_tree
 
 
-def tell_failures(failures: Sequence[Failure]) -> None:
+def tell_failures(failures: Sequence[Failure], inputs: Sequence[Input] = ()) -> None:
+    """It is an error if all the `inputs` are among them."""
     for each in failures:
         click.echo(failure_line(each), err=True)
+    if inputs and {each.path for each in inputs} <= {each.file for each in failures}:
+        raise RecognizeError("no file could be analysed")
 
 
 def _show_progress(done: int, total: int) -> None:

@@ -1,6 +1,7 @@
 """The commands that only read source: query, facts, report and explain."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -22,10 +23,10 @@ from recognizer.cli.shared import (
 from recognizer.errors import RecognizeError
 from recognizer.explain import explain as explanation
 from recognizer.profile.results import Profile
-from recognizer.project.jobs import query_project
+from recognizer.project.jobs import project_facts, query_project
 from recognizer.reasoner.engine import engine
 from recognizer.rewriting.output import check_options
-from recognizer.search import facts_listing
+from recognizer.search import all_clauses, facts_listing
 from recognizer.survey import survey_of
 from recognizer.verify.saved import results_for
 
@@ -43,7 +44,7 @@ def query(
     if tree.is_project(files):
         inputs = tree.inputs(files, compiler_flags())
         found, failures = query_project(inputs, engine().concept(goal), tree.workers)
-        tell_failures(failures)
+        tell_failures(failures, inputs)
     else:
         found = recognizer.query(files, goal, flags=compiler_flags())
     for skipped in found.skipped:
@@ -61,12 +62,17 @@ def query(
 
 
 @click.command()
-@click.argument("file", type=click.Path())
-@database_option
-def facts(file: str, database: str | None) -> None:
+@paths_argument
+@tree_options
+def facts(files: tuple[str, ...], tree: Tree) -> None:
     """Print the facts of each nest, for swipl to consult."""
-    listing, skipped = facts_listing(survey_of(file, flags_of(file, database)))
-    click.echo(listing, nl=False)
+    if len(files) == 1 and not Path(files[0]).is_dir():
+        clauses, skipped = all_clauses(survey_of(files[0], flags_of(files[0], tree.database)))
+    else:
+        inputs = tree.inputs(files, compiler_flags())
+        clauses, skipped, failures = project_facts(inputs, tree.workers)
+        tell_failures(failures, inputs)
+    click.echo(facts_listing(clauses, skipped), nl=False)
     for each in skipped:
         click.echo(each, err=True)
 

@@ -7,14 +7,16 @@ from typing import TypeVar
 
 from recognizer.files import shown
 from recognizer.ir.statements import Span
+from recognizer.limits import Skipped
 from recognizer.matches import Match, Matches
 from recognizer.options import Options, Rewritten, Verdict
 from recognizer.project.extent import SUPPORT, Input, Project
 from recognizer.project.shared_files import Negotiation, View, views_of
 from recognizer.project.workers import Failure, Workers
 from recognizer.reasoner.engine import engine
+from recognizer.reasoner.terms import Raw
 from recognizer.rewriting.output import Done, assemble, rewrite_file
-from recognizer.search import search
+from recognizer.search import all_clauses, search
 from recognizer.survey import Survey
 from recognizer.text import code_only
 
@@ -50,6 +52,14 @@ class _Query:
 
 
 @dataclass(frozen=True)
+class _Facts:
+    prefix: str
+
+    def __call__(self, survey: Survey) -> tuple[list[Raw], list[Skipped]]:
+        return all_clauses(survey, self.prefix)
+
+
+@dataclass(frozen=True)
 class Rewrite:
     """The job for one file. A subclass may give more than a `Done` holds."""
 
@@ -72,6 +82,16 @@ class _Read:
 
     def __call__(self, survey: Survey) -> tuple[dict[str, View], Done | None]:
         return views_of(survey), self.job(survey.focused(survey.path)) if self.job else None
+
+
+def project_facts(
+    inputs: Sequence[Input], workers: Workers
+) -> tuple[list[Raw], list[Skipped], list[Failure]]:
+    """Each build has atoms of its own."""
+    jobs = {each: _Facts(f"f{number}_") for number, each in enumerate(inputs, 1)}
+    found, failures = _by_file(workers.run_each(jobs))
+    every = [each for results in found.values() for each in results]
+    return [c for each, _ in every for c in each], [s for _, each in every for s in each], failures
 
 
 def query_project(
