@@ -8,7 +8,7 @@ from recognizer.errors import RecognizeError
 from recognizer.matches import Matches
 from recognizer.options import Options, Rewritten
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.output import check_options, rewrite_files
+from recognizer.rewriting.output import check_options, rewrite_files, support_paths
 from recognizer.search import all_clauses, facts_listing, search
 from recognizer.survey import Survey, survey_of
 
@@ -44,8 +44,7 @@ def rewrite(
     surveys = _surveys(files, flags)
     beside = Path(output or surveys[0].path)
     stem = f"{beside.stem}." if len(surveys) == 1 else "recognize_"
-    support, kernels = (str(beside.with_name(stem + end)) for end in ("support.c", "kernels.cu"))
-    return rewrite_files(surveys, options, support, kernels)
+    return rewrite_files(surveys, options, *support_paths(beside, stem))
 
 
 def _surveys(files: File | Iterable[File], flags: Sequence[str]) -> list[Survey]:

@@ -97,8 +97,10 @@ class Project:
 
     @cached_property
     def _includes(self) -> IncludeGuesser:
+        if self.guesser:
+            return self.guesser
         flags = [flag for each in (*self.inputs, *self.others) for flag in each.flags]
-        return self.guesser or IncludeGuesser(files_in(self.home), flags)
+        return IncludeGuesser(files_in(self.home), flags)
 
     def support_folder(self) -> Path:
         """Beside an earlier support file, since two would clash when linked."""

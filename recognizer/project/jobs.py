@@ -15,10 +15,10 @@ from recognizer.project.shared_files import Negotiation, View, views_of
 from recognizer.project.workers import Failure, Workers
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.terms import Raw
+from recognizer.rewriting.agreement import code_in
 from recognizer.rewriting.output import Done, assemble, rewrite_file
 from recognizer.search import all_clauses, search
 from recognizer.survey import Survey
-from recognizer.text import code_only
 
 _R = TypeVar("_R")
 
@@ -128,7 +128,7 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     files = {path: [done for _, done in found if done] for path, found in builds.items()}
     included = {file for each, seen in views.items() for file in seen if file != each.path}
     shared = {file for file in included if project.is_near(file)} - {f.file for f in failures}
-    shared |= {path for path, all in files.items() if len(set(map(_code, all))) > 1}
+    shared |= {path for path, all in files.items() if _differ(all)}
     settled = {path: all[0] for path, all in files.items()}
     changed = (path for path, done in settled.items() if done.text != done.original)
     unchecked = project.unchecked(views)
@@ -158,9 +158,9 @@ def _read(
     return read, defined
 
 
-def _code(done: Done) -> object:
-    """A comment names one build's routine, where the code may serve several."""
-    return tuple(code_only(done.text).split()), done.units, done.kernels
+def _differ(builds: Sequence[Done]) -> bool:
+    first, *others = builds
+    return any(code_in(each) != code_in(first) for each in others)
 
 
 def _by_file(results: Mapping[Input, _R | Failure]) -> tuple[dict[str, list[_R]], list[Failure]]:

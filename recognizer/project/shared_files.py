@@ -11,7 +11,7 @@ from recognizer.ir.statements import Span
 from recognizer.options import Options, Verdict
 from recognizer.project.extent import Input, Project
 from recognizer.project.workers import Failure, Workers
-from recognizer.reasons import Refused
+from recognizer.reasons import REMEDIES
 from recognizer.rewriting import agreement
 from recognizer.rewriting.agreement import Proposal
 from recognizer.rewriting.output import Done
@@ -207,7 +207,7 @@ class Negotiation:
                 routines=(),
                 code=code,
                 detail=detail,
-                remedy=Refused(code, detail).remedy,
+                remedy=REMEDIES[code],
                 notes=(),
                 worthwhile=False,
             )

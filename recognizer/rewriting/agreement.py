@@ -9,7 +9,7 @@ from recognizer.ir.statements import Repeat, statements
 from recognizer.options import Options, Verdict
 from recognizer.reasons import Refused
 from recognizer.rewriting.choose import Choice, Chooser
-from recognizer.rewriting.output import errors_with
+from recognizer.rewriting.output import Done, errors_with
 from recognizer.rewriting.sites import Editor
 from recognizer.rewriting.splicing import spliced
 from recognizer.survey import Survey
@@ -57,7 +57,7 @@ def disputed(survey: Survey, edits: Sequence[Edit], options: Options) -> list[Ed
 
 
 def _agrees(survey: Survey, edit: Edit, own: Edit | None) -> bool:
-    if own and _code(own) == _code(edit):
+    if own and code_in(own) == code_in(edit):
         return True
     readings = [instance for instance, loop in _loops(survey) if loop.span.start == edit.loop_start]
     if not readings:
@@ -69,9 +69,9 @@ def _agrees(survey: Survey, edit: Edit, own: Edit | None) -> bool:
     return bool(theirs) and same and None not in readings and len(set(readings)) == len(readings)
 
 
-def _code(edit: Edit) -> object:
-    """A comment names one build's routine, where the code may serve several."""
-    return code_only(edit.text).split(), edit.units, edit.kernels
+def code_in(result: Edit | Done) -> object:
+    """What builds must agree on. A comment names one build's routine, so it does not count."""
+    return code_only(result.text).split(), result.units, result.kernels
 
 
 def _loops(survey: Survey) -> Iterator[tuple[str | None, Repeat]]:

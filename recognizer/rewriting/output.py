@@ -94,6 +94,11 @@ def edit_file(
     return replace(done, defines=survey.program.names().functions, calls=calls), writer.edits
 
 
+def support_paths(beside: Path, stem: str) -> tuple[str, str]:
+    """The usual places of the support file and of the kernels' file."""
+    return str(beside.with_name(f"{stem}support.c")), str(beside.with_name(f"{stem}kernels.cu"))
+
+
 def assemble(
     done: Mapping[str, Done], options: Options, default_support: str, device_path: str
 ) -> Rewritten:

@@ -11,7 +11,7 @@ from pathlib import Path
 from recognizer.frontend import is_header
 from recognizer.options import Options, Rewritten, Verdict
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.output import assemble, check_options, rewrite_file
+from recognizer.rewriting.output import assemble, check_options, rewrite_file, support_paths
 from recognizer.survey import Survey, survey_of
 from recognizer.targets import load_target
 from recognizer.toolchain import build_command, build_flags
@@ -46,7 +46,7 @@ def answer(question: Question, confining: tuple[str, ...]) -> Answer:
     check_options(options)
     survey = survey_of(question.file, (*question.flags, *confining))
     done = rewrite_file(survey, options, survey.program.names().functions, shared=False)
-    beside = (str(path.with_name(f"{path.stem}.{end}")) for end in ("support.c", "kernels.cu"))
+    beside = support_paths(path, f"{path.stem}.")
     result = assemble({survey.path: done}, options, *beside)
     added = dict(each for each in (result.support, result.kernels) if each)
     comparison = compare(done.original, done.text, survey.path)
