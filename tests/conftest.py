@@ -8,6 +8,7 @@ from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
 from tests import standin
 from tests.programs import CASES, rewrite_to
+from tests.trees import write
 
 
 @pytest.fixture(scope="session")
@@ -31,16 +32,20 @@ def own_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture
 def source(tmp_path):
     """Writes a source file."""
 
-    def write(text, name="input.c"):
-        path = tmp_path / name
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return path
+    def written(text, name="input.c"):
+        write({name: text}, tmp_path)
+        return tmp_path / name
 
-    return write
+    return written
 
 
 @pytest.fixture

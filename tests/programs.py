@@ -1,11 +1,13 @@
-"""Building an original and its rewrite, running both, and comparing what they print."""
-
-from pathlib import Path
+"""The programs in cases/, and what builds and runs one beside its rewrite."""
 
 from recognizer.authoring.agreement import assert_same
 from recognizer.authoring.programs import Run, build, rewrite_to, run
 from recognizer.resources import CASES
 
-__all__ = ["CASES", "ROOT", "Run", "assert_same", "build", "rewrite_to", "run"]
+__all__ = ["CASES", "EVERY_CASE", "Run", "assert_same", "build", "case_name", "rewrite_to", "run"]
 
-ROOT = Path(__file__).resolve().parent.parent
+EVERY_CASE = sorted(path for path in CASES.glob("*/*") if path.suffix in (".c", ".cpp"))
+
+
+def case_name(path):
+    return f"{path.parent.name}/{path.name}"

@@ -1,55 +1,23 @@
 """The commands for rule authors, the tutorial, and the generated reference."""
 
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from recognizer.authoring import reference
 from recognizer.authoring.agreement import assert_same
 from recognizer.authoring.programs import Failed
-from recognizer.cli.commands import recognize
 from recognizer.reasoner.engine import engine
-from tests.programs import ROOT
+from tests.commands import invoke, shell
+from tests.trees import ROOT, edited, write
 
 TUTORIAL = (ROOT / "docs" / "rules.md").read_text().split("\n## ")[1]
 FILES = dict(re.findall(r"(?s)[Ii]n\s`([\w/.]+)`:\n\n```\w+\n(.*?)```", TUTORIAL))
 
 
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def run(command, status=0):
-    result = CliRunner().invoke(recognize, command.split(), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
-
-
-def write(name, text):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(text)
-
-
 def edit(name, old, new):
-    assert old in Path(name).read_text()
-    write(name, Path(name).read_text().replace(old, new))
-
-
-def shell(command):
-    script = f'recognize() {{ "$0" -m recognizer "$@"; }}; {command}'
-    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
-    done = subprocess.run(
-        ["sh", "-c", script, sys.executable], env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "Warning" not in done.stderr
-    return done.stdout
+    write({name: edited(name, old, new)})
 
 
 def test_the_tutorial():
@@ -57,28 +25,29 @@ def test_the_tutorial():
     assert len(blocks) == len(FILES) + 3 == 8
     for name, language, text in blocks:
         if language != "console":
-            write(name, text)
+            write({name: text})
         for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", text):
             pattern = ".*".join(map(re.escape, shown.split("...\n")))
-            assert re.fullmatch(pattern, output := shell(command), re.S), output
+            done = shell(command)
+            assert re.fullmatch(pattern, done.stdout, re.S), done.stdout
+            assert "Warning" not in done.stderr
 
 
 def test_a_routine_does_not_lose_a_temporary():
-    for name, text in FILES.items():
-        write(name, text)
+    write(FILES)
     loop = "for (int i = 0; i < n; i++) { t = x[i]; x[i] = y[i]; y[i] = t; }"
-    write("a.c", f"double f(int n, double *x, double *y) {{ double t = 0; {loop} return t; }}")
-    assert "[final-values]: the routine would not set t" in run("transform a.c")
+    write({"a.c": f"double f(int n, double *x, double *y) {{ double t = 0; {loop} return t; }}"})
+    assert "[final-values]: the routine would not set t" in invoke("transform a.c").output
     edit("a.c", "return t", "return 0")
-    assert "cublasDswap(" in run("transform a.c --target cublas")
+    assert "cublasDswap(" in invoke("transform a.c --target cublas").output
 
 
 def test_new_concepts_pass_as_written():
-    assert len(re.findall(r"(?m)^(rules|repository)/", run("rules new first"))) == 5
-    run("rules new second")
-    assert "4 passed, 0 failed" in run("rules test --rules rules --repository repository")
+    assert len(re.findall(r"(?m)^(rules|repository)/", invoke("rules new first").output)) == 5
+    invoke("rules new second")
+    assert "4 passed, 0 failed" in invoke("rules test --rules rules --repository repository").output
     assert re.search(
-        r"second +second_r +A multiple.*\[cblas\] \(rules/second.pl\)", run("rules list")
+        r"second +second_r +A multiple.*\[cblas\] \(rules/second.pl\)", invoke("rules list").output
     )
 
 
@@ -94,9 +63,9 @@ def test_new_concepts_pass_as_written():
     ],
 )
 def test_new_overwrites_nothing(name, said):
-    run("rules new mine")
+    invoke("rules new mine")
     before = sorted(Path().rglob("*"))
-    assert said in run(f"rules new {name}", 2)
+    assert said in invoke(f"rules new {name}", 2).output
     assert sorted(Path().rglob("*")) == before
 
 
@@ -135,23 +104,23 @@ def test_new_overwrites_nothing(name, said):
     ],
 )
 def test_a_failing_case_says_why(file, old, new, said):
-    run("rules new mine")
+    invoke("rules new mine")
     edit(file, old, new)
     limit = 0.5 if "while" in new else 100
-    assert said in run(f"rules test --time-limit {limit}", 1)
+    assert said in invoke(f"rules test --time-limit {limit}", 1).output
 
 
 def test_a_helper_must_be_exported():
-    run("rules new mine")
+    invoke("rules new mine")
     edit("rules/mine.pl", "Loop, Store).\n", "Loop, Store).\nhelps(_).\n")
     edit("repository/plans/mine.pl", "selectchk(", "helps(X), selectchk(")
-    assert "helps/1; list it in the first line of the module mine" in run("rules list", 2)
+    assert "helps/1; list it in the first line of the module mine" in invoke("rules list", 2).output
 
 
 def test_no_cases_are_an_error():
-    assert "there are no cases" in run("rules test", 2)
-    write("a.c", "int main(void) { return 0; }")
-    assert "it has no `// goal:`" in run("rules test a.c", 2)
+    assert "there are no cases" in invoke("rules test", 2).output
+    write({"a.c": "int main(void) { return 0; }"})
+    assert "it has no `// goal:`" in invoke("rules test a.c", 2).output
 
 
 def test_any_output_is_compared_up_to_rounding():
@@ -162,11 +131,11 @@ def test_any_output_is_compared_up_to_rounding():
 
 
 def test_show():
-    concept = run("rules show matrix_vector_r")
+    concept = invoke("rules show matrix_vector_r").output
     for part in ("y[i] += a[i][j] * x[j];", "one row of A dotted with X", "cblas (gemv, gemv_by"):
         assert part in concept
-    assert "Statement stores Value in Target" in run("rules show assign_r")
-    assert "did you mean 'invariant'" in run("rules show invarient", 2)
+    assert "Statement stores Value in Target" in invoke("rules show assign_r").output
+    assert "did you mean 'invariant'" in invoke("rules show invarient", 2).output
 
 
 def test_the_reference_is_current_and_complete():

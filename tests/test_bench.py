@@ -16,6 +16,7 @@ from bench.programs import BenchError
 from bench.sweep import Point, print_worst
 from bench.table import Times, margins, means
 from bench.timing import confirmed, measure
+from tests.trees import edited
 
 KERNELS = {kernel.name: kernel for kernel in kernels()}
 
@@ -31,11 +32,9 @@ def library(source, output, *flags):
     return output
 
 
-def edited(name, old, new, folder):
+def spoiled(name, old, new, folder):
     source = folder / f"{name}.c"
-    text = KERNELS[name].source.read_text()
-    assert old in text
-    source.write_text(text.replace(old, new))
+    source.write_text(edited(KERNELS[name].source, old, new))
     return library(source, folder / "edited.so")
 
 
@@ -53,7 +52,7 @@ def test_the_direct_version_computes_the_same(name, driver, tmp_path):
 
 def test_only_polly_may_be_wrong(driver, tmp_path):
     original = library(KERNELS["trsm"].source, tmp_path / "original.so")
-    wrong = edited("trsm", "-=", "+=", tmp_path)
+    wrong = spoiled("trsm", "-=", "+=", tmp_path)
     assert set(briefly(driver, 5, original=original, polly=wrong)) == {"original"}
     with pytest.raises(BenchError, match="wrong result from the rewritten build"):
         briefly(driver, 5, original=original, rewritten=wrong)

@@ -6,9 +6,8 @@ import pytest
 
 import recognizer
 from recognizer.authoring.cases import Builder, Case, check_goals, check_rewrite
-from tests.programs import CASES
+from tests.programs import CASES, EVERY_CASE, case_name
 
-ALL = sorted(path for path in CASES.glob("*/*") if path.suffix in (".c", ".cpp"))
 PATH_TAKEN = {
     "cblas": r"cblas_|[sd]potrf",
     "cublas": "cu",
@@ -22,17 +21,9 @@ def targets_of(path):
     return ["openmp", "cuda", "opencl"] if path.parent.name == "loops" else ["cblas", "cublas"]
 
 
-def flags_of(path):
-    return Case(path).flags
-
-
-def name(path):
-    return f"{path.parent.name}/{path.name}"
-
-
 @pytest.mark.parametrize(
     ("path", "target"),
-    [pytest.param(p, t, id=f"{name(p)}-{t}") for p in ALL for t in targets_of(p)],
+    [pytest.param(p, t, id=f"{case_name(p)}-{t}") for p in EVERY_CASE for t in targets_of(p)],
 )
 def test_rewrite(path, target, tmp_path, support, libraries):
     builder = Builder(tmp_path, libraries[target], support, sanitize=target != "cublas")
@@ -44,14 +35,16 @@ def test_rewrite(path, target, tmp_path, support, libraries):
         assert all(each.startswith("refused") for each in Case(path).expected(target).values())
 
 
-@pytest.mark.parametrize("path", [p for p in ALL if Case(p).announced("(?:goal|not)")], ids=name)
+@pytest.mark.parametrize(
+    "path", [p for p in EVERY_CASE if Case(p).announced("(?:goal|not)")], ids=case_name
+)
 def test_query(path):
     check_goals(Case(path))
 
 
-@pytest.mark.parametrize("path", ALL[::5], ids=name)
+@pytest.mark.parametrize("path", EVERY_CASE[::5], ids=case_name)
 def test_a_second_run_changes_nothing(path, tmp_path):
-    flags = [f"-I{CASES}", *flags_of(path)]
+    flags = [f"-I{CASES}", *Case(path).flags]
     once = tmp_path / path.name
     once.write_bytes(recognizer.rewrite(path, flags=flags).files[str(path)])
     assert recognizer.rewrite(once, flags=flags).files[str(once)] == once.read_bytes()

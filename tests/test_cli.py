@@ -1,16 +1,11 @@
 """The commands as a user runs them, with good input and bad."""
 
 import json
-import os
-import shlex
-import subprocess
-import sys
 
 import pytest
-from click.testing import CliRunner
 
 import recognizer
-from recognizer.cli.commands import recognize
+from tests.commands import cli, invoke, shell
 
 PRODUCT = """\
 void multiply(int n, const double *a, const double *b, double *c) {
@@ -23,21 +18,12 @@ MAIN = "double a[400], b[400], c[400];\nint main(void) { multiply(20, a, b, c); 
 
 
 @pytest.fixture(autouse=True)
-def in_folder(tmp_path, monkeypatch, source):
-    monkeypatch.chdir(tmp_path)
+def product(source):
     source(PRODUCT, "a.c")
 
 
-def cli(line):
-    return CliRunner().invoke(recognize, shlex.split(line), catch_exceptions=False)
-
-
-def shell(line):
-    return subprocess.run(line, shell=True, capture_output=True, text=True, check=True).stdout
-
-
 def test_query_prints_the_concept_tree():
-    result = cli("query a.c matrix_matrix_r")
+    result = invoke("query a.c matrix_matrix_r")
     outline = [line.split(" (")[0] for line in result.stdout.splitlines() if " (line" in line]
     assert [name for name in outline if not name.startswith("   ")] == [
         "matrix_matrix_product",
@@ -50,7 +36,7 @@ def test_query_prints_the_concept_tree():
 
 
 def test_query_as_json_reports_a_set_of_statements_once():
-    answer = json.loads(cli("query a.c matrix_vector_product --format json").stdout)
+    answer = json.loads(invoke("query a.c matrix_vector_product --format json").stdout)
     (match,) = answer["matches"]
     assert (answer["version"], match["file"], match["function"]) == (1, "a.c", "multiply")
     assert [child["concept"] for child in match["children"]] == ["scan", "dot_product", "scan"]
@@ -59,8 +45,8 @@ def test_query_as_json_reports_a_set_of_statements_once():
 
 def test_prolog_output_and_facts_load_in_plain_swipl(source):
     source(PRODUCT.replace("multiply", "größe"), "it's.c")
-    source(cli('query "it\'s.c" dot_product_r --format prolog').stdout, "tree.pl")
-    source(cli('facts "it\'s.c"').stdout, "facts.pl")
+    source(invoke('query "it\'s.c" dot_product_r --format prolog').stdout, "tree.pl")
+    source(invoke('facts "it\'s.c"').stdout, "facts.pl")
     goal = "dot_product(_, [_,_,_]), aggregate_all(count, for_r(_,_,_), 3), data_dep(true,_,_,_,L), for_r(L,k,_)"
     shell(
         f"swipl --on-error=status --on-warning=status -g 'consult([tree, facts]), {goal}' -t halt"
@@ -73,62 +59,62 @@ def test_a_counter_that_starts_as_the_size_is_told_apart_from_it(source):
 
 
 def test_a_query_without_a_match_exits_1():
-    result = cli("query a.c max_search_r")
-    assert (result.exit_code, result.stdout) == (1, "")
+    assert invoke("query a.c max_search_r", 1).stdout == ""
 
 
 @pytest.mark.parametrize("target", ["cblas", "cublas"])
 @pytest.mark.parametrize("support", ["", "--support 'the support.c'"])
 def test_the_printed_command_builds_the_result(source, target, support):
     source(PRODUCT + MAIN, "a.c")
-    result = cli(f"transform a.c --target {target} -o 'new one.c' {support}")
+    result = invoke(f"transform a.c --target {target} -o 'new one.c' {support}")
     nest, command = result.stderr.splitlines()
     assert nest.startswith(f"a.c:2: matrix_matrix_product -> {target}")
     assert "c overlaps a or b" in nest and "--assume no-alias" in nest
     shell(command.removeprefix("build with: "))
-    log = shell("RECOGNIZE_LOG=1 RECOGNIZE_MIN_WORK=0 './new one' 2>&1")
+    log = shell("RECOGNIZE_LOG=1 RECOGNIZE_MIN_WORK=0 './new one'").stderr
     assert "dgemm 20x20x20 -> c" in log
 
 
 def test_flags_build_the_output(source):
     source(PRODUCT + MAIN, "a.c")
-    cli("transform a.c -o new.c")
-    assert "cblas_dgemm" in shell(f"cc new.c -o new {cli('flags').stdout.strip()} && nm new")
+    invoke("transform a.c -o new.c")
+    flags = invoke("flags").stdout.strip()
+    assert "cblas_dgemm" in shell(f"cc new.c -o new {flags} && nm new").stdout
 
 
 def test_nothing_to_rewrite_gives_the_file_unchanged(source):
     path = source("void f(int n, int *x) { while (n--) x[n] = n; }")
-    result = cli("transform input.c")
-    assert (result.exit_code, result.stdout_bytes) == (0, path.read_bytes())
+    result = invoke("transform input.c")
+    assert result.stdout_bytes == path.read_bytes()
     assert "input.c:1: left alone [no-match]" in result.stderr
 
 
 def test_a_diff_applies(source, tmp_path):
     source(PRODUCT.replace("multiply", "other").rstrip(), "b c.c")
-    source(cli("transform a.c 'b c.c' --diff").stdout, "patch")
+    source(invoke("transform a.c 'b c.c' --diff").stdout, "patch")
     assert (tmp_path / "a.c").read_text() == PRODUCT
     source(f"void multiply();\n{MAIN}", "main.c")
-    shell(f"git apply patch && cc main.c a.c 'b c.c' recognize_support.c {cli('flags').stdout}")
+    shell(f"git apply patch && cc main.c a.c 'b c.c' recognize_support.c {invoke('flags').stdout}")
 
 
 def test_in_place_keeps_the_mode_and_adds_to_the_support_file(source, tmp_path):
     (tmp_path / "a.c").chmod(0o640)
     source(PRODUCT.replace("multiply", "other").replace("double", "float"), "b.c")
-    cli("transform a.c --in-place --support s.c")
-    cli("transform b.c --in-place --support s.c")
+    invoke("transform a.c --in-place --support s.c")
+    invoke("transform b.c --in-place --support s.c")
     assert (tmp_path / "a.c").stat().st_mode & 0o777 == 0o640
-    symbols = shell("cc -c s.c && nm s.o")
+    symbols = shell("cc -c s.c && nm s.o").stdout
     assert "T recognize_dgemm" in symbols and "T recognize_sgemm" in symbols
 
 
 def test_saved_matches_give_the_same_result_until_the_source_changes(source):
-    source(cli("query a.c matrix_matrix_r --format json").stdout, "gemm.json")
-    source(cli("query a.c matrix_vector_r --format json").stdout, "gemv.json")
-    assert cli("transform a.c --matches gemm.json").stdout == cli("transform a.c").stdout
-    assert "matrix_vector_product -> " in cli("transform a.c --matches gemv.json").stderr
+    source(invoke("query a.c matrix_matrix_r --format json").stdout, "gemm.json")
+    source(invoke("query a.c matrix_vector_r --format json").stdout, "gemv.json")
+    assert invoke("transform a.c --matches gemm.json").stdout == invoke("transform a.c").stdout
+    assert "matrix_vector_product -> " in invoke("transform a.c --matches gemv.json").stderr
     source(PRODUCT.replace("+=", "-="), "a.c")
-    stale = cli("transform a.c --matches gemm.json")
-    assert (stale.exit_code, stale.stdout) == (2, "")
+    stale = invoke("transform a.c --matches gemm.json", 2)
+    assert stale.stdout == ""
     assert "run `recognize query` again" in stale.stderr
 
 
@@ -159,26 +145,20 @@ def test_bad_input_gets_one_message_and_no_output(source, tmp_path, contents, li
         source(contents)
     before = sorted(tmp_path.iterdir())
     command, separator, flags = line.partition(" -- ")
-    result = cli(command + " -o out.c" * command.startswith("transform") + separator + flags)
-    assert (result.exit_code, result.stdout) == (2, "")
+    result = invoke(command + " -o out.c" * command.startswith("transform") + separator + flags, 2)
+    assert result.stdout == ""
     assert len(result.stderr.splitlines()) == 1 and message in result.stderr
     assert sorted(tmp_path.iterdir()) == before
 
 
 def test_a_missing_prolog_is_explained():
-    def without_prolog(*arguments):
-        hidden = {**os.environ, "PATH": "", "LIBSWIPL_PATH": "/gone.so", "SWI_HOME_DIR": "/gone"}
-        command = [sys.executable, "-m", "recognizer", *arguments]
-        return subprocess.run(command, capture_output=True, text=True, env=hidden)
-
-    result = without_prolog("query", "a.c", "scan_r")
-    assert result.returncode == 2 and len(result.stderr.splitlines()) == 1
+    hidden = {"PATH": "", "LIBSWIPL_PATH": "/gone.so", "SWI_HOME_DIR": "/gone"}
+    result = cli("query a.c scan_r", 2, env=hidden)
+    assert len(result.stderr.splitlines()) == 1
     assert "apt install swi-prolog-nox" in result.stderr
-    doctor = without_prolog("doctor")
-    assert doctor.returncode == 1 and "missing  SWI-Prolog" in doctor.stdout
+    assert "missing  SWI-Prolog" in cli("doctor", 1, env=hidden).stdout
 
 
 def test_doctor_lists_what_is_installed():
-    result = cli("doctor")
-    assert result.exit_code == 0
+    result = invoke("doctor")
     assert all(f"ok       {name}" in result.stdout for name in ("SWI-Prolog", "CBLAS"))

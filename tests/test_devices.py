@@ -6,10 +6,11 @@ import subprocess
 import pytest
 
 import recognizer
+from recognizer.authoring.cases import Case
 from recognizer.targets import load_target
 from tests import standin
-from tests.programs import CASES, assert_same, build, rewrite_to, run
-from tests.test_cases import ALL, flags_of, name
+from tests.programs import CASES, EVERY_CASE, assert_same, build, case_name, rewrite_to, run
+from tests.trees import edited
 
 PRODUCT = """for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {{
     {0}[i * n + j] = 0;
@@ -51,14 +52,14 @@ int main(void) { double *w = doubles(100); for (int i = 0; i < 5; i++) weigh(100
 def moved(source, tmp_path, support, libraries):
     """Rewrites a program and checks its results. Gives the stand-in's counters."""
 
-    def count(text, target, **environment):
+    def count(text, target, failing=False):
         path, report = source(text), tmp_path / "report"
         _, sources = rewrite_to(tmp_path, path, target=target)
         expected = run(build([path, support], tmp_path / "old", sanitize=False))
         program = build([*sources, support], tmp_path / "new", (), libraries["cuda"], False)
         assert_same(expected.output, run(program, STANDIN_REPORT=str(report)).output)
         counters = standin.read_report(report)
-        for call in range(1, counters["calls"] + 1) if environment.get("failing") else ():
+        for call in range(1, counters["calls"] + 1) if failing else ():
             assert_same(expected.output, run(program, STANDIN_FAIL=str(call)).output)
         return counters
 
@@ -103,6 +104,19 @@ def test_the_bytes_of_a_stencil_do_not_grow_with_its_steps(moved):
 def test_the_host_sees_and_changes_the_data_between_steps(moved, between):
     counters = moved(STENCIL.replace("BETWEEN", between).replace("STEPS", "9"), "cuda")
     assert counters["cudaLaunchKernel"] >= 6
+
+
+def test_failing_each_cuda_call_changes_nothing_and_leaks_nothing(both, tmp_path):
+    _, healthy = both(CASES / "plain" / "several_products.c", target="cublas", sanitize=False)
+    report = tmp_path / "report"
+    run(tmp_path / "new", STANDIN_REPORT=str(report))
+    calls = standin.read_report(report)["calls"]
+    assert calls > 20
+    for failing in range(1, calls + 1):
+        ran = run(tmp_path / "new", STANDIN_REPORT=str(report), STANDIN_FAIL=str(failing))
+        assert_same(healthy.output, ran.output)
+        counts = standin.read_report(report)
+        assert (counts["live_allocations"], counts["live_handles"]) == (0, 0), failing
 
 
 def test_a_resident_input_is_uploaded_once(moved):
@@ -169,12 +183,10 @@ def test_a_second_run_changes_nothing(target, tmp_path):
 
 
 def test_a_later_run_adds_its_kernels_to_the_earlier_ones(source, tmp_path, support, libraries):
-    path = source((WEIGH % "no-alias").replace("int main", "ADDED\nint main"))
+    path = source((WEIGH % "no-alias").replace("int main", "/* later */\nint main"))
     added = "void twice(int n, double *x) { for (int i = 0; i < n; i++) x[i] = sin(x[i]); }"
     for replacement in ("/* later */", added):
-        path.write_text(
-            path.read_text().replace("ADDED", "/* later */").replace("/* later */", replacement)
-        )
+        path.write_text(edited(path, "/* later */", replacement))
         result = recognizer.rewrite(path, recognizer.Options(target="cuda"), flags=[f"-I{CASES}"])
         path.write_bytes(result.files[str(path)])
         kernels = tmp_path / "input.kernels.cu"
@@ -184,9 +196,9 @@ def test_a_later_run_adds_its_kernels_to_the_earlier_ones(source, tmp_path, supp
     assert run(program).library_calls == ["cudaLaunchKernel"] * 5
 
 
-@pytest.mark.parametrize("path", [p for p in ALL if p.parent.name == "loops"], ids=name)
+@pytest.mark.parametrize("path", [p for p in EVERY_CASE if p.parent.name == "loops"], ids=case_name)
 def test_nvcc_builds_the_kernels_without_warnings(path, tmp_path):
-    result, _ = rewrite_to(tmp_path, path, flags_of(path), target="cuda")
+    result, _ = rewrite_to(tmp_path, path, Case(path).flags, target="cuda")
     _, *flags = load_target("cuda").kernel_compiler
     command = [standin.nvcc(), *flags, "-c", result.kernels[0], "-o", tmp_path / "kernels.o"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -196,4 +208,4 @@ def test_nvcc_builds_the_kernels_without_warnings(path, tmp_path):
 @pytest.mark.parametrize("target", ["openmp", "opencl"])
 def test_the_output_builds_as_strictly_as_the_original(both, target):
     path = CASES / "plain" / "strict_c89.c"
-    assert both(path, flags_of(path), target=target)[1].library_calls
+    assert both(path, Case(path).flags, target=target)[1].library_calls

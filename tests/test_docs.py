@@ -2,15 +2,14 @@
 
 import json
 import re
-import subprocess
 import textwrap
 from pathlib import Path
 
 import pytest
 
 import recognizer
-from tests.programs import ROOT
-from tests.trees import COMMAND, cli, environment, write
+from tests.commands import cli, shell
+from tests.trees import ROOT, write
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 PROGRAM = """#include <stdio.h>
@@ -30,11 +29,6 @@ BUILDS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page].read_text(), re.M | re.S)
 
@@ -46,8 +40,7 @@ def commands(page):
 
 def configured_project():
     write(BUILDS | {"src/solver.c": PROGRAM})
-    command = ["cmake", "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=1"]
-    subprocess.run(command, check=True, capture_output=True)
+    shell("cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=1")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
@@ -55,10 +48,7 @@ def test_commands(page):
     configured_project()
     for line in commands(page):
         write(dict.fromkeys(re.findall(r"(?<!-o) (\w+\.c)\b", line), PROGRAM))
-        command = f"{' '.join(COMMAND)} {line}"
-        done = subprocess.run(command, shell=True, env=environment(), capture_output=True)
-        assert done.returncode == 0, (line, done.stderr)
-    assert commands(page)
+        shell(f"recognize {line}")
 
 
 def test_the_readme_shows_what_is_written():

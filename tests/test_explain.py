@@ -3,13 +3,12 @@
 import re
 
 import pytest
-from click.testing import CliRunner
 
-from recognizer.cli.commands import recognize
 from recognizer.explain import Note, explain
 from recognizer.options import Options
 from recognizer.reasoner.engine import engine
 from recognizer.survey import survey_of
+from tests.commands import invoke
 
 SOURCE = """\
 void f(int n, double *a, double *b, double *c) {
@@ -52,8 +51,7 @@ void g(int n, double *a, double *b, int *at, double *sum) {
     ],
 )
 def test_what_it_says(source, arguments, status, said):
-    result = CliRunner().invoke(recognize, f"explain {source(SOURCE)}:{arguments}".split())
-    assert result.exit_code == status
+    result = invoke(f"explain {source(SOURCE)}:{arguments}", status)
     assert [each for each in said if each not in result.output] == [], result.output
 
 

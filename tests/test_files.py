@@ -1,7 +1,5 @@
 """Files as people save and name them, and writing that loses nothing."""
 
-import os
-import pty
 import resource
 import shlex
 import signal
@@ -11,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.trees import COMMAND, cli, environment, report, write
+from tests.commands import cli, environment, report, shell
+from tests.trees import write
 
 PROGRAM = """#include <stdio.h>
 int main(void) {
@@ -23,11 +22,6 @@ int main(void) {
 PLAIN = "double f(int n, double *x) {\n\tdouble s = 0;\n\tfor (int i = 0; i < n; i++) /* é */\n\
 \t\ts += x[i] * x[i];\n\treturn s;\n}"
 NAMES = ["a b/é.c", "q\"u'o\\te\t.c", "$(touch x); `y` #*/{{z}}.c", "-o/-x.c"]
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def contents():
@@ -53,14 +47,10 @@ def test_patches_apply_whatever_the_names_and_the_encodings():
 def test_names_and_text_stay_data(name):
     write({name: PROGRAM})
     output = shlex.quote(f"./{name.removesuffix('.c')} new.c")
-    told = cli(f"transform {shlex.quote(f'./{name}')} -o {output}", text=False).stderr
-    command = told.partition(b"build with: ")[2].strip()
-    program = shlex.quote(f"./{Path(name).stem} new").encode(errors="surrogateescape")
-    settings = os.environ | {"RECOGNIZE_MIN_WORK": "0", "RECOGNIZE_LOG": "1"}
-    done = subprocess.run(
-        command + b" && " + program, shell=True, env=settings, capture_output=True
-    )
-    assert (done.stdout, done.stderr.split()[-1]) == (b"210\n", b"cblas_ddot")
+    told = cli(f"transform {shlex.quote(f'./{name}')} -o {output}").stderr
+    shell(told.partition("build with: ")[2])
+    done = shell(shlex.quote(f"./{Path(name).stem} new"), RECOGNIZE_MIN_WORK="0", RECOGNIZE_LOG="1")
+    assert (done.stdout, done.stderr.split()[-1]) == ("210\n", "cblas_ddot")
     assert len(contents()) == 3
 
 
@@ -126,42 +116,3 @@ def test_a_kill_leaves_each_file_whole_and_an_interrupt_waits(stop, second):
     done = subprocess.run([sys.executable, "-c", STOPPED_WRITE, f"{stop:d}"], env=environment())
     assert done.returncode == -stop
     assert [Path(name).read_text() for name in ("a.c", "b.c")] == ["new", second]
-
-
-def on_a_terminal(line, until=None, **settings):
-    """What the command shows, and its status. Ctrl-C is sent once it has shown `until`."""
-    ours, theirs = pty.openpty()
-    command, shown = [*COMMAND, *line.split()], b""
-    streams = dict.fromkeys(("stdout", "stderr"), theirs)
-    process = subprocess.Popen(command, env=environment() | settings, process_group=0, **streams)
-    os.close(theirs)
-    with os.fdopen(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):
-        while shown := shown + terminal.read(4096):  # until no process has it open
-            if until and until in shown:
-                until = os.killpg(process.pid, signal.SIGINT)
-    return shown, process.wait()
-
-
-def test_a_terminal_gets_a_bar_and_colour_unless_that_is_off():
-    write({"a.c": PLAIN, "b.c": PLAIN})
-    shown, _ = on_a_terminal("report . --no-cache", NO_COLOR="")
-    assert b"] 1/2" in shown and b"\x1b[32m" in shown
-    assert b"\x1b[32m" not in on_a_terminal("report .", NO_COLOR="1")[0]
-
-
-def test_ctrl_c_stops_every_worker_quietly():
-    write({"a.c": PLAIN, "b.c": '#include "never.h"\n'})
-    os.mkfifo("never.h")
-    shown, status = on_a_terminal("transform . --in-place -j2 --no-cache", until=b"] 1/2")
-    assert status == 130 and b"Traceback" not in shown and Path("a.c").read_text() == PLAIN
-
-
-@pytest.mark.parametrize(
-    ("words", "expected"),
-    [("tra", "transform"), ("report --target cub", "cublas"), ("query a.c dot_", "dot_product_r")],
-)
-def test_completion(words, expected):
-    asking = {"_RECOGNIZE_COMPLETE": "bash_complete", "COMP_WORDS": f"recognize {words}"}
-    settings = environment() | asking | {"COMP_CWORD": str(len(words.split()))}
-    done = subprocess.run(COMMAND, env=settings, capture_output=True, text=True, check=True)
-    assert f"plain,{expected}" in done.stdout.split()

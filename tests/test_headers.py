@@ -1,12 +1,13 @@
 """Headers, and files built in several ways, get only the edits that are right for every build."""
 
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.trees import cli, database, report, rewritten, write
+from tests.commands import cli, report, rewritten
+from tests.programs import run
+from tests.trees import database, write
 
 DOT = """static inline real %s(int n, const real *x, const real *y) {
     real s = 0;
@@ -26,8 +27,7 @@ int main(void) {
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def project():
     write({"include/sums.h": HEADER, "src/a.c": USER % "double"})
 
 
@@ -37,9 +37,8 @@ def outcome(source, *flags):
     compiler = "g++" if source.endswith(".cpp") else "gcc"
     command = [compiler, "-Wall", "-Werror", "-Iinclude", *flags, source, *support, "-lopenblas"]
     subprocess.run(command, check=True)
-    settings = os.environ | {"RECOGNIZE_MIN_WORK": "0", "RECOGNIZE_LOG": "1"}
-    done = subprocess.run("./a.out", env=settings, capture_output=True, text=True, check=True)
-    return done.stdout, [line.split()[-1] for line in done.stderr.splitlines()]
+    done = run(Path("a.out").resolve())
+    return done.output, done.paths
 
 
 def refusals(line):

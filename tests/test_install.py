@@ -4,14 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from uv import find_uv_bin
 
+from tests.trees import ROOT
 from tests.web.serving import serving
 
-ROOT = Path(__file__).resolve().parent.parent
 SHIPPED = [
     "recognizer",
     "rules",

@@ -3,12 +3,11 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
 import recognizer
 from recognizer import limits
-from recognizer.cli.commands import recognize
-from tests.programs import ROOT
+from tests.commands import invoke
+from tests.trees import ROOT
 
 PROGRAM = """\
 void large(int n, int *p, double *x) {{ double s = 0;
@@ -30,10 +29,6 @@ PAST = {
 }
 
 
-def cli(*words):
-    return CliRunner().invoke(recognize, list(map(str, words)), catch_exceptions=False)
-
-
 @pytest.mark.parametrize("limit", PAST)
 def test_the_verdict_names_the_limit(limit, source):
     verdicts = recognizer.rewrite(source(PROGRAM.format(PAST[limit]))).verdicts
@@ -44,21 +39,20 @@ def test_the_verdict_names_the_limit(limit, source):
 
 
 @pytest.mark.parametrize(("limit", "line"), [("20 deep", 1), ("600 statements", 2)])
-def test_every_command_goes_on(limit, line, source, tmp_path):
+def test_every_command_goes_on(limit, line, source):
     path = source(PROGRAM.format(PAST[limit]))
-    for files in (path, tmp_path):
-        query = cli("query", files, "dot_product_r", "--format", "json")
+    for files in (path, "."):
+        query = invoke(f"query {files} dot_product_r --format json")
         answer = json.loads(query.stdout)
         assert [match["function"] for match in answer["matches"]] == ["small"]
         assert [(each["function"], each["line"]) for each in answer["skipped"]] == [("large", line)]
         assert limit in query.stderr
-    facts = cli("facts", path)
-    assert facts.exit_code == 0
+    facts = invoke(f"facts {path}")
     assert "nest(small, 4)" in facts.stdout
     assert limit in facts.stderr
     assert limit in facts.stdout.splitlines()[0]
-    assert limit in cli("explain", f"{path}:2").stdout
-    assert limit in cli("report", path).stdout
+    assert limit in invoke(f"explain {path}:2").stdout
+    assert limit in invoke(f"report {path}").stdout
 
 
 def test_a_loop_inside_a_skipped_nest_is_still_tried(source):
@@ -102,10 +96,10 @@ def test_a_skipped_caller_proves_nothing_about_overlap(source):
     assert recognizer.rewrite(source(text)).verdicts[0].status == "guarded"
 
 
-def test_a_large_file_stops_no_other(source, tmp_path):
+def test_a_large_file_stops_no_other(source):
     source(PROGRAM.format(""))
     source(" " * (limits.FILE_BYTES + 1), "large.c")
-    report = cli("report", tmp_path)
+    report = invoke("report .")
     assert "large.c: skipped: it is larger than 20,000,000 bytes" in report.stdout
     assert "dot_product" in report.stdout
 

@@ -1,15 +1,11 @@
 """What nobody asks for is not worked out, and what is remembered stays in its process."""
 
 import gc
-import json
 import pickle
 import weakref
 
-from click.testing import CliRunner
-
 import recognizer
 from recognizer.analysis.dependence import Dependences
-from recognizer.cli.commands import recognize
 from recognizer.frontend.functions import Functions
 from recognizer.ir.expressions import Counter, Element, Variable
 from recognizer.ir.polynomial import Poly
@@ -17,6 +13,7 @@ from recognizer.ir.traversal import counters, variables
 from recognizer.ir.types import INT, pointer_to
 from recognizer.rewriting.output import rewrite_file
 from recognizer.survey import survey_of
+from tests.commands import report
 
 SUM = "double {}(int n, double *x) {{ double s = 0; while (n--) s += {}; return s; }}\n"
 
@@ -78,11 +75,10 @@ def test_a_pickled_node_holds_only_its_fields():
     assert copy == used
 
 
-def test_a_large_header_is_shared_among_jobs_and_loses_nothing(source, tmp_path):
+def test_a_large_header_is_shared_among_jobs_and_loses_nothing(source):
     source("".join(SUM.format(f"f{number}", "x[n] * x[n]") for number in range(40)), "a.h")
     source('#include "a.h"\n')
-    report = CliRunner().invoke(recognize, ["report", str(tmp_path), "--format", "json"])
-    nests = json.loads(report.stdout)["nests"]
+    nests = report(".")["nests"]
     assert [(nest["line"], nest["status"]) for nest in nests] == [
         (n + 1, "proved") for n in range(40)
     ]

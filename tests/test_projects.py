@@ -13,7 +13,8 @@ import recognizer
 from recognizer.files import write_all
 from recognizer.project.extent import Input
 from recognizer.project.workers import Failure, Workers
-from tests.trees import cli, database, report, rewritten, write
+from tests.commands import cli, report, rewritten, shell
+from tests.trees import database, write
 
 PRODUCT = """#include <lib/real.h>
 void multiply(int n, const real *a, const real *b, real *c) {
@@ -46,8 +47,7 @@ SOURCES = ["src/main.c", "src/größe 1/product.c"]
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def project():
     write(dict(zip([*SOURCES, "include/lib/real.h"], [MAIN, PRODUCT, HEADER], strict=True)))
 
 
@@ -113,16 +113,14 @@ def test_no_file_calls_a_routine_that_another_defines():
 def test_the_patch_builds_by_the_lines_given_and_a_second_run_changes_nothing():
     def output(*lines):
         Path("Makefile").write_text("\n".join(["CPPFLAGS = -Iinclude", *lines, rule]))
-        return subprocess.run(
-            "make -sB && RECOGNIZE_LOG=1 ./program", shell=True, capture_output=True, check=True
-        )
+        return shell("make -sB && RECOGNIZE_LOG=1 ./program")
 
     rule = f"program: $(OBJS)\n\t$(CC) $(CPPFLAGS) {shlex.join(SOURCES)} $^ -o $@ $(LDLIBS)\n"
     before = output()
     done = cli("transform . --diff")
     subprocess.run(["git", "apply"], input=done.stdout, text=True, check=True)
     after = output(*done.stderr.split("with Make, add:")[1].split("with CMake")[0].splitlines())
-    assert after.stdout == before.stdout and b"-> cblas_dgemm" in after.stderr
+    assert after.stdout == before.stdout and "-> cblas_dgemm" in after.stderr
     assert cli("transform . --diff").stdout == ""
 
 
@@ -137,8 +135,8 @@ add_executable(program {SOURCES[0]})
 target_link_libraries(program YOURS)'''
     write({"CMakeLists.txt": own + lines})
     command = "cmake -B build && cmake --build build && RECOGNIZE_LOG=1 build/program"
-    done = subprocess.run(command, shell=True, capture_output=True, check=True)
-    assert b"-> cblas_dgemm" in done.stderr
+    done = shell(command)
+    assert "-> cblas_dgemm" in done.stderr
 
 
 def test_a_later_run_joins_the_earlier_support_file_on_its_terms():

@@ -7,7 +7,8 @@ import pytest
 import recognizer
 from recognizer.reasons import REMEDIES
 from recognizer.survey import Survey
-from tests.programs import CASES, ROOT
+from tests.programs import CASES
+from tests.trees import ROOT
 
 DOT = "double f(int n, double *x) {{ double s = 0; {} return s; }}"
 LOOP = "for (int i = 0; i < n; i++) s += x[i] * x[i];"

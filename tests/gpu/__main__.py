@@ -10,14 +10,14 @@ import sys
 from pathlib import Path
 
 import recognizer
+from recognizer.authoring.cases import Case
 from recognizer.transform.support import Unit
-from tests.programs import CASES
+from tests.programs import CASES, EVERY_CASE
 from tests.runtime import test_sparse, test_tensors, test_tuned
 from tests.runtime.building import HERE, adapters, templates
 from tests.runtime.dense_adapters import EVERY_TYPE, dense_adapters
 from tests.runtime.kernel_trials import KERNELS
 from tests.runtime.kernels import sources
-from tests.test_cases import ALL, flags_of
 
 
 def write(folder, files, flags=(), runs=("",)):
@@ -62,7 +62,7 @@ def write_trials(folder):
 
 def write_program(folder, path, target):
     home = next(each for each in path.parents if (each / "support.h").exists())
-    flags, options = flags_of(path), recognizer.Options(target=target)
+    flags, options = Case(path).flags, recognizer.Options(target=target)
     result = recognizer.rewrite(path, options, flags=[f"-I{home}", *flags], output=folder / "new")
     files = {f"new{path.suffix}": result.files[str(path)]}
     files |= {
@@ -83,7 +83,7 @@ def main(name, *programs):
     shutil.copy(Path(__file__).with_name("run.sh"), folder)
     if not programs:
         write_trials(folder)
-    for path in [*map(Path, programs)] or ALL:
+    for path in [*map(Path, programs)] or EVERY_CASE:
         has_kernels = path.parent.name == "loops" or path.parent == CASES / "plain"
         for target in ["cublas", *["cuda", "opencl"] * has_kernels]:
             write_program(folder, path, target)

@@ -1,21 +1,17 @@
 """`recognize verify` and `transform --only-faster`, as a user runs them."""
 
 import json
-import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from recognizer.cli.commands import recognize
 from recognizer.measured import Measurements
-from tests.programs import ROOT
+from tests.commands import cli, invoke
+from tests.trees import ROOT, edited, write
 
 HERE = Path(__file__).parent
 WRONG = {
@@ -48,22 +44,18 @@ WRONG = {
 
 
 @pytest.fixture(autouse=True)
-def in_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def programs():
     for name in ("extremes.c", "hard.c", "products.c", "steps.cpp"):
         shutil.copy(HERE / name, name)
 
 
 @pytest.fixture
 def verify(libraries):
-    """A new process, since one that has loaded Prolog is slow to start workers."""
-
-    def run(line):
+    def run(line, status=0):
         stand_in = shlex.join(libraries["cuda"])
-        words = [*shlex.split(line), *(["--link", stand_in] if "--target cu" in line else [])]
-        settings = {"PYTHONPATH": str(ROOT), "NVCC": f"g++ -x c++ {stand_in}"}
-        command = [sys.executable, "-m", "recognizer", "verify", "-o", "results.json", *words]
-        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)
+        link = f"--link {shlex.quote(stand_in)}" if "--target cu" in line else ""
+        nvcc = {"NVCC": f"g++ -x c++ {stand_in}"}
+        done = cli(f"verify -o results.json {line} {link}", status, env=nvcc)
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
@@ -77,10 +69,7 @@ def regions():
 
 
 def spoil(name, right, wrong):
-    text = (ROOT / "repository" / name).read_text()
-    assert right in text
-    Path("wrong", name).parent.mkdir(parents=True, exist_ok=True)
-    Path("wrong", name).write_text(text.replace(right, wrong))
+    write({name: edited(ROOT / "repository" / name, right, wrong)}, "wrong")
 
 
 @pytest.mark.parametrize("fault", WRONG)
@@ -88,8 +77,7 @@ def test_a_wrong_template_is_caught(verify, fault):
     name, right, wrong, said = WRONG[fault]
     spoil(name, right, wrong)
     target = "cublas" if name.startswith("cublas") else "cblas"
-    done = verify(f"products.c --target {target} --repository wrong")
-    assert done.returncode == 1, done.stderr
+    done = verify(f"products.c --target {target} --repository wrong", 1)
     assert said in done.stdout
 
 
@@ -98,8 +86,8 @@ def test_a_lost_sign_of_infinity_and_lost_terms_do_not_pass(verify):
     method = '{% set method %}recognize_?vector_copy_loop(n, x, 1, y, 1); return "";{% endset %}'
     spoil("common/vector_copy.c.j2", "{% extends", f"{method}\n{{% extends")
     copy = Path("wrong/common/vector_copy.c.j2")
-    copy.write_text(copy.read_text().replace("= x[i]", "= -x[i]"))
-    done = verify("extremes.c --repository wrong")
+    copy.write_text(edited(copy, "= x[i]", "= -x[i]"))
+    done = verify("extremes.c --repository wrong", 1)
     assert "y[0] is inf where the original gives -inf" in done.stdout
     statuses = {name: each["status"] for name, each in regions().items()}
     assert statuses == {"copy": "mismatch", "total": "unverified", "biased": "verified"}
@@ -110,20 +98,16 @@ def test_a_partly_rewritten_project(verify):
     Path("p").mkdir()
     shutil.copy("products.c", "p")
     Path("p/Makefile").write_text("LDLIBS = -lm\nproducts: products.o recognize_support.o\n")
-    words = ["transform", "p", "--in-place", "--concept", "matrix_matrix_product"]
-    assert CliRunner().invoke(recognize, words, catch_exceptions=False).exit_code == 0
-    done = verify("p --build 'make -C p' --run p/products")
-    assert done.returncode == 0, done.stdout + done.stderr
+    invoke("transform p --in-place --concept matrix_matrix_product")
+    verify("p --build 'make -C p' --run p/products")
     assert {name: each["status"] for name, each in regions().items()} == {"dot": "verified"}
-    done = CliRunner().invoke(recognize, ["profile", "p", "--hot", "100"], catch_exceptions=False)
-    assert done.exit_code == 0, done.output
+    invoke("profile p --hot 100")
 
 
 @pytest.mark.parametrize("command", ["verify", "profile"])
 @pytest.mark.parametrize("output", ["products.c", "hard.c"])
 def test_results_never_replace_a_source(command, output):
-    done = CliRunner().invoke(recognize, [command, "products.c", "-o", output])
-    assert (done.exit_code, "place of a source" in done.stderr) == (2, True)
+    assert "place of a source" in invoke(f"{command} products.c -o {output}", 2).stderr
     assert Path(output).read_bytes() == (HERE / output).read_bytes()
 
 
@@ -140,7 +124,6 @@ def test_no_unit_takes_a_name_of_the_trials():
 
 def test_right_rewrites_raise_no_alarm(verify):
     done = verify("hard.c")
-    assert done.returncode == 0, done.stdout + done.stderr
     found = regions()
     assert found.pop("never_called")["detail"] == "it never ran"
     assert {each["status"] for each in found.values()} == {"verified"}
@@ -155,8 +138,7 @@ def test_right_rewrites_raise_no_alarm(verify):
 @pytest.mark.parametrize("target", ["cuda", "opencl", "openmp"])
 def test_holds_and_templates(verify, target, monkeypatch):
     monkeypatch.setenv("RECOGNIZE_MIN_WORK", "0")
-    done = verify(f"steps.cpp --target {target}")
-    assert done.returncode == 0, done.stdout + done.stderr
+    verify(f"steps.cpp --target {target}")
     counts = {name: (each["status"], each["passed"]) for name, each in regions().items()}
     assert counts == {"relax": ("verified", 6), "energy": ("verified", 2)}
 
@@ -164,14 +146,12 @@ def test_holds_and_templates(verify, target, monkeypatch):
 def test_a_hold_that_never_copies_back_is_caught(verify):
     end = "    recognize_held.repeats = 0;"
     spoil("common/device/hold.c.j2", f"    recognize_come_home();\n{end}", end)
-    done = verify("steps.cpp --target cuda --repository wrong --only steps.cpp:9")
-    assert done.returncode == 1, done.stderr
+    done = verify("steps.cpp --target cuda --repository wrong --only steps.cpp:9", 1)
     assert "next[249] is 0 where the original gives 0.333" in done.stdout
 
 
 def test_a_crash_leaves_what_was_gathered(verify):
-    done = verify("products.c --args crash --first 2")
-    assert done.returncode == 2
+    done = verify("products.c --args crash --first 2", 2)
     assert "the program crashed" in done.stderr
     update, dot = regions().values()
     assert (update["status"], update["calls"], update["compared"]) == ("verified", 3, 2)
@@ -185,9 +165,8 @@ def test_a_project_with_a_header_keeps_only_what_is_faster(verify):
     Path("p/update.h").write_text(f"static {source[start:end]}")
     Path("p/main.c").write_text(f'{source[:start]}#include "update.h"\n{source[end:]}')
     Path("p/Makefile").write_text("main: main.c update.h\n\t$(CC) -O2 -Werror main.c -o main\n")
-    done = verify("p --build 'make -C p' --run p/main")
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert sorted(os.listdir("p")) == ["Makefile", "main.c", "update.h"]  # noqa: PTH208
+    verify("p --build 'make -C p' --run p/main")
+    assert {each.name for each in Path("p").iterdir()} == {"Makefile", "main.c", "update.h"}
     assert [each["status"] for each in regions().values()] == ["verified"] * 2
 
     results = Measurements.load("results.json")
@@ -200,17 +179,15 @@ def test_a_project_with_a_header_keeps_only_what_is_faster(verify):
     assert "recognize_dgemm(" in done.stdout
     assert "recognize_ddot(" not in done.stdout
     assert "[not-faster]: its measured speed-up is 0.50" in done.stderr
-    assert "measured with --target cblas" in transform("p/main.c --target openmp").stderr
+    assert "measured with --target cblas" in transform("p/main.c --target openmp", 2).stderr
 
     Path("p/update.h").write_text(f"\nstatic {source[start:end]}")
-    done = transform("p/main.c")
-    assert done.exit_code == 2
+    done = transform("p/main.c", 2)
     assert "update.h: the results are not for this file" in done.stderr
 
 
-def transform(line):
-    words = ["transform", "--only-faster", "results.json", *line.split()]
-    return CliRunner().invoke(recognize, words, catch_exceptions=False)
+def transform(line, status=0):
+    return invoke(f"transform --only-faster results.json {line}", status)
 
 
 @pytest.mark.parametrize(
@@ -224,5 +201,4 @@ def transform(line):
 )
 def test_other_files_are_no_results(text, said):
     Path("results.json").write_text(text)
-    done = transform("products.c")
-    assert (done.exit_code, said in done.stderr) == (2, True)
+    assert said in transform("products.c", 2).stderr

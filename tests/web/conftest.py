@@ -3,7 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.web.serving import PRODUCT, serving, write_files
+from tests.trees import write
+from tests.web.serving import PRODUCT, serving
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +18,7 @@ def home(tmp_path_factory):
         "private/secret.h": "#error SECRET\n",
         "private/inner/empty.h": "",
     }
-    write_files(home, files)
+    write(files, home)
     links = {
         "file_link.h": "../private/secret.h",
         "folder_link": "../private",

@@ -2,17 +2,14 @@
 
 import base64
 import json
-import os
 import subprocess
-import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-from tests.programs import ROOT
+from tests.commands import COMMAND, environment
 
-RECOGNIZE = [sys.executable, "-m", "recognizer"]
 PRODUCT = """#include "real.h"
 void multiply(int n, const real *a, const real *b, real *c)
 {
@@ -30,16 +27,6 @@ void f(int n, double *y, const double *x, double *s)
     for (int i = 0; i < n; i++) y[i] = y[i + 1] + puts("{MARKUP}");
 }}
 """
-
-
-def environment(**more):
-    return {**os.environ, "PYTHONPATH": str(ROOT), **more}
-
-
-def write_files(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
 
 
 @dataclass
@@ -69,7 +56,7 @@ class Server:
 
 
 @contextmanager
-def serving(*arguments, cwd, command=RECOGNIZE, env=None):
+def serving(*arguments, cwd, command=COMMAND, env=None):
     with subprocess.Popen(
         [*command, "serve", *arguments],
         cwd=cwd,

@@ -3,12 +3,15 @@
 import json
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from recognizer.web.server import MOST_BYTES
-from tests.web.serving import HOSTILE, MARKUP, PRODUCT, RECOGNIZE, environment, write_files
+from tests.commands import cli
+from tests.trees import write
+from tests.web.serving import HOSTILE, MARKUP, PRODUCT
 
 expect.set_options(timeout=60_000)
 LIT = """() => monaco.editor.getEditors()[0].getModel().getAllDecorations()
@@ -118,17 +121,16 @@ def test_uploads_keep_their_bytes_and_the_download_builds(page, tmp_path):
     assert b"__global__" in downloaded(page, "heat.kernels.cu").read_bytes()
 
 
-def report(tab, folder, *arguments):
-    command = [*RECOGNIZE, "report", ".", "--format", "html", *arguments]
-    html = subprocess.check_output(command, cwd=folder, env=environment())
-    (path := folder / "report.html").write_bytes(html)
+def report(tab, options=""):
+    html = cli(f"report . --format html {options}", text=False).stdout
+    (path := Path("report.html").resolve()).write_bytes(html)
     asked = []
     tab.on("request", lambda request: asked.append(request.url))
     tab.goto(path.as_uri())
     assert asked == [path.as_uri()]
 
 
-def test_the_report(tab, tmp_path):
+def test_the_report(tab):
     header = """typedef double real;
         real square(int n, real *x) { real s = 0; while (n--) s += x[n] * x[n]; return s; }"""
     files = {
@@ -138,8 +140,8 @@ def test_the_report(tab, tmp_path):
         "<img src=x>.c": HOSTILE.encode() + b"// gr\xf6\xdfe",
         "broken.c": f"#error {MARKUP}",
     }
-    write_files(tmp_path, files)
-    report(tab, tmp_path)
+    write(files)
+    report(tab)
     expect(tab.locator(".index a")).to_have_text(
         ["a.c:4", "<img src=x>.c:4", "<img src=x>.c:5", "real.h:2"]
     )
@@ -172,25 +174,21 @@ int main(void)
 """
 
 
-def test_the_plots(tab, tmp_path):
-    def run(*words):
-        settings = {"cwd": tmp_path, "env": environment(), "capture_output": True, "text": True}
-        return subprocess.run([*RECOGNIZE, *words], **settings)
-
+def test_the_plots(tab):
     def widths(selector):
         return [each.bounding_box()["width"] for each in tab.locator(selector).all()]
 
-    write_files(tmp_path, {"main.c": MEASURED})
+    write({"main.c": MEASURED})
     for command in ("verify", "profile"):
-        assert run(command, "main.c", "-o", f"{command}.json").returncode == 0
-    report(tab, tmp_path, "--verify", "verify.json", "--profile", "profile.json")
+        cli(f"{command} main.c -o {command}.json")
+    report(tab, "--verify verify.json --profile profile.json")
 
-    regions = json.loads((tmp_path / "verify.json").read_text())["regions"]
+    regions = json.loads(Path("verify.json").read_text())["regions"]
     speedup = next(each["speedup"] for each in regions if each["line"] == 7)
     original, rewritten = widths("#verify rect")
     assert rewritten / original == pytest.approx(1 / speedup, rel=0.02, abs=0.005)
     expect(tab.locator("#verify .badge")).to_have_text(["verified", "unverified"])
-    nests = json.loads((tmp_path / "profile.json").read_text())["nests"]
+    nests = json.loads(Path("profile.json").read_text())["nests"]
     places = [f"main.c:{each['line']}" for each in nests]
     expect(tab.locator("#profile a")).to_have_text(places)
     expect(tab.locator(".index a")).to_have_text([*places, "main.c:3"])
@@ -199,8 +197,8 @@ def test_the_plots(tab, tmp_path):
     strides = tab.locator(".measure", has_text="stride, loop on line 9").locator(".bin code")
     assert {"1", "100"} <= set(strides.all_text_contents())
 
-    asked = ["report", "main.c", "--verify", "verify.json"]
-    assert "needs --format html" in run(*asked).stderr
-    assert "--target cblas" in run(*asked, "--format", "html", "--target", "openmp").stderr
-    write_files(tmp_path, {"main.c": f"\n{MEASURED}"})
-    assert "main.c has changed since" in run(*asked, "--format", "html").stderr
+    asked = "report main.c --verify verify.json"
+    assert "needs --format html" in cli(asked, 2).stderr
+    assert "--target cblas" in cli(f"{asked} --format html --target openmp", 2).stderr
+    write({"main.c": f"\n{MEASURED}"})
+    assert "main.c has changed since" in cli(f"{asked} --format html", 2).stderr

@@ -9,7 +9,6 @@ import os
 import select
 import shlex
 import signal
-import subprocess
 import zipfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +20,9 @@ from recognizer.web import analyst, worker
 from recognizer.web.answer import Question
 from recognizer.web.examples import EXAMPLES
 from recognizer.web.server import MOST_BYTES
-from tests.web.serving import PRODUCT, RECOGNIZE, environment, serving, write_files
+from tests.commands import cli, environment
+from tests.trees import write
+from tests.web.serving import PRODUCT, serving
 
 IN_OPEN = 0x20
 
@@ -232,11 +233,11 @@ def test_a_crash_or_a_hang_costs_one_question(monkeypatch):
 def test_database_rules_and_leaving(tmp_path):
     entry = {"directory": ".", "file": "a.c", "command": "cc -Dreal=float -fplugin=x -c a.c"}
     files = {"a.c": PRODUCT, "real.h": "", "compile_commands.json": json.dumps([entry])}
-    write_files(tmp_path / "project", files)
+    write(files, "project")
     plans = """:- module(mine, []).
         :- multifile engine:implements/3.
         engine:implements(cblas, matrix_matrix_product, my_product)."""
-    write_files(tmp_path, {"repository/cblas/plans.pl": plans})
+    write({"repository/cblas/plans.pl": plans})
     (scratch := tmp_path / "scratch").mkdir()
     arguments = ["project/a.c", "-p", "project", "--repository", "repository"]
     with serving(*arguments, cwd=tmp_path, env=environment(TMPDIR=str(scratch))) as server:
@@ -250,15 +251,13 @@ def test_database_rules_and_leaving(tmp_path):
     assert not list(scratch.iterdir())
 
 
-def test_a_port_in_use(server, tmp_path):
-    command = [*RECOGNIZE, "serve", "--port", str(server.port)]
-    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True)
-    assert done.returncode == 2 and f"port {server.port}: Address already in use" in done.stderr
+def test_a_port_in_use(server):
+    done = cli(f"serve --port {server.port}", 2)
+    assert f"port {server.port}: Address already in use" in done.stderr
 
 
-def test_a_target_of_the_analysed_tree_opens_no_folder(home, tmp_path):
+def test_a_target_of_the_analysed_tree_opens_no_folder(home):
     target = f'format = 1\n[library]\ncompile = ["-isystem", "{home}/private"]'
-    write_files(tmp_path, {"repository/cblas/target.toml": target})
-    settings = {"env": environment(), "capture_output": True, "text": True, "timeout": 100}
-    done = subprocess.run([*RECOGNIZE, "serve", "."], cwd=tmp_path, **settings)
-    assert done.returncode == 2 and "leads outside the served folder" in done.stderr
+    write({"repository/cblas/target.toml": target})
+    done = cli("serve .", 2, timeout=100)
+    assert "leads outside the served folder" in done.stderr

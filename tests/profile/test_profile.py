@@ -11,11 +11,12 @@ import pytest
 from recognizer.errors import RecognizeError
 from recognizer.profile.results import Bin, Profile
 from recognizer.survey import survey_of
-from tests import agreement
-from tests.programs import CASES, ROOT, build, run
-from tests.trees import cli, environment, report, write
+from tests.commands import cli, report
+from tests.profile import agreement
+from tests.programs import CASES, build, run
+from tests.trees import edited, write
 
-PROGRAMS = ROOT / "tests" / "profiled"
+PROGRAMS = Path(__file__).with_name("programs")
 RULE = """:- module(seen_free, [seen_free/1]).
 :- use_module(rules(vocabulary)).
 vocabulary:concept(seen_free, seen_free_r, [loop]).
@@ -46,11 +47,6 @@ def known(tmp_path_factory):
 @pytest.fixture(scope="module")
 def objects(tmp_path_factory):
     return Profiled(tmp_path_factory.mktemp("objects"), "objects.cpp", "--no-cache")
-
-
-@pytest.fixture
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def carried(nest):
@@ -163,7 +159,7 @@ def test_advice(known, function, kinds, words):
     assert words in known.done.stdout
 
 
-def test_each_offered_directive_is_taken_and_keeps_the_results(known, here):
+def test_each_offered_directive_is_taken_and_keeps_the_results(known):
     lines = (PROGRAMS / "known.c").read_text().split("\n")
     offered = [a.line for n in known.profile.nests for a in n.advice if a.kind == "directive"]
     for line in offered:
@@ -202,7 +198,7 @@ def test_objects_templates_and_headers(objects):
 @pytest.mark.parametrize(
     "case", ["loops/refusals.c", "catalogue/solves.c", "traps/output_overlaps_input.c"]
 )
-def test_static_analysis_has_ruled_out_nothing_that_is_seen(case, support, here):
+def test_static_analysis_has_ruled_out_nothing_that_is_seen(case, support):
     shutil.copy(CASES / case, "case.c")
     cli(f"profile case.c --hot 0 --target openmp -o p.json --link {support} -- -I{CASES}")
     judged = list(agreement.judged(Profile.load("p.json"), survey_of("case.c", [f"-I{CASES}"])))
@@ -210,8 +206,8 @@ def test_static_analysis_has_ruled_out_nothing_that_is_seen(case, support, here)
     assert [(loop.line, seen) for loop, seen, allowance in judged if allowance is None] == []
 
 
-def test_the_comparison_with_static_analysis_can_fail(known, here):
-    write({"known.c": (PROGRAMS / "known.c").read_text().replace("a[i - 3]", "a[i - 0]")})
+def test_the_comparison_with_static_analysis_can_fail(known):
+    write({"known.c": edited(PROGRAMS / "known.c", "a[i - 3]", "a[i - 0]")})
     judged = agreement.judged(known.profile, survey_of("known.c", []))
     assert [seen.variable for _, seen, allowance in judged if allowance is None] == ["a"]
 
@@ -242,14 +238,14 @@ def test_rules_use_the_observations(known, tmp_path):
         (lambda: Path("p.json").write_text("{"), "not JSON"),
     ],
 )
-def test_a_stale_or_broken_profile_is_refused(known, here, change, words):
+def test_a_stale_or_broken_profile_is_refused(known, change, words):
     shutil.copytree(known.folder, ".", dirs_exist_ok=True)
     change()
     with pytest.raises(RecognizeError, match=words):
         Profile.load("p.json")
 
 
-def test_a_real_build_with_calls_between_files_and_piped_input(here):
+def test_a_real_build_with_calls_between_files_and_piped_input():
     write(
         {
             "Makefile": "app: main.o parts.o\n\t$(CC) -o $@ $^\nCFLAGS = -O3 -Werror -Wall\n",
@@ -278,7 +274,7 @@ int main(void) {
     assert [advice(each) for each in nests] == [["directive"], ["independent"], ["reused-storage"]]
     assert nests[1].loops[0].unseen == ("the call of puts",)
     goal = "observations:observation(_, main, 9, carried(output, y, 64, 64))"
-    subprocess.run(["swipl", "-g", goal, "-t", "halt", "seen.pl"], check=True, env=environment())
+    subprocess.run(["swipl", "-g", goal, "-t", "halt", "seen.pl"], check=True)
 
 
 HIDDEN = """#include <pthread.h>
@@ -349,7 +345,7 @@ def test_labels_are_names_from_the_program(hidden):
     assert {name for _, name, _ in carried(hidden["counts"])[0]} <= {"last", "next.last"}
 
 
-def test_a_rewritten_file_is_advised_for_the_target_that_it_holds(here):
+def test_a_rewritten_file_is_advised_for_the_target_that_it_holds():
     sums = "double x[99];\nint main(void) {\n    for (int i = 0; i < 99; i++) x[i] = i;\n"
     write({"a.c": sums + "    for (int i = 1; i < 99; i++) x[i] += x[i - 1];\n}\n"})
     cli("transform a.c --target openmp -o b.c")
@@ -371,7 +367,7 @@ int main(int count, char **words) {
 @pytest.mark.parametrize(
     ("options", "words"), [("--args crash", "crashed"), ("--time-limit 0.3", "time limit")]
 )
-def test_a_crash_or_a_hang_gives_what_was_gathered(here, options, words):
+def test_a_crash_or_a_hang_gives_what_was_gathered(options, words):
     write({"a.c": ENDS_BADLY})
     done = cli(f"profile a.c --hot 0 --target openmp -o p.json {options}", status=2)
     assert words in done.stderr
@@ -380,7 +376,7 @@ def test_a_crash_or_a_hang_gives_what_was_gathered(here, options, words):
     assert (first.loops[0].trips, carried(first)) == (99, [{("true", "x", 1)}])
 
 
-def test_a_failed_build_is_told_and_saves_nothing(here):
+def test_a_failed_build_is_told_and_saves_nothing():
     write({"a.c": "void gone(void);\nint main(void) { for (;;) gone(); }\n"})
     done = cli("profile a.c -o p.json", status=2)
     assert "the build failed" in done.stderr
