@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from recognizer.authoring.cases import Builder
+from recognizer.authoring.checks import Builder
 from recognizer.authoring.programs import compile_object
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags

@@ -1,7 +1,8 @@
 """The programs in cases/, and what builds and runs one beside its rewrite."""
 
 from recognizer.authoring.agreement import assert_same
-from recognizer.authoring.programs import Run, build, rewrite_to, run
+from recognizer.authoring.programs import Run, build, run
+from recognizer.authoring.tracing import rewrite_to
 from recognizer.resources import CASES
 
 __all__ = ["CASES", "EVERY_CASE", "Run", "assert_same", "build", "case_name", "rewrite_to", "run"]

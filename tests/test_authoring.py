@@ -7,6 +7,7 @@ import pytest
 
 from recognizer.authoring import reference
 from recognizer.authoring.agreement import assert_same
+from recognizer.authoring.cases import Case
 from recognizer.authoring.programs import Failed
 from recognizer.reasoner.engine import engine
 from tests.commands import invoke, shell
@@ -128,6 +129,27 @@ def test_any_output_is_compared_up_to_rounding():
     for other in ("sum = 1.01 of 3\n", "sum = 1.0 of 4\n", "sum = nan of 3\n"):
         with pytest.raises(Failed):
             assert_same("sum = 1.0 of 3\n", other)
+
+
+def test_integers_are_compared_exactly():
+    with pytest.raises(Failed):
+        assert_same(f"i {2**60}\n", f"i {2**60 + 1}\n")
+
+
+def test_announcements_as_people_write_them(source):
+    text = "\ufeff// goal: a\n\f\n  /* not: b */ \n/* expect: c */ \n// why\n\nfor (;;);\n"
+    case = Case(source(text))
+    assert (case.announced("goal"), case.announced("not")) == (["a"], ["b"])
+    assert case.expected("cblas") == {7: "c"}
+
+
+def test_a_case_does_not_pass_for_a_call_that_never_ran():
+    text = """// goal: axpy_r
+        #include <stdio.h>
+        void add(int n, double *x, double *y) { while (n--) y[n] += 2 * x[n]; }
+        int main(void) { double x[99] = {1}; add(98, x, x + 1); printf("%f", x[1]); }"""
+    write({"a.c": text})
+    assert "nothing shows that a call ran" in invoke("rules test a.c", 1).output
 
 
 def test_show():

@@ -5,8 +5,9 @@ import re
 import pytest
 
 import recognizer
-from recognizer.authoring.cases import Builder, Case, check_goals, check_rewrite
-from tests.programs import CASES, EVERY_CASE, case_name
+from recognizer.authoring.cases import Case
+from recognizer.authoring.checks import Builder, check_goals, check_rewrite
+from tests.programs import EVERY_CASE, case_name
 
 PATH_TAKEN = {
     "cblas": r"cblas_|[sd]potrf",
@@ -44,7 +45,7 @@ def test_query(path):
 
 @pytest.mark.parametrize("path", EVERY_CASE[::5], ids=case_name)
 def test_a_second_run_changes_nothing(path, tmp_path):
-    flags = [f"-I{CASES}", *Case(path).flags]
+    flags = Case(path).parse_flags
     once = tmp_path / path.name
     once.write_bytes(recognizer.rewrite(path, flags=flags).files[str(path)])
     assert recognizer.rewrite(once, flags=flags).files[str(once)] == once.read_bytes()

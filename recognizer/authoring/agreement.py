@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from recognizer.authoring.programs import Failed
 
-_TOLERANCE = {"d": 1e-11, "f": 1e-4, "i": 0.0}
+_TOLERANCE = {"d": 1e-11, "f": 1e-4, "i": 0}
 _NUMBER = re.compile(r"([-+]?(?:\d+\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+|\bnan\b|\binf\b))", re.I)
 
 
@@ -36,6 +36,6 @@ def _numbers(line: str) -> tuple[str, list[float]]:
     kind, *words = line.split() or [""]
     if kind in _TOLERANCE:
         with suppress(ValueError):
-            return kind, [*map(float, words)]
+            return kind, [*map(int if kind == "i" else float, words)]
     parts = _NUMBER.split(line)
     return "#".join(parts[::2]), [*map(float, parts[1::2])]

@@ -1,23 +1,19 @@
-"""Building an original and its rewrite, and running both."""
+"""Building a program and running it, with every threshold at zero."""
 
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from recognizer import api, markers
 from recognizer.frontend import is_cxx
-from recognizer.options import Options, Rewritten
-from recognizer.resources import CASES, cached_by_folders, folders
+from recognizer.resources import CASES
 from recognizer.running.building import compiler_for
 from recognizer.running.processes import Launcher
 
 TIME_LIMIT = 120.0
-SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+_SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 _SETTINGS = {"RECOGNIZE_MIN_WORK": "0", "RECOGNIZE_LOG": "1", "ASAN_OPTIONS": "detect_leaks=0"}
-_LAUNCH = rb"recognize_(?:log_threads|\w+_\d+)"
 _LIBRARY = re.compile(r"cblas_|cu|[sd]potrf|omp|clEnqueue")
 _SHOWN = 3000
 
@@ -54,7 +50,7 @@ def build(
     kernel_compiler: Sequence[str] = (),
 ) -> Path:
     """Without their own compiler, kernels are built as C++, for a stand-in of the device."""
-    command = [*compiler_for(is_cxx(str(sources[0]), ())), "-O1", *SANITIZERS * sanitize]
+    command = [*compiler_for(is_cxx(str(sources[0]), ())), "-O1", *_SANITIZERS * sanitize]
     command += [*flags, f"-I{CASES}"]
     for source in map(str, sources):
         if not source.endswith(".cu"):
@@ -95,46 +91,3 @@ def _captured(launcher: Launcher, command: Sequence[str | Path], program: Path) 
         said = done.log[:_SHOWN] if trouble.stage == "build" else done.log[-_SHOWN:]
         raise Failed(f"{trouble.message}\n{said}".rstrip())
     return done
-
-
-def rewrite_to(
-    folder: Path, source: Path, flags: Sequence[str] = (), **options: Any
-) -> tuple[Rewritten, list[Path]]:
-    """Rewrite a file into a folder. Gives the result and the sources that build it."""
-    output = folder / f"rewritten{source.suffix}"
-    result = api.rewrite(source, Options(**options), flags=[f"-I{CASES}", *flags], output=output)
-    for verdict in result.verdicts:
-        if verdict.code == "internal-error":
-            raise Failed(f"line {verdict.line}: {verdict.detail}")
-    text = result.files[str(source)]
-    routines = [routine for verdict in result.verdicts for routine in verdict.routines]
-    output.write_bytes(_traced(text, routines) if uses_support(text) else text)
-    others = {Path(path): text for path, text in filter(None, (result.support, result.kernels))}
-    for path, text in others.items():
-        path.write_bytes(text)
-    return result, [output, *others]
-
-
-def uses_support(text: bytes) -> bool:
-    return bool(re.search(rb'#\s*include\s*"support\.h"', text))
-
-
-def _traced(text: bytes, routines: Sequence[str]) -> bytes:
-    """The rewritten source with each region's calls reporting that they were reached."""
-    names = [_wrappers(), _LAUNCH, *(re.escape(each.encode()) for each in routines)]
-    call = re.compile(rb"\b(?:%s)(?=\()" % b"|".join(names))
-    for number, (start, end) in reversed(list(enumerate(markers.regions(text)))):
-        region = call.sub(rb"(reached(%d), \g<0>)" % number, text[start:end])
-        text = text[:start] + region + text[end:]
-    return text
-
-
-@cached_by_folders
-def _wrappers() -> bytes:
-    """A pattern for the names of the units that can be called."""
-    files = (file for each in folders().repositories for file in each.path.glob("*/*.c.j2"))
-    called = (
-        file for file in files if re.search(rb'{% extends "|{% set routine', file.read_bytes())
-    )
-    names = b"|".join(re.escape(os.fsencode(file.name.split(".")[0])) for file in called)
-    return rb"recognize_(?:tuned_)?[a-z\d]{0,3}(?:%s)\w*" % names

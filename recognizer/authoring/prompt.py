@@ -9,7 +9,7 @@ from recognizer.errors import RecognizeError
 from recognizer.reasoner.engine import PROLOG_REMEDY, engine
 from recognizer.reasoner.facts import Facts
 from recognizer.reasoner.sources import sources
-from recognizer.reasoner.terms import Raw, term
+from recognizer.reasoner.terms import term
 from recognizer.resources import RULES, folders
 from recognizer.search import all_facts, operand
 from recognizer.survey import Survey
@@ -23,7 +23,8 @@ def open_prompt(survey: Survey, line: int | None) -> int:
     chosen = [each for each in every if each.nest.span.file == survey.path]
     chosen = [each for each in chosen if line is None or _covers(each, line)]
     if not chosen:
-        raise RecognizeError(f"{survey.path}{f':{line}' if line else ''}: there is no loop here")
+        place = survey.path if line is None else f"{survey.path}:{line}"
+        raise RecognizeError(f"{place}: there is no loop here")
     if not (swipl := shutil.which("swipl")):
         raise RecognizeError(f"swipl is not on the path; {PROLOG_REMEDY}")
     labels = [
@@ -31,7 +32,7 @@ def open_prompt(survey: Survey, line: int | None) -> int:
         for facts in chosen
         for name, thing in facts.things.items()
     ]
-    clauses: list[Raw] = [clause for facts in chosen for clause in facts.clauses]
+    clauses = [clause for facts in chosen for clause in facts.clauses]
     session = term("session", [*sources(folders())], [*clauses], [*labels])
     with tempfile.TemporaryDirectory(prefix="recognize-") as folder:
         (file := Path(folder, "session")).write_text(f"{session.text}.\n")

@@ -33,15 +33,7 @@ def start_concept(name: str) -> list[str]:
     files = {_moved(path, homes[path.parts[0]]): text for path, text in texts.items()}
     for path in filter(Path.exists, files):
         raise RecognizeError(f"{path}: it exists already")
-    with tempfile.TemporaryDirectory(prefix="recognize-") as trial:
-        _write({trial / path: text for path, text in texts.items()})
-        try:
-            with using(rules=Path(trial, "rules"), repository=Path(trial, "repository")):
-                engine()
-        except RecognizeError as error:
-            raise RecognizeError(
-                f"'{name}' cannot be used: {str(error).partition(': ')[2]}"
-            ) from None
+    _check_loading(name, texts)
     _write(files)
     return list(map(str, files))
 
@@ -53,6 +45,18 @@ def _check_name(name: str) -> None:
     units = (file for each in folders().repositories for file in each.path.glob(f"*/{name}.c.j2"))
     if name in conditions or {name, f"{name}_r"} & engine().goals.keys() or any(units):
         raise RecognizeError(f"'{name}' is taken by a rule or a template; choose another name")
+
+
+def _check_loading(name: str, texts: dict[Path, bytes]) -> None:
+    """Prolog has names of its own, which only loading the files shows."""
+    with tempfile.TemporaryDirectory(prefix="recognize-") as trial:
+        _write({trial / path: text for path, text in texts.items()})
+        try:
+            with using(rules=Path(trial, "rules"), repository=Path(trial, "repository")):
+                engine()
+        except RecognizeError as error:
+            why = str(error).partition(": ")[2]
+            raise RecognizeError(f"'{name}' cannot be used: {why}") from None
 
 
 def _moved(path: Path, home: Folder) -> Path:

@@ -2,12 +2,13 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from recognizer import trust
-from recognizer.authoring.cases import Builder, Case, cases_in, check_goals, check_rewrite
-from recognizer.authoring.programs import Failed, build, compile_object
+from recognizer.authoring.cases import Case, cases_in
+from recognizer.authoring.checks import Builder, check_goals, check_rewrite
+from recognizer.authoring.programs import Failed, Run, build, compile_object
 from recognizer.errors import RecognizeError
 from recognizer.explain import Note, explain
 from recognizer.files import shown
@@ -53,13 +54,17 @@ def _builder(folder: Path, target: Target, time_limit: float) -> Builder:
         support = compile_object(CASES / "support.c", folder / "support.o")
     except Failed as failure:
         raise RecognizeError(f"cases need a C compiler: {failure}") from None
-    builder = Builder(folder, [*flags.compile, *flags.link], support, True, target.kernel_compiler)
+    link, sanitize = [*flags.compile, *flags.link], _has_sanitizers(folder)
+    return Builder(folder, link, support, sanitize, target.kernel_compiler, time_limit)
+
+
+def _has_sanitizers(folder: Path) -> bool:
     (probe := folder / "probe.c").write_text("int main(void) { return 0; }\n")
     try:
         build([probe], folder / "probe")
-    except Failed:  # not every compiler comes with the sanitizers
-        builder = replace(builder, sanitize=False)
-    return replace(builder, time_limit=time_limit)
+    except Failed:
+        return False
+    return True
 
 
 def _result(case: Case, target: Target, builder: Builder) -> Result:
@@ -72,17 +77,27 @@ def _result(case: Case, target: Target, builder: Builder) -> Result:
         return Result(case.path, False, "\n".join([str(failure), *_reasons(case, target)]))
     except RecognizeError as error:
         return Result(case.path, False, str(error))
+    return Result(case.path, *_judged(done, target))
+
+
+def _judged(done: Run | None, target: Target) -> tuple[bool, str]:
+    """Results that agree show little unless the new code ran. Only a device may be missing."""
     if done is None:
-        return Result(case.path, True, "as announced; nothing to run")
-    calls = ", ".join(dict.fromkeys(path for path in done.paths if path != "loop"))
-    if done.paths and not calls and not target.driver:
-        return Result(case.path, False, "every call took its wrapper's loop, and none the library")
-    return Result(case.path, True, "the results agree" + f", through {calls}" * bool(calls))
+        return True, "as announced; nothing to run"
+    if calls := ", ".join(dict.fromkeys(path for path in done.paths if path != "loop")):
+        return True, f"the results agree, through {calls}"
+    if target.driver:
+        return True, "the results agree, but only on the CPU: no call reached a device"
+    if done.paths:
+        return False, "every call took its wrapper's loop, and none the library"
+    if not done.regions_reached:
+        return False, 'nothing shows that a call ran; `#include "support.h"` to have that traced'
+    return True, "the results agree"
 
 
 def _reasons(case: Case, target: Target) -> Iterator[str]:
     """Why the loops that should be rewritten are not."""
-    survey = survey_of(str(case.path), [f"-I{CASES}", *case.flags])
+    survey = survey_of(str(case.path), case.parse_flags)
     starts = {site[0][1].span.line for site in survey.nests()}
     expected = case.expected(target.name)
     wanted = {line: said.split() for line, said in expected.items() if line in starts}
@@ -90,7 +105,7 @@ def _reasons(case: Case, target: Target) -> Iterator[str]:
     goals = [(line, goal) for line in sorted(starts) for goal in case.announced("goal")]
     for line, goal in asked.items() or goals:
         if goal in engine().goals:
-            options = Options(target=target.name, prefer=tuple(case.announced("prefer")))
+            options = Options(target=target.name, prefer=case.preferred)
             said = explain(survey, line, goal, options)
             notes = (each for each in said if isinstance(each, Note) and each.is_shortfall)
             yield from (f"line {line}: {note.text}" for note in notes)

@@ -50,6 +50,7 @@ agree() {
         function finite(x) { return x !~ /nan|inf/ }
         {
             if ((getline line <"new.out") <= 0 || split(line, new) != NF) exit 1
+            if ($1 == "i" && line != $0) { print "line " NR ": the integers differ"; exit 1 }
             scale = 1
             for (i = 2; i <= NF; i++) if (finite($i) && abs($i) > scale) scale = abs($i)
             most = scale * ($1 == "d" ? 1e-11 : $1 == "f" ? 1e-4 : 0)

@@ -1,0 +1,57 @@
+"""Rewriting a case so that each region tells when a run reaches its call."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from recognizer import api, markers
+from recognizer.authoring.programs import Failed
+from recognizer.options import Options, Rewritten
+from recognizer.resources import CASES, cached_by_folders, folders
+
+_LAUNCH = rb"recognize_(?:log_threads|\w+_\d+)"
+
+
+def rewrite_to(
+    folder: Path, source: Path, flags: Sequence[str] = (), **options: Any
+) -> tuple[Rewritten, list[Path]]:
+    """Rewrite a file into a folder. Gives the result and the sources that build it."""
+    output = folder / f"rewritten{source.suffix}"
+    result = api.rewrite(source, Options(**options), flags=[f"-I{CASES}", *flags], output=output)
+    for verdict in result.verdicts:
+        if verdict.code == "internal-error":
+            raise Failed(f"line {verdict.line}: {verdict.detail}")
+    text = result.files[str(source)]
+    routines = [routine for verdict in result.verdicts for routine in verdict.routines]
+    output.write_bytes(_traced(text, routines) if uses_support(text) else text)
+    others = {Path(path): text for path, text in filter(None, (result.support, result.kernels))}
+    for path, text in others.items():
+        path.write_bytes(text)
+    return result, [output, *others]
+
+
+def uses_support(text: bytes) -> bool:
+    return bool(re.search(rb'#\s*include\s*"support\.h"', text))
+
+
+def _traced(text: bytes, routines: Sequence[str]) -> bytes:
+    """The rewritten source with each region's calls reporting that they were reached."""
+    names = [_wrappers(), _LAUNCH, *(re.escape(each.encode()) for each in routines)]
+    call = re.compile(rb"\b(?:%s)(?=\()" % b"|".join(names))
+    for number, (start, end) in reversed(list(enumerate(markers.regions(text)))):
+        region = call.sub(rb"(reached(%d), \g<0>)" % number, text[start:end])
+        text = text[:start] + region + text[end:]
+    return text
+
+
+@cached_by_folders
+def _wrappers() -> bytes:
+    """A pattern for the names of the units that can be called."""
+    files = (file for each in folders().repositories for file in each.path.glob("*/*.c.j2"))
+    called = (
+        file for file in files if re.search(rb'{% extends "|{% set routine', file.read_bytes())
+    )
+    names = b"|".join(re.escape(os.fsencode(file.name.split(".")[0])) for file in called)
+    return rb"recognize_(?:tuned_)?[a-z\d]{0,3}(?:%s)\w*" % names
