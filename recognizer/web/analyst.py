@@ -36,7 +36,7 @@ class Analyst:
         self.workspace.update({})
 
     def ask(self, question: Question, sent: Mapping[str, bytes]) -> Answer:
-        """`sent` holds the files that the page has and the disk has not."""
+        """`sent` holds the page's own files, which hide any of their names on the disk."""
         check_name(question.file)
         typed = self.confinement.checked(question.flags)
         with self._lock:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import stat
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -100,6 +101,7 @@ def _archive(folder: str, files: Mapping[str, bytes], command: str) -> bytes:
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in {**files, "build.sh": script.encode()}.items():
             archive.writestr(f"{folder}/{name}", text)
+        archive.getinfo(f"{folder}/build.sh").external_attr |= stat.S_IXUSR << 16
     return stream.getvalue()
 
 

@@ -1,11 +1,13 @@
 """A file and its rewrite, side by side."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from recognizer import markers
+from recognizer.text import line_starts
 from recognizer.web.listing import Line, listing, text_lines
 
 _CONTEXT = 3
@@ -33,9 +35,9 @@ class Comparison:
 
 
 def compare(old: bytes, new: bytes, path: str) -> Comparison:
-    before, after = text_lines(old), text_lines(new)
     if old == new:
         return Comparison((), ())
+    before, after = text_lines(old), text_lines(new)
     sections = _sections(new, path)
     left, right = _outside(before, _sections(old, path)), _outside(after, sections)
     matcher = SequenceMatcher(None, [before[n - 1] for n in left], [after[n - 1] for n in right])
@@ -59,12 +61,13 @@ def compare(old: bytes, new: bytes, path: str) -> Comparison:
 
 def _sections(text: bytes, path: str) -> dict[str, range]:
     """The numbers of the lines that hold support code."""
+    starts = line_starts(text)
     found = {
         "Declarations": markers.declarations(text, path),
         "Support code": markers.support(text, path),
     }
     return {
-        kind: range(*(len((text[:at] + b".").splitlines()) for at in (each.start, each.end)))
+        kind: range(bisect(starts, each.start), bisect(starts, each.end))
         for kind, each in found.items()
         if each
     }
@@ -79,7 +82,7 @@ def _outside(lines: Sequence[str], sections: dict[str, range]) -> list[int]:
 
 def _says_something(hunk: tuple[Row, ...]) -> bool:
     """The blank line that sets support code apart is no change to speak of."""
-    return any(text.strip() for line in _changed(hunk) for _, text in line.pieces)
+    return any(line.text.strip() for line in _changed(hunk))
 
 
 def _changed(hunk: tuple[Row, ...]) -> Iterator[Line]:

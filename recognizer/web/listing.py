@@ -1,6 +1,7 @@
 """Source as numbered lines of coloured text."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -30,9 +31,18 @@ class Line:
     pieces: tuple[tuple[str, str], ...]
     """Each a style, which may be empty, and its text."""
 
+    @property
+    def text(self) -> str:
+        return "".join(text for _, text in self.pieces)
+
+    @property
+    def indentation(self) -> int:
+        wide = self.text.expandtabs(4)
+        return len(wide) - len(wide.lstrip())
+
 
 def text_lines(raw: bytes) -> list[str]:
-    text = raw.removeprefix(b"\xef\xbb\xbf")
+    text = raw.removeprefix(BOM_UTF8)
     return [_UNSEEN.sub("\ufffd", readable(decode(line))) for line in text.splitlines()]
 
 

@@ -77,6 +77,20 @@ def test_a_served_file_by_mouse_and_keyboard(page):
     assert not page.evaluate(OVERFLOWS)
 
 
+def test_the_answer_is_about_the_text_on_show(page, home, tmp_path):
+    served = home / "served/src/product.c"
+    served.write_text("")
+    try:
+        page.get_by_label("no-alias").check()
+        expect(page.locator("#nests .badge")).to_have_text("proved")
+        zipfile.ZipFile(downloaded(page, "build.sh")).extractall(tmp_path)
+        assert (tmp_path / "product-cblas/include/real.h").exists()
+        page.get_by_role("button", name="product.c", exact=True).click()
+        expect(page.locator("#nests")).to_contain_text("no loops")
+    finally:
+        served.write_text(PRODUCT)
+
+
 def test_pasting_mending_and_markup(page):
     page.get_by_role("button", name="Paste").click()
     page.keyboard.insert_text("void f(int n, double *x) { while (n--) x[n] += 2 * x[n + 1]; }")

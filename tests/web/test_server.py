@@ -9,6 +9,7 @@ import os
 import select
 import shlex
 import signal
+import stat
 import zipfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -209,6 +210,7 @@ def test_examples_show_something(server, example):
     if example.target == "cuda":
         archive = zipfile.ZipFile(io.BytesIO(base64.b64decode(found["downloads"]["heat-cuda.zip"])))
         assert b"-c heat.kernels.cu" in archive.read("heat-cuda/build.sh")
+        assert archive.getinfo("heat-cuda/build.sh").external_attr >> 16 & stat.S_IXUSR
         assert b"__global__" in archive.read("heat-cuda/heat.kernels.cu")
 
 

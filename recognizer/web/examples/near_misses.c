@@ -1,14 +1,6 @@
 /* Nearly products. Mend one, and watch its verdict change. */
 #include <stdio.h>
 
-/* It assigns where it should add. */
-void last_term(int n, const double *a, const double *x, double *y)
-{
-    for (int i = 0; i < n; i++)
-        for (int j = 0; j < n; j++)
-            y[i] = a[i * n + j] * x[j];
-}
-
 /* Each element needs the one before it. */
 void smooth(int n, double weight, double *x)
 {
@@ -25,4 +17,12 @@ double traced_dot(int n, const double *x, const double *y)
         printf("%g\n", sum);
     }
     return sum;
+}
+
+/* It assigns where it should add. */
+void last_term(int n, const double *a, const double *x, double *y)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            y[i] = a[i * n + j] * x[j];
 }

@@ -25,11 +25,6 @@ export class HeldFile {
     return this.model.getAlternativeVersionId() !== this.firstVersion;
   }
 
-  /** Whether the server cannot read it from the disk. */
-  get isSent() {
-    return this.origin !== "served" || this.isEdited;
-  }
-
   get bytes() {
     if (!this.isEdited) return this.original;
     const text = this.model.getValue(undefined, true);
@@ -44,9 +39,9 @@ export function checkSize(bytes) {
   if (bytes > MOST_BYTES) throw new Error(`the page takes at most ${MOST_BYTES >> 20} MB of files at once`);
 }
 
-/** In base 64, by name. */
+/** In base 64, by name. A served file goes too: the disk may no longer hold what is on show. */
 export function sentFiles() {
-  const sent = [...held].filter(([, file]) => file.isSent).map(([name, file]) => [name, file.bytes]);
+  const sent = [...held].map(([name, file]) => [name, file.bytes]);
   checkSize(sent.reduce((sum, [, bytes]) => sum + bytes.length, 0));
   return Object.fromEntries(sent.map(([name, bytes]) => [name, btoa(byteString(bytes))]));
 }
