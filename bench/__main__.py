@@ -8,9 +8,8 @@ from pathlib import Path
 from bench import machine
 from bench.builds import Built, build_driver, build_kernel
 from bench.catalog import HERE, Kernel, kernels
-from bench.commands import command_costs
+from bench.commands import print_commands
 from bench.generated import comparable, print_loops
-from bench.markdown import heading, row
 from bench.page import print_page
 from bench.profiling import print_profiling
 from bench.programs import BenchError
@@ -56,14 +55,6 @@ def _sweep(driver: Path, builds: Sequence[Built]) -> list[str]:
     return shortfalls
 
 
-def _time_commands() -> list[str]:
-    heading("command", "wall time", "peak memory")
-    costs = command_costs()
-    for name, cost in costs.items():
-        row(f"`{name}`", f"{cost.seconds:.2f} s", f"{cost.megabytes:.0f} MB")
-    return [f"{name}: over 1 s or 200 MB" for name, cost in costs.items() if not cost.acceptable]
-
-
 def main(names: list[str]) -> int:
     known = [*_PARTS, *(k.name for k in kernels()), *(k.name for k in comparable())]
     if unknown := [name for name in names if name not in known]:
@@ -77,7 +68,7 @@ def main(names: list[str]) -> int:
         parts.add("loops")
     _FOLDER.mkdir(parents=True, exist_ok=True)
     print(*machine.describe(_FOLDER), sep="\n", flush=True)
-    shortfalls = _time_commands() if "commands" in parts else []
+    shortfalls = print_commands() if "commands" in parts else []
     shortfalls += print_scaling() if "scaling" in parts else []
     shortfalls += print_page() if "page" in parts else []
     if parts & {"table", "sweep"}:

@@ -1,8 +1,10 @@
 """Runs `recognize` and the other programs that the benchmark needs."""
 
+import os
 import shlex
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +25,29 @@ def run(
     if done.returncode != 0:
         raise BenchError(f"{shlex.join(map(str, command))} failed:\n{done.stderr}")
     return done
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float = 0
+    """The peak of the largest process."""
+
+
+def cost_of(*arguments: str | Path, output: Path = Path(os.devnull), **variables: str) -> Cost:
+    """Of one run of `recognize`, which may keep its compiled modules as it would for a user."""
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    with output.open("w") as stream:
+        start = time.perf_counter()
+        child = subprocess.Popen(
+            [*RECOGNIZE, *arguments],
+            stdout=stream,
+            stderr=subprocess.DEVNULL,
+            env=environment | variables,
+        )
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+    if child.returncode != 0:
+        raise BenchError(f"recognize {shlex.join(map(str, arguments))} failed")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
 
 
 class Rewriting(NamedTuple):

@@ -7,46 +7,31 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle, islice, permutations, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from bench import machine
-from bench.catalog import HERE
 from bench.markdown import heading, row
-from bench.programs import RECOGNIZE, BenchError, run
+from bench.programs import BenchError, Cost, cost_of, run
+from bench.samples import in_one_file, ordinary, products
 from recognizer.text import code_only
 
-_ORDINARY = HERE / "ordinary"
 _COPIES = 30
 _PRODUCTS = 100
 _ROUNDS = 3
 _MOST_MEGABYTES = 1000
-_PRODUCT = """\
-void product{number}(int m, int n, int p, const {real} *a, const {real} *b, {real} *c)
-{{
-{loops}                c[i * n + j] += {left} * {right};
-}}
-"""
-
-
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float = 0
-    """The peak of the largest process."""
 
 
 class Goal(NamedTuple):
     name: str
-    measured: Run
+    measured: Cost
     against: str
-    baseline: Run
+    baseline: Cost
     most: float
 
     @property
@@ -56,32 +41,6 @@ class Goal(NamedTuple):
     @property
     def is_met(self) -> bool:
         return self.ratio <= self.most and self.measured.megabytes < _MOST_MEGABYTES
-
-
-def ordinary(number: int) -> dict[str, str]:
-    """A copy of the small project. Its names and offsets are its own, so no copy helps another."""
-    texts = {file.name: file.read_text() for file in sorted(_ORDINARY.iterdir())}
-    own = {name: re.sub(r"(?i)\b(app)_", rf"\g<1>{number}_", text) for name, text in texts.items()}
-    return {name: "\n" * number + text for name, text in own.items()}
-
-
-def in_one_file(copies: int) -> str:
-    texts = (text for number in range(copies) for text in ordinary(number).values())
-    return "".join(texts).replace('#include "app.h"', "")
-
-
-def products(count: int) -> str:
-    """In every loop order, with every transposition, in both precisions."""
-    operands = ("a[i * p + k]", "a[k * m + i]"), ("b[k * n + j]", "b[j * p + k]")
-    forms = product(permutations(("im", "jn", "kp")), *operands, ("double", "float"))
-    functions = []
-    for number, (order, left, right, real) in enumerate(islice(cycle(forms), count)):
-        headers = (f"for (int {i} = 0; {i} < {n}; {i}++)\n" for i, n in map(tuple, order))
-        loops = "".join("    " * depth + header for depth, header in enumerate(headers, 1))
-        functions.append(
-            _PRODUCT.format(number=number, real=real, loops=loops, left=left, right=right)
-        )
-    return "\n".join(functions)
 
 
 def _written(folder: Path, texts: Mapping[str, str]) -> Path:
@@ -96,31 +55,21 @@ class Project(NamedTuple):
     flags: Sequence[str]
     scratch: Path
 
-    def report(self, *, cached: bool = False) -> Run:
+    def report(self, *, cached: bool = False) -> Cost:
         """Unless `cached`, from an empty cache, which it fills."""
         if not cached:
             shutil.rmtree(self.scratch / "recognize", ignore_errors=True)
-        environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-        environment["XDG_CACHE_HOME"] = str(self.scratch)
-        command = [*RECOGNIZE, "report", "--format=json", *map(str, self.paths), "--", *self.flags]
-        with (self.scratch / "report.json").open("w") as output:
-            start = time.perf_counter()
-            child = subprocess.Popen(
-                command, stdout=output, stderr=subprocess.DEVNULL, env=environment
-            )
-            _, child.returncode, usage = os.wait4(child.pid, 0)
-        if child.returncode != 0:
-            raise BenchError(f"recognize report failed on {self.paths[0]}")
-        return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+        words = ("report", "--format=json", *self.paths, "--", *self.flags)
+        return cost_of(*words, output=self._report, XDG_CACHE_HOME=str(self.scratch))
 
-    def gcc(self) -> Run:
+    def gcc(self) -> Cost:
         """Compiles the sources that the last report has read, on all the cores."""
         command = ("gcc", "-O2", "-w", "-c", "-o", os.devnull, *self.flags)
         sources = sorted(self._sources(), key=lambda file: file.stat().st_size, reverse=True)
         start = time.perf_counter()
         with ThreadPoolExecutor(machine.cores()) as pool:
             list(pool.map(lambda file: run(*command, file), sources))
-        return Run(time.perf_counter() - start)
+        return Cost(time.perf_counter() - start)
 
     def census(self) -> str:
         """Of the last report: how much of the code is loops, and of what kind."""
@@ -128,19 +77,23 @@ class Project(NamedTuple):
         code = b"\n".join(code_only(file.read_bytes()) for file in sources)
         lines = sum(bool(line.strip()) for line in code.splitlines())
         loops = len(re.findall(rb"\b(?:for|while)\s*\(", code))
-        nests = json.loads((self.scratch / "report.json").read_bytes())["nests"]
+        nests = json.loads(self._report.read_bytes())["nests"]
         recognized = sum(bool(nest["concepts"]) for nest in nests) / max(len(nests), 1)
         return (
             f"{len(sources)} files, {lines:,} lines of code, {1000 * loops / lines:.0f} loops in "
             f"1,000 lines, {len(nests):,} nests, {recognized:.0%} recognized"
         )
 
+    @property
+    def _report(self) -> Path:
+        return self.scratch / "report.json"
+
     def _sources(self) -> list[Path]:
-        files = map(Path, json.loads((self.scratch / "report.json").read_bytes())["files"])
+        files = map(Path, json.loads(self._report.read_bytes())["files"])
         return [file for file in files if file.suffix.startswith(".c")]
 
 
-def _best(*measurements: Callable[[], Run]) -> list[Run]:
+def _best(*measurements: Callable[[], Cost]) -> list[Cost]:
     """They take turns, so that a busy moment slows them alike."""
     rounds = [[measure() for measure in measurements] for _ in range(_ROUNDS)]
     return [min(runs) for runs in zip(*rounds, strict=True)]

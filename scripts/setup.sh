@@ -142,8 +142,11 @@ install_playwright_chromium() {
     marker=.venv/chromium-for-$(.venv/bin/playwright --version | tr -dc 0-9.)
     [[ -e $marker ]] && return
     say "installing Playwright's headless Chromium, and the libraries that it needs"
-    .venv/bin/playwright install --with-deps --only-shell chromium
-    touch "$marker"
+    if .venv/bin/playwright install --with-deps --only-shell chromium; then
+        touch "$marker"
+    else
+        say "that failed, and so will tests/web/test_browser.py; the other tests need no browser"
+    fi
 }
 
 if has apt-get && has dpkg-query; then install_with_apt; else name_what_is_missing; fi

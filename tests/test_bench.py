@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 import pytest
 
 import recognizer
-from bench import generated, scaling
+from bench import generated, samples, scaling
 from bench.builds import build_driver, build_kernel, cblas_flags
 from bench.catalog import HERE, kernels, read_kernel
 from bench.plot import write_svg
-from bench.programs import BenchError
+from bench.programs import BenchError, Cost
 from bench.sweep import Point, print_worst
 from bench.table import Times, margins, means
 from bench.timing import confirmed, measure
@@ -147,7 +147,7 @@ def test_the_plot_is_repeatable(tmp_path):
 
 def test_the_ordinary_code_has_the_loops_of_real_projects(tmp_path):
     path = tmp_path / "input.c"
-    path.write_text(scaling.in_one_file(1))
+    path.write_text(samples.in_one_file(1))
     project = scaling.Project([path], (), tmp_path)
     assert project.report().megabytes > 10
     assert project.gcc().seconds > 0
@@ -157,7 +157,7 @@ def test_the_ordinary_code_has_the_loops_of_real_projects(tmp_path):
 
 
 def test_every_generated_product_is_rewritten(source):
-    verdicts = recognizer.rewrite(source(scaling.products(48))).verdicts
+    verdicts = recognizer.rewrite(source(samples.products(48))).verdicts
     assert [each.routines for each in verdicts] == [("cblas_dgemm",), ("cblas_sgemm",)] * 24
 
 
@@ -165,4 +165,4 @@ def test_every_generated_product_is_rewritten(source):
     ("seconds", "megabytes", "is_met"), [(2, 999, True), (2.1, 1, False), (1, 1000, False)]
 )
 def test_a_scaling_goal_can_be_missed(seconds, megabytes, is_met):
-    assert scaling.Goal("", scaling.Run(seconds, megabytes), "", scaling.Run(1), 2).is_met == is_met
+    assert scaling.Goal("", Cost(seconds, megabytes), "", Cost(1), 2).is_met == is_met
