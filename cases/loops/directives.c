@@ -23,6 +23,13 @@ void weigh(int n, const double *weights, double *x) {
         for (int j = 0; j < n; j++) x[i * n + j] = weights[j] * cos(x[i * n + j]);
 }
 
+void one_row_a_block(int n, const double *a, double *b) {
+    // recognize: tile(32)
+    // expect: guarded parallel_loop
+    for (int i = 1; i < n - 1; i++)
+        for (int j = 1; j < n - 1; j++) b[i * n + j] = a[(i - 1) * n + j] + a[(i + 1) * n + j] - a[i * n + j + 1];
+}
+
 void changes_it(int n, double *x) {
     // recognize: resident(x)
     // expect openmp: guarded parallel_loop
@@ -70,4 +77,5 @@ int main(void) {
     left_alone(50, doubles(50)), permuted(64, to, doubles(64)), changes_it(50, doubles(50));
     reads_its_copy(64, to, weights), reads_its_copy(64, to, &latest), calls_share(50, doubles(50));
     weigh(19, weights, doubles(19 * 19)), weigh(19, weights, doubles(19 * 19));
+    one_row_a_block(19, doubles(19 * 19), doubles(19 * 19));
 }
