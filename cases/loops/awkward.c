@@ -79,6 +79,23 @@ int counter_from_an_array(int *start, double *y) {
     return k;
 }
 
+#define FIVE(each, s) each(s##1, 1), each(s##2, 2), each(s##3, 3), each(s##4, 4), each(s##5, 5)
+#define ALL(each) FIVE(each, a), FIVE(each, b), FIVE(each, c), FIVE(each, d), FIVE(each, e)
+#define START(sum, k) sum = k
+#define ADD(sum, k) t = k - t / 2, sum += t
+#define SHOW(sum, k) show(sum)
+
+/* A tree for each of 25 sums would not fit in a GPU's shared memory. */
+void many_sums(int n, const double *x) {
+    double ALL(START);
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) {
+        double t = sin(x[i]);
+        ALL(ADD);
+    }
+    ALL(SHOW);
+}
+
 int main(void) {
     int n = opaque(64);
     struct gain gain = {2, 1};
@@ -95,4 +112,5 @@ int main(void) {
     showi(through_a_union(n));
     showi(through_a_union(2));
     showi(counter_from_an_array(ints(30), doubles(20)));
+    many_sums(600, doubles(600));
 }
