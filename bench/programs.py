@@ -33,7 +33,7 @@ class Cost(NamedTuple):
     """The peak of the largest process."""
 
 
-def cost_of(*arguments: str | Path, output: Path = Path(os.devnull), **variables: str) -> Cost:
+def cost_of(*arguments: str, output: Path = Path(os.devnull), **variables: str) -> Cost:
     """Of one run of `recognize`, which may keep its compiled modules as it would for a user."""
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     with output.open("w") as stream:
@@ -46,7 +46,7 @@ def cost_of(*arguments: str | Path, output: Path = Path(os.devnull), **variables
         )
         _, child.returncode, usage = os.wait4(child.pid, 0)
     if child.returncode != 0:
-        raise BenchError(f"recognize {shlex.join(map(str, arguments))} failed")
+        raise BenchError(f"recognize {shlex.join(arguments)} failed")
     return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
 
 

@@ -59,7 +59,7 @@ class Project(NamedTuple):
         """Unless `cached`, from an empty cache, which it fills."""
         if not cached:
             shutil.rmtree(self.scratch / "recognize", ignore_errors=True)
-        words = ("report", "--format=json", *self.paths, "--", *self.flags)
+        words = ["report", "--format=json", *map(str, self.paths), "--", *self.flags]
         return cost_of(*words, output=self._report, XDG_CACHE_HOME=str(self.scratch))
 
     def gcc(self) -> Cost:

@@ -18,9 +18,14 @@ def support(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def libraries(tmp_path_factory):
+def standin_flags(tmp_path_factory):
+    return standin.build(tmp_path_factory.mktemp("standin"))
+
+
+@pytest.fixture(scope="session")
+def libraries(standin_flags):
     """The flags that build each target's output; CUDA and cuBLAS are the stand-in."""
-    stood_in = [*standin.build(tmp_path_factory.mktemp("standin")), "-lstdc++"]
+    stood_in = [*standin_flags, "-lstdc++"]
     real = {name: build_flags(load_target(name)) for name in ("cblas", "openmp", "opencl")}
     found = {name: [*flags.compile, *flags.link] for name, flags in real.items()}
     return found | {"cublas": stood_in, "cuda": stood_in}

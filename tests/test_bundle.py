@@ -9,14 +9,9 @@ import pytest
 
 from bench.bundle import write_bundle
 from bench.catalog import kernels, loops
-from tests import standin
+from tests.trees import edited
 
 KERNELS = ["dot", "gemm", "gemv", "rows_scattered"]
-
-
-@pytest.fixture(scope="module")
-def flags(tmp_path_factory):
-    return standin.build(tmp_path_factory.mktemp("standin"))
 
 
 @pytest.fixture(scope="module")
@@ -33,25 +28,30 @@ def cuda_bundle(tmp_path_factory):
     return folder
 
 
-def run_script(bundle, flags, **settings):
-    settings |= {"CHECK_SIZES": "3 13", "SIZES": "16", "ROUNDS": "1"}
-    settings |= {"KERNEL_COMPILER": shlex.join(["g++", "-fPIC", *flags, "-xc++"]), "ROUNDING": ""}
-    settings |= {"COMPILER": "gcc -O1 -fPIC", "CUDA": shlex.join(flags), "PATH": os.defpath}
-    return subprocess.run([bundle / "run.sh"], env=settings, capture_output=True, text=True)
+@pytest.fixture
+def run_script(standin_flags):
+    def run(bundle, status=0, **settings):
+        kernels = shlex.join(["g++", "-fPIC", *standin_flags, "-xc++"])
+        settings |= {"CHECK_SIZES": "3 13", "SIZES": "16", "ROUNDS": "1", "PATH": os.defpath}
+        settings |= {"KERNEL_COMPILER": kernels, "ROUNDING": ""}
+        settings |= {"COMPILER": "gcc -O1 -fPIC", "CUDA": shlex.join(standin_flags)}
+        done = subprocess.run([bundle / "run.sh"], env=settings, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run
 
 
-def test_the_library_path_runs(bundle, flags):
-    done = run_script(bundle, flags)
-    assert done.returncode == 0, done.stdout + done.stderr
+def test_the_library_path_runs(bundle, run_script):
+    done = run_script(bundle)
     checks, times = done.stdout.split("Median")
     assert checks.count("right, on the GPU") == 2 * len(KERNELS)
     assert all(f"(cublasD{routine})" in checks for routine in ("dot", "gemm", "gemv"))
     assert all(f"  {name} " in times for name in KERNELS)
 
 
-def test_generated_kernels_run_beside_their_references(cuda_bundle, flags):
-    done = run_script(cuda_bundle, flags)
-    assert done.returncode == 0, done.stdout + done.stderr
+def test_generated_kernels_run_beside_their_references(cuda_bundle, run_script):
+    done = run_script(cuda_bundle)
     checks, times = done.stdout.split("Median")
     assert checks.count("right, on the GPU (cudaLaunchKernel)") == 2 * len(loops())
     shares = [
@@ -63,35 +63,31 @@ def test_generated_kernels_run_beside_their_references(cuda_bundle, flags):
 
 
 @pytest.mark.parametrize(("goal", "status", "verdict"), [(0, 0, "0 met"), (10**6, 4, "0 MISSED")])
-def test_a_goal_is_judged_at_the_largest_size(goal, status, verdict, bundle, flags, tmp_path):
+def test_a_goal_is_judged_at_the_largest_size(goal, status, verdict, bundle, run_script, tmp_path):
     copy = shutil.copytree(bundle, tmp_path / "bundle")
     with (copy / "kernels" / "gemm" / "settings").open("a") as settings:
         settings.write(f"sizes='8 16' goal={goal}\n")
-    done = run_script(copy, flags)
-    assert done.returncode == status, done.stdout + done.stderr
+    done = run_script(copy, status)
     assert done.stdout.count(verdict) == 1
 
 
-def test_a_fallback_to_the_cpu_is_not_passed_off_as_the_gpu(bundle, flags):
-    done = run_script(bundle, flags, STANDIN_FAIL="1")
-    assert done.returncode == 3, done.stdout + done.stderr
+def test_a_fallback_to_the_cpu_is_not_passed_off_as_the_gpu(bundle, run_script):
+    done = run_script(bundle, 3, STANDIN_FAIL="1")
     assert "THE GPU PATH DID NOT RUN" in done.stdout
     assert "Median" not in done.stdout
 
 
-def test_a_wrong_result_fails(bundle, flags, tmp_path):
+def test_a_wrong_result_fails(bundle, run_script, tmp_path):
     copy = shutil.copytree(bundle, tmp_path / "bundle")
     original = copy / "kernels" / "dot" / "original.c"
-    original.write_text(original.read_text().replace("sum += ", "sum -= "))
-    done = run_script(copy, flags)
-    assert done.returncode == 1
+    original.write_text(edited(original, "sum += ", "sum -= "))
+    done = run_script(copy, 1)
     assert "WRONG" in done.stdout
 
 
-def test_a_kernel_without_a_direct_version_is_checked_and_timed(bundle, flags, tmp_path):
+def test_a_kernel_without_a_direct_version_is_checked_and_timed(bundle, run_script, tmp_path):
     copy = shutil.copytree(bundle, tmp_path / "bundle")
     (copy / "kernels" / "gemv" / "direct.c").unlink()
-    done = run_script(copy, flags)
-    assert done.returncode == 0, done.stdout + done.stderr
+    done = run_script(copy)
     rows = [line.split() for line in done.stdout.partition("Median")[2].splitlines()]
     assert [row[0] for row in rows if row[3:4] == ["-"]] == ["gemv"]

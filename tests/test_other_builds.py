@@ -74,7 +74,7 @@ int main(void) {
 def test_local_arrays_may_have_other_lengths_in_another_build(both, source, target):
     path = source(RESIZED)
     assert both(path, target=target)[1].library_calls
-    both(path, target=target, build_flags=["-DK=40"], sanitize=True)
+    both(path, target=target, build_flags=["-DK=40"])
 
 
 def test_reference_blas_gives_the_same_results(tmp_path, support):

@@ -7,7 +7,7 @@ import pytest
 import recognizer
 from recognizer import markers
 from recognizer.text import code_only
-from tests.programs import CASES, build, run
+from tests.programs import CASES, assert_same, build, run
 
 TEXTBOOK = CASES / "plain" / "textbook.c"
 FLAT = CASES / "plain" / "gemm_flat.c"
@@ -88,15 +88,18 @@ def test_every_byte_outside_the_region_is_kept(both, source, change):
     assert (b"\r\n" in raw) == (re.search(rb"(?<!\r)\n", text) is None)
 
 
-def test_a_loop_added_later_joins_the_earlier_support_code(both, source):
+def test_a_loop_added_later_joins_the_earlier_support_code(source, tmp_path, support, libraries):
     dot = "float more(int n, float *x) { float s = 0; while (n--) s += x[n] * x[n]; return s; }\n"
-    once = (
-        rewritten(FLAT)
-        .decode()
-        .replace("int main(void) {", dot + "int main(void) { showf(more(50, floats(50)));")
-    )
-    path = source(once)
-    text = rewritten(path)
+
+    def extended(text):
+        main = "int main(void) {"
+        return source(text.replace(main, f"{dot}{main} showf(more(50, floats(50)));"))
+
+    expected = run(build([extended(FLAT.read_text()), support], tmp_path / "old"))
+    text = rewritten(extended(rewritten(FLAT).decode()))
+    ran = run(build([source(text), support], tmp_path / "new", link=libraries["cblas"]))
+    assert_same(expected.output, ran.output)
+    assert ran.library_calls == ["cblas_sdot", "cblas_dgemm"]
     assert text.count(b"begin support") == text.count(b"begin declarations") == 1
     assert len(markers.regions(text)) == 2
 

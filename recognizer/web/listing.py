@@ -36,9 +36,10 @@ class Line:
         return "".join(text for _, text in self.pieces)
 
     @property
-    def indentation(self) -> int:
+    def depth(self) -> int:
+        """Its indentation in whole tab stops."""
         wide = self.text.expandtabs(4)
-        return len(wide) - len(wide.lstrip())
+        return (len(wide) - len(wide.lstrip())) // 4
 
 
 def text_lines(raw: bytes) -> list[str]:

@@ -18,38 +18,38 @@ from tests.runtime.building import HERE, adapters, templates
 from tests.runtime.dense_adapters import EVERY_TYPE, dense_adapters
 from tests.runtime.kernel_trials import KERNELS
 from tests.runtime.kernels import sources
+from tests.trees import write
 
 
-def write(folder, files, flags=(), runs=("",)):
-    folder.mkdir()
-    for name, text in files.items():
-        if text:
-            (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+def write_trial(folder, files, flags=(), runs=("",)):
     settings = {"flags": " ".join(flags), "runs": "\n".join(runs)}
-    (folder / "settings").write_text(
-        "".join(f"{k}={shlex.quote(v)}\n" for k, v in settings.items())
-    )
+    write({name: text for name, text in files.items() if text}, folder)
+    write({"settings": "".join(f"{k}={shlex.quote(v)}\n" for k, v in settings.items())}, folder)
 
 
 def beside(*names):
     return {name: (HERE / name).read_text() for name in names}
 
 
-def write_trials(folder):
+def write_wrapper_trials(folder):
     products = {"adapters.c": adapters("cublas"), **beside("harness.c")}
-    write(folder / "cublas-products", products, runs=["300", "20 4"])
+    write_trial(folder / "cublas-products", products, runs=["300", "20 4"])
     dense = {"adapters.c": dense_adapters("cublas", variants=EVERY_TYPE[:2])}
-    write(folder / "cublas-dense", dense | beside("dense.c", "dense_naive.c"), runs=["200", "20 4"])
+    write_trial(
+        folder / "cublas-dense", dense | beside("dense.c", "dense_naive.c"), runs=["200", "20 4"]
+    )
     for letter, element in (("d", "double"), ("s", "float")):
         tensors = {"adapters.c": test_tensors.adapters("cublas", Unit("contract", letter))}
         flags = [f"-DELEMENT={element}"]
-        write(folder / f"cublas-{letter}contract", tensors | beside("tensors.c"), flags, ["300"])
+        write_trial(
+            folder / f"cublas-{letter}contract", tensors | beside("tensors.c"), flags, ["300"]
+        )
         sparse = {"main.c": test_sparse.source(letter, (element, "long", "int"))}
-        write(folder / f"cublas-{letter}sparse", sparse, runs=["1500"])
+        write_trial(folder / f"cublas-{letter}sparse", sparse, runs=["1500"])
     for target in ("cuda", "opencl"):
         main, device = sources(target, KERNELS, (HERE / "kernels.c").read_text())
         runs = [f"all {holds} 2 {size}" for holds in (0, 1) for size in (1, 37, "130 3")]
-        write(folder / f"{target}-kernels", {"main.c": main, "kernels.cu": device}, runs=runs)
+        write_trial(folder / f"{target}-kernels", {"main.c": main, "kernels.cu": device}, runs=runs)
         for variant, flags in test_tuned.TYPES.items():
             units, rendered = test_tuned.units(variant), templates(target)
             files = beside("tuned.c") | {
@@ -57,7 +57,9 @@ def write_trials(folder):
                 "support.c": rendered.definitions(units, separate=True),
                 "kernels.cu": rendered.device_code(units),
             }
-            write(folder / f"{target}-tuned-{variant}", files, [f"-DVARIANT={variant}", *flags])
+            write_trial(
+                folder / f"{target}-tuned-{variant}", files, [f"-DVARIANT={variant}", *flags]
+            )
 
 
 def write_program(folder, path, target):
@@ -71,7 +73,7 @@ def write_program(folder, path, target):
     files |= {name: (home / name).read_text() for name in ("support.c", "support.h")}
     if any(verdict.status != "refused" for verdict in result.verdicts):
         name = f"{target}-{path.parent.name}-{path.stem}"
-        write(folder / name, {**files, f"old{path.suffix}": path.read_bytes()}, flags)
+        write_trial(folder / name, {**files, f"old{path.suffix}": path.read_bytes()}, flags)
 
 
 def main(name, *programs):
@@ -82,7 +84,7 @@ def main(name, *programs):
     shutil.copytree(HERE, folder / "include", ignore=shutil.ignore_patterns("*.py", "__pycache__"))
     shutil.copy(Path(__file__).with_name("run.sh"), folder)
     if not programs:
-        write_trials(folder)
+        write_wrapper_trials(folder)
     for path in [*map(Path, programs)] or EVERY_CASE:
         has_kernels = path.parent.name == "loops" or path.parent == CASES / "plain"
         for target in ["cublas", *["cuda", "opencl"] * has_kernels]:

@@ -342,7 +342,7 @@ def test_a_thread_that_waits_does_not_keep_others_from_being_tracked(hidden):
 
 def test_labels_are_names_from_the_program(hidden):
     assert {name for _, name, _ in carried(hidden["bits"])[0]} == {"the inside of b"}
-    assert {name for _, name, _ in carried(hidden["counts"])[0]} <= {"last", "next.last"}
+    assert {name for _, name, _ in carried(hidden["counts"])[0]} in ({"last"}, {"next.last"})
 
 
 def test_a_rewritten_file_is_advised_for_the_target_that_it_holds():

@@ -1,7 +1,6 @@
 """Checking a batch of spellings in one program, and shrinking a spelling that fails."""
 
 import re
-import subprocess
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +31,7 @@ class _Failure(Exception):
 def _attempt(failure, action, *arguments, **options):
     try:
         return action(*arguments, **options)
-    except (AssertionError, subprocess.TimeoutExpired) as error:
+    except AssertionError as error:
         raise _Failure(failure, str(error)) from None
     except Exception:
         raise _Failure(failure, traceback.format_exc(limit=-4)) from None

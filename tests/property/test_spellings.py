@@ -8,10 +8,10 @@ tries more functions, and other ones. Every batch is checked, whatever fails bef
 """
 
 import os
-import subprocess
 
 import pytest
 
+from recognizer.authoring.programs import compile_object
 from tests.property.checking import HERE, Checker
 from tests.property.source import program
 from tests.property.strategies import sample, spellings
@@ -34,9 +34,7 @@ def batches():
 
 @pytest.fixture(scope="session")
 def trials(tmp_path_factory):
-    target = tmp_path_factory.mktemp("trials") / "trials.o"
-    subprocess.run(["gcc", "-O1", "-c", HERE / "trials.c", "-o", target], check=True)
-    return target
+    return compile_object(HERE / "trials.c", tmp_path_factory.mktemp("trials") / "trials.o")
 
 
 @pytest.mark.parametrize("batch", list(batches()))

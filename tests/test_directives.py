@@ -1,0 +1,48 @@
+"""What a user can tell the kernel targets in a comment."""
+
+import pytest
+
+import recognizer
+from tests.device_programs import WEIGH
+from tests.programs import CASES
+
+
+@pytest.mark.parametrize(
+    ("target", "directive", "group"),
+    [
+        ("cuda", "tile(4, 16)", "4, 16"),
+        ("cuda", "tile(99, 50)", "8, 32"),
+        ("opencl", "tile(99, 50)", "8, 32"),
+    ],
+)
+def test_a_tile_directive_shapes_the_groups(source, both, target, directive, group):
+    text = (CASES / "loops" / "stencils.c").read_text()
+    text = text.replace("void relax", f"// recognize: {directive}\nvoid relax")
+    result, ran = both(source(text), target=target)
+    assert f", {group}, RECOGNIZE_ANY" in " ".join(
+        b" ".join(result.files.values()).decode().split()
+    )
+    assert "relax" in ran.log
+
+
+def test_what_a_directive_assumes_is_reported(source):
+    path = source(WEIGH % "parallel, no-alias, resident(w)")
+    options = recognizer.Options(target="opencl")
+    notes = " ".join(recognizer.rewrite(path, options, flags=[f"-I{CASES}"]).verdicts[0].notes)
+    assert all(each in notes for each in ("x overlaps w", "independent", "w never changes"))
+
+
+@pytest.mark.parametrize(
+    ("directive", "message"),
+    [
+        ("paralel", "input.c:4: unknown directive 'paralel'; did you mean 'parallel'"),
+        ("resident", "as in 'resident\\(x, y\\)'"),
+        ("tile(0)", "as in 'tile"),
+        ("ignore(x)", "as in 'ignore'"),
+        ("tile(8", "cannot read"),
+        ("parallel\n n++;", "before no loop"),
+    ],
+)
+def test_a_wrong_directive_is_an_error(source, directive, message):
+    with pytest.raises(recognizer.RecognizeError, match=message):
+        recognizer.rewrite(source(WEIGH % directive), flags=[f"-I{CASES}"])
