@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
+from recognizer.listing import all_clauses, facts_listing
 from recognizer.matches import Matches
 from recognizer.options import Options, Rewritten
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.output import check_options, rewrite_files, support_paths
-from recognizer.search import all_clauses, facts_listing, search
+from recognizer.rewriting.assembly import rewrite_files, support_paths
+from recognizer.rewriting.validation import check_options
+from recognizer.search import search
 from recognizer.survey import Survey, survey_of
 
 File = str | os.PathLike[str]

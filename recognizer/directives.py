@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
+from copy import copy
 
 from recognizer import text as lexer
 from recognizer.errors import RecognizeError, unknown_name
@@ -33,7 +35,7 @@ class Directives:
                     self._read(text, path, raw, place, own)
 
     def _read(self, text: str, path: str, raw: bytes, at: tuple[int, int], own: list[Span]) -> None:
-        line = raw.count(b"\n", 0, at[0]) + 1
+        line = lexer.line_at(raw, at[0])
         parsed = _parsed(text, f"{path}:{line}")
         if span := _subject(raw, *at, own):
             for name, arguments in parsed.items():
@@ -45,9 +47,11 @@ class Directives:
         """The directives of this loop or function itself."""
         return self._said.get(subject.span, {})
 
-    def assume(self, loop: Repeat, name: str) -> None:
-        """Go on as if the loop had this directive."""
-        self._said[loop.span][name] = ()
+    def assuming(self, loops: Iterable[Repeat], name: str) -> "Directives":
+        """As if each of the loops had this directive too."""
+        more = copy(self)
+        more._said = self._said | {loop.span: {**self.on(loop), name: ()} for loop in loops}
+        return more
 
     def around(self, loop: Repeat) -> Said:
         """Those of the loop, of the loops around it, and of its function."""

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 from recognizer.errors import RecognizeError
 from recognizer.ir.statements import Function, Repeat, statements
-from recognizer.limits import TooComplex
+from recognizer.limits import EXCESSES
 from recognizer.near_miss import Miss, NearMatch, furthest, furthest_plan, near_matches
 from recognizer.options import Options, Verdict
+from recognizer.parallel.matching import outermost_proof
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import REMEDIES, Refused
 from recognizer.rewriting.choose import too_complex
 from recognizer.rewriting.output import rewrite_file
-from recognizer.rewriting.sites import outermost_proof
 from recognizer.survey import Survey
 from recognizer.targets import target_names
 
@@ -36,15 +36,16 @@ def explain(survey: Survey, line: int, goal: str | None, options: Options) -> li
             return [too_complex(skipped)]
     nest = _Nest(survey, *_nest_at(survey, line), line)
     concept = engine().concept(goal) if goal else None
-    options = replace(options, only=(f"{survey.path}:{line}",), concept=())
-    verdicts = rewrite_file(survey, options, survey.program.names().functions, True).verdicts
+    ifdef = survey.declarations.ifdef if survey.declarations else None
+    options = replace(options, only=(f"{survey.path}:{line}",), concept=(), ifdef=ifdef)
+    verdicts = rewrite_file(survey, options).verdicts
     verdicts = tuple(
         replace(each, remedy=each.remedy or REMEDIES.get(each.code or "")) for each in verdicts
     )
     try:
         target = options.target
         notes = list(nest.about(concept, target) if concept else nest.advice(verdicts, target))
-    except (TooComplex, RecursionError):
+    except EXCESSES:
         notes = [Note("it is too large to compare with the rules", (nest.loop.span.line,))]
     return [*verdicts, *notes]
 

@@ -1,8 +1,6 @@
-"""Writing results, so that a failure leaves every file as it was."""
+"""The user's files: their names, and writing them so that a failure changes none."""
 
-import difflib
 import os
-import re
 import shutil
 import signal
 import tempfile
@@ -11,8 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
-
-_STOPS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
+from recognizer.process import STOPS
 
 
 def shown(path: str | Path) -> str:
@@ -36,7 +33,7 @@ def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | No
             if Path(name).exists() and not Path(name).is_file():
                 Path(name).write_bytes(text)  # a device or a pipe cannot be replaced
                 continue
-            signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+            signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
             staged[place] = _stage(place, text)
         for name, text in (originals or {}).items():
             if name in contents and Path(name).read_bytes() != text:
@@ -70,33 +67,3 @@ def _stage(place: Path, text: bytes) -> Path:
         temporary.unlink()
         raise
     return temporary
-
-
-def patch(contents: Mapping[str, bytes]) -> tuple[bytes, Path]:
-    """From what is on disk to these contents, and the folder in which `git apply` takes it."""
-    places = {Path(name).resolve(): text for name, text in contents.items()}
-    changed = {p: t for p, t in places.items() if not p.exists() or p.read_bytes() != t}
-    base = Path(os.path.commonpath([Path.cwd(), *changed]))
-    return b"".join(_diff(place, base, text) for place, text in changed.items()), base
-
-
-def _diff(place: Path, base: Path, new: bytes) -> bytes:
-    exists = place.exists()
-    old = place.read_bytes() if exists else b""
-    name = os.fsencode(place.relative_to(base))
-    before = _label(b"a/" + name) if exists else b"/dev/null"
-    after = _label(b"b/" + name)
-    lines = difflib.diff_bytes(difflib.unified_diff, _lines(old), _lines(new), before, after)
-    unended = b"\n\\ No newline at end of file\n"
-    return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
-
-
-def _label(name: bytes) -> bytes:
-    """A file's name as git writes it in a patch."""
-    escaped = re.sub(rb'[\0-\x1f"\\]', lambda found: b"\\%03o" % found[0][0], name)
-    return b'"%s"' % escaped if escaped != name else name + b"\t" * (b" " in name)
-
-
-def _lines(text: bytes) -> list[bytes]:
-    *whole, rest = text.split(b"\n")
-    return [line + b"\n" for line in whole] + [rest] * bool(rest)

@@ -22,6 +22,10 @@ class TooComplex(Exception):
     """A limit is passed. The argument says which, as a verdict's detail."""
 
 
+EXCESSES = (TooComplex, RecursionError)
+"""Either costs only the nest or the function at hand."""
+
+
 def excess(error: TooComplex | RecursionError) -> str:
     return str(error) if isinstance(error, TooComplex) else "it is too large to analyse"
 

@@ -72,3 +72,8 @@ def begin(kind: str, target: str, units: frozenset[tuple[str, str]], ifdef: str 
     listed = " ".join(f"{name}:{variant}".rstrip(":") for name, variant in sorted(units))
     when = f" if {ifdef}" if ifdef else ""
     return f"/* recognize: begin {kind}, format {_FORMAT}, for {target}{when}: {listed} */"
+
+
+def section(begin: str, code: str, ifdef: str | None) -> str:
+    body = f"#ifdef {ifdef}\n{code}#endif\n" if ifdef else code
+    return f"{begin}\n{body}{END}\n"

@@ -1,10 +1,8 @@
 """What a query finds, and the JSON in which it is saved."""
 
-import hashlib
-import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -47,7 +45,7 @@ class Matches:
     """What was not searched, since it is past a limit."""
 
     def to_json(self) -> str:
-        return json.dumps({"version": FORMAT, **asdict(self)}, indent=2)
+        return stored.dump(FORMAT, asdict(self))
 
     @staticmethod
     def load(path: str | Path) -> "Matches":
@@ -65,7 +63,3 @@ class Matches:
             for each in match.evidence:
                 found[each.facts].append((match.concept, each.roles))
         return found
-
-
-def digest(texts: Sequence[bytes]) -> str:
-    return hashlib.sha256(b"\0".join(texts)).hexdigest()

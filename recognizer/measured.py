@@ -1,6 +1,5 @@
 """The results of `recognize verify`, and the file that holds them."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Literal
@@ -10,7 +9,6 @@ from recognizer import stored
 FORMAT = 1
 LEAST_SPEEDUP = 1.05
 """A smaller gain is within the noise of a measurement."""
-_UNITS = (("s", 1.0), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,13 +63,8 @@ class Measurements:
             {**asdict(each), "speedup": each.speedup, "faster": each.is_faster}
             for each in self.regions
         ]
-        return json.dumps({"version": FORMAT, **asdict(self), "regions": regions}, indent=2)
+        return stored.dump(FORMAT, {**asdict(self), "regions": regions})
 
     @staticmethod
     def load(path: str) -> "Measurements":
         return stored.load(path, Measurements, FORMAT, "the results of `recognize verify`")
-
-
-def duration(seconds: float) -> str:
-    name, unit = next((each for each in _UNITS if seconds >= each[1]), _UNITS[-1])
-    return f"{seconds / unit:.{0 if seconds >= 100 * unit else 1}f} {name}"

@@ -14,7 +14,6 @@ from recognizer.reasoner.facts import Facts
 from recognizer.reasoner.pldoc import Predicate, documentation
 from recognizer.search import operand
 
-_UNBOUND = "some"
 _PARAMETER = re.compile(r"`[^`]*`|(\b[Tt]he (?:[a-z]+ ){1,2}|\beach )?\b([A-Z]\w*)")
 
 

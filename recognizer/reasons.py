@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 REMEDIES = {
     "no-match": None,
-    "uncounted-loop": None,
-    "early-exit": None,
+    "uncounted-loop": "give it a counter with a fixed step, and a bound that it does not change",
+    "early-exit": "find where it ends in a loop of its own, and make that the bound",
     "unknown-call": "move the call out of the nest",
     "unsupported-construct": None,
     "unbounded-index": None,
@@ -48,7 +48,9 @@ class Refused(Exception):
     detail: str
     lines: tuple[int, ...] = ()
     covers_inner_loops: bool = False
+    own_remedy: str | None = None
+    """In place of the code's usual one."""
 
     @property
     def remedy(self) -> str | None:
-        return None if self.code == NOT_SELECTED else REMEDIES[self.code]
+        return None if self.code == NOT_SELECTED else self.own_remedy or REMEDIES[self.code]

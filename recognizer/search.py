@@ -1,22 +1,21 @@
 """Proving a goal over a whole file, and describing each proof in the user's own names."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain
 
 from recognizer.ir.expressions import Expr, Variable
-from recognizer.ir.nest import Assign, Loop, Nest, Node, Opaque, nodes
+from recognizer.ir.nest import Assign, Loop, Node
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import describe
 from recognizer.ir.statements import Function, Repeat, Span, outermost_loops
 from recognizer.ir.traversal import map_poly, substitution, variables
 from recognizer.ir.types import LONG
-from recognizer.limits import Skipped, TooComplex, excess
+from recognizer.limits import EXCESSES, Skipped, excess
 from recognizer.matches import Evidence, Match, Matches
 from recognizer.reasoner.engine import Proof, engine
 from recognizer.reasoner.facts import Facts
-from recognizer.reasoner.terms import Raw, listing, term
 from recognizer.survey import Survey
 from recognizer.text import readable
 
@@ -28,7 +27,7 @@ def search(survey: Survey, concept: str) -> Matches:
     waiting = [(function, nest, set[Span]()) for function, nest in chain(*survey.nests())][::-1]
     while waiting:  # An inner loop is searched again: to it, the counters around it are constants.
         function, loop, seen = waiting.pop()
-        with _noting_excess(function, loop, skipped):
+        with noting_excess(function, loop, skipped):
             seen = seen | _search(survey, function, loop, concept, found, seen)
         waiting += reversed([(function, inner, seen) for inner in outermost_loops(loop.body)])
     matches = sorted(found.values(), key=lambda match: (match.file, match.start_line))
@@ -36,10 +35,10 @@ def search(survey: Survey, concept: str) -> Matches:
 
 
 @contextmanager
-def _noting_excess(function: Function, loop: Repeat, skipped: list[Skipped]) -> Iterator[None]:
+def noting_excess(function: Function, loop: Repeat, skipped: list[Skipped]) -> Iterator[None]:
     try:
         yield
-    except (TooComplex, RecursionError) as error:
+    except EXCESSES as error:
         span = loop.span
         skipped.append(Skipped(span.file, span.line, span.end_line, function.name, excess(error)))
 
@@ -107,45 +106,3 @@ def operand(thing: Node | Expr, facts: Facts) -> str:
         case Assign(target, value):
             return f"{describe(named(target))} = {describe(named(value))}"
     return f"line {thing.span.line}" if isinstance(thing, Node) else describe(named(thing))
-
-
-def facts_listing(clauses: Iterable[Raw], skipped: Iterable[Skipped]) -> str:
-    """The facts, after a comment on each nest that is past a limit."""
-    notes = (term("skipped", each.file, each.line, each.detail) for each in skipped)
-    return "".join(f"% {note.text}\n" for note in notes) + listing(clauses)
-
-
-def all_clauses(survey: Survey, prefix: str = "") -> tuple[list[Raw], list[Skipped]]:
-    every, skipped = all_facts(survey, prefix)
-    return [clause for facts in every for clause in facts.clauses], skipped
-
-
-def all_facts(survey: Survey, prefix: str = "") -> tuple[list[Facts], list[Skipped]]:
-    """No two of them share an atom."""
-    every: list[Facts] = []
-    skipped = list(survey.program.skipped)
-    numbers = count(1)
-    waiting = list(chain(*survey.nests()))[::-1]
-    while waiting:
-        function, loop = waiting.pop()
-        hidden = list(outermost_loops(loop.body))
-        with _noting_excess(function, loop, skipped):
-            versions = survey.normal_forms(function, loop)
-            for version in versions:
-                facts = Facts(version, function.name, prefix=f"{prefix}n{next(numbers)}_")
-                every += [facts] if facts.clauses else []  # its dependences may pass a limit too
-            hidden = _hidden_loops(loop, versions)
-        waiting += [(function, inner) for inner in reversed(hidden)]
-    return every, skipped
-
-
-def _hidden_loops(loop: Repeat, versions: list[Nest]) -> list[Repeat]:
-    """Loops that an opaque statement hides are nests of their own."""
-    opaque = [n.span for v in versions for n, _ in nodes(v.body) if isinstance(n, Opaque)]
-    found, waiting = [], list(outermost_loops(loop.body))
-    for inner in waiting:
-        if any(span.contains(inner.span) and span != inner.span for span in opaque):
-            found.append(inner)
-        else:
-            waiting += outermost_loops(inner.body)
-    return found

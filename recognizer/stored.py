@@ -1,4 +1,4 @@
-"""Versioned JSON files, read back into the dataclasses that they were written from."""
+"""Versioned JSON files, and the way back to the dataclasses that they were written from."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -52,3 +52,7 @@ def _read(kind: Any, value: Any) -> Any:
     if value not in parts and type(value) is not kind:
         raise TypeError
     return value
+
+
+def dump(version: int, contents: Mapping[str, Any]) -> str:
+    return json.dumps({"version": version, **contents}, indent=2)

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -11,11 +11,13 @@ from recognizer import frontend, limits, markers
 from recognizer import text as lexer
 from recognizer.analysis.aliasing import Aliasing
 from recognizer.analysis.liveness import Liveness
+from recognizer.digests import digest
 from recognizer.directives import Directives
 from recognizer.errors import RecognizeError
+from recognizer.files import shown
+from recognizer.flags import values_of
 from recognizer.ir.nest import Nest
 from recognizer.ir.statements import Function, Repeat, Span, outermost_loops, statements
-from recognizer.matches import digest
 from recognizer.normalize import normalize, prepare
 from recognizer.normalize.as_written import AsWritten
 from recognizer.reasoner.engine import engine
@@ -74,11 +76,39 @@ class Survey:
             view.path, view.raw, view.support = path, self.program.texts[path], None
         return view
 
+    def around(self, path: str, offsets: Collection[int]) -> "Survey":
+        """As `focused`, on the functions that hold these offsets."""
+        spans = (each.span for each in self.written.candidates if each.span.file == path)
+        return self.focused(
+            path, {s.start for s in spans for at in offsets if s.start <= at < s.end}
+        )
+
+    def vouching_for(self, loops: Iterable[Repeat]) -> "Survey":
+        """The same, as if these loops had the directive `parallel`."""
+        view = copy(self)
+        view.directives = self.directives.assuming(loops, "parallel")
+        view._written_facts, view._budgets = {}, defaultdict(limits.Budget)
+        return view
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        """For each file of the project, by its one name, the path by which it was read."""
+        return {shown(path): path for path in self.program.texts}
+
+    @property
+    def declarations(self) -> markers.Support | None:
+        """Those that an earlier rewrite has left in the file."""
+        return markers.declarations(self.raw, self.path)
+
+    @property
+    def strict_aliasing(self) -> bool:
+        return "-fno-strict-aliasing" not in self.flags
+
     @property
     def digest(self) -> str:
         """Of all that the facts depend on: the file, the project's headers and the macros set."""
         headers = sorted(text for path, text in self.program.texts.items() if path != self.path)
-        settings = [flag.encode() for flag in self.flags if flag.startswith(("-D", "-U"))]
+        settings = [lexer.encode("".join(each)) for each in values_of(self.flags, "-D", "-U")]
         return digest([self.raw, *headers, *settings])
 
     @cached_property

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 _COMMENT = rb"/\*.*?\*/|//(?:\\\r?\n|[^\r\n])*"
 _QUOTED = rb'"(?:\\.|[^"\\\n])*"' + rb"|(?<![0-9])'(?:\\.|[^'\\\n])*'"
+_RAW = rb'"(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?\)\1"'
 _BLANK = re.compile(rb"(?:\s+|\\\r?\n|%s)*+" % _COMMENT, re.S)
-_NOISE = re.compile(_COMMENT + b"|" + _QUOTED, re.S)
+_NOISE = re.compile(b"|".join([_COMMENT, _RAW, _QUOTED]), re.S)
 _BLANKS = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(\w*)((?:[^\n]*\\\r?\n)*[^\r\n]*)", re.M)
 
@@ -18,6 +20,15 @@ class Directive:
     argument: str
     start: int
     end: int
+
+    @property
+    def nesting(self) -> int:
+        """1 if it opens a conditional, and -1 if it closes one."""
+        return self.keyword.startswith("if") - (self.keyword == "endif")
+
+    @property
+    def is_alternative(self) -> bool:
+        return self.keyword.startswith("el")
 
 
 def decode(raw: bytes) -> str:
@@ -49,6 +60,20 @@ def skip_blank(raw: bytes, offset: int) -> int:
     return found.end() if found else offset
 
 
+def line_at(raw: bytes, offset: int) -> int:
+    return raw.count(b"\n", 0, offset) + 1
+
+
+def line_before(raw: bytes, offset: int) -> bytes:
+    """From the start of its line up to the offset."""
+    return raw[raw.rfind(b"\n", 0, offset) + 1 : offset]
+
+
+def margin_at(raw: bytes, offset: int) -> str:
+    head = line_before(raw, offset)
+    return decode(head[: len(head) - len(head.lstrip(b" \t"))])
+
+
 def line_starts(raw: bytes) -> list[int]:
     return [0, *(found.end() for found in re.finditer(rb"\r\n|\r|\n", raw))]
 
@@ -67,3 +92,8 @@ def readable(text: str) -> str:
 
 def comments(raw: bytes) -> Iterator[re.Match[bytes]]:
     return (found for found in _NOISE.finditer(raw) if found[0].startswith(b"/"))
+
+
+@lru_cache(maxsize=1)
+def line_end(raw: bytes) -> str:
+    return "\r\n" if 2 * raw.count(b"\r\n") > raw.count(b"\n") else "\n"

@@ -1,15 +1,14 @@
 """Finds each target's library on this machine, by looking at files only, so that it is quick."""
 
 import os
-import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from recognizer.targets import Library, Provider, Target, load_target, target_names
+from recognizer.targets import Library, Provider, Target, load_target
 
 _SYSTEM_ROOTS = (Path("/usr"), Path("/usr/local"))
 _TRIPLET = str(sysconfig.get_config_var("MULTIARCH") or "")
@@ -22,17 +21,12 @@ class BuildFlags(NamedTuple):
     link: tuple[str, ...]
     missing: tuple[str, ...]
 
-
-class Check(NamedTuple):
-    """One line of `recognize doctor`."""
-
-    name: str
-    found: bool
-    detail: str
-    remedy: str
+    @property
+    def notes(self) -> list[str]:
+        return [f"{name} was not found here; see `recognize doctor`" for name in self.missing]
 
 
-class _Installation(NamedTuple):
+class Installation(NamedTuple):
     provider: Provider
     include: Path
     libraries: tuple[Path, ...]
@@ -47,7 +41,7 @@ def build_flags(target: Target) -> BuildFlags:
 
 def _own_flags(target: Target) -> BuildFlags:
     library = target.library
-    found = _find(library)
+    found = installation_of(library)
     if found is None:
         usual = tuple(f"-l{name}" for name in library.providers[0].libraries)
         flags = BuildFlags(library.compile, (*usual, *library.flags), (library.name,))
@@ -63,60 +57,14 @@ def _own_flags(target: Target) -> BuildFlags:
     )
 
 
-def build_command(
-    sources: Sequence[str],
-    cxx: bool,
-    flags: Sequence[str],
-    build: BuildFlags,
-    kernels: str | None,
-    kernel_compiler: Sequence[str],
-) -> str:
-    """`kernels` is the one of the sources, if any, that only its own compiler can build."""
-    inputs = [f"{each}.o" if each == kernels else each for each in sources]
-    words = ["c++" if cxx else "cc", "-O2", *flags, *build.compile, *inputs]
-    command = shlex.join([*words, "-o", Path(sources[0]).stem, *build.link, "-lm"])
-    if kernels is None:
-        return command
-    return (
-        f"{shlex.join([*kernel_compiler, '-O2', '-c', kernels, '-o', f'{kernels}.o'])} && {command}"
-    )
-
-
-def target_checks() -> list[Check]:
-    """The state of the C compiler, and of each target's library and driver."""
-    compiler = next(filter(None, map(shutil.which, ("cc", "gcc", "clang"))), None)
-    remedy = "install gcc or clang (Debian and Ubuntu: apt install g++)"
-    checks = [Check("C compiler", compiler is not None, compiler or "not on PATH", remedy)]
-    for target in map(load_target, target_names()):
-        library, driver = target.library, target.driver
-        found = _find(library)
-        detail = (
-            ", ".join(map(str, [found.provider.name, *found.libraries[:1]]))
-            if found
-            else _wanted(library)
-        )
-        name = f"{library.name} (target {target.name})"
-        checks.append(Check(name, found is not None, detail, library.remedy))
-        if driver is not None:
-            file = next((file for file in driver.files if Path(file).exists()), None)
-            checks.append(Check(driver.name, file is not None, file or "not loaded", driver.remedy))
-    return list(dict.fromkeys(checks))
-
-
-def _wanted(library: Library) -> str:
-    provider = library.providers[0]
-    files = [*provider.headers[:1], *(f"lib{name}" for name in provider.libraries[:1])]
-    return f"found no {' together with '.join(files) or provider.name}"
-
-
-def _find(library: Library) -> _Installation | None:
+def installation_of(library: Library) -> Installation | None:
     roots = [root for entry in library.roots for root in _roots(entry)]
     for provider in library.providers:
         for root in roots:
             include = _include_folder(root, provider)
             files = [file for name in provider.libraries if (file := _shared_object(root, name))]
             if include and len(files) == len(provider.libraries):
-                return _Installation(provider, include, tuple(files))
+                return Installation(provider, include, tuple(files))
     return None
 
 
@@ -160,12 +108,12 @@ def _library_folders(root: Path) -> list[Path]:
     return [root / "lib" / _TRIPLET, root / "lib64", root / "lib"]
 
 
-def _compile_flags(found: _Installation) -> tuple[str, ...]:
+def _compile_flags(found: Installation) -> tuple[str, ...]:
     searched = [root / "include" / below for root in _SYSTEM_ROOTS for below in ("", _TRIPLET)]
     return () if found.include in searched else ("-isystem", str(found.include))
 
 
-def _link_flags(found: _Installation) -> list[str]:
+def _link_flags(found: Installation) -> list[str]:
     flags = []
     for folder in dict.fromkeys(file.parent for file in found.libraries):
         if folder not in _library_folders(_SYSTEM_ROOTS[0]):

@@ -6,12 +6,14 @@ import tempfile
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
-from recognizer.reasoner.engine import PROLOG_REMEDY, engine
+from recognizer.listing import all_facts
+from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
+from recognizer.reasoner.prolog import PROLOG_REMEDY
 from recognizer.reasoner.sources import sources
 from recognizer.reasoner.terms import Raw, term
 from recognizer.resources import RULES, folders
-from recognizer.search import all_facts, operand
+from recognizer.search import operand
 from recognizer.survey import Survey
 from recognizer.text import readable
 

@@ -12,9 +12,9 @@ from recognizer.errors import RecognizeError
 from recognizer.explain import Note, explain
 from recognizer.files import shown
 from recognizer.options import Options, Verdict
+from recognizer.process import interruptible
 from recognizer.reasoner.engine import engine
 from recognizer.resources import CASES, folders
-from recognizer.running.processes import interruptible
 from recognizer.survey import survey_of
 from recognizer.targets import Target, load_target
 from recognizer.toolchain import build_flags

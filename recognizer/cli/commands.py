@@ -11,11 +11,9 @@ import click
 import recognizer
 from recognizer.cli import machine, profile, reading, rules, serve, transform, verify
 from recognizer.cli.folders import add_folder_options
+from recognizer.cli.parameters import FLAGS
 from recognizer.cli.settings import read_settings
-from recognizer.cli.shared import (
-    FLAGS,
-)
-from recognizer.project.workers import collect_seldom
+from recognizer.process import collect_seldom
 
 
 class _Failure(click.ClickException):

@@ -5,11 +5,11 @@ import sys
 
 import click
 
-from recognizer.cli import presentation
-from recognizer.cli.shared import target_option, warn_of
-from recognizer.doctor import essential_checks
+from recognizer.cli.messages import tell
+from recognizer.cli.parameters import target_option
+from recognizer.doctor import essential_checks, target_checks
 from recognizer.targets import load_target
-from recognizer.toolchain import build_flags, target_checks
+from recognizer.toolchain import build_flags
 
 
 @click.command()
@@ -21,7 +21,7 @@ def flags(target: str, part: str | None) -> None:
     build = build_flags(load_target(target))
     chosen = getattr(build, part) if part else (*build.compile, *build.link)
     click.echo(shlex.join(chosen))
-    warn_of(build.missing)
+    tell(build.notes)
 
 
 @click.command()
@@ -29,5 +29,5 @@ def doctor() -> None:
     """Say what is installed, what is missing, and how to get it."""
     essential = essential_checks()
     for check in (*essential, *target_checks()):
-        click.echo(presentation.check_line(check))
+        click.echo(check)
     sys.exit(not all(check.found for check in essential))

@@ -9,14 +9,15 @@ from typing import Any
 import click
 
 import recognizer
+from recognizer.cli.messages import tell
+from recognizer.cli.parameters import assume_option
 from recognizer.cli.profile_text import text
 from recognizer.cli.projects import Tree
 from recognizer.cli.running import check_output, program_options
-from recognizer.cli.shared import assume_option
 from recognizer.files import write_all
 from recognizer.profile.facts import as_prolog, observing
 from recognizer.profile.results import Profile
-from recognizer.rewriting.output import check_options
+from recognizer.rewriting.validation import check_options
 from recognizer.running import Program
 
 _FORMATS: dict[str, Callable[[Profile], str]] = {
@@ -72,8 +73,7 @@ def profile(
     check_options(options)
     found = measure(program, options, hot, tree.workers)
     click.echo(_FORMATS[form](found))
-    for note in found.notes:
-        click.echo(f"note: {note}", err=True)
+    tell(found.notes)
     for problem in found.problems:
         click.echo(f"recognize: error: {problem}", err=True)
     if output and (found.nests or not found.problems):

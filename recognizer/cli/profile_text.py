@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from recognizer.measured import duration
+from recognizer.cli.columns import table
 from recognizer.profile.results import COLD, Array, Bin, Dependence, Loop, Nest, Profile
+from recognizer.wording import duration, few
 
 _MOST_COLD_NESTS = 10
 _MOST_ROWS = 8
-_MOST_ITEMS = 3
 _COLOURS = {"transform": "green", "directive": "cyan"}
 
 
@@ -21,7 +21,8 @@ def text(profile: Profile) -> Iterator[str]:
     cold = [each for each in profile.nests if each.note == COLD]
     yield f"The run took {duration(profile.seconds)}.\n"
     listed = [each for each in profile.nests if each not in cold[_MOST_COLD_NESTS:]]
-    yield from _table(("share", "own", "time", "runs", "trips", "nest"), [*map(_timed, listed)], 5)
+    heads = "share", "own", "time", "runs", "trips", "nest"
+    yield from table(heads, [*map(_timed, listed)], range(5))
     if len(cold) > _MOST_COLD_NESTS:
         yield f"and {len(cold) - _MOST_COLD_NESTS} more"
     for nest in (each for each in profile.nests if each.note != COLD):
@@ -69,7 +70,7 @@ def _details(nest: Nest) -> Iterator[str]:
         threads = "" if along is None else f"threads on {nest.loops[along].line}"
         heads = "reads", "writes", "bytes", "reuse", "array", threads, "strides by line"
         rows = [_array(each, nest) for each in nest.arrays[:_MOST_ROWS]]
-        yield from (f"  {line}" for line in _table(heads, rows, 4))
+        yield from (f"  {line}" for line in table(heads, rows, range(4)))
 
 
 def _loop(loop: Loop, nest: Nest) -> Iterator[str]:
@@ -90,7 +91,7 @@ def _loop(loop: Loop, nest: Nest) -> Iterator[str]:
     if len(groups) > _MOST_ROWS:
         yield f"  - and {len(groups) - _MOST_ROWS} more"
     if loop.unseen and not loop.depth:
-        yield f"  not seen into: {', '.join(_few(loop.unseen))}"
+        yield f"  not seen into: {few(loop.unseen)}"
 
 
 def _where(group: Sequence[Dependence], nest: Nest) -> str:
@@ -98,11 +99,7 @@ def _where(group: Sequence[Dependence], nest: Nest) -> str:
     places = sorted({(each.file != nest.file, each.file, each.line) for each in group if each.line})
     lines = [f"{file}:{line}" if is_far else f"line {line}" for is_far, file, line in places]
     aliases = sorted({f"as {each.variable}" for each in group if each.variable != each.written})
-    return f" ({', '.join(_few(lines) + _few(aliases))})" if lines or aliases else ""
-
-
-def _few(items: Sequence[str]) -> list[str]:
-    return [*items[:_MOST_ITEMS], *["..."] * (len(items) > _MOST_ITEMS)]
+    return f" ({', '.join(filter(None, [few(lines), few(aliases)]))})" if lines or aliases else ""
 
 
 def _distances(group: Sequence[Dependence]) -> str:
@@ -135,14 +132,3 @@ def _stride(bins: Sequence[Bin], array: Array) -> str:
         if each.count * 10 >= total
     ]
     return ", ".join(shown)
-
-
-def _table(heads: Sequence[str], rows: Sequence[Sequence[str]], numbers: int) -> Iterator[str]:
-    """The first few columns hold numbers."""
-    widths = [max(map(len, column)) for column in zip(heads, *rows, strict=True)]
-    for row in (heads, *rows):
-        cells = (
-            cell.rjust(width) if at < numbers else cell.ljust(width)
-            for at, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        yield "  ".join(cells).rstrip()

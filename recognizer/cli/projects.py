@@ -1,6 +1,5 @@
 """The options that commands on whole projects share."""
 
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
@@ -9,14 +8,16 @@ from typing import Any
 
 import click
 
-from recognizer.cli.presentation import failure_line
-from recognizer.errors import RecognizeError
+from recognizer.cli.messages import show_progress, tell
+from recognizer.cli.parameters import compiler_flags
+from recognizer.frontend import is_cxx, is_header
+from recognizer.options import Options
 from recognizer.project.cache import Cache
-from recognizer.project.extent import Input, Project
+from recognizer.project.extent import Project
 from recognizer.project.inputs import find_project
-from recognizer.project.workers import Failure, Workers
-
-_BAR = 30
+from recognizer.project.jobs import Outcome, rewrite_project
+from recognizer.project.workers import Workers
+from recognizer.rewriting.validation import check_options
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,15 @@ class Tree:
     def is_project(self, paths: Sequence[str]) -> bool:
         return bool(self.database) or any(Path(path).is_dir() for path in paths)
 
-    def inputs(self, paths: Sequence[str], flags: Sequence[str]) -> tuple[Input, ...]:
-        project = self.project(paths, flags)
-        return project.inputs or project.bystanders
+    def outcome(self, paths: Sequence[str], options: Options) -> Outcome:
+        check_options(options)
+        return rewrite_project(self.project(paths), options, self.workers)
 
-    def project(self, paths: Sequence[str], flags: Sequence[str]) -> Project:
+    def project(self, paths: Sequence[str]) -> Project:
         if not paths and not self.database:
             raise click.UsageError("give a file, a folder or -p")
-        project = find_project(paths, self.database, flags, self.exclude)
-        for note in project.notes:
-            click.echo(f"note: {note}", err=True)
+        project = find_project(paths, self.database, compiler_flags(), self.exclude)
+        tell(project.notes)
         return project
 
 
@@ -65,21 +65,15 @@ def tree_options(command: Callable[..., None]) -> Callable[..., None]:
         no_cache: bool,
         **rest: Any,
     ) -> None:
-        workers = Workers(jobs, None if no_cache else Cache(), _show_progress)
+        workers = Workers(jobs, None if no_cache else Cache(), show_progress)
         command(tree=Tree(database, exclude, workers), **rest)
 
     return with_tree
 
 
-def tell_failures(failures: Sequence[Failure], inputs: Sequence[Input] = ()) -> None:
-    """It is an error if all the `inputs` are among them."""
-    for each in failures:
-        click.echo(failure_line(each), err=True)
-    if inputs and {each.path for each in inputs} <= {each.file for each in failures}:
-        raise RecognizeError("no file could be analysed")
-
-
-def _show_progress(done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        bar = f"[{'#' * (_BAR * done // total):-<{_BAR}}] {done}/{total}" if done < total else ""
-        click.echo(f"\r\x1b[K{bar}", nl=False, err=True, color=True)
+def flags_of(file: str, database: str | None) -> Sequence[str]:
+    """A header takes those of a file that includes it."""
+    if not database:
+        return compiler_flags()
+    build = find_project([file], database, compiler_flags(), ()).builds[0]
+    return [*build.flags, *["-xc++"] * (is_header(file) and is_cxx(build.path, build.flags))]

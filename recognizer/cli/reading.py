@@ -7,28 +7,29 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import presentation, reports
-from recognizer.cli.profile import profile_option
-from recognizer.cli.projects import Tree, database_option, tell_failures, tree_options
-from recognizer.cli.shared import (
+from recognizer.cli import match_text, reports
+from recognizer.cli.messages import require_results, tell, tell_failures
+from recognizer.cli.parameters import (
     assume_option,
     compiler_flags,
     complete_goal,
-    flags_of,
-    outcome_of,
     paths_argument,
     rewriting_options,
     target_option,
 )
+from recognizer.cli.profile import profile_option
+from recognizer.cli.projects import Tree, database_option, flags_of, tree_options
+from recognizer.cli.verdict_text import diagnostic
 from recognizer.errors import RecognizeError
 from recognizer.explain import explain as explanation
+from recognizer.listing import all_clauses, facts_listing
 from recognizer.profile.results import Profile
 from recognizer.project.jobs import project_facts, query_project
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.output import check_options
-from recognizer.search import all_clauses, facts_listing
+from recognizer.rewriting.measurements import results_for
+from recognizer.rewriting.selection import idle_places
+from recognizer.rewriting.validation import check_options
 from recognizer.survey import survey_of
-from recognizer.verify.saved import results_for
 
 
 @click.command()
@@ -42,7 +43,7 @@ def query(
 ) -> None:
     """Print the concept tree of each match of GOAL, such as matrix_matrix_r."""
     if tree.is_project(files):
-        inputs = tree.inputs(files, compiler_flags())
+        inputs = tree.project(files).builds
         found, failures = query_project(inputs, engine().concept(goal), tree.workers)
         tell_failures(failures, inputs)
     else:
@@ -51,11 +52,9 @@ def query(
         click.echo(skipped, err=True)
     if form == "json":
         click.echo(found.to_json())
-    for match in found.matches if form != "json" else ():
-        is_text = form == "text"
-        click.echo(
-            presentation.tree(match) if is_text else f"{presentation.prolog_term(match).text}."
-        )
+    else:
+        for match in found.matches:
+            click.echo(match_text.tree(match) if form == "text" else match_text.clause(match))
     if not found.matches:
         click.echo(f"no match for {goal}", err=True)
         sys.exit(1)
@@ -69,7 +68,7 @@ def facts(files: tuple[str, ...], tree: Tree) -> None:
     if len(files) == 1 and not Path(files[0]).is_dir():
         clauses, skipped = all_clauses(survey_of(files[0], flags_of(files[0], tree.database)))
     else:
-        inputs = tree.inputs(files, compiler_flags())
+        inputs = tree.project(files).builds
         clauses, skipped, failures = project_facts(inputs, tree.workers)
         tell_failures(failures, inputs)
     click.echo(facts_listing(clauses, skipped), nl=False)
@@ -102,7 +101,7 @@ def report(
     if verify is not None and form != "html":
         raise RecognizeError("--verify needs --format html")
     results = None if verify is None else results_for(verify, options)
-    outcome = outcome_of(files, options, tree)
+    outcome = tree.outcome(files, options)
     if form == "html":
         from recognizer.web.report import as_html  # slow to load
 
@@ -111,8 +110,8 @@ def report(
         click.echo("\n".join(reports.text(outcome, profile)))
     else:
         click.echo((reports.as_json if form == "json" else reports.as_sarif)(outcome, profile))
-    if not outcome.files:
-        raise RecognizeError("no file could be analysed")
+    require_results(outcome.files)
+    tell(idle_places(options, outcome.verdicts))
     sys.exit(check and any(each.status != "refused" for each in outcome.verdicts))
 
 
@@ -131,4 +130,4 @@ def explain(
     file, _, line = place.rpartition(":")
     survey = survey_of(file, flags_of(file, database))
     for each in explanation(survey, int(line), goal, options):
-        click.echo(presentation.diagnostic(each, file, survey.raw))
+        click.echo(diagnostic(each, file, survey.raw))

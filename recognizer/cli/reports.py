@@ -9,7 +9,8 @@ from urllib.parse import quote
 
 import click
 
-from recognizer.cli.presentation import failure_line, verdict_line
+from recognizer import stored
+from recognizer.cli.verdict_text import verdict_line
 from recognizer.files import shown
 from recognizer.options import Verdict
 from recognizer.profile.results import Profile
@@ -40,7 +41,7 @@ def text(outcome: Outcome, profile: Profile | None = None) -> Iterator[str]:
         share = _measured(verdict, profile).get("share")
         margin = "" if share is None else f"{share:6.1%}  " if share else f"{'-':>6}  "
         yield margin + click.style(verdict_line(verdict), fg=_COLOURS.get(verdict.status))
-    yield from map(failure_line, outcome.failures)
+    yield from map(str, outcome.failures)
     counts = {
         "files": len(outcome.files),
         "skipped": len(outcome.failures),
@@ -56,7 +57,7 @@ def as_json(outcome: Outcome, profile: Profile | None = None) -> str:
     nests = (asdict(each) | _measured(each, profile) for each in ranked(outcome, profile))
     failures = map(asdict, outcome.failures)
     found = {"files": list(outcome.files), "nests": list(nests), "failures": list(failures)}
-    return json.dumps({"version": FORMAT, **found}, indent=2)
+    return stored.dump(FORMAT, found)
 
 
 def as_sarif(outcome: Outcome, profile: Profile | None = None) -> str:

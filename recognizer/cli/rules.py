@@ -11,8 +11,8 @@ from recognizer.authoring.programs import TIME_LIMIT
 from recognizer.authoring.prompt import open_prompt
 from recognizer.authoring.starting import start_concept
 from recognizer.authoring.testing import run_cases
-from recognizer.cli.projects import database_option
-from recognizer.cli.shared import complete_goal, flags_of, target_option
+from recognizer.cli.parameters import complete_goal, target_option
+from recognizer.cli.projects import database_option, flags_of
 from recognizer.survey import survey_of
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from recognizer.cli.parameters import paths_argument
 from recognizer.cli.projects import Tree, tree_options
-from recognizer.cli.shared import compiler_flags, paths_argument
 from recognizer.errors import RecognizeError
 from recognizer.frontend import is_header
 from recognizer.project.extent import SOURCES
@@ -78,9 +78,8 @@ def program_options(command: Callable[..., None]) -> Callable[..., None]:
             raise click.UsageError("--build needs --run, the command that runs what it has built")
         if program.build and not files and not tree.database:
             files = (program.root or ".",)
-        project = tree.project(files, compiler_flags())
-        inputs = project.inputs or project.bystanders
-        program = replace(program, inputs=inputs, project=project, database=tree.database)
+        project = tree.project(files)
+        program = replace(program, inputs=project.builds, project=project, database=tree.database)
         command(program=program, tree=tree, **rest)
 
     decorated = tree_options(with_program)

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import click
 
+from recognizer.cli.parameters import assume_option, compiler_flags, target_option
 from recognizer.cli.projects import database_option
-from recognizer.cli.shared import assume_option, compiler_flags, target_option
 from recognizer.errors import RecognizeError
 from recognizer.options import Options
+from recognizer.process import STOPS
 from recognizer.project.database import read_database
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.output import check_options
+from recognizer.rewriting.validation import check_options
 
 _EXTRA = ("flask", "rocher", "waitress")
 
@@ -40,7 +41,7 @@ def serve(
     engine()  # a mistake in a rule is told now, and not for each question
     place = path.resolve() if path else None
     root, file = (place.parent, place.name) if place and not place.is_dir() else (place, None)
-    for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # so that the workspace is removed
+    for each in STOPS:  # so that the workspace is removed
         signal.signal(each, signal.default_int_handler)
     with analyst_of(root, dict(read_database(database)) if database else {}) as analyst:
         flags, dropped = analyst.confinement.sifted(compiler_flags(), Path.cwd())

@@ -6,6 +6,7 @@ from typing import Any
 
 from recognizer import trust
 from recognizer.errors import RecognizeError, unknown_name
+from recognizer.project.extent import SOURCES
 
 FORMAT = 1
 _FILE = Path("recognize.toml")
@@ -39,5 +40,5 @@ def read_settings() -> dict[str, Any]:
 def _check_support(path: Path) -> None:
     remedy = "name it with --support"
     trust.check_inside(path, Path(), _FILE, remedy)
-    if path.resolve().suffix not in (".c", ".cc", ".cpp", ".cxx"):
+    if path.resolve().suffix not in SOURCES:
         raise RecognizeError(f"{_FILE}: the support file {path} is no source file; {remedy}")

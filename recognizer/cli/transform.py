@@ -7,22 +7,20 @@ from typing import Any
 import click
 
 import recognizer
-from recognizer.cli import presentation
-from recognizer.cli.projects import Tree, tell_failures, tree_options
-from recognizer.cli.shared import (
-    compiler_flags,
-    flags_of,
-    outcome_of,
-    paths_argument,
-    rewriting_options,
-    warn_of,
-)
+from recognizer.cli.messages import require_results, tell
+from recognizer.cli.parameters import compiler_flags, paths_argument, rewriting_options
+from recognizer.cli.projects import Tree, flags_of, tree_options
+from recognizer.cli.verdict_text import verdict_line
 from recognizer.errors import RecognizeError
-from recognizer.files import patch, write_all
+from recognizer.files import write_all
 from recognizer.frontend import is_cxx, is_header
 from recognizer.measured import Measurements
+from recognizer.patches import patch
+from recognizer.recipes import build_command, build_lines
+from recognizer.rewriting.selection import idle_places
+from recognizer.rewriting.splicing import defining
 from recognizer.targets import load_target
-from recognizer.toolchain import build_command, build_flags
+from recognizer.toolchain import build_flags
 
 
 @click.command()
@@ -38,7 +36,6 @@ from recognizer.toolchain import build_command, build_flags
     show_default=True,
     help="What becomes of a loop that is never needed again.",
 )
-@click.option("--ifdef", metavar="NAME", help="Put all new code under this macro.")
 @click.option("--support", metavar="FILE", help="Put the support code in a file of its own.")
 @click.option("--matches", metavar="FILE", help="Use matches saved by `query --format json`.")
 @click.option("--only-faster", metavar="RESULTS", help="Keep what `verify -o` measured faster.")
@@ -68,12 +65,12 @@ def transform(
     flags: Sequence[str] = compiler_flags()
     is_project = tree.is_project(files) and (in_place or diff)
     if is_project or len(files) > 1:
-        outcome = outcome_of(files, options, tree)
-        for failure in outcome.failures if not is_project else ():
-            raise RecognizeError(f"{failure.file}: {failure.message}")
-        tell_failures(outcome.failures)
-        if not outcome.files:
-            raise RecognizeError("no file could be analysed")
+        outcome = tree.outcome(files, options)
+        if outcome.failures and not is_project:
+            raise outcome.failures[0].as_error()
+        for failure in outcome.failures:
+            click.echo(failure, err=True)
+        require_results(outcome.files)
         result = outcome.rewritten(options)
     else:
         flags = flags_of(files[0], tree.database) if files else flags
@@ -82,7 +79,8 @@ def transform(
     _deliver(result, options, output, in_place, diff)
     for verdict in result.verdicts:
         if verdict.concepts or (verdict.file in result.files and not is_project):
-            click.echo(presentation.verdict_line(verdict), err=True)
+            click.echo(verdict_line(verdict), err=True)
+    tell(idle_places(options, result.verdicts))
     if all(verdict.status == "refused" for verdict in result.verdicts):
         click.echo("nothing to rewrite", err=True)
     else:
@@ -133,11 +131,11 @@ def _tell_how_to_build(
 ) -> None:
     """Without `sources`, as lines to add to the project's own build."""
     target = load_target(options.target)
-    build, defined = build_flags(target), [f"-D{options.ifdef}"] * bool(options.ifdef)
+    build, defined = build_flags(target), defining(options)
     kernels = result.kernels[0] if result.kernels else None
     if sources is None:
         support = result.support[0] if result.support else None
-        text = presentation.build_lines(support, defined, build, kernels, target.kernel_compiler)
+        text = build_lines(support, defined, build, kernels, target.kernel_compiler)
     else:
         sources = [source for source in sources if not is_header(source)]
         cxx = any(is_cxx(path, flags) for path in result.files)
@@ -145,4 +143,4 @@ def _tell_how_to_build(
             sources, cxx, [*flags, *defined], build, kernels, target.kernel_compiler
         )
     click.echo(text, err=True)
-    warn_of(build.missing)
+    tell(build.notes)

@@ -1,1 +1,1 @@
-"""From a parallel loop to its pragma or its kernel, and holding data on a device between them."""
+"""From a parallel loop to its pragma or its kernel."""

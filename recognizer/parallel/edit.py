@@ -11,7 +11,6 @@ from recognizer.analysis.accesses import Access
 from recognizer.frontend import has_cxx17, is_header
 from recognizer.ir.expressions import Element
 from recognizer.ir.nest import Condition
-from recognizer.ir.spelling import spell, spell_address
 from recognizer.options import Options, Verdict
 from recognizer.parallel.dialect import RESERVED
 from recognizer.parallel.kernels import kernel_for
@@ -21,18 +20,13 @@ from recognizer.parallel.scope import Kernel, Setting
 from recognizer.parallel.work import work_of
 from recognizer.reasons import Refused
 from recognizer.survey import Survey
+from recognizer.text import line_before
 from recognizer.transform.dispatch import ORIGINAL, by_instance, guarded
-from recognizer.transform.edit import (
-    ALIAS_REMEDY,
-    Edit,
-    Hold,
-    KernelText,
-    helpers_in,
-    instance_codes,
-    overlapping,
-)
+from recognizer.transform.edit import Edit, Hold, KernelText, helpers_in, instance_codes
 from recognizer.transform.finals import final_values
 from recognizer.transform.guards import (
+    OTHER_INSTANCE,
+    ROWS_OVERLAP,
     TOO_SMALL,
     Test,
     entry_tests,
@@ -41,10 +35,17 @@ from recognizer.transform.guards import (
     spelled_tests,
 )
 from recognizer.transform.layout import Style, fitted
-from recognizer.transform.overlap import spans
+from recognizer.transform.overlap import range_span, spans
 from recognizer.transform.region import Region
 from recognizer.transform.replacement import Replacement
 from recognizer.transform.support import Templates, Unit
+from recognizer.transform.verdicts import (
+    ALIAS_REMEDY,
+    assumed_apart,
+    headline,
+    overlapping,
+    verdict_on,
+)
 
 _NO_DEVICE = "no device is worth using"
 
@@ -73,14 +74,7 @@ def parallel_edit(
     first = readings[0]
     region, unit = first.region, first.unit
     written = [_written(each, n, options, templates, survey) for n, each in enumerate(readings)]
-    overlaps = [overlap for each in readings for overlap in each.parallel.overlaps]
-    reasons = [*overlapping(overlaps), *(c.otherwise for each in written for c in each.conditions)]
-    reasons += ["rows overlap"] * any(each.parallel.tables for each in readings)
-    reasons += ["the template has other arguments"] * bool(region.function.instance)
-    declines = _NO_DEVICE if written[0].kernel else TOO_SMALL
-    when = ", or ".join(dict.fromkeys([*reasons, declines]))
-    headline = f"{first.concept} -> {templates.routine(unit)}. The original runs if {when}."
-
+    verdict = _verdict(readings, written, options, templates)
     instances = {
         reading.region.function.instance or "": [each.replacement]
         for reading, each in zip(readings, written, strict=True)
@@ -94,20 +88,8 @@ def parallel_edit(
         own = (line for line in code if line.strip() != ORIGINAL)
         if not written[0].kernel:
             region.check_math_functions("\n".join(own))
-        return fitted(region, code, Style(headline, False, options.ifdef))
+        return fitted(region, code, Style(headline(verdict), False, options.ifdef))
 
-    verdict = Verdict(
-        file=region.loop.span.file,
-        line=region.loop.span.line,
-        function=region.function.name,
-        status="guarded",
-        concepts=(first.concept,),
-        routines=(templates.routine(unit),),
-        detail=when,
-        remedy=ALIAS_REMEDY if overlaps else None,
-        notes=_notes(readings, written, options),
-        worthwhile=True,
-    )
     plain = text([ORIGINAL])
     kernels = tuple(
         KernelText(
@@ -165,8 +147,7 @@ def _written(
         found = parallel.reach(accesses)
         conditions.extend(Condition(t, UNUSUAL) for t in found.provided)
         conditions.extend(parallel.owners_exist(accesses[0]))
-        first, count = spell_address(found.low + accesses[0].base), found.high - found.low + 1
-        return [f"RECOGNIZE_SPAN({first}, {spell(count)}, 1, 1, 0)"]
+        return [range_span(found.low + accesses[0].base, found.high - found.low + 1)]
 
     flat, rows = overlap_tests(parallel.overlaps, parallel.tables, spanned)
     tests = entry_tests(parallel.facts, conditions)
@@ -190,7 +171,7 @@ def _setting(reading: Reading, number: int, options: Options, survey: Survey) ->
     if region.uses_precision_macros:
         raise Refused("macro", "a macro picks a math function, which another build may change")
     span = region.loop.span
-    before = survey.raw[survey.raw.rfind(b"\n", 0, span.start) + 1 : span.start]
+    before = line_before(survey.raw, span.start)
     column = len(before) if before.strip() else ""
     words = f"{Path(survey.path).stem} {region.function.name} {span.line} {column} {number or ''}"
     name = "_".join(["recognize", *re.findall(r"[A-Za-z0-9]+", words)])
@@ -207,11 +188,30 @@ def _setting(reading: Reading, number: int, options: Options, survey: Survey) ->
     )
 
 
+def _verdict(
+    readings: Sequence[Reading], written: Sequence[_Written], options: Options, templates: Templates
+) -> Verdict:
+    first = readings[0]
+    overlaps = [overlap for each in readings for overlap in each.parallel.overlaps]
+    reasons = [*overlapping(overlaps), *(c.otherwise for each in written for c in each.conditions)]
+    reasons += [ROWS_OVERLAP] * any(each.parallel.tables for each in readings)
+    reasons += [OTHER_INSTANCE] * bool(first.region.function.instance)
+    reasons.append(_NO_DEVICE if written[0].kernel else TOO_SMALL)
+    return replace(
+        verdict_on(first.region, "guarded"),
+        concepts=(first.concept,),
+        routines=(templates.routine(first.unit),),
+        detail=", or ".join(dict.fromkeys(reasons)),
+        remedy=ALIAS_REMEDY if overlaps else None,
+        notes=_notes(readings, written, options),
+        worthwhile=True,
+    )
+
+
 def _notes(
     readings: Sequence[Reading], written: Sequence[_Written], options: Options
 ) -> tuple[str, ...]:
-    assumed = overlapping([overlap for each in readings for overlap in each.parallel.assumed])
-    notes = [f"assumed never to happen: {', '.join(assumed)}"] if assumed else []
+    notes = assumed_apart(overlap for each in readings for overlap in each.parallel.assumed)
     notes += ["assumed: its iterations are independent"] * readings[0].parallel.nest.is_vouched
     arrays = written[0].values.get("arrays", ())
     notes += [f"assumed: {a['name']} never changes between calls" for a in arrays if a["resident"]]

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from recognizer.analysis.accesses import Access, Memory
-from recognizer.analysis.dependence import Dependence
 from recognizer.analysis.footprint import Reach, widest
 from recognizer.analysis.paths import Use, exists, uses_in
 from recognizer.analysis.ranges import highest, is_rectangular
 from recognizer.ir.expressions import Element, Literal, Member, Op, Variable
 from recognizer.ir.nest import (
-    ENDLESS,
     UNDEFINED,
     Assign,
     Body,
@@ -19,25 +17,26 @@ from recognizer.ir.nest import (
     Condition,
     Loop,
     Nest,
-    Opaque,
     Place,
-    is_counted,
     nodes,
 )
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import describe
-from recognizer.ir.traversal import counters, known_value, walk
+from recognizer.ir.traversal import counters, walk
 from recognizer.ir.types import INT
 from recognizer.normalize.sums import owner_of
+from recognizer.parallel.matching import outermost
 from recognizer.reasoner.engine import Plan
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
 from recognizer.transform.legality import Surroundings
-from recognizer.transform.overlap import Overlap, possible_overlaps, require_evaluable, unbounded
-from recognizer.transform.schedule import refusal_for
-from recognizer.transform.tables import Table, table_of
+from recognizer.transform.overlap import Overlap, possible_overlaps, require_evaluable
+from recognizer.transform.refusals import (
+    check_not_tiny,
+    unbounded,
+)
+from recognizer.transform.tables import Table, tables_of
 
-_SMALLEST_WORTH_THREADS = 9
 UNUSUAL = "a size or stride is unusual"
 
 
@@ -102,38 +101,6 @@ class Parallel:
                     yield Condition(test, f"{pointer.name} is null")
 
 
-def outermost(facts: Facts) -> Loop:
-    """The loop of a nest, if it is counted and the nest holds nothing else."""
-    for node in facts.nest.body:
-        if isinstance(node, Opaque):
-            raise Refused(node.code, node.detail, (node.span.line,))
-    loop = facts.nest.body[-1] if facts.nest.body else None
-    if not isinstance(loop, Loop):
-        raise Refused("no-match", "it is none of the concepts that the target implements")
-    if loop.trips == ENDLESS:
-        raise Refused("uncounted-loop", "its number of trips is not known as it starts")
-    if not is_counted(loop):
-        raise Refused("early-exit", "`break` may end the loop early")
-    if len(facts.nest.body) > 1:
-        raise Refused(
-            "unsupported-construct", "its header also starts a variable that is no counter"
-        )
-    return loop
-
-
-def objection(facts: Facts, why: list[Any]) -> Refused:
-    """What a rule's objection means to the user."""
-    if why[0] == "statement" and isinstance(node := facts.things[why[1]], Opaque):
-        return Refused(node.code, node.detail, (node.span.line,))
-    ends = [(facts.things[node], facts.things[place]) for _, node, place in why[1:]]
-
-    def is_it(each: Dependence) -> bool:
-        return [(end.node, end.place) for end in (each.source, each.sink)] == ends
-
-    found = refusal_for(next(filter(is_it, facts.dependences.all)))
-    return Refused("carried-dependence", found.detail, found.lines)
-
-
 def check(facts: Facts, plan: Plan, world: Surroundings, on_host: bool) -> Parallel:
     nest, memory, things = facts.nest, facts.dependences.memory, facts.things
     listed: dict[str, list[Any]] = {name: value[1:] for name, value in plan.arguments.items()}
@@ -166,7 +133,6 @@ def check(facts: Facts, plan: Plan, world: Surroundings, on_host: bool) -> Paral
     shared = [each for each in memory.written if not is_private_array(memory.by_storage[each])]
     distinct = [condition for each in shared for condition in facts.dependences.condition(each)]
     tested = [side[0].storage for each in overlaps for side in (each.written, each.other)]
-    tabled = dict.fromkeys(s for s in (*tested, *shared) if s.rows is not None and not is_trusted)
     return Parallel(
         facts,
         tuple(_dimensions([things[name] for name in listed["dimensions"]], facts, bool(lasts))),
@@ -179,7 +145,7 @@ def check(facts: Facts, plan: Plan, world: Surroundings, on_host: bool) -> Paral
         tuple(dict.fromkeys((*nest.conditions, *distinct, *_ordered_starts(reductions)))),
         overlaps,
         assumed,
-        tuple(table_of(memory.by_storage[s], memory, i) for i, s in enumerate(tabled, 1)),
+        () if is_trusted else tables_of((*tested, *shared), memory),
     )
 
 
@@ -195,9 +161,7 @@ def _check_statements(facts: Facts, lasts: Sequence[Variable]) -> None:
         if not _always_assigns(outermost(facts).body, variable):
             detail = f"the last iteration may not be the last to set {variable.name}"
             raise Refused("final-values", detail)
-    sizes = [known_value(each.trips) for each, _ in nodes(nest.body) if isinstance(each, Loop)]
-    if all(size is not None and size < _SMALLEST_WORTH_THREADS for size in sizes):
-        raise Refused("not-worthwhile", "its sizes are all constants of 8 or less")
+    check_not_tiny(each.trips for each, _ in nodes(nest.body) if isinstance(each, Loop))
 
 
 def _variable(place: object) -> Variable:

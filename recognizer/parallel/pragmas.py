@@ -13,7 +13,7 @@ from recognizer.ir.traversal import map_children, variables
 from recognizer.ir.types import Type
 from recognizer.parallel.callees import callees, thread_locals
 from recognizer.parallel.legality import Parallel
-from recognizer.parallel.printing import Names, Printer, lengths_of
+from recognizer.parallel.printing import Names, Printer, declaration
 from recognizer.parallel.scope import fixed_lengths
 from recognizer.parallel.work import work_of
 from recognizer.reasons import Refused
@@ -141,8 +141,5 @@ def _printed(parallel: Parallel, names: Names, totals: dict[Expr, Variable]) -> 
     head = printer.head(parallel.loop)
     body = printer.lines(parallel.loop.body)
     outer, *inner = printer.counters.values()
-    declarations = [
-        f"{spell_type(v.type.element)} {v.name}{''.join(f'[{n}]' for n in lengths_of(v))};"
-        for v in (*inner, *local.values())
-    ]
+    declarations = map(declaration, (*inner, *local.values()))
     return [f"long {outer.name};"], block(head, [*declarations, *body])

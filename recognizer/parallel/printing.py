@@ -5,14 +5,20 @@ from collections.abc import Callable, Hashable, Iterable
 from math import prod
 
 from recognizer.ir.expressions import Counter, Element, Literal, Op, Variable
-from recognizer.ir.nest import ENDLESS, UNDEFINED, Assign, Body, Branch, Exit, Loop, Node
+from recognizer.ir.nest import ENDLESS, UNDEFINED, Assign, Body, Branch, Exit, Loop, Node, Opaque
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.spelling import SUM, spell
+from recognizer.ir.spelling import spell, spell_type
 from recognizer.ir.traversal import Rewriter, map_poly
 from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.reasons import Refused
-from recognizer.transform.code import Lines, block, headed
-from recognizer.transform.residual import spell_assignment, spell_branch
+from recognizer.transform.code import (
+    Lines,
+    block,
+    counting,
+    headed,
+    spell_assignment,
+    spell_branch,
+)
 
 
 class Names:
@@ -56,8 +62,7 @@ class Printer:
         return [line for node in body for line in self._node(node)]
 
     def head(self, loop: Loop) -> str:
-        name, trips = self.counter(loop).name, spell(map_poly(loop.trips, self._rename), SUM)
-        return f"for ({name} = 0; {name} < {trips}; {name}++)"
+        return counting(self.counter(loop).name, map_poly(loop.trips, self._rename))
 
     def _node(self, node: Node) -> Lines:
         match node:
@@ -82,7 +87,9 @@ class Printer:
                 arms = self.lines(then), self.lines(otherwise)
                 test = test if arms[0] else Op("!", (test,), INT)
                 return spell_branch(self._rename(test), *filter(None, arms)) if any(arms) else []
-        raise Refused("unsupported-construct", "a statement that cannot be printed again")
+        assert isinstance(node, Opaque)
+        detail = f"{node.detail}, so the loop cannot be written anew"
+        raise Refused("unsupported-construct", detail, (node.span.line,))
 
     def _cleared(self, array: Variable, node: Assign) -> Lines:
         element, counter = array.type.element, Counter(-1 - len(self.counters))
@@ -91,7 +98,12 @@ class Printer:
         return self._node(Loop(counter, Poly.of(length_of(array)), (store,), node.span, "each"))
 
 
-def lengths_of(array: Variable) -> list[int]:
+def declaration(variable: Variable) -> str:
+    lengths = "".join(f"[{length}]" for length in _lengths_of(variable))
+    return f"{spell_type(variable.type.element)} {variable.name}{lengths};"
+
+
+def _lengths_of(array: Variable) -> list[int]:
     lengths, type = [], array.type
     while type.kind == "array":
         if type.length is None:
@@ -102,4 +114,4 @@ def lengths_of(array: Variable) -> list[int]:
 
 
 def length_of(array: Variable) -> int:
-    return prod(lengths_of(array))
+    return prod(_lengths_of(array))

@@ -26,7 +26,7 @@ from recognizer.ir.traversal import children, known_value, map_children, map_pol
 from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.parallel.dialect import plain_node, plain_type
 from recognizer.parallel.printing import Names, Printer, length_of
-from recognizer.transform.legality import is_type
+from recognizer.transform.guards import same_type
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ def fixed_types(body: Body, *others: Type) -> list[Condition]:
     """A kernel is built for this build's meaning of each typedef."""
     types = [*(node.type for node in walk(*all_roots(body))), *others]
     named = {type.alias: type for type in types if type.kind == "real" and type.alias}
-    return [Condition(is_type(type), f"{type.alias} is not {type.name}") for type in named.values()]
+    return [same_type(type) for type in named.values()]
 
 
 def fixed_lengths(variables: Iterable[Variable]) -> list[Condition]:

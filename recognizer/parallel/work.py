@@ -6,8 +6,8 @@ from recognizer.analysis.ranges import highest
 from recognizer.ir.expressions import Call, Element, Expr, Op
 from recognizer.ir.nest import ENDLESS, Body, loops_of, nodes, roots
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.spelling import UNARY, spell
 from recognizer.ir.traversal import Rewriter, counters, map_poly, walk
+from recognizer.transform.code import in_double
 
 _UNKNOWN_TRIPS = 16
 _MATH_FUNCTION, _OWN_FUNCTION = 16, 64
@@ -31,7 +31,7 @@ def work_of(body: Body, rename: Rewriter = lambda node: node) -> str:
         terms[tuple(sizes)] += cost
     deepest = max(map(len, +terms), default=0)
     products = (
-        " * ".join([f"{cost}.0", *(f"(double){spell(map_poly(s, rename), UNARY)}" for s in sizes)])
+        " * ".join([f"{cost}.0", *(in_double(map_poly(size, rename)) for size in sizes)])
         for sizes, cost in (+terms).items()
         if len(sizes) == deepest
     )

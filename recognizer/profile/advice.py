@@ -5,16 +5,23 @@ from dataclasses import dataclass, replace
 
 from recognizer.ir.statements import Span
 from recognizer.options import Verdict
+from recognizer.profile.devices import (
+    on_memory,
+    with_threads,
+)
 from recognizer.profile.names import UNKNOWN
 from recognizer.profile.outline import Shape
-from recognizer.profile.results import Advice, AdviceKind, Array, Coalescing, Dependence, Loop, Nest
+from recognizer.profile.results import (
+    Advice,
+    AdviceKind,
+    Dependence,
+    Loop,
+    Nest,
+    advice_on,
+)
 from recognizer.profile.study import THREADS, Analysed
+from recognizer.wording import few, rewrites
 
-_CONSTANT_MEMORY_BYTES = 64 << 10
-_LEAST_REUSE = 4
-_LEAST_OF_THE_WORK = 0.1
-_LEAST_THREADS = 16
-_MOST_OF_THE_STRIDES = 0.9
 _ENDS = ("transform", "directive", "threaded")
 """After such advice on a loop, the loops inside it need none."""
 
@@ -28,14 +35,14 @@ class Adviser:
     def advised(self, nest: Nest, shape: Shape) -> Nest:
         loops = {each.span: loop for (each, _), loop in zip(shape.loops(), nest.loops, strict=True)}
         free = [at for at, (span, loop) in enumerate(loops.items()) if self._is_free(loop, span)]
-        nest = _with_threads(nest, free)
-        advice = (*self._inward(nest, shape, loops), *_on_memory(nest, free))
+        nest = with_threads(nest, free)
+        advice = (*self._inward(nest, shape, loops), *on_memory(nest, free))
         return replace(nest, advice=advice)
 
     def _inward(self, nest: Nest, shape: Shape, loops: Mapping[Span, Loop]) -> Iterator[Advice]:
         loop = loops[shape.span]
         if found := self._on_loop(nest, shape, loop):
-            yield _advice(nest, loop, *found)
+            yield advice_on(nest, loop, *found)
         for each in shape.inner if not found or found[0] not in _ENDS else ():
             yield from self._inward(nest, each, loops)
 
@@ -86,15 +93,9 @@ class Adviser:
 
 
 def _rewritten(verdict: Verdict, target: str) -> str:
-    pairs = zip(verdict.concepts, verdict.routines, strict=True)
-    calls = ", ".join(f"{concept} -> {routine}" for concept, routine in pairs)
+    calls = rewrites(verdict.concepts, verdict.routines)
     gain = "" if verdict.worthwhile else "; it gains nothing at this size"
     return f"`transform --target {target}` rewrites it: {calls}{gain}"
-
-
-def _advice(nest: Nest, loop: Loop, kind: AdviceKind, text: str) -> Advice:
-    share = nest.share if loop.share is None else loop.share
-    return Advice(kind=kind, line=loop.line, share=share, text=text)
 
 
 def _has_repeated(loop: Loop) -> bool:
@@ -106,7 +107,7 @@ def _independent(nest: Nest, loop: Loop, analysed: Analysed) -> tuple[AdviceKind
     seen = "it was independent on this run"
     if loop.dependences:
         seen += f" (each thread can have its own {_names(loop.dependences)})"
-    if unseen := _few(loop.unseen):
+    if unseen := few(loop.unseen):
         return "independent", f"no dependence was seen, but tracking does not see into {unseen}"
     if nest.tracking != "complete":
         return "independent", "no dependence was seen, but only a part of the run was tracked"
@@ -151,65 +152,4 @@ def _is_summed(name: str, found: Sequence[Dependence], analysed: Analysed) -> bo
 
 def _names(dependences: Iterable[Dependence]) -> str:
     names = dict.fromkeys(each.written for each in dependences if each.written != UNKNOWN)
-    return _few(list(names)) or "memory that has no name"
-
-
-def _few(items: Sequence[str]) -> str:
-    return ", ".join(items[:3]) + (f" and {len(items) - 3} more" if len(items) > 3 else "")
-
-
-def _with_threads(nest: Nest, free: Sequence[int]) -> Nest:
-    """As in a kernel, neighbouring threads take the independent loop that moves least.
-
-    A loop that only sums is taken if there is no other, and one beside the nest's work never.
-    """
-
-    def merit(place: int) -> tuple[bool, int, int]:
-        loop = nest.loops[place]
-        sums = any(each.kind == "true" for each in loop.dependences or ())
-        good = (a for a in nest.arrays if _along(a, place) in ("coalesced", "broadcast"))
-        return not sums, sum(each.reads + each.writes for each in good), loop.depth
-
-    busy = [at for at in free if (nest.loops[at].share or 0) >= nest.share * _LEAST_OF_THE_WORK]
-    if not busy or not nest.arrays:
-        return nest
-    place = max(busy, key=merit)
-    arrays = tuple(replace(each, coalescing=_along(each, place)) for each in nest.arrays)
-    return replace(nest, thread_loop=place, arrays=arrays)
-
-
-def _along(array: Array, place: int) -> Coalescing | None:
-    bins = next((each.bytes for each in array.strides if each.loop == place), ())
-    if not bins:
-        return None
-    most = _MOST_OF_THE_STRIDES * sum(each.count for each in bins)
-    known = {each.value: each.count for each in bins if each.value is not None}
-    if known.get(0, 0) >= most:
-        return "broadcast"
-    if sum(count for bytes, count in known.items() if abs(bytes) <= array.element_bytes) >= most:
-        return "coalesced"
-    return "strided" if sum(sorted(known.values())[-2:]) >= most else "irregular"
-
-
-def _on_memory(nest: Nest, free: Sequence[int]) -> Iterator[Advice]:
-    """For arrays that are only read. Reuse counts if threads share it, and not time steps."""
-    loop = nest.loops[nest.thread_loop or 0]
-    if _mean_trips(loop) < _LEAST_THREADS:
-        return
-    fixed = {at: each for at, each in enumerate(nest.loops) if at not in free}
-    for array in (each for each in nest.arrays if not each.writes and each.coalescing):
-        again = (_mean_trips(e) for at, e in fixed.items() if _along(array, at) == "broadcast")
-        reuse = array.reuse / max(again, default=1)
-        size = f"{array.footprint:,} bytes, each read {reuse:,.0f} times"
-        if reuse < _LEAST_REUSE:
-            continue
-        if array.coalescing == "broadcast" and array.footprint <= _CONSTANT_MEMORY_BYTES:
-            text = f"{array.name} suits constant memory: {size}, by neighbouring threads at once"
-            yield _advice(nest, loop, "constant-memory", text)
-        elif array.coalescing != "irregular" or array.footprint <= _CONSTANT_MEMORY_BYTES // 2:
-            text = f"{array.name} suits shared memory: {size}, by different threads"
-            yield _advice(nest, loop, "shared-memory", text)
-
-
-def _mean_trips(loop: Loop) -> float:
-    return max((loop.trips or 0) / max(loop.executions, 1), 1)
+    return few(list(names)) or "memory that has no name"

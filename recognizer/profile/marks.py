@@ -1,4 +1,4 @@
-"""The instrumented copy for each pass. A mark adds no line, so every statement keeps its own."""
+"""The marks in the text for each pass. A mark adds no line, so every statement keeps its own."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,18 +8,6 @@ from recognizer import text as lexer
 from recognizer.ir.statements import Span
 from recognizer.profile.outline import Shape
 from recognizer.profile.variables import Birth, Scalar, Watched
-from recognizer.resources import REPOSITORY
-from recognizer.running import Instrumented
-
-_RUNTIME = REPOSITORY / "profile"
-_JUMPS = ("longjmp", "_longjmp", "siglongjmp", "__longjmp_chk")
-_COPIES = ("memcpy", "memmove", "memset")
-# With these passes, a value that one iteration stores reaches the next in a register; or the hooks
-# of two accesses become one call.
-_GCC_PASSES = "tree-pta tree-pre tree-loop-im tree-sink code-hoisting tree-tail-merge crossjumping"
-_GCC_PASSES += " ipa-icf ipa-modref ipa-reference ipa-sra"
-_LLVM = "disable-basic-aa enable-scoped-noalias=0 enable-tbaa=0 tsan-instrument-read-before-write"
-_LLVM += " tsan-instrument-func-entry-exit=0 enable-tail-merge=0 simplifycfg-sink-common=0"
 
 
 @dataclass(frozen=True)
@@ -66,7 +54,7 @@ def numbered(nests: Iterable[Shape]) -> dict[Span, int]:
     return {span: number for number, span in enumerate(spans, 1)}
 
 
-def for_timing(texts: Mapping[str, bytes], nests: Sequence[Shape]) -> Instrumented:
+def timing_marks(nests: Sequence[Shape]) -> Iterator[Mark]:
     numbers = numbered(nests)
 
     def marks(shape: Shape, nest: int, summed: Sequence[Shape]) -> Iterator[Mark]:
@@ -79,13 +67,7 @@ def for_timing(texts: Mapping[str, bytes], nests: Sequence[Shape]) -> Instrument
         inner = (mark for each in shape.inner for mark in marks(each, nest, [*summed, *group]))
         yield from _around(shape, " ".join([*opening, f"RECOGNIZE_LOOP({number})"]), trip, inner)
 
-    every = (mark for nest in nests for mark in marks(nest, numbers[nest.span], ()))
-    return Instrumented(
-        files=Marked(texts, every).files(),
-        support={"timing.c": (_RUNTIME / "timing.c").read_bytes()} | _headers(),
-        compile=_common("timing.h", numbers),
-        link=_wrapped(_JUMPS),
-    )
+    return (mark for nest in nests for mark in marks(nest, numbers[nest.span], ()))
 
 
 def tracking_marks(
@@ -112,34 +94,6 @@ def tracking_marks(
         yield from marks(nest, "RECOGNIZE_NEST")
 
 
-def for_tracking(marked: Marked, nests: Sequence[Shape]) -> Instrumented:
-    """OpenMP gets one thread, so that the accesses come in the order of the serial program."""
-    source = ["-g1", "-gdwarf-4", "-gcolumn-info", "-gno-split-dwarf", "-fno-lto"]
-    source += ["-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE"]
-    source += [f"-fno-builtin-{name}" for name in _COPIES]
-    return Instrumented(
-        files=marked.files(),
-        support={"tracking.c": (_RUNTIME / "tracking.c").read_bytes()} | _headers(),
-        compile=_common("tracking.h", numbered(nests)),
-        for_gcc=(
-            *source,
-            f"-specs={_RUNTIME / 'tracking.specs'}",
-            "-fstack-reuse=none",
-            *(f"-fno-{name}" for name in _GCC_PASSES.split()),
-        ),
-        for_clang=(
-            *source,
-            "-fno-sanitize=all",
-            "-fsanitize=thread",
-            "-fno-sanitize-link-runtime",
-            "-Qunused-arguments",
-            *(word for name in _LLVM.split() for word in ("-mllvm", f"-{name}")),
-        ),
-        link=(*_wrapped((*_JUMPS, *_COPIES)), "-ldl"),
-        environment={"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"},
-    )
-
-
 def _around(shape: Shape, opening: str, trip: str | None, inner: Iterable[Mark]) -> Iterator[Mark]:
     """The opening declares variables whose cleanup runs however the loop is left."""
     file = shape.span.file
@@ -150,15 +104,3 @@ def _around(shape: Shape, opening: str, trip: str | None, inner: Iterable[Mark])
     if trip and shape.body:
         yield Mark(file, shape.body[1], " } ", closes=True)
     yield Mark(file, shape.end, " }", closes=True)
-
-
-def _headers() -> dict[str, bytes]:
-    return {file.name: file.read_bytes() for file in _RUNTIME.glob("*.h")}
-
-
-def _common(header: str, numbers: Mapping[Span, int]) -> tuple[str, ...]:
-    return "-include", str(_RUNTIME / header), f"-DRECOGNIZE_LOOPS={len(numbers)}"
-
-
-def _wrapped(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(f"-Wl,--wrap={name}" for name in names)

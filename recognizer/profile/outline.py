@@ -9,15 +9,13 @@ from recognizer.files import shown
 from recognizer.ir.expressions import Call, Unknown
 from recognizer.ir.statements import Function, Repeat, Span, expressions, outermost_loops
 from recognizer.survey import Survey
-from recognizer.transform.region import File, Region
+from recognizer.transform.region import File, Region, is_constant_expression, last_word
 
 _THREADS = re.compile(rb"#\s*pragma\s+omp\b|\b_Pragma\b")
-_CONSTANT = rb"\A[^{]*(?i:const_?(expr|eval))"
 _OBSTACLES = {
     rb"\bgoto\s*\*": "its function has a computed goto",
     rb"\bco_(await|yield)\b": "its function is a coroutine",
     rb"#\s*pragma\s+(omp\s+(declare\s+)?target|acc)\b": "its function offloads to a device",
-    _CONSTANT: "its function may have to run as the program is built",
 }
 
 
@@ -77,10 +75,6 @@ def named(span: Span) -> Span:
     return replace(span, file=shown(span.file))
 
 
-def is_constant_expression(code: bytes, function: Function) -> bool:
-    return bool(re.search(_CONSTANT, code[function.span.start : function.span.end]))
-
-
 class _Reader:
     def __init__(self, files: Mapping[str, File]) -> None:
         self._files = files
@@ -127,11 +121,13 @@ class _Reader:
 def _obstacle(region: Region) -> str | None:
     code, span, home = region.file.code, region.loop.span, region.function.span
     own = code[span.start : span.end]
-    if not region.loop.separable or not own.endswith((b";", b"}", b")")):
+    if not region.is_separable:
         return "it shares a macro with other statements"
     for pattern, why in _OBSTACLES.items():
         if re.search(pattern, code[home.start : home.end]):
             return why
+    if is_constant_expression(code, region.function):
+        return "its function may have to run as the program is built"
     targets = re.findall(
         rb"\bgoto\s+(\w+)", code[home.start : span.start] + code[span.end : home.end]
     )
@@ -146,9 +142,9 @@ def _obstacle(region: Region) -> str | None:
 def _is_balanced(code: bytes, start: int, end: int) -> bool:
     depth = 0
     for each in lexer.directives(code, start, end):
-        if depth == 0 and each.keyword.startswith(("el", "endif")):
+        depth += each.nesting
+        if depth < 0 or (depth == 0 and each.is_alternative):
             return False
-        depth += each.keyword.startswith("if") - (each.keyword == "endif")
     return depth == 0
 
 
@@ -156,11 +152,11 @@ def _start(region: Region) -> int:
     """A pragma may also be an operator, or a macro for one."""
     code, start = region.file.code, region.start
     line = code.rfind(b"\n", 0, max(len(code[:start].rstrip()) - 1, 0)) + 1
-    found = re.search(rb"(\w+)\s*(\([^;{}]*\))?\s*\Z", code[line:start])
+    found = last_word(code, line, start)
     if found is None or code[line:start].lstrip().startswith(b"#"):
         return start
     is_pragma = found[1].decode() in {"_Pragma", *region.file.program.pragma_macros}
-    return line + found.start() if is_pragma else start
+    return found.start() if is_pragma else start
 
 
 def _end(code: bytes, span: Span) -> int:

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from shutil import copyfileobj
 
+from recognizer.digests import digest
 from recognizer.ir.statements import Span
-from recognizer.matches import digest
 from recognizer.options import Options, Verdict
 from recognizer.profile import marks
 from recognizer.profile.advice import Adviser
+from recognizer.profile.builds import for_timing, for_tracking
 from recognizer.profile.calls import Linker
 from recognizer.profile.origins import Namer
 from recognizer.profile.outline import Outline, Outliner, Shape
@@ -70,7 +71,8 @@ class _Profiler:
         self.notes += [f"{s.file}:{s.line} is not measured: {why}" for s, why in unmarked.items()]
 
     def profile(self, least_share: float) -> Profile:
-        run = self._run(marks.for_timing(self._texts, self._shapes), "timing")
+        marked = marks.Marked(self._texts, marks.timing_marks(self._shapes))
+        run = self._run(for_timing(marked, self._shapes), "timing")
         seconds, nests = timed(self._shapes, run)
         hot = {
             shape: nest
@@ -131,7 +133,7 @@ class _Profiler:
         watched = {span: each.watched for span, each in analysed.items()}
         scalars = sorted({name for each in watched.values() for name in each.scalars})
         marked = marks.Marked(self._texts, marks.tracking_marks(shapes, watched, births, scalars))
-        run = self._run(marks.for_tracking(marked, shapes), "dependence")
+        run = self._run(for_tracking(marked, shapes), "dependence")
         namer = Namer(marked, self._texts, marks.numbered(self._shapes), scalars)
         observed = Observed(run, marks.numbered(shapes), namer)
         nests = {shape: observed.completed(nest, shape) for shape, nest in hot.items()}

@@ -1,13 +1,12 @@
 """What a profile holds, and the JSON in which it is saved. docs/profile.md describes each field."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
 from recognizer import stored
-from recognizer.project.cache import check_unchanged
+from recognizer.digests import check_unchanged
 
 FORMAT = 1
 COLD = "it takes less of the time than --hot asks"
@@ -148,7 +147,7 @@ class Profile:
         return max(around, key=lambda nest: nest.line, default=None)
 
     def to_json(self) -> str:
-        return json.dumps({"version": FORMAT, **asdict(self)}, indent=2)
+        return stored.dump(FORMAT, asdict(self))
 
     @staticmethod
     def load(path: str | Path) -> "Profile":
@@ -156,3 +155,8 @@ class Profile:
         profile = stored.load(path, Profile, FORMAT, "the JSON that `profile` writes")
         check_unchanged(profile.sources, path, "profile")
         return profile
+
+
+def advice_on(nest: Nest, loop: Loop, kind: AdviceKind, text: str) -> Advice:
+    share = nest.share if loop.share is None else loop.share
+    return Advice(kind=kind, line=loop.line, share=share, text=text)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from recognizer import markers
 from recognizer import text as lexer
 from recognizer.analysis.dependence import accumulates
 from recognizer.files import shown
@@ -13,19 +12,19 @@ from recognizer.ir.expressions import Expr, Variable
 from recognizer.ir.nest import Opaque
 from recognizer.ir.spelling import describe_array
 from recognizer.ir.statements import Function, Repeat, Span
-from recognizer.limits import TooComplex, excess
+from recognizer.limits import EXCESSES, excess
 from recognizer.normalize.sums import owner_of
 from recognizer.options import Options, Verdict
 from recognizer.parallel.callees import callees
 from recognizer.parallel.legality import Parallel
 from recognizer.profile.calls import Reach, reach
-from recognizer.profile.outline import is_constant_expression, named
+from recognizer.profile.outline import named
 from recognizer.profile.variables import Birth, Watched, births, watched
-from recognizer.project.jobs import Rewrite
 from recognizer.reasons import Refused
+from recognizer.rewriting.output import rewrite_file
 from recognizer.rewriting.sites import Editor
-from recognizer.survey import Site, Survey, inner_sites, survey_of
-from recognizer.transform.support import templates_of
+from recognizer.survey import Site, Survey, inner_sites
+from recognizer.transform.region import is_constant_expression
 
 THREADS = "openmp"
 
@@ -67,7 +66,6 @@ class Studier:
     options: Options
 
     def __call__(self, survey: Survey) -> Study:
-        trusting = survey_of(survey.path, survey.flags)
         homes: dict[str, set[int]] = defaultdict(set)
         for function in survey.written.functions:
             if any(map(named(function.span).contains, self.loops)):
@@ -77,19 +75,18 @@ class Studier:
         notes: list[str] = []
         reached: list[Function] = []
         for file, starts in homes.items():
-            view, vouched = survey.focused(file, starts), trusting.focused(file, starts)
-            trusted = self._sites(vouched)
-            for span, site in self._sites(view).items():
-                vouched.directives.assume(trusted[span][0][1], "parallel")
-                loops[span] = _analysed(view, site, _trial(vouched, trusted[span]))
-            earlier = markers.declarations(view.raw, view.path)
-            target = earlier.target if earlier else self.options.target
+            view = survey.focused(file, starts)
+            sites = self._sites(view)
+            vouched = view.vouching_for(site[0][1] for site in sites.values())
+            loops |= {span: _analysed(view, vouched, site) for span, site in sites.items()}
+            earlier = view.declarations or self.options
+            target = earlier.target
             if target != self.options.target:
                 notes.append(
                     f"{shown(file)} already holds code for the target {target}; "
                     "advice that names another applies to its original"
                 )
-            done = Rewrite(replace(self.options, target=target))(view)
+            done = rewrite_file(view, replace(self.options, target=target, ifdef=earlier.ifdef))
             verdicts += [(replace(each, file=shown(each.file)), target) for each in done.verdicts]
             for function in view.written.functions:
                 reached += [function, *callees(function.body, view.written)]
@@ -108,7 +105,7 @@ class Studier:
 _code = lru_cache(maxsize=32)(lexer.code_only)
 
 
-def _analysed(survey: Survey, site: Site, vouched: Trial) -> Analysed:
+def _analysed(survey: Survey, vouched: Survey, site: Site) -> Analysed:
     readings = [survey.in_the_text(*each) for each in site]
     function, loop = readings[0]
     return Analysed(
@@ -118,7 +115,7 @@ def _analysed(survey: Survey, site: Site, vouched: Trial) -> Analysed:
         reach(tuple(each for _, each in readings), survey.written),
         _sums(survey, *site[0]),
         _trial(survey, site),
-        vouched,
+        _trial(vouched, site),
     )
 
 
@@ -133,7 +130,7 @@ def _births(survey: Survey, functions: Iterable[Function]) -> Iterator[Birth]:
 def _sums(survey: Survey, function: Function, loop: Repeat) -> frozenset[int]:
     try:
         memory = survey.written_facts(function, loop).dependences.memory
-    except (Refused, TooComplex, RecursionError):
+    except (Refused, *EXCESSES):
         return frozenset()
     writes = [each for each in memory.accesses if each.writes]
     sums = {each.node.span.line for each in writes if accumulates(each)}
@@ -142,13 +139,13 @@ def _sums(survey: Survey, function: Function, loop: Repeat) -> frozenset[int]:
 
 
 def _trial(survey: Survey, site: Site) -> Trial:
-    editor = Editor(survey, Options(target=THREADS), templates_of(THREADS), frozenset())
+    editor = Editor(survey, Options(target=THREADS))
     try:
         editor.threads(site, 0, [])
         return Trial(None, frozenset.intersection(*map(_copied, editor.shares(site))))
     except Refused as refusal:
         return Trial(f"{refusal.detail} [{refusal.code}]")
-    except (TooComplex, RecursionError) as error:
+    except EXCESSES as error:
         return Trial(f"{excess(error)} [too-complex]")
 
 

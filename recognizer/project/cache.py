@@ -2,32 +2,17 @@
 
 import os
 import pickle
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from recognizer.digests import Digests, digest, digest_of, digests
 from recognizer.errors import RecognizeError
 from recognizer.files import write_all
-from recognizer.matches import digest
 from recognizer.resources import REPOSITORY, RULES, cached_by_folders, folders
-
-Digests = dict[str, str | None]
-"""The files that a result rests on, and what each held."""
-
-
-def digests(paths: Iterable[str]) -> Digests:
-    return {path: digest_of(path) for path in paths}
-
-
-def check_unchanged(sources: Mapping[str, str], saved: str | Path, command: str) -> None:
-    """For the results that a command has saved about these files."""
-    for file, now in digests(sources).items():
-        if now != sources[file]:
-            state = "has changed since" if now else "is not found from this folder"
-            raise RecognizeError(f"{saved}: {file} {state}; run `recognize {command}` again")
 
 
 class Cache:
@@ -62,13 +47,6 @@ def _spelled(key: object) -> str:
     if isinstance(key, Set):
         return f"{{{','.join(sorted(map(_spelled, key)))}}}"
     return f"[{','.join(map(_spelled, key))}]" if isinstance(key, tuple | list) else ascii(key)
-
-
-def digest_of(path: str) -> str | None:
-    try:
-        return digest([Path(path).read_bytes()])
-    except OSError:
-        return None
 
 
 @cached_by_folders

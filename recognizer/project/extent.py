@@ -7,11 +7,12 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import Path
 
 from recognizer import frontend, markers
 from recognizer.files import shown
+from recognizer.flags import values_of
 from recognizer.project.includes import IncludeGuesser
 from recognizer.text import code_only
 
@@ -42,6 +43,11 @@ class Project:
     exclude: tuple[str, ...]
     guesser: IncludeGuesser | None
     """What guessed the flags, if there is no compile database."""
+
+    @property
+    def builds(self) -> tuple[Input, ...]:
+        """The inputs or, if only headers were asked for, those that may include them."""
+        return self.inputs or self.bystanders
 
     def holds(self, file: str) -> bool:
         return self._is_under(file, self.roots)
@@ -82,7 +88,7 @@ class Project:
         """By their text. In a build that was not parsed, a macro may name any header."""
         naming: dict[Path | str | None, list[Input]] = defaultdict(list)
         for build in builds:
-            forced = [Path(flag) for option, flag in pairwise(build.flags) if option == "-include"]
+            forced = [Path(name) for _, name in values_of(build.flags, "-include")]
             reached = [self._includes.reach(each) for each in (Path(build.path), *forced)]
             keys: set[Path | str | None] = {each.name for each in forced}
             keys.update(*(each.files for each in reached), *(each.names for each in reached))

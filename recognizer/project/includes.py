@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from recognizer.flags import INCLUDE_FOLDERS, values_of
+
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*(?:([<"])([^">\r\n]+)|\b[A-Za-z_])', re.M)
 _COMPUTED = "<macro>"
 _SYSTEM = ("/usr/include", "/usr/local/include")
@@ -44,8 +46,7 @@ class IncludeGuesser:
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for file in files:
             self._by_name[file.name].append(file)
-        given = re.findall(r"(?:^|\0)-(?:I|isystem|iquote)\0?([^\0]+)", "\0".join(flags))
-        self._given = [Path(each) for each in given]
+        self._given = [Path(folder) for _, folder in values_of(flags, *INCLUDE_FOLDERS)]
         self._included = cache(_included)
         self.reach = cache(self._reach)
 

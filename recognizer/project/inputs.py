@@ -66,7 +66,7 @@ def find_project(
         inputs=tuple(each for each in builds if asked(each.path)),
         others=tuple(each for each in builds if not asked(each.path)),
     )
-    if not project.inputs and not project.bystanders:
+    if not project.builds:
         raise RecognizeError(f"no C or C++ source files in {', '.join(paths) or database}")
     return project
 

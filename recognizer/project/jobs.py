@@ -8,6 +8,7 @@ from typing import TypeVar
 from recognizer.files import shown
 from recognizer.ir.statements import Span
 from recognizer.limits import Skipped
+from recognizer.listing import all_clauses
 from recognizer.matches import Match, Matches
 from recognizer.options import Options, Rewritten, Verdict
 from recognizer.project.extent import SUPPORT, Input, Project
@@ -16,9 +17,11 @@ from recognizer.project.workers import Failure, Workers
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.terms import Raw
 from recognizer.rewriting.agreement import code_in
-from recognizer.rewriting.output import Done, assemble, rewrite_file
-from recognizer.search import all_clauses, search
+from recognizer.rewriting.assembly import assemble
+from recognizer.rewriting.output import Done, edit_file
+from recognizer.search import search
 from recognizer.survey import Survey
+from recognizer.transform.edit import Edit
 
 _R = TypeVar("_R")
 
@@ -67,8 +70,10 @@ class Rewrite:
     taken: tuple[str, ...] = ()
 
     def __call__(self, survey: Survey) -> Done:
-        taken = survey.program.names().functions.union(self.taken)
-        return rewrite_file(survey, self.options, taken, shared=True)
+        return self.with_edits(survey)[0]
+
+    def with_edits(self, survey: Survey) -> tuple[Done, Sequence[Edit]]:
+        return edit_file(survey, self.options, self.taken, shared=True)
 
 
 @dataclass(frozen=True)

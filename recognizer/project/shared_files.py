@@ -11,13 +11,17 @@ from recognizer.ir.statements import Span
 from recognizer.options import Options, Verdict
 from recognizer.project.extent import Input, Project
 from recognizer.project.workers import Failure, Workers
-from recognizer.reasons import REMEDIES
+from recognizer.reasons import Refused
 from recognizer.rewriting import agreement
 from recognizer.rewriting.agreement import Proposal
 from recognizer.rewriting.output import Done
 from recognizer.rewriting.splicing import spliced
 from recognizer.survey import Survey
 from recognizer.transform.edit import Edit
+from recognizer.transform.refusals import (
+    check_not_defined,
+    in_header,
+)
 from recognizer.transform.support import templates_of
 
 _FUNCTIONS_IN_A_JOB = 32
@@ -41,8 +45,8 @@ def views_of(survey: Survey) -> dict[str, View]:
 
 def _names(survey: Survey) -> dict[str, str]:
     """Not those that it takes for the system's, nor included ones that hold support code."""
-    own = (name for name in survey.program.texts if not agreement.is_generated(survey, name))
-    return {shown(name): name for name in own}
+    files = survey.files.items()
+    return {file: path for file, path in files if not agreement.is_generated(survey, path)}
 
 
 @dataclass(frozen=True)
@@ -75,19 +79,18 @@ class _Review:
         edits = self.edits.get(shown(function.file), ())
         return any(function.start <= each.start < function.end for each in edits)
 
-    def __call__(self, survey: Survey) -> dict[_Place, tuple[str, str]]:
-        """The code and the detail of each objection."""
+    def __call__(self, survey: Survey) -> dict[_Place, Refused]:
         names = _names(survey)
-        found: dict[_Place, tuple[str, str]] = {}
+        found: dict[_Place, Refused] = {}
         for file, edits in self.edits.items():
             if file not in names:
                 detail = f"{survey.path} reads it as a library's header, or with its support code"
-                found |= {(file, each.start): ("builds-differ", detail) for each in edits}
+                found |= {(file, each.start): Refused("builds-differ", detail) for each in edits}
             elif new := [each for each in edits if (file, each.start) not in self.accepted]:
                 focused = survey.focused(names[file])
                 for each in agreement.disputed(focused, new, self.options):
                     detail = f"a build of {survey.path} needs other code for it"
-                    found[file, each.start] = "builds-differ", detail
+                    found[file, each.start] = Refused("builds-differ", detail)
         left = {
             names[file]: kept
             for file, edits in self.edits.items()
@@ -95,7 +98,7 @@ class _Review:
         }
         errors = agreement.uncompiled(survey, self.text or survey.raw, left, self.options)
         for (name, start), message in errors.items():
-            found[shown(name), start] = "does-not-compile", f"in {survey.path}, {message}"
+            found[shown(name), start] = Refused("does-not-compile", f"in {survey.path}, {message}")
         return found
 
 
@@ -158,14 +161,14 @@ class Negotiation:
         for file in [file for file, edits in self._edits.items() if edits]:
             blind = unchecked(file)
             for edit in list(self._edits[file]):
-                place = file, edit.start
-                if not project.holds(file):
-                    self._withdraw(place, "in-header", "it is in a header")
-                elif clash := templates.symbols(edit.units) & defined:
-                    detail = f"the project itself defines {min(clash)}"
-                    self._withdraw(place, "defines-routine", detail)
-                elif blind:
-                    self._withdraw(place, *_unchecked(blind))
+                try:
+                    if not project.holds(file):
+                        raise in_header()
+                    check_not_defined(templates.symbols(edit.units), defined)
+                    if blind:
+                        raise _unchecked(blind)
+                except Refused as refusal:
+                    self._withdraw((file, edit.start), refusal)
 
     def review(self, texts: Mapping[str, bytes]) -> None:
         """Until no build objects. `texts` holds the files that are settled."""
@@ -192,11 +195,11 @@ class Negotiation:
                 if isinstance(found, Failure):
                     found = dict.fromkeys(places, _unchecked(build))
                 for place, objection in found.items():
-                    self._withdraw(place, *objection)
+                    self._withdraw(place, objection)
                 self._accepted[build] |= places
                 seen[build] = now[build]
 
-    def _withdraw(self, place: _Place, code: str, detail: str) -> None:
+    def _withdraw(self, place: _Place, refusal: Refused) -> None:
         file, start = place
         for edit in [each for each in self._edits[file] if each.start == start]:
             self._edits[file].remove(edit)
@@ -205,9 +208,9 @@ class Negotiation:
                 edit.verdict,
                 status="refused",
                 routines=(),
-                code=code,
-                detail=detail,
-                remedy=REMEDIES[code],
+                code=refusal.code,
+                detail=refusal.detail,
+                remedy=refusal.remedy,
                 notes=(),
                 worthwhile=False,
             )
@@ -238,5 +241,7 @@ def _parts(functions: Mapping[str, frozenset[int]]) -> Iterator[dict[str, frozen
         yield {file: frozenset(start for _, start in own) for file, own in part}
 
 
-def _unchecked(build: Input) -> tuple[str, str]:
-    return "builds-differ", f"{build.path} may include it in a way that could not be checked"
+def _unchecked(build: Input) -> Refused:
+    return Refused(
+        "builds-differ", f"{build.path} may include it in a way that could not be checked"
+    )

@@ -7,16 +7,17 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, as_completed
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
-from recognizer.environment import variables_set
+from recognizer.digests import Digests, digest, digest_of
 from recognizer.errors import RecognizeError
-from recognizer.matches import digest
-from recognizer.project.cache import Cache, Digests, digest_of
+from recognizer.ir.statements import Span
+from recognizer.process import collect_seldom, safe_imports
+from recognizer.project.cache import Cache
 from recognizer.project.extent import Input
 from recognizer.reasoner.engine import engine
 from recognizer.resources import Folders, adopt, folders
@@ -34,9 +35,19 @@ class Failure:
     file: str
     message: str
 
+    def __str__(self) -> str:
+        return f"{self.file}: skipped: {self.message}"
+
     def as_error(self) -> RecognizeError:
         is_named = self.message.startswith(self.file)
         return RecognizeError(self.message if is_named else f"{self.file}: {self.message}")
+
+
+@runtime_checkable
+class _Choosy(Protocol):
+    """A job that is about some functions only, so that no other template need be instantiated."""
+
+    def concerns(self, build: Input, function: Span) -> bool: ...
 
 
 class _Pool(ExitStack):
@@ -126,17 +137,6 @@ def _size(file: Input) -> int:
         return 0
 
 
-def safe_imports() -> AbstractContextManager[None]:
-    """A new Python would import from the working folder first, and so run the project's code."""
-    return variables_set(PYTHONSAFEPATH="1")
-
-
-def collect_seldom() -> None:
-    """Analysis makes many small objects that live as long as their file, and few cycles."""
-    gc.freeze()
-    gc.set_threshold(50_000, 50)
-
-
 def _start(chosen: Folders) -> None:
     adopt(chosen)
     collect_seldom()
@@ -146,8 +146,8 @@ def _work(file: Input, job: Callable[[Survey], _R]) -> tuple[Digests, _R]:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
     # The thresholds do not see libclang's memory for the last file. Old objects are seldom garbage.
     gc.collect(2 if gc.get_count()[2] > 20 else 1)
-    concerns = getattr(job, "concerns", lambda file, span: True)  # to spare work on the others
-    survey = survey_of(file.path, file.flags, partial(concerns, file))
+    tried = partial(job.concerns, file) if isinstance(job, _Choosy) else lambda span: True
+    survey = survey_of(file.path, file.flags, tried)
     read = {**survey.program.texts, survey.path: survey.raw}
     sources = {path: _digest(path) for path in survey.program.included.difference(read)}
     return sources | {path: digest([text]) for path, text in read.items()}, job(survey)

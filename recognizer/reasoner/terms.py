@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from recognizer.ir.frozen import node
+from recognizer.text import readable
 
 
 @node
@@ -21,14 +22,10 @@ Argument = str | int | float | Raw | list["Argument"]
 def atom(name: str) -> str:
     if re.fullmatch(r"[a-z]\w*", name, re.ASCII):
         return name
-    escaped = (c if " " <= c <= "~" and c not in "'\\" else f"\\x{_code(c):x}\\" for c in name)
-    return f"'{''.join(escaped)}'"
-
-
-def _code(character: str) -> int:
-    """A byte that was not UTF-8 is shown as Latin-1."""
-    code = ord(character)
-    return code - 0xDC00 if 0xDC80 <= code <= 0xDCFF else code
+    plain = (
+        c if " " <= c <= "~" and c not in "'\\" else f"\\x{ord(c):x}\\" for c in readable(name)
+    )
+    return f"'{''.join(plain)}'"
 
 
 def text_of(value: Argument) -> str:

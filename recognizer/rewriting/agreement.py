@@ -15,7 +15,6 @@ from recognizer.rewriting.splicing import spliced
 from recognizer.survey import Survey
 from recognizer.text import code_only
 from recognizer.transform.edit import Edit
-from recognizer.transform.support import templates_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Proposal:
 
 def lone_choice(survey: Survey, options: Options) -> Choice:
     """Each edit stands by itself, so none is part of a hold."""
-    editor = Editor(survey, options, templates_of(options.target), survey.program.names().functions)
+    editor = Editor(survey, options)
     loops = Counter((loop.span.start, instance) for instance, loop in _loops(survey))
     again = Refused("builds-differ", "one file includes it several times", covers_inner_loops=True)
     editor.rejected |= {start: again for (start, _), count in loops.items() if count > 1}
@@ -47,11 +46,7 @@ def propose(survey: Survey, options: Options) -> Proposal:
 
 def disputed(survey: Survey, edits: Sequence[Edit], options: Options) -> list[Edit]:
     """The edits that this build would not make."""
-    inside = [f for f in survey.program.candidates if f.span.file == survey.path]
-    concerned = {
-        f.span.start for f in inside for e in edits if f.span.start <= e.start < f.span.end
-    }
-    survey = survey.focused(survey.path, concerned)
+    survey = survey.around(survey.path, [edit.start for edit in edits])
     own = {(each.start, each.end): each for each in propose(survey, options).edits}
     return [each for each in edits if not _agrees(survey, each, own.get((each.start, each.end)))]
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from recognizer.errors import RecognizeError
 from recognizer.ir.statements import Block, Statement, blocks, joined, statements
-from recognizer.limits import Skipped, TooComplex, excess
+from recognizer.limits import EXCESSES, Skipped, TooComplex, excess
 from recognizer.options import Verdict
 from recognizer.reasons import NOT_SELECTED, Refused
 from recognizer.rewriting.estimate import iterations
@@ -15,6 +15,7 @@ from recognizer.rewriting.sites import Editor
 from recognizer.survey import Site, inner_sites
 from recognizer.transform.edit import Edit
 from recognizer.transform.region import Region
+from recognizer.transform.verdicts import verdict_on
 
 _LEAST_DEPTH_THAT_BEATS_THREADS = 3
 
@@ -119,7 +120,7 @@ class Chooser:
             raise
         except Refused as error:
             refusal = error
-        except (TooComplex, RecursionError) as error:
+        except EXCESSES as error:
             refusal = Refused("too-complex", excess(error))
         except Exception as error:  # no fault in one nest's analysis may end the run
             refusal = Refused("internal-error", f"a fault in recognize: {error!r}", (), True)
@@ -160,11 +161,8 @@ def _joined(choices: list[Choice]) -> Choice:
 
 
 def _refused(region: Region, concepts: list[str], refusal: Refused) -> Verdict:
-    return Verdict(
-        file=region.loop.span.file,
-        line=region.loop.span.line,
-        function=region.function.name,
-        status="refused",
+    return replace(
+        verdict_on(region, "refused"),
         concepts=tuple(concepts),
         code=refusal.code,
         detail=refusal.detail,

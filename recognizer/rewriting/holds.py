@@ -31,7 +31,6 @@ from recognizer.ir.statements import (
 from recognizer.ir.traversal import children, walk
 from recognizer.rewriting.sites import Editor
 from recognizer.transform.edit import Edit
-from recognizer.transform.layout import line_end
 from recognizer.transform.region import Region
 from recognizer.transform.support import Unit
 
@@ -82,9 +81,10 @@ def with_holds(edits: tuple[Edit, ...], editor: Editor) -> tuple[Edit, ...]:
 def _marked(code: str, at: int, editor: Editor) -> bytes:
     """On a line of its own, before a statement that starts at the offset or after one that ends."""
     raw = editor.file.raw
-    line = raw[raw.rfind(b"\n", 0, at) + 1 :].partition(b"\n")[0]
-    margin = lexer.decode(line[: len(line) - len(line.lstrip(b" \t"))])
-    text, gap = f"{markers.HOLD} {code.strip()} {markers.END}", line_end(raw) + margin
+    text, gap = (
+        f"{markers.HOLD} {code.strip()} {markers.END}",
+        lexer.line_end(raw) + lexer.margin_at(raw, at),
+    )
     return lexer.encode(gap + text if code.startswith(" ") else text + gap)
 
 
@@ -199,7 +199,7 @@ class _Planner:
             case Variable() if node not in self._escaping:
                 return False
             case Variable() | Member() | Element() | Op("deref") if node.type.is_scalar:
-                strict = "-fno-strict-aliasing" not in self._editor.survey.flags
+                strict = self._editor.survey.strict_aliasing
                 return not strict or any(may_alias(node, e) for e in self._elements)
         return False
 

@@ -1,30 +1,22 @@
-"""Whole files: the edits applied, the support code added, and the result parsed again."""
+"""One whole file: the edits applied, the support code added, and the result parsed again."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from recognizer import frontend, markers
-from recognizer import text as lexer
-from recognizer.errors import RecognizeError, unknown_name
+from recognizer.errors import RecognizeError
 from recognizer.frontend.parse import ParseError
-from recognizer.options import Options, Rewritten, Verdict
-from recognizer.reasoner.engine import engine
+from recognizer.options import Options, Verdict
 from recognizer.reasons import Refused
-from recognizer.rewriting import kernel_files
 from recognizer.rewriting.choose import Chooser
-from recognizer.rewriting.kernel_files import section
-from recognizer.rewriting.selection import check_measured, place_of
 from recognizer.rewriting.sites import Editor
-from recognizer.rewriting.splicing import Spliced, earlier_units, native, spliced
+from recognizer.rewriting.splicing import Spliced, defining, native, spliced
 from recognizer.survey import Survey
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
 from recognizer.transform.edit import Edit, KernelText
-from recognizer.transform.support import Shield, Templates, Unit, templates_of
-
-ASSUMPTIONS = ("no-alias", "well-conditioned", "in-bounds")
+from recognizer.transform.shield import Shield
+from recognizer.transform.support import Templates, Unit, templates_of
 
 
 class _NeedsOwnFile(Exception):
@@ -47,35 +39,15 @@ class Done:
     """The library's functions, which no other file may define."""
 
 
-def check_options(options: Options) -> None:
-    load_target(options.target)
-    for assumption in options.assume - set(ASSUMPTIONS):
-        raise unknown_name("assumption", assumption, ASSUMPTIONS)
-    if options.ifdef is not None and not re.fullmatch(r"[A-Za-z_]\w*", options.ifdef, re.ASCII):
-        raise RecognizeError(f"'{options.ifdef}' is not a macro name")
-    for place in options.only:
-        place_of(place)
-    for goal in options.concept:
-        engine().concept(goal)
-    check_measured(options)
-
-
-def rewrite_files(
-    surveys: Sequence[Survey], options: Options, default_support: str, device_path: str
-) -> Rewritten:
-    taken = frozenset(name for survey in surveys for name in survey.program.names().functions)
-    shared = options.support is not None or len(surveys) > 1
-    done = {survey.path: rewrite_file(survey, options, taken, shared) for survey in surveys}
-    return assemble(done, options, default_support, device_path)
-
-
-def rewrite_file(survey: Survey, options: Options, taken: frozenset[str], shared: bool) -> Done:
-    """`taken` names the project's functions. With `shared`, it has one support file."""
+def rewrite_file(
+    survey: Survey, options: Options, taken: Iterable[str] = (), shared: bool = True
+) -> Done:
+    """`taken` names the other files' functions. With `shared`, all have one support file."""
     return edit_file(survey, options, taken, shared)[0]
 
 
 def edit_file(
-    survey: Survey, options: Options, taken: frozenset[str], shared: bool
+    survey: Survey, options: Options, taken: Iterable[str], shared: bool
 ) -> tuple[Done, Sequence[Edit]]:
     """As `rewrite_file`, with the edits that were made, in order."""
     if options.matches and survey.digest not in options.matches.sources.values():
@@ -85,7 +57,7 @@ def edit_file(
         )
     templates = templates_of(options.target)
     writer = _Writer(survey, options, templates)
-    chooser = Chooser(Editor(survey, options, templates, taken))
+    chooser = Chooser(Editor(survey, options, taken))
     try:
         done = writer.finish(chooser, shared or writer.was_separate)
     except _NeedsOwnFile:
@@ -94,51 +66,9 @@ def edit_file(
     return replace(done, defines=survey.program.names().functions, calls=calls), writer.edits
 
 
-def support_paths(beside: Path, stem: str) -> tuple[str, str]:
-    """The usual places of the support file and of the kernels' file."""
-    return str(beside.with_name(f"{stem}support.c")), str(beside.with_name(f"{stem}kernels.cu"))
-
-
-def assemble(
-    done: Mapping[str, Done], options: Options, default_support: str, device_path: str
-) -> Rewritten:
-    templates = templates_of(options.target)
-    units = frozenset(unit for each in done.values() if each.is_separate for unit in each.units)
-    path = options.support or default_support
-    every = frozenset(unit for each in done.values() for unit in each.units)
-    kernels = [kernel for each in done.values() for kernel in each.kernels]
-    device = kernel_files.device_file(device_path, every, kernels, options, templates)
-    return Rewritten(
-        files={name: each.text for name, each in done.items()},
-        support=(path, _support_file(path, units, options, templates)) if units else None,
-        kernels=(device_path, device) if device else None,
-        originals={name: each.original for name, each in done.items()},
-        verdicts=tuple(verdict for each in done.values() for verdict in each.verdicts),
-    )
-
-
-def _support_file(
-    path: str, units: frozenset[Unit], options: Options, templates: Templates
-) -> bytes:
-    """What an earlier run put there stays, since other files may call it."""
-    old = frontend.read_source(path) if Path(path).exists() else b""
-    earlier = markers.support(old, path)
-    if old.strip() and earlier is None:
-        raise RecognizeError(
-            f"{path}: it exists and is no support file; name another with --support"
-        )
-    units |= earlier_units(earlier, options, path)
-    code = templates.definitions(units, separate=True)
-    new = lexer.encode(
-        section(markers.begin("support", options.target, units, options.ifdef), code, options.ifdef)
-    )
-    return old[: earlier.start] + new + old[earlier.end :] if earlier else new
-
-
 def errors_with(survey: Survey, texts: Mapping[str, bytes], options: Options) -> list[ParseError]:
     """What is wrong with a build if its file, and any of its headers, hold these texts."""
-    defined = [f"-D{options.ifdef}"] if options.ifdef else []
-    flags = [*survey.flags, *build_flags(load_target(options.target)).compile, *defined]
+    flags = [*survey.flags, *build_flags(load_target(options.target)).compile, *defining(options)]
     return frontend.errors_in(survey.path, texts[survey.path], flags, texts)
 
 
@@ -149,9 +79,8 @@ class _Writer:
         self._options = options
         self._templates = templates
         self._lacks_headers = bool(build_flags(load_target(options.target)).missing)
-        declared = markers.declarations(survey.raw, survey.path)
         is_header = frontend.is_header(survey.path)
-        self.was_separate = is_header or (declared is not None and survey.support is None)
+        self.was_separate = is_header or bool(survey.declarations and not survey.support)
 
     def finish(self, chooser: Chooser, separate: bool) -> Done:
         """Edit, and withdraw any edit that turns out not to compile."""
@@ -207,4 +136,4 @@ class _Writer:
         gap = (
             "" if code.endswith((b"\n\n", b"\n\r\n")) else "\n" if code.endswith(b"\n") else "\n\n"
         )
-        return native(gap + section(begin, body, self._options.ifdef), self._survey.raw)
+        return native(gap + markers.section(begin, body, self._options.ifdef), self._survey.raw)

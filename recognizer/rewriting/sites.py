@@ -1,26 +1,32 @@
 """The edit for one loop: by calls to routines, or by sharing it among threads."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
 from recognizer.errors import unknown_name
-from recognizer.ir.nest import Opaque
 from recognizer.ir.statements import expressions
-from recognizer.limits import TooComplex, excess
+from recognizer.limits import EXCESSES, excess
 from recognizer.options import Options
 from recognizer.parallel import edit as threaded
 from recognizer.parallel import legality as sharing
+from recognizer.parallel.matching import outermost_proof
 from recognizer.reasoner.engine import Plan, Proof, engine
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
 from recognizer.rewriting.selection import Selection
 from recognizer.survey import Site, Survey
-from recognizer.transform.edit import Edit, Reading, edit_for
+from recognizer.transform.call_edit import Reading, edit_for
+from recognizer.transform.edit import Edit
 from recognizer.transform.legality import Legal, Surroundings, check
+from recognizer.transform.refusals import (
+    check_not_defined,
+    in_header,
+    unmatched,
+)
 from recognizer.transform.region import File, Region
 from recognizer.transform.steps import Step, resolve
-from recognizer.transform.support import Templates, Unit
+from recognizer.transform.support import Unit, templates_of
 
 _MOST_INSTANCES = 6
 _R = TypeVar("_R")
@@ -29,17 +35,15 @@ _R = TypeVar("_R")
 class Editor:
     """Each method's `concepts` is given the largest one recognized, whether or not it is legal."""
 
-    def __init__(
-        self, survey: Survey, options: Options, templates: Templates, taken: frozenset[str]
-    ) -> None:
-        """`taken` names the functions that the project defines, which no rewrite may call."""
+    def __init__(self, survey: Survey, options: Options, taken: Iterable[str] = ()) -> None:
+        """No rewrite may call a function of this file, or one of the `taken`."""
         self.rejected: dict[int, Refused] = {}
         """Edits found wanting after they were made, by the offset of their loop."""
         self.survey = survey
         self.options = options
-        self.templates = templates
+        self.templates = templates_of(options.target)
         self.file = File(survey.program)
-        self._taken = taken
+        self._taken = survey.program.names().functions.union(taken)
         self._selection = Selection(survey, options)
         self._saved = options.matches.by_facts() if options.matches else None
         implemented = engine().implementations(options.target)
@@ -89,7 +93,7 @@ class Editor:
                 readings.append(read(Region(self.file, function, loop)))
             except Refused as refusal:
                 refusals.append(refusal)
-            except (TooComplex, RecursionError) as error:
+            except EXCESSES as error:
                 refusals.append(Refused("too-complex", excess(error)))
         if not readings:
             raise refusals[0]
@@ -97,23 +101,22 @@ class Editor:
 
     def _if_allowed(self, edit: Edit) -> Edit:
         self._selection.check_edit(edit)
-        if clash := self.templates.symbols(edit.units) & self._taken:
-            raise Refused("defines-routine", f"the project itself defines {min(clash)}")
+        check_not_defined(self.templates.symbols(edit.units), self._taken)
         return edit
 
     def _matched(self, region: Region, bound: int, concepts: list[str]) -> Reading:
         loop = region.loop
-        in_header = loop.span.file != self.survey.path
-        if in_header and not any(node.type.is_floating for node in expressions((loop,))):
-            raise Refused("in-header", "it is in a header")  # a large one is slow to analyse
+        is_elsewhere = loop.span.file != self.survey.path
+        if is_elsewhere and not any(node.type.is_floating for node in expressions((loop,))):
+            raise in_header()  # a large one is slow to analyse
         versions = self.survey.facts(region.function, loop)
         wanted = [each for each in self._order if each not in self._threaded]
         proofs = [self._proofs(facts, wanted) for facts in versions]
         if not any(proofs):
-            raise _unmatched(versions)
+            raise unmatched(*versions)
         concepts[:] = concepts or [next(filter(None, proofs))[0].concept]
-        if in_header:
-            raise Refused("in-header", "it is in a header")
+        if is_elsewhere:
+            raise in_header()
         if "well-conditioned" not in self.options.assume:
             self._check_conditioning(versions, proofs, concepts)
         self._check_text(region, bound)
@@ -121,9 +124,9 @@ class Editor:
 
     def _shared(self, region: Region, bound: int, concepts: list[str]) -> threaded.Reading:
         if region.loop.span.file != self.survey.path:
-            raise Refused("in-header", "it is in a header")
+            raise in_header()
         if region.loop.result:
-            raise Refused("no-match", "it is none of the concepts that the target implements")
+            raise unmatched()
         facts = self.survey.written_facts(region.function, region.loop)
         own = outermost_proof(
             facts, partial(self._proofs, facts, self._threaded), self._threaded[0]
@@ -164,7 +167,7 @@ class Editor:
         return Surroundings(
             survey.liveness(region.function).escaping,
             partial(survey.aliasing.disjoint, region.function),
-            "-fno-strict-aliasing" not in survey.flags,
+            survey.strict_aliasing,
             "no-alias" in {*self.options.assume, *survey.directives.around(region.loop)},
             self._steps,
         )
@@ -206,23 +209,7 @@ class Editor:
                 yield refusal
 
 
-def outermost_proof(facts: Facts, proofs: Callable[[], list[Proof]], concept: str) -> Proof:
-    """The first of the proofs that is about the nest's own loop, or the concept's objection."""
-    name = facts.name_of(sharing.outermost(facts))
-    if own := [proof for proof in proofs() if proof.arguments[0] == name]:
-        return own[0]
-    why = engine().objections(facts, Proof(concept, (name,)))
-    raise sharing.objection(facts, why[0]) if why else _unmatched([facts])
-
-
 def _size(proof: Proof, facts: Facts) -> tuple[int, int]:
     """More loops are better, and then loops that are further in."""
     loops = facts.loops_named(proof.arguments)
     return len(loops), sum(loop.counter.loop for loop in loops)
-
-
-def _unmatched(versions: Sequence[Facts]) -> Refused:
-    for node in (node for facts in versions for node in facts.contexts):
-        if isinstance(node, Opaque) and node.code != "unbounded-index":
-            return Refused(node.code, node.detail, (node.span.line,))
-    return Refused("no-match", "it is none of the concepts that the target implements")

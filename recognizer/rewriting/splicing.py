@@ -1,6 +1,7 @@
 """A file's text with its edits made, and with the declarations that they need."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,12 +9,9 @@ from recognizer import markers
 from recognizer import text as lexer
 from recognizer.errors import RecognizeError
 from recognizer.options import Options
-from recognizer.rewriting import kernel_files
 from recognizer.transform.edit import Edit, KernelText
-from recognizer.transform.layout import line_end
 from recognizer.transform.support import Unit, templates_of
 
-_BOM = b"\xef\xbb\xbf"
 _GUARD = re.compile(
     rb"\s*#\s*(?:pragma\s+once|(?:ifndef\s+|if\s*!\s*defined\W+)(\w+)\W+define\s+\1\b).*\n(?:\r?\n)*"
 )
@@ -37,8 +35,8 @@ def spliced(
     kernels = tuple(kernel for edit in edits for kernel in edit.kernels)
     begin = markers.begin("declarations", options.target, units, options.ifdef)
     code = templates_of(options.target).declarations(units, separate)
-    declared = kernel_files.section(begin, code, options.ifdef)
-    declared += kernel_files.prototypes(kernels, options)
+    declared = markers.section(begin, code, options.ifdef)
+    declared += _prototypes(kernels, options)
     start, end = (earlier.start, earlier.end) if earlier else (_top(raw),) * 2
     text = bytearray(raw[:start] + native(declared if earlier else f"{declared}\n", raw))
     places = []
@@ -48,7 +46,7 @@ def spliced(
         text += edit.text
         end = edit.end
     text += raw[end : old.start] + raw[old.end :] if old else raw[end:]
-    defined = kernel_files.definitions(kernels, options)
+    defined = _definitions(kernels, options)
     gap = "\n" if defined and not text.endswith(b"\n") else ""
     return Spliced(bytes(text) + native(gap + defined, raw), tuple(places), units, kernels)
 
@@ -62,14 +60,19 @@ def earlier_units(support: markers.Support | None, options: Options, path: str) 
     return frozenset(Unit(*each) for each in (support.units if support else ()))
 
 
+def defining(options: Options) -> list[str]:
+    """The flags with which a build sees the new code."""
+    return [f"-D{options.ifdef}"] if options.ifdef else []
+
+
 def native(text: str, raw: bytes) -> bytes:
     """With the line ends of that file."""
-    return lexer.encode(text.replace("\n", line_end(raw)))
+    return lexer.encode(text.replace("\n", lexer.line_end(raw)))
 
 
 def _top(raw: bytes) -> int:
     """Where declarations go: after any byte order mark, opening comment and include guard."""
-    start = len(_BOM) if raw.startswith(_BOM) else 0
+    start = len(BOM_UTF8) if raw.startswith(BOM_UTF8) else 0
     first = lexer.skip_blank(raw, start)
     code = lexer.code_only(raw)
     guard = _GUARD.match(code, first)
@@ -88,7 +91,19 @@ def _encloses_all(code: bytes, start: int) -> bool:
     """Whether the directive at `start` holds for the rest of the file."""
     depth = 0
     for each in lexer.directives(b" " * start + code[start:]):
-        depth += each.keyword.startswith("if") - (each.keyword == "endif")
-        if depth == 0 or (depth == 1 and each.keyword.startswith("el")):
+        depth += each.nesting
+        if depth == 0 or (depth == 1 and each.is_alternative):
             return each.keyword == "pragma" or not code[each.end :].strip()
     return False
+
+
+def _prototypes(kernels: Sequence[KernelText], options: Options) -> str:
+    code = "".join(f"{kernel.prototype}\n" for kernel in kernels)
+    return markers.section(markers.PROTOTYPES, code, options.ifdef) if kernels else ""
+
+
+def _definitions(kernels: Sequence[KernelText], options: Options) -> str:
+    return "".join(
+        "\n" + markers.section(markers.kernel(each.name), f"{each.host}\n", options.ifdef)
+        for each in kernels
+    )

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from recognizer.flags import INCLUDE_FOLDERS, values_of
 from recognizer.frontend import is_cxx, is_header
 from recognizer.resources import REPOSITORY
 from recognizer.running.program import Instrumented, Program
@@ -15,7 +16,6 @@ from recognizer.running.scratch import Scratch
 
 EXECUTABLE = "a.out"
 _ARCHIVE = "librecognize.a"
-_INCLUDES = ("-I", "-iquote", "-isystem")
 
 
 def compile_flags(added: Instrumented) -> list[str]:
@@ -74,9 +74,8 @@ def program_commands(
 
 def _copied_includes(flags: Sequence[str], scratch: Scratch) -> Iterator[str]:
     """A header may be instrumented too, so the copy's folders are searched first."""
-    for flag, following in zip(flags, [*flags[1:], "."], strict=True):
-        for kind in filter(flag.startswith, _INCLUDES):
-            yield from (kind, os.fspath(scratch.place(flag.removeprefix(kind) or following)))
+    for option, folder in values_of(flags, *INCLUDE_FOLDERS):
+        yield from (option, os.fspath(scratch.place(folder)))
 
 
 def compiler_for(cxx: bool) -> list[str]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recognizer.files import shown
+from recognizer.wording import few
 
 _MOST_NAMED = 10
 _OWN_OUTPUTS = (1, 2)
@@ -30,7 +31,6 @@ def stamps(paths: Iterable[Path]) -> _Stamps:
 
 def notes_on(before: _Stamps, after: _Stamps) -> Iterator[str]:
     changed = sorted(path for path in {*before, *after} if before.get(path) != after.get(path))
-    names = ", ".join(map(shown, changed[:_MOST_NAMED]))
-    more = f" and {len(changed) - _MOST_NAMED} more" * (len(changed) > _MOST_NAMED)
     if changed:
-        yield f"your own files changed while the copy was built and run: {names}{more}"
+        names = few([shown(path) for path in changed], _MOST_NAMED)
+        yield f"your own files changed while the copy was built and run: {names}"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from recognizer import markers
 from recognizer.files import shown
+from recognizer.flags import values_of
 from recognizer.frontend import read_source
 from recognizer.project.extent import files_in, is_excluded
 from recognizer.running.program import Instrumented, Program
@@ -50,7 +51,7 @@ def support_files(program: Program) -> list[SupportFile]:
 def with_support_files(program: Program, added: Instrumented) -> Instrumented:
     """For a program with no build of its own. Those that `added` replaces are its affair."""
     built = {*added.files, *(each.path for each in program.inputs)}
-    macros = [flag for flag in program.inputs[0].flags if flag.startswith("-D") and flag != "-D"]
+    macros = ["".join(each) for each in values_of(program.inputs[0].flags, "-D")]
     for number, file in enumerate(support_files(program)):
         target = load_target(file.section.target)
         flags = build_flags(target)

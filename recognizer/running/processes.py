@@ -6,8 +6,8 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
@@ -18,7 +18,6 @@ _LINES_KEPT = 15
 _CHUNKS_KEPT, _CHUNK = 64, 4096
 _LONGEST_LINE = 300
 _SHELL_SIGNAL_BASE = 128
-_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @dataclass(frozen=True)
@@ -82,20 +81,6 @@ class Launcher:
                 if self.shows_output:
                     sys.stderr.write(chunk.decode(errors="replace"))
                     sys.stderr.flush()
-
-
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """Signals that would end the tool at once raise KeyboardInterrupt, so that it cleans up."""
-    is_main = threading.current_thread() is threading.main_thread()
-    stops = [each for each in _STOPS if is_main and signal.getsignal(each) == signal.SIG_DFL]
-    for each in stops:
-        signal.signal(each, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for each in stops:
-            signal.signal(each, signal.SIG_DFL)
 
 
 def _kill_session(leader: int) -> None:

@@ -10,9 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
+from recognizer.process import interruptible
 from recognizer.running import building, changes, compilers
 from recognizer.running.earlier import with_support_files
-from recognizer.running.processes import Launcher, interruptible
+from recognizer.running.processes import Launcher
 from recognizer.running.program import TIME_LIMIT, Instrumented, Program, Run, Trouble
 from recognizer.running.redirection import in_command, in_value
 from recognizer.running.roots import is_elsewhere, is_small, paths_in, roots_of

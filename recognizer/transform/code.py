@@ -1,6 +1,15 @@
-"""Lines of generated C, indented by four spaces until they are fitted into a file."""
+"""Statements of generated C, as lines indented by four spaces until they are fitted into a file."""
 
 from collections.abc import Sequence
+
+from recognizer.ir.expressions import Expr, Op, Variable
+from recognizer.ir.integers import negation
+from recognizer.ir.nest import (
+    Assign,
+)
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.spelling import SUM, UNARY, spell, spell_type
+from recognizer.ir.traversal import Rewriter
 
 Lines = list[str]
 
@@ -36,3 +45,34 @@ def conjunction(tests: Sequence[str]) -> str:
         else:
             lines.append(f"    && {test}")
     return "\n".join(lines)
+
+
+def spell_branch(test: Expr, then: Lines, otherwise: Lines | None = None) -> Lines:
+    if not then:
+        test, then, otherwise = negation(test), otherwise or [], then
+    lines = block(f"if ({spell(test)})", then)
+    return lines[:-1] + block("} else", otherwise) if otherwise else lines
+
+
+def spell_assignment(statement: Assign, rename: Rewriter) -> str:
+    target, value = spell(rename(statement.target)), statement.value
+    match value:
+        case Op("+" | "-" | "*" | "/" as op, (left, right)) if left == statement.target:
+            return f"{target} {op}= {spell(rename(right))};"
+    return f"{target} = {spell(rename(value))};"
+
+
+def counting(counter: str, trips: Poly) -> str:
+    """The header of a loop from zero."""
+    return f"for ({counter} = 0; {counter} < {spell(trips, SUM)}; {counter}++)"
+
+
+def in_double(*sizes: Poly) -> str:
+    """Their product, which cannot overflow."""
+    return " * ".join(f"(double){spell(size, UNARY)}" for size in sizes)
+
+
+def as_expression(result: Variable, lines: Lines) -> Lines:
+    """Statements in the middle of a C++ expression. They set the variable."""
+    body = [f"{spell_type(result.type)} {result.name}{{}};", *lines, f"return {result.name};"]
+    return [*block("[&]", body)[:-1], "}()"]

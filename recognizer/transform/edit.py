@@ -1,29 +1,16 @@
 """One region's new bytes, the support that they need, and what to tell the user."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from math import prod
+from dataclasses import dataclass, field
 
-from recognizer import text as lexer
-from recognizer.frontend import has_cxx17
-from recognizer.ir.expressions import Call, Expr, Op, Variable
-from recognizer.ir.nest import Place, assignments, loops_of
+from recognizer.ir.expressions import Expr
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.statements import Evaluate, Jump, declared, expressions, mentioned
-from recognizer.ir.traversal import known_value, may_trap, variables
-from recognizer.options import Options, Verdict
-from recognizer.survey import Survey
-from recognizer.transform.code import Lines
-from recognizer.transform.dispatch import ORIGINAL, by_instance, guarded
-from recognizer.transform.layout import Style, fitted
-from recognizer.transform.legality import Legal
-from recognizer.transform.overlap import Overlap, spans
+from recognizer.options import Verdict
 from recognizer.transform.padding import PADDED
-from recognizer.transform.panels import Stream, streams
+from recognizer.transform.panels import Stream
 from recognizer.transform.region import Region
-from recognizer.transform.replacement import Replacement, replacement
-from recognizer.transform.steps import Iteration, Step, most_trips
-from recognizer.transform.support import Templates, Unit
+from recognizer.transform.replacement import Replacement
+from recognizer.transform.support import Unit
 
 _HELPERS = {
     "RECOGNIZE_SPAN": Unit("guard", ""),
@@ -38,8 +25,6 @@ _HELPERS = {
     "RECOGNIZE_ROWS_": Unit("row_values", ""),
 }
 """The units that guards and operands call on, by how the names that each declares begin."""
-_LEAST_WORK_THAT_GAINS = 4096
-ALIAS_REMEDY = "`restrict` or --assume no-alias would remove the overlap test"
 Versions = Sequence[tuple[Region, Sequence[Replacement]]]
 
 
@@ -84,191 +69,9 @@ class Edit:
     """What the text was made from, for each reading of the region."""
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A region as one function sees it; a template has a function for each instance."""
-
-    region: Region
-    legal: Sequence[Legal]
-    complete: bool
-    """Whether the nest has one version, rather than one for each way that its tests go."""
-
-
-def edit_for(
-    readings: Sequence[Reading], options: Options, templates: Templates, survey: Survey
-) -> Edit:
-    region = readings[0].region
-    versions = [legal for reading in readings for legal in reading.legal]
-    for nest in (legal.nest for legal in versions):
-        changed = {each.target for each, _ in assignments(nest.body)} | dict(nest.finals).keys()
-        region.check_last_values({variable.name for variable in nest.live & changed})
-    steps = [step for legal in versions for step in legal.steps]
-    sized = any(templates.says(step.unit, "keeps_original") for step in steps)
-    proved = region.function.instance is None and readings[0].complete and versions[0].is_proved
-    proved &= not sized
-    live = not proved or options.original == "keep"
-    calls = dict.fromkeys((step.concept, templates.routine(step.reported)) for step in steps)
-    when = "" if proved else _when_the_original_runs(versions, region, sized)
-    headline = ", ".join(f"{concept} -> {routine}" for concept, routine in calls) + "."
-    headline += f" The original runs if {when}." if when else ""
-    commented = not live and options.original == "comment" and not options.ifdef
-    written = {
-        reading.region.function.instance or "": [
-            replacement(legal, templates, live) for legal in reading.legal
-        ]
-        for reading in readings
-    }
-    code = _code(region, written, live, templates, survey)
-    region.check_math_functions("\n".join(code))
-    style = Style(headline, commented, options.ifdef)
-    text = fitted(region, code, style)
-    no_gain = _why_no_gain(steps, templates)
-    verdict = Verdict(
-        file=region.loop.span.file,
-        line=region.loop.span.line,
-        function=region.function.name,
-        status="proved" if proved else "guarded",
-        concepts=tuple(concept for concept, _ in calls),
-        routines=tuple(routine for _, routine in calls),
-        detail=when,
-        remedy=ALIAS_REMEDY if any(legal.overlaps for legal in versions) else None,
-        notes=(*_assumptions(versions), *filter(None, [no_gain])),
-        worthwhile=not no_gain,
-    )
-    units = {step.unit for step in steps} | {v.panels.unit for v in versions if v.panels}
-    units |= helpers_in(text)
-    depth = max(len(step.loops) for step in steps)
-    return Edit(
-        region.start,
-        region.end,
-        region.loop.span.start,
-        text,
-        frozenset(units),
-        depth,
-        all(step.around for step in steps) or any(_keeps_more(each, depth) for each in versions),
-        verdict,
-        frozenset(s for v in versions if not v.panels for step in v.steps for s in streams(step)),
-        hold=_hold(readings, live, style, templates, survey),
-        is_call=True,
-        instances=instance_codes(written),
-        versions=[(r.region, written[r.region.function.instance or ""]) for r in readings],
-    )
-
-
 def helpers_in(text: bytes) -> set[Unit]:
     return {unit for name, unit in _HELPERS.items() if name.encode() in text}
 
 
-def _keeps_more(legal: Legal, depth: int) -> bool:
-    """Whether a residual statement is in more loops than any call replaces."""
-    residue = (part for part in legal.parts if not isinstance(part, Step))
-    return any(len(loops_of(around)) > depth for part in residue for _, around in assignments(part))
-
-
-def _hold(
-    readings: Sequence[Reading], live: bool, style: Style, templates: Templates, survey: Survey
-) -> Hold | None:
-    """A lone call can, if it keeps the device's copies right or they are lent to it."""
-    region, (legal, *others) = readings[0].region, readings[0].legal
-    step = legal.steps[0]
-    lends = templates.says(step.unit, "lends")
-    plain = not (others or region.function.instance or legal.tables or legal.skips or legal.panels)
-    plain &= not legal.nest.padding
-    if not plain or legal.parts != (step,) or step.around or region.loop.result:
-        return None
-    parts = [p for each in step.operands for p in (each.first, *each.strides, *each.sizes)]
-    if not (templates.says(step.unit, "holds") or (lends and (live or not may_trap(*parts)))):
-        return None
-
-    def text() -> bytes:
-        written = replacement(legal, templates, live)
-        lent = [
-            f"recognize_lend({span}, {operand.writes:d});"
-            for operand in step.operands
-            for span in spans([operand.access], legal.facts.dependences)
-        ]
-        body = [*lent, *written.body, "recognize_return();"] if lends else written.body
-        if live:
-            code = guarded(
-                [replace(written, body=body)], ["recognize_sync();", ORIGINAL], templates
-            )
-        else:
-            code = body + [f"(void){name};" for name in _unused(region, "\n".join(body), survey)]
-        return fitted(region, code, style)
-
-    elements = tuple(operand.access.place for operand in step.operands)
-    places = (value for value in step.arguments.values() if isinstance(value, Place))
-    unplanned = any(isinstance(value, Iteration) for value in step.arguments.values())
-    tests = (condition.test for condition in legal.conditions)
-    return None if unplanned else Hold(text, elements, (*parts, *step.factors, *places, *tests))
-
-
 def instance_codes(written: Mapping[str, Sequence[Replacement]]) -> tuple[tuple[str, str], ...]:
     return tuple((test, repr(versions)) for test, versions in written.items() if test)
-
-
-def _code(
-    region: Region,
-    written: Mapping[str, Sequence[Replacement]],
-    live: bool,
-    templates: Templates,
-    survey: Survey,
-) -> Lines:
-    if region.function.instance:
-        return by_instance(written, has_cxx17(survey.flags), templates)
-    if live:
-        return guarded(written[""], [ORIGINAL], templates)
-    body = written[""][0].body
-    return body + [f"(void){name};" for name in _unused(region, "\n".join(body), survey)]
-
-
-def overlapping(overlaps: Sequence[Overlap]) -> list[str]:
-    others: dict[str, dict[str, None]] = {}
-    for written, other in (overlap.names for overlap in overlaps):
-        others.setdefault(written, {})[other] = None
-    return [f"{name} overlaps {' or '.join(found)}" for name, found in others.items()]
-
-
-def _when_the_original_runs(versions: Sequence[Legal], region: Region, sized: bool) -> str:
-    reasons = overlapping([overlap for legal in versions for overlap in legal.overlaps])
-    reasons += [each.otherwise for legal in versions for each in legal.conditions]
-    reasons += [skip.otherwise for legal in versions for skip in legal.skips]
-    if region.function.instance:
-        reasons.append("the template has other arguments")
-    if any(legal.tables for legal in versions):
-        reasons.append("rows overlap or are not worth packing")
-    if any(legal.nest.expansion or legal.nest.padding for legal in versions):
-        reasons.append("memory is short")
-    if sized:
-        reasons.append("the work is too small")
-    return ", or ".join(dict.fromkeys(reasons))
-
-
-def _assumptions(versions: Sequence[Legal]) -> list[str]:
-    assumed = overlapping([overlap for legal in versions for overlap in legal.assumed])
-    return [f"assumed never to happen: {', '.join(assumed)}"] if assumed else []
-
-
-def _why_no_gain(steps: Sequence[Step], templates: Templates) -> str | None:
-    if all(templates.says(step.unit, "never_pays") for step in steps):
-        return "the library never wins here, so the threshold keeps the loop"
-    sizes = [list(map(known_value, most_trips(step.loops))) for step in steps]
-    if all(None not in s and prod(filter(None, s)) < _LEAST_WORK_THAT_GAINS for s in sizes):
-        return "at this size it gains nothing"
-    return None
-
-
-def _unused(region: Region, code: str, survey: Survey) -> list[str]:
-    """What a compiler might call unused once the original is a comment."""
-    loop = (region.loop,)
-    read: set[Variable] = set()
-    for statement in region.function.body:
-        match statement:
-            case Evaluate(Op("=", (Variable(), value))) | Evaluate(value) | Jump(_, value) if value:
-                read |= variables(value)
-    names = {variable.name for variable in mentioned(loop) - declared(loop) - read}
-    for node in expressions(loop):
-        if isinstance(node, Call) and node.callee is not None and not survey.cxx:
-            callee = survey.program.definition(node.callee)
-            names |= {node.name} if callee and callee.private else set()
-    return sorted(names - {"this"} - set(lexer.identifiers(lexer.encode(code))))

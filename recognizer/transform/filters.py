@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
+from recognizer.transform.code import indented
+
 _PARAMETER_NAME = re.compile(r" ?(\w+)(?=,|$)")
 
 
@@ -36,8 +38,7 @@ def prefixed(names: Iterable[str], prefix: str) -> list[str]:
 
 def c_indent(code: str) -> str:
     """One level deeper, except for preprocessor lines; the result ends in a newline."""
-    lines = code.strip("\n").split("\n")
-    return "".join(f"{line}\n" if line[:1] in ("", "#") else f"    {line}\n" for line in lines)
+    return "".join(f"{line}\n" for line in indented(code.strip("\n").split("\n")))
 
 
 FILTERS: dict[str, Callable[..., object]] = {

@@ -4,15 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 
 from recognizer.analysis.accesses import Access
 from recognizer.analysis.ranges import holds, reached
-from recognizer.ir.expressions import Expr
+from recognizer.ir.expressions import Expr, Literal, Named
 from recognizer.ir.nest import Condition, Loop, loops_of
 from recognizer.ir.spelling import RELATION, spell
 from recognizer.ir.traversal import Rewriter, may_trap
+from recognizer.ir.types import INT, Type
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.overlap import Overlap
-from recognizer.transform.tables import Table
+from recognizer.transform.tables import Table, references
 
 TOO_SMALL = "the work is too small"
+ROWS_OVERLAP = "rows overlap"
+NO_MEMORY = "memory is short"
+OTHER_INSTANCE = "the template has other arguments"
 
 
 class Test(str):
@@ -62,11 +66,11 @@ def overlap_tests(
     spans: Callable[[Sequence[Access]], list[str]],
 ) -> tuple[list[str], list[str]]:
     """The tests on plain arrays, and those that need the rows of a table."""
-    names = {table.storage: f"&{table.variable}" for table in tables}
+    names = references(tables)
     flat: list[str] = []
     written_tables = (names[table.storage] for table in tables if table.written)
     rows: list[str] = [
-        Test(f"recognize_rows_distinct({name})", "rows overlap") for name in written_tables
+        Test(f"recognize_rows_distinct({name})", ROWS_OVERLAP) for name in written_tables
     ]
 
     def sides(accesses: Sequence[Access]) -> list[str]:
@@ -92,3 +96,9 @@ def overlap_tests(
                         table, span = (one, other) if first_is_table else (other, one)
                         rows.append(Test(f"recognize_rows_avoid({table}, {span})", why))
     return flat, rows
+
+
+def same_type(type: Type) -> Condition:
+    """That a typedef or a macro still names the type that it does in this build."""
+    test = Named(f"RECOGNIZE_SAME({type.alias}, {type.name})", Literal(1, INT), INT)
+    return Condition(test, f"{type.alias} is not {type.name}")

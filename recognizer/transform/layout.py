@@ -3,12 +3,15 @@
 import re
 import textwrap
 from dataclasses import dataclass
-from functools import lru_cache
 
 from recognizer import markers
 from recognizer import text as lexer
-from recognizer.ir.spelling import spell_type
-from recognizer.transform.code import Lines, block, is_one_statement
+from recognizer.transform.code import (
+    Lines,
+    as_expression,
+    block,
+    is_one_statement,
+)
 from recognizer.transform.dispatch import ORIGINAL
 from recognizer.transform.region import Region
 
@@ -21,16 +24,10 @@ class Style:
     ifdef: str | None
 
 
-@lru_cache(maxsize=1)
-def line_end(raw: bytes) -> str:
-    return "\r\n" if 2 * raw.count(b"\r\n") > raw.count(b"\n") else "\n"
-
-
 def fitted(region: Region, code: Lines, style: Style) -> bytes:
     """The bytes that replace the region's."""
     raw, result = region.file.raw, region.loop.result
-    head = raw[raw.rfind(b"\n", 0, region.loop.span.start) + 1 : region.loop.span.start]
-    margin = lexer.decode(head[: len(head) - len(head.lstrip(b" \t"))])
+    margin = lexer.margin_at(raw, region.loop.span.start)
     has_pragma = region.start < region.loop.span.start
     original = lexer.decode(raw[region.start : region.end])
     original = f"{result.name} = {original};" if result and not style.commented else original
@@ -42,9 +39,7 @@ def fitted(region: Region, code: Lines, style: Style) -> bytes:
         code = block("", code)
     if style.ifdef:
         code = [f"#ifdef {style.ifdef}", *code, "#else", ORIGINAL, "#endif"]
-    if result:  # statements in the middle of an expression
-        body = [f"{spell_type(result.type)} {result.name};", *code, f"return {result.name};"]
-        code = [*block("[&]", body)[:-1], "}()"]
+    code = as_expression(result, code) if result else code
     lines = [*_comment(style, source), *code, markers.END]
 
     unit = _indent_unit(source, margin)
@@ -57,7 +52,7 @@ def fitted(region: Region, code: Lines, style: Style) -> bytes:
             placed.append(
                 line if line.startswith("#") else margin + unit * depth + line[4 * depth :]
             )
-    text = line_end(raw).join(placed)
+    text = lexer.line_end(raw).join(placed)
     return lexer.encode(text if has_pragma else text.removeprefix(margin))
 
 

@@ -6,22 +6,26 @@ from itertools import combinations
 
 from recognizer.analysis.accesses import Memory, Storage, loads
 from recognizer.analysis.ranges import reached
-from recognizer.ir.expressions import Expr, Literal, Named, Op, Variable
+from recognizer.ir.expressions import Expr, Literal, Op, Variable
 from recognizer.ir.nest import Condition, Nest, Opaque, all_roots, assignments, roots
 from recognizer.ir.spelling import describe
-from recognizer.ir.traversal import counters, known_value, may_trap, variables
-from recognizer.ir.types import INT, Type
+from recognizer.ir.traversal import counters, may_trap, variables
+from recognizer.ir.types import INT
 from recognizer.reasoner.engine import Proof
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
-from recognizer.transform.overlap import Overlap, possible_overlaps, unbounded
+from recognizer.transform.guards import same_type
+from recognizer.transform.overlap import Overlap, possible_overlaps
 from recognizer.transform.panels import Panels, can_be_cut, panels_for, streams
+from recognizer.transform.refusals import (
+    check_not_tiny,
+    opaque,
+    unbounded,
+)
 from recognizer.transform.schedule import Part, schedule
 from recognizer.transform.skips import Skip, skips_of
 from recognizer.transform.steps import Step, multiplied
-from recognizer.transform.tables import Table, table_of
-
-_SMALLEST_WORTH_A_CALL = 9
+from recognizer.transform.tables import Table, tables_of
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def check(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> Legal:
     nest, memory = facts.nest, facts.dependences.memory
     for node in facts.contexts:
         if isinstance(node, Opaque):
-            raise Refused(node.code, node.detail, (node.span.line,))
+            raise opaque(node)
     steps = _choose_steps(facts, proofs, world, lambda _: True)
     if any(streams(one).keys() & streams(other) for one, other in combinations(steps, 2)):
         steps = _choose_steps(facts, proofs, world, can_be_cut)
@@ -96,8 +100,7 @@ def check(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> Legal:
     skips = tuple(skips_of(memory, nest.padding))
     needed += [access.storage for skip in skips for access in skip.accesses]
     needed += [] if world.assume_no_alias else memory.written
-    tabled = dict.fromkeys(storage for storage in needed if storage.rows is not None)
-    tables = tuple(table_of(memory.by_storage[s], memory, i) for i, s in enumerate(tabled, 1))
+    tables = tables_of(needed, memory)
     unique = tuple(dict.fromkeys(conditions))
     panels = panels_for(facts, parts)
     return Legal(facts, parts, unique, tuple(overlaps), tuple(assumed), skips, tables, panels)
@@ -178,9 +181,7 @@ def _check_residue(nest: Nest, parts: Sequence[Part]) -> None:
 
 
 def _check_worthwhile(steps: Sequence[Step], parts: Sequence[Part]) -> None:
-    sizes = [known_value(size) for step in steps for size in step.sizes]
-    if all(size is not None and size < _SMALLEST_WORTH_A_CALL for size in sizes):
-        raise Refused("not-worthwhile", "its sizes are all constants of 8 or less")
+    check_not_tiny(size for step in steps for size in step.sizes)
     for step in steps:
         strided = any(s.constant not in (1, -1) for each in step.operands for s in each.strides)
         packed = any(operand.is_table for operand in step.operands)
@@ -191,8 +192,4 @@ def _check_worthwhile(steps: Sequence[Step], parts: Sequence[Part]) -> None:
 def _fixed_types(nest: Nest) -> list[Condition]:
     """Where types of several names meet, the call is right only for this build's choice of them."""
     named = [] if nest.generic_type else [type for type in nest.floating_types if type.alias]
-    return [Condition(is_type(type), f"{type.alias} is not {type.name}") for type in named]
-
-
-def is_type(type: Type) -> Expr:
-    return Named(f"RECOGNIZE_SAME({type.alias}, {type.name})", Literal(1, INT), INT)
+    return [same_type(type) for type in named]

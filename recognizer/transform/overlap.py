@@ -12,7 +12,7 @@ from recognizer.ir.nest import Nest, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.spelling import describe_array, spell, spell_address
 from recognizer.ir.traversal import children, counters, may_trap, walk
-from recognizer.reasons import Refused
+from recognizer.transform.refusals import unbounded
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,11 @@ def spans(accesses: Sequence[Access], dependences: Dependences) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def range_span(first: Poly, count: Poly) -> str:
+    """The same for elements that lie side by side."""
+    return _span(*_spelled(first, [(count, ONE)]))
+
+
 def _span(first: str, sides: list[str]) -> str:
     span = f"RECOGNIZE_SPAN({first}, {sides[0]}, {sides[1]})"
     for side in sides[2:]:
@@ -149,9 +154,3 @@ def _always(root: Expr | Poly) -> Iterator[Expr | Poly]:
     lazy = isinstance(root, Op) and root.op in ("?:", "&&", "||")
     for child in children(root)[: 1 if lazy else None]:
         yield from _always(child)
-
-
-def unbounded(access: Access) -> Refused:
-    name = describe_array(access.base)
-    detail = f"the part of {name} that is used is not known in advance, so overlap cannot be tested"
-    return Refused("unbounded-access", detail, (access.node.span.line,))

@@ -1,7 +1,8 @@
 """What the template needs to make the padded copy of an image."""
 
 from recognizer.ir.nest import Padding
-from recognizer.ir.spelling import UNARY, spell, spell_type
+from recognizer.ir.spelling import spell, spell_type
+from recognizer.transform.code import in_double
 from recognizer.transform.support import Unit
 
 PADDED = Unit("padded", "")
@@ -12,5 +13,5 @@ def padding_values(padding: Padding) -> dict[str, object]:
         "array": padding.array.name,
         "type": spell_type(padding.array.type.pointee),
         "sizes": {name.name: spell(size) for name, size in padding.sizes},
-        "elements": " * ".join(f"(double){spell(size, UNARY)}" for _, size in padding.sizes),
+        "elements": in_double(*(size for _, size in padding.sizes)),
     }

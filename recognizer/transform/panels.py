@@ -17,6 +17,7 @@ from recognizer.ir.traversal import counters, substitution
 from recognizer.ir.types import LONG
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
+from recognizer.transform.code import in_double
 from recognizer.transform.schedule import Part, are_independent
 from recognizer.transform.steps import Argument, Operand, Step
 from recognizer.transform.support import Unit
@@ -51,11 +52,11 @@ class Panels:
         values: dict[str, object] = {"lines": spell(next(iter(self.cuts.values())).trips, UNARY)}
         if self.shared:
             size = f"sizeof *({spell_address(self.shared.first)})"
-            values["line_bytes"] = f"(double){spell(self.shared.width, UNARY)} * {size}"
+            values["line_bytes"] = f"{in_double(self.shared.width)} * {size}"
         if self.scratch:
             type = values["type"] = spell_type(self.scratch.array.type.pointee)
             values["scratch"] = self.scratch.array.name
-            values["scratch_bytes"] = f"(double){spell(self.scratch.width, UNARY)} * sizeof({type})"
+            values["scratch_bytes"] = f"{in_double(self.scratch.width)} * sizeof({type})"
         return values
 
     def cut(self, part: Part) -> Part:

@@ -20,7 +20,7 @@ _SHARES_WORK = re.compile(r"omp .*\b(for|loop|taskloop|distribute)\b|acc\b")
 _INERT = re.compile(r"(end)?scop|GCC diagnostic|clang diagnostic|warning|HLS")
 _OFFLOADS = re.compile(r"omp (declare )?target|acc\b")
 _PER_THREAD_STATE = re.compile(r"\b(firstprivate|linear|ordered|inscan|copyin)\b")
-_OPENS = ("if", "ifdef", "ifndef")
+_LAST_WORD = re.compile(rb"(\w+)\s*(\([^;{}]*\))?\s*\Z")
 
 
 class File:
@@ -37,7 +37,7 @@ class File:
         return [each for each in self.directives if start <= each.start < end]
 
     def line(self, offset: int) -> int:
-        return self.raw.count(b"\n", 0, offset) + 1
+        return lexer.line_at(self.raw, offset)
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,9 @@ class Region:
         """The loop's own pragmas, with any conditionals that hold nothing else."""
         depth = taken = 0
         for index, directive in enumerate(self._above):
-            depth += (directive.keyword == "endif") - (directive.keyword in _OPENS)
-            branch = directive.keyword in ("endif", "else", "elif", *_OPENS)
-            if depth < 0 or not (
-                _is_for_loop(directive) or (branch and (depth or directive.keyword in _OPENS))
-            ):
+            depth -= directive.nesting
+            is_conditional = directive.nesting or (directive.is_alternative and depth)
+            if depth < 0 or not (_is_for_loop(directive) or is_conditional):
                 break
             if depth == 0 and any(map(_is_for_loop, self._above[taken : index + 1])):
                 taken = index + 1
@@ -84,6 +82,11 @@ class Region:
     @cached_property
     def _directives(self) -> list[Directive]:
         return self.file.within(self.start, self.end)
+
+    @property
+    def is_separable(self) -> bool:
+        """Whether its text is the loop and nothing else; a macro may hold more."""
+        return self.loop.separable and self.file.code[self.end - 1 : self.end] in (b";", b"}", b")")
 
     @property
     def stands_alone(self) -> bool:
@@ -115,8 +118,7 @@ class Region:
         """Refuse what the text forbids."""
         if any(start < self.end and self.start < end for start, end in self.file.generated):
             raise Refused("already-rewritten", "it is part of an earlier rewrite")
-        signature = self.file.code[self.function.span.start : self.start].partition(b"{")[0]
-        if re.search(rb"(?i)const_?(expr|eval)", signature):
+        if is_constant_expression(self.file.code, self.function):
             raise Refused(
                 "constant-expression", "the function may have to run as the program is built"
             )
@@ -147,18 +149,16 @@ class Region:
     def check_math_functions(self, code: str) -> None:
         """A call takes its precision from the type, but a function named in new code would not."""
         used = set(lexer.identifiers(lexer.encode(code)))
-        for name in lexer.identifiers(self.file.code[self.start : self.end]):
+        for name in sorted(self.identifiers):
             if used & self.file.program.precision_macros.get(name, frozenset()):
                 raise Refused("macro", f"the macro {name} has another definition in other builds")
 
     def _check_macros(self) -> None:
         program, code = self.file.program, self.file.code
-        if not self.loop.separable or code[self.end - 1 : self.end] not in (b";", b"}", b")"):
+        if not self.is_separable:
             raise Refused("macro", "the loop shares a macro with other statements")
-        previous = re.search(
-            rb"(\w+)\s*(\([^;{}]*\))?\s*\Z", code[max(self.start - 400, 0) : self.start]
-        )
-        words = {*lexer.identifiers(code[self.start : self.end])}
+        previous = last_word(code, max(self.start - 400, 0), self.start)
+        words = self.identifiers
         words |= {previous[1].decode()} if previous else set()
         if pragmas := words & program.pragma_macros:
             raise Refused("pragma", f"the macro {min(pragmas)} hides a pragma")
@@ -174,10 +174,9 @@ class Region:
         for directive, following in zip(
             self._directives, [*self._directives[1:], None], strict=False
         ):
-            depth += (directive.keyword in _OPENS) - (directive.keyword == "endif")
-            known = directive.keyword in ("pragma", "endif", *_OPENS) or (
-                depth > 0 and directive.keyword in ("else", "elif")
-            )
+            depth += directive.nesting
+            is_conditional = directive.nesting or (directive.is_alternative and depth > 0)
+            known = is_conditional or directive.keyword == "pragma"
             holds_code = depth > 0 and (
                 following is None or self.file.code[directive.end : following.start].strip()
             )
@@ -185,6 +184,16 @@ class Region:
                 line = self.file.line(directive.start)
                 detail = f"it holds `#{directive.keyword}`, so other builds may see other code"
                 raise Refused("preprocessor-conditional", detail, (line,))
+
+
+def is_constant_expression(code: bytes, function: Function) -> bool:
+    signature = code[function.span.start : function.span.end].partition(b"{")[0]
+    return bool(re.search(rb"(?i)const_?(expr|eval)", signature))
+
+
+def last_word(code: bytes, start: int, end: int) -> re.Match[bytes] | None:
+    """The name, with any arguments, that ends a range; it may be a macro for a pragma."""
+    return _LAST_WORD.search(code, start, end)
 
 
 def _is_for_loop(directive: Directive) -> bool:

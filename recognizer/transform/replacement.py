@@ -7,13 +7,13 @@ from itertools import groupby
 
 from recognizer.ir.expressions import Expr, Literal, Op
 from recognizer.ir.nest import Nest, Node, wrap
-from recognizer.ir.spelling import UNARY, spell
 from recognizer.ir.traversal import may_trap, rewrite
 from recognizer.ir.types import Type
 from recognizer.transform.calls import CallWriter
-from recognizer.transform.code import Lines
+from recognizer.transform.code import Lines, in_double
 from recognizer.transform.finals import final_values
 from recognizer.transform.guards import (
+    NO_MEMORY,
     TOO_SMALL,
     Test,
     entry_tests,
@@ -28,6 +28,7 @@ from recognizer.transform.residual import Call, Residual
 from recognizer.transform.schedule import Part
 from recognizer.transform.steps import Step, most_trips
 from recognizer.transform.support import Templates, Unit
+from recognizer.transform.tables import references
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     texts += [templates.part(step.unit, "guard", values) or "" for step, values in steps]
     flat, rows = _memory_tests(legal)
     if legal.tables:
-        work = _work(max(legal.steps, key=lambda step: len(step.loops)))
+        work = in_double(*most_trips(max((step.loops for step in legal.steps), key=len)))
         texts.append(Test(f"recognize_worthwhile({work})", TOO_SMALL))
         packed = {o.access.storage for step in legal.steps for o in step.operands if o.is_table}
         rows += [
@@ -78,7 +79,7 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     if reserved := _reserved(legal):
         unit, values = reserved
         prelude = templates.part(unit, "prelude", values)
-        reserves = Test(templates.part(unit, "guard", values) or "", "memory is short", True)
+        reserves = Test(templates.part(unit, "guard", values) or "", NO_MEMORY, True)
         (rows if legal.tables else flat).append(reserves)
     every = tuple(filter(None, (*texts, *flat)))
     tabled = tuple(table.values() for table in legal.tables)
@@ -115,15 +116,10 @@ def _any_of(tests: Sequence[str | None]) -> str:
     return f"({' || '.join(distinct)})" if len(distinct) > 1 else "".join(distinct)
 
 
-def _work(step: Step) -> str:
-    sizes = most_trips(step.loops)
-    return " * ".join(f"(double){spell(size, UNARY)}" for size in sizes)
-
-
 def _memory_tests(legal: Legal) -> tuple[list[str], list[str]]:
     """The tests on plain arrays, and those that need the rows of a table."""
     memory = legal.facts.dependences.memory
-    names = {table.storage: f"&{table.variable}" for table in legal.tables}
+    names = references(legal.tables)
     spanned = partial(spans, dependences=legal.facts.dependences)
     flat, rows = overlap_tests(legal.overlaps, legal.tables, spanned)
     for skip in legal.skips:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from recognizer.analysis.liveness import read_first
-from recognizer.ir.expressions import Expr, Op, Variable
-from recognizer.ir.integers import is_positive, negation
+from recognizer.ir.expressions import Expr, Variable
+from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import (
     Assign,
     Body,
@@ -22,10 +22,16 @@ from recognizer.ir.nest import (
     without_text,
 )
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.spelling import spell, spell_type
+from recognizer.ir.spelling import spell_type
 from recognizer.ir.traversal import Rewriter, counters, map_poly, substitution, variables
 from recognizer.ir.types import LONG
-from recognizer.transform.code import Lines, block, headed
+from recognizer.transform.code import (
+    Lines,
+    counting,
+    headed,
+    spell_assignment,
+    spell_branch,
+)
 
 Call = Callable[[Rewriter], Lines]
 """Prints a call in place of a statement, given the names of the counters around it."""
@@ -91,9 +97,9 @@ class Residual:
                     depth = sum(not isinstance(name, Variable) for name in names)
                     counter = Variable(f"recognize_{'ijkl'[depth % 4]}{depth // 4 or ''}", LONG, 0)
                     self._declare(counter)
-                    name, trips = counter.name, spell(map_poly(node.trips, rename), 11)
+                    head = counting(counter.name, map_poly(node.trips, rename))
                     inside = self._body(node.body, {**names, node.counter: counter}, calls, False)
-                    lines += headed(f"for ({name} = 0; {name} < {trips}; {name}++)", inside)
+                    lines += headed(head, inside)
                 case Branch(test, then, otherwise):
                     arms = [self._body(arm, names, calls, as_written) for arm in (then, otherwise)]
                     lines += arms[0] if test in self._known else spell_branch(rename(test), *arms)
@@ -102,21 +108,6 @@ class Residual:
 
 def _renamed(variable: Variable, number: int) -> Variable:
     return replace(variable, name=f"recognize_{variable.name.partition('[')[0]}{number}")
-
-
-def spell_branch(test: Expr, then: Lines, otherwise: Lines | None = None) -> Lines:
-    if not then:
-        test, then, otherwise = negation(test), otherwise or [], then
-    lines = block(f"if ({spell(test)})", then)
-    return lines[:-1] + block("} else", otherwise) if otherwise else lines
-
-
-def spell_assignment(statement: Assign, rename: Rewriter) -> str:
-    target, value = spell(rename(statement.target)), statement.value
-    match value:
-        case Op("+" | "-" | "*" | "/" as op, (left, right)) if left == statement.target:
-            return f"{target} {op}= {spell(rename(right))};"
-    return f"{target} = {spell(rename(value))};"
 
 
 def _names_are_clear(nest: Nest) -> bool:

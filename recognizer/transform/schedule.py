@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from recognizer.analysis.dependence import Dependence
 from recognizer.ir.expressions import Variable
 from recognizer.ir.nest import Assign, Body, Branch, Node, all_roots, keep
-from recognizer.ir.spelling import describe_array
 from recognizer.ir.traversal import variables
 from recognizer.reasoner.facts import Facts
-from recognizer.reasons import Refused
+from recognizer.transform.refusals import broken
 from recognizer.transform.steps import Step
 
 Part = Step | Body
@@ -30,11 +29,11 @@ def schedule(facts: Facts, steps: Sequence[Step]) -> list[Part]:
             before[sink].add(source)
             edges.append((source, sink, dependence))
         elif isinstance(source, Step) and not _is_honoured(dependence, source):
-            raise refusal_for(dependence)
+            raise broken(dependence)
     earlier = {group: _ancestors(group, before) for group in dict.fromkeys(group_of.values())}
     cycles = [d for a, b, d in edges if isinstance(b, Step) and b in earlier[a]]
     if cycles:
-        raise refusal_for(max(cycles, key=lambda each: each.carrier is not None))
+        raise broken(max(cycles, key=lambda each: each.carrier is not None))
 
     parts: list[Part] = []
     waiting = list(earlier)
@@ -107,16 +106,3 @@ def _apart(free: list[_Group], earlier: Mapping[_Group, set[_Group]]) -> list[li
 def _reads(group: _Group, scalars: list[_Group]) -> bool:
     targets = {each.target for each in scalars if isinstance(each, Assign)}
     return not isinstance(group, Step) and bool(targets & variables(*all_roots((group,))))
-
-
-def refusal_for(dependence: Dependence) -> Refused:
-    source, sink = dependence.source, dependence.sink
-    did, does = ("writes" if end.writes else "reads" for end in (source, sink))
-    later = f" in a later iteration over {dependence.carrier.name}" if dependence.carrier else ""
-    part = "a value of " if source.storage.is_scalar else "a part of "
-    return Refused(
-        "dependence",
-        f"line {source.node.span.line} {did} {part}{describe_array(source.base)} that line "
-        f"{sink.node.span.line} then {does}{later}",
-        (source.node.span.line, sink.node.span.line),
-    )

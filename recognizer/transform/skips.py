@@ -10,7 +10,8 @@ from recognizer.ir.nest import Assign, Padding
 from recognizer.ir.spelling import describe_array, spell
 from recognizer.ir.traversal import counters, variables
 from recognizer.reasons import Refused
-from recognizer.transform.overlap import box, unbounded
+from recognizer.transform.overlap import box
+from recognizer.transform.refusals import unbounded
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,9 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from recognizer.resources import cached_by_folders
 from recognizer.targets import Target, load_target
-from recognizer.transform import filters
+from recognizer.transform import code, filters
 from recognizer.transform.blame import blaming
 from recognizer.transform.shield import Shield, clashes, shielded
-
-__all__ = ["Shield", "Templates", "Unit", "templates_of"]
 
 _OPEN_C_LINKAGE = '#ifdef __cplusplus\nextern "C" {\n#endif'
 _CLOSE_C_LINKAGE = "#ifdef __cplusplus\n}\n#endif"
@@ -37,7 +35,9 @@ class _CompiledTemplates(FileSystemBytecodeCache):
     def __init__(self) -> None:
         super().__init__(str(Path(__file__).with_name("__pycache__")), "%s.jinja")
         # The compiled code also depends on the settings here, and on filters of constants.
-        changed = [Path(file).stat().st_mtime_ns for file in (__file__, filters.__file__)]
+        changed = [
+            Path(file).stat().st_mtime_ns for file in (__file__, filters.__file__, code.__file__)
+        ]
         self._stamp = f"{jinja2.__version__} {changed}"
 
     def get_source_checksum(self, source: str) -> str:
@@ -130,8 +130,8 @@ class Templates:
         """Whether the definitions can follow the user's code in the same file."""
         if shield.cplusplus and not self._target.shields_cplusplus:
             return False
-        code = self.definitions(units, separate=False)
-        return not clashes(shield, code, self._target.build_settings)
+        text = self.definitions(units, separate=False)
+        return not clashes(shield, text, self._target.build_settings)
 
     def _declarations(self, units: list[Unit], separate: bool) -> list[str]:
         texts = self._texts(units, "declaration", separate)

@@ -1,6 +1,6 @@
 """Row tables, such as `double **`: what is needed to test their rows and to pack them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,8 @@ from recognizer.ir.spelling import PRODUCT, spell, spell_address
 from recognizer.ir.traversal import Rewriter, map_poly, substitute
 from recognizer.ir.types import LONG
 from recognizer.transform.code import Lines
-from recognizer.transform.overlap import require_evaluable, unbounded
+from recognizer.transform.overlap import require_evaluable
+from recognizer.transform.refusals import unbounded
 from recognizer.transform.steps import Operand, Step
 
 ROW_COUNTER = Variable("recognize_row", LONG, 0)
@@ -86,7 +87,18 @@ class Table:
         }
 
 
-def table_of(accesses: Sequence[Access], memory: Memory, number: int) -> Table:
+def tables_of(storages: Iterable[Storage], memory: Memory) -> tuple[Table, ...]:
+    """For those of them that are reached through a table."""
+    tabled = dict.fromkeys(each for each in storages if each.rows is not None)
+    return tuple(_table(memory.by_storage[each], memory, i) for i, each in enumerate(tabled, 1))
+
+
+def references(tables: Iterable[Table]) -> dict[Storage, str]:
+    """How the guard passes each to a function."""
+    return {table.storage: f"&{table.variable}" for table in tables}
+
+
+def _table(accesses: Sequence[Access], memory: Memory, number: int) -> Table:
     storage = accesses[0].storage
     assert storage.rows is not None
     for access in accesses:

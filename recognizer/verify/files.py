@@ -1,24 +1,22 @@
 """A project's rewritten files, with each region on trial."""
 
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from recognizer import markers
 from recognizer import text as lexer
-from recognizer.files import shown
 from recognizer.options import Options
 from recognizer.project.extent import Input, Project
 from recognizer.project.jobs import Outcome, Rewrite, rewrite_project
 from recognizer.project.workers import Failure, Workers
 from recognizer.rewriting.agreement import lone_choice
-from recognizer.rewriting.output import Done, edit_file, errors_with
+from recognizer.rewriting.output import Done, errors_with
 from recognizer.survey import Survey
 from recognizer.transform.edit import Edit
 from recognizer.transform.support import Templates, templates_of
 from recognizer.verify.regions import REGION, Trial, Writer
-
-_BOM = b"\xef\xbb\xbf"
 
 
 @dataclass(frozen=True)
@@ -28,8 +26,7 @@ class _Tried(Done):
 
 class _TryOwn(Rewrite):
     def __call__(self, survey: Survey) -> _Tried:
-        taken = survey.program.names().functions.union(self.taken)
-        done, edits = edit_file(survey, self.options, taken, shared=True)
+        done, edits = self.with_edits(survey)
         return _Tried(**vars(done), trials=_trials(survey, survey, done, edits, self.options))
 
 
@@ -41,11 +38,9 @@ class _TryShared:
     files: Mapping[str, tuple[Done, tuple[int, ...]]]
 
     def __call__(self, survey: Survey) -> list[Trial]:
-        names, found = {shown(name): name for name in survey.program.texts}, list[Trial]()
+        found: list[Trial] = []
         for file, (done, starts) in self.files.items():
-            spans = [f.span for f in survey.program.functions if f.span.file == names[file]]
-            around = {s.start for s in spans if any(s.start <= at < s.end for at in starts)}
-            focused = survey.focused(names[file], around)
+            focused = survey.around(survey.files[file], starts)
             edits = [e for e in lone_choice(focused, self.options).edits if e.start in starts]
             found += _trials(survey, focused, done, edits, self.options)
         return found
@@ -73,7 +68,7 @@ def on_trial(
 ) -> tuple[bytes, list[range]]:
     """The rewritten text with each region on trial, and where those lie."""
     text = lexer.encode(templates.declarations([REGION], separate=True))
-    rest, places = done.text.removeprefix(_BOM), list[range]()
+    rest, places = done.text.removeprefix(BOM_UTF8), list[range]()
     for trial in trials:
         before, _, rest = rest.partition(trial.replacement)
         text += before if places else _numbered(before, done.original[: trial.start])

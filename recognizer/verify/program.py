@@ -7,14 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from recognizer import text as lexer
-from recognizer.matches import digest
+from recognizer.digests import digest
 from recognizer.measured import Measured, Measurements
 from recognizer.options import Options
 from recognizer.project.jobs import Outcome
 from recognizer.project.workers import Workers
-from recognizer.rewriting.kernel_files import device_file
-from recognizer.rewriting.output import check_options
-from recognizer.rewriting.splicing import earlier_units
+from recognizer.rewriting.assembly import device_file
+from recognizer.rewriting.selection import idle_places
+from recognizer.rewriting.splicing import defining, earlier_units
+from recognizer.rewriting.validation import check_options
 from recognizer.running import Instrumented, Program, Run, run_program
 from recognizer.running.earlier import SupportFile, support_files
 from recognizer.targets import load_target
@@ -37,7 +38,8 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
     outcome, by_file = trials_of(program.project, options, workers)
     if outcome.failures and not (program.build and outcome.files):
         raise outcome.failures[0].as_error()
-    notes = [f"{each.file}: skipped: {each.message}" for each in outcome.failures]
+    notes = [str(each) for each in outcome.failures]
+    notes += idle_places(options, outcome.verdicts)
     sources = {path: Path(path).read_bytes() for path in outcome.readers}
     sources |= {path: done.original for path, done in outcome.files.items()}
     trials, run = [trial for found in by_file.values() for trial in found], Run({}, 0, None)
@@ -50,8 +52,7 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
     notes += [*run.notes, *filter(None, (records.warning_of(record) for _, record in found))]
     if run.trouble and run.trouble.kind == "time-limit" and run.data and not first:
         notes.append("trying every call is slow; --first N tries only the first N of each region")
-    missing = build_flags(load_target(options.target)).missing if trials else ()
-    notes += [f"{name} was not found here; see `recognize doctor`" for name in missing]
+    notes += build_flags(load_target(options.target)).notes if trials else ()
     return Measurements(
         target=options.target,
         assume=tuple(sorted(options.assume)),
@@ -91,7 +92,7 @@ def _instrumented(
     return Instrumented(
         files=tried | {each.path: each.remainder for each in earlier},
         support=support,
-        compile=flags.compile,
+        compile=(*flags.compile, *defining(options)),
         link=flags.link,
         kernel_compiler=target.kernel_compiler,
     )

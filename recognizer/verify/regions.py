@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 
 from recognizer import frontend
 from recognizer import text as lexer
+from recognizer.digests import digest
 from recognizer.files import shown
-from recognizer.ir.spelling import spell_type
-from recognizer.matches import digest
 from recognizer.options import Verdict
 from recognizer.reasons import Refused
 from recognizer.survey import Survey
-from recognizer.transform.code import Lines, block
+from recognizer.transform.code import Lines, as_expression, block
 from recognizer.transform.dispatch import ORIGINAL, by_instance, guarded
 from recognizer.transform.edit import Edit
-from recognizer.transform.guards import Test
+from recognizer.transform.guards import NO_MEMORY, OTHER_INSTANCE, Test
 from recognizer.transform.region import Region
 from recognizer.transform.replacement import Replacement
 from recognizer.transform.support import Templates, Unit
@@ -53,7 +52,7 @@ class Writer:
         number = int(digest([os.fsencode(f"{verdict.file}:{edit.start}")])[:15], 16)
         self._trial = Trial(number, edit.start, edit.end, verdict, edit.text)
         is_template = bool(self._region.function.instance)
-        self._reasons = ["the template has other arguments" if is_template else "memory is short"]
+        self._reasons = [OTHER_INSTANCE if is_template else NO_MEMORY]
         self._places = Places()
 
     def tried(self) -> Trial:
@@ -124,9 +123,8 @@ class Writer:
         original = self._statement(self._survey.raw[self._edit.start : self._edit.end])
         values |= {"number": self._trial.number, "original": original}
         lines: Lines = [self._templates.part(REGION, form, values) or ""]
-        if result := self._region.loop.result:  # statements in the middle of an expression
-            declared = f"{spell_type(result.type)} {result.name}{{}};"
-            lines = ["[&] {", declared, *lines, f"return {result.name};", "}()"]
+        if result := self._region.loop.result:
+            lines = as_expression(result, lines)
         line = self._region.file.line(self._edit.end)
         return lexer.encode("\n".join([*lines, f"#line {line}", ""]))
 

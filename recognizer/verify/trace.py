@@ -23,9 +23,9 @@ from recognizer.ir.spelling import UNARY, spell, spell_type
 from recognizer.ir.traversal import map_children, map_poly, variables
 from recognizer.ir.types import Type
 from recognizer.normalize.sums import owner_of
-from recognizer.parallel.printing import Names, Printer, lengths_of
+from recognizer.parallel.printing import Names, Printer, declaration
 from recognizer.reasons import Refused
-from recognizer.transform.code import Lines
+from recognizer.transform.code import Lines, in_double
 from recognizer.transform.region import Region
 from recognizer.verify.bounds import EXACT, Bounds
 from recognizer.verify.labels import label_of, name_of
@@ -84,10 +84,7 @@ class Tracer(Printer):
             if isinstance(node, Opaque):
                 raise Refused(node.code, f"it cannot be run twice, as {node.detail}")
         body = self.lines(self._body)
-        declared = [
-            f"{spell_type(v.type.element)} {v.name}{''.join(f'[{n}]' for n in lengths_of(v))};"
-            for v in (*self.counters.values(), *self._own.values())
-        ]
+        declared = map(declaration, (*self.counters.values(), *self._own.values()))
         noted = [line for each in self._outside.values() for line in self._noted(each)]
         return [*declared, *self._made_arrays(), *noted, *body]
 
@@ -102,7 +99,7 @@ class Tracer(Printer):
             sizes = [outermost.trips, expansion.width]
         for array in self._made:
             type = spell_type(array.type.pointee)
-            size = " * ".join([*(f"(double){spell(n, UNARY)}" for n in sizes), f"sizeof({type})"])
+            size = f"{in_double(*sizes)} * sizeof({type})"
             lines.append(f"{type} *{array.name} = ({type} *)recognize_trial_scratch({size});")
         return lines
 

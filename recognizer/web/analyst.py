@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from recognizer.errors import RecognizeError
+from recognizer.process import safe_imports
 from recognizer.project.includes import IncludeGuesser
-from recognizer.project.workers import safe_imports
 from recognizer.web.answer import Answer, Question
 from recognizer.web.confinement import confine
 from recognizer.web.worker import Worker

@@ -11,10 +11,13 @@ from pathlib import Path
 from recognizer.frontend import is_header
 from recognizer.options import Options, Rewritten, Verdict
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.output import assemble, check_options, rewrite_file, support_paths
+from recognizer.recipes import build_command
+from recognizer.rewriting.assembly import assemble, support_paths
+from recognizer.rewriting.output import rewrite_file
+from recognizer.rewriting.validation import check_options
 from recognizer.survey import Survey, survey_of
 from recognizer.targets import load_target
-from recognizer.toolchain import build_command, build_flags
+from recognizer.toolchain import build_flags
 from recognizer.web.comparison import Addition, compare
 from recognizer.web.listing import text_lines
 from recognizer.web.render import render

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import jinja2
 
-from recognizer.measured import duration
 from recognizer.text import readable
 from recognizer.web.view import STANDINGS, standing
+from recognizer.wording import duration
 
 HERE = Path(__file__).parent
 STATIC = HERE / "static"

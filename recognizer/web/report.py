@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from recognizer.files import shown
 from recognizer.measured import Measurements
 from recognizer.options import Options, Verdict
 from recognizer.profile.results import Profile
@@ -28,9 +27,8 @@ class _Describe:
     verdicts: Mapping[str, tuple[Verdict, ...]]
 
     def __call__(self, survey: Survey) -> dict[str, tuple[NestView, ...]]:
-        paths = {shown(path): path for path in survey.program.texts}
         return {
-            file: nests_of(survey.focused(paths[file]), file, verdicts, self.options)
+            file: nests_of(survey.focused(survey.files[file]), file, verdicts, self.options)
             for file, verdicts in self.verdicts.items()
         }
 

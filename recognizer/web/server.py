@@ -18,7 +18,7 @@ from recognizer.errors import RecognizeError, unknown_name
 from recognizer.frontend import is_header
 from recognizer.options import Options
 from recognizer.project.extent import SOURCES
-from recognizer.rewriting.output import ASSUMPTIONS
+from recognizer.rewriting.validation import ASSUMPTIONS
 from recognizer.targets import load_target, target_names
 from recognizer.text import readable
 from recognizer.web.analyst import Analyst

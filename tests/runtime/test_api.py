@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from recognizer import using
+from recognizer.doctor import target_checks
 from recognizer.errors import RecognizeError
 from recognizer.targets import load_target, target_names
-from recognizer.toolchain import build_flags, target_checks
+from recognizer.toolchain import build_flags
 from recognizer.transform.support import Unit
 from tests.runtime.building import build, operand, run, single_file, templates
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from recognizer.targets import load_target
-from recognizer.transform.support import Shield, Templates, Unit
+from recognizer.transform.shield import Shield
+from recognizer.transform.support import Templates, Unit
 from tests import standin
 from tests.runtime.building import (
     CLANG,

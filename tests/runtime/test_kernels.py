@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from recognizer.transform.support import Shield
+from recognizer.transform.shield import Shield
 from tests.runtime.building import (
     HERE,
     SANITIZE,

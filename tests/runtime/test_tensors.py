@@ -2,7 +2,8 @@
 
 import pytest
 
-from recognizer.transform.support import Shield, Unit
+from recognizer.transform.shield import Shield
+from recognizer.transform.support import Unit
 from tests.runtime.building import (
     CLANG,
     HERE,

@@ -1,19 +1,14 @@
-"""The options and steps that several commands share."""
+"""The options and arguments that several commands share, and their completion in a shell."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
-import recognizer
-from recognizer.cli.projects import Tree
-from recognizer.frontend import is_cxx, is_header
-from recognizer.project.inputs import find_project
-from recognizer.project.jobs import Outcome, rewrite_project
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.output import ASSUMPTIONS, check_options
+from recognizer.rewriting.validation import ASSUMPTIONS
 from recognizer.targets import target_names
 
 FLAGS = "compiler flags"
@@ -62,6 +57,7 @@ assume_option = click.option(
 
 def rewriting_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        click.option("--ifdef", metavar="NAME", help="Put all new code under this macro."),
         click.option(
             "--concept",
             multiple=True,
@@ -79,22 +75,3 @@ def rewriting_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 paths_argument = click.argument("files", nargs=-1, metavar="PATH...", shell_complete=_complete_path)
-
-
-def flags_of(file: str, database: str | None) -> Sequence[str]:
-    """A header takes those of a file that includes it."""
-    if not database:
-        return compiler_flags()
-    project = find_project([file], database, compiler_flags(), ())
-    build = (project.inputs or project.bystanders)[0]
-    return [*build.flags, *["-xc++"] * (is_header(file) and is_cxx(build.path, build.flags))]
-
-
-def outcome_of(files: Sequence[str], options: recognizer.Options, tree: Tree) -> Outcome:
-    check_options(options)
-    return rewrite_project(tree.project(files, compiler_flags()), options, tree.workers)
-
-
-def warn_of(missing: Sequence[str]) -> None:
-    for name in missing:
-        click.echo(f"note: {name} was not found here; see `recognize doctor`", err=True)

@@ -1,0 +1,41 @@
+"""Verdicts and notes as a compiler would print them."""
+
+from dataclasses import replace
+
+import click
+
+from recognizer.explain import Note
+from recognizer.options import Verdict
+from recognizer.wording import rewrites
+
+_TAB = "\t"
+
+
+def verdict_line(verdict: Verdict) -> str:
+    if verdict.status == "refused":
+        found = f"{verdict.concepts[0]} " if verdict.concepts else ""
+        others = sorted(set(verdict.lines) - {verdict.line})
+        where = f" (line {others[0]})" if others and "line " not in verdict.detail else ""
+        text = f"{found}left alone [{verdict.code}]: {verdict.detail}{where}"
+    else:
+        text = f"{rewrites(verdict.concepts, verdict.routines)}, {verdict.status}"
+        text += f": the original runs if {verdict.detail}" if verdict.detail else ""
+    remarks = [text, *filter(None, [verdict.remedy]), *verdict.notes]
+    return f"{verdict.file}:{verdict.line}: {'; '.join(remarks)}"
+
+
+def diagnostic(said: Verdict | Note, file: str, source: bytes) -> str:
+    """The message, the lines that it is about, and the remedy."""
+    tail = [f"remedy: {said.remedy}"] if said.remedy else []
+    if isinstance(said, Note):
+        lines, head = said.lines, f"{file}:{said.lines[0]}: note: {said.text}"
+    else:
+        lines, head = (said.line, *said.lines), verdict_line(replace(said, remedy=None, notes=()))
+        tail += [f"note: {each}" for each in said.notes]
+    texts = source.decode(errors="replace").split("\n")
+    shown = [
+        f"{number:5} | {''.join(c for c in texts[number - 1] if c.isprintable() or c == _TAB)}"
+        for number in sorted(set(lines))
+        if number <= len(texts)
+    ]
+    return "\n".join([click.style(head, bold=True), *shown, *(f"      = {each}" for each in tail)])

@@ -1,0 +1,98 @@
+"""The results for all the files of a rewrite, with the files of support code that they share."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from recognizer import frontend, markers
+from recognizer import text as lexer
+from recognizer.errors import RecognizeError
+from recognizer.options import Options, Rewritten
+from recognizer.rewriting.output import Done, rewrite_file
+from recognizer.rewriting.splicing import earlier_units
+from recognizer.survey import Survey
+from recognizer.transform.edit import KernelText
+from recognizer.transform.support import Templates, Unit, templates_of
+
+
+def rewrite_files(
+    surveys: Sequence[Survey], options: Options, default_support: str, device_path: str
+) -> Rewritten:
+    taken = frozenset(name for survey in surveys for name in survey.program.names().functions)
+    shared = options.support is not None or len(surveys) > 1
+    done = {survey.path: rewrite_file(survey, options, taken, shared) for survey in surveys}
+    return assemble(done, options, default_support, device_path)
+
+
+def support_paths(beside: Path, stem: str) -> tuple[str, str]:
+    """The usual places of the support file and of the kernels' file."""
+    return str(beside.with_name(f"{stem}support.c")), str(beside.with_name(f"{stem}kernels.cu"))
+
+
+def assemble(
+    done: Mapping[str, Done], options: Options, default_support: str, device_path: str
+) -> Rewritten:
+    templates = templates_of(options.target)
+    units = frozenset(unit for each in done.values() if each.is_separate for unit in each.units)
+    path = options.support or default_support
+    every = frozenset(unit for each in done.values() for unit in each.units)
+    kernels = [kernel for each in done.values() for kernel in each.kernels]
+    device = device_file(device_path, every, kernels, options, templates)
+    return Rewritten(
+        files={name: each.text for name, each in done.items()},
+        support=(path, _support_file(path, units, options, templates)) if units else None,
+        kernels=(device_path, device) if device else None,
+        originals={name: each.original for name, each in done.items()},
+        verdicts=tuple(verdict for each in done.values() for verdict in each.verdicts),
+    )
+
+
+def _support_file(
+    path: str, units: frozenset[Unit], options: Options, templates: Templates
+) -> bytes:
+    """What an earlier run put there stays, since other files may call it."""
+    old, earlier = _earlier(path, "is no support file; name another with --support")
+    units |= earlier_units(earlier, options, path)
+    code = templates.definitions(units, separate=True)
+    new = lexer.encode(
+        markers.section(
+            markers.begin("support", options.target, units, options.ifdef), code, options.ifdef
+        )
+    )
+    return old[: earlier.start] + new + old[earlier.end :] if earlier else new
+
+
+def device_file(
+    path: str,
+    units: frozenset[Unit],
+    kernels: Sequence[KernelText],
+    options: Options,
+    templates: Templates,
+) -> bytes | None:
+    """What an earlier run put there stays, since other files may launch it."""
+    if not templates.device_code(units) and not any(kernel.device for kernel in kernels):
+        return None
+    for name, count in Counter(each.name for each in kernels).items():
+        if count > 1:
+            raise RecognizeError(f"two files of one name would each have a kernel {name}")
+    old, earlier = _earlier(path, "holds no generated kernels")
+    if earlier and earlier.target == options.target:
+        units |= {Unit(*each) for each in earlier.units}
+    texts = {name: lexer.decode(old[start:end]) for name, start, end in markers.kernels(old)}
+    texts |= {
+        each.name: markers.section(markers.kernel(each.name), f"{each.device}\n", None).rstrip()
+        for each in kernels
+    }
+    shared = markers.section(
+        markers.begin("support", options.target, units, None), templates.device_code(units), None
+    )
+    return lexer.encode("".join([shared, *(f"\n{text}\n" for text in texts.values())]))
+
+
+def _earlier(path: str, complaint: str) -> tuple[bytes, markers.Support | None]:
+    """What lies at the place of a generated file. A file of the user's own is never replaced."""
+    old = frontend.read_source(path) if Path(path).exists() else b""
+    earlier = markers.support(old, path)
+    if old.strip() and earlier is None:
+        raise RecognizeError(f"{path}: it exists and {complaint}")
+    return old, earlier
