@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from recognizer.errors import RecognizeError
 from recognizer.ir.statements import Function, Repeat, statements
-from recognizer.limits import EXCESSES
+from recognizer.limits import Excesses
 from recognizer.near_miss import Miss, NearMatch, furthest, furthest_plan, near_matches
 from recognizer.options import Options, Verdict
 from recognizer.parallel.matching import outermost_proof
@@ -45,7 +45,7 @@ def explain(survey: Survey, line: int, goal: str | None, options: Options) -> li
     try:
         target = options.target
         notes = list(nest.about(concept, target) if concept else nest.advice(verdicts, target))
-    except EXCESSES:
+    except Excesses:
         notes = [Note("it is too large to compare with the rules", (nest.loop.span.line,))]
     return [*verdicts, *notes]
 

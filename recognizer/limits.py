@@ -22,7 +22,7 @@ class TooComplex(Exception):
     """A limit is passed. The argument says which, as a verdict's detail."""
 
 
-EXCESSES = (TooComplex, RecursionError)
+Excesses = (TooComplex, RecursionError)
 """Either costs only the nest or the function at hand."""
 
 

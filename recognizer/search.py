@@ -12,7 +12,7 @@ from recognizer.ir.spelling import describe
 from recognizer.ir.statements import Function, Repeat, Span, outermost_loops
 from recognizer.ir.traversal import map_poly, substitution, variables
 from recognizer.ir.types import LONG
-from recognizer.limits import EXCESSES, Skipped, excess
+from recognizer.limits import Excesses, Skipped, excess
 from recognizer.matches import Evidence, Match, Matches
 from recognizer.reasoner.engine import Proof, engine
 from recognizer.reasoner.facts import Facts
@@ -38,7 +38,7 @@ def search(survey: Survey, concept: str) -> Matches:
 def noting_excess(function: Function, loop: Repeat, skipped: list[Skipped]) -> Iterator[None]:
     try:
         yield
-    except EXCESSES as error:
+    except Excesses as error:
         span = loop.span
         skipped.append(Skipped(span.file, span.line, span.end_line, function.name, excess(error)))
 

@@ -162,3 +162,10 @@ def test_a_missing_prolog_is_explained():
 def test_doctor_lists_what_is_installed():
     result = invoke("doctor")
     assert all(f"ok       {name}" in result.stdout for name in ("SWI-Prolog", "CBLAS"))
+
+
+@pytest.mark.parametrize("command", ["transform", "report"])
+def test_a_place_that_selects_nothing_gets_a_note(source, command):
+    source("int n;\nvoid f(double *x) { for (int i = 0; i < n; i++) x[i] *= 2; }\n")
+    assert "input.c:1 selects no nest" in invoke(f"{command} input.c --only input.c:1").stderr
+    assert "selects no nest" not in invoke(f"{command} input.c --only input.c:2").stderr

@@ -68,3 +68,10 @@ def test_every_rule_fails_in_words(source, line):
         text = next(each.text for each in said if isinstance(each, Note))
         assert re.search("this holds|needs (that|it)|: line", text), text
         assert not re.search(r"\w\(|\b[A-Z]|\b[els]\d", re.sub("`.*?`", "", text)), text
+
+
+def test_the_directive_is_no_remedy_for_a_scalar(source):
+    source("void f(int n, double *x, double t) { for (int i = 0; i < n; i++) x[i] = t = t * t; }")
+    said = invoke("explain input.c:1 --target openmp").stdout
+    assert "[carried-dependence]" in said and "work out t anew" in said
+    assert "recognize: parallel" not in said

@@ -99,3 +99,22 @@ def test_without_a_driver_nvidias_own_libraries_take_the_cpu_path(tmp_path, supp
     ran = run(program, CUDA_VISIBLE_DEVICES="")
     assert_same(run(build([FLAT, support], tmp_path / "old")).output, ran.output)
     assert ran.regions_reached == {0} and "-> loop" in ran.log
+
+
+def test_a_raw_string_hides_no_conditional(source):
+    path = source(
+        """
+const char *pattern = R"(
+    src/*.c)";
+void twice(int n, double *x) {
+    for (int i = 0; i < n; i++) {
+        x[i] *= 2;
+#if 0
+        x[i] += 1;
+#endif
+    }
+} /* end */
+""",
+        "input.cpp",
+    )
+    assert recognizer.rewrite(path).verdicts[0].code == "preprocessor-conditional"

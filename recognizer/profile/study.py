@@ -12,7 +12,7 @@ from recognizer.ir.expressions import Expr, Variable
 from recognizer.ir.nest import Opaque
 from recognizer.ir.spelling import describe_array
 from recognizer.ir.statements import Function, Repeat, Span
-from recognizer.limits import EXCESSES, excess
+from recognizer.limits import Excesses, excess
 from recognizer.normalize.sums import owner_of
 from recognizer.options import Options, Verdict
 from recognizer.parallel.callees import callees
@@ -130,7 +130,7 @@ def _births(survey: Survey, functions: Iterable[Function]) -> Iterator[Birth]:
 def _sums(survey: Survey, function: Function, loop: Repeat) -> frozenset[int]:
     try:
         memory = survey.written_facts(function, loop).dependences.memory
-    except (Refused, *EXCESSES):
+    except (Refused, *Excesses):
         return frozenset()
     writes = [each for each in memory.accesses if each.writes]
     sums = {each.node.span.line for each in writes if accumulates(each)}
@@ -145,7 +145,7 @@ def _trial(survey: Survey, site: Site) -> Trial:
         return Trial(None, frozenset.intersection(*map(_copied, editor.shares(site))))
     except Refused as refusal:
         return Trial(f"{refusal.detail} [{refusal.code}]")
-    except EXCESSES as error:
+    except Excesses as error:
         return Trial(f"{excess(error)} [too-complex]")
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from recognizer.errors import RecognizeError
 from recognizer.ir.statements import Block, Statement, blocks, joined, statements
-from recognizer.limits import EXCESSES, Skipped, TooComplex, excess
+from recognizer.limits import Excesses, Skipped, TooComplex, excess
 from recognizer.options import Verdict
 from recognizer.reasons import NOT_SELECTED, Refused
 from recognizer.rewriting.estimate import iterations
@@ -120,7 +120,7 @@ class Chooser:
             raise
         except Refused as error:
             refusal = error
-        except EXCESSES as error:
+        except Excesses as error:
             refusal = Refused("too-complex", excess(error))
         except Exception as error:  # no fault in one nest's analysis may end the run
             refusal = Refused("internal-error", f"a fault in recognize: {error!r}", (), True)

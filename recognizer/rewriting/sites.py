@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from recognizer.errors import unknown_name
 from recognizer.ir.statements import expressions
-from recognizer.limits import EXCESSES, excess
+from recognizer.limits import Excesses, excess
 from recognizer.options import Options
 from recognizer.parallel import edit as threaded
 from recognizer.parallel import legality as sharing
@@ -93,7 +93,7 @@ class Editor:
                 readings.append(read(Region(self.file, function, loop)))
             except Refused as refusal:
                 refusals.append(refusal)
-            except EXCESSES as error:
+            except Excesses as error:
                 refusals.append(Refused("too-complex", excess(error)))
         if not readings:
             raise refusals[0]

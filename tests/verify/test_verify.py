@@ -104,6 +104,15 @@ def test_a_partly_rewritten_project(verify):
     invoke("profile p --hot 100")
 
 
+def test_a_file_that_was_partly_rewritten_under_a_macro(verify):
+    invoke("transform products.c --in-place --concept matrix_matrix_product --ifdef FAST")
+    verify("products.c --ifdef FAST")
+    assert regions()["dot"]["status"] == "verified" and "cblas_ddot" in regions()["dot"]["paths"]
+    line = regions()["dot"]["line"]
+    for command in (f"explain products.c:{line}", "report products.c --ifdef FAST"):
+        assert "dot_product -> cblas_ddot" in invoke(command).stdout
+
+
 @pytest.mark.parametrize("command", ["verify", "profile"])
 @pytest.mark.parametrize("output", ["products.c", "hard.c"])
 def test_results_never_replace_a_source(command, output):
