@@ -11,7 +11,7 @@ from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
 from recognizer.reasoner.prolog import PROLOG_REMEDY
 from recognizer.reasoner.sources import sources
-from recognizer.reasoner.terms import Raw, term
+from recognizer.reasoner.terms import term
 from recognizer.resources import RULES, folders
 from recognizer.search import operand
 from recognizer.survey import Survey
@@ -25,7 +25,8 @@ def open_prompt(survey: Survey, line: int | None) -> int:
     chosen = [each for each in every if each.nest.span.file == survey.path]
     chosen = [each for each in chosen if line is None or _covers(each, line)]
     if not chosen:
-        raise RecognizeError(f"{survey.path}{f':{line}' if line else ''}: there is no loop here")
+        place = survey.path if line is None else f"{survey.path}:{line}"
+        raise RecognizeError(f"{place}: there is no loop here")
     if not (swipl := shutil.which("swipl")):
         raise RecognizeError(f"swipl is not on the path; {PROLOG_REMEDY}")
     labels = [
@@ -33,7 +34,7 @@ def open_prompt(survey: Survey, line: int | None) -> int:
         for facts in chosen
         for name, thing in facts.things.items()
     ]
-    clauses: list[Raw] = [clause for facts in chosen for clause in facts.clauses]
+    clauses = [clause for facts in chosen for clause in facts.clauses]
     session = term("session", [*sources(folders())], [*clauses], [*labels])
     with tempfile.TemporaryDirectory(prefix="recognize-") as folder:
         (file := Path(folder, "session")).write_text(f"{session.text}.\n")
