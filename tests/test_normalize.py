@@ -6,6 +6,7 @@ import pytest
 
 from recognizer import frontend
 from recognizer.analysis.liveness import Liveness
+from recognizer.errors import RecognizeError
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
 from recognizer.ir.spelling import describe
@@ -288,3 +289,59 @@ def test_ragged_rows_take_the_first_rows_length():
     nest = even_out_rows(counted(loops, before, "input.cpp"))
     assert text(nest) == "t1 < m: {t2 < a[0].size(): {s = s + x[t2]}}"
     assert "a[recognize_row].size() == a[0].size()" in conditions(nest)[-1]
+
+
+def test_a_sum_does_not_merge_into_a_narrower_total():
+    body = "float a = 0; double b = 0; for (int i = 0; i < n; i++) b += x[i]; a += b; s = a;"
+    assert text(counted(body, first=merge_partial_sums)) == "t1 < n: {b = b + x[t1]}"
+
+
+def test_a_last_break_does_not_join_a_test_that_has_effects():
+    assert text(counted("while (m++, 1) { s += x[m]; if (m >= n) break; }")) == "early-exit"
+
+
+def test_a_helper_is_not_inlined_where_its_sizeof_would_measure_a_local():
+    helper = "double w[9]; static int length(void) { return sizeof w / sizeof *w; }"
+    loop = "for (int i = 0; i < length(); i++) s += x[i];"
+    assert text(counted(loop, helper)).startswith("t1 < ")
+    assert text(counted(f"double w[2]; {loop}", helper)) == "unknown-call"
+
+
+def test_calls_stay_in_arguments_whose_order_matters():
+    helpers = """int k; static int take(void) { return k++; } static int peek(void) { return k; }
+                 static int less(int a, int b) { return a - b; }"""
+    loop = "for (int i = 0; i < n; i++) s += x[less(%s(), peek())];"
+    assert text(counted(loop % "peek", helpers)) == "t1 < n: {s = s + x[0]}"
+    assert text(counted(loop % "take", helpers)) == "t1 < n: {unknown-call}"
+
+
+@pytest.mark.parametrize(
+    ("before", "statement", "expected"),
+    [
+        ("", "do y[i] = t; while (0);", "y[t1] = t"),
+        (
+            "#include <algorithm>",
+            "y[i] = std::max(x[k++], t) + x[k];",
+            "y[t1] = (x[t1] < t ? t : x[t1]) + x[t1 + 1]",
+        ),
+        (
+            "struct C { double v; } *c; static double get(C cell, int &k) { k++; return cell.v; }",
+            "y[i] = get(c[k], k);",
+            "result = c[t1].v; y[t1] = result",
+        ),
+        (
+            '# 1 "net.h" 3\ninline double forward(double v) { return v * v; }\n# 1 "input.cpp"',
+            "y[i] = forward(x[i]);",
+            "unknown-call",
+        ),
+    ],
+    ids=["braces", "max of an effect", "struct by value", "another library's name"],
+)
+def test_statements_keep_their_meaning_in_cxx(before, statement, expected):
+    loop = f"for (int i = 0; i < n; i++) {{ int k = i; {statement} }}"
+    assert text(counted(loop, before, "input.cpp")) == f"t1 < n: {{{expected}}}"
+
+
+def test_an_error_in_the_flags_is_blamed_on_no_line():
+    with pytest.raises(RecognizeError, match=r"^a\.c: in the compiler flags, 'gone\.h' file not"):
+        frontend.load("a.c", b"int x;", ["-include", "gone.h"])

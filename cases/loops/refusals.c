@@ -1,5 +1,6 @@
 #include "support.h"
 #include <math.h>
+#include <string.h>
 
 void recur(int n, double *x) {
     // expect: refused carried-dependence
@@ -51,6 +52,35 @@ void partly_filled(int n, const double *x, double *y) {
     }
 }
 
+void renewed(int n, const double *restrict x, double *restrict y) {
+    double t[4];
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) {
+        memset(t, 0, sizeof t);
+        for (int k = 0; k < 4; k++) t[k] += k * x[i];
+        y[i] = t[1] + t[3];
+    }
+}
+
+void cleared_once(int n, const double *restrict x, double *restrict y) {
+    double t[4];
+    // expect: refused carried-dependence
+    for (int i = 0; i < n; i++) {
+        if (i == 0) memset(t, 0, sizeof t);
+        t[0] = t[0] / 2 + x[i];
+        y[i] = t[0];
+    }
+}
+
+void cleared_afterwards(int n, const double *restrict x, double *restrict y) {
+    double t[4] = {1, 2, 3, 4};
+    // expect: refused carried-dependence
+    for (int i = 0; i < n; i++) {
+        y[i] = t[i & 1] + x[i];
+        memset(t, 0, sizeof t);
+    }
+}
+
 void selected(int n, const int *wanted, const double *x, double *restrict y) {
     // expect openmp: guarded parallel_loop
     // expect cuda opencl: refused conditional-read
@@ -78,6 +108,8 @@ int main(void) {
     recur(50, doubles(50)), carried_scalar(50, doubles(50));
     collides(50, ints(50), doubles(50), doubles(19)), prints(5, doubles(5)), leaves(50, doubles(50));
     show(last_positive(50, doubles(50), doubles(50))), partly_filled(50, doubles(50), doubles(50));
+    renewed(50, doubles(50), doubles(50)), cleared_once(50, doubles(50), doubles(50));
+    cleared_afterwards(50, doubles(50), doubles(50));
     selected(50, wanted, doubles(1), doubles(1)), gathers(50, ints(50), doubles(19), doubles(50));
     by_rows(9, rows(9, 9), rows(9, 9)), by_rows(9, table, table);
 }

@@ -1,13 +1,13 @@
 """Under which tests each element is read or written, and which accesses are sure to happen."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from recognizer.ir.expressions import Element, Expr, Member, Op, Variable
 from recognizer.ir.integers import conjuncts
-from recognizer.ir.nest import Assign, Body, Branch, Loop, Node, roots
+from recognizer.ir.nest import Assign, Body, Branch, Loop, Node, Require, keep, roots
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.traversal import children
+from recognizer.ir.traversal import children, map_poly, may_trap, substitution
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,19 @@ def exists(place: Element, uses: Iterable[Use]) -> bool:
     if any(use.place == place and not use.tests for use in uses):
         return True
     return _is_named(place)
+
+
+def may_trap_early(roots: Sequence[Expr | Poly], loops: Sequence[Loop], body: Body) -> bool:
+    """As `may_trap`, but for what the body reads under no test whenever these loops run."""
+    if not may_trap(*roots):
+        return False
+    running = {loop.counter for loop in loops}
+    uses = uses_in(keep(body, lambda node: not isinstance(node, Require)))
+    sure = (u for u in uses if not u.tests and all(loop.counter in running for loop in u.loops))
+    loaded = substitution(
+        {u.place: Variable("loaded", u.place.type, n) for n, u in enumerate(sure)}
+    )
+    return may_trap(*(map_poly(r, loaded) if isinstance(r, Poly) else loaded(r) for r in roots))
 
 
 def _is_named(place: Expr) -> bool:

@@ -4,7 +4,7 @@ from recognizer.analysis.accesses import Access, Memory, Storage
 from recognizer.analysis.liveness import read_first
 from recognizer.analysis.ranges import highest, is_rectangular, lowest, nonnegative
 from recognizer.ir.expressions import Op, Variable
-from recognizer.ir.nest import Branch, Loop, Nest
+from recognizer.ir.nest import Branch, Loop, Nest, Node, nodes, siblings
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters
 
@@ -15,15 +15,31 @@ def private_storage(nest: Nest, loop: Loop, memory: Memory) -> list[Storage]:
     inside = [access for access in memory.accesses if loop in access.loops]
     for storage in dict.fromkeys(access.storage for access in inside if access.writes):
         uses = [access for access in inside if access.storage == storage]
-        if storage.is_scalar:
-            found += [storage] if uses[0].place not in exposed else []
-        elif (array := local_array(storage)) in nest.scratch:
-            renewed = any(a.place == array and a.writes for a in inside)
-            found += [storage] if renewed or _is_filled_first(uses, loop, memory) else []
+        place = uses[0].place
+        if isinstance(place, Variable) and not place.type.rank:
+            is_private = place not in exposed
+        else:
+            array = place if isinstance(place, Variable) else _local_array(storage)
+            is_private = array in nest.scratch and (
+                _is_renewed(array, inside)
+                or (not storage.is_scalar and _is_filled_first(uses, loop, memory))
+            )
+        found += [storage] if is_private else []
     return found
 
 
-def local_array(storage: Storage) -> Variable | None:
+def _is_renewed(array: Variable | None, inside: list[Access]) -> bool:
+    """Whether each use of an element follows the array's declaration, or a clearing of it all."""
+    wholes = [access for access in inside if access.place == array and access.writes]
+    renewed: set[Node] = set()
+    for whole in wholes:
+        block = siblings(whole.node, whole.context, ())
+        renewed.update(node for node, _ in nodes(block[block.index(whole.node) :]))
+    uses = (access for access in inside if _local_array(access.storage) == array)
+    return bool(wholes) and all(use.node in renewed for use in uses)
+
+
+def _local_array(storage: Storage) -> Variable | None:
     match storage.base:
         case Op("decay", (Variable(storage="local") as array,)):
             return array
@@ -51,7 +67,7 @@ def _is_filled_first(uses: list[Access], loop: Loop, memory: Memory) -> bool:
         size *= each.trips
     if first.offset != sum((strides[each] * each.counter for each in own), ZERO):
         return False
-    array = local_array(first.storage)
+    array = _local_array(first.storage)
     whole = array is not None and array.type.rank == 1 and array.type.length == size.constant
     return all(_comes_after(use, first, own) and (whole or _is_within(use, size)) for use in others)
 

@@ -8,7 +8,7 @@ from math import prod
 from recognizer.ir.expressions import Counter, Expr, Extent, Op, as_poly
 from recognizer.ir.frozen import remembered
 from recognizer.ir.integers import least_of, margin
-from recognizer.ir.nest import Condition, Loop, nonempty
+from recognizer.ir.nest import Body, Condition, Loop, loops_of, nodes, nonempty
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters, known_value, substitute
 from recognizer.ir.types import LONG
@@ -196,3 +196,9 @@ def reached(loops: Sequence[Loop]) -> list[Condition]:
     """Tests that the innermost body runs at least once, after which what it reads can be read."""
     most = (highest(loop.trips, loops[:depth]) for depth, loop in enumerate(loops))
     return nonempty(replace(loop, trips=n) for loop, n in zip(loops, most, strict=True) if n)
+
+
+def entered(body: Body) -> list[Condition]:
+    """The same for all the loops that are under no test, outermost first."""
+    found = ((*context, node) for node, context in nodes(body) if isinstance(node, Loop))
+    return [each for path in found if (loops := loops_of(path)) == path for each in reached(loops)]

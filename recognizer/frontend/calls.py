@@ -51,7 +51,7 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     passed = tuple(
         address_of(arg) if by_reference[i : i + 1] == [True] else arg for i, arg in enumerate(args)
     )
-    hidden = standard and callee.spelling not in algorithms.LOOPS
+    hidden = _is_the_systems(callee) and not (standard and callee.spelling in algorithms.LOOPS)
     key = None if hidden or (is_method and callee.is_virtual_method()) else scope.register(callee)
     if is_reference(callee.result_type):
         return deref(Call(name, passed, pointer_to(type), callee=key))
@@ -87,6 +87,14 @@ def _with_defaults(written: list[Cursor], formal: list[Cursor]) -> list[Cursor]:
 
 @remembered
 def _is_standard(callee: Cursor) -> bool:
+    """Another library among the system's headers may use the same names for other things."""
+    name = qualified_name(callee)
+    is_known = name.startswith(("std::", "__gnu_cxx::", "__builtin_")) or mathematics.is_in_c(name)
+    return is_known and _is_the_systems(callee)
+
+
+@remembered
+def _is_the_systems(callee: Cursor) -> bool:
     if callee.spelling.startswith("__builtin_"):
         return True
     definition = callee.get_definition()

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from recognizer import limits
 from recognizer.frontend import calls, libclang
+from recognizer.frontend.complexity import is_too_large
 from recognizer.frontend.libclang import Cursor, kind, operands
 from recognizer.frontend.macros import Use
 from recognizer.frontend.scope import Scope, qualified_name
-from recognizer.frontend.sizes import is_too_large
+from recognizer.frontend.sizeof import size_of
 from recognizer.frontend.types import is_reference
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
@@ -22,12 +23,11 @@ from recognizer.ir.expressions import (
     Named,
     Op,
     Unknown,
-    Variable,
     address_of,
     cast,
     deref,
 )
-from recognizer.ir.spelling import spell_type
+from recognizer.ir.frozen import remembered
 from recognizer.ir.traversal import variables
 from recognizer.ir.types import LONG, Type, pointer_to
 
@@ -147,8 +147,8 @@ class Expressions:
                 return Call("throw", (self.unknown(cursor),), type)
             case "CONDITIONAL_OPERATOR", [_, _, _] as parts:
                 return Op("?:", self._all(parts), type)
-            case "CXX_UNARY_EXPR", _:
-                return self._size_of(cursor, type)
+            case "CXX_UNARY_EXPR", parts:
+                return size_of(cursor, self.scope.source.own_text(cursor), self._all(parts))
             case "CALL_EXPR", _:
                 return calls.lower(cursor, self.scope, self._all)
             case "CXX_NEW_EXPR", _ if re.match(
@@ -216,6 +216,9 @@ class Expressions:
         pun = _REFERENCE_CAST.match(self.scope.source.own_text(cursor) or "")
         if pun or (type.pointee.kind == "array" and type.pointee.length is None):
             return Unknown("a cast to a reference or a run-time type", (value,), type)
+        rows, old_rows = type.pointee.dimensions, value.type.pointee.dimensions
+        if rows and old_rows and rows != old_rows:
+            return Unknown("a cast that changes the length of rows", (value,), type)
         return self.convert(value, self.scope.types.declared(cursor))
 
     def _literal(self, cursor: Cursor, type: Type) -> Expr:
@@ -226,23 +229,6 @@ class Expressions:
             return Literal(value, type)
         token = libclang.token_at(self.scope.source.unit, cursor.extent.start)
         return Literal(value, type, libclang.spelling(token) if token else None)
-
-    def _size_of(self, cursor: Cursor, type: Type) -> Expr:
-        value, text = libclang.evaluate(cursor), self.scope.source.own_text(cursor)
-        if value is None:
-            return self.unknown(cursor)
-        measured = variables(self.unknown(cursor))
-        if text is None or any(variable.storage == "local" for variable in measured):
-            # Its operand may be out of scope where it is printed, but a number's type is not.
-            match [self.lower(each) for each in operands(cursor)]:
-                case [Variable(lengths=(_, *_)) as array]:
-                    factors = " * ".join(each.text for each in array.lengths)
-                    text = f"(sizeof({spell_type(array.type.element)}) * {factors})"
-                    return Named(text, Literal(value, type), type)
-                case [number, *_] if number.type.kind == "real":
-                    return Named(f"sizeof({spell_type(number.type)})", Literal(value, type), type)
-            return Literal(value, type)
-        return Named(text if text.endswith(")") else f"({text})", Literal(value, type), type)
 
     def _reference(self, cursor: Cursor, parts: list[Cursor], type: Type) -> Expr:
         declaration = libclang.referenced(cursor)
@@ -277,14 +263,12 @@ class Expressions:
         type = self.scope.types.declared(field)
         if field.is_bitfield() or record.type.volatile:
             return Unknown("a bit-field or volatile member", (record,), type)
-        shared = kind(field.semantic_parent) == "UNION_DECL"
         if not field.spelling.isidentifier():
             return record  # an anonymous struct or union, whose members are its owner's
         refers = is_reference(field.type)
         methods = self.scope.public_methods(field)
-        return Member(
-            record, field.spelling, type.pointee if refers else type, shared, refers, methods
-        )
+        type = type.pointee if refers else type
+        return Member(record, field.spelling, type, _is_in_union(field), refers, methods)
 
     def _unary(self, op: str, value: Expr, type: Type) -> Expr:
         match op:
@@ -319,6 +303,15 @@ def _binary(op: str, parts: tuple[Expr, ...], type: Type) -> Expr:
 def _target(place: Expr) -> Expr:
     """What is assigned to, without the name of a macro."""
     return _target(place.value) if isinstance(place, Named) else place
+
+
+@remembered
+def _is_in_union(field: Cursor) -> bool:
+    """The members of an anonymous struct belong to whatever holds that."""
+    owner = field.semantic_parent
+    while kind(owner) in ("STRUCT_DECL", "CLASS_DECL") and owner.is_anonymous():
+        owner = owner.semantic_parent
+    return kind(owner) == "UNION_DECL"
 
 
 def _is_implicit(cursor: Cursor, inner: Cursor) -> bool:

@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import chain
 
 from recognizer import text as lexer
-from recognizer.frontend import algorithms, lambdas, libclang, sizes, templates
+from recognizer.frontend import algorithms, complexity, lambdas, libclang, templates
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
 from recognizer.frontend.names import nested_names
@@ -184,7 +184,7 @@ class Functions:
 
     def _within_limits(self, key: int) -> Function | None:
         try:
-            sizes.check_function(self._cursors[key])
+            complexity.check_function(self._cursors[key])
             return self._lower(key)
         except (TooComplex, RecursionError) as error:
             span, name = self._span(key), qualified_name(self._cursors[key])
@@ -225,7 +225,14 @@ class Functions:
             return None
         span = self._source.span(cursor)
         scope = Scope(
-            self._source, self._types, self._cxx, span, self._register, self._methods_of, this
+            self._source,
+            self._types,
+            self._cxx,
+            span,
+            self._register,
+            self._methods_of,
+            this,
+            instance is not None,
         )
         inner: list[lambdas.Lambda] = []
 

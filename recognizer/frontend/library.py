@@ -13,7 +13,7 @@ from recognizer.ir.expressions import (
     cast,
     deref,
 )
-from recognizer.ir.traversal import any_effect
+from recognizer.ir.traversal import any_effect, as_choice
 from recognizer.ir.types import INT, OTHER, SIZE, Type, pointer_to
 
 
@@ -28,16 +28,12 @@ def meaning(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) -> E
     match name, args:
         case "conj" | "conjf" | "conjl", (value,) if value.type.kind == "complex":
             return Op("conj", args, type)
-        case "fma" | "fmaf" | "fmal", (a, b, c):
-            return Op("+", (Op("*", (cast(a, type), cast(b, type)), type), cast(c, type)), type)
         case "pow" | "powf", (base, Literal(2) | Op("cast", (Literal(2),))) if (
             base.type == type and not any_effect(base)
         ):
             return Op("*", (base, base), type)
-        case "min", (a, b):
-            return Op("?:", (Op("<", (b, a), SIZE), b, a), type)
-        case "max", (a, b):
-            return Op("?:", (Op("<", (a, b), SIZE), b, a), type)
+        case "min" | "max", (_, _):
+            return as_choice(Call(f"std::{name}", args, type, pure=True))
         case ("expect", (value, _)) | ("move" | "forward" | "base", (value,)):
             return value
         case "distance", (first, last):

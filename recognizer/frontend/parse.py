@@ -12,7 +12,7 @@ from pathlib import Path
 from clang import cindex
 
 from recognizer.errors import RecognizeError
-from recognizer.frontend.libclang import Unit
+from recognizer.frontend.libclang import Location, Unit
 
 _CXX_SUFFIXES = {".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".hh", ".hpp", ".hxx", ".ipp", ".tpp"}
 _WITH_VALUE = {"-o", "-MF", "-MT", "-MQ"}
@@ -117,16 +117,15 @@ def _translate(path: str, texts: Mapping[str, bytes], flags: Sequence[str], opti
 
 
 def _errors(unit: Unit, path: str) -> list[ParseError]:
-    return [
-        ParseError(
-            each.location.file.name if each.location.file else path,
-            each.location.line,
-            each.location.offset,
-            each.spelling,
-        )
-        for each in unit.diagnostics
-        if each.severity >= cindex.Diagnostic.Error
-    ]
+    found = (each for each in unit.diagnostics if each.severity >= cindex.Diagnostic.Error)
+    return [_error(each.location, each.spelling, path) for each in found]
+
+
+def _error(at: Location, message: str, path: str) -> ParseError:
+    if at.file:
+        return ParseError(at.file.name, at.line, at.offset, message)
+    # clang turns `-include` and `-D` into lines of a text that is in no file.
+    return ParseError(path, 0, 0, f"in the compiler flags, {message}" if at.line else message)
 
 
 def parse_with_errors(
@@ -147,7 +146,8 @@ def errors_in(
 
 def parse(path: str, text: bytes, flags: Sequence[str]) -> Unit:
     unit, errors = parse_with_errors(path, text, flags)
-    for error in errors:
+    if errors:
+        error = errors[0]
         place = f"{error.file}:{error.line}" if error.line else error.file
         missing = "file not found" in error.message
         hint = "; give its folder after the file, as in `-- -I include`" if missing else ""

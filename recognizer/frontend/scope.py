@@ -10,11 +10,10 @@ from recognizer.frontend import libclang
 from recognizer.frontend.libclang import Cursor
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types, is_reference
-from recognizer.ir.expressions import Expr, Literal, Named, Variable
+from recognizer.ir.expressions import Expr, Named, Variable
 from recognizer.ir.frozen import remembered
-from recognizer.ir.spelling import spell_type
 from recognizer.ir.statements import Span
-from recognizer.ir.types import LONG, Type, pointer_to
+from recognizer.ir.types import Type, pointer_to
 
 
 @remembered
@@ -58,6 +57,7 @@ class Scope:
     methods_of: Callable[[Cursor], tuple[int, ...]]
     """The keys of a class's public methods."""
     this: Variable | None = None
+    in_template: bool = False
     sums: list[tuple[Expr, Span]] = field(default_factory=list)
     """The calls to standard algorithms that hide a loop."""
     other_names: set[str] = field(default_factory=set)
@@ -65,12 +65,12 @@ class Scope:
     _variables: dict[int, Variable] = field(default_factory=dict)
     _own: set[int] = field(default_factory=set)
 
-    def declare(self, declaration: Cursor) -> Variable:
-        """A parameter or an automatic variable of this function."""
+    def declare(self, declaration: Cursor, lengths: tuple[Named, ...] = ()) -> Variable:
+        """A parameter or a variable of this function."""
         self.source.meet(declaration)
         if declaration.storage_class.name not in ("STATIC", "EXTERN"):
             self._own.add(key_of(declaration))
-        return self.variable(declaration)
+        return self.variable(declaration, lengths)
 
     def owns(self, variable: Variable) -> bool:
         return variable.key in self._own
@@ -84,46 +84,26 @@ class Scope:
             return None
         return self.methods_of(field.semantic_parent)
 
-    def variable(self, declaration: Cursor) -> Variable:
+    def variable(self, declaration: Cursor, lengths: tuple[Named, ...] = ()) -> Variable:
         key = key_of(declaration)
         if key not in self._variables:
-            self._variables[key] = self._lower(declaration, key)
+            self._variables[key] = self._lower(declaration, key, lengths)
         return self._variables[key]
 
-    def _lower(self, declaration: Cursor, key: int) -> Variable:
+    def _lower(self, declaration: Cursor, key: int, lengths: tuple[Named, ...]) -> Variable:
         type = self.types.declared(declaration)
         is_parameter = libclang.kind(declaration) == "PARM_DECL"
         restrict = declaration.type.get_canonical().is_restrict_qualified()
         if is_parameter and type.kind == "array":
             type = pointer_to(type.pointee)
-            restrict = "restrict" in declaration.type.spelling
+            restrict = bool(re.search(r"\[[^]]*restrict", declaration.type.spelling))
         storage: typing.Literal["local", "parameter", "global"] = "global"
         if key in self._own:
             storage = "parameter" if is_parameter else "local"
         name = qualified_name(declaration) if self.cxx else declaration.spelling
         value = None if is_parameter else _constant(declaration, type)
-        lengths = self._lengths(declaration, type) if storage == "local" else ()
         refers = is_reference(declaration.type)
         return Variable(name, type, key, storage, refers, restrict, value, lengths)
-
-    def _lengths(self, declaration: Cursor, type: Type) -> tuple[Named, ...]:
-        if type.kind != "array" or not type.element.is_scalar:
-            return ()
-        inner, bounds = type, []
-        declarator = rf"\b{re.escape(declaration.spelling)}((?:\s*\[[^][]*\])*)"
-        found = re.search(declarator, self.source.text(self.source.span(declaration)))
-        for text in re.findall(r"\[([^][]*)\]", found[1] if found else ""):
-            bounds.append((" ".join(text.split()) or str(inner.length), inner.length))
-            inner = inner.pointee
-        named = (c for c in libclang.children(declaration) if libclang.kind(c) == "TYPE_REF")
-        if inner.kind == "array" and (alias := next(named, None)):
-            count = alias.type.get_size() * 8 // max(type.element.bits, 8)
-            bounds.append((f"sizeof({alias.spelling}) / sizeof({spell_type(type.element)})", count))
-        if any(not length for _, length in bounds) or all(text.isdigit() for text, _ in bounds):
-            return ()
-        return tuple(
-            Named(f"(long)({text})", Literal(length or 0, LONG), LONG) for text, length in bounds
-        )
 
     def temporary(self, name: str, type: Type, place: Cursor) -> Variable:
         """A variable that the source implies, such as the position of a range-based loop."""

@@ -8,7 +8,9 @@ from recognizer.frontend import libclang
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
 from recognizer.frontend.library import container_range
+from recognizer.frontend.sizeof import declared_lengths
 from recognizer.frontend.types import is_container
+from recognizer.ir.arithmetic import is_zero
 from recognizer.ir.expressions import (
     Expr,
     Literal,
@@ -31,6 +33,7 @@ from recognizer.ir.statements import (
     Span,
     Statement,
     Switch,
+    anchored,
     assignment,
     statements,
 )
@@ -89,21 +92,16 @@ class Statements:
                 return self.lower(inner)
             case "DECL_STMT", parts:
                 return tuple(each for part in parts for each in self._declaration(part, span))
-            case "IF_STMT", [test, *arms] if re.match(r"if\s+constexpr\b", self._source.text(span)):
-                if (holds := libclang.evaluate(test)) is not None and len(arms) <= 2:
-                    return tuple(
-                        s for arm in (arms[:1] if holds else arms[1:]) for s in self.lower(arm)
-                    )
+            case "IF_STMT", [test, *arms] if self._discards_an_arm(span):
+                if (taken := self._arm_taken(test, arms)) is not None:
+                    return taken
             case "IF_STMT", [test, then, *rest] if self._is_plain_if(test, then, rest):
                 otherwise = self.lower(rest[0], cursor) if rest else ()
                 return (If(self._value(test), self.lower(then, cursor), otherwise, span),)
             case "WHILE_STMT", [test, body]:
                 return (Repeat((), self._value(test), self.lower(body, cursor), (), span),)
             case "DO_STMT", [body, test]:
-                block = self.lower(body, cursor)
-                if isinstance(once := self._value(test), Literal) and not once.value:
-                    return self._once(block, span)
-                return (Repeat((), once, block, (), span, tests_first=False),)
+                return _do_while(self.lower(body, cursor), self._value(test), span)
             case "FOR_STMT", parts if loop := self._for(cursor, parts, span):
                 return (loop,)
             case "CXX_FOR_RANGE_STMT", [variable, range_, body] if self._is_plain(span, body):
@@ -124,6 +122,21 @@ class Statements:
             shared = ends[index] > starts[index] or ends[index + 1] > starts[index + 1]
             block += map(_inseparable, self._lower(part)) if shared else self._lower(part)
         return tuple(block)
+
+    def _discards_an_arm(self, span: Span) -> bool:
+        """Outside a template, `if constexpr` keeps both arms and is an `if` like any other."""
+        return self._scope.in_template and bool(
+            re.match(r"if\s+constexpr\b", self._source.text(span))
+        )
+
+    def _arm_taken(self, test: Cursor, arms: list[Cursor]) -> Block | None:
+        """None if a macro could make another build take the arm that this one lacks."""
+        at = self._source.span(test)
+        if len(arms) > 2 or self._source.macros.uses_in(at.file, at.start, at.end):
+            return None
+        if (holds := libclang.evaluate(test)) is None:
+            return None
+        return tuple(s for arm in (arms[:1] if holds else arms[1:]) for s in self.lower(arm))
 
     def _is_jumped_to(self, label: str) -> bool:
         """Code translated from Fortran keeps a label on every loop, used or not."""
@@ -147,12 +160,6 @@ class Statements:
             self._source.contents(first.file)[first.end : second.start]
         )
 
-    def _once(self, block: Block, span: Span) -> Block:
-        """`do { ... } while (0)`, which macros use as braces."""
-        if any(isinstance(each, Jump) for each in statements(block)):
-            return (Repeat((), Literal(0, INT), block, (), span, tests_first=False),)
-        return block
-
     def _other(self, cursor: Cursor, span: Span) -> Other:
         values: list[Expr] = []
         body: list[Statement] = []
@@ -172,16 +179,15 @@ class Statements:
             rest = self._expressions.unknown(cursor)
             plain = kind(cursor) == "TYPEDEF_DECL" and not libclang.operands(cursor)
             return () if plain else (Evaluate(rest, span),)
-        variable = self._scope.declare(cursor)
+        initializer, parts = libclang.initializer(cursor), libclang.operands(cursor)
+        bounds = [self._value(each) for each in (parts if initializer is None else parts[:-1])]
+        variable = self._scope.declare(cursor, declared_lengths(cursor, bounds, self._scope.types))
         if variable.storage == "global":
             self._scope.other_names.add(variable.name)
-            used = (variable, *map(self._value, libclang.operands(cursor)))
+            used = (variable, *bounds, *map(self._value, parts[len(bounds) :]))
             return (Evaluate(Unknown("a static variable", used, OTHER), span),)
-        initializer = libclang.initializer(cursor)
         block: list[Statement] = [Declare(variable, span)]
-        parts = libclang.operands(cursor)
-        sizes = parts if initializer is None else parts[:-1]
-        block += [Evaluate(self._value(size), span) for size in sizes]
+        block += [Evaluate(bound, span) for bound in bounds]
         if any(kind(part) == "UNEXPOSED_ATTR" for part in children(cursor)) and (
             "cleanup" in self._source.text(span)
         ):
@@ -227,7 +233,10 @@ class Statements:
     def _range_for(
         self, cursor: Cursor, declaration: Cursor, range_: Cursor, body: Cursor, span: Span
     ) -> Repeat:
-        container, variable = self._value(range_), self._scope.declare(declaration)
+        found, container = anchored(
+            self._value(range_), lambda type: self._scope.temporary("range", type, cursor), span
+        )
+        variable = self._scope.declare(declaration)
         position = self._scope.temporary("position", LONG, declaration)
         first: Expr
         size: Expr
@@ -240,7 +249,7 @@ class Statements:
         wanted = variable.type.pointee if variable.reference else variable.type
         if item.type != wanted and wanted.is_scalar:
             item = cast(item, wanted)
-        init = Declare(position, span), assignment(position, Literal(0, LONG), span)
+        init = *found, Declare(position, span), assignment(position, Literal(0, LONG), span)
         bind = Declare(variable, span), self._initialize(variable, item, span)
         test = Op("<", (position, cast(size, LONG)), INT)
         step = Evaluate(Op("++", (position,), LONG), span)
@@ -260,6 +269,13 @@ class Statements:
                 return None
             cases[-1] = Case(cases[-1].label, cases[-1].body + self.lower(part))
         return Switch(self._value(value), tuple(cases), span)
+
+
+def _do_while(body: Block, test: Expr, span: Span) -> Block:
+    """Macros use `do { ... } while (0)` as braces."""
+    if is_zero(test) and not any(isinstance(each, Jump) for each in statements(body)):
+        return body
+    return (Repeat((), test, body, (), span, tests_first=False),)
 
 
 def _inseparable(statement: Statement) -> Statement:

@@ -1,16 +1,18 @@
 """Floating-point expressions seen as sums of terms and products of factors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from math import isfinite
 
-from recognizer.ir.expressions import Expr, Literal, Op, cast
+from recognizer.ir.expressions import Call, Expr, Literal, Op, cast
 from recognizer.ir.nest import Assign
 from recognizer.ir.traversal import rewrite, walk
 from recognizer.ir.types import Type
 
 Term = tuple[int, Expr]
 """A sign and what it applies to."""
+FUSED = frozenset({"fma", "fmaf", "fmal"})
 
 
 def uncast(value: Expr, least: int = 0) -> Expr:
@@ -81,6 +83,19 @@ def added_terms(statement: Assign) -> list[Term] | None:
     if len(own) != 1 or parts[own[0]][0] < 0:
         return None
     return parts[: own[0]] + parts[own[0] + 1 :]
+
+
+def unfused(target: Expr, value: Expr) -> Expr:
+    """An `fma` that adds to the target as a sum. Any other may be there for its exactness."""
+    match value:
+        case Op("cast", (inner,)) if (changed := unfused(target, inner)) is not inner:
+            return replace(value, args=(changed,))
+        case Call(name, (a, b, rest), type, pure=True) if target in walk(rest) and (
+            name.removeprefix("std::").removeprefix("__builtin_") in FUSED
+        ):
+            product = Op("*", (cast(a, type), cast(b, type)), type)
+            return Op("+", (product, cast(unfused(target, rest), type)), type)
+    return value
 
 
 def add_to(target: Expr, parts: Sequence[Term]) -> Expr:

@@ -81,6 +81,8 @@ class Require:
     test: Expr
     otherwise: str
     span: Span
+    is_conditional: bool = False
+    """Whether the source may pass here without evaluating what the test reads."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,6 +173,10 @@ class Nest:
     def revised(self, body: Body, conditions: Iterable[Condition] = ()) -> Nest:
         merged = dict.fromkeys((*self.conditions, *conditions))
         return replace(self, body=body, conditions=tuple(merged))
+
+    def blocked(self, code: str, detail: str, span: Span) -> Nest:
+        """The nest, which rules can still match, with a reason that it cannot be rewritten."""
+        return self.revised((*self.body, Opaque(code, detail, frozenset(), frozenset(), span)))
 
 
 def inner(node: Node) -> Body:
@@ -284,6 +290,16 @@ def splice(body: Body, change: Callable[[Node, Context], Body], context: Context
                     continue
             result.append(node)
     return tuple(result)
+
+
+def siblings(node: Node, context: Context, body: Body) -> Body:
+    """The part of the body that holds the node directly."""
+    match context[-1:]:
+        case (Branch(_, then, otherwise),):
+            return then if node in then else otherwise
+        case (Loop() as loop,):
+            return loop.body
+    return body
 
 
 def replace_run(body: Body, run: Body, new: Body) -> Body:

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from recognizer.ir.expressions import ASSIGNMENTS, INCREMENTS, Expr, Literal, Op, Variable
+from recognizer.ir.expressions import (
+    ASSIGNMENTS,
+    INCREMENTS,
+    Expr,
+    Literal,
+    Member,
+    Op,
+    Variable,
+    deref,
+)
 from recognizer.ir.frozen import remembered
 from recognizer.ir.traversal import Rewriter, children, variables, walk
 from recognizer.ir.types import INT, OTHER, Type
@@ -144,6 +153,18 @@ class Function:
 
 def assignment(target: Expr, value: Expr, span: Span) -> Evaluate:
     return Evaluate(Op("=", (target, value), target.type), span)
+
+
+def anchored(place: Expr, temporary: Callable[[Type], Variable], span: Span) -> tuple[Block, Expr]:
+    """Statements that find an object, and a name that goes on meaning it whatever follows them."""
+    match place:
+        case Member(record):
+            found, record = anchored(record, temporary, span)
+            return found, replace(place, record=record)
+        case Op("deref", (pointer,)) if not (isinstance(pointer, Variable) and pointer.reference):
+            held = temporary(pointer.type)
+            return (Declare(held, span), assignment(held, pointer, span)), deref(held)
+    return (), place
 
 
 def joined(first: Repeat, second: Repeat) -> Repeat:

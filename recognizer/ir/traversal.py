@@ -27,6 +27,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.frozen import remembered
 from recognizer.ir.polynomial import Poly
+from recognizer.ir.types import SIZE
 
 Rewriter = Callable[[Expr], Expr]
 _LEAVES = Variable, Literal, Counter
@@ -89,6 +90,15 @@ def has_effect(node: Expr) -> bool:
     if isinstance(node, Op):
         return node.op in ASSIGNMENTS or node.op in INCREMENTS or node.op == "check"
     return isinstance(node, Unknown) or (isinstance(node, Call) and not node.pure)
+
+
+def as_choice(node: Expr) -> Expr:
+    """`std::min` or `std::max` as `?:`, once it does no harm that this repeats an operand."""
+    match node:
+        case Call("std::min" | "std::max" as name, (a, b), pure=True) if not any_effect(node):
+            less = Op("<", (b, a) if name == "std::min" else (a, b), SIZE)
+            return Op("?:", (less, b, a), node.type)
+    return node
 
 
 def may_trap(*roots: Expr | Poly) -> bool:

@@ -67,6 +67,11 @@ class Type:
         return 1 + self.pointee.rank if self.kind == "array" else 0
 
     @property
+    def dimensions(self) -> tuple[int | None, ...]:
+        """Their lengths in this build, outermost first. Equal types may differ in these."""
+        return (self.length, *self.pointee.dimensions) if self.kind == "array" else ()
+
+    @property
     def element(self) -> Type:
         """This type with all its array dimensions removed."""
         return self.pointee.element if self.kind == "array" else self

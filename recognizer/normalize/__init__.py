@@ -13,7 +13,7 @@ from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.accessors import use_public_methods
 from recognizer.normalize.accumulators import forward_accumulators
 from recognizer.normalize.clipping import clip_loops
-from recognizer.normalize.conditions import gather_conditions
+from recognizer.normalize.conditions import gather_conditions, order_conditions
 from recognizer.normalize.counted import count_loops
 from recognizer.normalize.diagonals import split_at_diagonals
 from recognizer.normalize.end_terms import peel_known_terms, peel_own_terms
@@ -31,7 +31,7 @@ from recognizer.normalize.padding import pad_images
 from recognizer.normalize.partial_sums import merge_partial_sums
 from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.repeated_stores import copy_repeated_stores
-from recognizer.normalize.scratch import with_scratch
+from recognizer.normalize.scratch import block_at_clears, with_scratch
 from recognizer.normalize.side_effects import separate_effects
 from recognizer.normalize.small_arrays import split_small_arrays
 from recognizer.normalize.staging import stage_sums
@@ -40,7 +40,7 @@ from recognizer.normalize.terms import split_terms
 from recognizer.normalize.zero_skips import drop_zero_skips
 
 _MOST_LOOPS = 20
-_PASSES = (
+_EARLY_PASSES = (
     unflatten,
     check_loaded_bounds,
     gather_conditions,
@@ -48,6 +48,9 @@ _PASSES = (
     split_at_diagonals,
     pad_images,
     clip_loops,
+)
+"""These put their conditions in an order in which each is safe to test."""
+_LATE_PASSES = (
     peel_first_iterations,
     substitute_temporaries,
     copy_repeated_stores,
@@ -61,6 +64,7 @@ _PASSES = (
     drop_zero_skips,
     fold_loops,
     expand_scratch,
+    block_at_clears,
 )
 
 
@@ -92,9 +96,16 @@ def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Pro
     shared = {variable for variable in mentioned(block) if variable.storage == "global"}
     nests = count_loops(block, loop.span, liveness.after(loop) | shared)
     nests = [with_scratch(_with_floating_types(nest), loop, function) for nest in nests]
-    for change in _PASSES:
-        nests = [change(nest) for nest in nests]
-    return [use_public_methods(nest, function, inliner) for nest in nests]
+    return [use_public_methods(_reshaped(nest), function, inliner) for nest in nests]
+
+
+def _reshaped(nest: Nest) -> Nest:
+    for change in _EARLY_PASSES:
+        nest = change(nest)
+    in_order = len(nest.conditions)
+    for change in _LATE_PASSES:
+        nest = change(nest)
+    return order_conditions(nest, in_order)
 
 
 def _is_promising(block: Block) -> bool:

@@ -18,7 +18,7 @@ from recognizer.ir.expressions import (
     as_expr,
 )
 from recognizer.ir.frozen import remembered
-from recognizer.ir.nest import Assign, Nest, Opaque, Require, all_roots, assignments, keep, map_body
+from recognizer.ir.nest import Assign, Nest, Require, all_roots, assignments, keep, map_body
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.spelling import POSTFIX, describe, spell
 from recognizer.ir.statements import Function, assignment, expressions
@@ -54,8 +54,7 @@ def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
         nest = _replaced(nest, public)
     for member in hidden(nest)[:1]:
         detail = f"{describe(member)} is private, and no public method gives its value or address"
-        blocked = Opaque("private-member", detail, frozenset(), frozenset(), nest.span)
-        return nest.revised((*nest.body, blocked))
+        return nest.blocked("private-member", detail, nest.span)
     return nest
 
 

@@ -1,7 +1,10 @@
 """What was required inside the loops becomes tests that can be made once, before them."""
 
+from dataclasses import replace
+
 from recognizer.analysis.accesses import Memory
-from recognizer.analysis.ranges import lowest, nonnegative, positives, reached
+from recognizer.analysis.paths import may_trap_early
+from recognizer.analysis.ranges import entered, lowest, nonnegative, positives, reached
 from recognizer.ir.expressions import Expr, Literal
 from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
 from recognizer.ir.nest import (
@@ -11,7 +14,6 @@ from recognizer.ir.nest import (
     Loop,
     Nest,
     Node,
-    Opaque,
     Require,
     keep,
     loops_of,
@@ -29,18 +31,28 @@ def gather_conditions(nest: Nest) -> Nest:
     body = _assume_loops_run(nest.body)
     memory = Memory(body)
     conditions: list[Condition] = []
-    unbounded: list[Node] = []
+    unbounded: list[Require] = []
     for node, context in nodes(body):
         if isinstance(node, Require):
-            found = None if memory.changes(node.test) else _worst_case(node, context, conditions)
+            found = (
+                None if memory.changes(node.test) else _worst_case(node, context, conditions, body)
+            )
             conditions += found or []
-            if found is None:
-                detail = f"it cannot be ruled out that {node.otherwise}"
-                unbounded.append(
-                    Opaque("unbounded-index", detail, frozenset(), frozenset(), node.span)
-                )
-    body = keep(body, lambda node: not isinstance(node, Require))
-    return nest.revised((*body, *unbounded[:1]), conditions)
+            unbounded += [node] if found is None else []
+    nest = nest.revised(keep(body, lambda node: not isinstance(node, Require)), conditions)
+    for first in unbounded[:1]:
+        detail = f"it cannot be ruled out that {first.otherwise}"
+        return nest.blocked("unbounded-index", detail, first.span)
+    return nest
+
+
+def order_conditions(nest: Nest, first: int) -> Nest:
+    """The conditions from `first` on may load what the source does only inside its loops."""
+    for at, condition in enumerate(nest.conditions[first:], first):
+        if may_trap(condition.test):
+            ordered = (*nest.conditions[:at], *entered(nest.body), *nest.conditions[at:])
+            return replace(nest, conditions=tuple(dict.fromkeys(ordered)))
+    return nest
 
 
 def _assume_loops_run(body: Body) -> Body:
@@ -61,7 +73,7 @@ def _has_run(node: Expr) -> Expr:
 
 
 def _worst_case(
-    require: Require, context: Context, earlier: list[Condition]
+    require: Require, context: Context, earlier: list[Condition], body: Body
 ) -> list[Condition] | None:
     loops: tuple[Loop, ...] = loops_of(context)
     test = require.test
@@ -81,10 +93,11 @@ def _worst_case(
             return []
         test = at_least(least) if counters(slack) else test
     tests = [*signs, test]
-    if counters(*tests) or (may_trap(*tests) and loops != context):
+    is_conditional = require.is_conditional or loops != context
+    if counters(*tests) or (is_conditional and may_trap_early(tests, loops, body)):
         return None
-    entered = reached(loops) if may_trap(*tests) else []
-    return [*entered, *(Condition(each, require.otherwise) for each in tests)]
+    running = reached(loops) if may_trap(*tests) else []
+    return [*running, *(Condition(each, require.otherwise) for each in tests)]
 
 
 def _usual_signs(poly: Poly, loops: tuple[Loop, ...]) -> list[Expr]:

@@ -7,12 +7,13 @@ A test that no iteration can change splits the nest into one version for each wa
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from recognizer.analysis.accesses import Memory
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
+from recognizer.ir.arithmetic import unfused
 from recognizer.ir.expressions import Counter, Element, Expr, Literal, Op, Variable
 from recognizer.ir.integers import at_least, negation
 from recognizer.ir.polynomial import ONE, Poly
@@ -167,8 +168,8 @@ class _Run:
         self._require(test if self._choices[test] else negation(test), OTHER_WAY)
         return self._choices[test]
 
-    def _require(self, test: Expr, otherwise: str) -> None:
-        self._out.append(ir.Require(test, otherwise, self._span))
+    def _require(self, test: Expr, otherwise: str, is_conditional: bool = False) -> None:
+        self._out.append(ir.Require(test, otherwise, self._span, is_conditional))
 
     def _run(self, block: source.Block) -> ir.Body:
         around, self._out = self._out, []
@@ -223,9 +224,8 @@ class _Run:
                 if not isinstance(place, Variable | Element):
                     raise NoClosedForm("an assignment to a whole struct")
                 own = not (variables(target, value) & self._tracked) - self._plain
-                self._out.append(
-                    ir.Assign(place, self._values.value(value), span, text if own else None)
-                )
+                stored = unfused(place, self._values.value(value))
+                self._out.append(ir.Assign(place, stored, span, text if own else None))
             case source.Evaluate(Op("check", (test,))):
                 for each in necessary(test, self._values):
                     self._require(each, "a check in the loop would fail")
@@ -266,8 +266,9 @@ class _Run:
             if then != otherwise:
                 merged = self._values.as_extreme(test, then, otherwise)
                 self._state[variable] = merged or Poly.of(entry(variable, 0))
-        if all(isinstance(node, ir.Require) for arm in arms for node in arm):
-            self._out += arms[0] + arms[1]
+        required = [node for arm in arms for node in arm if isinstance(node, ir.Require)]
+        if len(required) == sum(map(len, arms)):
+            self._out += (replace(each, is_conditional=True) for each in required)
         else:
             self._out.append(ir.Branch(test, arms[0], arms[1], branch.span))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from recognizer.analysis.paths import may_trap_early
 from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
 from recognizer.ir.integers import is_positive, quotient
 from recognizer.ir.nest import (
@@ -18,7 +19,7 @@ from recognizer.ir.nest import (
     without_text,
 )
 from recognizer.ir.polynomial import ZERO, Poly
-from recognizer.ir.traversal import counters, map_children, walk
+from recognizer.ir.traversal import counters, map_children, may_trap, walk
 from recognizer.ir.types import INT
 
 
@@ -28,6 +29,8 @@ def unflatten(nest: Nest) -> Nest:
     def split(node: Node, _: Context) -> Body:
         required: list[Node] = []
         while isinstance(node, Loop) and (width := _width(node)) is not None:
+            if may_trap(width):
+                required.append(Require(is_positive(node.trips), "a loop is empty", node.span))
             required.append(Require(is_positive(width), "a loop is empty", node.span))
             if (covered := quotient(node.trips, width) * width) != node.trips:
                 whole = Op("==", (as_expr(covered), as_expr(node.trips)), INT)
@@ -50,7 +53,8 @@ def _width(loop: Loop) -> Poly | None:
     """The smallest divisor of the counter. Constants must leave no partial row."""
     found = filter(None, (_divisor(node, loop.counter) for node in walk(*all_roots(loop.body))))
     plain = [d for d in found if len(d.terms) == 1 and d.terms[0][1] > 0]
-    usable = (d for d in plain if not (loop.trips.constant or 0) % (d.constant or 1))
+    whole = (d for d in plain if not (loop.trips.constant or 0) % (d.constant or 1))
+    usable = (d for d in whole if not may_trap_early([d], [loop], (loop,)))
     return min(usable, key=lambda d: (len(d.terms[0][0]), d.terms[0][1]), default=None)
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.expressions import Counter
 from recognizer.ir.integers import is_positive
-from recognizer.ir.nest import Body, Condition, Loop, Nest, Node, map_bodies, nodes
+from recognizer.ir.nest import Body, Condition, Loop, Nest, Node, map_bodies, nodes, nonempty
+from recognizer.ir.traversal import may_trap
 from recognizer.normalize.remainders import joined
 from recognizer.normalize.shapes import in_any_order
 from recognizer.normalize.tiles import untiled
@@ -39,7 +40,8 @@ class _Folding:
                 node = longer
                 self._distrust(node.body)
             elif found := untiled(node):
-                node, size = found
+                tiles, (node, size) = node, found
+                self.conditions += nonempty([tiles]) if may_trap(size) else []
                 if not nonnegative(size - 1):
                     self.conditions.append(Condition(is_positive(size), "a loop is empty"))
             else:

@@ -29,10 +29,10 @@ from recognizer.ir.nest import (
     map_node,
     nodes,
     replace_run,
+    siblings,
     splice,
 )
 from recognizer.ir.traversal import substitution, walk
-from recognizer.normalize.sums import siblings
 from recognizer.normalize.temporaries import remove_dead_stores
 
 _MOST_NODES = 40
@@ -57,7 +57,7 @@ def use_held_elements(nest: Nest) -> Nest:
 
 def _stored(store: Assign, context: Context, nest: Nest) -> Expr | None:
     """The temporary whose value a statement puts in an element, if there is one."""
-    block, held = siblings(store, context, nest), store.value
+    block, held = siblings(store, context, nest.body), store.value
     before = block[: block.index(store)][-1:]
     if before and isinstance(before[0], Assign) and before[0].value == held:
         held = held if before[0].target in loads(held) else before[0].target
@@ -77,7 +77,7 @@ def _definitions(nest: Nest) -> Iterator[tuple[Assign, Context]]:
 
 def _stored_sooner(nest: Nest, store: Assign, context: Context) -> Nest | None:
     """The store moved ahead of a loop that uses the temporary, but not the element."""
-    block = siblings(store, context, nest)
+    block = siblings(store, context, nest.body)
     match block[: block.index(store)][-1:]:
         case (Loop() as loop,) if store.value in walk(*all_roots((loop,))):
             inside = [node for node, _ in nodes((loop,))]
@@ -112,7 +112,7 @@ def _never_meet(
 def _forwarded(
     nest: Nest, holder: Assign, context: Context, temporary: Expr, value: Expr
 ) -> Nest | None:
-    block = siblings(holder, context, nest)
+    block = siblings(holder, context, nest.body)
     rest = block[block.index(holder) + 1 :]
     users = [at for at, node in enumerate(rest) if temporary in walk(*all_roots((node,)))]
     run = rest[: users[-1] + 1] if users else ()

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
+from recognizer import text as lexer
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
     Call,
@@ -27,6 +29,7 @@ from recognizer.ir.statements import (
     Repeat,
     Span,
     Statement,
+    anchored,
     assigned,
     assignment,
     declared,
@@ -111,7 +114,12 @@ class Inliner:
             if not parameter.type.is_scalar:
                 if parameter in assigned(body) or _assigns_members(body):
                     return None
-                values[parameter] = passed
+                found, values[parameter] = (
+                    ((), passed)
+                    if _is_inert(body)
+                    else anchored(passed, partial(self.temporary, parameter.name), span)
+                )
+                block += found
             elif parameter not in changed and (_is_fixed(passed) or _is_inert(body)):
                 values[parameter] = cast(passed, parameter.type)
             else:
@@ -154,7 +162,8 @@ def _local_names(function: Function) -> frozenset[str]:
 def _outer_names(function: Function) -> set[str]:
     used = expressions(function.body)
     names = {v.name for v in mentioned(function.body) - function.captures if v.storage == "global"}
-    names |= {node.text for node in used if isinstance(node, Named)}
+    texts = " ".join(node.text for node in used if isinstance(node, Named))
+    names.update(lexer.identifiers(lexer.encode(texts)))
     return names | {node.name for node in used if isinstance(node, Call) and node.pure}
 
 

@@ -41,7 +41,7 @@ def _structure(statement: Statement) -> Block:
         ) if _compares_integers(done):
             both = Op("&&", (test, Op("!", (done,), INT)), INT)
             return _structure(replace(statement, test=both, body=tuple(rest), header=None))
-        case Repeat(_, Literal(1), (*rest, If(done, (Jump("break"),), ())), ()) if (
+        case Repeat(_, Literal(1), (*rest, If(done, (Jump("break"),), ())), (), prelude=()) if (
             _compares_integers(done) and not any(jumps(s, "continue") for s in rest)
         ):
             onward = Op("!", (done,), INT)

@@ -9,7 +9,7 @@ This works on whole functions, since the total is usually taken after the loop.
 from dataclasses import replace
 
 from recognizer.analysis.liveness import escaping
-from recognizer.ir.arithmetic import terms
+from recognizer.ir.arithmetic import terms, unfused
 from recognizer.ir.expressions import Expr, Op, Variable
 from recognizer.ir.statements import (
     Block,
@@ -25,7 +25,7 @@ from recognizer.ir.statements import (
     own_expressions,
     statements,
 )
-from recognizer.ir.traversal import substitution, variables, walk
+from recognizer.ir.traversal import children, substitution, variables, walk
 
 
 def merge_partial_sums(function: Function) -> Function:
@@ -50,7 +50,7 @@ def _written_out(statement: Statement) -> tuple[Expr | None, Expr | None]:
     """The target, if any, and the value of an assignment or a `return`."""
     match statement:
         case Evaluate(Op("=", (target, value))):
-            return target, value
+            return target, unfused(target, value)
         case Evaluate(Op("+=" | "-=" as op, (target, value))):
             return target, Op(op[0], (target, value), value.type)
         case Jump(_, value):
@@ -61,11 +61,13 @@ def _written_out(statement: Statement) -> tuple[Expr | None, Expr | None]:
 def _members(statement: Statement) -> list[Variable]:
     """Local variables that the statement adds up, and uses in no other way."""
     target, value = _written_out(statement)
-    uses = list(walk(value)) if value else []
-    for node in uses:
+    parts = walk(value) if value else []
+    uses = parts + (walk(*children(target)) if target else [])
+    for node in parts:
         added = [part for sign, part in terms(node) if sign > 0] if node.type.is_floating else []
         local = [v for v in added if isinstance(v, Variable) and v.storage == "local"]
-        members = [v for v in local if uses.count(v) == 1 and v.type.alias == local[0].type.alias]
+        alike = [v for v in local if v.type == node.type and v.type.alias == local[0].type.alias]
+        members = [v for v in alike if uses.count(v) == 1]
         if len(members) > 1:
             return sorted(members, key=lambda member: member != target)
     return []

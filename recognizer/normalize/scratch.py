@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from recognizer.ir.expressions import Variable
 from recognizer.ir.frozen import remembered
-from recognizer.ir.nest import Nest
+from recognizer.ir.nest import Nest, assignments
 from recognizer.ir.statements import Block, Function, Repeat, expressions, mentioned
 from recognizer.ir.traversal import variables
 
@@ -18,6 +18,15 @@ def with_scratch(nest: Nest, loop: Repeat, function: Function) -> Nest:
     own = {v for v in own if v.name not in function.hidden_names}
     declared = {variable for variable in nest.private if variable.type.kind == "array"}
     return replace(nest, scratch=frozenset(own | declared))
+
+
+def block_at_clears(nest: Nest) -> Nest:
+    """No dependence ties the clearing of a whole array to its elements, so none may be left."""
+    for clear, _ in assignments(nest.body):
+        if isinstance(array := clear.target, Variable) and array.type.rank:
+            detail = f"the clearing of all of {array.name} at once"
+            return nest.blocked("unsupported-construct", detail, clear.span)
+    return nest
 
 
 def _uses(block: Block) -> Counter[Variable]:

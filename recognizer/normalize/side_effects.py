@@ -3,6 +3,7 @@
 sum += *l++ * *r;      becomes      old = l;  l = l + 1;  sum = sum + *old * *r;
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from recognizer.ir.expressions import (
@@ -27,9 +28,11 @@ from recognizer.ir.statements import (
     Statement,
     Switch,
     assignment,
+    declared,
+    expressions,
     map_blocks,
 )
-from recognizer.ir.traversal import any_effect, children, has_effect, map_children
+from recognizer.ir.traversal import any_effect, as_choice, children, has_effect, map_children
 from recognizer.ir.types import INT, Type
 from recognizer.normalize.inline import Inliner
 from recognizer.normalize.library_loops import as_loop
@@ -110,8 +113,31 @@ class _Effects:
                 return result
             case Unknown():
                 return node
-        node = map_children(node, self.value)
-        return self._call(node) if isinstance(node, Call) and not node.pure else node
+        node = self._with_operands(node)
+        return self._call(node) if isinstance(node, Call) and not node.pure else as_choice(node)
+
+    def _with_operands(self, node: Expr) -> Expr:
+        """Compilers make the calls in an operator's operands from left to right.
+
+        They disagree about those in a call's arguments, which stay if their order could matter.
+        """
+        if not isinstance(node, Op | Call) or sum(map(_has_call, node.args)) < 2:
+            return map_children(node, self.value)
+        parts, values = self._separately(node.args)
+        order_matters = any(_changes_others(tuple(part)) for part in parts)
+        if order_matters and isinstance(node, Call):
+            return node
+        args = []
+        for part, value in zip(parts, values, strict=True):
+            self.before += part
+            args.append(self._held(value) if order_matters else value)
+        return replace(node, args=tuple(args))
+
+    def _separately(self, nodes: Sequence[Expr]) -> tuple[list[list[Statement]], list[Expr]]:
+        """The effects of each, and what is left of each."""
+        parts = [_Effects(self._inliner, self._span, self._depth) for _ in nodes]
+        values = [part.value(node) for part, node in zip(parts, nodes, strict=True)]
+        return [part.before for part in parts], values
 
     def _assign(self, target: Expr, source: Expr) -> Expr:
         if any_effect(target) or any_effect(source):
@@ -128,15 +154,14 @@ class _Effects:
         return copy
 
     def _conditional(self, op: str, test: Expr, rest: list[Expr], type: Type) -> Expr:
-        arms = [_Effects(self._inliner, self._span, self._depth) for _ in rest]
-        values = [arm.value(part) for arm, part in zip(arms, rest, strict=True)]
-        if not any(arm.before for arm in arms):
+        arms, values = self._separately(rest)
+        if not any(arms):
             return Op(op, (test, *values), type)
         if op != "?:" or not type.is_scalar:
             return Op(op, (test, *rest), type)
         result = self._inliner.temporary("chosen", type)
         then, otherwise = (
-            (*arm.before, assignment(result, value, self._span))
+            (*arm, assignment(result, value, self._span))
             for arm, value in zip(arms, values, strict=True)
         )
         self.before += Declare(result, self._span), If(test, then, otherwise, self._span)
@@ -168,6 +193,18 @@ def _is_plain(node: Expr) -> bool:
     """Whether there is nothing to take out."""
     is_comma = isinstance(node, Op) and node.op == ","
     return not is_comma and not has_effect(node) and all(map(_is_plain, children(node)))
+
+
+@remembered
+def _has_call(node: Expr) -> bool:
+    return (isinstance(node, Call) and not node.pure) or any(map(_has_call, children(node)))
+
+
+def _changes_others(block: Block) -> bool:
+    """Whether it stores in anything but its own variables."""
+    own = declared(block)
+    stores = (node for node in expressions(block) if isinstance(node, Op) and node.op == "=")
+    return any(store.args[0] not in own for store in stores)
 
 
 def _update(op: str, target: Expr, source: Expr) -> Expr:

@@ -11,7 +11,6 @@ from recognizer.ir.integers import least_of
 from recognizer.ir.nest import (
     Assign,
     Body,
-    Branch,
     Context,
     Loop,
     Nest,
@@ -21,6 +20,7 @@ from recognizer.ir.nest import (
     nodes,
     perfect,
     replace_run,
+    siblings,
 )
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import Rewriter, substitution
@@ -85,7 +85,7 @@ def sums(nest: Nest) -> Iterator[Sum]:
         for read in dict.fromkeys(loads(found[0].value)):
             owner = owner_of(read)
             if owner and read.type.kind != "pointer" and (read == owner or owner in nest.scratch):
-                total = _sum(siblings(node, context, nest), node, context, read, owner)
+                total = _sum(siblings(node, context, nest.body), node, context, read, owner)
                 outside = replace_run(nest.body, total.run, ()) if total else ()
                 if total and (total.is_scalar or not any(_uses(outside, owner))):
                     yield total
@@ -104,15 +104,6 @@ def owner_of(place: Place) -> Variable | None:
 def _uses(body: Body, owner: Variable) -> Iterator[Access]:
     found = (access for node, context in nodes(body) for access in accesses_of(node, context))
     return (access for access in found if owner_of(access.place) == owner)
-
-
-def siblings(node: Node, context: Context, nest: Nest) -> Body:
-    match context[-1:]:
-        case (Branch(_, then, otherwise),):
-            return then if node in then else otherwise
-        case (Loop(body=body),):
-            return body
-    return nest.body
 
 
 def _sum(block: Body, node: Node, context: Context, read: Place, owner: Variable) -> Sum | None:

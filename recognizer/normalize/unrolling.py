@@ -51,7 +51,7 @@ def _in_steps_of(copies: int, loop: Loop) -> Body:
 
     def shrink(poly: Poly) -> Poly:
         slope, rest = map_poly(poly, visit).divide(Poly.of(loop.counter))
-        if any(scale % copies for _, scale in slope.terms):
+        if loop.counter in counters(slope) or any(scale % copies for _, scale in slope.terms):
             raise _NotAMultiple
         return slope.divide(Poly.of(copies))[0] * loop.counter + rest
 

@@ -24,6 +24,7 @@ from recognizer.ir.traversal import children, known_value, may_trap, variables, 
 from recognizer.ir.types import BOOL, INT, LONG, SIZE, Type, pointer_to
 
 WRAPS = "an index wraps around"
+_Need = tuple[Expr, str]
 
 
 class NoClosedForm(Exception):
@@ -38,9 +39,13 @@ class Values:
     is_invariant: Callable[[Expr | Poly], bool]
     choose: Callable[[Expr], bool | None]
     """The way that an invariant test goes in this version of the nest."""
-    require: Callable[[Expr, str], None]
+    note: Callable[[Expr, str, bool], None]
+    """Takes a `Require`'s test, what is the matter otherwise, and whether it is conditional."""
     in_range: set[tuple[Poly, Type]]
     """Values known to fit their types: a loop's counter does, or the loop would never end."""
+
+    def require(self, test: Expr, otherwise: str) -> None:
+        self.note(test, otherwise, False)
 
     def value(self, node: Expr) -> Expr:
         if node.type.is_index:
@@ -120,7 +125,10 @@ class Values:
             case Op(op, args) if (result := self._arithmetic(op, args, node.type)) is not None:
                 return result
             case Op("&&" | "||" as op, (left, right)):
-                return Poly.of(Op(op, (self.value(left), self._undecided(right)), node.type))
+                first = self.value(left)
+                (second,), needs = self._undecided(right)
+                self._require_if_reached(needs)
+                return Poly.of(Op(op, (first, second), node.type))
             case Op() | Call():
                 return Poly.of(replace(node, args=tuple(map(self.value, node.args))))
         raise NoClosedForm("an unsupported expression")
@@ -135,9 +143,15 @@ class Values:
             )
         )
 
-    def _undecided(self, node: Expr) -> Expr:
-        """An operand that may not be evaluated, so that no test in it may be made early."""
-        return replace(self, choose=lambda _: None).value(node)
+    def _undecided(self, *nodes: Expr) -> tuple[list[Expr], list[_Need]]:
+        """Operands that may not be evaluated, so that no test in them may be made early."""
+        needs: list[_Need] = []
+        wary = replace(self, choose=lambda _: None, note=lambda *need: needs.append(need[:2]))
+        return [wary.value(node) for node in nodes], needs
+
+    def _require_if_reached(self, needs: list[_Need]) -> None:
+        for test, otherwise in needs:
+            self.note(test, otherwise, True)
 
     def _arithmetic(self, op: str, args: tuple[Expr, ...], type: Type) -> Poly | None:
         match op, args:
@@ -179,11 +193,13 @@ class Values:
         return poly if to.wraps or to.bits == 64 or to.holds(inner.type) else self.fit(poly, to)
 
     def _choice(self, test: Expr, then: Expr, otherwise: Expr, type: Type) -> Expr:
-        arms = self._undecided(then), self._undecided(otherwise)
+        arms, needs = self._undecided(then, otherwise)
         if type.kind == "integer" and (found := self.as_extreme(test, *map(as_poly, arms))):
+            self._require_if_reached(needs)
             return as_expr(found, type)
         fixed = all(map(self.is_invariant, arms)) and type.kind != "pointer" and not may_trap(*arms)
         if fixed or (way := self.choose(test)) is None:
+            self._require_if_reached(needs)
             return Op("?:", (test, *arms), type)
         return self.value(then if way else otherwise)
 

@@ -27,8 +27,14 @@ engine:plan(Unit, parallel_loop(Loop), step(Unit, '', [Loop], Arguments)) :-
                   staged = Staged, uneven = Uneven
                 ].
 
+%   An array that is declared or cleared as a whole also has a scalar, which stands for all of it.
+
 private_access(Loop, Access) :-
     private(Loop, Variable),
+    \+ ( scalar_var_def(Variable, Name, other),
+         array_var_definition(Array, Name, _),
+         private(Loop, Array)
+       ),
     once(( scalar_var_inst(Access, Variable) ; array_elem_inst(Access, Variable, _) )).
 
 %   An inner loop joins the outer if all that comes before it can be done again by each thread.
