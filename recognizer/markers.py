@@ -13,7 +13,7 @@ _FORMAT = 1
 _KERNEL = re.compile(rb"/\* recognize: begin kernel (\w+) \*/.*?/\* recognize: end \*/", re.S)
 _REGION = re.compile(rb"/\* recognize: \w+ -> .*?/\* recognize: end \*/", re.S)
 _SECTION = (
-    rb"/\* recognize: begin %s, format (\d+), for ([\w,]+)(?: if (\w+))?:([^*]*)\*/.*?%s(?:\r?\n)?"
+    rb"/\* recognize: begin %s, format (\d+), for ([^\s:]+)(?: if (\w+))?:([^*]*)\*/.*?%s(?:\r?\n)?"
 )
 
 

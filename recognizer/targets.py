@@ -1,5 +1,6 @@
 """The targets: each is a folder of the repository, described by its `target.toml`."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -89,6 +90,8 @@ def load_target(name: str) -> Target:
         return _combined(name, [load_target(each) for each in name.split(",")])
     if name not in target_names():
         raise unknown_name("target", name, target_names())
+    if not re.fullmatch(r"[\w.+-]+", name):  # it is written into comments, and read back
+        raise RecognizeError(f"the target '{name}' needs a name of letters, digits and . _ + -")
     table: dict[str, Any] = {}
     for repository in reversed(folders().repositories):
         if (file := repository.path / name / _FILE).is_file():

@@ -105,3 +105,14 @@ def test_doctor_knows_a_new_target():
         "missing  wipe (target plain): found no libwipe; write it"
         in invoke("doctor --repository t").output
     )
+
+
+def test_a_later_run_knows_the_code_of_a_target_with_a_hyphen():
+    Path("t/plain").rename("t/my-lib")
+    write({"t/my-lib/plans.pl": edited(Path("t/my-lib/plans.pl"), "(plain,", "('my-lib',")})
+    command = f"transform a.c --in-place --target my-lib {NAMED}"
+    invoke(command)
+    text = Path("a.c").read_text()
+    write({"a.c": f"{text}void g(int n, double *z) {{ while (n--) z[n] = 0; }}\n"})
+    assert "clear -> wipe" in invoke(command).stderr
+    assert Path("a.c").read_text().count("begin declarations") == 1

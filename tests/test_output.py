@@ -7,7 +7,7 @@ import pytest
 import recognizer
 from recognizer import markers
 from recognizer.text import code_only
-from tests.programs import CASES, build, run
+from tests.programs import CASES, assert_same, build, run
 
 TEXTBOOK = CASES / "plain" / "textbook.c"
 FLAT = CASES / "plain" / "gemm_flat.c"
@@ -88,17 +88,21 @@ def test_every_byte_outside_the_region_is_kept(both, source, change):
     assert (b"\r\n" in raw) == (re.search(rb"(?<!\r)\n", text) is None)
 
 
-def test_a_loop_added_later_joins_the_earlier_support_code(both, source):
-    dot = "float more(int n, float *x) { float s = 0; while (n--) s += x[n] * x[n]; return s; }\n"
-    once = (
-        rewritten(FLAT)
-        .decode()
-        .replace("int main(void) {", dot + "int main(void) { showf(more(50, floats(50)));")
-    )
-    path = source(once)
+@pytest.mark.parametrize("is_appended", [False, True], ids=["before main", "at the very end"])
+def test_a_loop_added_later_joins_the_earlier_support_code(source, support, libraries, is_appended):
+    head = "float more(int n, float *x)"
+    dot = head + " { float s = 0; while (n--) s += x[n] * x[n]; return s; }\n"
+    main = f"{head}; int main(void) {{ showf(more(50, floats(50)));"
+    once = rewritten(FLAT).decode().replace("int main(void) {", dot * (not is_appended) + main)
+    path = source(once + dot * is_appended)
     text = rewritten(path)
     assert text.count(b"begin support") == text.count(b"begin declarations") == 1
-    assert len(markers.regions(text)) == 2
+    old, new = (
+        run(build([each, support], each.with_suffix(""), link=libraries["cblas"]))
+        for each in (path, source(text.decode(), "again.c"))
+    )
+    assert_same(old.output, new.output)
+    assert "cblas_sdot" in new.library_calls and "cblas_dgemm" in new.library_calls
 
 
 def test_without_strict_aliasing_a_size_may_lie_in_the_output(source):

@@ -29,7 +29,7 @@ class Spliced:
 def spliced(
     path: str, raw: bytes, edits: Sequence[Edit], options: Options, separate: bool
 ) -> Spliced:
-    """Support code that an earlier run left at the end is taken out; its units are kept."""
+    """Support code that an earlier run left is taken out; its units are kept."""
     earlier, old = markers.declarations(raw, path), markers.support(raw, path)
     units = earlier_units(earlier, options, path).union(*(edit.units for edit in edits))
     kernels = tuple(kernel for edit in edits for kernel in edit.kernels)
@@ -39,13 +39,19 @@ def spliced(
     declared += _prototypes(kernels, options)
     start, end = (earlier.start, earlier.end) if earlier else (_top(raw),) * 2
     text = bytearray(raw[:start] + native(declared if earlier else f"{declared}\n", raw))
+
+    def kept(first: int, last: int) -> bytes:
+        if old and first <= old.start < last:
+            return raw[first : old.start] + raw[old.end : last]
+        return raw[first:last]
+
     places = []
     for edit in edits:
-        text += raw[end : edit.start]
+        text += kept(end, edit.start)
         places.append(range(len(text), len(text) + len(edit.text)))
         text += edit.text
         end = edit.end
-    text += raw[end : old.start] + raw[old.end :] if old else raw[end:]
+    text += kept(end, len(raw))
     defined = _definitions(kernels, options)
     gap = "\n" if defined and not text.endswith(b"\n") else ""
     return Spliced(bytes(text) + native(gap + defined, raw), tuple(places), units, kernels)
