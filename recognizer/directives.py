@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy
 
+from recognizer import markers
 from recognizer import text as lexer
 from recognizer.errors import RecognizeError, unknown_name
 from recognizer.ir.program import Program
@@ -21,7 +22,6 @@ _ARGUMENTS = {
     "tile": r"[1-9]\d{0,3}",
 }
 _COMMENT = re.compile(r"(?://+|/\*+)\s*recognize:(.*?)(?:\*/)?$", re.S)
-_MARKER = re.compile(r"\s*(\w+ -> |begin |end\s*$)")
 _ITEM = re.compile(r"[\s,*]*([^\s,(]+)\s*(?:\(([^()]*)\))?[\s,*]*")
 
 
@@ -71,8 +71,9 @@ class Directives:
 def _comments(raw: bytes) -> list[tuple[str, tuple[int, int]]]:
     """What each directive says, and where it stands."""
     comments = lexer.comments(raw) if b"recognize:" in raw else ()
-    found = ((_COMMENT.match(lexer.decode(each[0])), each.span()) for each in comments)
-    return [(said[1], place) for said, place in found if said and not _MARKER.match(said[1])]
+    own = (each for each in comments if not markers.is_marker(each[0]))
+    found = ((_COMMENT.match(lexer.decode(each[0])), each.span()) for each in own)
+    return [(said[1], place) for said, place in found if said]
 
 
 def _subjects(program: Program, path: str) -> list[Span]:
@@ -115,5 +116,5 @@ def _is_stray(raw: bytes, end: int, spans: list[Span]) -> bool:
     """It may stand before a function without loops, or a loop that is rewritten or not built."""
     following = lexer.skip_blank(raw, end)
     is_loop = re.match(rb"(for|while|do)\b|#", raw[following : following + 6])
-    is_ours = re.search(rb"/\* recognize: (\w+ -> |begin )", raw[end:following])
+    is_ours = any(markers.is_marker(each[0]) for each in lexer.comments(raw[end:following]))
     return any(span.start <= end < span.end for span in spans) and not (is_loop or is_ours)

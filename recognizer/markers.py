@@ -10,10 +10,23 @@ END = "/* recognize: end */"
 HOLD = "/* recognize: begin hold */"
 PROTOTYPES = "/* recognize: begin prototypes */"
 _FORMAT = 1
-_KERNEL = re.compile(rb"/\* recognize: begin kernel (\w+) \*/.*?/\* recognize: end \*/", re.S)
-_REGION = re.compile(rb"/\* recognize: \w+ -> .*?/\* recognize: end \*/", re.S)
-_SECTION = (
-    rb"/\* recognize: begin %s, format (\d+), for ([^\s:]+)(?: if (\w+))?:([^*]*)\*/.*?%s(?:\r?\n)?"
+
+
+def _pattern(text: str) -> re.Pattern[bytes]:
+    """A formatter may break a comment at any space, and start the next line with a star."""
+    return re.compile(text.replace(" ", r"[\s*]+").encode(), re.S)
+
+
+_TO_THE_END = r".*?/\* recognize: end \*/"
+_ANY = _pattern(r"/\* recognize: (\w+ -> |begin |end \*/)")
+_KERNEL = _pattern(rf"/\* recognize: begin kernel (\w+) \*/{_TO_THE_END}")
+_REGION = _pattern(rf"/\* recognize: \w+ -> {_TO_THE_END}")
+_DECLARATIONS, _SUPPORT = (
+    _pattern(
+        rf"/\* recognize: begin {kind}, format (\d+), for ([^\s:]+)(?: if (\w+))?:(.*?)\*/"
+        rf"{_TO_THE_END}(?:\r?\n)?"
+    )
+    for kind in ("declarations", "support")
 )
 
 
@@ -26,6 +39,10 @@ class Support:
     target: str
     units: frozenset[tuple[str, str]]
     ifdef: str | None
+
+
+def is_marker(comment: bytes) -> bool:
+    return bool(_ANY.match(comment))
 
 
 def regions(raw: bytes) -> list[tuple[int, int]]:
@@ -42,11 +59,11 @@ def kernels(raw: bytes) -> list[tuple[str, int, int]]:
 
 
 def declarations(raw: bytes, path: str) -> Support | None:
-    return _find(b"declarations", raw, path)
+    return _find(_DECLARATIONS, raw, path)
 
 
 def support(raw: bytes, path: str) -> Support | None:
-    return _find(b"support", raw, path)
+    return _find(_SUPPORT, raw, path)
 
 
 def is_support_file(file: Path) -> bool:
@@ -57,12 +74,12 @@ def is_support_file(file: Path) -> bool:
         return False
 
 
-def _find(kind: bytes, raw: bytes, path: str) -> Support | None:
-    if not (found := re.search(_SECTION % (kind, re.escape(END.encode())), raw, re.S)):
+def _find(section: re.Pattern[bytes], raw: bytes, path: str) -> Support | None:
+    if not (found := section.search(raw)):
         return None
     if int(found[1]) > _FORMAT:
         raise RecognizeError(f"{path}: its support code was written by a newer version")
-    units = (word.partition(":") for word in found[4].decode().split())
+    units = (word.partition(":") for word in found[4].decode().replace("*", " ").split())
     named = frozenset((name, variant) for name, _, variant in units)
     return Support(*found.span(), found[2].decode(), named, found[3].decode() if found[3] else None)
 

@@ -105,6 +105,19 @@ def test_a_loop_added_later_joins_the_earlier_support_code(source, support, libr
     assert "cblas_sdot" in new.library_calls and "cblas_dgemm" in new.library_calls
 
 
+def test_markers_that_a_formatter_has_wrapped_are_still_known(source):
+    def wrapped(comment):
+        return b"/* " + b"\n * ".join(comment[1].split()) + b"\n */"
+
+    text = re.sub(rb"/\* (recognize: [^*]*)\*/", wrapped, rewritten(FLAT))
+    path = source(text.decode() + "void g(int n, float *x) { while (n--) x[n] *= 2; }\n")
+    result = recognizer.rewrite(path, flags=[f"-I{CASES}"])
+    assert [each.function for each in result.verdicts if each.status != "refused"] == ["g"]
+    again = result.files[str(path)]
+    assert markers.support(again, "").units > markers.support(text, "").units
+    assert again.count(b"recognize:\n * begin") == 0
+
+
 def test_without_strict_aliasing_a_size_may_lie_in_the_output(source):
     path = source(
         "void f(int *n, double *x, double *y) { for (int i = 0; i < *n; i++) *y += x[i] * x[i]; }"
