@@ -89,20 +89,23 @@ def test_every_byte_outside_the_region_is_kept(both, source, change):
 
 
 @pytest.mark.parametrize("is_appended", [False, True], ids=["before main", "at the very end"])
-def test_a_loop_added_later_joins_the_earlier_support_code(source, support, libraries, is_appended):
-    head = "float more(int n, float *x)"
+def test_a_loop_added_later_joins_the_earlier_support_code(
+    source, tmp_path, support, libraries, is_appended
+):
+    head, main = "float more(int n, float *x)", "int main(void) {"
     dot = head + " { float s = 0; while (n--) s += x[n] * x[n]; return s; }\n"
-    main = f"{head}; int main(void) {{ showf(more(50, floats(50)));"
-    once = rewritten(FLAT).decode().replace("int main(void) {", dot * (not is_appended) + main)
-    path = source(once + dot * is_appended)
-    text = rewritten(path)
+    before, after = (f"{head};\n", dot) if is_appended else (dot, "")
+
+    def extended(text):
+        return source(text.replace(main, f"{before}{main} showf(more(50, floats(50)));") + after)
+
+    expected = run(build([extended(FLAT.read_text()), support], tmp_path / "old"))
+    text = rewritten(extended(rewritten(FLAT).decode()))
+    ran = run(build([source(text), support], tmp_path / "new", link=libraries["cblas"]))
+    assert_same(expected.output, ran.output)
+    assert ran.library_calls == ["cblas_sdot", "cblas_dgemm"]
     assert text.count(b"begin support") == text.count(b"begin declarations") == 1
-    old, new = (
-        run(build([each, support], each.with_suffix(""), link=libraries["cblas"]))
-        for each in (path, source(text.decode(), "again.c"))
-    )
-    assert_same(old.output, new.output)
-    assert "cblas_sdot" in new.library_calls and "cblas_dgemm" in new.library_calls
+    assert len(markers.regions(text)) == 2
 
 
 def test_markers_that_a_formatter_has_wrapped_are_still_known(source):
