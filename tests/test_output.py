@@ -88,12 +88,16 @@ def test_every_byte_outside_the_region_is_kept(both, source, change):
     assert (b"\r\n" in raw) == (re.search(rb"(?<!\r)\n", text) is None)
 
 
-def test_a_loop_added_later_joins_the_earlier_support_code(source, tmp_path, support, libraries):
-    dot = "float more(int n, float *x) { float s = 0; while (n--) s += x[n] * x[n]; return s; }\n"
+@pytest.mark.parametrize("is_appended", [False, True], ids=["before main", "at the very end"])
+def test_a_loop_added_later_joins_the_earlier_support_code(
+    source, tmp_path, support, libraries, is_appended
+):
+    head, main = "float more(int n, float *x)", "int main(void) {"
+    dot = head + " { float s = 0; while (n--) s += x[n] * x[n]; return s; }\n"
+    before, after = (f"{head};\n", dot) if is_appended else (dot, "")
 
     def extended(text):
-        main = "int main(void) {"
-        return source(text.replace(main, f"{dot}{main} showf(more(50, floats(50)));"))
+        return source(text.replace(main, f"{before}{main} showf(more(50, floats(50)));") + after)
 
     expected = run(build([extended(FLAT.read_text()), support], tmp_path / "old"))
     text = rewritten(extended(rewritten(FLAT).decode()))
@@ -102,6 +106,19 @@ def test_a_loop_added_later_joins_the_earlier_support_code(source, tmp_path, sup
     assert ran.library_calls == ["cblas_sdot", "cblas_dgemm"]
     assert text.count(b"begin support") == text.count(b"begin declarations") == 1
     assert len(markers.regions(text)) == 2
+
+
+def test_markers_that_a_formatter_has_wrapped_are_still_known(source):
+    def wrapped(comment):
+        return b"/* " + b"\n * ".join(comment[1].split()) + b"\n */"
+
+    text = re.sub(rb"/\* (recognize: [^*]*)\*/", wrapped, rewritten(FLAT))
+    path = source(text.decode() + "void g(int n, float *x) { while (n--) x[n] *= 2; }\n")
+    result = recognizer.rewrite(path, flags=[f"-I{CASES}"])
+    assert [each.function for each in result.verdicts if each.status != "refused"] == ["g"]
+    again = result.files[str(path)]
+    assert markers.support(again, "").units > markers.support(text, "").units
+    assert again.count(b"recognize:\n * begin") == 0
 
 
 def test_without_strict_aliasing_a_size_may_lie_in_the_output(source):
