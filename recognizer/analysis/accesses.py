@@ -43,6 +43,14 @@ class Storage:
     is_hull: bool = False
     """Whether the rows are those from the first to the last that any access picks."""
 
+    @property
+    def local_array(self) -> Variable | None:
+        """The array whose elements these are. A store to all of it at once is to a scalar."""
+        match self.base:
+            case Op("decay", (Variable(storage="local") as array,)):
+                return array
+        return None
+
 
 @dataclass(frozen=True, eq=False)
 class Access:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from recognizer.analysis.accesses import Access, Memory, Storage, loads
 from recognizer.analysis.layout import Layout, layout_of
-from recognizer.ir.arithmetic import added_terms
+from recognizer.ir.arithmetic import added_terms, is_zero
 from recognizer.ir.expressions import Counter
 from recognizer.ir.integers import least_of
 from recognizer.ir.nest import Assign, Body, Condition, Loop
@@ -44,6 +44,11 @@ def accumulates(access: Access) -> bool:
     return added is not None and node.target not in loads(*(term for _, term in added))
 
 
+def _clears(access: Access) -> bool:
+    is_whole = access.writes and access.place.type.kind == "array"
+    return is_whole and isinstance(access.node, Assign) and is_zero(access.node.value)
+
+
 class Dependences:
     """Dependences within each storage. Those between storages are left to the overlap guard."""
 
@@ -67,7 +72,14 @@ class Dependences:
         ]
         if sum(not source.storage.is_scalar for source, _ in pairs) > ACCESS_PAIRS:
             raise TooComplex(f"more than {ACCESS_PAIRS:,} pairs of its accesses may meet")
-        return [dependence for pair in pairs for dependence in self._between(*pair)]
+        return [each for pair in (*pairs, *self._clearings()) for each in self._between(*pair)]
+
+    def _clearings(self) -> Iterator[tuple[Access, Access]]:
+        """Each clearing of a whole array, with each use of its elements, in both orders."""
+        accesses = self.memory.accesses
+        for whole in (each for each in accesses if _clears(each)):
+            for part in (each for each in accesses if each.storage.local_array == whole.place):
+                yield from ((whole, part), (part, whole))
 
     def _between(self, source: Access, sink: Access) -> Iterator[Dependence]:
         common = common_loops(source, sink)
@@ -84,7 +96,10 @@ class Dependences:
         If `ordered`, the first must do so in an earlier iteration of the next loop.
         """
         if first.storage != second.storage:
-            return False
+            return any(
+                _clears(whole) and part.storage.local_array == whole.place
+                for whole, part in ((first, second), (second, first))
+            )
         if (system := self._system(first, second)) is None:
             return True
         levels = range(len(first.loops[: depth + ordered]))

@@ -3,7 +3,7 @@
 from recognizer.analysis.accesses import Access, Memory, Storage
 from recognizer.analysis.liveness import read_first
 from recognizer.analysis.ranges import highest, is_rectangular, lowest, nonnegative
-from recognizer.ir.expressions import Op, Variable
+from recognizer.ir.expressions import Variable
 from recognizer.ir.nest import Branch, Loop, Nest, Node, nodes, siblings
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters
@@ -19,7 +19,7 @@ def private_storage(nest: Nest, loop: Loop, memory: Memory) -> list[Storage]:
         if isinstance(place, Variable) and not place.type.rank:
             is_private = place not in exposed
         else:
-            array = place if isinstance(place, Variable) else _local_array(storage)
+            array = place if isinstance(place, Variable) else storage.local_array
             is_private = array in nest.scratch and (
                 _is_renewed(array, inside)
                 or (not storage.is_scalar and _is_filled_first(uses, loop, memory))
@@ -35,15 +35,8 @@ def _is_renewed(array: Variable | None, inside: list[Access]) -> bool:
     for whole in wholes:
         block = siblings(whole.node, whole.context, ())
         renewed.update(node for node, _ in nodes(block[block.index(whole.node) :]))
-    uses = (access for access in inside if _local_array(access.storage) == array)
+    uses = (access for access in inside if access.storage.local_array == array)
     return bool(wholes) and all(use.node in renewed for use in uses)
-
-
-def _local_array(storage: Storage) -> Variable | None:
-    match storage.base:
-        case Op("decay", (Variable(storage="local") as array,)):
-            return array
-    return None
 
 
 def _is_filled_first(uses: list[Access], loop: Loop, memory: Memory) -> bool:
@@ -67,7 +60,7 @@ def _is_filled_first(uses: list[Access], loop: Loop, memory: Memory) -> bool:
         size *= each.trips
     if first.offset != sum((strides[each] * each.counter for each in own), ZERO):
         return False
-    array = _local_array(first.storage)
+    array = first.storage.local_array
     whole = array is not None and array.type.rank == 1 and array.type.length == size.constant
     return all(_comes_after(use, first, own) and (whole or _is_within(use, size)) for use in others)
 

@@ -21,7 +21,7 @@ def with_scratch(nest: Nest, loop: Repeat, function: Function) -> Nest:
 
 
 def block_at_clears(nest: Nest) -> Nest:
-    """No dependence ties the clearing of a whole array to its elements, so none may be left."""
+    """A residual loop cannot clear a whole array, so each clearing must have joined a sum."""
     for clear, _ in assignments(nest.body):
         if isinstance(array := clear.target, Variable) and array.type.rank:
             detail = f"the clearing of all of {array.name} at once"
