@@ -7,6 +7,7 @@ from recognizer.analysis.accesses import Memory
 from recognizer.analysis.paths import Use
 from recognizer.analysis.ranges import (
     bounds_are_attained,
+    common_trips,
     highest,
     is_rectangular,
     lowest,
@@ -82,8 +83,7 @@ def widest(uses: Sequence[Use], memory: Memory) -> Reach | None:
     if not found or len(found) < len(uses):
         return declared_reach(uses[0].place.address.base) if uses else None
     provided = tuple(dict.fromkeys(test for each in found for test in each.provided))
-    around = [{loop.trips for loop in use.loops if not counters(loop.trips)} for use in uses]
-    positive = [*sorted(set.intersection(*around), key=repr), *positives(provided)]
+    positive = [*common_trips(use.loops for use in uses), *positives(provided)]
 
     def outermost(sign: int, ends: list[tuple[Poly, bool]]) -> tuple[Poly, bool]:
         kept: list[tuple[Poly, bool]] = []

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import permutations
 from math import gcd
 
 from recognizer.analysis.accesses import Access, Memory, Storage, extent
-from recognizer.analysis.ranges import lowest, nonnegative
+from recognizer.analysis.ranges import common_trips, lowest, nonnegative
 from recognizer.ir.expressions import Expr, Extent, Literal, Op, as_expr, is_fixed_size
-from recognizer.ir.integers import at_least
+from recognizer.ir.integers import at_least, connected
 from recognizer.ir.nest import Loop
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters
@@ -42,8 +41,7 @@ def layout_of(memory: Memory, storage: Storage) -> Layout:
         if len(basis) > _MOST_DIMENSIONS or None in widths:
             return Layout({})
         # Only a loop around every access is sure to run whenever two of them meet.
-        around = [{loop.trips for loop in a.loops if not counters(loop.trips)} for a in found]
-        positive = sorted(set.intersection(*around), key=repr)
+        positive = common_trips(access.loops for access in found)
         test = _distinct([(s, w) for s, w in zip(basis, widths, strict=True) if w], positive)
     subscripts = {a: parts if a.row is None else (a.row, *parts) for a, parts in found.items()}
     return Layout(subscripts, test, tuple(basis))
@@ -133,5 +131,5 @@ def _distinct(dimensions: list[tuple[Poly, Poly]], positive: list[Poly]) -> Expr
             covered += stride * (width - 1)
         if not tests:
             return None
-        orders.append(reduce(lambda a, b: Op("&&", (a, b), INT), tests))
-    return reduce(lambda a, b: Op("||", (a, b), INT), orders)
+        orders.append(connected("&&", tests))
+    return connected("||", orders)

@@ -105,6 +105,12 @@ def _implied(positive: tuple[Poly, ...]) -> tuple[Poly, ...]:
     return facts + tuple(as_poly(a) for a, b in divisions if _nonnegative(as_poly(b) - 1, facts))
 
 
+def never_negative(poly: Poly, loops: Sequence[Loop]) -> bool:
+    """Whether the polynomial is certainly at least zero in every iteration of the loops."""
+    least = lowest(poly, loops)
+    return least is not None and nonnegative(least, [loop.trips for loop in loops])
+
+
 def positives(tests: Iterable[Expr]) -> list[Poly]:
     """What the tests show to be above zero."""
     return [slack + 1 for test in tests if (slack := margin(test)) is not None]
@@ -190,6 +196,12 @@ def first_iteration(poly: Poly, loops: Iterable[Loop]) -> Poly:
 
 def is_rectangular(loops: Iterable[Loop]) -> bool:
     return not counters(*(loop.trips for loop in loops))
+
+
+def common_trips(paths: Iterable[Sequence[Loop]]) -> list[Poly]:
+    """The fixed numbers of trips that every path of loops has, and so are positive on each."""
+    fixed = [{loop.trips for loop in loops if not counters(loop.trips)} for loops in paths]
+    return sorted(set.intersection(*fixed), key=repr)
 
 
 def reached(loops: Sequence[Loop]) -> list[Condition]:

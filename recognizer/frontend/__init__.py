@@ -1,5 +1,6 @@
 """From C and C++ source to the IR. This is the only package that imports libclang."""
 
+from recognizer.frontend.functions import speaks_of_a_loop
 from recognizer.frontend.parse import (
     builtin_headers,
     errors_in,
@@ -20,4 +21,5 @@ __all__ = [
     "is_unknown_flag",
     "load",
     "read_source",
+    "speaks_of_a_loop",
 ]

@@ -34,6 +34,7 @@ from recognizer.ir.types import LONG, Type, pointer_to
 _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
 _CASTS = {"CSTYLE_CAST_EXPR", "CXX_FUNCTIONAL_CAST_EXPR", "CXX_STATIC_CAST_EXPR"}
 _CASTS |= {"CXX_REINTERPRET_CAST_EXPR", "CXX_CONST_CAST_EXPR"}
+_PLAIN_NEW = re.compile(r"new\s+\w")  # no placement
 _REFERENCE_CAST = re.compile(r"\([^()]*&\s*\)|\w+_cast\s*<[^()]*&\s*>")
 
 
@@ -151,9 +152,7 @@ class Expressions:
                 return size_of(cursor, self.scope.source.own_text(cursor), self._all(parts))
             case "CALL_EXPR", _:
                 return calls.lower(cursor, self.scope, self._all)
-            case "CXX_NEW_EXPR", _ if re.match(
-                r"new\s+\w", self.scope.source.own_text(cursor) or ""
-            ):
+            case "CXX_NEW_EXPR", _ if _PLAIN_NEW.match(self.scope.source.own_text(cursor) or ""):
                 return Call("operator new", (self.unknown(cursor),), type)
             case "LAMBDA_EXPR", _:
                 return self._lower_lambda(cursor)

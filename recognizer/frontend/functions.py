@@ -16,6 +16,7 @@ from recognizer.frontend.scope import Scope, function_key, key_of, qualified_nam
 from recognizer.frontend.source import Source
 from recognizer.frontend.statements import Statements
 from recognizer.frontend.types import Types, is_reference
+from recognizer.frontend.unseen import Unseen
 from recognizer.ir.expressions import Expr, Unknown, Variable, address_of
 from recognizer.ir.program import Candidate, Candidates
 from recognizer.ir.statements import Block, Function, Jump, Span, map_blocks, outermost_loops
@@ -27,20 +28,18 @@ _FUNCTIONS = _METHODS | {"FUNCTION_DECL", "FUNCTION_TEMPLATE"}
 _CONTAINERS = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "LINKAGE_SPEC"}
 _CONTAINERS |= {"UNEXPOSED_DECL", "FRIEND_DECL", *templates.CLASS_TEMPLATES}
 _LOOP_WORDS = {"for", "while", "do", "include", *algorithms.SUMS}
-_PRAGMA = re.compile(rb"^[ \t]*#[ \t]*pragma(?:.*\\\r?\n)*.*", re.M)
-_BARE_WORD = re.compile(rb"(?:\.|->)\s*\w+|\b([A-Za-z_]\w*)")
-_READING_CLAUSE = re.compile(
-    rb"\b(?:if|num_threads|firstprivate|schedule|linear|map)\s*\((.*?\))", re.S
-)
+_LOOP = re.compile(rb"\b(?:for|while)\s*\((?!\s*0\s*\))|%s" % "|".join(algorithms.SUMS).encode())
+
+
+def speaks_of_a_loop(code: bytes) -> bool:
+    """Whether a text without comments may hold a loop. This needs no parse, and no flags."""
+    return bool(_LOOP.search(code))
 
 
 @lru_cache(maxsize=4096)
 def _words_in(text: bytes) -> frozenset[str]:
     """The functions of a header come up again in every file that includes it."""
     return frozenset(lexer.identifiers(text))
-
-
-_code_only = lru_cache(maxsize=4096)(lexer.code_only)
 
 
 def _definitions(cursors: list[Cursor]) -> Iterator[Cursor]:
@@ -71,7 +70,7 @@ class Functions:
         self._sums: list[Function] = []
         self._too_complex: dict[Span, Skipped] = {}
         self._words = cache(self._words_of)
-        self._skipped = cache(lambda file: libclang.skipped_ranges(source.unit, file))
+        self._unseen = Unseen(source)
         self.with_loops = cache(self._with_loops)
         self._lowered = cache(self._within_limits)
         self._is_loop_word = cache(
@@ -153,7 +152,7 @@ class Functions:
             return False
         if self._source.inclusions[span.file] > 1:
             return True  # what conditionals leave out is known only of the first inclusion
-        gaps = (gap for gap in self._skipped(span.file) if span.start <= gap[0] < span.end)
+        gaps = (gap for gap in self._source.inactive(span.file) if span.start <= gap[0] < span.end)
         edges = [span.start, *chain.from_iterable(gaps), span.end]
         text = self._source.texts[span.file]
         active = (_words_in(text[a:b]) for a, b in zip(edges[::2], edges[1::2], strict=True))
@@ -253,9 +252,9 @@ class Functions:
             parameters,
             _returning_addresses(body) if is_call and is_reference(cursor.result_type) else body,
             span,
-            portable=self._is_portable(span, cursor.spelling),
+            portable=self._unseen.is_portable(span, cursor.spelling),
             shadows=frozenset(scope.other_names | self._names_around(cursor)),
-            hidden_names=self._hidden_names(self._source.span(parts[-1])),
+            hidden_names=self._unseen.hidden_names(self._source.span(parts[-1])),
             instance=instance,
             owner=this.type.pointee if this else None,
         )
@@ -266,31 +265,9 @@ class Functions:
             self._sums += [algorithms.as_function(named, *pair) for pair in sums]
         return function
 
-    def _is_portable(self, span: Span, name: str) -> bool:
-        if span.file not in self._source.texts:
-            return True
-        macros, raw = self._source.macros, self._source.raw(span)
-        words = set(lexer.identifiers(raw[raw.find(b"{") :]))
-        redefined = any(len(macros.definitions(w)) > 1 or w in macros.unstable for w in words)
-        # A word that is a macro somewhere, but was not one here, may be one at the call.
-        expanded = macros.names_used(span.file, span.start, span.end)
-        redefined |= any(
-            not d.function_like for w in words - expanded for d in macros.definitions(w)
-        )
-        other = rb"\b%s\s*\([^;{}]*\)[^;{}]*\{|define\s+%s\b" % ((re.escape(name.encode()),) * 2)
-        redefined |= name.encode() in self._left_out and bool(re.search(other, self._left_out))
-        return not redefined and not any(lexer.directives(lexer.code_only(raw)))
-
     @cached_property
     def _declarations(self) -> Counter[int]:
         return Counter(key_of(each) for each in self._top_level if kind(each) == "FUNCTION_DECL")
-
-    @cached_property
-    def _left_out(self) -> bytes:
-        """All the text that conditionals keep out of this build."""
-        texts = self._source.texts.items()
-        parts = (text[a:b] for file, text in texts for a, b in self._skipped(file))
-        return b";".join(map(_code_only, parts))
 
     def _names_around(self, cursor: Cursor) -> set[str]:
         """In C++, any member of a class or a namespace may be what a bare name means here."""
@@ -304,23 +281,6 @@ class Functions:
     @cached_property
     def _nested(self) -> set[str]:
         return nested_names(self._top_level)
-
-    def _hidden_names(self, span: Span) -> frozenset[str]:
-        """Every word of a body that lowering never met as a name, wherever libclang hid it."""
-        if (text := self._source.texts.get(span.file)) is None:
-            return frozenset()
-        body = _PRAGMA.sub(lambda found: lexer.blanked(found[0]), text[span.start : span.end])
-        met = self._source.names_met[span.file]
-        found = _BARE_WORD.finditer(lexer.code_only(body))
-        words = [
-            word[1].decode() for word in found if word[1] and span.start + word.start() not in met
-        ]
-        for pragma in _PRAGMA.findall(text, span.start, span.end):
-            words += lexer.identifiers(b" ".join(_READING_CLAUSE.findall(pragma)))
-        macros = self._source.macros
-        unexpanded = set(words) - macros.names_used(span.file, span.start, span.end)
-        inside = macros.reachable(unexpanded | (set(words) & macros.unstable))
-        return frozenset(words).union(*(each.tokens for each in inside)) - {"this"}
 
 
 def _returning_addresses(block: Block) -> Block:

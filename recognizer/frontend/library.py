@@ -19,9 +19,8 @@ from recognizer.ir.types import INT, OTHER, SIZE, Type, pointer_to
 
 def meaning(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) -> Expr | None:
     name = name.removeprefix("__builtin_")
-    if args and is_container(args[0].type):
-        return _container(name, args)
-    if len(args) == 1 and args[0].type.kind == "array" and name in ("begin", "end", "size"):
+    is_array = len(args) == 1 and args[0].type.kind == "array" and name in ("begin", "end", "size")
+    if is_array or (args and is_container(args[0].type)):
         return _container(name, args)
     if not all(arg.type.is_scalar for arg in args):
         return None

@@ -1,4 +1,4 @@
-"""The file-scope names that a project has taken, which the support code must stay clear of."""
+"""The names that a project has taken, which generated and inlined code must stay clear of."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -1,7 +1,7 @@
 """A file and its project headers, as a program."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 
 from recognizer.frontend import libclang, templates
 from recognizer.frontend.functions import Functions
@@ -58,6 +58,6 @@ def _program(
         macros.unstable,
         macros.by_precision,
         frozenset(source.inclusions),
-        partial(libclang.skipped_ranges, unit),
+        source.inactive,
     )
     return program, functions

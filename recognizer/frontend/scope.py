@@ -15,6 +15,8 @@ from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import Span
 from recognizer.ir.types import Type, pointer_to
 
+_SCOPES = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "ENUM_DECL", "CLASS_TEMPLATE"}
+
 
 @remembered
 def key_of(declaration: Cursor) -> int:
@@ -39,9 +41,6 @@ def qualified_name(declaration: Cursor) -> str:
             name = f"{parent.displayname}::{name}"
         parent = parent.semantic_parent
     return name
-
-
-_SCOPES = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "ENUM_DECL", "CLASS_TEMPLATE"}
 
 
 @dataclass

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from recognizer import text as lexer
@@ -12,6 +12,7 @@ from recognizer.frontend import libclang
 from recognizer.frontend.conditionals import alternatives
 from recognizer.frontend.libclang import (
     Cursor,
+    Place,
     end_of,
     ends_in_macro,
     place_of,
@@ -22,7 +23,7 @@ from recognizer.frontend.macros import Macros, Use
 from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import Span
 
-Range = tuple[int, int]
+_OPERANDS = {"PAREN_EXPR", "INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL"}
 # A header comes up again in every file that includes it.
 _line_starts = lru_cache(maxsize=256)(lexer.line_starts)
 _alternatives = lru_cache(maxsize=256)(alternatives)
@@ -46,6 +47,8 @@ class Source:
         self.names_met: dict[str, set[int]] = defaultdict(set)
         """The offsets of the declarations and uses of variables that have been lowered."""
         self.contents = cache(self._contents)
+        self.inactive = cache(partial(libclang.skipped_ranges, unit))
+        """The byte ranges of a file that preprocessor conditionals leave out."""
         self._span = remembered(self._span_of)
         self._line_starts = cache(lambda file: _line_starts(texts[file]))
         self._constants = cache(self._constants_in)
@@ -106,7 +109,7 @@ class Source:
         outside = (a for a in around if used_in != file or not a.start <= used_at < a.end)
         return any(declaration.spelling in each.elsewhere for each in outside)
 
-    def written_range(self, cursor: Cursor) -> Range:
+    def written_range(self, cursor: Cursor) -> tuple[int, int]:
         """Like a span, but inside the arguments of a macro where the cursor is written there."""
         extent = cursor.extent
         start, end = libclang.file_offset(extent.start), libclang.file_offset(extent.end)
@@ -153,20 +156,15 @@ class Source:
         bare = any(not each.is_closed and operators.intersection(each.tokens) for each in reached)
         return f"({name})" if bare and not self.macros.first_token(name) else name
 
-    def _constants_in(
-        self, file: str, use: Use
-    ) -> tuple[dict[tuple[str, int], list[str]], set[tuple[str, int]]]:
+    def _constants_in(self, file: str, use: Use) -> tuple[dict[Place, list[str]], set[Place]]:
         """The constant macros in a macro call by their first tokens, and all of their tokens."""
         macros = self.macros
         written = lexer.identifiers(self.texts[file][use.start : use.end])
         reached = macros.reachable(written, through=lambda name: not macros.is_constant(name))
         constants = sorted({each.name for each in reached if macros.is_constant(each.name)})
-        starts: dict[tuple[str, int], list[str]] = {}
+        starts: dict[Place, list[str]] = {}
         for name in constants:
             if place := macros.first_token(name):
                 starts.setdefault(place, []).append(name)
         values = (each for each in macros.reachable(constants) if not each.function_like)
         return starts, {place for each in values for place in each.places}
-
-
-_OPERANDS = {"PAREN_EXPR", "INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL"}

@@ -11,16 +11,7 @@ from recognizer.frontend.library import container_range
 from recognizer.frontend.sizeof import declared_lengths
 from recognizer.frontend.types import is_container
 from recognizer.ir.arithmetic import is_zero
-from recognizer.ir.expressions import (
-    Expr,
-    Literal,
-    Op,
-    Unknown,
-    Variable,
-    address_of,
-    cast,
-    deref,
-)
+from recognizer.ir.expressions import Expr, Literal, Op, Unknown, Variable, address_of, cast, deref
 from recognizer.ir.statements import (
     Block,
     Case,

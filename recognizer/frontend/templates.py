@@ -39,11 +39,7 @@ def instance_test(function: Cursor) -> str | None:
         tests.append(f"__is_same({owner.spelling}, {owner.type.get_canonical().spelling})")
     elif kind(written) != "FUNCTION_TEMPLATE":
         # A friend defined in a class template is known by its parameters.
-        tests += [
-            f"__is_same(decltype({p.spelling}), {p.type.get_canonical().spelling})"
-            for p in function.get_arguments()
-            if p.spelling
-        ]
+        tests += _parameter_tests(function)
     if kind(written) == "FUNCTION_TEMPLATE":
         arguments = list(_argument_tests(function, written))
         if None in arguments:
@@ -52,18 +48,19 @@ def instance_test(function: Cursor) -> str | None:
     return " && ".join(tests)
 
 
+def _parameter_tests(function: Cursor) -> list[str]:
+    named = (each for each in function.get_arguments() if each.spelling)
+    return [f"__is_same(decltype({p.spelling}), {p.type.get_canonical().spelling})" for p in named]
+
+
 def _argument_tests(function: Cursor, written: Cursor) -> Iterator[str | None]:
     count = function.get_num_template_arguments()
     if count < 0:
         # libclang gives no arguments for a member template; its parameters' types stand in.
-        parameters = [p for p in function.get_arguments() if p.spelling]
-        yield from (
-            f"__is_same(decltype({p.spelling}), {p.type.get_canonical().spelling})"
-            for p in parameters
-        )
+        yield from (tests := _parameter_tests(function))
         used = " ".join(p.type.spelling for p in children(written) if kind(p) == "PARM_DECL")
         own = [p.spelling for p in children(written) if kind(p) in _PARAMETERS]
-        if not parameters or not all(name in lexer.identifiers(used.encode()) for name in own):
+        if not tests or not all(name in lexer.identifiers(used.encode()) for name in own):
             yield None
         return
     declared = [part for part in children(written) if kind(part) in _PARAMETERS][-count:]

@@ -14,7 +14,7 @@ _SIGNED = {"CHAR_S", "SCHAR", "SHORT", "INT", "LONG", "LONGLONG", "WCHAR"}
 _UNSIGNED = {"CHAR_U", "UCHAR", "USHORT", "UINT", "ULONG", "ULONGLONG", "CHAR16", "CHAR32"}
 _REAL = {"FLOAT", "DOUBLE", "LONGDOUBLE"}
 _ARRAY = {"CONSTANTARRAY", "INCOMPLETEARRAY", "VARIABLEARRAY"}
-REFERENCE = {"LVALUEREFERENCE", "RVALUEREFERENCE"}
+_REFERENCE = {"LVALUEREFERENCE", "RVALUEREFERENCE"}
 _STD = r"std::(?:__\w+::)?"
 _CONTAINER = re.compile(_STD + r"(vector|array|valarray|span|unique_ptr|shared_ptr)<(?!bool\b)")
 _COMPLEX = re.compile(_STD + r"complex<(float|double|long double)>$")
@@ -23,7 +23,7 @@ _ITERATOR = re.compile(r"(__gnu_cxx::__normal_iterator|std::(__\w+::)?__wrap_ite
 
 @remembered
 def is_reference(type: ClangType) -> bool:
-    return type_kind(type.get_canonical()) in REFERENCE
+    return type_kind(type.get_canonical()) in _REFERENCE
 
 
 def is_container(type: Type) -> bool:
@@ -71,7 +71,7 @@ class Types:
             found = Type("real", name, 8 * type.get_size())
         elif kind == "COMPLEX" and type_kind(type.element_type) in _REAL:
             found = Type("complex", name, 8 * type.get_size())
-        elif kind == "POINTER" or kind in REFERENCE:
+        elif kind == "POINTER" or kind in _REFERENCE:
             found = pointer_to(self.of(type.get_pointee()))
         elif kind in _ARRAY:
             length = type.element_count if kind == "CONSTANTARRAY" else None
@@ -116,7 +116,7 @@ class Types:
             if self.of(type).is_floating and not libclang.in_system_header(definition):
                 return _unqualified(type)
             return self._alias(definition.underlying_typedef_type, definition)
-        if kind == "POINTER" or kind in REFERENCE:
+        if kind == "POINTER" or kind in _REFERENCE:
             return self._alias(type.get_pointee(), declaration)
         if kind in _ARRAY:
             return self._alias(type.element_type, declaration)

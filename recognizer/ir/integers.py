@@ -40,6 +40,11 @@ def negation(test: Expr) -> Expr:
     return Op("!", (test,), INT) if slack is None else at_least(-slack, 1)
 
 
+def connected(op: str, tests: Iterable[Expr]) -> Expr:
+    """One or more tests, with `&&` or `||` between them."""
+    return reduce(lambda left, right: Op(op, (left, right), INT), tests)
+
+
 def conjuncts(test: Expr, holds: bool) -> list[Expr]:
     """Tests that all hold exactly when this one comes out as given."""
     match as_poly(test).atom if test.type.is_index else test:

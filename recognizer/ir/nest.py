@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,7 +10,7 @@ from recognizer.ir.expressions import Counter, Element, Expr, Variable
 from recognizer.ir.integers import is_positive
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import Span
-from recognizer.ir.traversal import Rewriter, counters, known_value, map_poly
+from recognizer.ir.traversal import Rewriter, counters, known_value, map_poly, substitution
 from recognizer.ir.types import Type
 
 Place = Variable | Element
@@ -97,6 +97,8 @@ ENDLESS = Poly.of(1 << 62)
 """The trips of a loop that only an exit ends."""
 UNDEFINED = "undefined"
 """The operator whose value a variable has as it is declared."""
+EMPTY = "a loop is empty"
+"""What is the matter if a test of a loop's trips fails."""
 
 Node = Assign | Loop | Branch | Opaque | Require | Exit
 _COMPOUND = Loop, Branch
@@ -200,6 +202,10 @@ def assignments(body: Body, context: Context = ()) -> Iterator[tuple[Assign, Con
     return ((node, around) for node, around in nodes(body, context) if isinstance(node, Assign))
 
 
+def has_opaque(body: Body) -> bool:
+    return any(isinstance(node, Opaque) for node, _ in nodes(body))
+
+
 def is_counted(loop: Loop) -> bool:
     """Whether it runs all its trips, which only a loop as written may not."""
     return not any(isinstance(n, Exit) and not loops_of(c) for n, c in nodes(loop.body))
@@ -252,6 +258,12 @@ def map_node(node: Node, change: Rewriter) -> Node:
         case Exit(result) if result:
             return replace(node, value=change(result))
     return node
+
+
+def substituted(node: Node, values: Mapping[Expr, Expr | Poly]) -> Node:
+    """The node with parts of its own expressions replaced, which the user's text no longer says."""
+    changed = map_node(node, substitution(values))
+    return replace(changed, text=None) if isinstance(changed, Assign) else changed
 
 
 def map_body(body: Body, change: Rewriter) -> Body:
@@ -331,4 +343,4 @@ def nonempty(loops: Iterable[Loop]) -> list[Condition]:
     """Tests that the loops run, for those whose number of trips is the same throughout."""
     fixed = (loop.trips for loop in loops if not counters(loop.trips))
     uncertain = (trips for trips in fixed if (known_value(trips) or 0) <= 0)
-    return [Condition(is_positive(trips), "a loop is empty") for trips in uncertain]
+    return [Condition(is_positive(trips), EMPTY) for trips in uncertain]

@@ -83,6 +83,10 @@ class Repeat:
         """Whether `init` is all that it does."""
         return self.joined or self.result is not None
 
+    @property
+    def unwrapped(self) -> Block:
+        return self.init if self.is_wrapper else (self,)
+
 
 @dataclass(frozen=True)
 class Case:

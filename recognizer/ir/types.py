@@ -85,6 +85,10 @@ class Type:
     def is_smart_pointer(self) -> bool:
         return self.template in ("unique_ptr", "shared_ptr")
 
+    def is_always(self, other: Type) -> bool:
+        """Whether it is the other type in every build, whatever the typedefs then mean."""
+        return self == other and self.alias == other.alias
+
     def holds(self, other: Type) -> bool:
         """Whether this integer type has every value of the other."""
         return self.limits[0] <= other.limits[0] and other.limits[1] <= self.limits[1]

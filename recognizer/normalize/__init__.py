@@ -8,7 +8,8 @@ from recognizer.ir.expressions import Element, Variable
 from recognizer.ir.frozen import remembered
 from recognizer.ir.nest import Nest, all_roots
 from recognizer.ir.program import Candidates, Program
-from recognizer.ir.statements import Block, Function, Repeat, mentioned, statements
+from recognizer.ir.statements import Block, Function, Repeat, statements
+from recognizer.ir.statements import mentioned as mentioned
 from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.accessors import use_public_methods
 from recognizer.normalize.accumulators import forward_accumulators
@@ -24,7 +25,7 @@ from recognizer.normalize.flattening import unflatten
 from recognizer.normalize.folding import fold_loops
 from recognizer.normalize.held_elements import use_held_elements
 from recognizer.normalize.inline import Inliner
-from recognizer.normalize.jumps import structure
+from recognizer.normalize.jumps import structure as structure
 from recognizer.normalize.loaded_bounds import check_loaded_bounds
 from recognizer.normalize.obstacles import obstacle
 from recognizer.normalize.padding import pad_images
@@ -32,9 +33,10 @@ from recognizer.normalize.partial_sums import merge_partial_sums
 from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.repeated_stores import copy_repeated_stores
 from recognizer.normalize.scratch import block_at_clears, with_scratch
-from recognizer.normalize.side_effects import separate_effects
+from recognizer.normalize.side_effects import separate_effects as separate_effects
 from recognizer.normalize.small_arrays import split_small_arrays
 from recognizer.normalize.staging import stage_sums
+from recognizer.normalize.start import plain_statements, read_afterwards
 from recognizer.normalize.temporaries import substitute_temporaries
 from recognizer.normalize.terms import split_terms
 from recognizer.normalize.zero_skips import drop_zero_skips
@@ -90,11 +92,10 @@ def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Pro
     """The normal forms of a loop: one for each way that its invariant tests can go."""
     for with_loops in (True, False):  # other functions' loops are costly, so they must be of use
         inliner = Inliner(function, program.definition, with_loops)
-        block = structure(separate_effects(loop.init if loop.is_wrapper else (loop,), inliner))
+        block = plain_statements(loop.unwrapped, inliner)
         if not inliner.has_inlined_a_loop or _is_promising(block):
             break
-    shared = {variable for variable in mentioned(block) if variable.storage == "global"}
-    nests = count_loops(block, loop.span, liveness.after(loop) | shared)
+    nests = count_loops(block, loop.span, read_afterwards(loop, block, liveness))
     nests = [with_scratch(_with_floating_types(nest), loop, function) for nest in nests]
     return [use_public_methods(_reshaped(nest), function, inliner) for nest in nests]
 

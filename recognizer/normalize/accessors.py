@@ -26,8 +26,7 @@ from recognizer.ir.traversal import counters, map_children, map_poly, substitute
 from recognizer.ir.types import LONG, Type, pointer_to
 from recognizer.normalize.counted import count_loops
 from recognizer.normalize.inline import Inliner
-from recognizer.normalize.jumps import structure
-from recognizer.normalize.side_effects import separate_effects
+from recognizer.normalize.start import plain_statements
 
 _ROW = Variable("row", Type("integer", "unsigned char", 7, signed=False), 0)
 """Any row's number, in a type that converts to every other."""
@@ -93,7 +92,7 @@ def _value(
     result = inliner.temporary("result", type)
     passed = (_pointer_to(record), *args)
     call = assignment(result, Call(method.name, passed, type, callee=method.key), nest.span)
-    block = structure(separate_effects((call,), inliner))
+    block = plain_statements((call,), inliner)
     only, *others = count_loops(block, nest.span, frozenset({result}))
     effects = keep(only.body, lambda node: not isinstance(node, Require))
     own = all(isinstance(n, Assign) and n.target in (result, *only.private) for n in effects)

@@ -14,6 +14,7 @@ from recognizer.analysis.dependence import Dependences
 from recognizer.analysis.liveness import live_after
 from recognizer.analysis.ranges import is_rectangular
 from recognizer.ir.arithmetic import (
+    Term,
     add_to,
     added_terms,
     is_zero,
@@ -30,12 +31,12 @@ from recognizer.ir.nest import (
     Context,
     Nest,
     Node,
-    Opaque,
+    has_opaque,
     loops_of,
-    map_node,
     nodes,
     replace_run,
     splice,
+    substituted,
     wrap,
 )
 from recognizer.ir.traversal import counters, substitution, walk
@@ -52,7 +53,7 @@ def _forward(nest: Nest, total: Sum) -> Nest | None:
     last = total.run[-1]
     if total.owner in live_after(nest.body, ())[last] and total.is_scalar:
         return None
-    if any(isinstance(node, Opaque) for node, _ in nodes(total.run)):
+    if has_opaque(total.run):
         return None
     # A value that is read afterwards is computed again, for the last iteration alone.
     replayed = total.is_scalar and total.owner in live_after(nest.body, nest.live)[last]
@@ -158,23 +159,21 @@ def _rewritten(total: Sum, part: Expr, replayed: bool) -> Body | None:
         if homes is None or (homes and scales and not total.only_adds(node, context)):
             failed = True
         elif homes and scales and isinstance(node, Assign):
-            home, moved = homes[node.target], total.moved_to(node.target, context)
-            added = [
-                (
-                    sign,
-                    uncast(
-                        linear_part(moved(part), moved(total.read), term) or term,
-                        target.type.precision,
-                    ),
-                )
-                for sign, term in added_terms(node) or ()
-            ]
-            value = add_to(home, added)
+            home = homes[node.target]
+            value = add_to(home, _scaled_terms(total, part, node, context))
             return (*copy, replace(node, target=home, value=value, text=None, precision=precision))
         elif homes:
-            renamed = map_node(node, substitution({**homes}))
-            return (*copy, replace(renamed, text=None) if isinstance(renamed, Assign) else renamed)
+            return (*copy, substituted(node, homes))
         return (node,)
 
     run = splice(total.run[:1], change) + started + splice(total.run[1:], change)
     return None if failed else run
+
+
+def _scaled_terms(total: Sum, part: Expr, update: Assign, context: Context) -> list[Term]:
+    """What an update adds, times what the stored part multiplies the accumulator by."""
+    moved, precision = total.moved_to(update.target, context), total.store.target.type.precision
+    return [
+        (sign, uncast(linear_part(moved(part), moved(total.read), term) or term, precision))
+        for sign, term in added_terms(update) or ()
+    ]

@@ -12,7 +12,7 @@ from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Call, Op, Variable
 from recognizer.ir.nest import Nest, Opaque, Require, nodes
 from recognizer.ir.program import Program
-from recognizer.ir.statements import Block, Function, Repeat, expressions, mentioned, statements
+from recognizer.ir.statements import Block, Function, Repeat, expressions, statements
 from recognizer.ir.traversal import variables
 from recognizer.normalize.accessors import use_public_methods
 from recognizer.normalize.clipping import clip_loops
@@ -21,10 +21,9 @@ from recognizer.normalize.counted import count_as_written
 from recognizer.normalize.fields import stride_fields
 from recognizer.normalize.flattening import unflatten
 from recognizer.normalize.inline import Inliner
-from recognizer.normalize.jumps import structure
 from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.scratch import with_scratch
-from recognizer.normalize.side_effects import separate_effects
+from recognizer.normalize.start import plain_statements, read_afterwards
 from recognizer.normalize.sums import owner_of
 
 
@@ -38,9 +37,10 @@ class AsWritten:
 
     def nest(self, loop: Repeat, function: Function, liveness: Liveness) -> Nest:
         inliner = self._inliner(function)
-        block = structure(separate_effects(loop.init if loop.is_wrapper else (loop,), inliner))
-        shared = {variable for variable in mentioned(block) if variable.storage == "global"}
-        nest = count_as_written(block, loop.span, liveness.after(loop) | shared, _steering(block))
+        block = plain_statements(loop.unwrapped, inliner)
+        nest = count_as_written(
+            block, loop.span, read_afterwards(loop, block, liveness), _steering(block)
+        )
         nest = replace(with_scratch(nest, loop, function), is_as_written=True)
         for change in (unflatten, gather_conditions, even_out_rows, clip_loops, stride_fields):
             nest = change(nest)
@@ -70,7 +70,7 @@ class AsWritten:
             return None
         self._pending.add(key)
         try:
-            block = structure(separate_effects(function.body, self._inliner(function)))
+            block = plain_statements(function.body, self._inliner(function))
         finally:
             self._pending.discard(key)
         body = count_as_written(block, function.span, frozenset(), set(), returns=True)
@@ -84,7 +84,7 @@ class AsWritten:
 
 def _steering(block: Block) -> set[Variable]:
     """The variables that addresses and loop tests depend on. Only they need closed forms."""
-    inside = list(statements(block))
+    inside = statements(block)
     roots = [node for node in expressions(block) if node.type.kind == "pointer"]
     found = variables(*roots, *(each.test for each in inside if isinstance(each, Repeat)))
     flows = [node.args for node in expressions(block) if isinstance(node, Op) and node.op == "="]

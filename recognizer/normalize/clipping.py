@@ -4,12 +4,12 @@ for (u = 0; u < 8; u++) if (8*t + u < n) ...       for (u = 0; u < min(8, n - 8*
 """
 
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 
 from recognizer.analysis.accesses import Memory
 from recognizer.analysis.ranges import nonnegative, reached
-from recognizer.ir.expressions import Expr, Op
-from recognizer.ir.integers import conjuncts, extreme, margin
+from recognizer.ir.expressions import Expr
+from recognizer.ir.integers import conjuncts, connected, extreme, margin
 from recognizer.ir.nest import (
     ENDLESS,
     Body,
@@ -26,7 +26,6 @@ from recognizer.ir.nest import (
 )
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import counters, may_trap
-from recognizer.ir.types import INT
 
 
 def clip_loops(nest: Nest) -> Nest:
@@ -84,5 +83,4 @@ def _clipped(node: Loop, memory: Memory) -> tuple[Node, Expr] | None:
     if not movable or memory.changes(*left) or ((left or len(tests) > 1) and may_trap(*tests)):
         return None
     loop = replace(node, trips=trips, body=without_text(then), header=None)
-    outer = reduce(lambda a, b: Op("&&", (a, b), INT), left) if left else None
-    return loop if outer is None else Branch(outer, (loop,), (), branch.span), test
+    return Branch(connected("&&", left), (loop,), (), branch.span) if left else loop, test

@@ -8,6 +8,7 @@ from recognizer.analysis.ranges import entered, lowest, nonnegative, positives, 
 from recognizer.ir.expressions import Expr, Literal
 from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
 from recognizer.ir.nest import (
+    EMPTY,
     Body,
     Condition,
     Context,
@@ -62,7 +63,7 @@ def _assume_loops_run(body: Body) -> Body:
         tested = [trips for part in walk(*roots(node)) if (trips := trips_tested(part))]
         for trips in tested:
             test = rewrite(is_positive(trips), _has_run)
-            result.append(Require(test, "a loop is empty", node.span))
+            result.append(Require(test, EMPTY, node.span))
         changed = map_node(node, lambda root: rewrite(root, _has_run)) if tested else node
         result.append(map_bodies(changed, _assume_loops_run))
     return tuple(result)

@@ -4,16 +4,16 @@ for (j = 0; j <= i; j++) { ...; if (j == i) f(); else g(); }
 for (j = 0; j < i; j++) { ...; g(); }   j = i; ...; f();
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 from recognizer.analysis.accesses import Memory
-from recognizer.analysis.ranges import lowest, nonnegative
+from recognizer.analysis.ranges import never_negative
 from recognizer.ir.expressions import Expr, Op, as_poly
 from recognizer.ir.integers import margin
-from recognizer.ir.nest import Body, Context, Loop, Nest, Node, Opaque, loops_of, nodes, splice
+from recognizer.ir.nest import Body, Context, Loop, Nest, Node, has_opaque, loops_of, nodes, splice
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.decisions import decided, tests_in
@@ -23,8 +23,7 @@ _MOST_NODES = 60
 
 
 def split_at_diagonals(nest: Nest) -> Nest:
-    inside = [node for node, _ in nodes(nest.body)]
-    if len(inside) > _MOST_NODES or any(isinstance(node, Opaque) for node in inside):
+    if len(list(nodes(nest.body))) > _MOST_NODES or has_opaque(nest.body):
         return nest
     memory = Memory(nest.body)
 
@@ -33,7 +32,7 @@ def split_at_diagonals(nest: Nest) -> Nest:
         if isinstance(node, Loop):
             for edges in (e for test in tests_in(node.body) for e in _edges(test, node)):
                 ends = (ZERO, *edges, node.trips)
-                ordered = all(_holds(b - a, around) for a, b in pairwise(ends))
+                ordered = all(never_negative(b - a, around) for a, b in pairwise(ends))
                 if ordered and not memory.changes(*edges):
                     return _pieces(node, ends, around)
         return (node,)
@@ -57,21 +56,16 @@ def _edges(test: Expr, loop: Loop) -> Iterator[tuple[Poly, ...]]:
             yield (at, at + 1) if equality else (at + (slope.constant < 0),)
 
 
-def _holds(slack: Poly, loops: Sequence[Loop]) -> bool:
-    least = lowest(slack, loops)
-    return least is not None and nonnegative(least, [loop.trips for loop in loops])
-
-
 def _pieces(loop: Loop, ends: tuple[Poly, ...], around: tuple[Loop, ...]) -> Body:
     pieces: list[Node] = []
     for first, end in pairwise(ends):
         if end - first == ONE:
             body = moved(loop.body, loop.counter, first)
-            pieces += decided(body, partial(_holds, loops=around))
+            pieces += decided(body, partial(never_negative, loops=around))
         elif end != first:
             piece = replace(loop, trips=end - first, header=None)
             body = moved(loop.body, loop.counter, first + loop.counter)
             pieces.append(
-                replace(piece, body=decided(body, partial(_holds, loops=(*around, piece))))
+                replace(piece, body=decided(body, partial(never_negative, loops=(*around, piece))))
             )
     return tuple(pieces)

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from recognizer.analysis.accesses import Memory, loads
 from recognizer.analysis.dependence import Dependences
-from recognizer.analysis.ranges import lowest, nonnegative
+from recognizer.analysis.ranges import never_negative
 from recognizer.ir.arithmetic import added_terms
 from recognizer.ir.expressions import Element, Variable
 from recognizer.ir.nest import Assign, Loop, Nest, loops_of, nodes, replace_run
@@ -68,9 +68,7 @@ def _sums(nest: Nest) -> Iterator[tuple[Loop, Assign]]:
         around = (*loops_of(context), outer)
         for pair in pairwise(outer.body):
             match pair:
-                case Loop(counter, trips, (Assign(total),)) as loop, Assign() as after if counters(
-                    trips
-                ) and counter not in counters(total):
-                    spare = lowest(trips - 1, around)
-                    if spare is not None and nonnegative(spare, [each.trips for each in around]):
+                case Loop(counter, trips, (Assign(total),)) as loop, Assign() as after:
+                    is_triangular_sum = counters(trips) and counter not in counters(total)
+                    if is_triangular_sum and never_negative(trips - 1, around):
                         yield loop, after

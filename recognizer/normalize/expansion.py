@@ -22,22 +22,21 @@ from recognizer.ir.nest import (
     Loop,
     Nest,
     Node,
-    Opaque,
-    map_node,
-    nodes,
+    has_opaque,
     splice,
+    substituted,
     without_text,
     wrap,
 )
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.spelling import describe_array
-from recognizer.ir.traversal import counters, substitution
+from recognizer.ir.traversal import counters
 from recognizer.ir.types import pointer_to
 from recognizer.normalize.sums import corresponding_loops, owner_of
 
 
 def expand_scratch(nest: Nest) -> Nest:
-    if len(nest.body) > 1 or any(isinstance(node, Opaque) for node, _ in nodes(nest.body)):
+    if len(nest.body) > 1 or has_opaque(nest.body):
         return nest
     if nest.padding:  # a guard reserves one array
         return nest
@@ -100,10 +99,7 @@ def _expanded(nest: Nest, storage: Storage, memory: Memory) -> Nest | None:
     def change(node: Node, _: Context) -> Body:
         if node is holder and is_seen_later:
             return (replace(holder, body=holder.body + kept),)
-        if node not in homes:
-            return (node,)
-        renamed = map_node(node, substitution(homes[node]))
-        return (replace(renamed, text=None) if isinstance(renamed, Assign) else renamed,)
+        return (substituted(node, homes[node]) if node in homes else node,)
 
     expansion = Expansion(describe_array(start.base), array, _dense((*outer[1:], *own))[1])
     revised = nest.revised(splice(nest.body, change), dependences.condition(start.storage))

@@ -15,9 +15,8 @@ from recognizer.ir.nest import (
     Loop,
     Nest,
     Node,
-    Opaque,
     assignments,
-    nodes,
+    has_opaque,
     nonempty,
     splice,
 )
@@ -42,7 +41,7 @@ def peel_first_iterations(nest: Nest) -> Nest:
 
 
 def _starts_itself(loop: Loop) -> bool:
-    if any(isinstance(node, Opaque) for node, _ in nodes(loop.body)):
+    if has_opaque(loop.body):
         return False
     sums = all(loop.counter not in counters(each.target) for each, _ in assignments(loop.body))
     return sums and any(_singles_out_the_first(test, loop.counter) for test in tests_in(loop.body))

@@ -6,6 +6,7 @@ from recognizer.analysis.paths import may_trap_early
 from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
 from recognizer.ir.integers import is_positive, quotient
 from recognizer.ir.nest import (
+    EMPTY,
     Body,
     Context,
     Loop,
@@ -30,8 +31,8 @@ def unflatten(nest: Nest) -> Nest:
         required: list[Node] = []
         while isinstance(node, Loop) and (width := _width(node)) is not None:
             if may_trap(width):
-                required.append(Require(is_positive(node.trips), "a loop is empty", node.span))
-            required.append(Require(is_positive(width), "a loop is empty", node.span))
+                required.append(Require(is_positive(node.trips), EMPTY, node.span))
+            required.append(Require(is_positive(width), EMPTY, node.span))
             if (covered := quotient(node.trips, width) * width) != node.trips:
                 whole = Op("==", (as_expr(covered), as_expr(node.trips)), INT)
                 required.append(Require(whole, "a flattened loop ends within a row", node.span))

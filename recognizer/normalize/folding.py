@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.expressions import Counter
 from recognizer.ir.integers import is_positive
-from recognizer.ir.nest import Body, Condition, Loop, Nest, Node, map_bodies, nodes, nonempty
+from recognizer.ir.nest import EMPTY, Body, Condition, Loop, Nest, Node, map_bodies, nodes, nonempty
 from recognizer.ir.traversal import may_trap
 from recognizer.normalize.remainders import joined
 from recognizer.normalize.shapes import in_any_order
@@ -43,7 +43,7 @@ class _Folding:
                 tiles, (node, size) = node, found
                 self.conditions += nonempty([tiles]) if may_trap(size) else []
                 if not nonnegative(size - 1):
-                    self.conditions.append(Condition(is_positive(size), "a loop is empty"))
+                    self.conditions.append(Condition(is_positive(size), EMPTY))
             else:
                 break
             self.reordered.add(node.counter)

@@ -1,12 +1,13 @@
 """Which `for` headers can be copied into a residual loop as the user wrote them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from recognizer.ir.expressions import Counter, Op, Variable
+from recognizer.ir.expressions import Counter, Expr, Op, Variable
 from recognizer.ir.nest import Header
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import Declare, Evaluate, Repeat, assigned, declared, mentioned
 from recognizer.ir.traversal import variables
+from recognizer.normalize.induction import entry
 
 
 def plain_counter(loop: Repeat, vanishing: set[Variable]) -> Variable | None:
@@ -22,10 +23,11 @@ def plain_counter(loop: Repeat, vanishing: set[Variable]) -> Variable | None:
 
 
 def header(
-    loop: Repeat, variable: Variable | None, value: Poly | None, counter: Counter
+    loop: Repeat, variable: Variable, forms: Mapping[Expr, Poly], counter: Counter
 ) -> Header | None:
-    """The header, given the closed form of its variable."""
-    if loop.header is None or variable is None or value is None:
+    """The header, given the closed forms of the loop's variables."""
+    value = forms.get(entry(variable, counter.loop))
+    if loop.header is None or value is None:
         return None
     step, start = value.divide(Poly.of(counter))
     if step.constant not in (1, -1) or variable.type.kind != "integer":

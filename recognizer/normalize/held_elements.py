@@ -7,7 +7,6 @@
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import chain, product
 
 from recognizer.analysis.accesses import Access, loads
@@ -21,28 +20,28 @@ from recognizer.ir.nest import (
     Loop,
     Nest,
     Node,
-    Opaque,
     all_roots,
     assignments,
+    has_opaque,
     inner,
     loops_of,
-    map_node,
     nodes,
     replace_run,
     siblings,
     splice,
+    substituted,
 )
-from recognizer.ir.traversal import substitution, walk
+from recognizer.ir.traversal import walk
 from recognizer.normalize.temporaries import remove_dead_stores
 
 _MOST_NODES = 40
 
 
 def use_held_elements(nest: Nest) -> Nest:
-    inside = [node for node, _ in nodes(nest.body)]
-    if len(inside) > _MOST_NODES or any(isinstance(node, Opaque) for node in inside):
+    size = len(list(nodes(nest.body)))
+    if size > _MOST_NODES or has_opaque(nest.body):
         return nest
-    for _ in inside:
+    for _ in range(size):
         stores = [(*each, t) for each in assignments(nest.body) if (t := _stored(*each, nest))]
         found = chain(
             (_forwarded(nest, store, around, t, store.target) for store, around, t in stores),
@@ -63,14 +62,13 @@ def _stored(store: Assign, context: Context, nest: Nest) -> Expr | None:
         held = held if before[0].target in loads(held) else before[0].target
     if not isinstance(store.target, Element) or not isinstance(held, Variable) or store.precision:
         return None
-    alike = (held.type, held.type.alias) == (store.target.type, store.target.type.alias)
-    return held if alike and held.type.is_floating else None
+    return held if held.type.is_floating and held.type.is_always(store.target.type) else None
 
 
 def _definitions(nest: Nest) -> Iterator[tuple[Assign, Context]]:
     for node, context in assignments(nest.body):
         if isinstance(node.target, Variable) and node.target.type.is_floating:
-            reads = list(loads(node.value))
+            reads = loads(node.value)
             if node.target not in reads and any(isinstance(each, Element) for each in reads):
                 yield node, context
 
@@ -132,9 +130,7 @@ def _forwarded(
         return None
 
     def change(node: Node, _: Context) -> Body:
-        if temporary not in walk(*all_roots((node,))):
-            return (node,)
-        changed = map_node(node, substitution({temporary: value}))
-        return (replace(changed, text=None) if isinstance(changed, Assign) else changed,)
+        uses_it = temporary in walk(*all_roots((node,)))
+        return (substituted(node, {temporary: value}) if uses_it else node,)
 
     return nest.revised(replace_run(nest.body, run, splice(run, change)), conditions)

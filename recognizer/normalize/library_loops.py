@@ -33,15 +33,14 @@ def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] 
                 return (repeat(count, assignment(item(to), Literal(0, element), span)),), result
         case "memcpy" | "std::memcpy", (Op("cast", (to,)) as result, Op("cast", (source,)), size):
             element = to.type.pointee
-            alike = (element, element.alias) == (source.type.pointee, source.type.pointee.alias)
+            alike = element.is_always(source.type.pointee)
             if element.is_floating and alike and (count := _count(size, element)):
                 return (repeat(count, assignment(item(to), item(source), span)),), result
         case "std::fill_n", (to, count, Op("address", (value,))) if is_zero(value):
             if (element := to.type.pointee).is_floating and count.type.kind == "integer":
                 clear = assignment(item(to), Literal(0, element), span)
-                return (repeat(count, clear),), Op(
-                    "+", (to, Op("max", (count, Literal(0, count.type)), count.type)), to.type
-                )
+                filled = Op("max", (count, Literal(0, count.type)), count.type)
+                return (repeat(count, clear),), Op("+", (to, filled), to.type)
         case "std::swap", (one, other) if one.type.pointee.is_floating:
             held = temporary("held", one.type.pointee)
             moves = (held, deref(one)), (deref(one), deref(other)), (deref(other), held)

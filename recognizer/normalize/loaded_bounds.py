@@ -8,7 +8,7 @@ The normal form takes them as signed, which is right unless one is 2^63 or more.
 from recognizer.analysis.accesses import Memory
 from recognizer.ir.expressions import Call, Element, Expr, as_expr
 from recognizer.ir.integers import is_positive, margin
-from recognizer.ir.nest import Body, Context, Loop, Nest, Node, Require, splice
+from recognizer.ir.nest import EMPTY, Body, Context, Loop, Nest, Node, Require, splice
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters
 from recognizer.ir.types import INT, SIZE, pointer_to
@@ -22,7 +22,7 @@ def check_loaded_bounds(nest: Nest) -> Nest:
         match node, context:
             case Require(test, reason, span), (Loop() as loop,) if reason == WRAPS:
                 if fits := _all_fit((margin(test) or ZERO).atom, loop, nest):
-                    hoisted.append(Require(is_positive(loop.trips), "a loop is empty", span))
+                    hoisted.append(Require(is_positive(loop.trips), EMPTY, span))
                     hoisted.append(Require(fits, WRAPS, span))
                     return ()
         return (node,)

@@ -11,7 +11,17 @@ from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.arithmetic import add_to, terms, total, uncast
 from recognizer.ir.expressions import cast
 from recognizer.ir.integers import at_least
-from recognizer.ir.nest import Assign, Body, Condition, Loop, Node, perfect, without_text, wrap
+from recognizer.ir.nest import (
+    EMPTY,
+    Assign,
+    Body,
+    Condition,
+    Loop,
+    Node,
+    perfect,
+    without_text,
+    wrap,
+)
 from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.shapes import moved, shape
@@ -27,7 +37,7 @@ def joined(body: Body) -> tuple[Body, list[Condition]]:
             continue
         result[-1:] = found[0]
         unproved = (trips for trips in found[1] if not nonnegative(trips))
-        conditions += [Condition(at_least(trips), "a loop is empty") for trips in unproved]
+        conditions += [Condition(at_least(trips), EMPTY) for trips in unproved]
     return tuple(result), conditions
 
 

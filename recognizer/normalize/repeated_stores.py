@@ -24,13 +24,12 @@ def _copied(body: Body) -> Body:
 
 
 def _repeats(first: Assign, second: Assign) -> bool:
-    types = {(each.target.type, each.target.type.alias) for each in (first, second)}
     scalars = (place for place in loads(first.value) if isinstance(place, Variable))
     return (
         isinstance(first.target, Element)
         and isinstance(first.value, Op)
         and first.value == second.value
-        and len(types) == 1
+        and first.target.type.is_always(second.target.type)
         and any(scalar.type.is_floating for scalar in scalars)
         and not Memory((first,)).changes(first.value, first.target.address)
     )

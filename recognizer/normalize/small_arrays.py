@@ -28,7 +28,7 @@ def split_small_arrays(function: Function) -> Function:
     arrays = {v for v in declared(function.body) if v.type.rank == 1 and v.type.pointee.is_floating}
     if not arrays:
         return function
-    nodes = list(expressions(function.body))
+    nodes = expressions(function.body)
     scalars = {
         node: found for node in nodes if (found := _subscripted(node)) and found[0] in arrays
     }

@@ -17,9 +17,9 @@ from recognizer.ir.nest import (
     Loop,
     Nest,
     Node,
-    Opaque,
     all_roots,
     assignments,
+    has_opaque,
     nodes,
     replace_run,
 )
@@ -35,13 +35,13 @@ def stage_sums(nest: Nest) -> Nest:
 
 
 def _candidates(nest: Nest) -> Iterator[tuple[Loop, Body]]:
-    if any(isinstance(node, Opaque) for node, _ in nodes(nest.body)):
+    if has_opaque(nest.body):
         return
-    for outer, _ in nodes(nest.body):
-        for at, loop in enumerate(outer.body if isinstance(outer, Loop) else ()):
-            if not isinstance(loop, Loop) or not isinstance(outer, Loop):
+    for block in (node.body for node, _ in nodes(nest.body) if isinstance(node, Loop)):
+        for at, loop in enumerate(block):
+            if not isinstance(loop, Loop):
                 continue
-            rest = outer.body[at + 1 :]
+            rest = block[at + 1 :]
             summed = dict.fromkeys(each.target for each, _ in assignments(loop.body))
             for total in (s for s in summed if isinstance(s, Variable) and s.type.is_floating):
                 if total in loads(*all_roots(rest)) and (home := _home(rest, total)):
@@ -54,10 +54,7 @@ def _home(rest: Body, total: Variable) -> Element | None:
     for storage in memory.written:
         first, *others = memory.by_storage[storage]
         place = first.place
-        alike = isinstance(place, Element) and (place.type, place.type.alias) == (
-            total.type,
-            total.type.alias,
-        )
+        alike = place.type.is_always(total.type)
         if isinstance(place, Element) and alike and not memory.changes(place.address):
             only_stored = all(each.writes and each.place == place for each in (first, *others))
             if only_stored and any(_always_writes(node, place) for node in rest):

@@ -6,7 +6,7 @@ from recognizer.analysis.accesses import Memory
 from recognizer.analysis.liveness import live_after
 from recognizer.ir.arithmetic import without_zeros
 from recognizer.ir.expressions import Element, Expr, Variable
-from recognizer.ir.nest import Assign, Body, Branch, Loop, Nest, Node, Opaque, keep, nodes
+from recognizer.ir.nest import Assign, Body, Branch, Loop, Nest, Node, has_opaque, keep
 from recognizer.ir.traversal import substitute, substitution, walk
 
 _LARGEST_VALUE = 400
@@ -55,7 +55,7 @@ def _forward(body: Body, known: dict[Expr, Expr]) -> Body:
 
 
 def _surviving(known: dict[Expr, Expr], node: Node) -> dict[Expr, Expr]:
-    if not known or any(isinstance(each, Opaque) for each, _ in nodes((node,))):
+    if not known or has_opaque((node,)):
         return {}
     memory = Memory((node,))
     return {name: value for name, value in known.items() if not memory.changes(name, value)}
@@ -64,5 +64,5 @@ def _surviving(known: dict[Expr, Expr], node: Node) -> dict[Expr, Expr]:
 def _is_repeatable(node: Assign) -> bool:
     if not isinstance(node.target, Variable) or not node.target.type.is_floating:
         return False
-    parts = list(walk(node.value))
+    parts = walk(node.value)
     return node.target not in parts and len(parts) <= _LARGEST_VALUE

@@ -35,7 +35,7 @@ def rerolled(loop: Loop) -> Loop | None:
     """The loop with one copy in its body. Its iterations may now come in another order."""
     if not all(isinstance(node, Assign | Loop) for node, _ in nodes(loop.body)):
         return None
-    count = sum(1 for _ in assignments(loop.body))
+    count = len(list(assignments(loop.body)))
     for copies in range(min(count, _MOST_COPIES), 1, -1):
         try:
             body = _in_steps_of(copies, loop) if count % copies == 0 else None

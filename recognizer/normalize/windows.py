@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 
 from recognizer.analysis.ranges import holds, is_rectangular
 from recognizer.ir.expressions import (
@@ -17,7 +16,7 @@ from recognizer.ir.expressions import (
     Op,
     as_poly,
 )
-from recognizer.ir.integers import at_least, conjuncts, hull, margin
+from recognizer.ir.integers import at_least, conjuncts, connected, hull, margin
 from recognizer.ir.nest import Condition, Loop, Node, nonempty
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, rewrite
@@ -206,8 +205,4 @@ def _is_covered(axis: Axis) -> Iterator[Expr]:
     runs = [each.test for each in nonempty(move.loop for move in axis.moves)]
     open_ways = [[test for test in way if not holds(test, runs)] for way in ways]
     if all(open_ways):
-        yield _joined("||", [_joined("&&", way) for way in open_ways])
-
-
-def _joined(op: str, tests: Sequence[Expr]) -> Expr:
-    return reduce(lambda left, right: Op(op, (left, right), INT), tests)
+        yield connected("||", [connected("&&", way) for way in open_ways])

@@ -1,7 +1,6 @@
 """A project's builds, the files that may be changed, and who else may read those."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +19,6 @@ SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
 FOREIGN = {".cl", ".cu", ".hip", ".ino", ".ispc", ".m", ".metal", ".mm"}
 """Languages that are not analysed, but that can include a C header."""
 SUPPORT = "recognize_support.c"
-_LOOP = re.compile(rb"\b(?:for|while)\s*\((?!\s*0\s*\))|inner_product|accumulate")
 
 
 @dataclass(frozen=True)
@@ -129,7 +127,7 @@ def files_in(place: Path) -> Iterator[Path]:
 
 def has_loops(file: Path) -> bool:
     is_code = file.suffix in SOURCES or frontend.is_header(file.name)
-    return is_code and bool(_LOOP.search(code_of(file)))
+    return is_code and frontend.speaks_of_a_loop(code_of(file))
 
 
 def code_of(file: Path) -> bytes:

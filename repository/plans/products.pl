@@ -39,8 +39,7 @@ product(dot_product(Update, Loop, Sum, X, Y), Update:X*Y, [Update], Arguments) :
     Arguments = [n = count(Loop), x = Left, y = Right, sum = place(Sum), alpha = Alpha].
 
 inputs(Update, X-XLoops, Y-YLoops, input(X, XLoops, XWay), input(Y, YLoops, YWay)) :-
-    once(( adds(Update, _, [Addend]),
-           factors(Addend, _, Factors),
+    once(( adds_term(Update, _, Factors),
            select(First, Factors, Rest),
            unconjugated(First, X, XWay),
            member(Second, Rest),

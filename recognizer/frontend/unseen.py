@@ -1,0 +1,60 @@
+"""What a function's text holds, or in another build would hold, that its syntax tree does not."""
+
+import re
+from functools import cached_property, lru_cache
+
+from recognizer import text as lexer
+from recognizer.frontend.source import Source
+from recognizer.ir.statements import Span
+
+_PRAGMA = re.compile(rb"^[ \t]*#[ \t]*pragma(?:.*\\\r?\n)*.*", re.M)
+_BARE_WORD = re.compile(rb"(?:\.|->)\s*\w+|\b([A-Za-z_]\w*)")
+_READING_CLAUSE = re.compile(
+    rb"\b(?:if|num_threads|firstprivate|schedule|linear|map)\s*\((.*?\))", re.S
+)
+_code_only = lru_cache(maxsize=4096)(lexer.code_only)
+
+
+class Unseen:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def is_portable(self, span: Span, name: str) -> bool:
+        """Whether the function means the same in every build and at every call."""
+        if span.file not in self._source.texts:
+            return True
+        macros, raw = self._source.macros, self._source.raw(span)
+        words = set(lexer.identifiers(raw[raw.find(b"{") :]))
+        redefined = any(len(macros.definitions(w)) > 1 or w in macros.unstable for w in words)
+        # A word that is a macro somewhere, but was not one here, may be one at the call.
+        expanded = macros.names_used(span.file, span.start, span.end)
+        redefined |= any(
+            not d.function_like for w in words - expanded for d in macros.definitions(w)
+        )
+        other = rb"\b%s\s*\([^;{}]*\)[^;{}]*\{|define\s+%s\b" % ((re.escape(name.encode()),) * 2)
+        redefined |= name.encode() in self._left_out and bool(re.search(other, self._left_out))
+        return not redefined and not any(lexer.directives(lexer.code_only(raw)))
+
+    @cached_property
+    def _left_out(self) -> bytes:
+        """All the text that conditionals keep out of this build."""
+        texts = self._source.texts.items()
+        parts = (text[a:b] for file, text in texts for a, b in self._source.inactive(file))
+        return b";".join(map(_code_only, parts))
+
+    def hidden_names(self, span: Span) -> frozenset[str]:
+        """Every word of a body that lowering never met as a name, wherever libclang hid it."""
+        if (text := self._source.texts.get(span.file)) is None:
+            return frozenset()
+        body = _PRAGMA.sub(lambda found: lexer.blanked(found[0]), text[span.start : span.end])
+        met = self._source.names_met[span.file]
+        found = _BARE_WORD.finditer(lexer.code_only(body))
+        words = [
+            word[1].decode() for word in found if word[1] and span.start + word.start() not in met
+        ]
+        for pragma in _PRAGMA.findall(text, span.start, span.end):
+            words += lexer.identifiers(b" ".join(_READING_CLAUSE.findall(pragma)))
+        macros = self._source.macros
+        unexpanded = set(words) - macros.names_used(span.file, span.start, span.end)
+        inside = macros.reachable(unexpanded | (set(words) & macros.unstable))
+        return frozenset(words).union(*(each.tokens for each in inside)) - {"this"}
