@@ -98,7 +98,7 @@ void recognize_stop(struct recognize_timer *timer)
 
 /* Nothing tells which of the running nests a longjmp leaves, so all end here. One that goes on is
  * timed from the last look at the clock. */
-static void end_all(void)
+static void leave_all(void)
 {
     struct recognize_timer *timers = recognize_timer_of(0), *timer;
     while ((timer = recognize_thread.recognize_running) != timers) {
@@ -110,14 +110,7 @@ static void end_all(void)
     }
 }
 
-#define WRAP_JUMP(name)                         \
-    void __real_##name(void *place, int value); \
-    void __wrap_##name(void *place, int value) { end_all(); __real_##name(place, value); }
-
-WRAP_JUMP(longjmp)
-WRAP_JUMP(_longjmp)
-WRAP_JUMP(siglongjmp)
-WRAP_JUMP(__longjmp_chk)
+#include "jumps.h"
 
 __attribute__((constructor(101))) static void begin(void)
 {
@@ -131,6 +124,6 @@ __attribute__((constructor(101))) static void begin(void)
 
 __attribute__((destructor(101))) static void end(void)
 {
-    end_all();
+    leave_all();
     now();
 }

@@ -23,6 +23,7 @@ void *__real_memset(void *, int, size_t);
 #include "levels.h"
 #include "sites.h"
 #include "accesses.h"
+#include "jumps.h"
 
 #define HOOK(name, size, writes)                                         \
     void __tsan_##name##size(void *address)                              \
@@ -114,9 +115,6 @@ void __tsan_atomic_signal_fence(void) {}
         if (is_taken) RANGE(CALLER, to, size, 1); \
         return __real_memset(to, value, size);    \
     }
-#define WRAP_JUMP(name)                         \
-    void __real_##name(void *place, int value); \
-    void __wrap_##name(void *place, int value) { leave_all(); __real_##name(place, value); }
 
 WRAP_COPY(__wrap_memcpy, __real_memcpy)
 WRAP_COPY(__tsan_memcpy, __real_memcpy)
@@ -124,10 +122,6 @@ WRAP_COPY(__wrap_memmove, __real_memmove)
 WRAP_COPY(__tsan_memmove, __real_memmove)
 WRAP_SET(__wrap_memset)
 WRAP_SET(__tsan_memset)
-WRAP_JUMP(longjmp)
-WRAP_JUMP(_longjmp)
-WRAP_JUMP(siglongjmp)
-WRAP_JUMP(__longjmp_chk)
 
 /* These take the place of the C library's, so that `delete` is seen too. A program that has an
  * allocator of its own keeps it. */
