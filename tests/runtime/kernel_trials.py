@@ -104,12 +104,9 @@ KERNELS = {
         "n",
         {"i": "n"},
         [array("a", "0", "n", read=True), array("b", "0", "n", written=True)],
-        "f = (float)a[i] / 3;\n"
-        "b[i] = sqrt(fabsf(f)) + (abs((int)a[i]) - 9) + clamp(a[i]) + (f * f - 0.1f);",
+        "f = (float)a[i] / 3;\nb[i] = sqrt(fabsf(f)) + recognize_clamp(a[i]) + (f * f - 0.1f);",
         locals="float f;",
-        math=["abs", "fabsf", "fmin", "sqrt"],
-        functions=[
-            {"name": "clamp", "head": "double clamp(double x)", "body": "return fmin(x, 2);"}
-        ],
+        math=["fabsf", "fmin", "sqrt"],
+        functions=[{"head": "double recognize_clamp(double x)", "body": "return fmin(x, 2);"}],
     ),
 }

@@ -110,7 +110,7 @@ static void calls(const struct trial *trial)
     double *a = trial->a, *b = trial->b;
     UNLESS(@calls) FOR(i, n) {
         float f = (float)a[i] / 3;
-        b[i] = sqrt(__builtin_fabsf(f)) + (abs((int)a[i]) - 9) + __builtin_fmin(a[i], 2) + (f * f - 0.1f);
+        b[i] = sqrt(__builtin_fabsf(f)) + __builtin_fmin(a[i], 2) + (f * f - 0.1f);
     }
 }
 

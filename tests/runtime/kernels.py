@@ -48,6 +48,8 @@ def kernel(name, scalars, dimensions, arrays, body, **options):
         "math": [],
         "functions": [],
         "stages": [],
+        "tile": [],
+        "uneven": False,
         "uses_double": True,
         **options,
     }
