@@ -11,13 +11,14 @@ from pathlib import Path
 
 import recognizer
 from recognizer.authoring.cases import Case
-from recognizer.transform.support import Unit
+from recognizer.transform.support import Unit, templates_of
 from tests.programs import CASES, EVERY_CASE
 from tests.runtime import test_sparse, test_tensors, test_tuned
-from tests.runtime.building import HERE, adapters, templates
+from tests.runtime.building import HERE
 from tests.runtime.dense_adapters import EVERY_TYPE, dense_adapters
 from tests.runtime.kernel_trials import KERNELS
 from tests.runtime.kernels import sources
+from tests.runtime.product_adapters import adapters
 from tests.trees import write
 
 
@@ -51,7 +52,7 @@ def write_wrapper_trials(folder):
         runs = [f"all {holds} 2 {size}" for holds in (0, 1) for size in (1, 37, "130 3")]
         write_trial(folder / f"{target}-kernels", {"main.c": main, "kernels.cu": device}, runs=runs)
         for variant, flags in test_tuned.TYPES.items():
-            units, rendered = test_tuned.units(variant), templates(target)
+            units, rendered = test_tuned.units(variant), templates_of(target)
             files = beside("tuned.c") | {
                 "declarations.h": rendered.declarations(units, separate=True),
                 "support.c": rendered.definitions(units, separate=True),

@@ -6,12 +6,14 @@
 
 #include <limits.h>
 #include <math.h>
-#include <pthread.h>
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+
+#include "checker.h"
+#include "seeded.h"
 
 enum { ROOM = 1 << 22, FENCE = 1 << 20 };
 
@@ -21,20 +23,9 @@ struct array {
     long count, first;
 };
 
-static _Thread_local unsigned long state;
-static long problems;
-static const char *only;
 static int plain;
 
-static long below(long bound) {
-    state = state * 6364136223846793005UL + 1442695040888963407UL;
-    return (long)(state >> 33) % bound;
-}
-
-static int rarely(long odds) { return !plain && below(odds) == 0; }
-
-#define ONE_OF(type, ...) \
-    ((type[]){__VA_ARGS__})[below(sizeof((type[]){__VA_ARGS__}) / sizeof(type))]
+static int rarely(long odds) { return !plain && one_in(odds); }
 
 static size_t size_of(char letter) {
     return letter == 's' ? sizeof(float) : letter == 'd' ? sizeof(double) : sizeof(long double);
@@ -199,18 +190,13 @@ static void check(const struct dense_unit *unit) {
 static void *check_all(void *seed) {
     for (const struct dense_unit *unit = dense_units; unit->name; unit++) {
         state = (unsigned long)seed + 16 * (unsigned long)(unit - dense_units);
-        for (long i = 0; i < problems && (!only || !strcmp(only, unit->name)); i++) check(unit);
+        for (long i = 0; i < problems_for(unit->name); i++) check(unit);
     }
     return NULL;
 }
 
 int main(int argc, char **argv) {
-    pthread_t threads[16];
-    long count = argc > 2 ? atol(argv[2]) : 1;
-    problems = atol(argv[1]);
-    only = argc > 3 ? argv[3] : NULL;
     plain = getenv("DENSE_PLAIN") != NULL;
-    for (long i = 0; i < count; i++) pthread_create(&threads[i], NULL, check_all, (void *)(i + 1));
-    for (long i = 0; i < count; i++) pthread_join(threads[i], NULL);
+    check_in_threads(argc, argv, check_all);
     return 0;
 }

@@ -2,8 +2,8 @@
 
 from itertools import product
 
-from recognizer.transform.support import Unit
-from tests.runtime.building import TYPES, operand, single_file, templates
+from recognizer.transform.support import Unit, templates_of
+from tests.runtime.building import TYPES, operand, single_file
 
 # Each unit's operands, in the letters that dense.h explains, and its flags.
 UNITS = {
@@ -57,7 +57,7 @@ def dense_adapters(target, names=tuple(UNITS), variants=DOUBLE):
         start = "-1" if name in ("iamax", "search") else f"({type})p->result"
         body = f"{type} total = {start};\n"
         for bits in range(1 << len(flags)):
-            call = templates(target).call(units[-1], dense_step(name, type, bits))
+            call = templates_of(target).call(units[-1], dense_step(name, type, bits))
             body += f"if (p->flags == {bits}) {{\n{call}\n}}\n"
         function = f"run_{variant}{name}_{letter}"
         body += "p->result = (double)total;\n"

@@ -4,11 +4,12 @@
 
 #include <complex.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
+
+#include "checker.h"
+#include "seeded.h"
 
 typedef double _Complex number;
 
@@ -16,18 +17,6 @@ struct array {
     char letter, *bytes, *owned;
     long count, first;
 };
-
-static _Thread_local unsigned long state;
-static long problems;
-static const char *only;
-
-static long below(long bound) {
-    state = state * 6364136223846793005UL + 1442695040888963407UL;
-    return (long)(state >> 33) % bound;
-}
-
-#define ONE_OF(type, ...) \
-    ((type[]){__VA_ARGS__})[below(sizeof((type[]){__VA_ARGS__}) / sizeof(type))]
 
 static size_t size_of(char letter) {
     return letter == 's' ? 4 : letter == 'l' ? sizeof(long double) : letter == 'z' ? 16 : 8;
@@ -149,17 +138,11 @@ static void check(const struct wrapper *wrapper) {
 static void *check_all(void *seed) {
     state = (unsigned long)seed;
     for (const struct wrapper *wrapper = wrappers; wrapper->name; wrapper++)
-        for (long i = 0; i < problems && (!only || !strcmp(only, wrapper->name)); i++)
-            check(wrapper);
+        for (long i = 0; i < problems_for(wrapper->name); i++) check(wrapper);
     return NULL;
 }
 
 int main(int argc, char **argv) {
-    pthread_t threads[16];
-    long count = argc > 2 ? atol(argv[2]) : 1;
-    problems = atol(argv[1]);
-    only = argc > 3 ? argv[3] : NULL;
-    for (long i = 0; i < count; i++) pthread_create(&threads[i], NULL, check_all, (void *)(i + 1));
-    for (long i = 0; i < count; i++) pthread_join(threads[i], NULL);
+    check_in_threads(argc, argv, check_all);
     return 0;
 }

@@ -1,7 +1,7 @@
 """Kernel descriptions written out in full, and programs that are built around them."""
 
-from recognizer.transform.support import Unit
-from tests.runtime.building import compile_c, templates
+from recognizer.transform.support import Unit, templates_of
+from tests.runtime.building import compile_c
 
 KERNEL = Unit("kernel", "")
 UNITS = [KERNEL, Unit("hold", "")]
@@ -57,7 +57,7 @@ def kernel(name, scalars, dimensions, arrays, body, **options):
 
 def sources(target, kernels, code, units=UNITS, shield=None):
     """The C file and the .cu file. In `code`, `@name` is the call of that kernel."""
-    rendered = templates(target)
+    rendered = templates_of(target)
 
     def parts(key):
         return "".join(f"{rendered.part(KERNEL, key, each)}\n\n" for each in kernels.values())

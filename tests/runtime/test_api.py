@@ -9,8 +9,8 @@ from recognizer.doctor import target_checks
 from recognizer.errors import RecognizeError
 from recognizer.targets import load_target, target_names
 from recognizer.toolchain import build_flags
-from recognizer.transform.support import Unit
-from tests.runtime.building import build, operand, run, single_file, templates
+from recognizer.transform.support import Unit, templates_of
+from tests.runtime.building import build, operand, run, single_file
 
 
 def test_an_unknown_target_suggests_the_nearest():
@@ -32,17 +32,17 @@ def test_a_bad_description_is_reported(tmp_path, text, message):
 
 def test_a_missing_unit_is_reported():
     with pytest.raises(RecognizeError, match=r"no template nothing\.c\.j2"):
-        templates("cblas").routine(Unit("nothing", "d"))
+        templates_of("cblas").routine(Unit("nothing", "d"))
 
 
 def test_gemm_call():
     step = {"m": "m", "n": "n", "k": "p", "alpha": "1", "beta": "0", "overwrite": True}
     step |= {"a": operand("a", "p", "1"), "b": operand("b", "n", "1"), "c": operand("c", "n", "1")}
-    assert templates("cblas").call(Unit("gemm", "d"), step) == (
+    assert templates_of("cblas").call(Unit("gemm", "d"), step) == (
         "recognize_dgemm(m, n, p, 1, a, p, 1, b, n, 1, RECOGNIZE_OVERWRITE, 0, c, n, 1);"
     )
     step["c"] = operand("&layer->output[first]", "layer->width", "1")
-    assert templates("cblas").call(Unit("gemm", "d"), step) == (
+    assert templates_of("cblas").call(Unit("gemm", "d"), step) == (
         "recognize_dgemm(m, n, p, 1, a, p, 1, b, n, 1, RECOGNIZE_OVERWRITE, 0,\n"
         "    &layer->output[first], layer->width, 1);"
     )
@@ -51,21 +51,21 @@ def test_gemm_call():
 @pytest.mark.parametrize(("alpha", "start"), [("1", "s += "), ("-1", "s -= "), ("h", "s += h * ")])
 def test_dot_call(alpha, start):
     step = {"n": "n", "alpha": alpha, "x": operand("x", "1"), "y": operand("y", "2"), "sum": "s"}
-    assert templates("cblas").call(Unit("dot", "d"), step) == (
+    assert templates_of("cblas").call(Unit("dot", "d"), step) == (
         f"{start}recognize_ddot(n, x, 1, y, 2);"
     )
 
 
 def test_routines_and_symbols():
-    assert templates("cblas").routine(Unit("gemm", "s")) == "cblas_sgemm"
-    assert templates("cublas").routine(Unit("gemm_by_gemv", "ds")) == "cublasDgemv"
-    assert templates("cblas").symbols([Unit("dot", "d")]) == {"cblas_ddot", "ddot_"}
-    symbols = templates("cublas").symbols([Unit("gemm", "real")])
+    assert templates_of("cblas").routine(Unit("gemm", "s")) == "cblas_sgemm"
+    assert templates_of("cublas").routine(Unit("gemm_by_gemv", "ds")) == "cublasDgemv"
+    assert templates_of("cblas").symbols([Unit("dot", "d")]) == {"cblas_ddot", "ddot_"}
+    symbols = templates_of("cublas").symbols([Unit("gemm", "real")])
     assert {"cublasDgemm_v2", "cublasSgemv", "cudaMalloc", "cblas_dgemm", "dgemm_"} <= symbols
 
 
 def test_the_top_of_the_file_gains_only_what_the_call_needs():
-    declarations = templates("cublas").declarations([Unit("dot", "real")], False)
+    declarations = templates_of("cublas").declarations([Unit("dot", "real")], False)
     assert "recognize_dot(" in declarations
     assert not any(word in declarations for word in ("#include", "recognize_ddot", "OVERWRITE"))
 

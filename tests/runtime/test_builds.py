@@ -5,29 +5,23 @@ from itertools import product
 import pytest
 
 from recognizer.transform.shield import Shield
-from recognizer.transform.support import Unit
+from recognizer.transform.support import Unit, templates_of
 from tests.runtime.building import (
+    C_ONLY,
     CLANG,
+    DIALECTS,
     HERE,
-    LOCALS,
-    RANKS,
     STRICT,
     TYPES,
-    VARIANTS,
     build,
+    build_strictly,
     compile_c,
     run,
     single_file,
-    step,
-    templates,
 )
+from tests.runtime.product_adapters import LOCALS, RANKS, VARIANTS, step
 from tests.standin import header_flags
 
-C_ONLY = ["-Wdeclaration-after-statement", "-Wmissing-prototypes", "-Wstrict-prototypes"]
-DIALECTS = [
-    *product(["gcc", CLANG], ["c89", "c99", "c11"]),
-    *product(["g++", CLANG.replace("clang", "clang++")], ["c++11", "c++20"]),
-]
 GEMM = [Unit("gemm", "d")]
 NONE = frozenset()
 
@@ -47,7 +41,7 @@ def caller(target, names, variants, cplusplus=False):
         units.append(Unit(name, variant))
         variables = LOCALS.format(input=spelling[first], output=spelling[last])
         variables = variables.replace("(complex8)p->", "(float)p->")
-        call = templates(target).call(units[-1], step(name, spelling[last]))
+        call = templates_of(target).call(units[-1], step(name, spelling[last]))
         code += f"{{\n{variables}{call}\n}}\n"
     return single_file(target, units, code + "}\n")
 
@@ -55,11 +49,9 @@ def caller(target, names, variants, cplusplus=False):
 @pytest.mark.parametrize("target", ["cblas", "cublas"])
 @pytest.mark.parametrize(("compiler", "standard"), DIALECTS)
 def test_no_warnings(tmp_path, target, compiler, standard):
-    cplusplus = "++" in compiler
-    flags = [f"-std={standard}", *STRICT, *([] if cplusplus else C_ONLY), *header_flags()]
-    flags += ["-DRECOGNIZE_USE_CBLAS"] * (standard in ("c89", "c++20"))
-    source = caller(target, RANKS, VARIANTS, cplusplus)
-    build(tmp_path, source, f"-I{HERE}", "-fsyntax-only", *flags, compiler=compiler)
+    flags = ["-DRECOGNIZE_USE_CBLAS"] * (standard in ("c89", "c++20"))
+    source = caller(target, RANKS, VARIANTS, "++" in compiler)
+    build_strictly(tmp_path, source, compiler, standard, "-fsyntax-only", *flags)
 
 
 @pytest.mark.parametrize("target", ["cblas", "cublas"])
@@ -81,7 +73,7 @@ def test_each_unit_brings_all_it_needs_and_nothing_unused(tmp_path, target, vari
 
 
 def test_a_support_file_in_c_serves_cplusplus(tmp_path):
-    rendered, units = templates("cblas"), [Unit("dot", "real"), Unit("dot", "z")]
+    rendered, units = templates_of("cblas"), [Unit("dot", "real"), Unit("dot", "z")]
     (tmp_path / "support.c").write_text(rendered.definitions(units, True, None))
     support = tmp_path / "support.o"
     compile_c("-c", tmp_path / "support.c", "-o", support, "-std=c89", *STRICT, *C_ONLY)
@@ -129,7 +121,7 @@ NAMES = {"a", "c", "x", "y", "sum", "work", "size", "xdouble", "main"}
 )
 def test_shielding(tmp_path, standin_flags, target, text, names, external):
     shield = Shield(frozenset(MACROS), frozenset(NAMES | names), frozenset(external))
-    assert templates(target).can_shield(GEMM, shield)
+    assert templates_of(target).can_shield(GEMM, shield)
     (tmp_path / "cuda.h").write_text("#error the project's own cuda.h\n")
     source = single_file(target, GEMM, CLASHING % text, shield)
     assert "#undef _POSIX_C_SOURCE" not in source and "#undef RECOGNIZE_PANEL" not in source
@@ -150,13 +142,13 @@ def test_shielding(tmp_path, standin_flags, target, text, names, external):
     ],
 )
 def test_a_name_that_the_support_code_needs_cannot_be_shielded(shield):
-    assert not templates("cblas").can_shield(GEMM, shield)
+    assert not templates_of("cblas").can_shield(GEMM, shield)
 
 
 def test_cplusplus_is_shielded_only_where_the_target_allows(tmp_path):
     shield = Shield(frozenset(MACROS), frozenset(NAMES), NONE, cplusplus=True)
-    assert not templates("cublas").can_shield(GEMM, shield)
-    assert templates("cblas").can_shield(GEMM, shield)
+    assert not templates_of("cublas").can_shield(GEMM, shield)
+    assert templates_of("cblas").can_shield(GEMM, shield)
     code = CLASHING.replace("#define _POSIX_C_SOURCE 200809L", "") % "#include <vector>"
     source = single_file("cblas", GEMM, code, shield)
     run(build(tmp_path, source, *STRICT, "-lopenblas", compiler="g++"), RECOGNIZE_MIN_WORK=0)

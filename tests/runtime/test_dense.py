@@ -7,24 +7,27 @@ import pytest
 
 from recognizer.targets import load_target
 from recognizer.transform.shield import Shield
-from recognizer.transform.support import Templates, Unit
+from recognizer.transform.support import Templates, Unit, templates_of
 from tests import standin
 from tests.runtime.building import (
     CLANG,
+    DIALECTS,
     HERE,
+    LOGGED,
+    REFERENCE,
+    REFERENCE_FLAGS,
     SANITIZE,
     STRICT,
     build,
+    build_strictly,
     compile_c,
+    link,
     paths_taken,
     run,
     single_file,
-    templates,
 )
+from tests.runtime.counting import counted
 from tests.runtime.dense_adapters import DOUBLE, EVERY_TYPE, UNITS, dense_adapters, dense_step
-from tests.runtime.test_builds import C_ONLY, DIALECTS
-from tests.runtime.test_device import counted
-from tests.runtime.test_results import FORCED, REFERENCE, REFERENCE_FLAGS, link
 
 # The wrapper whose line of the log names each unit's routine, where that is another's.
 THROUGH = {"trmv": "trmv_in_place", "trmm": "trmm_in_place", "lu": "trsm"}
@@ -60,14 +63,14 @@ def expected_paths(target, letters="sd"):
     for letter in letters:
         for name in UNITS:
             logged = THROUGH.get(name, name)
-            routine = templates(target).routine(Unit(logged, letter))
+            routine = templates_of(target).routine(Unit(logged, letter))
             paths.add((letter + logged, "vectorized" if name == "search" else routine))
     return paths
 
 
 def test_openblas(tmp_path, on_cblas):
     program = link(tmp_path, on_cblas, "-lopenblas")
-    done = run(program, 200, **FORCED)
+    done = run(program, 200, **LOGGED)
     assert not done.stdout, "BLAS complained of an argument"
     assert expected_paths("cblas") <= paths_taken(done.stderr)
     done = run(program, 60)
@@ -79,7 +82,7 @@ def test_reference_blas(tmp_path, on_cblas):
     program = link(tmp_path, on_cblas, *REFERENCE_FLAGS, "-lopenblas")
     libraries = subprocess.run(["ldd", program], capture_output=True, text=True).stdout
     assert libraries.index(f"{REFERENCE}/") < libraries.index("libopenblas")
-    done = run(program, 120, **FORCED)
+    done = run(program, 120, **LOGGED)
     assert not done.stdout and expected_paths("cblas") <= paths_taken(done.stderr)
 
 
@@ -88,19 +91,19 @@ def test_ordinary_data_never_runs_the_loop(on_cblas, name):
     program = on_cblas[-1].with_name("program")
     if not program.exists():
         link(program.parent, on_cblas, "-lopenblas")
-    paths = paths_taken(run(program, 20, 1, name, DENSE_PLAIN=1, **FORCED).stderr)
+    paths = paths_taken(run(program, 20, 1, name, DENSE_PLAIN=1, **LOGGED).stderr)
     assert {wrapper for wrapper, path in paths if path == "loop"} == {f"l{name}"}
 
 
 def test_standin(tmp_path, on_cublas, standin_flags):
-    counts, log = counted(link(tmp_path, on_cublas, *standin_flags), 80, **FORCED)
+    counts, log = counted(link(tmp_path, on_cublas, *standin_flags), 80, **LOGGED)
     assert expected_paths("cublas") <= paths_taken(log)
     assert "cannot use the GPU" not in log
     assert counts["cublasCreate_v2"] == counts["cusolverDnCreate"] == 1
 
 
 def test_real_libraries_without_a_device(tmp_path, on_cublas):
-    done = run(link(tmp_path, on_cublas, *standin.real_flags()), 20, **FORCED)
+    done = run(link(tmp_path, on_cublas, *standin.real_flags()), 20, **LOGGED)
     assert done.stderr.count("cannot use the GPU") == 1
     assert not any(path.startswith("cu") for _, path in paths_taken(done.stderr))
 
@@ -115,9 +118,9 @@ def with_fallback(tmp_path_factory, checker, standin_flags):
 
 
 def test_small_limits_on_the_device_and_on_cblas(with_fallback):
-    _, log = counted(with_fallback, 60, **FORCED)
+    _, log = counted(with_fallback, 60, **LOGGED)
     assert expected_paths("cublas", "d") <= paths_taken(log)
-    _, log = counted(with_fallback, 100, STANDIN_FAIL=1, **FORCED)
+    _, log = counted(with_fallback, 100, STANDIN_FAIL=1, **LOGGED)
     assert expected_paths("cblas", "d") | {("dpotrf", "blocks")} <= paths_taken(log)
 
 
@@ -146,11 +149,9 @@ def test_optimized_and_in_threads(tmp_path, checker):
 @pytest.mark.parametrize("target", ["cblas", "cublas"])
 @pytest.mark.parametrize(("compiler", "standard"), DIALECTS)
 def test_no_warnings(tmp_path, target, compiler, standard):
-    flags = [f"-std={standard}", *STRICT, *([] if "++" in compiler else C_ONLY)]
-    flags += ["-DRECOGNIZE_USE_CBLAS"] * (standard in ("c89", "c++20"))
+    flags = ["-DRECOGNIZE_USE_CBLAS"] * (standard in ("c89", "c++20"))
     source = dense_adapters(target, variants=EVERY_TYPE[:1])
-    flags += [f"-I{HERE}", "-fsyntax-only", *standin.header_flags()]
-    build(tmp_path, source, *flags, compiler=compiler)
+    build_strictly(tmp_path, source, compiler, standard, "-fsyntax-only", *flags)
 
 
 @pytest.mark.parametrize("target", ["cblas", "cublas"])
@@ -162,8 +163,8 @@ def test_each_unit_brings_all_it_needs_and_nothing_unused(tmp_path, target):
 
 
 def test_a_support_file_builds(tmp_path):
-    source = templates("cblas").definitions([Unit(name, "real") for name in UNITS], True)
-    build(tmp_path, source, "-fsyntax-only", "-std=c89", *STRICT, *C_ONLY)
+    source = templates_of("cblas").definitions([Unit(name, "real") for name in UNITS], True)
+    build_strictly(tmp_path, source, "gcc", "c89", "-fsyntax-only")
 
 
 @pytest.mark.parametrize("target", ["cblas", "cublas"])
@@ -171,7 +172,7 @@ def test_the_users_names_are_shielded(tmp_path, target):
     units = [Unit(name, "d") for name in UNITS]
     names = {"a", "l", "u", "va", "part", "one", "mask", "saved", "unit", "gamma", "dpotrf_"}
     shield = Shield(frozenset({"N", "last", "side"}), frozenset(names), frozenset())
-    assert templates(target).can_shield(units, shield)
+    assert templates_of(target).can_shield(units, shield)
     code = f"#define N 1\n#define last 2\n#define side 3\nint {', '.join(sorted(names))};\n"
     flags = ["-fsyntax-only", "-fno-builtin", *standin.header_flags()]
     build(tmp_path, single_file(target, units, code, shield), *flags)
@@ -181,7 +182,7 @@ def test_a_cblas_without_omatcopy(tmp_path, checker):
     (tmp_path / "plain.h").write_text("#include <cblas.h>\n#undef OPENBLAS_VERSION\n")
     flags = [f"-I{tmp_path}", "-DRECOGNIZE_CBLAS_HEADER=<plain.h>", *STRICT]
     adapters = compiled(tmp_path, dense_adapters("cblas", ["transpose"]), *flags)
-    done = run(link(tmp_path, [*checker, adapters], *REFERENCE_FLAGS), 100, **FORCED)
+    done = run(link(tmp_path, [*checker, adapters], *REFERENCE_FLAGS), 100, **LOGGED)
     assert ("dtranspose", "blocks") in paths_taken(done.stderr)
 
 
@@ -189,7 +190,7 @@ def test_calls_name_their_flags():
     step = dense_step("trsv", "double", 1) | {"n": "n"}
     step["a"] |= {"address": "a", "strides": ["n", "1"]}
     step["x"] |= {"address": "x", "strides": ["1"]}
-    call = templates("cblas").call(Unit("trsv", "d"), step)
+    call = templates_of("cblas").call(Unit("trsv", "d"), step)
     assert call == "recognize_dtrsv(n, a, n, 1, RECOGNIZE_UNIT, x, 1);"
 
 
@@ -197,9 +198,9 @@ def test_pays_follows_the_thresholds():
     target = load_target("cblas")
     limits = {"trsm": 70, "axpy": float("inf"), "gemm": 500, "gemm_outer": 100}
     rendered = Templates(replace(target, thresholds={**target.thresholds, **limits}))
-    trsm, axpy, gemm = (rendered._module(Unit(name, "d")) for name in ("trsm", "axpy", "gemm"))
-    sizes = {"m": "m - 1", "n": "n", "k": "k"}
-    assert trsm.pays(sizes) == "recognize_pays((double)(m - 1) * (double)(m - 1) * (double)n, 70)"
-    assert axpy.pays(sizes) == "recognize_pays((double)n, __builtin_inf())"
-    assert gemm.pays(sizes).strip().endswith("(double)k, k == 1 ? 100 : 500)")
-    assert axpy.never_pays and not trsm.never_pays
+    trsm, axpy, gemm = units = [Unit(name, "d") for name in ("trsm", "axpy", "gemm")]
+    pays = {unit: rendered.part(unit, "pays", {"m": "m - 1", "n": "n", "k": "k"}) for unit in units}
+    assert pays[trsm] == "recognize_pays((double)(m - 1) * (double)(m - 1) * (double)n, 70)"
+    assert pays[axpy] == "recognize_pays((double)n, __builtin_inf())"
+    assert pays[gemm].endswith("(double)k, k == 1 ? 100 : 500)")
+    assert rendered.says(axpy, "never_pays") and not rendered.says(trsm, "never_pays")

@@ -3,8 +3,9 @@
 import pytest
 
 from recognizer.transform.support import Unit
-from tests.runtime.building import SANITIZE, adapters, build, harness, single_file
-from tests.runtime.guarded import counted, fail_each_call
+from tests.runtime.building import SANITIZE, build, single_file
+from tests.runtime.counting import counted, fail_each_call
+from tests.runtime.product_adapters import adapters, harness
 
 # argv: order, leading dimension, overwrite, repetitions.
 SQUARES = """

@@ -2,8 +2,8 @@
 
 import pytest
 
-from recognizer.transform.support import Unit
-from tests.runtime.building import build, operand, paths_taken, run, single_file, templates
+from recognizer.transform.support import Unit, templates_of
+from tests.runtime.building import build, operand, paths_taken, run, single_file
 
 PRELUDE = "#include <assert.h>\n#include <stdlib.h>\n#include <sys/mman.h>\n"
 
@@ -115,6 +115,6 @@ def test_worthwhile(tmp_path):
 def test_a_real_type_rebuilt_as_another_kind_does_not_compile(tmp_path, element):
     unit, x = Unit("dot", "real"), operand("x", "1")
     step = {"n": "9", "alpha": "1", "x": x, "y": x, "sum": "x[9]", "type": element}
-    code = f"void f({element} *x) {{ {templates('cblas').call(unit, step)} }}\n"
+    code = f"void f({element} *x) {{ {templates_of('cblas').call(unit, step)} }}\n"
     with pytest.raises(AssertionError, match="RECOGNIZE_SIZEOF"):
         build(tmp_path, single_file("cblas", [unit], code), "-fsyntax-only")

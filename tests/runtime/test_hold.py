@@ -3,12 +3,11 @@
 import pytest
 
 from recognizer.transform.support import Unit
-from tests.runtime.building import SANITIZE, STRICT, build, single_file
+from tests.runtime.building import ALWAYS, LOGGED, SANITIZE, STRICT, build, single_file
+from tests.runtime.counting import counted, fail_each_call
 from tests.runtime.kernel_trials import KERNELS
 from tests.runtime.kernels import UNITS, build_kernels
-from tests.runtime.test_device import counted
 
-ALWAYS = {"RECOGNIZE_MIN_WORK": 0}
 GEMM = [Unit("gemm", "d"), Unit("hold", "")]
 MATRIX = 10 * 10 * 8
 
@@ -86,21 +85,14 @@ def cublas_program(folder, steps, *flags):
     return build(folder, single_file("cublas", GEMM, chain(steps)), *STRICT, *SANITIZE, *flags)
 
 
-def survives_each_failure(program, *arguments):
-    counts, _ = counted(program, *arguments, **ALWAYS)
-    for call in range(1, counts["calls"] + 1):
-        assert counted(program, *arguments, STANDIN_FAIL=call, **ALWAYS)[1].count("\n") <= 1
-    return counts
-
-
 @pytest.mark.parametrize("ld", [10, 15])
 def test_a_chain_uploads_each_input_once(tmp_path, standin_flags, ld):
-    counts = survives_each_failure(cublas_program(tmp_path, THREE_PRODUCTS, *standin_flags), ld)
+    counts = fail_each_call(cublas_program(tmp_path, THREE_PRODUCTS, *standin_flags), ld)
     assert (counts["bytes_to_device"], counts["bytes_to_host"]) == (4 * MATRIX, 3 * MATRIX)
 
 
 def test_what_the_cpu_writes_is_uploaded_again(tmp_path, standin_flags):
-    counts = survives_each_failure(cublas_program(tmp_path, CPU_BETWEEN, *standin_flags), 15)
+    counts = fail_each_call(cublas_program(tmp_path, CPU_BETWEEN, *standin_flags), 15)
     assert (counts["cublasDgemm_v2"], counts["bytes_to_device"]) == (3, 5 * MATRIX)
 
 
@@ -118,11 +110,11 @@ def mixed_program(folder, target, *flags):
 
 def test_copies_do_not_pass_from_one_back_end_to_the_other(tmp_path, standin_flags):
     program = mixed_program(tmp_path, "cublas,opencl", *standin_flags, "-lOpenCL")
-    counts, log = counted(program, 10, RECOGNIZE_LOG=1, **ALWAYS)
+    counts, log = counted(program, 10, **LOGGED)
     assert (log.count("clEnqueueNDRangeKernel"), counts["bytes_to_device"]) == (2, 4 * MATRIX)
 
 
 def test_kernels_and_cublas_share_their_copies(tmp_path, standin_flags):
     program = mixed_program(tmp_path, "cublas,cuda", *SANITIZE, *standin_flags)
-    counts = survives_each_failure(program, 10)
+    counts = fail_each_call(program, 10)
     assert (counts["cudaLaunchKernel"], counts["bytes_to_device"]) == (2, 2 * MATRIX)

@@ -1,30 +1,28 @@
 """Generated kernels against plain loops, on the stand-in and on PoCL."""
 
-import shutil
-import sys
-from pathlib import Path
-
 import pytest
 
 from recognizer.transform.shield import Shield
+from recognizer.transform.support import templates_of
 from tests.runtime.building import (
+    ALWAYS,
+    DIALECTS,
     HERE,
+    LOGGED,
     SANITIZE,
     STRICT,
     build,
+    build_strictly,
     compile_c,
     paths_taken,
     run,
-    templates,
 )
+from tests.runtime.counting import counted, fail_each_call
 from tests.runtime.kernel_trials import KERNELS
 from tests.runtime.kernels import UNITS, build_kernels, sources
-from tests.runtime.test_builds import C_ONLY, DIALECTS
-from tests.runtime.test_device import counted
-from tests.standin import header_flags
+from tests.standin import header_flags, nvcc
 
 TRIALS = (HERE / "kernels.c").read_text()
-ALWAYS = {"RECOGNIZE_MIN_WORK": 0}
 # PoCL's compiler leaks. Our own memory is checked on the stand-in, and by opencl_faults.c.
 POCL = {**ALWAYS, "ASAN_OPTIONS": "detect_leaks=0"}
 WARNING = "recognize: cannot use"
@@ -59,7 +57,7 @@ def every_kernel_took(path):
 @pytest.mark.parametrize("holds", [0, 1])
 @pytest.mark.parametrize("size", [1, 5, 37, 130])
 def test_cuda_gives_the_loops_results(cuda, size, holds, order):
-    _, log = counted(cuda, "all", holds, 2, size, RECOGNIZE_LOG=1, **ALWAYS, **order)
+    _, log = counted(cuda, "all", holds, 2, size, **LOGGED, **order)
     assert paths_taken(log) == every_kernel_took("cudaLaunchKernel")
 
 
@@ -108,7 +106,7 @@ def test_light_work_stays_on_the_cpu_unless_a_hold_shares_the_transfers(cuda):
 @pytest.mark.parametrize("holds", [0, 1])
 @pytest.mark.parametrize("memory", [1000, 15000])
 def test_data_larger_than_the_device_takes_the_loop(cuda, holds, memory):
-    _, log = counted(cuda, "all", holds, 2, 10, STANDIN_MEMORY=memory, RECOGNIZE_LOG=1, **ALWAYS)
+    _, log = counted(cuda, "all", holds, 2, 10, STANDIN_MEMORY=memory, **LOGGED)
     assert log.count(WARNING) == 1 and "-> loop" in log
     assert memory == 1000 or "-> cudaLaunchKernel" in log
 
@@ -116,14 +114,7 @@ def test_data_larger_than_the_device_takes_the_loop(cuda, holds, memory):
 @pytest.mark.parametrize("holds", [0, 1])
 @pytest.mark.parametrize("trial", ["mixed", "stencil"])
 def test_failing_each_cuda_call_in_turn(cuda, trial, holds):
-    counts, _ = counted(cuda, trial, holds, 2, 8, **ALWAYS)
-    warned = [
-        counted(cuda, trial, holds, 2, 8, STANDIN_FAIL=call, **ALWAYS)[1].count(WARNING)
-        for call in range(1, counts["calls"] + 1)
-    ]
-    at_exit = warned.count(0)
-    assert warned == [1] * (len(warned) - at_exit) + [0] * at_exit
-    assert at_exit <= counts["cudaFree"]
+    assert fail_each_call(cuda, trial, holds, 2, 8)["cudaLaunchKernel"] >= 4
 
 
 @pytest.mark.parametrize(
@@ -174,30 +165,27 @@ int call(long l, long m, long n, long ld, long plane, long limit, double *a, dou
 @pytest.mark.parametrize("target", ["cuda", "opencl"])
 @pytest.mark.parametrize(("compiler", "standard"), DIALECTS)
 def test_no_warnings(tmp_path, target, compiler, standard):
-    flags = [f"-std={standard}", *STRICT, *([] if "++" in compiler else C_ONLY), *header_flags()]
-    flags += ["-c", "-O3"] if (compiler, standard) == ("gcc", "c89") else ["-fsyntax-only"]
-    build(tmp_path, sources(target, KERNELS, CALLER)[0], *flags, compiler=compiler)
+    flags = ["-c", "-O3"] if (compiler, standard) == ("gcc", "c89") else ["-fsyntax-only"]
+    build_strictly(tmp_path, sources(target, KERNELS, CALLER)[0], compiler, standard, *flags)
 
 
 @pytest.mark.parametrize("target", ["cuda", "opencl"])
 def test_a_support_file_builds_alone(tmp_path, target):
-    source = templates(target).definitions(UNITS, True)
-    build(tmp_path, source, "-c", "-std=c89", *STRICT, *C_ONLY, *header_flags())
+    source = templates_of(target).definitions(UNITS, True)
+    build_strictly(tmp_path, source, "gcc", "c89", "-c")
 
 
 @pytest.mark.parametrize("target", ["cuda", "opencl"])
 def test_the_users_names_do_not_reach_the_support_code(tmp_path, target):
     names = {"copy", "wait", "clear", "map", "launch", "twin", "release", "job", "pitch"}
     shield = Shield(frozenset({"width", "count"}), frozenset(names), frozenset())
-    assert templates(target).can_shield(UNITS, shield)
+    assert templates_of(target).can_shield(UNITS, shield)
     code = f"#define width 3\n#define count 4\nint {', '.join(sorted(names))};\n{CALLER}"
     source, _ = sources(target, KERNELS, code, shield=shield)
     build(tmp_path, source, "-fsyntax-only", *STRICT, *header_flags())
 
 
 def test_nvcc_has_no_warnings(tmp_path):
-    wheels = (file for site in sys.path for file in Path(site).glob("nvidia/cu*/bin/nvcc"))
-    nvcc = next(wheels, None) or shutil.which("nvcc")
     (tmp_path / "kernels.cu").write_text(sources("cuda", KERNELS, CALLER)[1])
     flags = ["--fmad=false", "-Xcompiler", "-Wall,-Wextra", "-c", "-o", tmp_path / "kernels.o"]
-    compile_c(*flags, tmp_path / "kernels.cu", compiler=nvcc)
+    compile_c(*flags, tmp_path / "kernels.cu", compiler=nvcc())

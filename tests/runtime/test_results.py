@@ -1,27 +1,24 @@
 """Every wrapper against the naive loop, on every library."""
 
 import subprocess
-import sysconfig
-from pathlib import Path
 
 import pytest
 
 from tests import standin
 from tests.runtime.building import (
     HERE,
-    RANKS,
+    LOGGED,
+    REFERENCE,
+    REFERENCE_FLAGS,
     SANITIZE,
-    VARIANTS,
-    adapters,
     compile_c,
-    harness,
+    link,
     paths_taken,
     run,
 )
+from tests.runtime.counting import counted
+from tests.runtime.product_adapters import RANKS, VARIANTS, adapters, harness
 
-REFERENCE = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "blas")
-REFERENCE_FLAGS = [f"-L{REFERENCE}", f"-Wl,-rpath,{REFERENCE}", "-lblas"]
-FORCED = {"RECOGNIZE_MIN_WORK": 0, "RECOGNIZE_LOG": 1}
 DOUBLE = [("d", "dd")]
 
 
@@ -30,11 +27,6 @@ def compile_adapters(folder, target, *flags):
     for source in (folder / "adapters.c", HERE / "harness.c"):
         compile_c("-c", source, f"-I{HERE}", *SANITIZE, *flags, "-o", folder / f"{source.stem}.o")
     return [folder / "adapters.o", folder / "harness.o"]
-
-
-def link(folder, objects, *flags):
-    compile_c(*objects, *SANITIZE, *flags, "-pthread", "-lm", "-o", folder / "program")
-    return folder / "program"
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +66,7 @@ def test_cblas(tmp_path, cblas_objects, flags, loaded):
     libraries = subprocess.run(["ldd", program], capture_output=True, text=True).stdout
     blas = [line for line in libraries.splitlines() if "blas" in line]
     assert blas and all(loaded in line for line in blas)
-    done = run(program, 150, **FORCED)
+    done = run(program, 150, **LOGGED)
     assert not done.stdout, "BLAS complained of an argument"
     assert expected_paths(cblas_name) <= paths_taken(done.stderr)
 
@@ -91,24 +83,21 @@ def test_loops_alone(tmp_path, cblas_objects):
 
 
 def test_standin(tmp_path, cublas_objects, standin_flags):
-    report = tmp_path / "report"
-    done = run(link(tmp_path, cublas_objects, *standin_flags), 100, STANDIN_REPORT=report, **FORCED)
-    assert expected_paths(cublas_name) <= paths_taken(done.stderr)
-    assert "cannot use the GPU" not in done.stderr
-    counts = standin.read_report(report)
-    assert counts["rejected"] == counts["live_allocations"] == counts["live_handles"] == 0
+    counts, log = counted(link(tmp_path, cublas_objects, *standin_flags), 100, **LOGGED)
+    assert expected_paths(cublas_name) <= paths_taken(log)
+    assert "cannot use the GPU" not in log
     assert counts["cublasCreate_v2"] == 1
 
 
 def test_real_libraries_without_a_device(tmp_path, cublas_objects):
-    done = run(link(tmp_path, cublas_objects, *standin.real_flags()), 30, **FORCED)
+    done = run(link(tmp_path, cublas_objects, *standin.real_flags()), 30, **LOGGED)
     assert done.stderr.count("cannot use the GPU") == 1
     assert {path for _, path in paths_taken(done.stderr)} == {"loop"}
 
 
 def test_real_libraries_fall_back_to_cblas(tmp_path):
     flags = [*standin.real_flags(), "-DRECOGNIZE_USE_CBLAS", "-lopenblas"]
-    done = run(harness(tmp_path, adapters("cublas", variants=DOUBLE), *flags), 100, **FORCED)
+    done = run(harness(tmp_path, adapters("cublas", variants=DOUBLE), *flags), 100, **LOGGED)
     assert done.stderr.count("cannot use the GPU") == 1
     wanted = {("dgemm", "cblas_dgemm"), ("dgemv", "cblas_dgemv"), ("ddot", "cblas_ddot")}
     assert wanted <= paths_taken(done.stderr)
@@ -127,6 +116,6 @@ def test_many_blocks_and_panels(tmp_path, target, standin_flags):
 def test_threads(tmp_path, standin_flags):
     source = adapters("cublas", ["gemm", "dot"], DOUBLE)
     program = harness(tmp_path, source, "-fsanitize=thread", *standin_flags)
-    done = run(program, 60, 4, **FORCED)
+    done = run(program, 60, 4, **LOGGED)
     assert ("dgemm", "cublasDgemm") in paths_taken(done.stderr)
     assert run(program, 60, 4, RECOGNIZE_MIN_WORK=0, STANDIN_FAIL=200).stderr.count("\n") == 1

@@ -2,8 +2,8 @@
 
 import pytest
 
-from recognizer.transform.support import Unit
-from tests.runtime.building import CLANG, SANITIZE, STRICT, build, run, templates
+from recognizer.transform.support import Unit, templates_of
+from tests.runtime.building import CLANG, SANITIZE, STRICT, build, run
 
 REUSE = """
 int main(void)
@@ -50,14 +50,14 @@ HEADERS = "#include <assert.h>\n#include <pthread.h>\n#include <string.h>\n"
 
 @pytest.mark.parametrize("main", [REUSE, THREADS], ids=["reuse", "threads"])
 def test_blocks(tmp_path, main):
-    support = templates("cblas").definitions([Unit("scratch", "")], False)
+    support = templates_of("cblas").definitions([Unit("scratch", "")], False)
     run(build(tmp_path, HEADERS + support + main, *SANITIZE, "-pthread"))
 
 
 @pytest.mark.parametrize("standard", ["c89", "gnu11", "c++11"])
 @pytest.mark.parametrize("compiler", ["gcc", CLANG])
 def test_row_tables_build_without_warnings(tmp_path, compiler, standard):
-    support = templates("cblas").definitions([Unit("rows", "")], True)
+    support = templates_of("cblas").definitions([Unit("rows", "")], True)
     if "++" in standard:
         compiler = compiler.replace("gcc", "g++").replace("clang", "clang++")
     build(tmp_path, support, "-c", "-O2", f"-std={standard}", *STRICT, compiler=compiler)

@@ -2,24 +2,24 @@
 
 import pytest
 
-from recognizer.transform.support import Unit
+from recognizer.transform.support import Unit, templates_of
 from tests.runtime.building import (
     CLANG,
+    DIALECTS,
     HERE,
+    LOGGED,
     SANITIZE,
     build,
+    build_strictly,
     operand,
     paths_taken,
     run,
     single_file,
-    templates,
 )
-from tests.runtime.guarded import build_strictly, counted, exported, fail_each_call
-from tests.runtime.test_builds import DIALECTS
+from tests.runtime.counting import counted, fail_each_call
 from tests.standin import real_flags
 
 NAMES = ("sparse_rows", "sparse_columns")
-EAGER = {"RECOGNIZE_MIN_WORK": 0, "RECOGNIZE_LOG": 1}
 STEP = {name: operand(f"p->{name}", "1") for name in ("start", "index", "value")}
 STEP |= {name: operand(f"p->{name}", f"p->{name}_stride") for name in ("indexed", "dense")}
 STEP |= {"n": "p->n", "alpha": "p->alpha", "beta": "p->beta"}
@@ -41,6 +41,7 @@ int product(const struct sparse *p);
 def source(variant="d", types=("double", "int", "int"), main='#include "sparse.c"\n'):
     """`product` makes a call as a rewritten region does, and returns whether its guard held."""
     rows, columns = units = [Unit(name, variant) for name in NAMES]
+    rendered = templates_of("cublas")
     code = TYPES % types + "int product(const struct sparse *p) {\n"
     for unit, overwrite, chosen in [
         (rows, True, "p->by_rows && p->overwrite"),
@@ -48,8 +49,8 @@ def source(variant="d", types=("double", "int", "int"), main='#include "sparse.c
         (columns, False, "!p->by_rows"),
     ]:
         step = STEP | {"overwrite": overwrite}
-        tests = [chosen, *(exported("cublas", unit, name, step) for name in ("pays", "guard"))]
-        call = templates("cublas").call(unit, step)
+        tests = [chosen, *(rendered.part(unit, name, step) for name in ("pays", "guard"))]
+        call = rendered.call(unit, step)
         code += f"if ({' && '.join(tests)}) {{\n{call}\nreturn 1;\n}}\n"
     return single_file("cublas", units, code + "return 0;\n}\n" + main)
 
@@ -69,7 +70,7 @@ def paths(letter, *taken):
 )
 def test_on_the_stand_in(tmp_path, standin_flags, variant, letter, types):
     program = build(tmp_path, source(variant, types), f"-I{HERE}", *SANITIZE, *standin_flags)
-    _, log = counted(program, 1500, **EAGER)
+    _, log = counted(program, 1500, **LOGGED)
     assert paths_taken(log) == paths(letter, "loop" if letter == "l" else "cusparseSpMV")
 
 
@@ -87,14 +88,14 @@ def test_failing_each_call_in_turn(tmp_path, standin_flags):
 
 
 def test_on_nvidias_libraries_without_a_device(tmp_path):
-    log = run(build(tmp_path, source(), f"-I{HERE}", *real_flags()), 100, **EAGER).stderr
+    log = run(build(tmp_path, source(), f"-I{HERE}", *real_flags()), 100, **LOGGED).stderr
     assert log.count("cannot use the GPU") == 1 and paths_taken(log) == paths("d", "loop")
 
 
 def test_without_cusparse(tmp_path, standin_flags):
     hidden = source().replace("<cusparse.h>", "<no_cusparse.h>")
     program = build(tmp_path, hidden, f"-I{HERE}", "-Wall", *standin_flags)
-    counts, log = counted(program, 100, **EAGER)
+    counts, log = counted(program, 100, **LOGGED)
     assert counts["calls"] == 0 and paths_taken(log) == paths("d", "loop")
 
 

@@ -3,26 +3,26 @@
 import pytest
 
 from recognizer.transform.shield import Shield
-from recognizer.transform.support import Unit
+from recognizer.transform.support import Unit, templates_of
 from tests.runtime.building import (
     CLANG,
+    DIALECTS,
     HERE,
+    LOGGED,
     SANITIZE,
     build,
+    build_strictly,
     operand,
     paths_taken,
     run,
     single_file,
-    templates,
 )
-from tests.runtime.guarded import build_strictly, counted, exported, fail_each_call
-from tests.runtime.test_builds import DIALECTS
+from tests.runtime.counting import counted, fail_each_call
 from tests.standin import real_flags
 
 KINDS = {kind[0]: kind for kind in ("batch", "row", "column", "sum")}
 NESTS = ["s", "bs", "rs", "sc", "rcs", "brcs", "bbrsc", "rrcs", "rccsss", "rcrcss", "brcsbrcsbrcs"]
 TINY_BLOCKS = ["-DRECOGNIZE_PANEL=5", "-DRECOGNIZE_MAX_INDEX=640"]
-EAGER = {"RECOGNIZE_MIN_WORK": 0, "RECOGNIZE_LOG": 1}
 
 
 def step(kinds, counts, a, b, c, **others):
@@ -43,7 +43,7 @@ def adapters(target, unit, nests=NESTS):
         ]
         general = step(kinds, counts, *operands, alpha="p->alpha", beta="p->beta")
         first, second = (
-            templates(target).call(unit, general | {"overwrite": mode}) for mode in (True, False)
+            templates_of(target).call(unit, general | {"overwrite": mode}) for mode in (True, False)
         )
         code += f"static void run_{kinds}(const struct contraction *p) {{\n"
         code += f"if (p->overwrite) {first}\nelse {second}\n}}\n"
@@ -71,7 +71,7 @@ def test_on_openblas(tmp_path, unit, element, flags):
     program = harness(tmp_path, adapters("cblas", unit), element, *flags, "-lopenblas")
     letter = element[0].replace("f", "s")
     paths = ["loop", *(f"cblas_{letter}{routine}" for routine in ("gemm", "gemv", "dot"))]
-    assert paths_taken(run(program, 300, **EAGER).stderr) == {
+    assert paths_taken(run(program, 300, **LOGGED).stderr) == {
         (letter + unit.name, p) for p in paths
     }
     run(program, 50)
@@ -80,14 +80,14 @@ def test_on_openblas(tmp_path, unit, element, flags):
 def test_long_double_runs_the_loop(tmp_path):
     source = adapters("cblas", Unit("contract", "real"))
     program = harness(tmp_path, source, "long double", "-lopenblas")
-    assert paths_taken(run(program, 100, **EAGER).stderr) == {("lcontract", "loop")}
+    assert paths_taken(run(program, 100, **LOGGED).stderr) == {("lcontract", "loop")}
 
 
 def test_without_memory_for_panels(tmp_path):
     source = adapters("cblas", Unit("contract", "d"), ["rcrcss"])
     starved = "#include <stdlib.h>\n#define malloc(bytes) NULL\n" + source
     loops = [
-        run(harness(tmp_path, text, "double", "-lopenblas"), 100, **EAGER).stderr.count("-> loop")
+        run(harness(tmp_path, text, "double", "-lopenblas"), 100, **LOGGED).stderr.count("-> loop")
         for text in (source, starved)
     ]
     assert loops[1] > loops[0] + 30
@@ -98,7 +98,7 @@ def test_without_memory_for_panels(tmp_path):
 )
 def test_on_the_stand_in(tmp_path, standin_flags, letter, element, flags):
     source = adapters("cublas", Unit("contract", letter))
-    _, log = counted(harness(tmp_path, source, element, *flags, *standin_flags), 200, **EAGER)
+    _, log = counted(harness(tmp_path, source, element, *flags, *standin_flags), 200, **LOGGED)
     routines = ("gemmStridedBatched", "gemm", "gemv", "dot")
     expected = {"loop", *(f"cublas{letter.upper()}{routine}" for routine in routines)}
     assert {path for _, path in paths_taken(log)} == expected
@@ -107,7 +107,7 @@ def test_on_the_stand_in(tmp_path, standin_flags, letter, element, flags):
 def test_on_nvidias_libraries_without_a_device(tmp_path):
     source = adapters("cublas", Unit("contract", "real"), ["brcs", "rccsss"])
     flags = [*real_flags(), "-DRECOGNIZE_USE_CBLAS", "-lopenblas"]
-    log = run(harness(tmp_path, source, "double", *flags), 50, **EAGER).stderr
+    log = run(harness(tmp_path, source, "double", *flags), 50, **LOGGED).stderr
     assert log.count("cannot use the GPU") == 1 and "-> cblas_dgemm" in log
 
 
@@ -127,7 +127,7 @@ int main(void) {
 def batch(folder, flags, a, b, c, overwrite=True):
     unit = Unit("contract", "d")
     products = step("brcs", "7 4 5 6", a, b, c, overwrite=overwrite, beta="2")
-    code = BATCH % (templates("cublas").call(unit, products), 6 if overwrite else 206)
+    code = BATCH % (templates_of("cublas").call(unit, products), 6 if overwrite else 206)
     return build(folder, single_file("cublas", [unit], code), *flags)
 
 
@@ -163,7 +163,7 @@ LAYER = step("rccsss", "h n n d 3 3", "q 9*d 0 0 9 3 1", "k 0 w 1 w*w w 1", "out
 
 
 def test_the_call_has_a_line_for_each_loop():
-    assert templates("cblas").call(Unit("contract", "s"), SCORES) == (
+    assert templates_of("cblas").call(Unit("contract", "s"), SCORES) == (
         "recognize_scontract(0.25f, q, k, RECOGNIZE_OVERWRITE, 0, out, 4,\n"
         "    RECOGNIZE_BATCH_LOOP(h, d, d, n*n),\n"
         "    RECOGNIZE_ROW_LOOP(n, h*d, n),\n"
@@ -191,7 +191,7 @@ def test_what_pays(tmp_path, name, shape, paying, idle):
     unit = Unit(name, "s")
     code = "#include <stdlib.h>\nint main(int argc, char **argv) {\n"
     code += "int h = atoi(argv[1]), n = atoi(argv[2]), d = atoi(argv[3]);\n"
-    code += f"return argc == 4 && {exported('cblas', unit, 'pays', shape)};\n}}\n"
+    code += f"return argc == 4 && {templates_of('cblas').part(unit, 'pays', shape)};\n}}\n"
     program = build(tmp_path, single_file("cblas", [unit], code), "-lopenblas")
     for sizes in paying + idle:
         run(program, *sizes, status=int(sizes in paying))
@@ -202,7 +202,7 @@ def caller(target, units, shield=None):
     code = "void call(int h, int n, int d, int w, const float *q, const float *k, float *out)"
     code = f"{code};\n{code} {{\n"
     for unit in units:
-        test, call = exported(target, unit, "pays", LAYER), templates(target).call(unit, LAYER)
+        test, call = (templates_of(target).part(unit, key, LAYER) for key in ("pays", "call"))
         code += f"if ({test}) {{\n{call}\n}}\n"
     return single_file(target, units, code + "}\n", shield)
 
@@ -220,7 +220,7 @@ def test_alone_and_after_the_users_names(tmp_path, target, compiler, flag):
     units = [Unit("convolve", "s")]
     names = frozenset({"a", "t", "loop", "plan", "depth", "panel", "count", "batch", "run"})
     shield = Shield(frozenset({"N", "index"}), names, frozenset())
-    assert templates(target).can_shield(units, shield)
+    assert templates_of(target).can_shield(units, shield)
     source = f"double {', '.join(sorted(names))};\n#define index 1\n" + caller(
         target, units, shield
     )

@@ -4,14 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static unsigned long state = 1;
-
-static long below(long n) {
-    state = state * 6364136223846793005UL + 1442695040888963407UL;
-    return (long)(state >> 33) % n;
-}
-
-static int one_in(long n) { return below(n) == 0; }
+#include "seeded.h"
 
 static double factor(void) {
     static const double odd[] = {0, 0, INFINITY, NAN}, usual[] = {1, 1, -1, 2, 0.5};

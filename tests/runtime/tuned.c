@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "declarations.h"
+#include "seeded.h"
 
 #define JOIN(variant, name) recognize_tuned_##variant##name
 #define NAMED(variant, name) JOIN(variant, name)
@@ -17,14 +18,7 @@ typedef struct {
     long size, row, col;
 } view;
 
-static unsigned long state = 1;
 static int trial;
-
-static long below(long limit)
-{
-    state = state * 6364136223846793005u + 1442695040888963407u;
-    return (long)(state >> 33) % limit;
-}
 
 #ifdef SIGNED_TYPE
 static TYPE value(void) { return (TYPE)(below(9) - 4) * (trial % 2 ? 1 : (TYPE)0x9e3779b97f4a7c15u); }

@@ -1,4 +1,4 @@
-"""A stand-in for the CUDA runtime and cuBLAS, behind NVIDIA's real headers. See standin.h."""
+"""A stand-in for CUDA and its libraries, behind NVIDIA's real headers. See standin.h."""
 
 import shutil
 import subprocess

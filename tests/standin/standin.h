@@ -1,4 +1,4 @@
-/* A stand-in for the parts of the CUDA runtime and cuBLAS that generated code uses.
+/* A stand-in for the parts of CUDA, cuBLAS, cuSOLVER and cuSPARSE that generated code uses.
  *
  * A device address points into pages that the host cannot read outside a launch; the data
  * starts out as NaN. A call that the manuals forbid is rejected, printed and counted.
