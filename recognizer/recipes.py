@@ -19,7 +19,9 @@ def build_command(
     """`kernels` is the one of the sources, if any, that only its own compiler can build."""
     inputs = [f"{each}.o" if each == kernels else each for each in sources]
     words = ["c++" if cxx else "cc", "-O2", *flags, *build.compile, *inputs]
-    command = shlex.join([*words, "-o", Path(sources[0]).stem, *build.link, "-lm"])
+    name = Path(sources[0]).stem
+    program = f"{name}.out" if Path(name).is_dir() else name
+    command = shlex.join([*words, "-o", program, *build.link, "-lm"])
     if kernels is None:
         return command
     return (

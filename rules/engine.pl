@@ -75,8 +75,19 @@ steps(Goal, Module) -->
 
 offers(Targets, Concept, Name) :-
     member(Target, Targets),
-    implements(Target, Concept, Name),
+    findall(Rank-(Concept-Name), ranked(Target, Concept, Name, Rank), Found),
+    keysort(Found, Sorted),
+    member(_-(Concept-Name), Sorted),
     complete(Concept-Name).
+
+%   The order of the clauses will not do: a file that is loaded again puts its own first.
+
+ranked(Target, Concept, Name, Rank) :-
+    findall(File, source(File, _, _), Files),
+    clause(implements(Target, Concept, Name), Body, Clause),
+    call(Body),
+    clause_property(Clause, source(Home)),
+    ( nth0(Rank, Files, Home) -> true ; length(Files, Rank) ).
 
 %!  planned(+Targets, +Match, -Name, -Step) is nondet.
 %

@@ -75,6 +75,12 @@ def test_the_printed_command_builds_the_result(source, target, support):
     assert "dgemm 20x20x20 -> c" in log
 
 
+def test_the_printed_command_avoids_the_name_of_a_folder(source):
+    source(PRODUCT + MAIN, "solver/solver.c")
+    shell(invoke("transform solver/solver.c --in-place").stderr.partition("build with: ")[2])
+    assert "cblas_dgemm" in shell("nm solver.out").stdout
+
+
 def test_flags_build_the_output(source):
     source(PRODUCT + MAIN, "a.c")
     invoke("transform a.c -o new.c")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import recognizer
+from recognizer.reasoner.engine import engine
 from recognizer.resources import REPOSITORY, RULES
 from tests.added import CLEAR, FILES, REWRITE, SETTINGS, UNIT
 from tests.commands import invoke
@@ -45,6 +46,14 @@ def test_an_edited_copy_overrides_a_rule_for_all_that_use_it():
     with recognizer.using(rules="r"):
         assert not recognizer.query("a.c", "axpy").matches
     assert recognizer.query("a.c", "axpy").matches
+
+
+def test_an_added_implementation_is_the_default_whatever_was_loaded_before():
+    engine()
+    write({"t/plain/plans.pl": edited("t/plain/plans.pl", "(plain, clear,", "(cblas, clear,")})
+    for _ in range(2):
+        with recognizer.using(rules="r", repository="t"):
+            assert engine().implementations("cblas")[0] == ("clear", "wipe")
 
 
 def test_a_template_and_a_threshold_are_overridden():

@@ -89,6 +89,8 @@ def _number(value: float, type: Type) -> str:
 
 def _operator(node: Op) -> _Text:
     match node.op, node.args:
+        case "{}", items:
+            return f"{{{', '.join(map(spell, items))}}}", POSTFIX
         case "decay", (array,):
             return _expression(array)
         case "address", (place,):

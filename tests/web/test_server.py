@@ -214,6 +214,11 @@ def test_examples_show_something(server, example):
         assert b"__global__" in archive.read("heat-cuda/heat.kernels.cu")
 
 
+def test_a_cleared_array_is_drawn(server):
+    text = "void f(int n, double *x) { while (n--) { double t[4] = {}; x[n] += t[n & 1]; } }"
+    assert "t = {}" in server.ask("a.c", {"a.c": text})["nests"]
+
+
 def test_a_crash_or_a_hang_costs_one_question(monkeypatch):
     doubling = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(60))
     endless = f"#define M0\n{doubling}M60".encode()
