@@ -30,7 +30,8 @@ class Check(NamedTuple):
 def essential_checks() -> list[Check]:
     """What no command can do without."""
     try:
-        prolog = Check("SWI-Prolog", True, prolog_version(), PROLOG_REMEDY)
+        version = prolog_version()
+        prolog = Check("SWI-Prolog", version >= (9,), ".".join(map(str, version)), PROLOG_REMEDY)
     except RecognizeError:
         prolog = Check("SWI-Prolog", False, "not found", PROLOG_REMEDY)
     headers = frontend.builtin_headers()

@@ -1,5 +1,7 @@
 """The programs in cases/, and what builds and runs one beside its rewrite."""
 
+import re
+
 from recognizer.authoring.agreement import assert_same
 from recognizer.authoring.programs import Run, build, run
 from recognizer.authoring.tracing import rewrite_to
@@ -12,3 +14,7 @@ EVERY_CASE = sorted(path for path in CASES.glob("*/*") if path.suffix in (".c", 
 
 def case_name(path):
     return f"{path.parent.name}/{path.name}"
+
+
+def library_calls(ran):
+    return [path for path in ran.paths if re.match(r"cblas_|cu|[sd]potrf|omp|clEnqueue", path)]

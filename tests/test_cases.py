@@ -7,7 +7,7 @@ import pytest
 import recognizer
 from recognizer.authoring.cases import Case
 from recognizer.authoring.checks import Builder, check_goals, check_rewrite
-from tests.programs import EVERY_CASE, case_name
+from tests.programs import EVERY_CASE, case_name, library_calls
 
 PATH_TAKEN = {
     "cblas": r"cblas_|[sd]potrf",
@@ -30,8 +30,8 @@ def test_rewrite(path, target, tmp_path, support, libraries):
     builder = Builder(tmp_path, libraries[target], support, sanitize=target != "cublas")
     if run := check_rewrite(Case(path), target, builder):
         assert Case(path).expected(target)
-        assert run.library_calls
-        assert all(re.match(PATH_TAKEN[target], call) for call in run.library_calls)
+        assert library_calls(run)
+        assert all(re.match(PATH_TAKEN[target], call) for call in library_calls(run))
     else:
         assert all(each.startswith("refused") for each in Case(path).expected(target).values())
 

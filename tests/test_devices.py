@@ -10,7 +10,7 @@ from recognizer.authoring.cases import Case
 from recognizer.targets import load_target
 from tests import standin
 from tests.device_programs import CHAIN, WEIGH
-from tests.programs import CASES, EVERY_CASE, build, case_name, rewrite_to, run
+from tests.programs import CASES, EVERY_CASE, build, case_name, library_calls, rewrite_to, run
 from tests.trees import edited
 
 
@@ -20,7 +20,7 @@ from tests.trees import edited
 def test_targets_are_tried_in_order(source, both, target, routine):
     result, ran = both(source(CHAIN.replace("BETWEEN", "")), target=target)
     assert {verdict.routines for verdict in result.verdicts} == {(routine,)}
-    assert len(ran.library_calls) == 3
+    assert len(library_calls(ran)) == 3
 
 
 @pytest.mark.parametrize("target", ["openmp", "cuda", "opencl"])
@@ -46,7 +46,7 @@ def test_a_later_run_adds_its_kernels_to_the_earlier_ones(source, tmp_path, supp
         kernels.write_bytes(result.kernels[1])
     assert kernels.read_text().count("begin kernel") == 2
     program = build([path, kernels, support], tmp_path / "new", (), libraries["cuda"], False)
-    assert run(program).library_calls == ["cudaLaunchKernel"] * 5
+    assert library_calls(run(program)) == ["cudaLaunchKernel"] * 5
 
 
 @pytest.mark.parametrize("path", [p for p in EVERY_CASE if p.parent.name == "loops"], ids=case_name)
@@ -61,4 +61,4 @@ def test_nvcc_builds_the_kernels_without_warnings(path, tmp_path):
 @pytest.mark.parametrize("target", ["openmp", "opencl"])
 def test_the_output_builds_as_strictly_as_the_original(both, target):
     path = CASES / "plain" / "strict_c89.c"
-    assert both(path, Case(path).flags, target=target)[1].library_calls
+    assert library_calls(both(path, Case(path).flags, target=target)[1])

@@ -1,5 +1,7 @@
 """A rewrite that was made in one build is right in another, with other sizes, types and modes."""
 
+from tests.programs import library_calls
+
 PROGRAM = """
 #include "support.h"
 #ifndef WIDTH
@@ -41,4 +43,4 @@ def test_sizeof_and_if_constexpr_follow_the_build(both, source):
     other = ["-DWIDTH=20", "-DREAL=float", "-DTRANSPOSED=1"]
     result, ran = both(source(PROGRAM, "input.cpp"), build_flags=other)
     assert sum(verdict.status != "refused" for verdict in result.verdicts) == 5
-    assert {"cblas_ddot", "cblas_sdot", "cblas_dgemv"} <= set(ran.library_calls)
+    assert {"cblas_ddot", "cblas_sdot", "cblas_dgemv"} <= set(library_calls(ran))

@@ -7,7 +7,7 @@ import pytest
 import recognizer
 from recognizer import markers
 from recognizer.text import code_only
-from tests.programs import CASES, assert_same, build, run
+from tests.programs import CASES, assert_same, build, library_calls, run
 
 TEXTBOOK = CASES / "plain" / "textbook.c"
 FLAT = CASES / "plain" / "gemm_flat.c"
@@ -27,7 +27,7 @@ def test_what_becomes_of_the_original(both, original, in_text, in_code):
     result, ran = both(TEXTBOOK, original=original)
     text = result.files[str(TEXTBOOK)]
     assert (STATEMENT in text, STATEMENT in code_only(text)) == (in_text, in_code)
-    assert ran.library_calls == ["cblas_dgemm"]
+    assert library_calls(ran) == ["cblas_dgemm"]
 
 
 def test_no_alias_removes_the_overlap_test_and_says_so(both):
@@ -37,7 +37,7 @@ def test_no_alias_removes_the_overlap_test_and_says_so(both):
         "proved",
         ("assumed never to happen: c overlaps a or b",),
     )
-    assert b"recognize_apart" not in result.files[str(FLAT)] and ran.library_calls
+    assert b"recognize_apart" not in result.files[str(FLAT)] and library_calls(ran)
 
 
 @pytest.mark.parametrize("target", ["cblas", "cublas"])
@@ -47,7 +47,7 @@ def test_no_alias_removes_the_overlap_test_and_says_so(both):
 )
 def test_another_implementation(both, target, case, prefer, routine):
     _, ran = both(CASES / "plain" / case, target=target, prefer=(prefer,))
-    assert ran.library_calls and all(routine in call for call in ran.library_calls)
+    assert library_calls(ran) and all(routine in call for call in library_calls(ran))
 
 
 def test_a_file_that_includes_the_result_still_sees_its_names(source, tmp_path, libraries):
@@ -58,12 +58,12 @@ def test_a_file_that_includes_the_result_still_sees_its_names(source, tmp_path, 
     program = build(
         [source(f'#include "new.c"\n{user}', "user.c")], tmp_path / "user", link=libraries["cblas"]
     )
-    assert run(program).library_calls == ["cblas_ddot"]
+    assert library_calls(run(program)) == ["cblas_ddot"]
 
 
 def test_a_name_that_the_support_code_needs_moves_it_to_its_own_file(both, source):
     result, ran = both(source("static int getenv;\nint *use = &getenv;\n" + FLAT.read_text()))
-    assert result.support and ran.library_calls
+    assert result.support and library_calls(ran)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_loop_added_later_joins_the_earlier_support_code(
     text = rewritten(extended(rewritten(FLAT).decode()))
     ran = run(build([source(text), support], tmp_path / "new", link=libraries["cblas"]))
     assert_same(expected.output, ran.output)
-    assert ran.library_calls == ["cblas_sdot", "cblas_dgemm"]
+    assert library_calls(ran) == ["cblas_sdot", "cblas_dgemm"]
     assert text.count(b"begin support") == text.count(b"begin declarations") == 1
     assert len(markers.regions(text)) == 2
 

@@ -14,7 +14,6 @@ from recognizer.running.processes import Launcher
 TIME_LIMIT = 120.0
 _SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 _SETTINGS = {"RECOGNIZE_MIN_WORK": "0", "RECOGNIZE_LOG": "1", "ASAN_OPTIONS": "detect_leaks=0"}
-_LIBRARY = re.compile(r"cblas_|cu|[sd]potrf|omp|clEnqueue")
 _SHOWN = 3000
 
 
@@ -26,10 +25,6 @@ class Failed(AssertionError):
 class Run:
     output: str
     log: str
-
-    @property
-    def library_calls(self) -> list[str]:
-        return [path for path in self.paths if _LIBRARY.match(path)]
 
     @property
     def paths(self) -> list[str]:

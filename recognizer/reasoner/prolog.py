@@ -56,6 +56,6 @@ def ask(template: str, goal: str, budget: Budget | None = None) -> list[Any]:
     raise TooComplex("a goal takes more than 20,000,000 inferences")
 
 
-def prolog_version() -> str:
+def prolog_version() -> tuple[int, int, int]:
     number: int = ask("V", "current_prolog_flag(version, V)")[0]
-    return f"{number // 10000}.{number // 100 % 100}.{number % 100}"
+    return number // 10000, number // 100 % 100, number % 100

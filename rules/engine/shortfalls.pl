@@ -58,7 +58,10 @@ shortfall(Condition, dependence, finding(0, Text, Things, Remedy)) :-
     ),
     format(string(Text), "{} ~w {}, which {} may then ~w as {}~w", [Did, Does, Later]),
     Things = [Source, First, Sink, Second|Loops],
-    Remedy = "if the two never meet, move the loop to a function that takes them as two pointers".
+    (   scalar_var_inst(First, _)
+    ->  Remedy = "use that variable only after the loop, or give the other use one of its own"
+    ;   Remedy = "if the two never meet, pass them to a function with the loop as two pointers"
+    ).
 
 %   The dependences that break a condition.
 

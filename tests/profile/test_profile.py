@@ -13,7 +13,7 @@ from recognizer.profile.results import Bin, Profile
 from recognizer.survey import survey_of
 from tests.commands import cli, report
 from tests.profile import agreement
-from tests.programs import CASES, build, run
+from tests.programs import CASES, build, library_calls, run
 from tests.trees import edited, write
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -172,7 +172,7 @@ def test_each_offered_directive_is_taken_and_keeps_the_results(known):
         run(build([name], Path("a.out").resolve(), ["-fopenmp"]), OMP_NUM_THREADS="3")
         for name in ("said.c", "fast.c")
     )
-    assert len(threaded.library_calls) >= len(offered) > 1
+    assert len(library_calls(threaded)) >= len(offered) > 1
     assert threaded.output == serial.output
 
 

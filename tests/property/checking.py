@@ -5,7 +5,7 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.programs import Run, assert_same, build, rewrite_to, run
+from tests.programs import Run, assert_same, build, library_calls, rewrite_to, run
 from tests.property.claims import exemption
 from tests.property.source import program
 from tests.property.spelling import Spelling
@@ -117,7 +117,7 @@ def _compare(old, new, number):
         except AssertionError as error:
             raise _Failure("changed result", f"{name}: {error}") from None
     logs = (log for name, log in _trials(actual.log) if name == "ordinary")
-    return Run("", "".join(logs)).library_calls
+    return library_calls(Run("", "".join(logs)))
 
 
 def _trials(text):
