@@ -191,6 +191,8 @@ def test_only_a_skip_of_zero_terms_is_dropped():
 
     assert text(skipping("s += x[i] * y[i]")) == "t1 < n: {s = s + x[t1] * y[t1]}"
     assert all("if" in text(skipping(other)) for other in ("s += y[i]", "s += x[i] / y[i]"))
+    rounded = "for (int i = 0; i < n; i++) if ((float)x[i] != 0) s += x[i] * y[i];"
+    assert "if" in text(drop_zero_skips(counted(rounded)))
 
 
 def test_a_flattened_loop_is_split():

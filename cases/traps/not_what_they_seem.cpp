@@ -1,4 +1,5 @@
-// Members that share memory, rows of another length, and operands that are evaluated just once.
+// Members that share memory or a name, rows of another length, an array that only looks like
+// scratch, and operands that are evaluated just once.
 #include "support.h"
 #include <math.h>
 
@@ -32,6 +33,30 @@ double rounding_errors(int n, const double *a) {
     return sum + 1e17 * error;
 }
 
+struct Base { int count; };
+struct Derived : Base {
+    int count;
+    double squares() {
+        double s = 0;
+        // expect: proved dot_product
+        for (int i = 0; i < static_cast<Base *>(this)->count; i++) s += x[i] * x[i];
+        return s;
+    }
+};
+
+void keep_adding(int n, const double *a, double *out) {
+    double total[20];
+    for (int round = 0; round < 3; round++) {
+        showi(round);
+        // expect: guarded matrix_vector_product
+        for (int i = 0; i < n; i++) {
+            if (round == 0) total[i] = 0;
+            for (int j = 0; j < n; j++) total[i] += a[i * n + j] * x[j];
+            out[i] = total[i];
+        }
+    }
+}
+
 int main() {
     watch(shared.all, 21), watch(table[0], 600), watch(x, 30), watch(y, 30);
     shift(20), shift(1);
@@ -44,5 +69,6 @@ int main() {
     int k = 0;
     // expect: proved axpy
     for (double item : table[k]) y[k++] += 2 * item;
+    keep_adding(20, doubles(400), doubles(20)), show(Derived{{20}, 30}.squares());
     show(s), show(rounding_errors(30, x));
 }

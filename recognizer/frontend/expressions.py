@@ -218,6 +218,10 @@ class Expressions:
         rows, old_rows = type.pointee.dimensions, value.type.pointee.dimensions
         if rows and old_rows and rows != old_rows:
             return Unknown("a cast that changes the length of rows", (value,), type)
+        if value.type.kind == "record" == type.kind and value.type != type:
+            return Unknown("a cast to a base class", (value,), type)
+        if value == self.scope.this:  # the other class may have members of the same names
+            return cast(value, type)
         return self.convert(value, self.scope.types.declared(cursor))
 
     def _literal(self, cursor: Cursor, type: Type) -> Expr:

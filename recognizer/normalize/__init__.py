@@ -96,7 +96,7 @@ def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Pro
         if not inliner.has_inlined_a_loop or _is_promising(block):
             break
     nests = count_loops(block, loop.span, read_afterwards(loop, block, liveness))
-    nests = [with_scratch(_with_floating_types(nest), loop, function) for nest in nests]
+    nests = with_scratch([*map(_with_floating_types, nests)], loop, function)
     return [use_public_methods(_reshaped(nest), function, inliner) for nest in nests]
 
 

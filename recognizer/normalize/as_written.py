@@ -41,7 +41,7 @@ class AsWritten:
         nest = count_as_written(
             block, loop.span, read_afterwards(loop, block, liveness), _steering(block)
         )
-        nest = replace(with_scratch(nest, loop, function), is_as_written=True)
+        nest = replace(with_scratch([nest], loop, function)[0], is_as_written=True)
         for change in (unflatten, gather_conditions, even_out_rows, clip_loops, stride_fields):
             nest = change(nest)
         return use_public_methods(nest, function, inliner)

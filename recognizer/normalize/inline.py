@@ -112,7 +112,8 @@ class Inliner:
                 block += Declare(copy, span), assignment(copy, bound, span)
                 passed = address_of(copy)
             if not parameter.type.is_scalar:
-                if parameter in assigned(body) or _assigns_members(body):
+                is_sliced = passed.type.kind == "record" and passed.type != parameter.type
+                if is_sliced or parameter in assigned(body) or _assigns_members(body):
                     return None
                 found, values[parameter] = (
                     ((), passed)

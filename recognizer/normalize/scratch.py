@@ -1,23 +1,54 @@
 """The local arrays that nothing outside a nest uses."""
 
 from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+from recognizer.analysis.accesses import Memory
 from recognizer.ir.expressions import Variable
 from recognizer.ir.frozen import remembered
-from recognizer.ir.nest import Nest, assignments
-from recognizer.ir.statements import Block, Function, Repeat, expressions, mentioned
+from recognizer.ir.nest import Nest, assignments, roots
+from recognizer.ir.statements import (
+    Block,
+    Function,
+    Other,
+    Repeat,
+    expressions,
+    mentioned,
+    outermost_loops,
+    statements,
+)
 from recognizer.ir.traversal import variables
 
 
-def with_scratch(nest: Nest, loop: Repeat, function: Function) -> Nest:
+def with_scratch(versions: Sequence[Nest], loop: Repeat, function: Function) -> list[Nest]:
     arrays = {v for v in mentioned((loop,)) if v.type.kind == "array" and v.storage == "local"}
-    arrays -= variables(*dict(nest.finals).values())
     inside = _uses((loop,))
     own = {v for v in arrays if inside[v] == _uses_in(function)[v]}
     own = {v for v in own if v.name not in function.hidden_names}
-    declared = {variable for variable in nest.private if variable.type.kind == "array"}
-    return replace(nest, scratch=frozenset(own | declared))
+    if own and len(versions) > 1 and _may_run_again(loop, function):
+        # One version could read what another has left, unless all use the array alike.
+        own = {v for v in own if len({_pattern(nest, v) for nest in versions}) == 1}
+
+    def scratch(nest: Nest) -> frozenset[Variable]:
+        declared = {variable for variable in nest.private if variable.type.kind == "array"}
+        return frozenset((own - variables(*dict(nest.finals).values())) | declared)
+
+    return [replace(nest, scratch=scratch(nest)) for nest in versions]
+
+
+def _may_run_again(loop: Repeat, function: Function) -> bool:
+    is_outermost = any(each is loop for each in outermost_loops(function.body))
+    return not is_outermost or any(isinstance(each, Other) for each in statements(function.body))
+
+
+def _pattern(nest: Nest, array: Variable) -> Hashable:
+    """The accesses to an array, each with the bounds and tests around it."""
+    return tuple(
+        (each.place, each.writes, *map(roots, each.context))
+        for each in Memory(nest.body).accesses
+        if array in (each.place, each.storage.local_array)
+    )
 
 
 def block_at_clears(nest: Nest) -> Nest:

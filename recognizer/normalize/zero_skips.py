@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import replace
 
 from recognizer.analysis.accesses import Memory
-from recognizer.ir.arithmetic import added_terms, is_zero, uncast
+from recognizer.ir.arithmetic import added_terms, is_zero, uncast, unwidened
 from recognizer.ir.expressions import Element, Expr, Literal, Named, Op, Variable, as_poly
 from recognizer.ir.nest import Assign, Body, Branch, Context, Loop, Nest, Node, nodes, splice
 
@@ -44,10 +44,13 @@ def _tested(test: Expr) -> tuple[Expr, bool] | None:
         case Op("!", (inner,)):
             return (found[0], not found[1]) if (found := _tested(inner)) else None
         case Op("==" | "!=" as op, (value, zero)) if is_zero(zero):
-            return (uncast(value), op == "!=") if value.type.kind == "real" else None
+            is_nonzero = op == "!="
         case Op("==" | "!=" as op, (zero, value)) if is_zero(zero):
-            return (uncast(value), op == "!=") if value.type.kind == "real" else None
-    return (uncast(test), True) if test.type.kind == "real" else None
+            is_nonzero = op == "!="
+        case _:
+            value, is_nonzero = test, True
+    is_exact = value.type.kind == "real" and unwidened(value) == uncast(value)
+    return (uncast(value), is_nonzero) if is_exact else None
 
 
 def adds_multiple(node: Node, factor: Expr) -> bool:
