@@ -34,11 +34,27 @@ template <class T> T energy(const std::vector<T> &values) {
     return sum;
 }
 
+template <int Power = 1> double raised(double v) { return std::pow(v, Power); }
+
+void cube(std::vector<double> &values) {
+    // expect: guarded parallel_loop
+    for (std::size_t i = 0; i < values.size(); i++) values[i] += raised<3>(values[i]);
+}
+
+void ramp(std::vector<double> &values) {
+    thread_local double slope;
+    slope = values[0];
+    // expect openmp: refused unsupported-construct
+    // expect cuda opencl: guarded parallel_loop
+    for (std::size_t i = 0; i < values.size(); i++) values[i] += std::sin(slope * i);
+}
+
 int main() {
     Grid one(13, 17), other(13, 17);
     double *data = doubles(99);
     std::vector<double> values(data, data + 99);
     wave(one, other, true), wave(other, one, false), wave(one, one, false), squash(values);
+    cube(values), ramp(values);
     for (int i = 0; i < 13; i++) showf(one(i, i + 4)), show(values[7 * i]);
     show(energy(values));
 }

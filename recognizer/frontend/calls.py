@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from recognizer.frontend import algorithms, lambdas, libclang, library, mathematics
-from recognizer.frontend.libclang import Cursor, kind
-from recognizer.frontend.scope import Scope, qualified_name
+from recognizer.frontend import algorithms, lambdas, libclang, library, mathematics, templates
+from recognizer.frontend.choices import is_of_an_instance, types_among
+from recognizer.frontend.libclang import Cursor, kind, qualified_name
+from recognizer.frontend.scope import Scope
 from recognizer.frontend.types import is_iterator, is_reference
 from recognizer.ir.expressions import (
     Call,
@@ -18,6 +19,7 @@ from recognizer.ir.expressions import (
     deref,
 )
 from recognizer.ir.frozen import remembered
+from recognizer.ir.traversal import any_effect, children
 from recognizer.ir.types import Type, pointer_to
 
 LowerAll = Callable[[list[Cursor]], tuple[Expr, ...]]
@@ -34,17 +36,21 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     # An operator lists its object among the arguments; an ordinary method does not.
     owner = _owner(cursor, scope, lower_all) if is_method and len(written) <= len(formal) else ()
     args = owner + lower_all(_with_defaults(written, formal))
+    if what == "FUNCTION_DECL" and len(args) == len(formal):
+        args = tuple(map(scope.with_rows, args, written, formal))
     if what == "CONSTRUCTOR":
         return _construct(cursor, callee, args, type)
     is_lambda = is_method and lambdas.is_closure(callee.semantic_parent)
     if is_lambda and not isinstance(args[0], Variable):
         return Unknown("a lambda that is called where it stands", args, type)
     if is_lambda or (is_method and callee.is_static_method() and len(args) > len(formal)):
+        if not is_lambda and _object_has_effect(args[0], len(written) > len(formal)):
+            return Unknown("a static member of an object with side effects", args, type)
         args, is_method = args[1:], False
     if standard and (known := library.meaning(callee.spelling, args, type, is_method)):
         return known
 
-    name = qualified_name(callee) if scope.cxx else callee.spelling
+    name = qualified_name(callee) if standard and scope.cxx else scope.name_of(callee)
     if standard and not is_method and mathematics.is_pure(callee.spelling, args):
         return Call(name, args, type, pure=True)
     by_reference = [True] * is_method + [is_reference(each.type) for each in formal]
@@ -53,12 +59,48 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     )
     hidden = _is_the_systems(callee) and not (standard and callee.spelling in algorithms.LOOPS)
     key = None if hidden or (is_method and callee.is_virtual_method()) else scope.register(callee)
+    if key is not None and scope.cxx and not standard:
+        _pin(cursor, callee, scope)
+        name += _template_arguments(callee, args)
     if is_reference(callee.result_type):
         return deref(Call(name, passed, pointer_to(type), callee=key))
     call = Call(name, passed, type, callee=key)
     if standard and callee.spelling in algorithms.SUMS and scope.source.own_text(cursor):
         scope.sums.append((call, scope.source.span(cursor)))
     return call
+
+
+def _object_has_effect(owner: Expr, is_operator: bool) -> bool:
+    """For a static method, `_owner` gives its name, with the object as that name's operand."""
+    is_name = isinstance(owner, Unknown) and not is_operator
+    return any(map(any_effect, children(owner) if is_name else [owner]))
+
+
+def _pin(call: Cursor, callee: Cursor, scope: Scope) -> None:
+    """Another build may call another instance, or another overload."""
+    operands = libclang.operands(call)
+    if _is_generic(callee):
+        scope.pin(call, scope.behind(operands, lengths="[" in callee.type.spelling))
+    elif is_of_an_instance(callee):
+        scope.pin(
+            call, scope.behind([c for c in operands if not scope.types.at(c).leaf.is_floating])
+        )
+    if scope.is_overloaded(callee.spelling):
+        numbers = (each for each in operands if scope.types.at(each).leaf.is_floating)
+        scope.pin(call, types_among(scope.choices.behind_types(numbers)))
+
+
+def _is_generic(callee: Cursor) -> bool:
+    template = libclang.template_of(callee)
+    return template is not None and kind(template) == "FUNCTION_TEMPLATE"
+
+
+def _template_arguments(callee: Cursor, args: tuple[Expr, ...]) -> str:
+    """A function of numbers may be called by new code, which must name the same instance."""
+    if not _is_generic(callee) or not all(arg.type.kind in ("real", "integer") for arg in args):
+        return ""
+    listed = (each[1:-1] if each[0] == "<" else each for each in templates.arguments_of(callee))
+    return f"<{', '.join(filter(None, listed))}>"
 
 
 @remembered

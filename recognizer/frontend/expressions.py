@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from recognizer import limits
 from recognizer.frontend import calls, libclang
+from recognizer.frontend.choices import is_of_an_instance, types_among
 from recognizer.frontend.complexity import is_too_large
 from recognizer.frontend.libclang import Cursor, kind, operands
 from recognizer.frontend.macros import Use
-from recognizer.frontend.scope import Scope, qualified_name
+from recognizer.frontend.scope import Scope
 from recognizer.frontend.sizeof import size_of
 from recognizer.frontend.types import is_reference
 from recognizer.ir.expressions import (
@@ -28,7 +29,7 @@ from recognizer.ir.expressions import (
     deref,
 )
 from recognizer.ir.frozen import remembered
-from recognizer.ir.traversal import variables
+from recognizer.ir.traversal import any_effect, variables
 from recognizer.ir.types import LONG, Type, pointer_to
 
 _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
@@ -147,7 +148,9 @@ class Expressions:
             case "CXX_THROW_EXPR", _:
                 return Call("throw", (self.unknown(cursor),), type)
             case "CONDITIONAL_OPERATOR", [_, _, _] as parts:
-                return Op("?:", self._all(parts), type)
+                _, then, _ = choices = self._all(parts)
+                is_alike = type.kind == "pointer" and then.type == type
+                return Op("?:", choices, then.type if is_alike else type)
             case "CXX_UNARY_EXPR", parts:
                 return size_of(cursor, self.scope.source.own_text(cursor), self._all(parts))
             case "CALL_EXPR", _:
@@ -222,7 +225,8 @@ class Expressions:
             return Unknown("a cast to a base class", (value,), type)
         if value == self.scope.this:  # the other class may have members of the same names
             return cast(value, type)
-        return self.convert(value, self.scope.types.declared(cursor))
+        converted = self.convert(value, self.scope.types.declared(cursor))
+        return value if converted is value else self.scope.with_rows(converted, cursor, cursor)
 
     def _literal(self, cursor: Cursor, type: Type) -> Expr:
         value = libclang.evaluate(cursor)
@@ -231,12 +235,19 @@ class Expressions:
         if type.kind == "integer":
             return Literal(value, type)
         token = libclang.token_at(self.scope.source.unit, cursor.extent.start)
-        return Literal(value, type, libclang.spelling(token) if token else None)
+        text = libclang.spelling(token) if token else None
+        # The operator behind a suffix such as `_km` is called apart, with a `long double`.
+        return Literal(value, type, text and re.sub(r"_\w*$", "L", text))
 
     def _reference(self, cursor: Cursor, parts: list[Cursor], type: Type) -> Expr:
         declaration = libclang.referenced(cursor)
         text = self.scope.source.own_text(cursor) if self.scope.cxx else None
-        match kind(declaration) if declaration is not None else None:
+        what = kind(declaration) if declaration is not None else None
+        if what in ("VAR_DECL", "ENUM_CONSTANT_DECL") and any(map(any_effect, self._all(parts))):
+            return Unknown("a static member of an object with side effects", self._all(parts), type)
+        if what in ("VAR_DECL", "PARM_DECL", "FIELD_DECL", "ENUM_CONSTANT_DECL"):
+            self._pin(cursor, declaration)
+        match what:
             case "VAR_DECL" | "PARM_DECL":
                 self.scope.source.meet(cursor)
                 variable = self.scope.variable(declaration)
@@ -245,7 +256,7 @@ class Expressions:
                     return Unknown(f"the qualified name {text}", (place,), type)
                 return self._unless_redeclared(place, declaration, cursor)
             case "ENUM_CONSTANT_DECL":
-                name = qualified_name(declaration) if self.scope.cxx else declaration.spelling
+                name = self.scope.name_of(declaration)
                 return Named(name, Literal(declaration.enum_value, type), type)
             case "FIELD_DECL" if "::" not in re.split(r"\.|->", text or "")[-1]:
                 if owner := self.lower(parts[0]) if parts else self.scope.this:
@@ -253,6 +264,18 @@ class Expressions:
                         self._member(owner, declaration), declaration, cursor
                     )
         return Unknown(f"the use of {cursor.spelling or 'a name'}", self._all(parts), type)
+
+    def _pin(self, use: Cursor, declaration: Cursor) -> None:
+        """A static member is printed with this build's class, and a type with this build's name."""
+        scope, leaf = self.scope, self.scope.types.declared(declaration).leaf
+        in_instance = scope.cxx and is_of_an_instance(declaration)
+        if in_instance and kind(declaration) != "FIELD_DECL" and not libclang.is_local(declaration):
+            scope.pin(use, scope.behind([use]))
+        elif leaf.is_floating and not leaf.alias:
+            found = (
+                scope.behind([use]) if in_instance else scope.choices.behind_declared(declaration)
+            )
+            scope.pin(use, types_among(found))
 
     def _unless_redeclared(self, place: Expr, declaration: Cursor, use: Cursor) -> Expr:
         if place.type.kind == "integer" or not self.scope.source.is_redeclared(declaration, use):

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 
 from recognizer import text as lexer
 from recognizer.frontend import algorithms, complexity, lambdas, libclang, templates
+from recognizer.frontend.choices import Choices
 from recognizer.frontend.expressions import Expressions
-from recognizer.frontend.libclang import Cursor, children, kind
+from recognizer.frontend.libclang import Cursor, children, kind, qualified_name
 from recognizer.frontend.names import nested_names
-from recognizer.frontend.scope import Scope, function_key, key_of, qualified_name
+from recognizer.frontend.scope import Scope, function_key, key_of
 from recognizer.frontend.source import Source
 from recognizer.frontend.statements import Statements
 from recognizer.frontend.types import Types, is_reference
@@ -25,7 +26,8 @@ from recognizer.limits import Skipped, TooComplex, excess
 
 _METHODS = {"CXX_METHOD", "CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION"}
 _FUNCTIONS = _METHODS | {"FUNCTION_DECL", "FUNCTION_TEMPLATE"}
-_CONTAINERS = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "LINKAGE_SPEC"}
+_CLASSES = {"CLASS_DECL", "STRUCT_DECL", "UNION_DECL"}
+_CONTAINERS = {"NAMESPACE", "LINKAGE_SPEC", *_CLASSES}
 _CONTAINERS |= {"UNEXPOSED_DECL", "FRIEND_DECL", *templates.CLASS_TEMPLATES}
 _LOOP_WORDS = {"for", "while", "do", "include", *algorithms.SUMS}
 _LOOP = re.compile(rb"\b(?:for|while)\s*\((?!\s*0\s*\))|%s" % "|".join(algorithms.SUMS).encode())
@@ -42,25 +44,32 @@ def _words_in(text: bytes) -> frozenset[str]:
     return frozenset(lexer.identifiers(text))
 
 
-def _definitions(cursors: list[Cursor]) -> Iterator[Cursor]:
+def _functions(cursors: list[Cursor]) -> Iterator[Cursor]:
     for cursor in cursors:
-        if kind(cursor) in _FUNCTIONS and cursor.is_definition():
+        if kind(cursor) in _FUNCTIONS:
             yield cursor
         elif kind(cursor) in _CONTAINERS:
-            yield from _definitions(children(cursor))
+            yield from _functions(children(cursor))
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What became of the templates that were instantiated on trial."""
+
+    errors: Sequence[tuple[str, int]] = ()
+    sound: Collection[str] = ()
+    """The instances that the file uses by itself, which have no part in those errors."""
 
 
 class Functions:
-    def __init__(
-        self, source: Source, cxx: bool, top_level: list[Cursor], failed: list[tuple[str, int]]
-    ) -> None:
-        """`failed` holds the places of errors in templates that were instantiated on trial."""
+    def __init__(self, source: Source, cxx: bool, top_level: list[Cursor], trial: Trial) -> None:
         self._source = source
         self._types = Types(source)
+        self._choices = Choices(source, self._types)
         self._cxx = cxx
-        self._failed = failed
+        self._trial = trial
         self._top_level = top_level
-        self._cursors = {function_key(cursor): cursor for cursor in _definitions(top_level)}
+        self._cursors = {function_key(c): c for c in _functions(top_level) if c.is_definition()}
         self._written = dict.fromkeys(self._cursors)
         self._patterns = {
             key for key, c in self._cursors.items() if cxx and templates.is_pattern(c)
@@ -112,6 +121,9 @@ class Functions:
         spans = {key: self._span(key) for key in waiting}
         return [self._cursors[k] for k, at in spans.items() if at.end not in covered and wanted(at)]
 
+    def instances_in_use(self) -> set[str]:
+        return {each.get_usr() for key, each in self._cursors.items() if key not in self._written}
+
     def mentioning(self, name: str) -> tuple[Function, ...]:
         """Templates are left out, since what they call is not known."""
         keys = (k for k in self._written if name in self._words(k) and k not in self._patterns)
@@ -138,8 +150,11 @@ class Functions:
 
     def _has_failed(self, key: int) -> bool:
         span = self._span(key)
-        inside = (file == span.file and span.start <= at < span.end for file, at in self._failed)
-        return key not in self._written and any(inside)
+        inside = (
+            file == span.file and span.start <= at < span.end for file, at in self._trial.errors
+        )
+        is_suspect = key not in self._written and any(inside)
+        return is_suspect and self._cursors[key].get_usr() not in self._trial.sound
 
     def _span(self, key: int) -> Span:
         return self._source.span(self._cursors[key])
@@ -226,10 +241,14 @@ class Functions:
         scope = Scope(
             self._source,
             self._types,
+            self._choices,
             self._cxx,
             span,
             self._register,
             self._methods_of,
+            lambda name: name in self._nested,
+            lambda name: self._cxx and self._overloads[name] > 1,
+            next((each for each in libclang.parents(cursor) if kind(each) in _CLASSES), None),
             this,
             instance is not None,
         )
@@ -256,6 +275,7 @@ class Functions:
             shadows=frozenset(scope.other_names | self._names_around(cursor)),
             hidden_names=self._unseen.hidden_names(self._source.span(parts[-1])),
             instance=instance,
+            pins=tuple(scope.pins),
             owner=this.type.pointee if this else None,
         )
         self._lambdas |= {each.function.key: each.within(function, inner) for each in inner}
@@ -268,6 +288,12 @@ class Functions:
     @cached_property
     def _declarations(self) -> Counter[int]:
         return Counter(key_of(each) for each in self._top_level if kind(each) == "FUNCTION_DECL")
+
+    @cached_property
+    def _overloads(self) -> Counter[str]:
+        return Counter(
+            each.spelling for each in _functions(self._top_level) if each == each.canonical
+        )
 
     def _names_around(self, cursor: Cursor) -> set[str]:
         """In C++, any member of a class or a namespace may be what a bare name means here."""

@@ -1,7 +1,7 @@
 """The parts of libclang that its Python bindings leave out or get wrong."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -20,6 +20,8 @@ _BINARY = ". .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= +
 _BINARY += " |= ,"
 _UNARY = ". post++ post-- ++ -- address deref plus neg ~ ! real imag extension await"
 _FOUR_POINTERS = (ctypes.c_void_p,) * 4
+_SCOPES = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "ENUM_DECL", "CLASS_TEMPLATE"}
+_TERSE_OUTPUT = 17
 _UNLISTED_KINDS = {155: "PAREN_LIST_INIT_EXPR", 437: "FLAG_ENUM"}
 
 
@@ -231,6 +233,44 @@ def spelling(token: Any) -> str:
         return '""'
 
 
+def parents(cursor: Cursor) -> Iterator[Cursor]:
+    while (cursor := cursor.semantic_parent) is not None:
+        yield cursor
+
+
+@remembered
+def qualified_name(declaration: Cursor) -> str:
+    name: str = declaration.spelling
+    parent = declaration.semantic_parent
+    while parent is not None and kind(parent) in _SCOPES:
+        plain_enum = kind(parent) == "ENUM_DECL" and not parent.is_scoped_enum()
+        if parent.spelling.isidentifier() and not plain_enum:
+            name = f"{parent.displayname}::{name}"
+        parent = parent.semantic_parent
+    return name
+
+
+def is_local(declaration: Cursor) -> bool:
+    """Whether a function holds it, at any depth."""
+    return any(type_kind(each.type) == "FUNCTIONPROTO" for each in parents(declaration))
+
+
+def is_thread_local(variable: Cursor) -> bool:
+    return bool(_function("clang_getCursorTLSKind", ctypes.c_int, cindex.Cursor)(variable))
+
+
+def heading(function: Cursor) -> str:
+    """Its declaration as clang prints it, the only way to a member template's arguments."""
+    handle = ctypes.c_void_p
+    policy = _function("clang_getCursorPrintingPolicy", handle, cindex.Cursor)(function)
+    choose = _function("clang_PrintingPolicy_setProperty", None, handle, ctypes.c_int, ctypes.c_int)
+    choose(policy, _TERSE_OUTPUT, 1)
+    show = _function("clang_getCursorPrettyPrinted", cindex._CXString, cindex.Cursor, handle)
+    text = cindex._CXString.from_result(show(function, policy))
+    _function("clang_PrintingPolicy_dispose", None, handle)(policy)
+    return str(text)
+
+
 def template_of(cursor: Cursor) -> Cursor | None:
     """What a specialization was instantiated from."""
     return cindex.conf.lib.clang_getSpecializedCursorTemplate(cursor)
@@ -251,9 +291,3 @@ def initializer(variable: Cursor) -> Cursor | None:
     found = _function("clang_Cursor_getVarDeclInitializer", cindex.Cursor, cindex.Cursor)(variable)
     found._tu = variable._tu
     return found if is_expression(found) else None
-
-
-def template_argument_kind(cursor: Cursor, index: int) -> str:
-    arguments = ctypes.c_int, cindex.Cursor, ctypes.c_uint
-    number = _function("clang_Cursor_getTemplateArgumentKind", *arguments)(cursor, index)
-    return {1: "type", 4: "integer"}.get(number, "other")

@@ -19,6 +19,8 @@ from recognizer.ir.types import INT, OTHER, SIZE, Type, pointer_to
 
 def meaning(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) -> Expr | None:
     name = name.removeprefix("__builtin_")
+    if name == "get" and not is_method:
+        return None  # `std::get<2>(array)` is not a smart pointer's `get()`
     is_array = len(args) == 1 and args[0].type.kind == "array" and name in ("begin", "end", "size")
     if is_array or (args and is_container(args[0].type)):
         return _container(name, args)

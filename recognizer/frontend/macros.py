@@ -55,6 +55,7 @@ class Macros:
                 outermost.append(use)
         self.definitions = cache(self._definitions)
         self.is_constant = cache(self._is_constant)
+        self.is_floating_type = cache(self._is_floating_type)
 
     @property
     def names(self) -> frozenset[str]:
@@ -100,7 +101,7 @@ class Macros:
     def expands_to(self, name: str, words: set[str]) -> bool:
         return any(words.intersection(each.tokens) for each in self.reachable([name]))
 
-    def is_floating_type(self, name: str) -> bool:
+    def _is_floating_type(self, name: str) -> bool:
         """Whether the macro stands for a floating type and nothing else."""
         reached = self.reachable([name])
         words = {token for each in reached for token in each.tokens} - self._cursors.keys()

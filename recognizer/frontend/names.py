@@ -43,7 +43,8 @@ def nested_names(cursors: list[Cursor], inside: bool = False) -> set[str]:
     """What is declared in classes and named namespaces, at any depth."""
     found: set[str] = set()
     for cursor in cursors:
-        found |= {cursor.spelling} if inside else set()
+        if inside and kind(cursor) not in ("CONSTRUCTOR", "CXX_BASE_SPECIFIER"):
+            found.add(cursor.spelling)
         if kind(cursor) in _SCOPES or kind(cursor) in _TRANSPARENT:
             opens = kind(cursor) in _SCOPES and bool(cursor.spelling)
             found |= nested_names(children(cursor), inside or opens)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from recognizer.frontend import libclang, templates
-from recognizer.frontend.functions import Functions
+from recognizer.frontend.functions import Functions, Trial
 from recognizer.frontend.libclang import children, kind
 from recognizer.frontend.macros import Macros
 from recognizer.frontend.names import taken_names
@@ -22,11 +22,13 @@ def load(
     `tried` picks the templates to instantiate on trial, which takes a second parse.
     """
     cxx = is_cxx(path, flags)
-    program, functions = _program(parse(path, text, flags), path, text, cxx, [])
+    program, functions = _program(parse(path, text, flags), path, text, cxx, Trial())
     if probes := templates.probes(functions.uninstantiated(tried)):
         unit, errors = parse_with_errors(path, text + probes, [*flags, "-fno-access-control"])
-        failed = [(error.file, error.offset) for error in errors]
-        program, _ = _program(unit, path, text, cxx, failed, probes)
+        trial = Trial(
+            [(error.file, error.offset) for error in errors], functions.instances_in_use()
+        )
+        program, _ = _program(unit, path, text, cxx, trial, probes)
     return program
 
 
@@ -35,7 +37,7 @@ def _program(
     path: str,
     text: bytes,
     cxx: bool,
-    failed: list[tuple[str, int]],
+    trial: Trial,
     probes: bytes = b"",
 ) -> tuple[Program, Functions]:
     everything = children(unit.cursor)
@@ -44,7 +46,7 @@ def _program(
     texts = {file: read_source(file) for file in sorted(files - {path})} | {path: text}
     macros = Macros((cursor for cursor in own if kind(cursor).startswith("MACRO_")), texts)
     source = Source(unit, texts | {path: text + probes}, macros)
-    functions = Functions(source, cxx, own, failed)
+    functions = Functions(source, cxx, own, trial)
     program = Program(
         path,
         texts,

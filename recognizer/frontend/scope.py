@@ -3,19 +3,19 @@
 import re
 import typing
 import zlib
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field, replace
 
 from recognizer.frontend import libclang
-from recognizer.frontend.libclang import Cursor
+from recognizer.frontend.choices import Choices
+from recognizer.frontend.libclang import Cursor, qualified_name
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types, is_reference
-from recognizer.ir.expressions import Expr, Named, Variable
+from recognizer.ir.expressions import Expr, Named, Op, Variable
 from recognizer.ir.frozen import remembered
-from recognizer.ir.statements import Span
+from recognizer.ir.spelling import spell_type
+from recognizer.ir.statements import Pin, Span
 from recognizer.ir.types import Type, pointer_to
-
-_SCOPES = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "ENUM_DECL", "CLASS_TEMPLATE"}
 
 
 @remembered
@@ -31,45 +31,72 @@ def function_key(definition: Cursor) -> int:
     return key_of(definition) + (zlib.crc32(definition.get_usr().encode()) << 32)
 
 
-@remembered
-def qualified_name(declaration: Cursor) -> str:
-    name: str = declaration.spelling
-    parent = declaration.semantic_parent
-    while parent is not None and libclang.kind(parent) in _SCOPES:
-        plain_enum = libclang.kind(parent) == "ENUM_DECL" and not parent.is_scoped_enum()
-        if parent.spelling.isidentifier() and not plain_enum:
-            name = f"{parent.displayname}::{name}"
-        parent = parent.semantic_parent
-    return name
-
-
 @dataclass
 class Scope:
     """What lowering one function needs to know, and what it finds on the way."""
 
     source: Source
     types: Types
+    choices: Choices
     cxx: bool
     span: Span
     register: Callable[[Cursor], int | None]
     """Makes a function's definition available for inlining, and gives its key."""
     methods_of: Callable[[Cursor], tuple[int, ...]]
     """The keys of a class's public methods."""
+    is_nested: Callable[[str], bool]
+    """Whether some class or namespace declares the name."""
+    is_overloaded: Callable[[str], bool]
+    owner: Cursor | None = None
+    """The class of which the function is a member."""
     this: Variable | None = None
     in_template: bool = False
     sums: list[tuple[Expr, Span]] = field(default_factory=list)
     """The calls to standard algorithms that hide a loop."""
     other_names: set[str] = field(default_factory=set)
     """What the function declares besides automatic variables: enumerators, types, statics."""
+    pins: list[tuple[Span, Pin]] = field(default_factory=list)
     _variables: dict[int, Variable] = field(default_factory=dict)
     _own: set[int] = field(default_factory=set)
 
     def declare(self, declaration: Cursor, lengths: tuple[Named, ...] = ()) -> Variable:
         """A parameter or a variable of this function."""
         self.source.meet(declaration)
-        if declaration.storage_class.name not in ("STATIC", "EXTERN"):
+        is_static = declaration.storage_class.name in ("STATIC", "EXTERN")
+        if not is_static and not libclang.is_thread_local(declaration):
             self._own.add(key_of(declaration))
         return self.variable(declaration, lengths)
+
+    def pin(self, use: Cursor, pins: Iterable[Pin]) -> None:
+        self.pins += [(self.source.span(use), pin) for pin in pins]
+
+    def behind(self, cursors: list[Cursor], lengths: bool = False) -> set[Pin]:
+        """What decides the instance or overload that these operands lead to, `this` included."""
+        inherited = self.choices.behind_declared(self.owner) if self.owner is not None else ()
+        return self.choices.behind_types(cursors, lengths).union(inherited)
+
+    def with_rows(self, value: Expr, use: Cursor, typed: Cursor) -> Expr:
+        """A conversion to a pointer to arrays, with the lengths of the cast or variable `typed`."""
+        lengths = value.type.pointee.dimensions
+        if not (isinstance(value, Op) and value.op == "cast" and lengths and all(lengths)):
+            return value
+        if value.type.alias or self.types.at(typed).pointee.dimensions != lengths:
+            return value
+        has_operand = libclang.is_expression(typed) or libclang.initializer(typed) is not None
+        written = libclang.children(typed)[: -1 if has_operand else None]
+        self.pin(use, self.choices.behind_lengths(written))
+        row = self.types.declared(typed).pointee
+        text = f"{spell_type(row.element)} (*){''.join(f'[{each}]' for each in lengths)}"
+        return replace(value, type=replace(pointer_to(row), alias=text))
+
+    def name_of(self, declaration: Cursor) -> str:
+        """A name for it, which no inner namespace or class of the same name can capture."""
+        if not self.cxx:
+            return str(declaration.spelling)
+        name = qualified_name(declaration)
+        head = re.split("::|<", name)[0]
+        is_ambiguous = "::" in name and self.is_nested(head) and not libclang.is_local(declaration)
+        return f"::{name}" if is_ambiguous else name
 
     def owns(self, variable: Variable) -> bool:
         return variable.key in self._own
@@ -99,7 +126,7 @@ class Scope:
         storage: typing.Literal["local", "parameter", "global"] = "global"
         if key in self._own:
             storage = "parameter" if is_parameter else "local"
-        name = qualified_name(declaration) if self.cxx else declaration.spelling
+        name = self.name_of(declaration)
         value = None if is_parameter else _constant(declaration, type)
         refers = is_reference(declaration.type)
         return Variable(name, type, key, storage, refers, restrict, value, lengths)

@@ -127,6 +127,7 @@ class Statements:
             return None
         if (holds := libclang.evaluate(test)) is None:
             return None
+        self._scope.pin(test, self._scope.choices.behind_value(test))
         return tuple(s for arm in (arms[:1] if holds else arms[1:]) for s in self.lower(arm))
 
     def _is_jumped_to(self, label: str) -> bool:
@@ -184,7 +185,8 @@ class Statements:
         ):
             block.append(Evaluate(Unknown("a cleanup function", (variable,), OTHER), span))
         if initializer is not None:
-            block.append(self._initialize(variable, self._value(initializer), span))
+            value = self._scope.with_rows(self._value(initializer), initializer, cursor)
+            block.append(self._initialize(variable, value, span))
         return tuple(block)
 
     def _initialize(self, variable: Variable, value: Expr, span: Span) -> Statement:

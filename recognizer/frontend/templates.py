@@ -3,27 +3,26 @@
 Each instance has a constant test, such as `__is_same(T, double)`, that tells it from all others.
 """
 
+import re
 from collections.abc import Iterator
 
-from recognizer import text as lexer
 from recognizer.frontend import libclang
-from recognizer.frontend.libclang import Cursor, children, kind
-from recognizer.frontend.scope import qualified_name
+from recognizer.frontend.libclang import Cursor, children, kind, parents, qualified_name
 
 CLASS_TEMPLATES = {"CLASS_TEMPLATE", "CLASS_TEMPLATE_PARTIAL_SPECIALIZATION"}
 _TYPE, _VALUE = "TEMPLATE_TYPE_PARAMETER", "TEMPLATE_NON_TYPE_PARAMETER"
 _PARAMETERS = {_TYPE, _VALUE, "TEMPLATE_TEMPLATE_PARAMETER"}
 
 
-def _parents(cursor: Cursor) -> Iterator[Cursor]:
-    while (cursor := cursor.semantic_parent) is not None:
-        yield cursor
-
-
 def is_pattern(function: Cursor) -> bool:
     """Whether a definition, as written, depends on template parameters."""
-    around = (*_parents(function), function.lexical_parent)
-    return kind(function) == "FUNCTION_TEMPLATE" or any(kind(p) in CLASS_TEMPLATES for p in around)
+    in_template = any(kind(each) in CLASS_TEMPLATES for each in _around(function))
+    return kind(function) == "FUNCTION_TEMPLATE" or in_template
+
+
+def _around(function: Cursor) -> list[Cursor]:
+    """A friend belongs to a namespace, though a class may hold its text."""
+    return [*parents(function), function.lexical_parent, *parents(function.lexical_parent)]
 
 
 def instance_test(function: Cursor) -> str | None:
@@ -32,49 +31,67 @@ def instance_test(function: Cursor) -> str | None:
     written = pattern.get_definition() if pattern is not None else None
     if written is None or written.extent.end.offset != function.extent.end.offset:
         return None  # no template, or an explicit specialization with a text of its own
-    tests = []
-    owner = function.semantic_parent
-    if any(kind(parent) in CLASS_TEMPLATES for parent in _parents(written)):
-        # Within a class, its bare name means the instance at hand.
-        tests.append(f"__is_same({owner.spelling}, {owner.type.get_canonical().spelling})")
-    elif kind(written) != "FUNCTION_TEMPLATE":
-        # A friend defined in a class template is known by its parameters.
-        tests += _parameter_tests(function)
-    if kind(written) == "FUNCTION_TEMPLATE":
-        arguments = list(_argument_tests(function, written))
-        if None in arguments:
+    tests: list[str | None] = []
+    classes = [each for each in _around(written) if kind(each) in CLASS_TEMPLATES]
+    own = _parameters(written) if kind(written) == "FUNCTION_TEMPLATE" else []
+    taken = {each.spelling for template in (written, *classes) for each in _parameters(template)}
+    if classes:
+        # Within a class, its bare name means the instance at hand. A friend is written in one too.
+        is_member = any(kind(each) in CLASS_TEMPLATES for each in parents(written))
+        owner = function.semantic_parent if is_member else function.lexical_parent
+        instance = _from_the_top(owner.type.get_canonical().spelling, taken)
+        tests.append(f"__is_same({owner.spelling}, {instance})")
+    if own:
+        arguments = arguments_of(function)
+        if not arguments:
             return ""
-        tests += filter(None, arguments)
-    return " && ".join(tests)
+        for parameter, argument in zip(own[-len(arguments) :], arguments, strict=False):
+            tests += _argument_tests(parameter, _from_the_top(argument, taken))
+    return "" if None in tests else " && ".join(filter(None, tests))
 
 
-def _parameter_tests(function: Cursor) -> list[str]:
-    named = (each for each in function.get_arguments() if each.spelling)
-    return [f"__is_same(decltype({p.spelling}), {p.type.get_canonical().spelling})" for p in named]
+def _parameters(template: Cursor) -> list[Cursor]:
+    return [part for part in children(template) if kind(part) in _PARAMETERS]
 
 
-def _argument_tests(function: Cursor, written: Cursor) -> Iterator[str | None]:
-    count = function.get_num_template_arguments()
-    if count < 0:
-        # libclang gives no arguments for a member template; its parameters' types stand in.
-        yield from (tests := _parameter_tests(function))
-        used = " ".join(p.type.spelling for p in children(written) if kind(p) == "PARM_DECL")
-        own = [p.spelling for p in children(written) if kind(p) in _PARAMETERS]
-        if not tests or not all(name in lexer.identifiers(used.encode()) for name in own):
-            yield None
-        return
-    declared = [part for part in children(written) if kind(part) in _PARAMETERS][-count:]
-    for index, parameter in enumerate(declared):
-        name, argument = parameter.spelling, libclang.template_argument_kind(function, index)
-        if not name:
-            continue
-        if argument == "type" and name.isidentifier():
-            type = function.get_template_argument_type(index).get_canonical()
-            yield f"__is_same({name}, {type.spelling})"
-        elif argument == "integer":
-            yield f"(long){name} == {function.get_template_argument_value(index)}"
+def _from_the_top(text: str, taken: set[str]) -> str:
+    """In `template <class Tag>`, the class `Tag` has to be called `::Tag`."""
+    outermost = r"(?<![\w:'])[A-Za-z_]\w*"
+    return re.sub(outermost, lambda name: " ::" * (name[0] in taken) + name[0], text).strip()
+
+
+def arguments_of(function: Cursor) -> list[str]:
+    """Those of a function template's instance, or none. A pack is one, in angle brackets."""
+    text = libclang.heading(function)
+    start = re.search(rf"(?<!\w){re.escape(function.spelling)}<", text)
+    if start is None or not text.startswith("template<>"):
+        return []
+    found, depth = [""], 0
+    for token in re.findall(r"'(?:\\.|[^'])+'|->|.", text[start.end() :]):
+        depth += (token in ("<", "(", "[", "{")) - (token in (">", ")", "]", "}"))
+        if depth < 0:
+            return [each.strip() for each in found] if any(found) else []
+        if token == "," and not depth:
+            found.append("")
         else:
-            yield None
+            found[-1] += token
+    return []
+
+
+def _argument_tests(parameter: Cursor, argument: str) -> Iterator[str | None]:
+    name = parameter.spelling
+    if not name:
+        return  # so the body cannot depend on it
+    if argument.startswith("<") or not name.isidentifier():
+        yield None
+    elif kind(parameter) == _TYPE:
+        yield f"__is_same({name}, {argument})"
+    elif kind(parameter) != _VALUE or re.search(r"[&*{.]", parameter.type.spelling + argument):
+        yield None  # only types and integers can be compared
+    else:
+        if re.search(r"\bauto\b", parameter.type.spelling):
+            yield f"__is_same(decltype({name}), decltype({argument}))"
+        yield f"(long){name} == {'' if argument.lstrip('-').isdigit() else '(long)'}{argument}"
 
 
 def probes(patterns: list[Cursor]) -> bytes:
@@ -82,8 +99,8 @@ def probes(patterns: list[Cursor]) -> bytes:
     uses = []
     for pattern in patterns:
         template = pattern if kind(pattern) == "FUNCTION_TEMPLATE" else pattern.semantic_parent
-        parameters = [kind(part) for part in children(template) if kind(part) in _PARAMETERS]
-        nested = any(kind(parent) in CLASS_TEMPLATES for parent in _parents(template))
+        parameters = [kind(part) for part in _parameters(template)]
+        nested = any(kind(parent) in CLASS_TEMPLATES for parent in parents(template))
         if nested or set(parameters) != {_TYPE} or kind(pattern) in ("CONSTRUCTOR", "DESTRUCTOR"):
             continue
         member = "" if template is pattern else f"::{pattern.spelling}"

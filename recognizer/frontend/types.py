@@ -1,11 +1,13 @@
 """From clang's types to the IR's."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from recognizer import text as lexer
 from recognizer.frontend import libclang
 from recognizer.frontend.libclang import ClangType, Cursor, type_kind
+from recognizer.frontend.macros import Macros
 from recognizer.frontend.source import Source
 from recognizer.ir.frozen import remembered
 from recognizer.ir.types import BOOL, OTHER, Type, pointer_to
@@ -13,6 +15,7 @@ from recognizer.ir.types import BOOL, OTHER, Type, pointer_to
 _SIGNED = {"CHAR_S", "SCHAR", "SHORT", "INT", "LONG", "LONGLONG", "WCHAR"}
 _UNSIGNED = {"CHAR_U", "UCHAR", "USHORT", "UINT", "ULONG", "ULONGLONG", "CHAR16", "CHAR32"}
 _REAL = {"FLOAT", "DOUBLE", "LONGDOUBLE"}
+_FLOATING_WORDS = {"float", "double"}
 _ARRAY = {"CONSTANTARRAY", "INCOMPLETEARRAY", "VARIABLEARRAY"}
 _REFERENCE = {"LVALUEREFERENCE", "RVALUEREFERENCE"}
 _STD = r"std::(?:__\w+::)?"
@@ -101,10 +104,7 @@ class Types:
     def _declared(self, declaration: Cursor) -> Type:
         """The type of a variable or field, with the typedef or macro that names its numbers."""
         type = self.of(declaration.type)
-        leaf = type
-        while leaf.target:
-            leaf = leaf.target
-        alias = leaf.is_floating and self._alias(declaration.type, declaration)
+        alias = type.leaf.is_floating and self._alias(declaration.type, declaration)
         return _with_alias(type, alias) if alias else type
 
     def _alias(self, type: ClangType, declaration: Cursor) -> str | None:
@@ -124,15 +124,42 @@ class Types:
             part = self._alias(type.get_template_argument_type(0), declaration)
             return part and (f"std::complex<{part}>" if self.of(type).kind == "complex" else part)
         macros = self._source.macros
-        span = self._source.span(declaration)
-        written = self._source.raw(span).split(b"=")[0]
-        for name in lexer.identifiers(written):
-            if name in ("float", "double"):
+        for word in self.words(declaration):
+            if word in _FLOATING_WORDS:
                 break
-            inside = (each.name for each in macros.reachable([name]))
-            if found := next(filter(macros.is_floating_type, inside), None):
-                return found if self.of(type).kind == "real" else None
+            reached = macros.reachable([word], lambda name: not macros.is_floating_type(name))
+            others = [each for each in reached if not macros.is_floating_type(each.name)]
+            if any(_FLOATING_WORDS.intersection(each.tokens) for each in others):
+                break  # it may declare several variables, of several types
+            if named := {each.name for each in reached} - {each.name for each in others}:
+                return named.pop() if len(named) == 1 and self.of(type).kind == "real" else None
         return None
+
+    def words(self, declaration: Cursor) -> list[str]:
+        """Those that give a declaration or a cast its type, and a function its result's."""
+        if libclang.kind(declaration) == "VAR_DECL":
+            # In `REAL a, b`, only a cursor that does not know of `a` starts at the type.
+            declaration = declaration.canonical
+        span = self._source.span(declaration)
+        written = lexer.code_only(self._source.raw(span)).split(b"=")[0]
+        if type_kind(declaration.type) == "FUNCTIONPROTO":
+            written = written[: max(libclang.place_of(declaration)[1] - span.start, 0) or None]
+        return lexer.identifiers(written)
+
+    def floating_macros(self, words: Iterable[str]) -> list[Type]:
+        """The floating types that macros name, among the words or within them."""
+        macros = self._source.macros
+        reached = {each.name for each in macros.reachable(words)}
+        return [_named_by(macros, name) for name in reached if macros.is_floating_type(name)]
+
+
+def _named_by(macros: Macros, macro: str) -> Type:
+    name, bits = ("long double", 128) if macros.expands_to(macro, {"long"}) else ("double", 64)
+    if macros.expands_to(macro, {"float"}):
+        name, bits = "float", 32
+    if macros.expands_to(macro, {"complex", "_Complex"}):
+        return Type("complex", f"_Complex {name}", 2 * bits, alias=macro)
+    return Type("real", name, bits, alias=macro)
 
 
 def _with_alias(type: Type, alias: str) -> Type:

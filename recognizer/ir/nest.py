@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from recognizer.ir.expressions import Counter, Element, Expr, Variable
+from recognizer.ir.expressions import Counter, Element, Expr, Literal, Named, Variable
 from recognizer.ir.integers import is_positive
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import Span
 from recognizer.ir.traversal import Rewriter, counters, known_value, map_poly, substitution
-from recognizer.ir.types import Type
+from recognizer.ir.types import INT, Type
 
 Place = Variable | Element
 
@@ -116,6 +116,12 @@ class Condition:
     """What is the matter if it fails, to follow the word "if"."""
     distinct: Expr | None = field(default=None, compare=False)
     """The base of an array, if the test is that its strides keep its elements apart."""
+
+
+def same_type(type: Type) -> Condition:
+    """That a typedef or a macro still names the type that it does in this build."""
+    test = Named(f"RECOGNIZE_SAME({type.alias}, {type.name})", Literal(1, INT), INT)
+    return Condition(test, f"{type.alias} is not {type.name}")
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def spell(node: Expr | Poly, precedence: int = 0) -> str:
 
 
 def spell_type(type: Type) -> str:
-    if type.kind == "pointer":
+    if type.kind == "pointer" and not (type.pointee.rank and type.alias):
         return f"{spell_type(type.pointee)} *".replace("* *", "**")
     return type.alias or type.name
 
@@ -54,6 +54,8 @@ def _expression(node: Expr) -> _Text:
             return f"&{name}", UNARY
         case Variable(name, Type(alias="iterator")):
             return f"&*{name}", UNARY
+        case Variable(name) if "," in name:  # as in `Mat<2, 3>::rows`, which a macro would split
+            return f"({name})", POSTFIX
         case Variable(text) | Named(text):
             return text, POSTFIX
         case Literal(value, type, text):

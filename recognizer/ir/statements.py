@@ -11,6 +11,7 @@ from recognizer.ir.expressions import (
     Expr,
     Literal,
     Member,
+    Named,
     Op,
     Variable,
     deref,
@@ -18,6 +19,9 @@ from recognizer.ir.expressions import (
 from recognizer.ir.frozen import remembered
 from recognizer.ir.traversal import Rewriter, children, variables, walk
 from recognizer.ir.types import INT, OTHER, Type
+
+Pin = Named | Type | None
+"""A constant or a named type that must be as in this build, or None if no test could tell."""
 
 
 @dataclass(frozen=True, order=True)
@@ -144,6 +148,8 @@ class Function:
     """Names, other than its variables', that may not mean here what they do at file scope."""
     instance: str | None = None
     """For a template's instance, a constant test that it alone passes, or "" if there is none."""
+    pins: tuple[tuple[Span, Pin], ...] = ()
+    """What the instances, overloads and deduced types at these places depend on."""
     owner: Type | None = None
     """The class whose private members it may name."""
     is_const: bool = False

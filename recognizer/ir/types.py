@@ -24,7 +24,8 @@ class Type:
     alias: str | None = field(default=None, compare=False, repr=False)
     """The typedef or macro that names a floating type; another build may change its meaning.
 
-    A pointer that stands for a C++ iterator has the alias "iterator".
+    A pointer that stands for a C++ iterator has the alias "iterator". In a conversion, a pointer
+    to arrays has its whole spelling, since other types do not keep their lengths.
     """
     volatile: bool = field(default=False, compare=False, repr=False)
     enumerated: bool = field(default=False, compare=False, repr=False)
@@ -75,6 +76,11 @@ class Type:
     def element(self) -> Type:
         """This type with all its array dimensions removed."""
         return self.pointee.element if self.kind == "array" else self
+
+    @property
+    def leaf(self) -> Type:
+        """What is left once all pointers, arrays and containers are looked through."""
+        return self.target.leaf if self.target else self
 
     @property
     def template(self) -> str:

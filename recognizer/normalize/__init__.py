@@ -30,6 +30,7 @@ from recognizer.normalize.loaded_bounds import check_loaded_bounds
 from recognizer.normalize.obstacles import obstacle
 from recognizer.normalize.padding import pad_images
 from recognizer.normalize.partial_sums import merge_partial_sums
+from recognizer.normalize.pins import with_pins
 from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.repeated_stores import copy_repeated_stores
 from recognizer.normalize.scratch import block_at_clears, with_scratch
@@ -97,7 +98,8 @@ def normalize(loop: Repeat, function: Function, liveness: Liveness, program: Pro
             break
     nests = count_loops(block, loop.span, read_afterwards(loop, block, liveness))
     nests = with_scratch([*map(_with_floating_types, nests)], loop, function)
-    return [use_public_methods(_reshaped(nest), function, inliner) for nest in nests]
+    nests = [use_public_methods(_reshaped(nest), function, inliner) for nest in nests]
+    return [with_pins(nest, function, inliner.inlined) for nest in nests]
 
 
 def _reshaped(nest: Nest) -> Nest:

@@ -21,6 +21,7 @@ from recognizer.normalize.counted import count_as_written
 from recognizer.normalize.fields import stride_fields
 from recognizer.normalize.flattening import unflatten
 from recognizer.normalize.inline import Inliner
+from recognizer.normalize.pins import with_pins
 from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.scratch import with_scratch
 from recognizer.normalize.start import plain_statements, read_afterwards
@@ -44,7 +45,7 @@ class AsWritten:
         nest = replace(with_scratch([nest], loop, function)[0], is_as_written=True)
         for change in (unflatten, gather_conditions, even_out_rows, clip_loops, stride_fields):
             nest = change(nest)
-        return use_public_methods(nest, function, inliner)
+        return with_pins(use_public_methods(nest, function, inliner), function, inliner.inlined)
 
     def _inliner(self, caller: Function) -> Inliner:
         return Inliner(caller, self._program.definition, stays_a_call=self._stays_a_call)
@@ -69,10 +70,13 @@ class AsWritten:
         if any(type.kind not in ("real", "integer") for type in types):
             return None
         self._pending.add(key)
+        inliner = self._inliner(function)
         try:
-            block = plain_statements(function.body, self._inliner(function))
+            block = plain_statements(function.body, inliner)
         finally:
             self._pending.discard(key)
+        if any(each.pins for each in (function, *inliner.inlined)):
+            return None  # once it is inlined, the nest's guard tests them
         body = count_as_written(block, function.span, frozenset(), set(), returns=True)
         own = body.private.union(function.parameters)
         outside = (owner_of(access.place) for access in Memory(body.body).accesses)

@@ -1,5 +1,6 @@
 """Calls to small functions whose bodies are visible become those bodies."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -59,10 +60,14 @@ class Inliner:
     ) -> None:
         self.stays_a_call = stays_a_call
         self._with_loops = with_loops
-        self.has_inlined_a_loop = False
+        self.inlined: list[Function] = []
         self._definition = definition
         self._caller = caller
         self._keys: Iterator[int] = count(-1, -1)
+
+    @property
+    def has_inlined_a_loop(self) -> bool:
+        return any(any(outermost_loops(callee.body)) for callee in self.inlined)
 
     def temporary(self, name: str, type: Type) -> Variable:
         return Variable(name.lstrip("_"), type, next(self._keys))
@@ -82,7 +87,7 @@ class Inliner:
             return None
         if _outer_names(callee) & _local_names(self._caller) or self._is_recursive(callee):
             return None
-        self.has_inlined_a_loop |= has_loops
+        self.inlined.append(callee)
         return callee
 
     def _is_recursive(self, function: Function) -> bool:
@@ -165,7 +170,8 @@ def _outer_names(function: Function) -> set[str]:
     names = {v.name for v in mentioned(function.body) - function.captures if v.storage == "global"}
     texts = " ".join(node.text for node in used if isinstance(node, Named))
     names.update(lexer.identifiers(lexer.encode(texts)))
-    return names | {node.name for node in used if isinstance(node, Call) and node.pure}
+    names.update(node.name for node in used if isinstance(node, Call) and node.pure)
+    return names | {re.split("::|<", name)[0] for name in names} - {""}
 
 
 def _does_nothing(statement: Statement) -> bool:

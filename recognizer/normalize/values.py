@@ -70,7 +70,7 @@ class Values:
                 whole = not node.type.is_scalar and self._keeps_name(node)
                 return node if whole else self.place(inner)
             case Op("deref", (pointer,)):
-                return Element(self.index(pointer), node.type)
+                return _element(self.index(pointer), node.type)
             case Member(record):
                 member = replace(node, record=self.place(record))
                 if not node.type.is_scalar:
@@ -187,6 +187,8 @@ class Values:
         if to.kind == "integer" and (least := operands_of_fmin(inner)):
             smaller = extreme("min", *map(self.exact, least))
             return smaller if all(to.holds(each.type) for each in least) else self.fit(smaller, to)
+        if to.pointee.rank and to.alias:  # rows of two lengths over one pointer are two arrays
+            to = replace(to, name=to.alias)
         if inner.type.kind != "integer" or to.kind != "integer":
             return Poly.of(Op("cast", (self.value(inner),), to))
         poly = self.exact(inner) if inner.type.bits < to.bits else self.index(inner)
@@ -253,6 +255,14 @@ class WrittenValues(Values):
 
 def _may_wrap(node: Op) -> bool:
     return not node.type.signed and node.op in ("*", "<<", "^", "~", "neg")
+
+
+def _element(address: Poly, type: Type) -> Element:
+    """The result of a call has lost the name of its numbers' type, which the array still has."""
+    if type.leaf.is_floating and not type.leaf.alias and (base := address.base):
+        stored = base.type.pointee if type.rank else base.type.pointee.element
+        type = stored if stored.leaf.alias and stored == type else type
+    return Element(address, type)
 
 
 def pointer_difference(left: Poly, right: Poly) -> Poly:

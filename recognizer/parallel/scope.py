@@ -18,7 +18,7 @@ from recognizer.ir.expressions import (
     as_expr,
     cast,
 )
-from recognizer.ir.nest import Body, Condition, Nest, all_roots
+from recognizer.ir.nest import Body, Condition, Nest, all_roots, same_type
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import describe
 from recognizer.ir.statements import Function
@@ -26,7 +26,6 @@ from recognizer.ir.traversal import children, known_value, map_children, map_pol
 from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.parallel.dialect import plain_node, plain_type
 from recognizer.parallel.printing import Names, Printer, length_of
-from recognizer.transform.guards import same_type
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from recognizer.analysis.accesses import Access
 from recognizer.analysis.ranges import holds, reached
-from recognizer.ir.expressions import Expr, Literal, Named
+from recognizer.ir.expressions import Expr
 from recognizer.ir.nest import Condition, Loop, loops_of
 from recognizer.ir.spelling import RELATION, spell
 from recognizer.ir.traversal import Rewriter, may_trap
-from recognizer.ir.types import INT, Type
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.overlap import Overlap
 from recognizer.transform.tables import Table, references
@@ -96,9 +95,3 @@ def overlap_tests(
                         table, span = (one, other) if first_is_table else (other, one)
                         rows.append(Test(f"recognize_rows_avoid({table}, {span})", why))
     return flat, rows
-
-
-def same_type(type: Type) -> Condition:
-    """That a typedef or a macro still names the type that it does in this build."""
-    test = Named(f"RECOGNIZE_SAME({type.alias}, {type.name})", Literal(1, INT), INT)
-    return Condition(test, f"{type.alias} is not {type.name}")

@@ -7,14 +7,13 @@ from itertools import combinations
 from recognizer.analysis.accesses import Memory, Storage, loads
 from recognizer.analysis.ranges import reached
 from recognizer.ir.expressions import Expr, Literal, Op, Variable
-from recognizer.ir.nest import Condition, Nest, Opaque, all_roots, assignments, roots
+from recognizer.ir.nest import Condition, Nest, Opaque, all_roots, assignments, roots, same_type
 from recognizer.ir.spelling import describe
 from recognizer.ir.traversal import counters, may_trap, variables
 from recognizer.ir.types import INT
 from recognizer.reasoner.engine import Proof
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
-from recognizer.transform.guards import same_type
 from recognizer.transform.overlap import Overlap, possible_overlaps
 from recognizer.transform.panels import Panels, can_be_cut, panels_for, streams
 from recognizer.transform.refusals import (

@@ -1,0 +1,179 @@
+"""What clang chose for this build, and the macros, constants and typedefs that it went by.
+
+Which instance of a template or which overload a name means, and what `auto` stands for, leave no
+name that could be printed. So a rewrite holds only while those inputs stay as they are:
+
+    Matrix<real, N> a;  ... a(i, j) ...      needs      real is double, and N == 20
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from recognizer.frontend import libclang
+from recognizer.frontend.libclang import Cursor, children, kind, parents
+from recognizer.frontend.source import Source
+from recognizer.frontend.types import Types
+from recognizer.ir.expressions import Literal, Named
+from recognizer.ir.frozen import remembered
+from recognizer.ir.statements import Pin
+from recognizer.ir.types import LONG, Type
+
+_NAMES = {"DECL_REF_EXPR", "MEMBER_REF_EXPR", "TYPE_REF", "TEMPLATE_REF"}
+_VARIABLES = {"VAR_DECL", "PARM_DECL", "FIELD_DECL"}
+_TYPEDEFS = {"TYPEDEF_DECL", "TYPE_ALIAS_DECL"}
+_CLASSES = {"CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "CLASS_TEMPLATE"}
+_CLASSES |= {"CLASS_TEMPLATE_PARTIAL_SPECIALIZATION"}
+_FUNCTIONS = {"FUNCTION_DECL", "CXX_METHOD", "CONVERSION_FUNCTION"}
+_OPEN = {"TRANSLATION_UNIT", "NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL"}
+
+
+@remembered
+def is_of_an_instance(declaration: Cursor) -> bool:
+    around = (declaration, *parents(declaration))
+    return any(libclang.template_of(each) is not None for each in around)
+
+
+def types_among(pins: Iterable[Pin]) -> list[Type]:
+    return [pin for pin in pins if isinstance(pin, Type)]
+
+
+class Choices:
+    """Each method may give more than is needed, which only narrows the builds that gain."""
+
+    def __init__(self, source: Source, types: Types) -> None:
+        self._source = source
+        self._types = types
+        self._known: dict[tuple[int, bool], frozenset[Pin]] = {}
+
+    def behind_value(self, constant: Cursor) -> set[Pin]:
+        return {*self._type_macros(constant), *self._value(constant, [])}
+
+    def behind_types(self, cursors: Iterable[Cursor], lengths: bool = False) -> set[Pin]:
+        """What decides the types of expressions, and if asked, the lengths of their arrays."""
+        found: set[Pin] = set()
+        for cursor in cursors:
+            found.update(self._type_macros(cursor), self._type(cursor, lengths))
+        return found
+
+    def behind_lengths(self, written: list[Cursor]) -> set[Pin]:
+        """What decides the lengths in a type, given its parts."""
+        return set(self._parts(written, True, in_type=True))
+
+    def behind_declared(self, declaration: Cursor) -> frozenset[Pin]:
+        """What decides a variable's type, or a class's bases."""
+        return self._declaration(declaration, False)
+
+    def _type(self, cursor: Cursor, lengths: bool) -> Iterator[Pin]:
+        if kind(cursor) in _NAMES:
+            yield from self._declaration(libclang.referenced(cursor), False)
+            if lengths and self._types.at(cursor).kind != "record":
+                yield from self._declaration(libclang.referenced(cursor), True)
+        yield from self._parts(children(cursor), lengths, kind(cursor) in _NAMES)
+
+    def _parts(self, parts: list[Cursor], lengths: bool, in_type: bool = False) -> Iterator[Pin]:
+        """An integer is a template's argument or a length if it stands in a type, else data."""
+        in_type = in_type or any(kind(part) == "TEMPLATE_REF" for part in parts)
+        for part in parts:
+            if not libclang.is_expression(part) or self._types.at(part).kind != "integer":
+                yield from self._type(part, lengths)
+            elif in_type and libclang.evaluate(part) is not None:
+                yield from self._value(part, parts)
+
+    def _value(self, cursor: Cursor, siblings: list[Cursor]) -> Iterator[Pin]:
+        may_be_macro = libclang.is_expression(cursor) and kind(cursor) != "UNEXPOSED_EXPR"
+        in_macro = may_be_macro and libclang.starts_in_macro(cursor)
+        if in_macro and (naming := self._source.naming(cursor, siblings, [])):
+            yield _pin(naming.text, libclang.evaluate(cursor))
+            return
+        if kind(cursor) in _NAMES:
+            yield from self._declaration(libclang.referenced(cursor), True)
+        for part in (parts := children(cursor)):
+            yield from self._value(part, [*siblings, *parts] if len(parts) > 1 else siblings)
+
+    def _declaration(self, declaration: Cursor | None, value: bool) -> frozenset[Pin]:
+        """What decides its type, and if asked, its value too."""
+        if declaration is None or libclang.in_system_header(declaration):
+            return frozenset()
+        key = declaration.data[0], value
+        if key not in self._known:
+            self._known[key] = frozenset()  # a declaration may name itself
+            self._known[key] = frozenset(self._inputs(declaration, value))
+        return self._known[key]
+
+    def _inputs(self, declaration: Cursor, value: bool) -> Iterator[Pin]:
+        what, parts = kind(declaration), children(declaration)
+        yield from self._declaration(libclang.template_of(declaration), False)
+        if what in _CLASSES or what == "FUNCTION_TEMPLATE":
+            heading = (p for p in parts if kind(p).startswith(("TEMPLATE_", "CXX_BASE")))
+            for part in heading:
+                yield from self._type_macros(part)
+                yield from self._parts(children(part), True, in_type=True)
+        elif what in _TYPEDEFS and (named := self._floating_name(declaration)):
+            yield named
+        elif value and (constant := _as_constant(declaration)):
+            yield constant
+        elif value and what == "ENUM_CONSTANT_DECL":  # it may count on from those before it
+            yield from self._declaration(declaration.semantic_parent, True)
+        elif value and (what in _FUNCTIONS or what == "ENUM_DECL" or _is_const(declaration)):
+            yield from self.behind_value(declaration)
+        elif what in _VARIABLES or what in _FUNCTIONS:
+            yield from self._declared_type(declaration, value)
+        elif what != "ENUM_DECL":
+            yield from self._type_macros(declaration)
+            for part in parts:
+                yield from self._value(part, parts)
+
+    def _declared_type(self, declaration: Cursor, lengths: bool) -> Iterator[Pin]:
+        is_function = kind(declaration) in _FUNCTIONS
+        words = self._types.words(declaration)
+        if {"auto", "__auto_type"}.intersection(words) or _is_implicit(declaration):
+            yield from self.behind_types(children(declaration), lengths)
+            return
+        initializer = None if is_function else libclang.initializer(declaration)
+        parts = children(declaration)[: None if initializer is None else -1]
+        written = [p for p in parts if kind(p) not in ("PARM_DECL", "COMPOUND_STMT")]
+        yield from self._types.floating_macros(words)
+        yield from self._parts(written, lengths, in_type=lengths)
+
+    def _type_macros(self, cursor: Cursor) -> list[Type]:
+        span = self._source.span(cursor)
+        if span.file not in self._source.texts:
+            return []
+        used = self._source.macros.names_used(span.file, span.start, span.end)
+        return self._types.floating_macros(used)
+
+    def _floating_name(self, typedef: Cursor) -> Type | None:
+        type = self._types.of(typedef.underlying_typedef_type)
+        is_local = kind(typedef.semantic_parent) in _FUNCTIONS
+        if type.is_floating and (is_local or _is_visible(typedef)):
+            return replace(type, alias=libclang.qualified_name(typedef))
+        return None
+
+
+def _pin(text: str | None, value: float | None) -> Named | None:
+    return Named(text, Literal(value, LONG), LONG) if text and isinstance(value, int) else None
+
+
+def _as_constant(declaration: Cursor) -> Named | None:
+    """An integer constant that any function can name."""
+    is_enumerator = kind(declaration) == "ENUM_CONSTANT_DECL"
+    if not (is_enumerator or _is_const(declaration)) or not _is_visible(declaration):
+        return None
+    value = declaration.enum_value if is_enumerator else libclang.evaluate(declaration)
+    return _pin(f"::{libclang.qualified_name(declaration)}", value)
+
+
+def _is_const(declaration: Cursor) -> bool:
+    return kind(declaration) == "VAR_DECL" and declaration.type.get_canonical().is_const_qualified()
+
+
+def _is_implicit(variable: Cursor) -> bool:
+    """A range-based loop has variables of its own, which lead to the range."""
+    return bool(variable.spelling.startswith(("__begin", "__range")))
+
+
+def _is_visible(declaration: Cursor) -> bool:
+    around = list(parents(declaration))
+    hidden = (c.access_specifier.name in ("PRIVATE", "PROTECTED") for c in (declaration, *around))
+    in_the_open = all(kind(each) in _OPEN | {"CLASS_DECL", "STRUCT_DECL"} for each in around)
+    return in_the_open and not any(hidden) and not is_of_an_instance(declaration)
