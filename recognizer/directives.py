@@ -28,6 +28,7 @@ _ITEM = re.compile(r"[\s,*]*([^\s,(]+)\s*(?:\(([^()]*)\))?[\s,*]*")
 class Directives:
     def __init__(self, program: Program) -> None:
         self._said: dict[Span, Said] = defaultdict(dict)
+        self._texts = program.texts
         for path, raw in program.texts.items():
             if found := _comments(raw):
                 own = _subjects(program, path)
@@ -37,6 +38,9 @@ class Directives:
     def _read(self, text: str, path: str, raw: bytes, at: tuple[int, int], own: list[Span]) -> None:
         line = lexer.line_at(raw, at[0])
         parsed = _parsed(text, f"{path}:{line}")
+        for word in re.findall(r"\w+", " ".join(parsed.get("resident", ()))):
+            if not any(word in lexer.identifiers(each) for each in self._texts.values()):
+                raise RecognizeError(f"{path}:{line}: the directive names {word}, and no code does")
         if span := _subject(raw, *at, own):
             for name, arguments in parsed.items():
                 self._said[span][name] = (*self._said[span].get(name, ()), *arguments)

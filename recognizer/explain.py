@@ -14,6 +14,7 @@ from recognizer.reasoner.facts import Facts
 from recognizer.reasons import REMEDIES, Refused
 from recognizer.rewriting.choose import too_complex
 from recognizer.rewriting.output import rewrite_file
+from recognizer.rewriting.sites import Editor
 from recognizer.survey import Survey
 from recognizer.targets import target_names
 
@@ -163,6 +164,13 @@ class _Nest:
             lines = refusal.lines or (loop.span.line,)
             yield Note(f"it is no {concept}: {refusal.detail}", lines, refusal.remedy)
 
+    def _shares(self, target: str, loop: Repeat) -> bool:
+        try:
+            Editor(self.survey, Options(target=target)).threads([(self.function, loop)], 0, [])
+        except Refused:
+            return False
+        return True
+
     def _other_targets(self, say_why_not: bool) -> Iterator[Note]:
         offered = {
             target: concept
@@ -173,9 +181,10 @@ class _Nest:
         for concept in dict.fromkeys(offered.values()):
             loops = self._loops()
             if free := next((each for each in loops if not self._objection(concept, each)), None):
-                targets = ", ".join(name for name in offered if offered[name] == concept)
+                able = [t for t in offered if offered[t] == concept and self._shares(t, free)]
                 text = f"this loop is {_one(concept)}, which other targets implement"
-                yield Note(text, (free.span.line,), f"try --target with one of {targets}")
+                remedy = f"try --target with {' or '.join(able)}" if able else None
+                yield Note(text, (free.span.line,), remedy)
             elif say_why_not:
                 yield from self._about_threads(concept)
 

@@ -7,6 +7,9 @@ from typing import Literal
 from recognizer.matches import Matches
 from recognizer.measured import Measurements
 
+ORIGINALS = ("comment", "keep", "drop")
+_REPEATABLE = {"assume": frozenset, "prefer": tuple, "only": tuple, "concept": tuple}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -22,6 +25,12 @@ class Options:
     only: tuple[str, ...] = ()
     concept: tuple[str, ...] = ()
     only_faster: Measurements | None = None
+
+    def __post_init__(self) -> None:
+        """An option that can be repeated also takes a list, or one string."""
+        for name, kind in _REPEATABLE.items():
+            given = getattr(self, name)
+            object.__setattr__(self, name, kind([given] if isinstance(given, str) else given))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -61,7 +61,7 @@ def build_lines(
             f"string(APPEND CMAKE_CUDA_FLAGS {_quoted(' ' + shlex.join(kernel_compiler[1:]))})"
         )
     parts = (
-        ["with Make, add:", *make],
+        ["with Make, add this above the rule that links, with its objects for OBJS:", *make],
         ["with CMake, add this, with your target for YOURS:", *cmake],
     )
     return "\n".join("\n    ".join(part) for part in parts)

@@ -166,3 +166,10 @@ def test_the_reference_is_current_and_complete():
     exported = {each for file in reference.vocabulary() for each in engine().exports(file)}
     predicates = (p for module in reference.vocabulary().values() for p in module.predicates)
     assert {(p.name, len(p.parameters)) for p in predicates if p.text} == exported
+
+
+def test_the_tutorials_near_miss_needs_the_dependences():
+    write(FILES)
+    rule = Path("rules/swap.pl").read_text()
+    write({"rules/swap.pl": re.sub(r"data_dep\(.*\)", "true", rule)})
+    assert "FAIL rules/cases/saves_too_late.c" in invoke("rules test", 1).output

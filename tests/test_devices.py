@@ -62,3 +62,14 @@ def test_nvcc_builds_the_kernels_without_warnings(path, tmp_path):
 def test_the_output_builds_as_strictly_as_the_original(both, target):
     path = CASES / "plain" / "strict_c89.c"
     assert library_calls(both(path, Case(path).flags, target=target)[1])
+
+
+@pytest.mark.parametrize("target", ["openmp", "opencl"])
+def test_a_remainder_of_the_counter_needs_no_whole_rows(both, source, target):
+    path = source("""#include "support.h"
+void f(int n, int w, double *x, double *b, double *y) {
+    for (int i = 0; i < n; i++) y[i] = x[i / 2] * (i % 3 ? -1 : 1) + b[i % w];
+}
+int main(void) { f(101, 7, doubles(51), doubles(7), doubles(101)); }
+""")
+    assert len(library_calls(both(path, target=target)[1])) == 1

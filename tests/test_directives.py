@@ -37,6 +37,7 @@ def test_what_a_directive_assumes_is_reported(source):
     [
         ("paralel", "input.c:4: unknown directive 'paralel'; did you mean 'parallel'"),
         ("resident", "as in 'resident\\(x, y\\)'"),
+        ("resident(zz)", "the directive names zz, and no code does"),
         ("tile(0)", "as in 'tile"),
         ("ignore(x)", "as in 'ignore'"),
         ("tile(8", "cannot read"),

@@ -75,3 +75,9 @@ def test_the_directive_is_no_remedy_for_a_scalar(source):
     said = invoke("explain input.c:1 --target openmp").stdout
     assert "[carried-dependence]" in said and "work out t anew" in said
     assert "recognize: parallel" not in said
+
+
+def test_only_the_targets_that_take_a_loop_are_suggested(source):
+    source(SOURCE)
+    assert "try --target with openmp\n" in invoke("explain input.c:9").stdout
+    assert "[unknown-transfer]" in invoke("explain input.c:9 --target opencl").stdout

@@ -129,3 +129,34 @@ def test_without_strict_aliasing_a_size_may_lie_in_the_output(source):
         recognizer.rewrite(path, flags=f).verdicts for f in ([], ["-fno-strict-aliasing"])
     )
     assert (strict.detail, loose.detail) == ("y overlaps x", "y overlaps n or x")
+
+
+def test_a_residual_loop_calls_a_function_no_more_often_than_the_original():
+    path = CASES / "spellings" / "repeated_calls.c"
+    before, after = (
+        code_only(text).count(b"exp(") for text in (path.read_bytes(), rewritten(path))
+    )
+    assert after == 2 * before  # each original is still there
+
+
+def test_a_file_can_gain_a_further_target(source, tmp_path, support, libraries):
+    waves = "void waves(int n, double *x) { for (int i = 0; i < n; i++) x[i] = 1 / (2 + x[i]); }\n"
+    main = "int main(void) {"
+    path = source(FLAT.read_text().replace(main, f"{waves}{main} waves(50, doubles(50));"))
+    expected = run(build([path, support], tmp_path / "old"))
+    source(rewritten(path).decode())
+    with pytest.raises(recognizer.RecognizeError, match="as in --target cblas,OTHER"):
+        rewritten(path, target="openmp")
+    source(rewritten(path, target="cblas,openmp").decode())
+    link = [*libraries["cblas"], *libraries["openmp"]]
+    ran = run(build([path, support], tmp_path / "new", link=link))
+    assert_same(expected.output, ran.output)
+    assert library_calls(ran) == ["omp", "cblas_dgemm"]
+
+
+def test_a_list_or_a_string_serves_for_an_option_that_repeats():
+    assert (
+        rewritten(FLAT, assume=["no-alias"])
+        == rewritten(FLAT, assume="no-alias")
+        != rewritten(FLAT)
+    )

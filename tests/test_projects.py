@@ -218,3 +218,9 @@ def test_a_file_that_changed_since_it_was_read_is_kept():
     with pytest.raises(recognizer.RecognizeError, match="it changed"):
         write_all({"new.c": b"", SOURCES[0]: b""}, {SOURCES[0]: b"as it was read"})
     assert Path(SOURCES[0]).read_text() == MAIN and not list(Path().glob("*new.c*"))
+
+
+def test_headers_are_found_in_a_folder_beside_the_sources():
+    text = '#include "real.h"\nvoid f(int n, REAL *x) { while (n--) x[n] *= 2; }\n'
+    write({"lib/src/a.c": text, "lib/include/real.h": "#define REAL float\n"})
+    assert rewritten(report("lib/src")) == [("f", "cblas_sscal")]

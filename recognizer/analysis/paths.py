@@ -5,7 +5,16 @@ from dataclasses import dataclass
 
 from recognizer.ir.expressions import Element, Expr, Member, Op, Variable
 from recognizer.ir.integers import conjuncts
-from recognizer.ir.nest import Assign, Body, Branch, Loop, Node, Require, keep, roots
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Branch,
+    Loop,
+    Node,
+    Require,
+    keep,
+    roots,
+)
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import children, map_poly, may_trap, substitution
 
@@ -108,3 +117,11 @@ def _loads(
             yield root, tests
     for child in children(root):
         yield from _loads(child, tests)
+
+
+def always_evaluated(root: Expr | Poly) -> Iterator[Expr | Poly]:
+    """The parts of an expression that are evaluated whenever it is."""
+    yield root
+    lazy = isinstance(root, Op) and root.op in ("?:", "&&", "||")
+    for child in children(root)[: 1 if lazy else None]:
+        yield from always_evaluated(child)

@@ -10,11 +10,11 @@ import click
 
 from recognizer.cli.messages import show_progress, tell
 from recognizer.cli.parameters import compiler_flags
-from recognizer.frontend import is_cxx, is_header
+from recognizer.frontend import is_header
 from recognizer.options import Options
 from recognizer.project.cache import Cache
 from recognizer.project.extent import Project
-from recognizer.project.inputs import find_project
+from recognizer.project.inputs import find_project, header_flags
 from recognizer.project.jobs import Outcome, rewrite_project
 from recognizer.project.workers import Workers
 from recognizer.rewriting.validation import check_options
@@ -76,4 +76,4 @@ def flags_of(file: str, database: str | None) -> Sequence[str]:
     if not database:
         return compiler_flags()
     build = find_project([file], database, compiler_flags(), ()).builds[0]
-    return [*build.flags, *["-xc++"] * (is_header(file) and is_cxx(build.path, build.flags))]
+    return header_flags(build.path, build.flags) if is_header(file) else build.flags

@@ -90,14 +90,13 @@ def report(
     files: tuple[str, ...],
     form: str,
     check: bool,
-    assume: tuple[str, ...],
     verify: str | None,
     profile: Profile | None,
     tree: Tree,
     **rest: Any,
 ) -> None:
     """List each nest with its concept and verdict, largest work or longest time first."""
-    options = recognizer.Options(assume=frozenset(assume), **rest)
+    options = recognizer.Options(**rest)
     if verify is not None and form != "html":
         raise RecognizeError("--verify needs --format html")
     results = None if verify is None else results_for(verify, options)

@@ -13,9 +13,10 @@ from recognizer.cli.parameters import paths_argument
 from recognizer.cli.projects import Tree, tree_options
 from recognizer.errors import RecognizeError
 from recognizer.frontend import is_header
-from recognizer.project.extent import SOURCES
+from recognizer.project.extent import FOREIGN, SOURCES
 from recognizer.running import Program
 from recognizer.running.program import TIME_LIMIT
+from recognizer.running.roots import paths_in
 
 
 def _words(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, ...]:
@@ -59,13 +60,16 @@ _NAMES = ("build", "run", "arguments", "stdin", "link", "root", "time_limit", "s
 
 
 def check_output(output: str | None, program: Program) -> None:
-    """Results must not be saved over code, even code that the program does not name."""
+    """Results must not be saved over the program's input or over code, even code that it lacks."""
     if output is None or not Path(output).is_file():
         return
     file = Path(output).resolve()
-    is_code = file.suffix in {*SOURCES, ".cu"} or is_header(file.name)
+    is_code = file.suffix in SOURCES | FOREIGN or is_header(file.name)
     if is_code or file in {Path(each.path).resolve() for each in program.inputs}:
         raise RecognizeError(f"{output}: the results cannot take the place of a source")
+    given = paths_in([program.stdin or "", program.run or "", *program.arguments])
+    if file in map(Path.resolve, given):
+        raise RecognizeError(f"{output}: the results cannot take the place of the program's input")
 
 
 def program_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -15,6 +15,7 @@ from recognizer.errors import RecognizeError
 from recognizer.files import write_all
 from recognizer.frontend import is_cxx, is_header
 from recognizer.measured import Measurements
+from recognizer.options import ORIGINALS
 from recognizer.patches import patch
 from recognizer.recipes import build_command, build_lines
 from recognizer.rewriting.selection import idle_places
@@ -31,7 +32,7 @@ from recognizer.toolchain import build_flags
 @click.option("--diff", is_flag=True, help="Print a patch.")
 @click.option(
     "--original",
-    type=click.Choice(["comment", "keep", "drop"]),
+    type=click.Choice(ORIGINALS),
     default="comment",
     show_default=True,
     help="What becomes of a loop that is never needed again.",
@@ -45,7 +46,6 @@ def transform(
     output: str | None,
     in_place: bool,
     diff: bool,
-    assume: tuple[str, ...],
     matches: str | None,
     only_faster: str | None,
     tree: Tree,
@@ -59,9 +59,7 @@ def transform(
         raise RecognizeError("several inputs need --in-place or --diff")
     saved = recognizer.Matches.load(matches) if matches else None
     results = Measurements.load(only_faster) if only_faster is not None else None
-    options = recognizer.Options(
-        assume=frozenset(assume), matches=saved, only_faster=results, **settings
-    )
+    options = recognizer.Options(matches=saved, only_faster=results, **settings)
     flags: Sequence[str] = compiler_flags()
     is_project = tree.is_project(files) and (in_place or diff)
     if is_project or len(files) > 1:
@@ -84,6 +82,9 @@ def transform(
     if all(verdict.status == "refused" for verdict in result.verdicts):
         click.echo("nothing to rewrite", err=True)
     else:
+        if not (output or in_place or diff):
+            output = str(Path(files[0]).with_stem(f"{Path(files[0]).stem}_fast"))
+            tell([f"the next line takes the printed source to be saved as {output}"])
         sources = [*([output] if output else result.files), *_added(result)]
         _tell_how_to_build(result, options, None if is_project else sources, flags)
 

@@ -29,12 +29,11 @@ def verify(
     first: int | None,
     output: str | None,
     form: str,
-    assume: tuple[str, ...],
     **rest: Any,
 ) -> None:
     """Run each rewrite beside its original, and compare their results and times."""
     check_output(output, program)
-    options = recognizer.Options(assume=frozenset(assume), **rest)
+    options = recognizer.Options(**rest)
     results = verified(program, options, tree.workers, first)
     click.echo(results.to_json() if form == "json" else "\n".join(text(results)))
     tell(results.notes)

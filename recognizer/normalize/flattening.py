@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from recognizer.analysis.accesses import Memory
 from recognizer.analysis.paths import may_trap_early
 from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
 from recognizer.ir.integers import is_positive, quotient
@@ -29,7 +30,7 @@ def unflatten(nest: Nest) -> Nest:
 
     def split(node: Node, _: Context) -> Body:
         required: list[Node] = []
-        while isinstance(node, Loop) and (width := _width(node)) is not None:
+        while isinstance(node, Loop) and (width := _width(node, nest.is_as_written)) is not None:
             if may_trap(width):
                 required.append(Require(is_positive(node.trips), EMPTY, node.span))
             required.append(Require(is_positive(width), EMPTY, node.span))
@@ -50,13 +51,31 @@ def _divisor(node: Expr, counter: Counter) -> Poly | None:
     return None
 
 
-def _width(loop: Loop) -> Poly | None:
-    """The smallest divisor of the counter. Constants must leave no partial row."""
+def _width(loop: Loop, is_as_written: bool) -> Poly | None:
+    """The smallest divisor of the counter. Constants must leave no partial row.
+
+    Threads can share the loop as it is, so they risk a partial row only where they need the rows.
+    """
     found = filter(None, (_divisor(node, loop.counter) for node in walk(*all_roots(loop.body))))
     plain = [d for d in found if len(d.terms) == 1 and d.terms[0][1] > 0]
     whole = (d for d in plain if not (loop.trips.constant or 0) % (d.constant or 1))
-    usable = (d for d in whole if not may_trap_early([d], [loop], (loop,)))
+    usable = [d for d in whole if not may_trap_early([d], [loop], (loop,))]
+    if is_as_written and not _needs_rows(loop):
+        usable = [d for d in usable if quotient(loop.trips, d) * d == loop.trips]
     return min(usable, key=lambda d: (len(d.terms[0][0]), d.terms[0][1]), default=None)
+
+
+def _needs_rows(loop: Loop) -> bool:
+    """Whether the counter's parts pick what is written or a table's row, or a row and a column."""
+    for access in Memory((loop,)).accesses:
+        is_target = access.writes or access.place.type.kind == "pointer"
+        along = access.offset.coefficient(loop.counter)
+        for part in walk(access.place):
+            if divisor := _divisor(part, loop.counter):
+                across = access.offset.coefficient(part) + along * divisor
+                if is_target or ZERO not in (along, across):
+                    return True
+    return False
 
 
 def _split(loop: Loop, width: Poly, column: Counter) -> Loop:

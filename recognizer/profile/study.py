@@ -80,8 +80,9 @@ class Studier:
             vouched = view.vouching_for(site[0][1] for site in sites.values())
             loops |= {span: _analysed(view, vouched, site) for span, site in sites.items()}
             earlier = view.declarations or self.options
-            target = earlier.target
-            if target != self.options.target:
+            target = self.options.target
+            if not f"{target},".startswith(f"{earlier.target},"):
+                target = earlier.target
                 notes.append(
                     f"{shown(file)} already holds code for the target {target}; "
                     "advice that names another applies to its original"

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from recognizer.errors import RecognizeError
 from recognizer.stored import reading_json
 from recognizer.trust import harmless_parts
 
@@ -19,6 +20,11 @@ _MEANINGFUL = re.compile(r"-([DUxfmO].*|std=.*|stdlib=.*|-target=.*|Wp,.*|ansi|p
 def read_database(place: str) -> list[tuple[Path, tuple[str, ...]]]:
     """Each file, with the flags that bear on its meaning. `place` is the database or its folder."""
     path = Path(place, "compile_commands.json") if Path(place).is_dir() else Path(place)
+    if not path.exists():
+        raise RecognizeError(
+            f"{path}: No such file; `cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` writes one, "
+            "and so does `bear -- make`"
+        )
     found = []
     with reading_json(path, "a compile database") as entries:
         for entry in entries:

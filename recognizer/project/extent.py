@@ -18,6 +18,7 @@ from recognizer.text import code_only
 SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
 FOREIGN = {".cl", ".cu", ".hip", ".ino", ".ispc", ".m", ".metal", ".mm"}
 """Languages that are not analysed, but that can include a C header."""
+CMAKE_TRIALS = "CMakeFiles"
 SUPPORT = "recognize_support.c"
 
 
@@ -121,7 +122,7 @@ def files_in(place: Path) -> Iterator[Path]:
     """Hidden folders and CMake's own trial programs are no part of a project."""
     yield from [place] * (not place.is_dir())
     for parent, folders, names in os.walk(place):
-        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "CMakeFiles")
+        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != CMAKE_TRIALS)
         yield from filter(Path.is_file, (Path(parent, name) for name in sorted(names)))
 
 

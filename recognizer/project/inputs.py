@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,7 +33,7 @@ def find_project(
     notes: list[str] = []
     roots = [Path(path).resolve() for path in paths]
     files = [file for path in paths if not database for file in files_in(Path(path))]
-    guesser = IncludeGuesser(files, flags)
+    guesser = IncludeGuesser([*files, *_headers_beside(roots if files else ())], flags)
     found = _listed(paths, database) if database else _guessed(paths, files, guesser)
     used = (each for each in found if not database and not is_excluded(each.path, exclude))
     if guessed := sorted({flag for each in used for flag in each.flags if flag.startswith("-I")}):
@@ -69,6 +69,15 @@ def find_project(
     if not project.builds:
         raise RecognizeError(f"no C or C++ source files in {', '.join(paths) or database}")
     return project
+
+
+def _headers_beside(roots: Iterable[Path]) -> Iterator[Path]:
+    """The sources in `src/` often have their headers in an `include/` beside it, or further up."""
+    for root in roots:
+        above = [each for each in root.parents if each.is_relative_to(Path.cwd())] or [root.parent]
+        folders = (each / name for each in above for name in ("include", "inc"))
+        for folder in (each for each in folders if each.is_dir() and each.parent != Path("/")):
+            yield from files_in(folder)
 
 
 def _home(sources: Sequence[Path], database: str | None) -> Path:
@@ -117,3 +126,8 @@ def _language(file: Path) -> tuple[str, ...]:
 
 def _is_built(file: Path) -> bool:
     return file.suffix in SOURCES | FOREIGN and not markers.is_support_file(file)
+
+
+def header_flags(includer: str, flags: Sequence[str]) -> list[str]:
+    """For reading a header by itself, from the flags of a file that includes it."""
+    return [*flags, *["-xc++"] * frontend.is_cxx(includer, flags)]

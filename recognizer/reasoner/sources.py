@@ -24,6 +24,6 @@ def sources(chosen: Folders) -> Iterator[Raw]:
 
 
 def _files(folder: Folder, pattern: str) -> list[Path]:
-    """An editor's lock or backup file is hidden."""
+    """An editor's lock or backup file is hidden. An empty file may be where the output goes."""
     found = (file for file in folder.path.glob(pattern) if not file.name.startswith("."))
-    return sorted(file for file in found if file.is_file())
+    return sorted(file for file in found if file.is_file() and file.stat().st_size)

@@ -9,7 +9,7 @@ from recognizer import text as lexer
 from recognizer.errors import RecognizeError
 from recognizer.options import Options, Rewritten
 from recognizer.rewriting.output import Done, rewrite_file
-from recognizer.rewriting.splicing import earlier_units
+from recognizer.rewriting.splicing import earlier_units, extends
 from recognizer.survey import Survey
 from recognizer.transform.edit import KernelText
 from recognizer.transform.support import Templates, Unit, templates_of
@@ -76,8 +76,9 @@ def device_file(
         if count > 1:
             raise RecognizeError(f"two files of one name would each have a kernel {name}")
     old, earlier = _earlier(path, "holds no generated kernels")
-    if earlier and earlier.target == options.target:
-        units |= {Unit(*each) for each in earlier.units}
+    kept = frozenset(Unit(*each) for each in earlier.units) if earlier else frozenset()
+    if earlier and extends(options.target, earlier.target, kept):
+        units |= kept
     texts = {name: lexer.decode(old[start:end]) for name, start, end in markers.kernels(old)}
     texts |= {
         each.name: markers.section(markers.kernel(each.name), f"{each.device}\n", None).rstrip()

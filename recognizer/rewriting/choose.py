@@ -106,7 +106,7 @@ class Chooser:
                 return shared
         if own.edits:
             return own if own.depth > inner.depth else inner
-        return _explained(own if own.verdicts[0].concepts or not shared.verdicts else shared, inner)
+        return _explained(_more_telling(own, shared), inner)
 
     def _attempt(
         self, edit_of: Callable[[Site, int, list[str]], Edit], site: Site, bound: int
@@ -138,6 +138,15 @@ def too_complex(skipped: Skipped) -> Verdict:
         code="too-complex",
         detail=f"{skipped.function} is skipped, as {skipped.detail}",
     )
+
+
+def _more_telling(call: Choice, threads: Choice) -> Choice:
+    """Of two refusals. That there is no routine says little if the loop could have been shared."""
+    if not threads.verdicts:
+        return call
+    (of_call,), (of_threads,) = call.verdicts, threads.verdicts
+    lacks_routine = of_call.code == "no-implementation" and of_threads.concepts
+    return threads if lacks_routine or not of_call.concepts else call
 
 
 def _explained(refusal: Choice, inner: Choice) -> Choice:

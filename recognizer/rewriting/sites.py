@@ -113,6 +113,8 @@ class Editor:
         wanted = [each for each in self._order if each not in self._threaded]
         proofs = [self._proofs(facts, wanted) for facts in versions]
         if not any(proofs):
+            if self._saved is not None:
+                raise Refused("no-match", "it is not among the saved matches")
             raise unmatched(*versions)
         concepts[:] = concepts or [next(filter(None, proofs))[0].concept]
         if is_elsewhere:

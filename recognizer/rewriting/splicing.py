@@ -58,12 +58,30 @@ def spliced(
 
 
 def earlier_units(support: markers.Support | None, options: Options, path: str) -> frozenset[Unit]:
-    if support and support.target != options.target:
-        raise RecognizeError(f"{path}: it already holds code for the target {support.target}")
-    if support and support.ifdef != options.ifdef:
+    if support is None:
+        return frozenset()
+    units = frozenset(Unit(*each) for each in support.units)
+    if not extends(options.target, support.target, units):
+        raise RecognizeError(
+            f"{path}: it already holds code for the target {support.target}; give that, or add "
+            f"another after it, as in --target {support.target},OTHER"
+        )
+    if support.ifdef != options.ifdef:
         way = f"with --ifdef {support.ifdef}" if support.ifdef else "without --ifdef"
         raise RecognizeError(f"{path}: it holds code that was written {way}; keep to that")
-    return frozenset(Unit(*each) for each in (support.units if support else ()))
+    return units
+
+
+def extends(target: str, earlier: str, units: frozenset[Unit]) -> bool:
+    """Whether a target has all that an earlier one had, and gives its units the same code."""
+
+    def code(name: str) -> tuple[str, str]:
+        templates = templates_of(name)
+        return templates.definitions(units, separate=True), templates.device_code(units)
+
+    if target == earlier:
+        return True
+    return {*earlier.split(",")} <= {*target.split(",")} and code(target) == code(earlier)
 
 
 def defining(options: Options) -> list[str]:

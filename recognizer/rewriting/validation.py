@@ -3,7 +3,7 @@
 import re
 
 from recognizer.errors import RecognizeError, unknown_name
-from recognizer.options import Options
+from recognizer.options import ORIGINALS, Options
 from recognizer.reasoner.engine import engine
 from recognizer.rewriting.measurements import check_measured
 from recognizer.rewriting.selection import place_of
@@ -14,6 +14,8 @@ ASSUMPTIONS = ("no-alias", "well-conditioned", "in-bounds")
 
 def check_options(options: Options) -> None:
     load_target(options.target)
+    if options.original not in ORIGINALS:
+        raise unknown_name("fate of the original", options.original, ORIGINALS)
     for assumption in options.assume - set(ASSUMPTIONS):
         raise unknown_name("assumption", assumption, ASSUMPTIONS)
     if options.ifdef is not None and not re.fullmatch(r"[A-Za-z_]\w*", options.ifdef, re.ASCII):

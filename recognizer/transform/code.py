@@ -31,8 +31,14 @@ def is_one_statement(lines: Lines) -> bool:
     return all(line.startswith(" ") for line in lines[1:])
 
 
+def is_block(lines: Lines) -> bool:
+    return lines[:1] == ["{"] and "}" not in lines[:-1]
+
+
 def headed(head: str, body: Lines) -> Lines:
     """A loop or an `if`, with braces only if they are needed."""
+    if is_block(body):
+        return [*f"{head} {{".split("\n"), *body[1:]]
     return [*head.split("\n"), *indented(body)] if is_one_statement(body) else block(head, body)
 
 

@@ -10,6 +10,7 @@ from recognizer.transform.code import (
     Lines,
     as_expression,
     block,
+    is_block,
     is_one_statement,
 )
 from recognizer.transform.dispatch import ORIGINAL
@@ -34,8 +35,9 @@ def fitted(region: Region, code: Lines, style: Style) -> bytes:
     source = re.split(r"\r?\n", original if has_pragma else margin + original)
 
     declares = bool(re.match(r"[\w:<> ]+ \**\w+;$", code[0]))
-    is_block = code[0] == "{" and "}" not in code[:-1]
-    if not (is_one_statement(code) or is_block or result) and (declares or not region.stands_alone):
+    if not (is_one_statement(code) or is_block(code) or result) and (
+        declares or not region.stands_alone
+    ):
         code = block("", code)
     if style.ifdef:
         code = [f"#ifdef {style.ifdef}", *code, "#else", ORIGINAL, "#endif"]

@@ -1,17 +1,18 @@
 """Which arrays may overlap, and the tests that tell at run time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from recognizer.analysis.accesses import Access, Memory, extent, loads
 from recognizer.analysis.aliasing import may_alias
 from recognizer.analysis.dependence import Dependences
+from recognizer.analysis.paths import always_evaluated
 from recognizer.analysis.ranges import first_iteration, highest, is_rectangular
 from recognizer.ir.expressions import Call, Element, Expr, Op, Variable
 from recognizer.ir.nest import Nest, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.spelling import describe_array, spell, spell_address
-from recognizer.ir.traversal import children, counters, may_trap, walk
+from recognizer.ir.traversal import counters, may_trap, walk
 from recognizer.transform.refusals import unbounded
 
 
@@ -133,12 +134,14 @@ def box(access: Access, memory: Memory) -> tuple[str, list[str]]:
 def require_evaluable(access: Access, memory: Memory, *parts: Poly) -> None:
     """A guard may not load what only some runs of the original would have."""
     certain = loops_of(access.context) == access.context and any(
-        access.place in _always(root) for root in roots(access.node)
+        access.place in always_evaluated(root) for root in roots(access.node)
     )
     if certain or access not in memory.accesses:
         return
     statements = {a.node for a in memory.accesses if loops_of(a.context) == a.context}
-    always = {part for node in statements for root in roots(node) for part in _always(root)}
+    always = {
+        part for node in statements for root in roots(node) for part in always_evaluated(root)
+    }
     for node in walk(*parts):
         is_load = isinstance(node, Element) and node.type.is_scalar
         computed = isinstance(node, Op | Call) and not (
@@ -146,11 +149,3 @@ def require_evaluable(access: Access, memory: Memory, *parts: Poly) -> None:
         )
         if (is_load or (computed and may_trap(node))) and node not in always:
             raise unbounded(access)
-
-
-def _always(root: Expr | Poly) -> Iterator[Expr | Poly]:
-    """The parts of an expression that are evaluated whenever it is."""
-    yield root
-    lazy = isinstance(root, Op) and root.op in ("?:", "&&", "||")
-    for child in children(root)[: 1 if lazy else None]:
-        yield from _always(child)

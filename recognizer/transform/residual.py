@@ -22,16 +22,18 @@ from recognizer.ir.nest import (
     without_text,
 )
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.spelling import spell_type
+from recognizer.ir.spelling import spell, spell_type
 from recognizer.ir.traversal import Rewriter, counters, map_poly, substitution, variables
 from recognizer.ir.types import LONG
 from recognizer.transform.code import (
     Lines,
+    block,
     counting,
     headed,
     spell_assignment,
     spell_branch,
 )
+from recognizer.transform.repeats import with_calls_shared
 
 Call = Callable[[Rewriter], Lines]
 """Prints a call in place of a statement, given the names of the counters around it."""
@@ -45,6 +47,7 @@ class Residual:
         self._nest = nest
         self._known = known
         self._respell = respell
+        self._temporaries: list[Variable] = []
         self._keeps_text = _names_are_clear(nest)
         own = sorted(variables(*all_roots(nest.body)) & nest.private, key=repr)
         self._private: dict[Expr, Variable] = {
@@ -55,6 +58,7 @@ class Residual:
     def lines(self, body: Body, calls: Mapping[Node, Call] | None = None) -> Lines:
         if calls is None:
             body = _last_iterations(body if self._keeps_text else without_text(body))
+            body = with_calls_shared(body, self._temporary)
         lines = self._body(body, {**self._private}, calls or {}, as_written=calls is None)
         words = set(re.findall(r"\w+", " ".join(lines)))
         for variable in sorted(variables(*all_roots(body)) & self._nest.private, key=repr):
@@ -63,8 +67,18 @@ class Residual:
                 self._declare(self._private[variable])
         return lines
 
+    def _temporary(self, call: Expr) -> Variable:
+        self._temporaries.append(Variable(f"recognize_v{len(self._temporaries) + 1}", call.type, 0))
+        return self._temporaries[-1]
+
     def _declare(self, variable: Variable) -> None:
         self.declarations[variable.name] = f"{spell_type(variable.type)} {variable.name};"
+
+    def _defined(self, name: str, value: Expr, rest: Lines) -> Lines:
+        """In another build, a typedef may pick another overload."""
+        varies = any(type.alias for type in self._nest.floating_types)
+        type = f"__typeof__({spell(value)})" if varies else spell_type(value.type)
+        return block("", [f"{type} {name} = {spell(value)};", *rest])
 
     def _body(
         self,
@@ -77,10 +91,13 @@ class Residual:
             return self._respell(substitution(names)(node))
 
         lines: Lines = []
-        for node in body:
+        for at, node in enumerate(body):
             match node:
                 case _ if node in calls:
                     lines += calls[node](rename)
+                case Assign(Variable(name) as target, value) if target in self._temporaries:
+                    rest = self._body(body[at + 1 :], names, calls, as_written)
+                    return lines + self._defined(name, rename(value), rest)
                 case Assign(text=str(text)) if as_written and "\\\n" not in text:
                     first, *rest = text.splitlines()
                     lines += [first, *(f"    {line.strip()}" for line in rest)]

@@ -9,8 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from recognizer.errors import RecognizeError
+from recognizer.frontend import is_header
 from recognizer.process import safe_imports
 from recognizer.project.includes import IncludeGuesser
+from recognizer.project.inputs import header_flags
 from recognizer.web.answer import Answer, Question
 from recognizer.web.confinement import confine
 from recognizer.web.worker import Worker
@@ -52,13 +54,16 @@ class Analyst:
     def _project_flags(
         self, file: str, places: Mapping[str, Path], typed: Sequence[str]
     ) -> tuple[str, ...]:
-        """The database's, or else a guess at the include folders."""
+        """The database's, for the file or one that includes it; or else a guess at the folders."""
         root, folder = self.confinement.root, self.workspace.folder
         if root / file in self._built:
             return self.confinement.sifted(self._built[root / file], root)[0]
         given = [f"-I{root / flag[2:]}" for flag in typed if flag.startswith("-I")]
         real = set(places.values())
         guesser = IncludeGuesser(real, given, lambda path: _real(path) in real)
+        for source, flags in self._built.items() if is_header(file) else ():
+            if source in real and guesser.reach(source).has(root / file):
+                return self.confinement.sifted(header_flags(str(source), flags), root)[0]
         guessed = (
             f"-I{each.relative_to(folder) if each.is_relative_to(folder) else each}"
             for each in guesser.folders_for(places[file])

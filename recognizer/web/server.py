@@ -7,17 +7,17 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
 import flask
 import rocher
 from waitress.server import create_server
 from werkzeug.exceptions import BadRequest, HTTPException
 
-from recognizer.errors import RecognizeError, unknown_name
+from recognizer.errors import RecognizeError
 from recognizer.frontend import is_header
-from recognizer.options import Options
-from recognizer.project.extent import SOURCES
+from recognizer.options import ORIGINALS, Options
+from recognizer.project.extent import CMAKE_TRIALS, SOURCES
 from recognizer.rewriting.validation import ASSUMPTIONS
 from recognizer.targets import load_target, target_names
 from recognizer.text import readable
@@ -30,7 +30,6 @@ from recognizer.web.workspace import served_files
 MOST_BYTES = 8 << 20
 """Of one file, and of all that the page sends at once."""
 _MOST_REQUEST_BYTES = MOST_BYTES * 3 // 2  # files travel in base 64
-_ORIGINALS = get_args(get_type_hints(Options)["original"])
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 _HEADERS = {
     # The editor writes its own styles, and starts its worker from a blob.
@@ -115,7 +114,7 @@ def _routes(analyst: Analyst, start: Start) -> flask.Blueprint:
             examples=EXAMPLES,
             targets=[load_target(name) for name in target_names()],
             assumptions=ASSUMPTIONS,
-            originals=_ORIGINALS,
+            originals=ORIGINALS,
             most_bytes=MOST_BYTES,
         )
 
@@ -141,7 +140,8 @@ def _routes(analyst: Analyst, start: Start) -> flask.Blueprint:
 
 
 def _is_code(name: str) -> bool:
-    return Path(name).suffix in SOURCES or is_header(name)
+    is_trial = CMAKE_TRIALS in Path(name).parts
+    return (Path(name).suffix in SOURCES or is_header(name)) and not is_trial
 
 
 def _contents(place: Path | None, name: str) -> flask.Response:
@@ -176,8 +176,6 @@ def _asked(body: Any) -> tuple[Question, dict[str, bytes]]:
             "assume": list(assume),
             "prefer": list(prefer),
         } if all(isinstance(each, str) for each in (original, *assume, *prefer, *files.values())):
-            if original not in _ORIGINALS:
-                raise unknown_name("fate of the original", original, _ORIGINALS)
             options = Options(
                 target=target, original=original, assume=frozenset(assume), prefer=tuple(prefer)
             )

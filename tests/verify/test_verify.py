@@ -211,3 +211,10 @@ def transform(line, status=0):
 def test_other_files_are_no_results(text, said):
     Path("results.json").write_text(text)
     assert said in transform("products.c", 2).stderr
+
+
+@pytest.mark.parametrize("option", ["--input", "--args"])
+def test_results_never_replace_the_programs_input(option):
+    write({"in.txt": "1"})
+    said = invoke(f"verify products.c {option} in.txt -o in.txt", 2).stderr
+    assert "program's input" in said and Path("in.txt").read_text() == "1"
