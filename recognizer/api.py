@@ -9,7 +9,7 @@ from recognizer.listing import all_clauses, facts_listing
 from recognizer.matches import Matches
 from recognizer.options import Options, Rewritten
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.assembly import rewrite_files, support_paths
+from recognizer.rewriting.assembly import rewrite_files, shared_paths, support_paths
 from recognizer.rewriting.validation import check_options
 from recognizer.search import search
 from recognizer.survey import Survey, survey_of
@@ -45,8 +45,8 @@ def rewrite(
     check_options(options)
     surveys = _surveys(files, flags)
     beside = Path(output or surveys[0].path)
-    stem = f"{beside.stem}." if len(surveys) == 1 else "recognize_"
-    return rewrite_files(surveys, options, *support_paths(beside, stem))
+    paths = shared_paths(beside.parent) if surveys[1:] else support_paths(beside, options.target)
+    return rewrite_files(surveys, options, *paths)
 
 
 def _surveys(files: File | Iterable[File], flags: Sequence[str]) -> list[Survey]:

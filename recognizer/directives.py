@@ -41,10 +41,12 @@ class Directives:
         for word in re.findall(r"\w+", " ".join(parsed.get("resident", ()))):
             if not any(word in lexer.identifiers(each) for each in self._texts.values()):
                 raise RecognizeError(f"{path}:{line}: the directive names {word}, and no code does")
+        if markers.ends_generated(lexer.line_before(raw, at[0])) and _ends_line(raw, at[1]):
+            return  # it was said of the loop that stood here
         if span := _subject(raw, *at, own):
             for name, arguments in parsed.items():
                 self._said[span][name] = (*self._said[span].get(name, ()), *arguments)
-        elif _is_stray(raw, at[1], own):
+        elif _is_stray(raw, *at, own):
             raise RecognizeError(f"{path}:{line}: the directive is before no loop")
 
     def on(self, subject: Repeat | Function) -> Said:
@@ -109,16 +111,27 @@ def _subject(raw: bytes, start: int, end: int, spans: list[Span]) -> Span | None
     """The loop or function that follows a comment, or whose first line the comment ends."""
     code, line = lexer.code_only(raw), raw.rfind(b"\n", 0, start) + 1
     before = [span for span in spans if line <= span.start < start]
-    if before and not code[end:].partition(b"\n")[0].strip():
-        return min(before)
+    if (before and _ends_line(raw, end)) or _trails(raw, start, end):
+        return min(before, default=None)
     following = min((span for span in spans if span.start >= end), default=None)
     between = re.sub(rb"(?m)^\s*#.*$", b"", code[end : following.start]) if following else b";"
     return following if not re.search(rb"[;{}]", between) else None
 
 
-def _is_stray(raw: bytes, end: int, spans: list[Span]) -> bool:
+def _ends_line(raw: bytes, offset: int) -> bool:
+    return b"\n" in raw[offset : lexer.skip_blank(raw, offset)] or not raw[offset:].strip()
+
+
+def _is_stray(raw: bytes, start: int, end: int, spans: list[Span]) -> bool:
     """It may stand before a function without loops, or a loop that is rewritten or not built."""
     following = lexer.skip_blank(raw, end)
     is_loop = re.match(rb"(for|while|do)\b|#", raw[following : following + 6])
     is_ours = any(markers.is_marker(each[0]) for each in lexer.comments(raw[end:following]))
-    return any(span.start <= end < span.end for span in spans) and not (is_loop or is_ours)
+    is_inside = any(span.start <= end < span.end for span in spans)
+    return is_inside and (_trails(raw, start, end) or not (is_loop or is_ours))
+
+
+def _trails(raw: bytes, start: int, end: int) -> bool:
+    """Whether a comment ends the line on which a statement ends."""
+    before = lexer.code_only(lexer.line_before(raw, start)).rstrip()
+    return before.endswith((b";", b"}")) and _ends_line(raw, end)

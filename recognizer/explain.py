@@ -183,7 +183,7 @@ class _Nest:
             if free := next((each for each in loops if not self._objection(concept, each)), None):
                 able = [t for t in offered if offered[t] == concept and self._shares(t, free)]
                 text = f"this loop is {_one(concept)}, which other targets implement"
-                remedy = f"try --target with {' or '.join(able)}" if able else None
+                remedy = f"try a target that takes it: {', '.join(able)}" if able else None
                 yield Note(text, (free.span.line,), remedy)
             elif say_why_not:
                 yield from self._about_threads(concept)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
+from recognizer.text import skip_blank
 
 END = "/* recognize: end */"
 HOLD = "/* recognize: begin hold */"
 PROTOTYPES = "/* recognize: begin prototypes */"
 _FORMAT = 1
+_MOST_OPENING_BYTES = 16_384
 
 
 def _pattern(text: str) -> re.Pattern[bytes]:
@@ -19,6 +21,9 @@ def _pattern(text: str) -> re.Pattern[bytes]:
 
 _TO_THE_END = r".*?/\* recognize: end \*/"
 _ANY = _pattern(r"/\* recognize: (\w+ -> |begin |end \*/)")
+_AT_THE_END = _pattern(r"\bend \*/\s*\Z")
+_HELD = _pattern(r"/\* recognize: begin hold \*/[\s{]*recognize_hold\b.*?recognize_let_go")
+_BEGINS_SUPPORT = _pattern(r"/\* recognize: begin support")
 _KERNEL = _pattern(rf"/\* recognize: begin kernel (\w+) \*/{_TO_THE_END}")
 _REGION = _pattern(rf"/\* recognize: \w+ -> {_TO_THE_END}")
 _DECLARATIONS, _SUPPORT = (
@@ -45,6 +50,15 @@ def is_marker(comment: bytes) -> bool:
     return bool(_ANY.match(comment))
 
 
+def ends_generated(text: bytes) -> bool:
+    return bool(_AT_THE_END.search(text))
+
+
+def holds(raw: bytes) -> list[tuple[int, int]]:
+    """Where an earlier run has left the host's arrays stale, trusting the code that stood there."""
+    return [found.span() for found in _HELD.finditer(raw)]
+
+
 def regions(raw: bytes) -> list[tuple[int, int]]:
     return [found.span() for found in _REGION.finditer(raw)]
 
@@ -67,9 +81,11 @@ def support(raw: bytes, path: str) -> Support | None:
 
 
 def is_support_file(file: Path) -> bool:
+    """Only comments, such as a licence, may come before its marker."""
     try:
         with file.open("rb") as stream:
-            return stream.readline().startswith(b"/* recognize: begin support")
+            head = stream.read(_MOST_OPENING_BYTES)
+        return bool(_BEGINS_SUPPORT.search(head, 0, skip_blank(head, 0)))
     except OSError:
         return False
 

@@ -47,7 +47,15 @@ def blanked(raw: bytes) -> bytes:
 
 def code_only(raw: bytes) -> bytes:
     """The text with its comments and quoted strings blanked; offsets stay as they are."""
-    return _NOISE.sub(lambda found: blanked(found[0]), raw)
+    return _NOISE.sub(_silenced, raw)
+
+
+def _silenced(noise: re.Match[bytes]) -> bytes:
+    """A directive goes on past a comment of several lines, as it does past a backslash."""
+    blank = blanked(noise[0])
+    if b"\n" in blank and line_before(noise.string, noise.start()).lstrip().startswith(b"#"):
+        return re.sub(rb" (?=\r?\n)", rb"\\", blank)
+    return blank
 
 
 def identifiers(raw: bytes) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 
+import recognizer
 from recognizer.authoring.agreement import assert_same
 from recognizer.authoring.programs import Run, build, run
 from recognizer.authoring.tracing import rewrite_to
@@ -18,3 +19,8 @@ def case_name(path):
 
 def library_calls(ran):
     return [path for path in ran.paths if re.match(r"cblas_|cu|[sd]potrf|omp|clEnqueue", path)]
+
+
+def rewritten(path, **options):
+    result = recognizer.rewrite(path, recognizer.Options(**options), flags=[f"-I{CASES}"])
+    return result.files[str(path)]

@@ -73,3 +73,19 @@ void f(int n, int w, double *x, double *b, double *y) {
 int main(void) { f(101, 7, doubles(51), doubles(7), doubles(101)); }
 """)
     assert len(library_calls(both(path, target=target)[1])) == 1
+
+
+@pytest.mark.parametrize(
+    ("target", "body"),
+    [
+        ("openmp", "#pragma omp simd\nfor (int j = 0; j < n; j++) { unknown(); %s }"),
+        ("opencl", "#pragma omp parallel for private(t)\n%s"),
+    ],
+)
+def test_the_users_own_pragmas_can_forbid_threads(source, target, body):
+    loop = "\nfor (int i = 0; i < n; i++) { t = x[i]; x[i] = t / (1 + t); }\n"
+    head = "void unknown(void);\ndouble f(int n, double *x, double t) {\n"
+    for pragmas, is_rewritten in ((body, False), (body.partition("\n")[2], True)):
+        path = source(f"{head}{pragmas % loop} return t; }}")
+        verdicts = recognizer.rewrite(path, recognizer.Options(target=target)).verdicts
+        assert any(each.status != "refused" for each in verdicts) == is_rewritten

@@ -47,3 +47,11 @@ def test_what_a_directive_assumes_is_reported(source):
 def test_a_wrong_directive_is_an_error(source, directive, message):
     with pytest.raises(recognizer.RecognizeError, match=message):
         recognizer.rewrite(source(WEIGH % directive), flags=[f"-I{CASES}"])
+
+
+def test_a_directive_after_another_statement_is_an_error(source):
+    path = source(
+        "void f(int n, double *x) {\n n++; // recognize: ignore\n while (n--) x[n] *= 2; }"
+    )
+    with pytest.raises(recognizer.RecognizeError, match="before no loop"):
+        recognizer.rewrite(path)

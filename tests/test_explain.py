@@ -40,7 +40,7 @@ void g(int n, double *a, double *b, int *at, double *sum) {
         ("3", 0, ["writes `a[i]`, which line 3 may then read as `a[i - 1]`", "two pointers"]),
         ("9", 0, ["concept is dot_product", "moves `b[at[i]]` by no fixed stride", "remedy: copy"]),
         ("10", 0, ["concept is axpy", "the test on line 10 depends on the data"]),
-        ("11", 0, ["is a parallel_loop", "--target with one of cuda, opencl, openmp"]),
+        ("11", 0, ["is a parallel_loop", "takes it: cuda, opencl, openmp"]),
         ("12", 0, ["has a routine for scale, which needs that the type of `at[i]` is float"]),
         ("13", 0, ["no parallel_loop: line 13 writes a part of a"]),
         ("13 --target openmp", 0, ["[carried-dependence]"]),
@@ -78,6 +78,6 @@ def test_the_directive_is_no_remedy_for_a_scalar(source):
 
 
 def test_only_the_targets_that_take_a_loop_are_suggested(source):
-    source(SOURCE)
-    assert "try --target with openmp\n" in invoke("explain input.c:9").stdout
+    source(SOURCE.replace("double *sum) {", "double sum) {").replace("*sum +=", "sum +="))
+    assert "takes it: openmp\n" in invoke("explain input.c:9").stdout
     assert "[unknown-transfer]" in invoke("explain input.c:9 --target opencl").stdout

@@ -44,3 +44,24 @@ def test_sizeof_and_if_constexpr_follow_the_build(both, source):
     result, ran = both(source(PROGRAM, "input.cpp"), build_flags=other)
     assert sum(verdict.status != "refused" for verdict in result.verdicts) == 5
     assert {"cblas_ddot", "cblas_sdot", "cblas_dgemv"} <= set(library_calls(ran))
+
+
+def test_an_outer_array_that_each_iteration_clears_may_have_another_length(both, source):
+    path = source("""#include <string.h>
+#include "support.h"
+#ifndef K
+#define K 4
+#endif
+void f(int n, double *restrict x, double *restrict total) {
+    double t[K];
+    for (int i = 0; i < n; i++) {
+        memset(t, 0, sizeof t);
+        for (int k = 0; k < K; k++) t[k] += x[i];
+        x[i] = t[K - 1] / 2;
+        *total += t[0];
+    }
+}
+int main(void) { f(100, doubles(100), doubles(1)); }
+""")
+    assert library_calls(both(path, target="openmp")[1]) == ["omp"]
+    assert not library_calls(both(path, target="openmp", build_flags=["-DK=9"])[1])

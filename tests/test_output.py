@@ -7,16 +7,11 @@ import pytest
 import recognizer
 from recognizer import markers
 from recognizer.text import code_only
-from tests.programs import CASES, assert_same, build, library_calls, run
+from tests.programs import CASES, build, library_calls, rewritten, run
 
 TEXTBOOK = CASES / "plain" / "textbook.c"
 FLAT = CASES / "plain" / "gemm_flat.c"
 STATEMENT = b"temp = temp + x[i][k] * y[k][j];"
-
-
-def rewritten(path, **options):
-    result = recognizer.rewrite(path, recognizer.Options(**options), flags=[f"-I{CASES}"])
-    return result.files[str(path)]
 
 
 @pytest.mark.parametrize(
@@ -88,39 +83,6 @@ def test_every_byte_outside_the_region_is_kept(both, source, change):
     assert (b"\r\n" in raw) == (re.search(rb"(?<!\r)\n", text) is None)
 
 
-@pytest.mark.parametrize("is_appended", [False, True], ids=["before main", "at the very end"])
-def test_a_loop_added_later_joins_the_earlier_support_code(
-    source, tmp_path, support, libraries, is_appended
-):
-    head, main = "float more(int n, float *x)", "int main(void) {"
-    dot = head + " { float s = 0; while (n--) s += x[n] * x[n]; return s; }\n"
-    before, after = (f"{head};\n", dot) if is_appended else (dot, "")
-
-    def extended(text):
-        return source(text.replace(main, f"{before}{main} showf(more(50, floats(50)));") + after)
-
-    expected = run(build([extended(FLAT.read_text()), support], tmp_path / "old"))
-    text = rewritten(extended(rewritten(FLAT).decode()))
-    ran = run(build([source(text), support], tmp_path / "new", link=libraries["cblas"]))
-    assert_same(expected.output, ran.output)
-    assert library_calls(ran) == ["cblas_sdot", "cblas_dgemm"]
-    assert text.count(b"begin support") == text.count(b"begin declarations") == 1
-    assert len(markers.regions(text)) == 2
-
-
-def test_markers_that_a_formatter_has_wrapped_are_still_known(source):
-    def wrapped(comment):
-        return b"/* " + b"\n * ".join(comment[1].split()) + b"\n */"
-
-    text = re.sub(rb"/\* (recognize: [^*]*)\*/", wrapped, rewritten(FLAT))
-    path = source(text.decode() + "void g(int n, float *x) { while (n--) x[n] *= 2; }\n")
-    result = recognizer.rewrite(path, flags=[f"-I{CASES}"])
-    assert [each.function for each in result.verdicts if each.status != "refused"] == ["g"]
-    again = result.files[str(path)]
-    assert markers.support(again, "").units > markers.support(text, "").units
-    assert again.count(b"recognize:\n * begin") == 0
-
-
 def test_without_strict_aliasing_a_size_may_lie_in_the_output(source):
     path = source(
         "void f(int *n, double *x, double *y) { for (int i = 0; i < *n; i++) *y += x[i] * x[i]; }"
@@ -137,21 +99,6 @@ def test_a_residual_loop_calls_a_function_no_more_often_than_the_original():
         code_only(text).count(b"exp(") for text in (path.read_bytes(), rewritten(path))
     )
     assert after == 2 * before  # each original is still there
-
-
-def test_a_file_can_gain_a_further_target(source, tmp_path, support, libraries):
-    waves = "void waves(int n, double *x) { for (int i = 0; i < n; i++) x[i] = 1 / (2 + x[i]); }\n"
-    main = "int main(void) {"
-    path = source(FLAT.read_text().replace(main, f"{waves}{main} waves(50, doubles(50));"))
-    expected = run(build([path, support], tmp_path / "old"))
-    source(rewritten(path).decode())
-    with pytest.raises(recognizer.RecognizeError, match="as in --target cblas,OTHER"):
-        rewritten(path, target="openmp")
-    source(rewritten(path, target="cblas,openmp").decode())
-    link = [*libraries["cblas"], *libraries["openmp"]]
-    ran = run(build([path, support], tmp_path / "new", link=link))
-    assert_same(expected.output, ran.output)
-    assert library_calls(ran) == ["omp", "cblas_dgemm"]
 
 
 def test_a_list_or_a_string_serves_for_an_option_that_repeats():

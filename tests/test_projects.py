@@ -72,7 +72,10 @@ def test_a_file_that_does_not_parse_stops_no_other():
     assert "src/bad.c: skipped: src/bad.c:1: 'absent.h' file not found" in text
     assert "files: 3, skipped: 1" in text
     assert "no file could be analysed" in cli("report src/bad.c", status=2).stderr
-    assert "no file could be" in cli("query src scan_r", status=2).stderr
+    assert (
+        "no file could be"
+        in cli("query src --exclude main.c --exclude product.c scan_r", status=2).stderr
+    )
 
 
 def crash_on_main(survey):
@@ -119,7 +122,7 @@ def test_the_patch_builds_by_the_lines_given_and_a_second_run_changes_nothing():
     before = output()
     done = cli("transform . --diff")
     subprocess.run(["git", "apply"], input=done.stdout, text=True, check=True)
-    after = output(*done.stderr.split("with Make, add:")[1].split("with CMake")[0].splitlines())
+    after = output(*done.stderr.split("for OBJS:")[1].split("with CMake")[0].splitlines())
     assert after.stdout == before.stdout and "-> cblas_dgemm" in after.stderr
     assert cli("transform . --diff").stdout == ""
 

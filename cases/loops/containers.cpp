@@ -1,6 +1,7 @@
 #include "support.h"
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <vector>
 
 class Grid {
@@ -34,11 +35,19 @@ template <class T> T energy(const std::vector<T> &values) {
     return sum;
 }
 
+std::complex<double> phases(int n, const double *x) {
+    std::complex<double> sum = 1, turn(0, 1);
+    // expect openmp: guarded parallel_loop
+    // expect cuda opencl: refused no-implementation
+    for (int i = 0; i < n; i++) sum += turn * std::sin(x[i]);
+    return sum;
+}
+
 int main() {
     Grid one(13, 17), other(13, 17);
     double *data = doubles(99);
     std::vector<double> values(data, data + 99);
     wave(one, other, true), wave(other, one, false), wave(one, one, false), squash(values);
     for (int i = 0; i < 13; i++) showf(one(i, i + 4)), show(values[7 * i]);
-    show(energy(values));
+    show(energy(values)), show(std::abs(phases(99, data)));
 }

@@ -39,6 +39,7 @@ from recognizer.transform.overlap import range_span, spans
 from recognizer.transform.region import Region
 from recognizer.transform.replacement import Replacement
 from recognizer.transform.support import Templates, Unit
+from recognizer.transform.text_checks import check_clauses, check_math_functions
 from recognizer.transform.verdicts import (
     ALIAS_REMEDY,
     assumed_apart,
@@ -73,6 +74,8 @@ def parallel_edit(
 ) -> Edit:
     first = readings[0]
     region, unit = first.region, first.unit
+    for each in readings:
+        check_clauses(region, each.parallel.nest)
     written = [_written(each, n, options, templates, survey) for n, each in enumerate(readings)]
     verdict = _verdict(readings, written, options, templates)
     instances = {
@@ -87,7 +90,7 @@ def parallel_edit(
             code = guarded([written[0].replacement], otherwise, templates)
         own = (line for line in code if line.strip() != ORIGINAL)
         if not written[0].kernel:
-            region.check_math_functions("\n".join(own))
+            check_math_functions(region, "\n".join(own))
         return fitted(region, code, Style(headline(verdict), False, options.ifdef))
 
     plain = text([ORIGINAL])

@@ -48,7 +48,7 @@ def pragma_values(
         before, lines = Lines(), [ORIGINAL]
     else:
         before, lines = _printed(parallel, names, totals)
-        conditions = fixed_lengths(sorted(nest.private, key=repr))
+        conditions = fixed_lengths(sorted({*nest.private, *private}, key=repr))
         before += [f"{spell_type(v.type)} {v.name} = {spell(e)};" for e, v in totals.items()]
         lines += [f"{spell(element)} = {variable.name};" for element, variable in totals.items()]
     values = {
@@ -63,6 +63,13 @@ def pragma_values(
             (operator, spell(totals.get(each, each)))
             for each, operator in parallel.reductions.items()
         ],
+        "declared_reductions": list(
+            dict.fromkeys(
+                (operator, spell_type(each.type))
+                for each, operator in parallel.reductions.items()
+                if each.type.template == "complex"
+            )
+        ),
         "tile": tile,
         "uneven": parallel.is_uneven,
         "declarations": "\n".join(before),

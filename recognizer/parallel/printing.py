@@ -20,6 +20,9 @@ from recognizer.transform.code import (
     spell_branch,
 )
 
+_EACH = Counter(-1)
+"""The counter of a loop that clears an array."""
+
 
 class Names:
     """One identifier for each thing, close to what the user calls it."""
@@ -92,7 +95,7 @@ class Printer:
         raise Refused("unsupported-construct", detail, (node.span.line,))
 
     def _cleared(self, array: Variable, node: Assign) -> Lines:
-        element, counter = array.type.element, Counter(-1 - len(self.counters))
+        element, counter = array.type.element, _EACH
         first = Poly.of(Op("decay", (array,), pointer_to(array.type.pointee)))
         store = Assign(Element(first + counter, element), Literal(0, element), node.span)
         return self._node(Loop(counter, Poly.of(length_of(array)), (store,), node.span, "each"))
@@ -104,13 +107,9 @@ def declaration(variable: Variable) -> str:
 
 
 def _lengths_of(array: Variable) -> list[int]:
-    lengths, type = [], array.type
-    while type.kind == "array":
-        if type.length is None:
-            raise Refused("unsupported-construct", f"the size of {array.name} is not a constant")
-        lengths.append(type.length)
-        type = type.pointee
-    return lengths
+    if None in array.type.dimensions:
+        raise Refused("unsupported-construct", f"the size of {array.name} is not a constant")
+    return [length or 0 for length in array.type.dimensions]
 
 
 def length_of(array: Variable) -> int:

@@ -155,7 +155,7 @@ def _start(region: Region) -> int:
     found = last_word(code, line, start)
     if found is None or code[line:start].lstrip().startswith(b"#"):
         return start
-    is_pragma = found[1].decode() in {"_Pragma", *region.file.program.pragma_macros}
+    is_pragma = found[1].decode() in region.file.program.pragma_macros
     return found.start() if is_pragma else start
 
 

@@ -13,13 +13,13 @@ from recognizer import frontend, markers
 from recognizer.files import shown
 from recognizer.flags import values_of
 from recognizer.project.includes import IncludeGuesser
+from recognizer.rewriting.assembly import SUPPORT
 from recognizer.text import code_only
 
 SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
 FOREIGN = {".cl", ".cu", ".hip", ".ino", ".ispc", ".m", ".metal", ".mm"}
 """Languages that are not analysed, but that can include a C header."""
 CMAKE_TRIALS = "CMakeFiles"
-SUPPORT = "recognize_support.c"
 
 
 @dataclass(frozen=True)

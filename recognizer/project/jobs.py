@@ -11,13 +11,13 @@ from recognizer.limits import Skipped
 from recognizer.listing import all_clauses
 from recognizer.matches import Match, Matches
 from recognizer.options import Options, Rewritten, Verdict
-from recognizer.project.extent import SUPPORT, Input, Project
+from recognizer.project.extent import Input, Project
 from recognizer.project.shared_files import Negotiation, View, views_of
 from recognizer.project.workers import Failure, Workers
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.terms import Raw
 from recognizer.rewriting.agreement import code_in
-from recognizer.rewriting.assembly import assemble
+from recognizer.rewriting.assembly import assemble, shared_paths
 from recognizer.rewriting.output import Done, edit_file
 from recognizer.search import search
 from recognizer.survey import Survey
@@ -41,9 +41,7 @@ class Outcome:
         return [verdict for done in self.files.values() for verdict in done.verdicts]
 
     def rewritten(self, options: Options) -> Rewritten:
-        folder = self.project.support_folder()
-        beside = (shown(folder / name) for name in (SUPPORT, "recognize_kernels.cu"))
-        return assemble(self.files, options, *beside)
+        return assemble(self.files, options, *shared_paths(self.project.support_folder()))
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from recognizer import frontend, markers
+from recognizer import markers
 from recognizer import text as lexer
 from recognizer.errors import RecognizeError
+from recognizer.files import shown
+from recognizer.frontend import read_source
 from recognizer.options import Options, Rewritten
 from recognizer.rewriting.output import Done, rewrite_file
 from recognizer.rewriting.splicing import earlier_units, extends
 from recognizer.survey import Survey
 from recognizer.transform.edit import KernelText
 from recognizer.transform.support import Templates, Unit, templates_of
+
+SUPPORT, KERNELS = "recognize_support.c", "recognize_kernels.cu"
 
 
 def rewrite_files(
@@ -24,9 +28,24 @@ def rewrite_files(
     return assemble(done, options, default_support, device_path)
 
 
-def support_paths(beside: Path, stem: str) -> tuple[str, str]:
-    """The usual places of the support file and of the kernels' file."""
-    return str(beside.with_name(f"{stem}support.c")), str(beside.with_name(f"{stem}kernels.cu"))
+def support_paths(output: Path, target: str) -> tuple[str, str]:
+    """The places of one file's support file and kernels' file.
+
+    They are those of its project, if an earlier run has made them: two would clash when linked.
+    """
+    own = [output.with_name(f"{output.stem}.{ending}") for ending in ("support.c", "kernels.cu")]
+    above = [each for each in output.resolve().parents if each.is_relative_to(Path.cwd())]
+    for folder in () if any(map(Path.exists, own)) else (output.parent, *above):
+        path = shared_paths(folder)[0]
+        earlier = markers.is_support_file(Path(path)) and markers.support(read_source(path), path)
+        if earlier and f"{target},".startswith(f"{earlier.target},"):
+            return shared_paths(folder)
+    return str(own[0]), str(own[1])
+
+
+def shared_paths(folder: Path) -> tuple[str, str]:
+    """The same for several files."""
+    return shown(folder / SUPPORT), shown(folder / KERNELS)
 
 
 def assemble(
@@ -80,10 +99,14 @@ def device_file(
     if earlier and extends(options.target, earlier.target, kept):
         units |= kept
     texts = {name: lexer.decode(old[start:end]) for name, start, end in markers.kernels(old)}
-    texts |= {
-        each.name: markers.section(markers.kernel(each.name), f"{each.device}\n", None).rstrip()
-        for each in kernels
-    }
+    for each in kernels:
+        new = markers.section(markers.kernel(each.name), f"{each.device}\n", None).rstrip()
+        if Path(path).name == KERNELS and texts.get(each.name, new) != new:
+            raise RecognizeError(
+                f"{path}: it has another kernel {each.name}; delete that if no file launches it, "
+                "or else move the new loop to another line"
+            )
+        texts[each.name] = new
     shared = markers.section(
         markers.begin("support", options.target, units, None), templates.device_code(units), None
     )
@@ -92,7 +115,7 @@ def device_file(
 
 def _earlier(path: str, complaint: str) -> tuple[bytes, markers.Support | None]:
     """What lies at the place of a generated file. A file of the user's own is never replaced."""
-    old = frontend.read_source(path) if Path(path).exists() else b""
+    old = read_source(path) if Path(path).exists() else b""
     earlier = markers.support(old, path)
     if old.strip() and earlier is None:
         raise RecognizeError(f"{path}: it exists and {complaint}")

@@ -10,7 +10,7 @@ from recognizer.options import Options, Verdict
 from recognizer.reasons import Refused
 from recognizer.rewriting.choose import Chooser
 from recognizer.rewriting.sites import Editor
-from recognizer.rewriting.splicing import Spliced, defining, native, spliced
+from recognizer.rewriting.splicing import Spliced, defining, include_guard, native, spliced
 from recognizer.survey import Survey
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
@@ -79,7 +79,7 @@ class _Writer:
         self._options = options
         self._templates = templates
         self._lacks_headers = bool(build_flags(load_target(options.target)).missing)
-        is_header = frontend.is_header(survey.path)
+        is_header = frontend.is_header(survey.path) or bool(include_guard(survey.raw))
         self.was_separate = is_header or bool(survey.declarations and not survey.support)
 
     def finish(self, chooser: Chooser, separate: bool) -> Done:

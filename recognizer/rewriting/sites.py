@@ -27,6 +27,7 @@ from recognizer.transform.refusals import (
 from recognizer.transform.region import File, Region
 from recognizer.transform.steps import Step, resolve
 from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.text_checks import check_text
 
 _MOST_INSTANCES = 6
 _R = TypeVar("_R")
@@ -141,6 +142,8 @@ class Editor:
         on_host = self.templates.says(unit, "on_host")
         if on_host and region.is_shared:
             raise Refused("pragma", "its iterations are already shared", covers_inner_loops=True)
+        if on_host and region.is_in_simd:
+            raise Refused("pragma", "a loop around it has a pragma that allows no other inside")
         self._check_text(region, bound)
         written = Region(self.file, *self.survey.in_the_text(region.function, region.loop))
         parallel = sharing.check(facts, plan, self._world(written), on_host)
@@ -151,7 +154,7 @@ class Editor:
             raise Refused("pragma", "the pragma of a loop around it applies to it too")
         if region.loop.span.start in self.rejected:
             raise self.rejected[region.loop.span.start]
-        region.check()
+        check_text(region)
 
     def _check_conditioning(
         self, versions: Sequence[Facts], proofs: Sequence[list[Proof]], concepts: list[str]

@@ -37,12 +37,15 @@ def spliced(
     code = templates_of(options.target).declarations(units, separate)
     declared = markers.section(begin, code, options.ifdef)
     declared += _prototypes(kernels, options)
-    start, end = (earlier.start, earlier.end) if earlier else (_top(raw),) * 2
-    text = bytearray(raw[:start] + native(declared if earlier else f"{declared}\n", raw))
+    stays = earlier and earlier.end <= edits[0].start
+    start, end = (earlier.start, earlier.end) if earlier and stays else (_top(raw),) * 2
+    text = bytearray(raw[:start] + native(declared if stays else f"{declared}\n", raw))
+    cuts = sorted((each.start, each.end) for each in (earlier, old) if each)
 
     def kept(first: int, last: int) -> bytes:
-        if old and first <= old.start < last:
-            return raw[first : old.start] + raw[old.end : last]
+        for start, end in cuts:
+            if first <= start < last:
+                return raw[first:start] + kept(end, last)
         return raw[first:last]
 
     places = []
@@ -98,9 +101,7 @@ def _top(raw: bytes) -> int:
     """Where declarations go: after any byte order mark, opening comment and include guard."""
     start = len(BOM_UTF8) if raw.startswith(BOM_UTF8) else 0
     first = lexer.skip_blank(raw, start)
-    code = lexer.code_only(raw)
-    guard = _GUARD.match(code, first)
-    if guard and _encloses_all(code, first) and not guard[0].rstrip().endswith(b"\\"):
+    if guard := include_guard(raw):
         # The blank lines may be those of a comment.
         end = guard.start() + len(guard[0].rstrip())
         line = re.compile(rb"[ \t]*(?://[^\n\\]*|/\*[^\n]*\*/[ \t]*)?(?:\r?\n)+").match(raw, end)
@@ -109,6 +110,15 @@ def _top(raw: bytes) -> int:
     line_start = max(raw.rfind(b"\n", 0, first) + 1, start)
     apart = raw[first : first + 1] == b"#" or raw[:line_start].endswith((b"\n\n", b"\n\r\n"))
     return line_start if apart and not raw[line_start:first].strip() else start
+
+
+def include_guard(raw: bytes) -> re.Match[bytes] | None:
+    first = lexer.skip_blank(raw, len(BOM_UTF8) * raw.startswith(BOM_UTF8))
+    if raw[first : first + 1] != b"#" or not (
+        guard := _GUARD.match(code := lexer.code_only(raw), first)
+    ):
+        return None
+    return guard if _encloses_all(code, first) and not guard[0].rstrip().endswith(b"\\") else None
 
 
 def _encloses_all(code: bytes, start: int) -> bool:

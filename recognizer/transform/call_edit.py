@@ -24,6 +24,7 @@ from recognizer.transform.region import Region
 from recognizer.transform.replacement import Replacement, replacement
 from recognizer.transform.steps import Iteration, Step, most_trips
 from recognizer.transform.support import Templates
+from recognizer.transform.text_checks import check_clauses, check_math_functions
 from recognizer.transform.verdicts import (
     ALIAS_REMEDY,
     assumed_apart,
@@ -50,9 +51,8 @@ def edit_for(
 ) -> Edit:
     region = readings[0].region
     versions = [legal for reading in readings for legal in reading.legal]
-    for nest in (legal.nest for legal in versions):
-        changed = {each.target for each, _ in assignments(nest.body)} | dict(nest.finals).keys()
-        region.check_last_values({variable.name for variable in nest.live & changed})
+    for legal in versions:
+        check_clauses(region, legal.nest)
     steps = [step for legal in versions for step in legal.steps]
     sized = any(templates.says(step.unit, "keeps_original") for step in steps)
     proved = region.function.instance is None and readings[0].complete and versions[0].is_proved
@@ -67,7 +67,7 @@ def edit_for(
         for reading in readings
     }
     code = _code(region, written, live, templates, survey)
-    region.check_math_functions("\n".join(code))
+    check_math_functions(region, "\n".join(code))
     style = Style(headline(verdict), commented, options.ifdef)
     text = fitted(region, code, style)
     units = {step.unit for step in steps} | {v.panels.unit for v in versions if v.panels}

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from recognizer.analysis.accesses import Access
-from recognizer.analysis.ranges import holds, reached
+from recognizer.analysis.ranges import entered, holds
 from recognizer.ir.expressions import Expr, Literal, Named
-from recognizer.ir.nest import Condition, Loop, loops_of
+from recognizer.ir.nest import EMPTY, Condition
 from recognizer.ir.spelling import RELATION, spell
 from recognizer.ir.traversal import Rewriter, may_trap
 from recognizer.ir.types import INT, Type
@@ -36,17 +36,12 @@ def spelled_tests(
     tests: Iterable[Expr], conditions: Iterable[Condition], respell: Rewriter = lambda test: test
 ) -> list[str]:
     reasons = {each.test: each.otherwise for each in conditions}
-    return [
-        Test(spell(respell(test), RELATION), reasons.get(test, "a loop is empty")) for test in tests
-    ]
+    return [Test(spell(respell(test), RELATION), reasons.get(test, EMPTY)) for test in tests]
 
 
 def entry_tests(facts: Facts, conditions: Iterable[Condition]) -> list[Expr]:
     """The nest's own conditions come first: they say which of its loops the original has."""
-    contexts = facts.contexts.items()
-    chains = [(*loops_of(c), n) for n, c in contexts if isinstance(n, Loop) and loops_of(c) == c]
-    entered = (each for chain in chains for each in reached(chain))
-    return [each.test for each in (*facts.nest.conditions, *entered, *conditions)]
+    return [each.test for each in (*facts.nest.conditions, *entered(facts.nest.body), *conditions)]
 
 
 def needed_tests(tests: list[Expr]) -> list[Expr]:

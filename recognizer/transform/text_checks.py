@@ -1,0 +1,108 @@
+"""What a region's text forbids: macros, conditionals and pragmas that new code would not honour."""
+
+import re
+
+from recognizer import text as lexer
+from recognizer.ir.expressions import Call
+from recognizer.ir.nest import Nest, all_roots, assignments
+from recognizer.ir.statements import expressions
+from recognizer.ir.traversal import variables
+from recognizer.reasons import Refused
+from recognizer.transform.region import HINT, Region, is_constant_expression, is_for_loop
+
+_INERT = re.compile(r"(end)?scop|GCC diagnostic|clang diagnostic|warning|HLS")
+_OFFLOADS = re.compile(r"omp (declare )?target|acc\b")
+_PER_THREAD_STATE = re.compile(r"\b(firstprivate|linear|ordered|inscan|copyin)\b")
+_COPIES = re.compile(r"\b(?:\w*private|reduction|linear) ?\(([^)]*)")
+_NO_DEFAULT = re.compile(r"\bdefault ?\( ?(?!shared)")
+
+
+def check_text(region: Region) -> None:
+    """Refuse what the text forbids."""
+    if any(start < region.end and region.start < end for start, end in region.file.generated):
+        raise Refused("already-rewritten", "it is part of an earlier rewrite")
+    if is_constant_expression(region.file.code, region.function):
+        raise Refused("constant-expression", "the function may have to run as the program is built")
+    _check_macros(region)
+    _check_conditionals(region)
+    outside = region.file.within(region.function.span.start, region.end)
+    unclaimed = [each for each in region.above[len(region.attached) :] if is_for_loop(each)]
+    for pragma in (each for each in outside if each.keyword == "pragma"):
+        own = pragma in region.directives
+        harmless = HINT.match(pragma.argument) or _INERT.match(pragma.argument)
+        if (
+            _OFFLOADS.match(pragma.argument)
+            or pragma in unclaimed
+            or (own and (not harmless or _PER_THREAD_STATE.search(pragma.argument)))
+        ):
+            detail = f"`#pragma {pragma.argument}` gives the loop a meaning that a call lacks"
+            raise Refused("pragma", detail, (region.file.line(pragma.start),))
+
+
+def _check_macros(region: Region) -> None:
+    program, code = region.file.program, region.file.code
+    if not region.is_separable:
+        raise Refused("macro", "the loop shares a macro with other statements")
+    words = region.identifiers
+    if pragmas := words & program.pragma_macros | {*filter(None, [region.hidden_pragma])}:
+        raise Refused("pragma", f"the macro {min(pragmas)} hides a pragma")
+    for name in sorted(words & program.unstable_macros - program.precision_macros.keys()):
+        # One that only gives a number its suffix means that number in every build.
+        call = rb"\b%s\b(?!\s*\(\s*-?[\d.]+\s*\))" % name.encode()
+        if re.search(call, code[region.start : region.end]):
+            raise Refused("macro", f"the macro {name} has another definition in other builds")
+
+
+def _check_conditionals(region: Region) -> None:
+    """Conditionals are allowed only around pragmas."""
+    depth = 0
+    for directive, following in zip(
+        region.directives, [*region.directives[1:], None], strict=False
+    ):
+        depth += directive.nesting
+        is_conditional = directive.nesting or (directive.is_alternative and depth > 0)
+        known = is_conditional or directive.keyword == "pragma"
+        holds_code = depth > 0 and (
+            following is None or region.file.code[directive.end : following.start].strip()
+        )
+        if depth < 0 or not known or holds_code:
+            line = region.file.line(directive.start)
+            detail = f"it holds `#{directive.keyword}`, so other builds may see other code"
+            raise Refused("preprocessor-conditional", detail, (line,))
+
+
+def check_clauses(region: Region, nest: Nest) -> None:
+    """Refuse if OpenMP's clauses give the nest's variables a meaning that new code lacks."""
+    changed = {each.target for each, _ in assignments(nest.body)} | dict(nest.finals).keys()
+    _check_last_values(region, {variable.name for variable in nest.live & changed})
+    if any(isinstance(e, Call) and e.callee is not None for e in expressions((region.loop,))):
+        used = variables(*all_roots(nest.body))
+        _check_inlined(region, {each.name for each in used if each.storage == "global"})
+
+
+def _check_inlined(region: Region, shared: set[str]) -> None:
+    """A function that is called sees no clause, but its body would once it stands here."""
+    for pragma in region.file.within(region.function.span.start, region.end):
+        text = pragma.argument if pragma.argument.startswith("omp ") else ""
+        lost = shared & set(re.findall(r"\w+", " ".join(_COPIES.findall(text))))
+        if _NO_DEFAULT.search(text) and pragma.start < region.start:
+            lost |= shared - region.identifiers
+        if lost:
+            detail = f"its clauses would apply to {min(lost)}, which a called function uses"
+            raise Refused("pragma", detail, (region.file.line(pragma.start),))
+
+
+def _check_last_values(region: Region, kept: set[str]) -> None:
+    """`kept` names the variables that the loop changes and that are read afterwards."""
+    threads = " ".join(d.argument for d in region.directives if d.argument.startswith("omp "))
+    returned = re.findall(r"\b(?:reduction ?\( ?[-+] ?:|lastprivate ?\()([^)]*)", threads)
+    if threads and (lost := kept - set(re.findall(r"\w+", " ".join(returned)))):
+        raise Refused("pragma", f"the last value of {min(lost)} depends on whether OpenMP is on")
+
+
+def check_math_functions(region: Region, code: str) -> None:
+    """A call takes its precision from the type, but a function named in new code would not."""
+    used = set(lexer.identifiers(lexer.encode(code)))
+    for name in sorted(region.identifiers):
+        if used & region.file.program.precision_macros.get(name, frozenset()):
+            raise Refused("macro", f"the macro {name} has another definition in other builds")
