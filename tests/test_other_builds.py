@@ -208,3 +208,24 @@ int main(void) {
 def test_a_pointer_that_is_converted_to_rows(both, source, other, products):
     _, ran = both(source(ROWS), build_flags=[other])
     assert library_calls(ran) == ["cblas_dgemv"] * products + ["cblas_dgemm"]
+
+
+def test_an_outer_array_that_each_iteration_clears_may_have_another_length(both, source):
+    path = source("""#include <string.h>
+#include "support.h"
+#ifndef K
+#define K 4
+#endif
+void f(int n, double *restrict x, double *restrict total) {
+    double t[K];
+    for (int i = 0; i < n; i++) {
+        memset(t, 0, sizeof t);
+        for (int k = 0; k < K; k++) t[k] += x[i];
+        x[i] = t[K - 1] / 2;
+        *total += t[0];
+    }
+}
+int main(void) { f(100, doubles(100), doubles(1)); }
+""")
+    assert library_calls(both(path, target="openmp")[1]) == ["omp"]
+    assert not library_calls(both(path, target="openmp", build_flags=["-DK=9"])[1])

@@ -1,6 +1,7 @@
 #include "support.h"
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <vector>
 
 class Grid {
@@ -49,6 +50,14 @@ void ramp(std::vector<double> &values) {
     for (std::size_t i = 0; i < values.size(); i++) values[i] += std::sin(slope * i);
 }
 
+std::complex<double> phases(int n, const double *x) {
+    std::complex<double> sum = 1, turn(0, 1);
+    // expect openmp: guarded parallel_loop
+    // expect cuda opencl: refused no-implementation
+    for (int i = 0; i < n; i++) sum += turn * std::sin(x[i]);
+    return sum;
+}
+
 int main() {
     Grid one(13, 17), other(13, 17);
     double *data = doubles(99);
@@ -56,5 +65,5 @@ int main() {
     wave(one, other, true), wave(other, one, false), wave(one, one, false), squash(values);
     cube(values), ramp(values);
     for (int i = 0; i < 13; i++) showf(one(i, i + 4)), show(values[7 * i]);
-    show(energy(values));
+    show(energy(values)), show(std::abs(phases(99, data)));
 }

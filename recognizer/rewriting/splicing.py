@@ -37,12 +37,15 @@ def spliced(
     code = templates_of(options.target).declarations(units, separate)
     declared = markers.section(begin, code, options.ifdef)
     declared += _prototypes(kernels, options)
-    start, end = (earlier.start, earlier.end) if earlier else (_top(raw),) * 2
-    text = bytearray(raw[:start] + native(declared if earlier else f"{declared}\n", raw))
+    stays = earlier and earlier.end <= edits[0].start
+    start, end = (earlier.start, earlier.end) if earlier and stays else (_top(raw),) * 2
+    text = bytearray(raw[:start] + native(declared if stays else f"{declared}\n", raw))
+    cuts = sorted((each.start, each.end) for each in (earlier, old) if each)
 
     def kept(first: int, last: int) -> bytes:
-        if old and first <= old.start < last:
-            return raw[first : old.start] + raw[old.end : last]
+        for start, end in cuts:
+            if first <= start < last:
+                return raw[first:start] + kept(end, last)
         return raw[first:last]
 
     places = []
@@ -58,12 +61,30 @@ def spliced(
 
 
 def earlier_units(support: markers.Support | None, options: Options, path: str) -> frozenset[Unit]:
-    if support and support.target != options.target:
-        raise RecognizeError(f"{path}: it already holds code for the target {support.target}")
-    if support and support.ifdef != options.ifdef:
+    if support is None:
+        return frozenset()
+    units = frozenset(Unit(*each) for each in support.units)
+    if not extends(options.target, support.target, units):
+        raise RecognizeError(
+            f"{path}: it already holds code for the target {support.target}; give that, or add "
+            f"another after it, as in --target {support.target},OTHER"
+        )
+    if support.ifdef != options.ifdef:
         way = f"with --ifdef {support.ifdef}" if support.ifdef else "without --ifdef"
         raise RecognizeError(f"{path}: it holds code that was written {way}; keep to that")
-    return frozenset(Unit(*each) for each in (support.units if support else ()))
+    return units
+
+
+def extends(target: str, earlier: str, units: frozenset[Unit]) -> bool:
+    """Whether a target has all that an earlier one had, and gives its units the same code."""
+
+    def code(name: str) -> tuple[str, str]:
+        templates = templates_of(name)
+        return templates.definitions(units, separate=True), templates.device_code(units)
+
+    if target == earlier:
+        return True
+    return {*earlier.split(",")} <= {*target.split(",")} and code(target) == code(earlier)
 
 
 def defining(options: Options) -> list[str]:
@@ -80,9 +101,7 @@ def _top(raw: bytes) -> int:
     """Where declarations go: after any byte order mark, opening comment and include guard."""
     start = len(BOM_UTF8) if raw.startswith(BOM_UTF8) else 0
     first = lexer.skip_blank(raw, start)
-    code = lexer.code_only(raw)
-    guard = _GUARD.match(code, first)
-    if guard and _encloses_all(code, first) and not guard[0].rstrip().endswith(b"\\"):
+    if guard := include_guard(raw):
         # The blank lines may be those of a comment.
         end = guard.start() + len(guard[0].rstrip())
         line = re.compile(rb"[ \t]*(?://[^\n\\]*|/\*[^\n]*\*/[ \t]*)?(?:\r?\n)+").match(raw, end)
@@ -91,6 +110,15 @@ def _top(raw: bytes) -> int:
     line_start = max(raw.rfind(b"\n", 0, first) + 1, start)
     apart = raw[first : first + 1] == b"#" or raw[:line_start].endswith((b"\n\n", b"\n\r\n"))
     return line_start if apart and not raw[line_start:first].strip() else start
+
+
+def include_guard(raw: bytes) -> re.Match[bytes] | None:
+    first = lexer.skip_blank(raw, len(BOM_UTF8) * raw.startswith(BOM_UTF8))
+    if raw[first : first + 1] != b"#" or not (
+        guard := _GUARD.match(code := lexer.code_only(raw), first)
+    ):
+        return None
+    return guard if _encloses_all(code, first) and not guard[0].rstrip().endswith(b"\\") else None
 
 
 def _encloses_all(code: bytes, start: int) -> bool:
