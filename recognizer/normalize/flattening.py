@@ -66,7 +66,10 @@ def _width(loop: Loop, is_as_written: bool) -> Poly | None:
 
 
 def _needs_rows(loop: Loop) -> bool:
-    """Whether the counter's parts pick what is written or a table's row, or a row and a column."""
+    """Whether the counter's parts need bounds, or pick a target, a table's row or a matrix's."""
+    required = (node.test for node, _ in nodes(loop.body) if isinstance(node, Require))
+    if any(_divisor(part, loop.counter) for part in walk(*required)):
+        return True
     for access in Memory((loop,)).accesses:
         is_target = access.writes or access.place.type.kind == "pointer"
         along = access.offset.coefficient(loop.counter)
