@@ -97,6 +97,7 @@ def test_every_declarator_follows_a_macro_for_its_type(both, source):
 
 INSTANCES = """
 #include "support.h"
+#include <numeric>
 #include <type_traits>
 #include <vector>
 #ifndef N
@@ -118,7 +119,13 @@ template <int R, int C> struct Fixed {
 template <int K> struct Net { Fixed<K, K> weights; };
 template <int C = N> struct Square : Fixed<C, C> {};
 template <class T> struct Vector {
+    using value_type = T;
     std::vector<T> d = std::vector<T>(40, 3);
+    T &operator[](int i) { return d[i]; }
+};
+template <class T> class Closed {
+    std::vector<T> d = std::vector<T>(40, 3);
+  public:
     T &operator[](int i) { return d[i]; }
 };
 template <class T> struct Traits { static double scale() { return 2; } };
@@ -144,6 +151,8 @@ int main() {
     Square<> square;
     Vector<real> v;
     Vector<REAL> w;
+    Closed<real> closed;
+    Vector<REAL>::value_type *member = own;
     own[20] = 4;
     EACH(i, N) EACH(j, N) y[i] += a(i, j) * x[j];
     EACH(i, N) EACH(j, N) y[i] += net.weights(i, j) * x[j];
@@ -160,18 +169,19 @@ int main() {
     EACH(i, 40) y[i] += Traits<REAL>::scale() * x[i];
     EACH(i, 40) y[i] += pick(unit) * x[i];
     EACH(i, 40) y[i] += (1 + std::is_same<real, float>::value) * x[i];
+    EACH(i, 40) y[i] += 2 * closed[i];
+    show(std::inner_product(own, own + 40, x, 0.0));
+    EACH(i, 40) y[i] += 2 * member[i];
     delete[] own;
 }
 """
 
 
-@pytest.mark.parametrize(
-    ("target", "other", "calls"), [("cblas", "-DREAL=float", 9), ("openmp", "-DN=14", 6)]
-)
-def test_instances_and_overloads_follow_the_build(both, source, target, other, calls):
-    result, ran = both(source(INSTANCES, "input.cpp"), build_flags=[other], target=target)
-    assert sum(verdict.status != "refused" for verdict in result.verdicts) == 15
-    assert len(ran.regions_reached) == calls
+@pytest.mark.parametrize("other", ["-DREAL=float", "-DN=14"])
+def test_instances_and_overloads_follow_the_build(both, source, other):
+    result, ran = both(source(INSTANCES, "input.cpp"), build_flags=[other])
+    assert sum(verdict.status != "refused" for verdict in result.verdicts) == 18
+    assert len(ran.regions_reached) == 9
 
 
 ROWS = """

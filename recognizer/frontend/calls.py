@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from recognizer.frontend import algorithms, lambdas, libclang, library, mathematics, templates
-from recognizer.frontend.choices import is_of_an_instance, types_among
-from recognizer.frontend.libclang import Cursor, kind, qualified_name
+from recognizer.frontend.choices import types_among
+from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, qualified_name
 from recognizer.frontend.scope import Scope
 from recognizer.frontend.types import is_iterator, is_reference
 from recognizer.ir.expressions import (

@@ -10,11 +10,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from recognizer.frontend import libclang
-from recognizer.frontend.libclang import Cursor, children, kind, parents
+from recognizer.frontend.libclang import Cursor, children, is_of_an_instance, kind, parents
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types
 from recognizer.ir.expressions import Literal, Named
-from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import Pin
 from recognizer.ir.types import LONG, Type
 
@@ -25,12 +24,6 @@ _CLASSES = {"CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "CLASS_TEMPLATE"}
 _CLASSES |= {"CLASS_TEMPLATE_PARTIAL_SPECIALIZATION"}
 _FUNCTIONS = {"FUNCTION_DECL", "CXX_METHOD", "CONVERSION_FUNCTION"}
 _OPEN = {"TRANSLATION_UNIT", "NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL"}
-
-
-@remembered
-def is_of_an_instance(declaration: Cursor) -> bool:
-    around = (declaration, *parents(declaration))
-    return any(libclang.template_of(each) is not None for each in around)
 
 
 def types_among(pins: Iterable[Pin]) -> list[Type]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from recognizer import limits
 from recognizer.frontend import calls, libclang
-from recognizer.frontend.choices import is_of_an_instance, types_among
+from recognizer.frontend.choices import types_among
 from recognizer.frontend.complexity import is_too_large
-from recognizer.frontend.libclang import Cursor, kind, operands
+from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, operands
 from recognizer.frontend.macros import Use
 from recognizer.frontend.scope import Scope
 from recognizer.frontend.sizeof import size_of

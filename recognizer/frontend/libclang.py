@@ -276,6 +276,12 @@ def template_of(cursor: Cursor) -> Cursor | None:
     return cindex.conf.lib.clang_getSpecializedCursorTemplate(cursor)
 
 
+@remembered
+def is_of_an_instance(declaration: Cursor) -> bool:
+    around = (declaration, *parents(declaration))
+    return any(template_of(each) is not None for each in around)
+
+
 def skipped_ranges(unit: Unit, path: str) -> list[tuple[int, int]]:
     """The byte ranges that preprocessor conditionals left out of a file."""
     result = ctypes.POINTER(_Ranges)

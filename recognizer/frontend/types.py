@@ -113,7 +113,7 @@ class Types:
             type, kind = type.get_named_type(), type_kind(type.get_named_type())
         if kind in ("TYPEDEF", "ELABORATED"):
             definition = type.get_declaration()
-            if self.of(type).is_floating and not libclang.in_system_header(definition):
+            if self.of(type).is_floating and _is_a_lasting_name(definition):
                 return _unqualified(type)
             return self._alias(definition.underlying_typedef_type, definition)
         if kind == "POINTER" or kind in _REFERENCE:
@@ -141,7 +141,9 @@ class Types:
             # In `REAL a, b`, only a cursor that does not know of `a` starts at the type.
             declaration = declaration.canonical
         span = self._source.span(declaration)
-        written = lexer.code_only(self._source.raw(span)).split(b"=")[0]
+        written = lexer.code_only(self._source.raw(span))
+        if libclang.kind(declaration) != "TYPE_ALIAS_DECL":
+            written = written.split(b"=")[0]
         if type_kind(declaration.type) == "FUNCTIONPROTO":
             written = written[: max(libclang.place_of(declaration)[1] - span.start, 0) or None]
         return lexer.identifiers(written)
@@ -151,6 +153,12 @@ class Types:
         macros = self._source.macros
         reached = {each.name for each in macros.reachable(words)}
         return [_named_by(macros, name) for name in reached if macros.is_floating_type(name)]
+
+
+def _is_a_lasting_name(typedef: Cursor) -> bool:
+    """`Matrix<REAL>::value_type` would be spelled with this build's `REAL`."""
+    in_instance = libclang.is_of_an_instance(typedef) and not libclang.is_local(typedef)
+    return not in_instance and not libclang.in_system_header(typedef)
 
 
 def _named_by(macros: Macros, macro: str) -> Type:

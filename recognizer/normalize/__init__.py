@@ -121,5 +121,9 @@ def _with_floating_types(nest: Nest) -> Nest:
     """Note the types that sums pass through, before the temporaries that have them disappear."""
     written = Memory(nest.body).stored
     places = (node for node in walk(*all_roots(nest.body)) if isinstance(node, Element | Variable))
-    types = (p.type for p in places if p.type.is_floating and (p in written or counters(p)))
+    used = [p for p in places if p.type.is_floating and (p in written or counters(p))]
+    # A standard algorithm walks an array without knowing what its numbers are called.
+    bases = (p.address.base for p in used if isinstance(p, Element) and not p.type.alias)
+    named = (base.type.leaf for base in bases if base and base.type.leaf.alias)
+    types = (*(place.type for place in used), *(type for type in named if type.is_floating))
     return replace(nest, floating_types=tuple({(t, t.alias): t for t in types}.values()))

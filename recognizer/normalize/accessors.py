@@ -108,7 +108,9 @@ def _pointer_to(record: Expr) -> Expr:
 def _form(record: Expr, name: str, args: tuple[Expr, ...], methods: list[Function]) -> str:
     target = spell(record, POSTFIX).replace("{", "{{").replace("}", "}}")
     if not any(method.is_const for method in methods):
-        target = f"const_cast<{record.type.name} &>({target})"
+        # Another build may give it another instance's type, and must still compile this.
+        owner = record.type.name
+        target = f"(({owner} &){target})" if "<" in owner else f"const_cast<{owner} &>({target})"
     listed = ", ".join("{}" if arg == _ROW else "0" for arg in args)
     call = {"operator()": f"({listed})", "operator[]": f"[{listed}]"}.get(
         name, f".{name}({listed})"

@@ -147,7 +147,7 @@ class Scope:
 
 def fixed_types(body: Body, *others: Type) -> list[Condition]:
     """A kernel is built for this build's meaning of each typedef."""
-    types = [*(node.type for node in walk(*all_roots(body))), *others]
+    types = [*(node.type.leaf for node in walk(*all_roots(body))), *others]
     named = {type.alias: type for type in types if type.kind == "real" and type.alias}
     return [same_type(type) for type in named.values()]
 
