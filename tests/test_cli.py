@@ -6,6 +6,7 @@ import pytest
 
 import recognizer
 from tests.commands import cli, invoke, shell
+from tests.programs import CASES
 
 PRODUCT = """\
 void multiply(int n, const double *a, const double *b, double *c) {
@@ -175,3 +176,10 @@ def test_a_place_that_selects_nothing_gets_a_note(source, command):
     source("int n;\nvoid f(double *x) { for (int i = 0; i < n; i++) x[i] *= 2; }\n")
     assert "input.c:1 selects no nest" in invoke(f"{command} input.c --only input.c:1").stderr
     assert "selects no nest" not in invoke(f"{command} input.c --only input.c:2").stderr
+
+
+def test_saved_matches_do_not_get_past_a_refusal_of_their_nest():
+    path, flags = CASES / "catalogue" / "orthogonalization.c", [f"-I{CASES}"]
+    options = recognizer.Options(matches=recognizer.query(path, "dot_product", flags=flags))
+    (verdict,) = recognizer.rewrite(path, options, flags=flags).verdicts
+    assert options.matches.matches and verdict.code == "magnifies-rounding"

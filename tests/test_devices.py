@@ -89,3 +89,18 @@ def test_the_users_own_pragmas_can_forbid_threads(source, target, body):
         path = source(f"{head}{pragmas % loop} return t; }}")
         verdicts = recognizer.rewrite(path, recognizer.Options(target=target)).verdicts
         assert any(each.status != "refused" for each in verdicts) == is_rewritten
+
+
+@pytest.mark.parametrize(("subscript", "length"), [("2 * i % w", 15), ("(i + 17) % w", 13)])
+def test_no_remainder_is_uploaded_that_the_loop_never_reaches(both, source, subscript, length):
+    path = source(f"""#include "support.h"
+void f(int n, int w, double *x, double *y) {{
+    for (int i = 0; i < n; i++) y[i] = 1 / (2 + x[{subscript}]);
+}}
+void g(int n, double *x, double *y) {{ for (int i = 0; i < n; i++) y[i] = x[(i + 1) % n] - x[i]; }}
+int main(void) {{
+    f(12, 16, doubles({length}), doubles(12)), f(40, 16, doubles(16), doubles(40));
+    g(40, doubles(40), doubles(40));
+}}
+""")
+    assert "_g_" in both(path, target="cuda")[1].log

@@ -141,3 +141,22 @@ def test_a_later_kernel_never_replaces_that_of_another_file():
     write({"q/step.c": step % 3})
     assert "another kernel" in cli("transform . --target cuda --in-place", 2).stderr
     assert Path("recognize_kernels.cu").read_text() == kernels
+
+
+def test_a_project_takes_over_the_support_file_of_an_earlier_run(calls_of):
+    write({"p/a.c": DOT % "one", "p/b.c": DOT % "two"})
+    invoke("transform p/a.c --in-place --support p/mine.c")
+    cli("transform p --in-place")
+    assert calls_of(*Path("p").glob("*.c")) == ["cblas_ddot"] * 2
+
+
+def test_a_new_output_keeps_the_kernels_of_its_input():
+    loop = "for (int i = 0; i < n; i++) x[i] = 2 / x[i];\n"
+    write({"a.c": f"void f(int n, double *x) {{\n{loop}}}\nvoid g(int n, float *x) {{ {loop}}}"})
+    invoke("transform a.c --target cuda --only a.c:2 -o b.c")
+    invoke("transform b.c --target cuda -o c.c")
+    launched, defined = (
+        {name for name, _, _ in markers.kernels(Path(file).read_bytes())}
+        for file in ("c.c", "c.kernels.cu")
+    )
+    assert launched == defined and len(defined) == 2

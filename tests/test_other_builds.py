@@ -2,6 +2,7 @@
 
 import pytest
 
+import recognizer
 from tests.programs import library_calls
 
 PROGRAM = """
@@ -239,3 +240,37 @@ int main(void) { f(100, doubles(100), doubles(1)); }
 """)
     assert library_calls(both(path, target="openmp")[1]) == ["omp"]
     assert not library_calls(both(path, target="openmp", build_flags=["-DK=9"])[1])
+
+
+STEPS = """#include "support.h"
+#ifndef STEP
+#define STEP 1
+#endif
+#ifndef WIDTH
+#define WIDTH 2.0
+#endif
+void f(int n, const double *restrict a, const double *restrict x, double *restrict y) {
+    for (int i = 0; i < n; i++) {
+        double s = 0;
+        for (int j = 0; j < n; j++) s += a[i * n + j] * x[j];
+        y[i] = s + i * STEP + i / WIDTH;
+    }
+    for (int i = 0; i < n; i++) y[i] += STEP * x[i] / (2 + x[i]);
+}
+int main(void) { f(20, doubles(400), doubles(20), doubles(20)); }
+"""
+
+
+@pytest.mark.parametrize("target", ["cblas", "opencl"])
+def test_a_macro_may_be_another_kind_of_number(both, source, target):
+    path = source(STEPS)
+    assert library_calls(both(path, build_flags=["-DSTEP=3", "-DWIDTH=0.5"], target=target)[1])
+    for flag in ("-DSTEP=0.25", "-DWIDTH=2"):
+        both(path, build_flags=[flag], target=target)
+
+
+@pytest.mark.parametrize("line", ["#define FAST 1", "/* #undef FAST */"])
+def test_ifdef_refuses_a_macro_that_a_header_sets(source, line):
+    source(line, "config.h")
+    with pytest.raises(recognizer.RecognizeError, match=r"config\.h: it sets FAST"):
+        recognizer.rewrite(source('#include "config.h"'), recognizer.Options(ifdef="FAST"))

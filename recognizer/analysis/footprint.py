@@ -9,6 +9,7 @@ from recognizer.analysis.ranges import (
     bounds_are_attained,
     common_trips,
     highest,
+    holds,
     is_rectangular,
     lowest,
     nonnegative,
@@ -74,7 +75,7 @@ def reach(use: Use, memory: Memory) -> Reach | None:
     if low is None or high is None:
         return None
     sure = not tests and bounds_are_attained(use.loops) and ranges.are_independent(offset)
-    return Reach(low, high, sure, tuple(ranges.provided))
+    return Reach(low, high, sure and not ranges.skips_remainders, tuple(ranges.provided))
 
 
 def widest(uses: Sequence[Use], memory: Memory) -> Reach | None:
@@ -123,6 +124,7 @@ _Part = tuple[Poly, Poly | None, Poly | None]
 class _Ranges:
     def __init__(self, loops: tuple[Loop, ...]) -> None:
         self.provided: list[Expr] = []
+        self.skips_remainders = False
         self.narrowed: dict[Poly, tuple[Poly, Poly]] = {}
         self._loops = loops
         self._positive = [loop.trips for loop in loops]
@@ -156,7 +158,8 @@ class _Ranges:
                 times, rest = (-stride).divide(divisor)
                 dividend = as_poly(atom.args[0])
                 if rest == ZERO and counters(offset - times * dividend) < counters(offset):
-                    most = self._ends_of(dividend)[1]
+                    least, most = self._ends_of(dividend)
+                    self._note_remainders(dividend, least, divisor)
                     stride, offset = times, offset - times * dividend
                     low, high = (
                         low and ZERO,
@@ -165,6 +168,15 @@ class _Ranges:
             parts.append((stride, low, high))
             self._irregular.append(counters(atom))
         return parts, offset
+
+    def _note_remainders(self, dividend: Poly, least: Poly | None, divisor: Poly) -> None:
+        """The first and the last are met by steps of one, from zero or through a whole period."""
+        units = [e for e in self._loops if dividend.coefficient(e.counter).constant in (1, -1)]
+        if not units or not is_rectangular(self._loops):
+            self.skips_remainders = True
+        elif least != ZERO or len(counters(dividend)) > 1:
+            periods = [at_least(loop.trips, divisor) for loop in units]
+            self.provided.append(next((p for p in periods if holds(p, ())), periods[0]))
 
     def _ends_of(self, poly: Poly) -> tuple[Poly | None, Poly | None]:
         match poly.atom:

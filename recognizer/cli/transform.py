@@ -70,6 +70,7 @@ def transform(
             click.echo(failure, err=True)
         require_results(outcome.files)
         result = outcome.rewritten(options)
+        tell(outcome.rivals_of(result))
     else:
         flags = flags_of(files[0], tree.database) if files else flags
         result = recognizer.rewrite(files, options, flags=flags, output=output)

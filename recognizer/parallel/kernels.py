@@ -26,6 +26,7 @@ from recognizer.parallel.legality import UNUSUAL, Parallel
 from recognizer.parallel.scope import Kernel, Scope, Setting, fixed_types
 from recognizer.parallel.work import work_of
 from recognizer.reasons import Refused
+from recognizer.transform.kinds import same_kinds
 
 
 def kernel_for(parallel: Parallel, setting: Setting) -> Kernel:
@@ -82,6 +83,7 @@ class _Loop(Scope):
         kernel.passed = [*self._scalars, *parallel.reductions, *parallel.lasts]
         kernel.elements = [uses[0].place for uses in self._uses.values()]
         kernel.conditions += fixed_types(parallel.nest.body)
+        kernel.conditions += same_kinds(parallel.nest.body, self._setting.reserved, are_passed=True)
         if any(variable.type.rank for variable in self.locals):  # a macro may give its length
             for node in self._scalars:
                 if isinstance(node, Named) and (value := known_value(node)) is not None:

@@ -19,6 +19,7 @@ from recognizer.parallel.work import work_of
 from recognizer.reasons import Refused
 from recognizer.transform.code import Lines, block
 from recognizer.transform.dispatch import ORIGINAL
+from recognizer.transform.kinds import same_kinds
 from recognizer.transform.region import Region
 
 _WRAPPING = Type("integer", "unsigned long", 64, False)
@@ -49,6 +50,7 @@ def pragma_values(
     else:
         before, lines = _printed(parallel, names, totals)
         conditions = fixed_lengths(sorted({*nest.private, *private}, key=repr))
+        conditions += same_kinds(nest.body, region.file.program.names().macros)
         before += [f"{spell_type(v.type)} {v.name} = {spell(e)};" for e, v in totals.items()]
         lines += [f"{spell(element)} = {variable.name};" for element, variable in totals.items()]
     values = {

@@ -6,14 +6,13 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
 from recognizer import frontend, markers
 from recognizer.files import shown
 from recognizer.flags import values_of
 from recognizer.project.includes import IncludeGuesser
-from recognizer.rewriting.assembly import SUPPORT
+from recognizer.rewriting.assembly import KERNELS, SUPPORT
 from recognizer.text import code_only
 
 SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
@@ -107,15 +106,20 @@ class Project:
         flags = [flag for each in (*self.inputs, *self.others) for flag in each.flags]
         return IncludeGuesser(files_in(self.home), flags)
 
-    def support_folder(self) -> Path:
-        """Beside an earlier support file, since two would clash when linked."""
+    def generated_files(self) -> list[Path]:
+        """The files of support code and of kernels that earlier runs have left."""
         above = [p for p in (self.roots[0], *self.roots[0].parents) if p.is_relative_to(self.home)]
-        below = (
-            file.parent for root in self.roots for file in files_in(root) if file.name == SUPPORT
-        )
-        earlier = (each for each in chain(above, below) if markers.is_support_file(each / SUPPORT))
+        shared = (folder / name for folder in above for name in (SUPPORT, KERNELS))
+        below = (file for root in self.roots for file in files_in(root) if self.holds(shown(file)))
+        files = (each for each in (*shared, *below) if each.suffix in (".c", ".cu"))
+        return list(filter(markers.is_support_file, dict.fromkeys(files)))
+
+    def support_path(self, usual: str) -> str:
+        """That of an earlier file of its kind, whatever its name: two would clash when linked."""
+        earlier = [each for each in self.generated_files() if each.suffix == Path(usual).suffix]
         is_one_folder = len(self.roots) == 1 and self.roots[0].is_dir()
-        return next(earlier, self.roots[0] if is_one_folder else self.home)
+        new = (self.roots[0] if is_one_folder else self.home) / usual
+        return shown(max(earlier, key=lambda each: each.name == usual, default=new))
 
 
 def files_in(place: Path) -> Iterator[Path]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TypeVar
 
 from recognizer.files import shown
@@ -17,7 +18,7 @@ from recognizer.project.workers import Failure, Workers
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.terms import Raw
 from recognizer.rewriting.agreement import code_in
-from recognizer.rewriting.assembly import assemble, shared_paths
+from recognizer.rewriting.assembly import KERNELS, SUPPORT, assemble
 from recognizer.rewriting.output import Done, edit_file
 from recognizer.search import search
 from recognizer.survey import Survey
@@ -40,8 +41,18 @@ class Outcome:
     def verdicts(self) -> list[Verdict]:
         return [verdict for done in self.files.values() for verdict in done.verdicts]
 
+    def rivals_of(self, result: Rewritten) -> list[str]:
+        """A note for each support file besides those of the result."""
+        added = [Path(each[0]).resolve() for each in (result.support, result.kernels) if each]
+        return [
+            f"{shown(other)} may clash with {shown(own)} if one program links both"
+            for other in self.project.generated_files()
+            for own in added
+            if other != own and other.suffix == own.suffix
+        ]
+
     def rewritten(self, options: Options) -> Rewritten:
-        return assemble(self.files, options, *shared_paths(self.project.support_folder()))
+        return assemble(self.files, options, *map(self.project.support_path, (SUPPORT, KERNELS)))
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,9 @@ def rewrite_files(
     taken = frozenset(name for survey in surveys for name in survey.program.names().functions)
     shared = options.support is not None or len(surveys) > 1
     done = {survey.path: rewrite_file(survey, options, taken, shared) for survey in surveys}
-    return assemble(done, options, default_support, device_path)
+    launchers = (survey.path for survey in surveys if markers.kernels(survey.raw))
+    inherited = [support_paths(Path(path), options.target)[1] for path in launchers]
+    return assemble(done, options, default_support, device_path, inherited)
 
 
 def support_paths(output: Path, target: str) -> tuple[str, str]:
@@ -49,14 +51,19 @@ def shared_paths(folder: Path) -> tuple[str, str]:
 
 
 def assemble(
-    done: Mapping[str, Done], options: Options, default_support: str, device_path: str
+    done: Mapping[str, Done],
+    options: Options,
+    default_support: str,
+    device_path: str,
+    inherited: Sequence[str] = (),
 ) -> Rewritten:
+    """`inherited` names the files that hold the kernels which the inputs launch already."""
     templates = templates_of(options.target)
     units = frozenset(unit for each in done.values() if each.is_separate for unit in each.units)
     path = options.support or default_support
     every = frozenset(unit for each in done.values() for unit in each.units)
     kernels = [kernel for each in done.values() for kernel in each.kernels]
-    device = device_file(device_path, every, kernels, options, templates)
+    device = device_file(device_path, every, kernels, options, templates, inherited)
     return Rewritten(
         files={name: each.text for name, each in done.items()},
         support=(path, _support_file(path, units, options, templates)) if units else None,
@@ -87,6 +94,7 @@ def device_file(
     kernels: Sequence[KernelText],
     options: Options,
     templates: Templates,
+    inherited: Sequence[str] = (),
 ) -> bytes | None:
     """What an earlier run put there stays, since other files may launch it."""
     if not templates.device_code(units) and not any(kernel.device for kernel in kernels):
@@ -94,11 +102,13 @@ def device_file(
     for name, count in Counter(each.name for each in kernels).items():
         if count > 1:
             raise RecognizeError(f"two files of one name would each have a kernel {name}")
-    old, earlier = _earlier(path, "holds no generated kernels")
-    kept = frozenset(Unit(*each) for each in earlier.units) if earlier else frozenset()
-    if earlier and extends(options.target, earlier.target, kept):
-        units |= kept
-    texts = {name: lexer.decode(old[start:end]) for name, start, end in markers.kernels(old)}
+    texts: dict[str, str] = {}
+    for source in (path, *inherited):
+        old, earlier = _earlier(source, "holds no generated kernels")
+        kept = frozenset(Unit(*each) for each in earlier.units) if earlier else frozenset()
+        if earlier and extends(options.target, earlier.target, kept):
+            units |= kept
+        texts |= {name: lexer.decode(old[start:end]) for name, start, end in markers.kernels(old)}
     for each in kernels:
         new = markers.section(markers.kernel(each.name), f"{each.device}\n", None).rstrip()
         if Path(path).name == KERNELS and texts.get(each.name, new) != new:

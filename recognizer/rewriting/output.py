@@ -1,5 +1,6 @@
 """One whole file: the edits applied, the support code added, and the result parsed again."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -55,6 +56,7 @@ def edit_file(
             f"{survey.path}: the saved matches are not for this file as it is now, with its "
             "headers and these flags; run `recognize query` again"
         )
+    _check_ifdef(survey, options.ifdef)
     templates = templates_of(options.target)
     writer = _Writer(survey, options, templates)
     chooser = Chooser(Editor(survey, options, taken))
@@ -64,6 +66,16 @@ def edit_file(
         done = writer.finish(chooser, separate=True)
     calls = frozenset(templates.symbols(done.units))
     return replace(done, defines=survey.program.names().functions, calls=calls), writer.edits
+
+
+def _check_ifdef(survey: Survey, name: str | None) -> None:
+    """A configuration header also speaks of a macro that it leaves undefined, in a comment."""
+    for path, text in survey.program.texts.items() if name else ():
+        if re.search(rf"#\s*(define|undef)\s+{name}\b".encode(), text):
+            raise RecognizeError(
+                f"{path}: it sets {name}, which the support code would not see; "
+                "give --ifdef a macro that the build sets with -D"
+            )
 
 
 def errors_with(survey: Survey, texts: Mapping[str, bytes], options: Options) -> list[ParseError]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from recognizer.errors import unknown_name
-from recognizer.ir.statements import expressions
+from recognizer.ir.statements import Repeat, expressions
 from recognizer.limits import Excesses, excess
 from recognizer.options import Options
 from recognizer.parallel import edit as threaded
@@ -113,6 +113,10 @@ class Editor:
         versions = self.survey.facts(region.function, loop)
         wanted = [each for each in self._order if each not in self._threaded]
         proofs = [self._proofs(facts, wanted) for facts in versions]
+        if self._holds_saved_match(loop):  # the rest of its nest may forbid it
+            self._check_conditioning(
+                versions, [engine().prove(f, *wanted) for f in versions], concepts
+            )
         if not any(proofs):
             if self._saved is not None:
                 raise Refused("no-match", "it is not among the saved matches")
@@ -120,8 +124,7 @@ class Editor:
         concepts[:] = concepts or [next(filter(None, proofs))[0].concept]
         if is_elsewhere:
             raise in_header()
-        if "well-conditioned" not in self.options.assume:
-            self._check_conditioning(versions, proofs, concepts)
+        self._check_conditioning(versions, proofs, concepts)
         self._check_text(region, bound)
         return Reading(region, self._legal(region, versions, proofs), len(versions) == 1)
 
@@ -156,10 +159,16 @@ class Editor:
             raise self.rejected[region.loop.span.start]
         check_text(region)
 
+    def _holds_saved_match(self, loop: Repeat) -> bool:
+        saved = self.options.matches.matches if self.options.matches else ()
+        return any(loop.span.line <= each.start_line <= loop.span.end_line for each in saved)
+
     def _check_conditioning(
         self, versions: Sequence[Facts], proofs: Sequence[list[Proof]], concepts: list[str]
     ) -> None:
         """A plan may forbid any change to a nest, whatever else stands in the way."""
+        if "well-conditioned" in self.options.assume:
+            return
         for facts, found in zip(versions, proofs, strict=True):
             for proof in {proof.concept: proof for proof in found}.values():
                 for plan in engine().plans(facts, proof, self.options.target):
@@ -174,6 +183,7 @@ class Editor:
             partial(survey.aliasing.disjoint, region.function),
             survey.strict_aliasing,
             "no-alias" in {*self.options.assume, *survey.directives.around(region.loop)},
+            survey.program.names().macros,
             self._steps,
         )
 

@@ -15,7 +15,8 @@ from recognizer.transform.support import Unit
 _HELPERS = {
     "RECOGNIZE_SPAN": Unit("guard", ""),
     "RECOGNIZE_LENGTH": Unit("length", ""),
-    "RECOGNIZE_SAME": Unit("same", ""),
+    "RECOGNIZE_SAME(": Unit("same", ""),
+    "RECOGNIZE_SAME_KIND": Unit("same_kind", ""),
     "RECOGNIZE_NO_ROWS": Unit("rows", ""),
     "recognize_rows_pack_part": Unit("row_parts", ""),
     "RECOGNIZE_ALL_": Unit("values", ""),

@@ -14,6 +14,7 @@ from recognizer.ir.types import INT
 from recognizer.reasoner.engine import Proof
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
+from recognizer.transform.kinds import same_kinds
 from recognizer.transform.overlap import Overlap, possible_overlaps
 from recognizer.transform.panels import Panels, can_be_cut, panels_for, streams
 from recognizer.transform.refusals import (
@@ -35,6 +36,7 @@ class Surroundings:
     disjoint: Callable[[Expr, Expr], bool]
     strict_aliasing: bool
     assume_no_alias: bool
+    macros: frozenset[str]
     steps_for: Callable[[Facts, Proof], Iterator[Step | Refused]]
     """The ways to carry out a match, best first."""
 
@@ -90,6 +92,7 @@ def check(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> Legal:
     overlaps = [each for each in overlaps if not any(_tests(step, each) for step in steps)]
     assumed, overlaps = (overlaps, []) if world.assume_no_alias else ([], overlaps)
     conditions = (*_fixed_types(nest), *nest.conditions, *facts.dependences.conditions())
+    conditions += tuple(same_kinds(nest.body, world.macros))
     conditions += tuple(each for step in steps if _may_trap(step) for each in reached(step.loops))
     conditions += tuple(each for step in steps for each in _reciprocals(step, memory))
     needed: list[Storage] = [
