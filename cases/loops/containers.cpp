@@ -39,7 +39,7 @@ template <int Power = 1> double raised(double v) { return std::pow(v, Power); }
 
 void cube(std::vector<double> &values) {
     // expect: guarded parallel_loop
-    for (std::size_t i = 0; i < values.size(); i++) values[i] += raised<3>(values[i]);
+    for (double &value : values) value += raised<3>(value);
 }
 
 void ramp(std::vector<double> &values) {
