@@ -60,15 +60,21 @@ def _forward(nest: Nest, total: Sum) -> Nest | None:
     around = loops_of(total.context)
     if replayed and (around != total.context or not is_rectangular(around)):
         return None
-    conditions = _undisturbed(nest, total)
-    for part in _held_parts(total) if conditions is not None else ():
-        if (run := _rewritten(total, part, replayed)) is not None:
-            return nest.revised(replace_run(nest.body, total.run, run), conditions or ())
+    if (found := _undisturbed(nest, total)) is None:
+        return None
+    conditions, overwritten = found
+    for part in _held_parts(total):
+        is_sound = not overwritten & _read_late(total, part)
+        if is_sound and (run := _rewritten(total, part, replayed)) is not None:
+            return nest.revised(replace_run(nest.body, total.run, run), conditions)
     return None
 
 
-def _undisturbed(nest: Nest, total: Sum) -> list[Condition] | None:
-    """The conditions under which nothing else uses the destination while it holds the sum."""
+def _undisturbed(nest: Nest, total: Sum) -> tuple[list[Condition], set[Expr]] | None:
+    """The conditions under which nothing else uses the destination while it holds the sum.
+
+    Also gives what the store itself reads that may be the destination, as `a[j][i]` is `a[i][j]`.
+    """
     dependences = Dependences(nest.body)
     inside = {node for node, _ in nodes(total.run)}
     accesses = [access for access in dependences.memory.accesses if access.node in inside]
@@ -95,8 +101,19 @@ def _undisturbed(nest: Nest, total: Sum) -> list[Condition] | None:
         return None
     if any(dependences.condition(each.storage) for each in own[:-1] if deeper):
         return None
+    alike = [read for read in stored[:-1] if read.storage == destination.storage]
+    overwritten: set[Expr] = {r.place for r in alike if dependences.meet(destination, r, depth)}
+    if deeper and overwritten - {destination.place}:  # it may be another element of the tile
+        return None
     relied_on = [first for first, _ in pairs] + [destination] * bool(deeper)
-    return [c for access in relied_on for c in dependences.condition(access.storage)]
+    relied_on += [read for read in alike if read.place not in overwritten]
+    return [c for each in relied_on for c in dependences.condition(each.storage)], overwritten
+
+
+def _read_late(total: Sum, part: Expr) -> set[Expr]:
+    """What the store would read once the destination holds the part: its factors, and the rest."""
+    rest = substitution({part: total.read})(total.store.value)
+    return {*loads(rest, linear_part(part, total.read, total.read) or part)}
 
 
 def _held_parts(total: Sum) -> Iterator[Expr]:
