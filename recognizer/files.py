@@ -19,6 +19,11 @@ def shown(path: str | Path) -> str:
     return f"./{name}" if name.startswith("-") else name  # or a compiler would take it for a flag
 
 
+def folders_above(path: Path) -> list[Path]:
+    """From its own up to the working folder, if it lies under that."""
+    return [each for each in path.resolve().parents if each.is_relative_to(Path.cwd())]
+
+
 def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | None = None) -> None:
     """Write each file beside its place first, and move them all only once that has worked.
 

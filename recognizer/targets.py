@@ -77,6 +77,11 @@ class Target:
         return [*(folder for part in self.parts for folder in part.folders), *common]
 
 
+def continues(name: str, earlier: str) -> bool:
+    """Whether a name lists the targets of an earlier one first, as `cblas,openmp` does `cblas`."""
+    return f"{name},".startswith(f"{earlier},")
+
+
 def target_names() -> list[str]:
     """The names that `load_target` accepts, sorted."""
     found = (file for each in folders().repositories for file in each.path.glob(f"*/{_FILE}"))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from recognizer.cli.messages import tell
 from recognizer.cli.parameters import assume_option, compiler_flags, target_option
 from recognizer.cli.projects import database_option
 from recognizer.errors import RecognizeError
@@ -46,7 +47,7 @@ def serve(
     with analyst_of(root, dict(read_database(database)) if database else {}) as analyst:
         flags, dropped = analyst.confinement.sifted(compiler_flags(), Path.cwd())
         if dropped:
-            click.echo(f"note: dropped, as the page cannot use them: {' '.join(dropped)}", err=True)
+            tell([f"dropped, as the page cannot use them: {' '.join(dropped)}"])
         reach = f"the files under {root}" if root else "what you paste or upload"
         click.echo(f"serving {reach}; Ctrl-C ends it", err=True)
         listen(analyst, Start(file, flags, options), port, click.echo)

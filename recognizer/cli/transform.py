@@ -105,7 +105,7 @@ def _deliver(
         text, base = patch(sources | support)
         _print(text)
         if base != Path.cwd():
-            click.echo(f"note: the patch applies in {base}", err=True)
+            tell([f"the patch applies in {base}"])
     elif output or in_place:
         changed = {n: t for n, t in sources.items() if output or t != result.originals[n]}
         write_all(support | changed, result.originals)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import field
 from typing import Literal
 
@@ -109,3 +110,8 @@ BOOL = Type("integer", "bool", 1, signed=False)
 INT = Type("integer", "int", 32)
 LONG = Type("integer", "long", 64)
 SIZE = Type("integer", "unsigned long", 64, signed=False)
+
+
+def one_for_each_name(types: Iterable[Type]) -> tuple[Type, ...]:
+    """Equal types count as several if they go by several names."""
+    return tuple({(type, type.alias): type for type in types}.values())

@@ -11,6 +11,7 @@ from recognizer.ir.program import Candidates, Program
 from recognizer.ir.statements import Block, Function, Repeat, statements
 from recognizer.ir.statements import mentioned as mentioned
 from recognizer.ir.traversal import counters, walk
+from recognizer.ir.types import one_for_each_name
 from recognizer.normalize.accessors import use_public_methods
 from recognizer.normalize.accumulators import forward_accumulators
 from recognizer.normalize.clipping import clip_loops
@@ -126,4 +127,4 @@ def _with_floating_types(nest: Nest) -> Nest:
     bases = (p.address.base for p in used if isinstance(p, Element) and not p.type.alias)
     named = (base.type.leaf for base in bases if base and base.type.leaf.alias)
     types = (*(place.type for place in used), *(type for type in named if type.is_floating))
-    return replace(nest, floating_types=tuple({(t, t.alias): t for t in types}.values()))
+    return replace(nest, floating_types=one_for_each_name(types))

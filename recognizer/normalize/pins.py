@@ -7,7 +7,7 @@ from recognizer.ir.expressions import Literal, Named
 from recognizer.ir.nest import Condition, Nest, same_type
 from recognizer.ir.spelling import spell
 from recognizer.ir.statements import Function
-from recognizer.ir.types import INT, Type
+from recognizer.ir.types import INT, Type, one_for_each_name
 
 
 def with_pins(nest: Nest, function: Function, inlined: Iterable[Function]) -> Nest:
@@ -23,7 +23,7 @@ def with_pins(nest: Nest, function: Function, inlined: Iterable[Function]) -> Ne
     return replace(
         nest,
         conditions=tuple(dict.fromkeys((*conditions, *nest.conditions))),
-        floating_types=tuple({(type, type.alias): type for type in types}.values()),
+        floating_types=one_for_each_name(types),
     )
 
 

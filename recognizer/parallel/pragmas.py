@@ -6,7 +6,7 @@ from typing import Any
 
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable
-from recognizer.ir.nest import Condition, Opaque, all_roots
+from recognizer.ir.nest import Condition, Opaque, all_roots, has_opaque
 from recognizer.ir.spelling import UNARY, spell, spell_type
 from recognizer.ir.statements import Repeat, declared, expressions, mentioned
 from recognizer.ir.traversal import map_children, variables
@@ -82,7 +82,7 @@ def pragma_values(
 
 def _check_globals(parallel: Parallel, region: Region) -> None:
     program, used = region.file.program, variables(*all_roots(parallel.nest.body))
-    if any(isinstance(node, Opaque) for node in parallel.facts.contexts):
+    if has_opaque(parallel.nest.body):
         used = used.union(*(mentioned(each.body) for each in callees((region.loop,), program)))
     if names := thread_locals(used, program):
         raise Refused("unsupported-construct", f"each thread may have its own {names[0]}")

@@ -95,10 +95,10 @@ class Printer:
         raise Refused("unsupported-construct", detail, (node.span.line,))
 
     def _cleared(self, array: Variable, node: Assign) -> Lines:
-        element, counter = array.type.element, _EACH
+        element = array.type.element
         first = Poly.of(Op("decay", (array,), pointer_to(array.type.pointee)))
-        store = Assign(Element(first + counter, element), Literal(0, element), node.span)
-        return self._node(Loop(counter, Poly.of(length_of(array)), (store,), node.span, "each"))
+        store = Assign(Element(first + _EACH, element), Literal(0, element), node.span)
+        return self._node(Loop(_EACH, Poly.of(length_of(array)), (store,), node.span, "each"))
 
 
 def declaration(variable: Variable) -> str:

@@ -9,7 +9,7 @@ from recognizer import text as lexer
 from recognizer.analysis.dependence import accumulates
 from recognizer.files import shown
 from recognizer.ir.expressions import Expr, Variable
-from recognizer.ir.nest import Opaque
+from recognizer.ir.nest import has_opaque
 from recognizer.ir.spelling import describe_array
 from recognizer.ir.statements import Function, Repeat, Span
 from recognizer.limits import Excesses, excess
@@ -24,6 +24,7 @@ from recognizer.reasons import Refused
 from recognizer.rewriting.output import rewrite_file
 from recognizer.rewriting.sites import Editor
 from recognizer.survey import Site, Survey, inner_sites
+from recognizer.targets import continues
 from recognizer.transform.region import is_constant_expression
 
 THREADS = "openmp"
@@ -81,7 +82,7 @@ class Studier:
             loops |= {span: _analysed(view, vouched, site) for span, site in sites.items()}
             earlier = view.declarations or self.options
             target = self.options.target
-            if not f"{target},".startswith(f"{earlier.target},"):
+            if not continues(target, earlier.target):
                 target = earlier.target
                 notes.append(
                     f"{shown(file)} already holds code for the target {target}; "
@@ -153,7 +154,7 @@ def _trial(survey: Survey, site: Site) -> Trial:
 def _copied(parallel: Parallel) -> frozenset[str]:
     """An unknown call would still use the original of a global or of an element."""
     places: list[Expr] = [*parallel.private, *parallel.reductions, *parallel.nest.tracked]
-    if any(isinstance(node, Opaque) for node in parallel.facts.contexts):
+    if has_opaque(parallel.nest.body):
         places = [p for p in places if isinstance(p, Variable) and p.storage != "global"]
     # The program has taken such a local's address, so the test of overlap is likely to fail.
     tested = (access.place for each in parallel.overlaps for access in each.written)

@@ -106,6 +106,7 @@ class Project:
         flags = [flag for each in (*self.inputs, *self.others) for flag in each.flags]
         return IncludeGuesser(files_in(self.home), flags)
 
+    @cached_property
     def generated_files(self) -> list[Path]:
         """The files of support code and of kernels that earlier runs have left."""
         above = [p for p in (self.roots[0], *self.roots[0].parents) if p.is_relative_to(self.home)]
@@ -116,7 +117,7 @@ class Project:
 
     def support_path(self, usual: str) -> str:
         """That of an earlier file of its kind, whatever its name: two would clash when linked."""
-        earlier = [each for each in self.generated_files() if each.suffix == Path(usual).suffix]
+        earlier = [each for each in self.generated_files if each.suffix == Path(usual).suffix]
         is_one_folder = len(self.roots) == 1 and self.roots[0].is_dir()
         new = (self.roots[0] if is_one_folder else self.home) / usual
         return shown(max(earlier, key=lambda each: each.name == usual, default=new))

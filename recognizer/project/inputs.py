@@ -8,7 +8,7 @@ from pathlib import Path
 
 from recognizer import frontend, markers
 from recognizer.errors import RecognizeError
-from recognizer.files import shown
+from recognizer.files import folders_above, shown
 from recognizer.project.database import read_database
 from recognizer.project.extent import (
     FOREIGN,
@@ -74,7 +74,7 @@ def find_project(
 def _headers_beside(roots: Iterable[Path]) -> Iterator[Path]:
     """The sources in `src/` often have their headers in an `include/` beside it, or further up."""
     for root in roots:
-        above = [each for each in root.parents if each.is_relative_to(Path.cwd())] or [root.parent]
+        above = folders_above(root) or [root.parent]
         folders = (each / name for each in above for name in ("include", "inc"))
         for folder in (each for each in folders if each.is_dir() and each.parent != Path("/")):
             yield from files_in(folder)

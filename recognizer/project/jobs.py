@@ -46,7 +46,7 @@ class Outcome:
         added = [Path(each[0]).resolve() for each in (result.support, result.kernels) if each]
         return [
             f"{shown(other)} may clash with {shown(own)} if one program links both"
-            for other in self.project.generated_files()
+            for other in self.project.generated_files
             for own in added
             if other != own and other.suffix == own.suffix
         ]

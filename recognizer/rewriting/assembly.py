@@ -7,12 +7,13 @@ from pathlib import Path
 from recognizer import markers
 from recognizer import text as lexer
 from recognizer.errors import RecognizeError
-from recognizer.files import shown
+from recognizer.files import folders_above, shown
 from recognizer.frontend import read_source
 from recognizer.options import Options, Rewritten
 from recognizer.rewriting.output import Done, rewrite_file
-from recognizer.rewriting.splicing import earlier_units, extends
+from recognizer.rewriting.splicing import earlier_units, extends, units_of
 from recognizer.survey import Survey
+from recognizer.targets import continues
 from recognizer.transform.edit import KernelText
 from recognizer.transform.support import Templates, Unit, templates_of
 
@@ -36,11 +37,10 @@ def support_paths(output: Path, target: str) -> tuple[str, str]:
     They are those of its project, if an earlier run has made them: two would clash when linked.
     """
     own = [output.with_name(f"{output.stem}.{ending}") for ending in ("support.c", "kernels.cu")]
-    above = [each for each in output.resolve().parents if each.is_relative_to(Path.cwd())]
-    for folder in () if any(map(Path.exists, own)) else (output.parent, *above):
+    for folder in () if any(map(Path.exists, own)) else (output.parent, *folders_above(output)):
         path = shared_paths(folder)[0]
         earlier = markers.is_support_file(Path(path)) and markers.support(read_source(path), path)
-        if earlier and f"{target},".startswith(f"{earlier.target},"):
+        if earlier and continues(target, earlier.target):
             return shared_paths(folder)
     return str(own[0]), str(own[1])
 
@@ -105,9 +105,8 @@ def device_file(
     texts: dict[str, str] = {}
     for source in (path, *inherited):
         old, earlier = _earlier(source, "holds no generated kernels")
-        kept = frozenset(Unit(*each) for each in earlier.units) if earlier else frozenset()
-        if earlier and extends(options.target, earlier.target, kept):
-            units |= kept
+        if earlier and extends(options.target, earlier):
+            units |= units_of(earlier)
         texts |= {name: lexer.decode(old[start:end]) for name, start, end in markers.kernels(old)}
     for each in kernels:
         new = markers.section(markers.kernel(each.name), f"{each.device}\n", None).rstrip()

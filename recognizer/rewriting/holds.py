@@ -81,10 +81,8 @@ def with_holds(edits: tuple[Edit, ...], editor: Editor) -> tuple[Edit, ...]:
 def _marked(code: str, at: int, editor: Editor) -> bytes:
     """On a line of its own, before a statement that starts at the offset or after one that ends."""
     raw = editor.file.raw
-    text, gap = (
-        f"{markers.HOLD} {code.strip()} {markers.END}",
-        lexer.line_end(raw) + lexer.margin_at(raw, at),
-    )
+    text = f"{markers.HOLD} {code.strip()} {markers.END}"
+    gap = lexer.line_end(raw) + lexer.margin_at(raw, at)
     return lexer.encode(gap + text if code.startswith(" ") else text + gap)
 
 

@@ -114,9 +114,8 @@ class Editor:
         wanted = [each for each in self._order if each not in self._threaded]
         proofs = [self._proofs(facts, wanted) for facts in versions]
         if self._holds_saved_match(loop):  # the rest of its nest may forbid it
-            self._check_conditioning(
-                versions, [engine().prove(f, *wanted) for f in versions], concepts
-            )
+            every = (engine().prove(facts, *wanted) for facts in versions)
+            self._check_conditioning(versions, every, concepts)
         if not any(proofs):
             if self._saved is not None:
                 raise Refused("no-match", "it is not among the saved matches")
@@ -164,7 +163,7 @@ class Editor:
         return any(loop.span.line <= each.start_line <= loop.span.end_line for each in saved)
 
     def _check_conditioning(
-        self, versions: Sequence[Facts], proofs: Sequence[list[Proof]], concepts: list[str]
+        self, versions: Sequence[Facts], proofs: Iterable[list[Proof]], concepts: list[str]
     ) -> None:
         """A plan may forbid any change to a nest, whatever else stands in the way."""
         if "well-conditioned" in self.options.assume:

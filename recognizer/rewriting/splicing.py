@@ -63,8 +63,7 @@ def spliced(
 def earlier_units(support: markers.Support | None, options: Options, path: str) -> frozenset[Unit]:
     if support is None:
         return frozenset()
-    units = frozenset(Unit(*each) for each in support.units)
-    if not extends(options.target, support.target, units):
+    if not extends(options.target, support):
         raise RecognizeError(
             f"{path}: it already holds code for the target {support.target}; give that, or add "
             f"another after it, as in --target {support.target},OTHER"
@@ -72,19 +71,24 @@ def earlier_units(support: markers.Support | None, options: Options, path: str) 
     if support.ifdef != options.ifdef:
         way = f"with --ifdef {support.ifdef}" if support.ifdef else "without --ifdef"
         raise RecognizeError(f"{path}: it holds code that was written {way}; keep to that")
-    return units
+    return units_of(support)
 
 
-def extends(target: str, earlier: str, units: frozenset[Unit]) -> bool:
+def units_of(support: markers.Support) -> frozenset[Unit]:
+    return frozenset(Unit(*each) for each in support.units)
+
+
+def extends(target: str, earlier: markers.Support) -> bool:
     """Whether a target has all that an earlier one had, and gives its units the same code."""
 
     def code(name: str) -> tuple[str, str]:
-        templates = templates_of(name)
+        templates, units = templates_of(name), units_of(earlier)
         return templates.definitions(units, separate=True), templates.device_code(units)
 
-    if target == earlier:
+    if target == earlier.target:
         return True
-    return {*earlier.split(",")} <= {*target.split(",")} and code(target) == code(earlier)
+    has_all = {*earlier.target.split(",")} <= {*target.split(",")}
+    return has_all and code(target) == code(earlier.target)
 
 
 def defining(options: Options) -> list[str]:
@@ -99,7 +103,7 @@ def native(text: str, raw: bytes) -> bytes:
 
 def _top(raw: bytes) -> int:
     """Where declarations go: after any byte order mark, opening comment and include guard."""
-    start = len(BOM_UTF8) if raw.startswith(BOM_UTF8) else 0
+    start = _after_bom(raw)
     first = lexer.skip_blank(raw, start)
     if guard := include_guard(raw):
         # The blank lines may be those of a comment.
@@ -112,13 +116,18 @@ def _top(raw: bytes) -> int:
     return line_start if apart and not raw[line_start:first].strip() else start
 
 
+def _after_bom(raw: bytes) -> int:
+    return len(BOM_UTF8) if raw.startswith(BOM_UTF8) else 0
+
+
 def include_guard(raw: bytes) -> re.Match[bytes] | None:
-    first = lexer.skip_blank(raw, len(BOM_UTF8) * raw.startswith(BOM_UTF8))
-    if raw[first : first + 1] != b"#" or not (
-        guard := _GUARD.match(code := lexer.code_only(raw), first)
-    ):
+    first = lexer.skip_blank(raw, _after_bom(raw))
+    if raw[first : first + 1] != b"#":
         return None
-    return guard if _encloses_all(code, first) and not guard[0].rstrip().endswith(b"\\") else None
+    code = lexer.code_only(raw)
+    guard = _GUARD.match(code, first)
+    is_whole_line = guard and not guard[0].rstrip().endswith(b"\\")
+    return guard if is_whole_line and _encloses_all(code, first) else None
 
 
 def _encloses_all(code: bytes, start: int) -> bool:

@@ -37,7 +37,7 @@ def support_files(program: Program) -> list[SupportFile]:
     files = [file for place in (*project.roots, *root) for file in files_in(place)]
     if beside := [Path(each.path).parent for each in program.inputs if _is_rewritten(each.path)]:
         folders = dict.fromkeys([*beside, Path()])
-        files += project.generated_files()
+        files += project.generated_files
         files += [file for folder in folders for file in sorted(folder.glob("*"))]
     paths = dict.fromkeys(shown(f) for f in files if f.suffix in (".c", ".cu") and f.is_file())
     asked = (path for path in paths if not is_excluded(path, project.exclude))
