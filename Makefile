@@ -3,7 +3,7 @@
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: help demo test lint bench gpu-bundle gpu-trials
+.PHONY: help demo test lint bench gpu-bundle
 
 help:
 	@echo "make demo        rewrite a matrix product, then build, check and time it"
@@ -11,7 +11,6 @@ help:
 	@echo "make lint        check style, types and layers"
 	@echo "make bench       time rewritten kernels; KERNELS='gemm dot' and PARTS=loops pick some"
 	@echo "make gpu-bundle  write build/gpu-bundle, to check and time on a machine with a GPU"
-	@echo "make gpu-trials  write build/gpu-trials, the tests to run on such a machine"
 
 demo:
 	@scripts/setup.sh run
@@ -22,7 +21,7 @@ test:
 	@scripts/setup.sh test
 	swipl --on-error=status --on-warning=status -g 'current_prolog_flag(argv, Files), consult(Files)' \
 		-g run_tests -t halt -- tests/rules/*.plt
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadgroup
 
 lint:
 	@scripts/setup.sh lint
@@ -36,9 +35,6 @@ bench:
 	@$(BIN)/python -m bench $(PARTS) $(KERNELS)
 
 gpu-bundle:
-	@scripts/setup.sh run
-	@$(BIN)/python -m bench.bundle build/gpu-bundle
-
-gpu-trials:
 	@scripts/setup.sh test
-	@$(BIN)/python -m tests.gpu build/gpu-trials
+	@$(BIN)/python -m bench.bundle build/gpu-bundle
+	@$(BIN)/python -m tests.gpu build/gpu-bundle

@@ -1,4 +1,4 @@
-"""The kernels: a file each in `kernels/` or `loops/`, described by its first comment."""
+"""The programs in `kernels/`, `loops/` and `apps/`, each described by its first comment."""
 
 import re
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ class Kernel:
     size: int
     goals: tuple[tuple[str, float], ...]
     means: tuple[str, ...]
+    gpu_size: int | None
 
     @property
     def name(self) -> str:
@@ -45,6 +46,8 @@ class Loops:
     gpu_size: int
     gpu_goal: float
     tolerance: float
+    forms: tuple[str, ...]
+    """Folders in `gpu/forms`: other ways to generate it, which the GPU script times too."""
 
     @property
     def name(self) -> str:
@@ -74,7 +77,8 @@ def _read_loops(source: Path) -> Loops:
     if not {"size", "on a GPU"} <= said.keys():
         raise SystemExit(f"{source}: its first comment needs `size: N` and `on a GPU: N`")
     goal, tolerance = float(said.get("goal", 0.8)), float(said.get("tolerance", TOLERANCE))
-    return Loops(source, int(said["size"]), int(said["on a GPU"]), goal, tolerance)
+    forms = tuple(re.findall(r"\* form: (\w+)", source.read_text()))
+    return Loops(source, int(said["size"]), int(said["on a GPU"]), goal, tolerance, forms)
 
 
 def read_kernel(source: Path) -> Kernel:
@@ -85,7 +89,38 @@ def read_kernel(source: Path) -> Kernel:
         raise SystemExit(f"{source}: its first comment needs `size: N`")
     goals = tuple((k, float(v)) for k, v in re.findall(r"goal: (\S+) ([\d.]+)", comment))
     means = tuple(re.findall(r"mean: (\w+)", comment))
-    kernel = Kernel(source, direct[1] if direct else source.stem, int(size[1]), goals, means)
+    gpu_size = next(map(int, re.findall(r"on a GPU: (\d+)", comment)), None)
+    operation = direct[1] if direct else source.stem
+    kernel = Kernel(source, operation, int(size[1]), goals, means, gpu_size)
     if (file := kernel.direct_cblas) and not (file.exists() and "DIRECT" in file.read_text()):
         raise SystemExit(f"{source}: found no direct version under the macro DIRECT in {file.name}")
     return kernel
+
+
+@dataclass(frozen=True)
+class Application:
+    """A whole program that takes a number of steps and a size."""
+
+    folder: Path
+    on_a_gpu: tuple[int, int]
+    small: tuple[int, int]
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def port(self) -> Path:
+        return self.folder / "port" / "main.cu"
+
+
+def applications() -> list[Application]:
+    return [_read_application(file) for file in sorted((HERE / "apps").glob("*/main.c"))]
+
+
+def _read_application(main: Path) -> Application:
+    lines = re.findall(r"\* ([\w ]+): (\d+) (\d+)\n", main.read_text())
+    said = {key: (int(steps), int(size)) for key, steps, size in lines}
+    if not {"small", "on a GPU"} <= said.keys():
+        raise SystemExit(f"{main}: its first comment needs `small:` and `on a GPU:`")
+    return Application(main.parent, said["on a GPU"], said["small"])

@@ -1,10 +1,11 @@
-/* driver N ROUNDS MICROSECONDS LIBRARY...
+/* driver N ROUNDS MICROSECONDS LIBRARY [NAME=VALUE | LIBRARY]...
  *
  * Each library is one build of a kernel (see problem.h). For each, prints a line: the median
  * nanoseconds a call, and the largest difference from the first library's result, relative to
  * that result's largest element. A short call is repeated for MICROSECONDS a sample. With no
- * rounds, the time is that of the one checked call. */
-#define _POSIX_C_SOURCE 200809L
+ * rounds, the time is that of the one checked call. A setting enters the environment before the
+ * libraries that follow it are loaded. */
+#define _XOPEN_SOURCE 700
 #include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
@@ -184,17 +185,21 @@ int main(int argc, char **argv)
         fputs("usage: driver N ROUNDS MICROSECONDS LIBRARY...\n", stderr);
         return 2;
     }
-    long rounds = atol(argv[2]), count = argc - 4;
+    long rounds = atol(argv[2]), count = 0;
     double sample_ns = 1e3 * atof(argv[3]);
     struct data data = make_data(open_library(argv[4]), atol(argv[1]));
     size_t elements = (size_t)data.shape.c;
     double *expected = allocate(elements, sizeof *expected), *c = data.problems->c;
-    struct build *builds = allocate((size_t)count, sizeof *builds);
+    struct build *builds = allocate((size_t)argc, sizeof *builds);
 
-    for (long i = 0; i < count; i++) {
-        open_build(&builds[i], argv[4 + i], &data);
-        if (i == 0) memcpy(expected, c, elements * sizeof *c);
-        builds[i].error = difference(expected, c, elements);
+    for (char **argument = argv + 4; *argument; argument++) {
+        if (!strchr(*argument, '/') && strchr(*argument, '=')) {
+            putenv(*argument);
+            continue;
+        }
+        open_build(&builds[count], *argument, &data);
+        if (count == 0) memcpy(expected, c, elements * sizeof *c);
+        builds[count++].error = difference(expected, c, elements);
     }
     for (long i = 0; rounds > 0 && i < count; i++) calibrate(&builds[i], &data, rounds, sample_ns);
     /* Round 0 was the calibration. Odd rounds go backwards, so that no build always follows the

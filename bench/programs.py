@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,10 +58,12 @@ class Rewriting(NamedTuple):
     changed: bool
 
 
-def rewrite(kernel: Kernel | Loops, target: str, folder: Path) -> Rewriting:
+def rewrite(
+    kernel: Kernel | Loops, target: str, folder: Path, options: Sequence[str] = ()
+) -> Rewriting:
     """Transform a kernel into `folder`."""
     output = folder / f"rewritten{kernel.source.suffix}"
-    command = ("transform", kernel.source, "--target", target, "-o", output, "--", f"-I{HERE}")
-    report = run(*RECOGNIZE, *command).stderr
+    command = ("transform", kernel.source, "--target", target, "-o", output)
+    report = run(*RECOGNIZE, *command, *options, "--", f"-I{HERE}").stderr
     changed = output.read_bytes() != kernel.source.read_bytes()
     return Rewriting([output, *folder.glob("rewritten.support.c")], report, changed)

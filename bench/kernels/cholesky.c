@@ -1,6 +1,7 @@
 /* The factor L of A = L L', column by column and in place.
  *
  * size: 1000
+ * on a GPU: 4096
  * goal: share 0.9
  * mean: share
  * mean: polly

@@ -1,6 +1,7 @@
 /* A dot product.
  *
  * size: 1000000
+ * on a GPU: 32000000
  * goal: share 0.9
  * mean: share
  */

@@ -1,6 +1,7 @@
 /* The textbook matrix product.
  *
  * size: 1000
+ * on a GPU: 4096
  * goal: share 0.95
  * goal: ahead-of-polly 1
  * mean: share

@@ -1,6 +1,7 @@
 /* A row-major matrix times a vector.
  *
  * size: 1000
+ * on a GPU: 8192
  * goal: share 0.95
  * mean: share
  */

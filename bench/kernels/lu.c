@@ -1,6 +1,7 @@
 /* Gaussian elimination without pivoting, in place. The unit diagonal is L's.
  *
  * size: 1000
+ * on a GPU: 4096
  * goal: share 0.9
  * mean: share
  * mean: polly

@@ -1,6 +1,7 @@
 /* The lower triangle of a Gram matrix, A A'.
  *
  * size: 1000
+ * on a GPU: 4096
  * goal: share 0.9
  * mean: share
  * mean: polly

@@ -1,6 +1,7 @@
 /* Forward substitution on many right-hand sides, in place.
  *
  * size: 1000
+ * on a GPU: 4096
  * goal: share 0.9
  * mean: share
  * mean: polly

@@ -2,6 +2,7 @@
  *
  * size: 512
  * on a GPU: 4096
+ * form: unstaged
  */
 #include "problem.h"
 

@@ -1,15 +1,15 @@
-"""`python -m tests.gpu FOLDER [PROGRAM...]` writes the tests that need a real GPU.
+"""`python -m tests.gpu BUNDLE [PROGRAM...]` adds the tests that need a real GPU to a bundle.
 
-The wrappers' random trials and the programs in cases/, or those named, each get a folder with their
-sources and a file `settings` for run.sh.
+The wrappers' random trials and the programs in cases/, or those named, each become a job.
 """
 
-import shlex
 import shutil
 import sys
 from pathlib import Path
 
 import recognizer
+from bench.bundle import users_command
+from bench.gpu.script.jobs import Job
 from recognizer.authoring.cases import Case
 from recognizer.transform.support import Unit, templates_of
 from tests.programs import CASES, EVERY_CASE
@@ -22,10 +22,17 @@ from tests.runtime.product_adapters import adapters
 from tests.trees import write
 
 
-def write_trial(folder, files, flags=(), runs=("",)):
-    settings = {"flags": " ".join(flags), "runs": "\n".join(runs)}
-    write({name: text for name, text in files.items() if text}, folder)
-    write({"settings": "".join(f"{k}={shlex.quote(v)}\n" for k, v in settings.items())}, folder)
+def write_trial(folder, files, flags=(), runs=("",), original=None):
+    """The folder's name starts with its target. The trial must print what `original` does."""
+    flags, builds = [*flags, "-I.", "-I../../include"], {}
+    target = folder.name.partition("-")[0]
+    for build, texts, its_target in (("gpu", files, target), ("original", original, None)):
+        if texts:
+            write({name: text for name, text in texts.items() if text}, folder / build)
+            builds[build] = users_command(folder / build, its_target, flags)
+            if original:
+                builds[build] = f"cc -c data/support.c && {builds[build]}"
+    Job(folder, builds, list(runs)).save()
 
 
 def beside(*names):
@@ -71,26 +78,27 @@ def write_program(folder, path, target):
     files |= {
         Path(name).name: text for name, text in filter(None, (result.support, result.kernels))
     }
-    files |= {name: (home / name).read_text() for name in ("support.c", "support.h")}
+    support = {f"data/{name}": (home / name).read_text() for name in ("support.c", "support.h")}
     if any(verdict.status != "refused" for verdict in result.verdicts):
         name = f"{target}-{path.parent.name}-{path.stem}"
-        write_trial(folder / name, {**files, f"old{path.suffix}": path.read_bytes()}, flags)
+        original = {f"old{path.suffix}": path.read_bytes(), **support}
+        write_trial(
+            folder / name, files | support, [*flags, "-Idata", "support.o"], original=original
+        )
 
 
-def main(name, *programs):
-    folder = Path(name)
-    if folder.exists() and not (folder / "include" / "harness.h").exists():
-        sys.exit(f"{folder} exists, and holds no trials")
+def main(bundle, *programs):
+    if not (Path(bundle) / "run.sh").exists():
+        sys.exit(f"{bundle} is not a bundle; `python -m bench.bundle` writes one")
+    folder = Path(bundle) / "trials"
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(HERE, folder / "include", ignore=shutil.ignore_patterns("*.py", "__pycache__"))
-    shutil.copy(Path(__file__).with_name("run.sh"), folder)
     if not programs:
         write_wrapper_trials(folder)
     for path in [*map(Path, programs)] or EVERY_CASE:
         has_kernels = path.parent.name == "loops" or path.parent == CASES / "plain"
         for target in ["cublas", *["cuda", "opencl"] * has_kernels]:
             write_program(folder, path, target)
-    print(f"Copy {folder} to a machine with a GPU and nvcc, and run ./run.sh in it.")
 
 
 if __name__ == "__main__":
