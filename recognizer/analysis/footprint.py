@@ -15,12 +15,13 @@ from recognizer.analysis.ranges import (
     nonnegative,
     positives,
 )
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Counter, Expr, Literal, Named, Op, Variable, as_poly
 from recognizer.ir.integers import at_least, extreme, hull, margin, quotient
 from recognizer.ir.nest import Loop
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.spelling import spell
-from recognizer.ir.traversal import counters, may_trap
+from recognizer.ir.traversal import counters
 from recognizer.ir.types import LONG, SIZE, Type
 
 

@@ -1,6 +1,6 @@
 """Under which tests each element is read or written, and which accesses are sure to happen."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from recognizer.ir.expressions import Element, Expr, Member, Op, Variable
@@ -11,12 +11,10 @@ from recognizer.ir.nest import (
     Branch,
     Loop,
     Node,
-    Require,
-    keep,
     roots,
 )
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.traversal import children, map_poly, may_trap, substitution
+from recognizer.ir.traversal import children
 
 
 @dataclass(frozen=True)
@@ -42,29 +40,16 @@ def exists(place: Element, uses: Iterable[Use]) -> bool:
     """Whether the element can be read before the nest, once its loops are known to run."""
     if any(use.place == place and not use.tests for use in uses):
         return True
-    return _is_named(place)
+    return is_named(place)
 
 
-def may_trap_early(roots: Sequence[Expr | Poly], loops: Sequence[Loop], body: Body) -> bool:
-    """As `may_trap`, but for what the body reads under no test whenever these loops run."""
-    if not may_trap(*roots):
-        return False
-    running = {loop.counter for loop in loops}
-    uses = uses_in(keep(body, lambda node: not isinstance(node, Require)))
-    sure = (u for u in uses if not u.tests and all(loop.counter in running for loop in u.loops))
-    loaded = substitution(
-        {u.place: Variable("loaded", u.place.type, n) for n, u in enumerate(sure)}
-    )
-    return may_trap(*(map_poly(r, loaded) if isinstance(r, Poly) else loaded(r) for r in roots))
-
-
-def _is_named(place: Expr) -> bool:
+def is_named(place: Expr) -> bool:
     """Whether it is a variable, what a reference is bound to, or a member of one of those."""
     match place:
         case Element(Poly(atom=Variable() as pointer)):
             return pointer.reference or pointer.name == "this"
         case Element(Poly(atom=Op("address", (inner,)))) | Member(inner, reference=False):
-            return _is_named(inner)
+            return is_named(inner)
     return isinstance(place, Variable)
 
 

@@ -212,5 +212,18 @@ def reached(loops: Sequence[Loop]) -> list[Condition]:
 
 def entered(body: Body) -> list[Condition]:
     """The same for all the loops that are under no test, outermost first."""
+    return [each for loops in _untested_paths(body) for each in reached(loops)]
+
+
+def entered_loops(body: Body) -> list[Loop]:
+    """The loops that are sure to run once the tests of `entered` have passed."""
+    return [
+        loops[-1]
+        for loops in _untested_paths(body)
+        if (most := highest(loops[-1].trips, loops[:-1])) and not counters(most)
+    ]
+
+
+def _untested_paths(body: Body) -> list[tuple[Loop, ...]]:
     found = ((*context, node) for node, context in nodes(body) if isinstance(node, Loop))
-    return [each for path in found if (loops := loops_of(path)) == path for each in reached(loops)]
+    return [loops for path in found if (loops := loops_of(path)) == path]

@@ -8,6 +8,7 @@ from functools import partial
 
 from recognizer.analysis.accesses import Memory
 from recognizer.analysis.ranges import nonnegative, reached
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Expr
 from recognizer.ir.integers import conjuncts, connected, extreme, margin
 from recognizer.ir.nest import (
@@ -25,7 +26,7 @@ from recognizer.ir.nest import (
     without_text,
 )
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.traversal import counters, may_trap
+from recognizer.ir.traversal import counters
 
 
 def clip_loops(nest: Nest) -> Nest:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from recognizer.analysis.accesses import Memory
-from recognizer.analysis.paths import may_trap_early
 from recognizer.analysis.ranges import entered, lowest, nonnegative, positives, reached
+from recognizer.analysis.traps import may_trap, may_trap_early
 from recognizer.ir.expressions import Expr, Literal
 from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
 from recognizer.ir.nest import (
@@ -24,7 +24,7 @@ from recognizer.ir.nest import (
     roots,
 )
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.traversal import counters, known_value, may_trap, rewrite, walk
+from recognizer.ir.traversal import counters, known_value, rewrite, walk
 from recognizer.normalize.values import WRAPS
 
 

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from recognizer.analysis.accesses import Memory
+from recognizer.analysis.traps import may_trap
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
 from recognizer.ir.arithmetic import unfused
 from recognizer.ir.expressions import Counter, Element, Expr, Literal, Op, Variable
 from recognizer.ir.integers import at_least, negation
 from recognizer.ir.polynomial import ONE, Poly
-from recognizer.ir.traversal import counters, may_trap, substitute, substitution, variables, walk
+from recognizer.ir.traversal import counters, substitute, substitution, variables, walk
 from recognizer.ir.types import INT
 from recognizer.normalize.checks import necessary
 from recognizer.normalize.headers import header, loop_name, plain_counter

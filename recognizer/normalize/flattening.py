@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from recognizer.analysis.accesses import Memory
-from recognizer.analysis.paths import may_trap_early
+from recognizer.analysis.traps import may_trap, may_trap_early
 from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
 from recognizer.ir.integers import is_positive, quotient
 from recognizer.ir.nest import (
@@ -21,7 +21,7 @@ from recognizer.ir.nest import (
     without_text,
 )
 from recognizer.ir.polynomial import ZERO, Poly
-from recognizer.ir.traversal import counters, map_children, may_trap, walk
+from recognizer.ir.traversal import counters, map_children, walk
 from recognizer.ir.types import INT
 
 

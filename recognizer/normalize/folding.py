@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from recognizer.analysis.ranges import nonnegative
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Counter
 from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import EMPTY, Body, Condition, Loop, Nest, Node, map_bodies, nodes, nonempty
-from recognizer.ir.traversal import may_trap
 from recognizer.normalize.remainders import joined
 from recognizer.normalize.shapes import in_any_order
 from recognizer.normalize.tiles import untiled

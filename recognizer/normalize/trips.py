@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from recognizer.analysis.ranges import nonnegative
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import (
     COMPARISONS,
     OPPOSITES,
@@ -18,7 +19,7 @@ from recognizer.ir.expressions import (
 from recognizer.ir.integers import at_least, hull, quotient, steps_to_cover
 from recognizer.ir.nest import EMPTY
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.traversal import counters, may_trap, substitute
+from recognizer.ir.traversal import counters, substitute
 from recognizer.ir.types import INT, LONG, SIZE, Type
 from recognizer.normalize.induction import entries
 from recognizer.normalize.values import (

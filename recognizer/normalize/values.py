@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from recognizer.analysis.ranges import nonnegative
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import (
     Call,
     Element,
@@ -20,7 +21,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.integers import at_least, extreme, quotient
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.traversal import children, known_value, may_trap, variables, walk
+from recognizer.ir.traversal import children, known_value, variables, walk
 from recognizer.ir.types import BOOL, INT, LONG, SIZE, Type, pointer_to
 
 WRAPS = "an index wraps around"
