@@ -52,7 +52,8 @@ def test_a_later_run_adds_its_kernels_to_the_earlier_ones(source, tmp_path, supp
 @pytest.mark.parametrize("path", [p for p in EVERY_CASE if p.parent.name == "loops"], ids=case_name)
 def test_nvcc_builds_the_kernels_without_warnings(path, tmp_path):
     result, _ = rewrite_to(tmp_path, path, Case(path).flags, target="cuda")
-    _, *flags = load_target("cuda").kernel_compiler
+    # With no GPU here, nvcc would warn that none is native.
+    _, *flags = (word.replace("native", "sm_90") for word in load_target("cuda").kernel_compiler)
     command = [standin.nvcc(), *flags, "-c", result.kernels[0], "-o", tmp_path / "kernels.o"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout + done.stderr) == (0, "")

@@ -5,6 +5,7 @@ import pytest
 from tests import standin
 from tests.device_programs import CHAIN, STENCIL, WEIGH
 from tests.programs import CASES, assert_same, build, rewrite_to, run
+from tests.runtime.building import RELEASE
 
 
 @pytest.fixture
@@ -65,15 +66,18 @@ def test_the_host_sees_and_changes_the_data_between_steps(moved, between):
     assert counters["cudaLaunchKernel"] >= 6
 
 
-def test_failing_each_cuda_call_changes_nothing_and_leaks_nothing(both, tmp_path):
-    _, healthy = both(CASES / "plain" / "several_products.c", target="cublas", sanitize=False)
-    report = tmp_path / "report"
-    run(tmp_path / "new", STANDIN_REPORT=str(report))
+def test_failing_each_cuda_call_changes_nothing_and_leaks_nothing(tmp_path, support, libraries):
+    path, report = CASES / "plain" / "several_products.c", tmp_path / "report"
+    _, sources = rewrite_to(tmp_path, path, target="cublas")
+    sources[-1].write_text(sources[-1].read_text() + RELEASE)
+    expected = run(build([path, support], tmp_path / "old", sanitize=False))
+    program = build([*sources, support], tmp_path / "new", (), libraries["cublas"], False)
+    settings = {"STANDIN_REPORT": str(report), "RELEASE_KEPT": "1"}
+    run(program, **settings)
     calls = standin.read_report(report)["calls"]
     assert calls > 20
     for failing in range(1, calls + 1):
-        ran = run(tmp_path / "new", STANDIN_REPORT=str(report), STANDIN_FAIL=str(failing))
-        assert_same(healthy.output, ran.output)
+        assert_same(expected.output, run(program, STANDIN_FAIL=str(failing), **settings).output)
         counts = standin.read_report(report)
         assert (counts["live_allocations"], counts["live_handles"]) == (0, 0), failing
 

@@ -21,6 +21,7 @@ DIALECTS = [
 ]
 REFERENCE = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "blas")
 REFERENCE_FLAGS = [f"-L{REFERENCE}", f"-Wl,-rpath,{REFERENCE}", "-lblas"]
+RELEASE = (HERE / "release.h").read_text()
 ALWAYS = {"RECOGNIZE_MIN_WORK": 0}
 LOGGED = {**ALWAYS, "RECOGNIZE_LOG": 1}
 
@@ -45,7 +46,8 @@ def operand(address, *strides, conjugate=False):
 def single_file(target, units, code, shield=None):
     """`code` between the declarations and the definitions, as `transform` lays a file out."""
     rendered = templates_of(target)
-    return rendered.declarations(units, False) + code + rendered.definitions(units, False, shield)
+    support = rendered.definitions(units, False, shield) + RELEASE * (shield is None)
+    return rendered.declarations(units, False) + code + support
 
 
 def compile_c(*arguments, compiler="gcc"):

@@ -7,7 +7,7 @@ from tests.standin import read_report
 def counted(program, *arguments, **settings):
     """Run on the stand-in, which must reject and leak nothing; its counters, and standard error."""
     report = program.with_name("report")
-    done = run(program, *arguments, STANDIN_REPORT=report, **settings)
+    done = run(program, *arguments, STANDIN_REPORT=report, RELEASE_KEPT=1, **settings)
     counts = read_report(report)
     assert counts["rejected"] == counts["live_allocations"] == counts["live_handles"] == 0
     return counts, done.stderr

@@ -1,7 +1,8 @@
 /* Comes between a program and the OpenCL loader, to make a good device look like a worse one.
  *
  *   FAULT_AT=N       the Nth call that can fail does
- *   FAULT_LACKS=...  "double" for precision, "unified" for host memory, "room" for large buffers
+ *   FAULT_LACKS=...  "double" for precision, "unified" for host memory, "room" for large buffers,
+ *                    "rectangles" for copies of several rows
  *
  * At exit it prints the number of those calls, of builds, and of objects that were not released. */
 #define _GNU_SOURCE
@@ -23,10 +24,10 @@ static int fails(void) {
 
 static int lacks(const char *what) {
     const char *lacking = getenv("FAULT_LACKS");
-    return lacking && strcmp(lacking, what) == 0;
+    return lacking && strstr(lacking, what);
 }
 
-__attribute__((destructor)) static void report(void) {
+__attribute__((destructor(101))) static void report(void) {
     printf("calls %ld builds %ld live %ld\n", calls, builds, live);
 }
 
@@ -93,9 +94,10 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *mapp
     cl_int name##Rect(cl_command_queue queue, cl_mem memory, cl_bool blocks, const size_t *corner, \
                       const size_t *host_corner, const size_t *region, size_t row, size_t slice, \
                       size_t host_row, size_t host_slice, Host *host, EVENTS) { \
-        size_t size; /* as on NVIDIA's driver, the last row's gap must fit too */ \
+        size_t size; /* as on NVIDIA's driver, a row must fit the pitch, and the last row's gap the buffer */ \
         clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL); \
-        if (corner[0] + (corner[1] + region[1]) * row > size) return CL_INVALID_VALUE; \
+        if (corner[0] + region[0] > row || (corner[1] + region[1]) * row > size) abort(); \
+        if (lacks("rectangles")) return CL_INVALID_VALUE; \
         return COMMAND(name##Rect, memory, blocks, corner, host_corner, region, row, slice, host_row, \
                        host_slice, host); \
     }

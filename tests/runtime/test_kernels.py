@@ -42,7 +42,7 @@ def opencl(tmp_path_factory):
 
 def on_opencl(program, *arguments, **settings):
     """The counts of opencl_faults.c, and standard error."""
-    done = run(program, *arguments, **POCL, **settings)
+    done = run(program, *arguments, RELEASE_KEPT=1, **POCL, **settings)
     words = done.stdout.split()
     counts = dict(zip(words[::2], map(int, words[1::2]), strict=True))
     assert counts["live"] == 0
@@ -142,6 +142,12 @@ def test_failing_each_opencl_call_in_turn(opencl, trial, holds, lacks):
 def test_an_unfit_opencl_device_is_named_once(opencl, settings, reason):
     _, log = on_opencl(opencl, "reverse", 0, 2, 37, **settings)
     assert log == (f"{WARNING} OpenCL ({reason}); using the CPU\n" if reason else "")
+
+
+def test_a_driver_that_refuses_rectangles_is_sent_rows(opencl):
+    usual, _ = on_opencl(opencl, "stencil", 0, 1, 37, FAULT_LACKS="unified")
+    by_rows, log = on_opencl(opencl, "stencil", 0, 1, 37, FAULT_LACKS="unified rectangles")
+    assert log == "" and by_rows["calls"] > usual["calls"]
 
 
 def test_a_full_journal_makes_the_host_current(tmp_path, cuda, standin_flags):

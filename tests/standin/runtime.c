@@ -96,6 +96,15 @@ cudaError_t cudaGetDeviceCount(int *count) {
     return cudaSuccess;
 }
 
+static unsigned long long context = 1;
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
+    if (standin_fails(__func__)) return fail(cudaErrorLaunchFailure);
+    if (!REQUIRE(stream == cudaStreamLegacy)) return fail(cudaErrorInvalidResourceHandle);
+    *id = context;
+    return cudaSuccess;
+}
+
 /* The same pages at a device address, between fences that a kernel cannot cross, and for our use. */
 static void map_twice(int slot, size_t bytes) {
     int file = memfd_create("device", 0);
@@ -157,6 +166,13 @@ cudaError_t cudaFree(void *device) {
     if (!REQUIRE(allocated || !device)) return fail(cudaErrorInvalidValue);
     add("live_allocations", -allocated);
     return failing ? fail(cudaErrorLaunchFailure) : cudaSuccess;
+}
+
+cudaError_t cudaDeviceReset(void) {
+    for (int i = 0; i < MOST; i++)
+        if (allocations[i].address) cudaFree(allocations[i].address);
+    context++;
+    return cudaSuccess;
 }
 
 cudaError_t cudaMemset(void *device, int value, size_t bytes) {
