@@ -18,9 +18,18 @@ from recognizer.frontend.source import Source
 from recognizer.frontend.statements import Statements
 from recognizer.frontend.types import Types, is_reference
 from recognizer.frontend.unseen import Unseen
-from recognizer.ir.expressions import Expr, Unknown, Variable, address_of
+from recognizer.frontend.uses import count_uses
+from recognizer.ir.expressions import Call, Expr, Unknown, Variable, address_of
 from recognizer.ir.program import Candidate, Candidates
-from recognizer.ir.statements import Block, Function, Jump, Span, map_blocks, outermost_loops
+from recognizer.ir.statements import (
+    Block,
+    Function,
+    Jump,
+    Span,
+    expressions,
+    map_blocks,
+    outermost_loops,
+)
 from recognizer.ir.types import OTHER, pointer_to
 from recognizer.limits import Skipped, TooComplex, excess
 
@@ -128,6 +137,17 @@ class Functions:
         """Templates are left out, since what they call is not known."""
         keys = (k for k in self._written if name in self._words(k) and k not in self._patterns)
         return tuple(function for key in keys if (function := self.lower(key)))
+
+    def calls_to(self, function: Function) -> list[tuple[Function, Call]]:
+        cursor = self._cursors[function.key]
+        uses = count_uses(cursor, self._top_level, self._source)
+        calls = [
+            (caller, node)
+            for caller in (self.mentioning(cursor.spelling) if uses else ())
+            for node in expressions(caller.body)
+            if isinstance(node, Call) and node.callee == function.key
+        ]
+        return calls if len(calls) == uses else []
 
     @cached_property
     def _instances(self) -> list[int]:

@@ -86,13 +86,18 @@ def _collect_names(child: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
 _COLLECT_NAMES = cindex.callbacks["cursor_visit"](_collect_names)
 
 
-def named_within(cursor: Cursor) -> list[Cursor]:
-    """The declarations that the expressions below a cursor refer to, at any depth."""
+def uses_within(cursor: Cursor) -> list[Cursor]:
+    """The names, members and calls below a cursor, at any depth."""
     found: list[Cursor] = []
     cindex.conf.lib.clang_visitChildren(cursor, _COLLECT_NAMES, found)
     for each in found:
         each._tu = cursor._tu
-    named = {id(each): each for each in map(referenced, found)}
+    return found
+
+
+def named_within(cursor: Cursor) -> list[Cursor]:
+    """The declarations that the expressions below a cursor refer to."""
+    named = {id(each): each for each in map(referenced, uses_within(cursor))}
     return [each for each in named.values() if each is not None]
 
 

@@ -1,10 +1,13 @@
 """Reading a source file and parsing it with the user's compiler flags."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,6 +20,7 @@ from recognizer.frontend.libclang import Location, Unit
 _CXX_SUFFIXES = {".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".hh", ".hpp", ".hxx", ".ipp", ".tpp"}
 _WITH_VALUE = {"-o", "-MF", "-MT", "-MQ"}
 _IRRELEVANT = re.compile(r"-(W(?!p,).*|pedantic.*|c|S|E|M[MDPG]*|[lL].+|g.*|fsanitize.*|flto.*)")
+_STACK_BYTES = 512 << 20
 # What gcc accepts with a warning must parse here too.
 _LENIENT = (
     "-w",
@@ -105,10 +109,22 @@ def _arguments(path: str, flags: Sequence[str]) -> list[str]:
     return [*arguments, *_LENIENT]
 
 
+def _on_a_deep_stack(work: Callable[[], Unit]) -> Unit:
+    """clang recurses once for each term of a sum, and its own thread has only 8 MB of stack."""
+    os.environ["LIBCLANG_NOTHREADS"] = "1"
+    usual = threading.stack_size(_STACK_BYTES)
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(work).result()
+    finally:
+        threading.stack_size(usual)
+
+
 def _translate(path: str, texts: Mapping[str, bytes], flags: Sequence[str], options: int) -> Unit:
     try:
         unsaved = list(texts.items())
-        return cindex.Index.create().parse(path, _arguments(path, flags), unsaved, options)
+        index, arguments = cindex.Index.create(), _arguments(path, flags)
+        return _on_a_deep_stack(lambda: index.parse(path, arguments, unsaved, options))
     except UnicodeEncodeError as error:
         raise RecognizeError(f"{path}: libclang needs UTF-8, which {error.object} is not") from None
     except cindex.TranslationUnitLoadError:

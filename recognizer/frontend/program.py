@@ -55,6 +55,7 @@ def _program(
         functions.too_complex,
         functions.lower,
         functions.mentioning,
+        functions.calls_to,
         cache(lambda: taken_names(own, everything, macros)),
         macros.pragmas(),
         macros.unstable,

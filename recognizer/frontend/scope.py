@@ -129,7 +129,8 @@ class Scope:
         name = self.name_of(declaration)
         value = None if is_parameter else _constant(declaration, type)
         refers = is_reference(declaration.type)
-        return Variable(name, type, key, storage, refers, restrict, value, lengths)
+        per_thread = libclang.is_thread_local(declaration)
+        return Variable(name, type, key, storage, refers, restrict, value, lengths, per_thread)
 
     def temporary(self, name: str, type: Type, place: Cursor) -> Variable:
         """A variable that the source implies, such as the position of a range-based loop."""

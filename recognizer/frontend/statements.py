@@ -111,7 +111,8 @@ class Statements:
         block: list[Statement] = []
         for index, part in enumerate(parts):
             shared = ends[index] > starts[index] or ends[index + 1] > starts[index + 1]
-            block += map(_inseparable, self._lower(part)) if shared else self._lower(part)
+            lowered = (_within(span, each) for each in self._lower(part))
+            block += map(_inseparable, lowered) if shared else lowered
         return tuple(block)
 
     def _discards_an_arm(self, span: Span) -> bool:
@@ -269,6 +270,13 @@ def _do_while(body: Block, test: Expr, span: Span) -> Block:
     if is_zero(test) and not any(isinstance(each, Jump) for each in statements(body)):
         return body
     return (Repeat((), test, body, (), span, tests_first=False),)
+
+
+def _within(braces: Span, statement: Statement) -> Statement:
+    """A loop from inner braces has its scope already."""
+    if isinstance(statement, Repeat) and statement.scope is None:
+        return replace(statement, scope=braces)
+    return statement
 
 
 def _inseparable(statement: Statement) -> Statement:

@@ -27,6 +27,7 @@ class Variable:
     """The value of an integer constant in this build."""
     lengths: tuple[Named, ...] = field(default=(), compare=False, repr=False)
     """Of a local array that another build may size otherwise: the factors of its length."""
+    thread_local: bool = field(default=False, compare=False, repr=False)
 
 
 @node
@@ -51,7 +52,8 @@ class Op:
 
     `neg`, `deref`, `address`, `decay` (array to pointer), `cast`, `?:`, `post++`, `post--`, `min`,
     `max`, `conj`, `{}` (an array's initializer), `data` and `size` (of a standard container),
-    `lambda` (its captures), `check` (the program stops or throws unless its operand holds), and
+    `lambda` (its captures), `check` (the program stops or throws unless its operand holds),
+    `temporary` (the address of a copy of its operand, to which a call binds a reference), and
     `all` (a variable, a count, and a test that holds for each value below that count).
     """
 

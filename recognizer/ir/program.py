@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from recognizer.ir.expressions import Call
 from recognizer.ir.statements import Function, Span
 from recognizer.limits import Skipped
 
@@ -54,6 +55,8 @@ class Program:
     """Any function by its key, lowered on first use."""
     mentioning: Callable[[str], tuple[Function, ...]]
     """The functions whose text holds an identifier."""
+    calls_to: Callable[[Function], list[tuple[Function, Call]]]
+    """The calls to a function, each with its caller; none if it is or may be used otherwise."""
     names: Callable[[], Names]
     pragma_macros: frozenset[str]
     """Macros that stand, or in another build may stand, for a pragma."""

@@ -52,8 +52,8 @@ def _expression(node: Expr) -> _Text:
     match node:
         case Variable(name, reference=True):
             return f"&{name}", UNARY
-        case Variable(name, Type(alias="iterator")):
-            return f"&*{name}", UNARY
+        case Variable(name, Type(alias="iterator")):  # `&*end` would be undefined
+            return f"{name}.base()", POSTFIX
         case Variable(name) if "," in name:  # as in `Mat<2, 3>::rows`, which a macro would split
             return f"({name})", POSTFIX
         case Variable(text) | Named(text):
@@ -66,6 +66,8 @@ def _expression(node: Expr) -> _Text:
             return _member(record, name)
         case Call(_, args, form=str(form)):
             return form.format(*map(spell, args)), UNARY if form[0] == "&" else POSTFIX
+        case Call(name, args, callee=int()):  # the types of its arguments may pick an overload
+            return f"{name}({', '.join(spell(_in_own_type(arg)) for arg in args)})", POSTFIX
         case Call(name, args):
             return f"{name}({', '.join(map(spell, args))})", POSTFIX
         case Element(address, type):
@@ -86,7 +88,37 @@ def _expression(node: Expr) -> _Text:
 def _number(value: float, type: Type) -> str:
     if type.is_floating:
         return f"{float(value)!r}{'f' if type.precision == 32 and not type.alias else ''}"
-    return str(value)
+    if value == LONG.limits[0]:
+        return f"({value + 1} - 1)"
+    is_unsigned = type.kind == "integer" and not type.signed and type.bits >= 32
+    return f"{value}{'u' * is_unsigned}{'L' * (is_unsigned and type.bits > 32)}"
+
+
+def _is_wide(node: Expr) -> bool:
+    """Whether its source has 64 bits. A `long` may be spelled `2` or `n / 2`, which have 32."""
+    match node:
+        case Literal(value, type, text) if type.signed:
+            return abs(value) > INT.limits[1] or "L" in (text or "")
+        case Index(poly, type) if type.signed and type.kind == "integer":
+            if poly.constant is not None:
+                return abs(poly.constant) > INT.limits[1]
+            return not poly.atom or not poly.atom.type.signed or _is_wide(poly.atom)
+        case Op("<<" | ">>" | "neg" | "~" | "+" | "-" | "*"):
+            pass  # `_operator` widens these
+        case Op("?:", (_, *parts)) | Op("/" | "%" | "&" | "|" | "^" | "min" | "max", [*parts]):
+            return any(map(_is_wide, parts))
+    return node.type.bits >= 64
+
+
+def _in_own_type(node: Expr) -> Expr:
+    """An integer whose source has exactly its type, though index arithmetic is done in `long`."""
+    match node:
+        case Literal() if node.type == INT:
+            return node
+        case Literal() | Index() | Op() if node.type.kind == "integer":
+            is_cast = isinstance(node, Op) and node.op == "cast"
+            return node if is_cast else Op("cast", (node,), node.type)
+    return node
 
 
 def _operator(node: Op) -> _Text:
@@ -125,6 +157,12 @@ def _operator(node: Op) -> _Text:
             return f"{test_text} ? {then} : {otherwise}", CONDITIONAL
         case "~" | "<<", (Literal() | Index() as value, *rest) if value.type != INT:
             return _operator(Op(node.op, (Op("cast", (value,), value.type), *rest), node.type))
+        case "<<" | ">>" | "neg" | "~" | "+" | "-" | "*" as op, (first, *rest) if (
+            node.type.kind == "integer"
+            and node.type.bits == 64
+            and not any(map(_is_wide, (first,) if op in ("<<", ">>") else node.args))
+        ):
+            return _operator(Op(op, (Op("cast", (first,), node.type), *rest), node.type))
         case op, (value,):
             return f"{_PREFIX.get(op, op)}{spell(value, POSTFIX)}", UNARY
     own = _BINARY.get(node.op, 2)
@@ -208,7 +246,7 @@ def _term(monomial: Monomial, coefficient: int, widen: bool) -> str:
     widen |= len(monomial) > 1 or coefficient != 1
     factors: list[str] = []
     for atom in monomial:
-        narrow = widen and not factors and atom.type != LONG
+        narrow = widen and not factors and (atom.type != LONG or not _is_wide(atom))
         unsigned = atom.type.kind == "integer" and not atom.type.signed
         factors.append(("(long)" if narrow or unsigned else "") + spell(atom, UNARY))
     return " * ".join([str(coefficient)] * (coefficient != 1 or not factors) + factors)

@@ -81,6 +81,8 @@ class Repeat:
     """If the span is a call that hides its loop, the variable to which `init` assigns its value."""
     joined: bool = False
     """Whether it only stands for the neighbouring loops in `init`."""
+    scope: Span | None = field(default=None, compare=False)
+    """The braces that it stands directly within, if it is not another statement's whole body."""
 
     @property
     def is_wrapper(self) -> bool:
@@ -168,6 +170,8 @@ def assignment(target: Expr, value: Expr, span: Span) -> Evaluate:
 def anchored(place: Expr, temporary: Callable[[Type], Variable], span: Span) -> tuple[Block, Expr]:
     """Statements that find an object, and a name that goes on meaning it whatever follows them."""
     match place:
+        case Named(_, inner) if (held_inner := anchored(inner, temporary, span))[0]:
+            return held_inner
         case Member(record):
             found, record = anchored(record, temporary, span)
             return found, replace(place, record=record)
@@ -181,7 +185,8 @@ def joined(first: Repeat, second: Repeat) -> Repeat:
     """Two neighbouring loops as one region."""
     span = replace(first.span, end=second.span.end, end_line=second.span.end_line)
     separable = first.separable and second.separable
-    return Repeat((first, second), Literal(0, INT), (), (), span, separable=separable, joined=True)
+    both = Repeat((first, second), Literal(0, INT), (), (), span, joined=True)
+    return replace(both, separable=separable, scope=first.scope)
 
 
 def blocks(statement: Statement) -> tuple[Block, ...]:

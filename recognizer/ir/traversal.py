@@ -27,7 +27,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.frozen import remembered
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.types import SIZE
+from recognizer.ir.types import SIZE, Type
 
 Rewriter = Callable[[Expr], Expr]
 _LEAVES = Variable, Literal, Counter
@@ -180,14 +180,20 @@ def known_value(node: Expr | Poly) -> int | None:
         case Op("size", (container,)):
             return container.type.length
         case Named(_, inner) | Op("cast", (inner,)) if node.type.kind == "integer":
-            return known_value(inner)
+            return _if_in_range(known_value(inner), node.type)
         case Op("neg" | "+" | "-" | "*" | "/" | "<<" | "min" | "max" as op, args):
-            return _apply(op, [known_value(arg) for arg in args])
+            return _if_in_range(_apply(op, [known_value(arg) for arg in args]), node.type)
         case Index(poly) | (Poly() as poly):
             known = {atom: known_value(atom) for atom in poly.atoms}
             values = {atom: value for atom, value in known.items() if value is not None}
             return poly.map_atoms(lambda atom: Poly.of(values.get(atom, atom))).constant
     return None
+
+
+def _if_in_range(value: int | None, type: Type) -> int | None:
+    if value is None or type.kind != "integer":
+        return value
+    return value if type.limits[0] <= value <= type.limits[1] else None
 
 
 def _apply(op: str, operands: list[int | None]) -> int | None:

@@ -239,7 +239,7 @@ def _at(block: Block, span: Span) -> Block:
             case Evaluate(value):
                 return Evaluate(value, span)
             case Repeat():
-                return replace(statement, span=span, header=None)
+                return replace(statement, span=span, header=None, scope=None)
         return replace(statement, span=span)
 
     return tuple(map_blocks(moved(each), lambda inner: _at(inner, span)) for each in block)
