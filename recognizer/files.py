@@ -1,15 +1,20 @@
 """The user's files: their names, and writing them so that a failure changes none."""
 
+import fcntl
 import os
 import shutil
 import signal
 import tempfile
-from collections.abc import Mapping
-from contextlib import suppress
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
 from recognizer.process import STOPS
+
+_DESCRIPTORS = ("/dev", "/dev/fd", "/proc/self/fd")
+_MOST_SECONDS_FOR_A_LOCK = 120
 
 
 def shown(path: str | Path) -> str:
@@ -24,51 +29,108 @@ def folders_above(path: Path) -> list[Path]:
     return [each for each in path.resolve().parents if each.is_relative_to(Path.cwd())]
 
 
+def check_writable(name: str) -> None:
+    """A rename would replace a read-only file. Root may write to any, so the mode counts too."""
+    file = Path(name)
+    if file.is_file() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
+        raise RecognizeError(f"{name}: it is read-only, so nothing was written")
+
+
+@contextmanager
+def locked(names: Iterable[str]) -> Iterator[None]:
+    """Makes other runs wait to update these files.
+
+    The locks are on their folders, since a file may not exist yet and is replaced when written.
+    """
+    with ExitStack() as stack:
+        for folder in sorted({Path(name).resolve().parent for name in names}):
+            with suppress(OSError):  # a missing folder, or a file system without locks
+                descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+                stack.callback(os.close, descriptor)
+                _lock(descriptor, folder)
+        yield
+
+
+def _lock(descriptor: int, folder: Path) -> None:
+    """The wait is bounded, since the holder may be a script that is waiting for this run."""
+    deadline = time.monotonic() + _MOST_SECONDS_FOR_A_LOCK
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError):
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        time.sleep(0.02)
+    raise RecognizeError(f"{folder}: another process keeps it locked, so nothing was written")
+
+
 def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | None = None) -> None:
     """Write each file beside its place first, and move them all only once that has worked.
 
     A file among `originals` must still hold what it did when it was read. Ctrl-C waits.
     """
-    staged: dict[Path, Path] = {}
-    name = ""
-    unmasked = signal.pthread_sigmask(signal.SIG_BLOCK, ())
-    try:
-        for name, text in contents.items():
-            place = Path(name).resolve()
-            if Path(name).exists() and not Path(name).is_file():
-                Path(name).write_bytes(text)  # a device or a pipe cannot be replaced
-                continue
-            signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
-            staged[place] = _stage(place, text)
-        for name, text in (originals or {}).items():
-            if name in contents and Path(name).read_bytes() != text:
+    streams = [name for name in contents if _is_stream(name)]
+    places = {name: Path(name).resolve() for name in contents if name not in streams}
+    read = {Path(name).resolve(): text for name, text in (originals or {}).items()}
+    for name in places:
+        check_writable(name)
+    for name in streams:
+        with _naming(name), Path(name).open("ab") as stream:
+            stream.write(contents[name])
+    with ExitStack() as cleanup:
+        unmasked = signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
+        cleanup.callback(signal.pthread_sigmask, signal.SIG_SETMASK, unmasked)
+        staged, old = {}, {}
+        for name, place in places.items():
+            with _naming(name):
+                staged[name] = _stage(place, contents[name], cleanup)
+        for name, place in places.items():
+            with _naming(name):
+                old[name] = place.read_bytes() if place.exists() else None
+            if place in read and old[name] != read[place]:
                 raise RecognizeError(f"{name}: it changed while it was being rewritten; run again")
-        for place, temporary in staged.items():
-            temporary.replace(place)
+        with ExitStack() as undo:
+            for name, place in places.items():
+                with _naming(name):
+                    staged[name].replace(place)
+                undo.callback(_put_back, place, old[name])
+            undo.pop_all()
+
+
+def _is_stream(name: str) -> bool:
+    """A device or a pipe cannot be replaced; nor may the file behind `/dev/stdout`."""
+    is_special = Path(name).exists() and not Path(name).is_file()
+    return is_special or os.fspath(Path(name).parent) in _DESCRIPTORS
+
+
+@contextmanager
+def _naming(name: str | Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise RecognizeError(f"{name}: {error.strerror}") from None
-    finally:
-        for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
-        signal.pthread_sigmask(signal.SIG_SETMASK, unmasked)
 
 
-def _stage(place: Path, text: bytes) -> Path:
-    descriptor, name = tempfile.mkstemp(dir=place.parent, prefix=f".{place.name}.")
-    temporary = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(descriptor)
-        if place.exists():
-            with suppress(OSError):  # only root may give a file away
-                os.chown(temporary, place.stat().st_uid, place.stat().st_gid)
-            shutil.copymode(place, temporary)
+def _put_back(place: Path, text: bytes | None) -> None:
+    with _naming(f"{place}: it keeps its new text"), ExitStack() as cleanup:
+        if text is None:
+            place.unlink()
         else:
-            os.umask(mask := os.umask(0))
-            temporary.chmod(0o666 & ~mask)
-    except OSError:
-        temporary.unlink()
-        raise
+            _stage(place, text, cleanup).replace(place)
+
+
+def _stage(place: Path, text: bytes, cleanup: ExitStack) -> Path:
+    descriptor, name = tempfile.mkstemp(dir=place.parent, prefix=f".{place.name[:50]}.")
+    temporary = Path(name)
+    cleanup.callback(temporary.unlink, missing_ok=True)
+    with os.fdopen(descriptor, "wb") as stream:
+        stream.write(text)
+        stream.flush()
+        os.fsync(descriptor)
+    if place.exists():
+        with suppress(OSError):  # only root may give a file away, but a member may keep its group
+            os.chown(temporary, -1, place.stat().st_gid)
+            os.chown(temporary, place.stat().st_uid, -1)
+        shutil.copystat(place, temporary)  # the mode, and extended attributes such as an ACL
+        os.utime(temporary)
+    else:
+        os.umask(mask := os.umask(0))
+        temporary.chmod(0o666 & ~mask)
     return temporary

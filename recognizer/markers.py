@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recognizer.errors import RecognizeError
-from recognizer.text import skip_blank
+from recognizer.text import blanked, comments, line_at, skip_blank
 
 END = "/* recognize: end */"
 HOLD = "/* recognize: begin hold */"
@@ -20,16 +20,19 @@ def _pattern(text: str) -> re.Pattern[bytes]:
 
 
 _TO_THE_END = r".*?/\* recognize: end \*/"
+_SECTION_BODY = r"(?:[^/]++|/(?!\* recognize: (?:begin |end \*/|\w+ -> )))*+/\* recognize: end \*/"
+"""It holds no other marker: if its end is lost, a later end would take in the user's code."""
 _ANY = _pattern(r"/\* recognize: (\w+ -> |begin |end \*/)")
 _AT_THE_END = _pattern(r"\bend \*/\s*\Z")
 _HELD = _pattern(r"/\* recognize: begin hold \*/[\s{]*recognize_hold\b.*?recognize_let_go")
+_HOLD_SECTION = _pattern(rf"/\* recognize: begin hold \*/{_SECTION_BODY}")
 _BEGINS_SUPPORT = _pattern(r"/\* recognize: begin support")
-_KERNEL = _pattern(rf"/\* recognize: begin kernel (\w+) \*/{_TO_THE_END}")
+_KERNEL = _pattern(rf"/\* recognize: begin kernel (\w+) \*/{_SECTION_BODY}")
 _REGION = _pattern(rf"/\* recognize: \w+ -> {_TO_THE_END}")
 _DECLARATIONS, _SUPPORT = (
     _pattern(
         rf"/\* recognize: begin {kind}, format (\d+), for ([^\s:]+)(?: if (\w+))?:(.*?)\*/"
-        rf"{_TO_THE_END}(?:\r?\n)?"
+        rf"({_SECTION_BODY}(?:\r?\n)?)?"
     )
     for kind in ("declarations", "support")
 )
@@ -80,9 +83,29 @@ def support(raw: bytes, path: str) -> Support | None:
     return _find(_SUPPORT, raw, path)
 
 
+def around_generated(raw: bytes, path: str) -> tuple[bytes, bytes]:
+    """What the user has added to a file of kernels: before its support code, and elsewhere."""
+    if not (shared := support(raw, path)):
+        return b"", b""
+    rest = _KERNEL.sub(b"", raw[shared.end :]).strip(b"\r\n")
+    return _KERNEL.sub(b"", raw[: shared.start]), rest and b"\n" + rest + b"\n"
+
+
+def with_regions_unmarked(raw: bytes) -> bytes:
+    """The text as if the user had written its regions and holds, so that their loops are read."""
+    text = bytearray(raw)
+    spans = [*regions(raw), *(found.span() for found in _HOLD_SECTION.finditer(raw))]
+    for comment in comments(raw):
+        if is_marker(comment[0]) and any(start <= comment.start() < end for start, end in spans):
+            text[comment.start() : comment.end()] = blanked(comment[0])
+    return bytes(text)
+
+
 def is_support_file(file: Path) -> bool:
     """Only comments, such as a licence, may come before its marker."""
     try:
+        if not file.is_file():  # reading a pipe would block, or take its text
+            return False
         with file.open("rb") as stream:
             head = stream.read(_MOST_OPENING_BYTES)
         return bool(_BEGINS_SUPPORT.search(head, 0, skip_blank(head, 0)))
@@ -95,6 +118,9 @@ def _find(section: re.Pattern[bytes], raw: bytes, path: str) -> Support | None:
         return None
     if int(found[1]) > _FORMAT:
         raise RecognizeError(f"{path}: its support code was written by a newer version")
+    if not found[5]:
+        line = line_at(raw, found.start())
+        raise RecognizeError(f"{path}:{line}: this generated code has lost its `{END}`")
     units = (word.partition(":") for word in found[4].decode().replace("*", " ").split())
     named = frozenset((name, variant) for name, _, variant in units)
     return Support(*found.span(), found[2].decode(), named, found[3].decode() if found[3] else None)

@@ -22,7 +22,7 @@ def reading_json(path: str | Path, what: str) -> Iterator[Any]:
         raise RecognizeError(f"{error.filename}: {error.strerror}") from None
     except json.JSONDecodeError as error:
         raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise RecognizeError(f"{path}: not {what}") from None
 
 

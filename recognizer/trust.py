@@ -21,8 +21,6 @@ _HARMLESS = re.compile(
 
 def harmless_parts(flag: str) -> list[str]:
     """What is left of a compile database's flag: reading a file needs no flag that does more."""
-    if flag.startswith("-Wp,"):
-        return [part for part in flag.split(",") if re.fullmatch(r"-[DUI].+", part)]
     return [] if re.match(_LOADS_OR_WRITES, flag.partition("=")[0]) else [flag]
 
 

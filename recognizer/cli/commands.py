@@ -1,6 +1,5 @@
 """The group of commands, and what holds for them all."""
 
-import io
 import os
 import signal
 import sys
@@ -13,6 +12,7 @@ from recognizer.cli import machine, profile, reading, rules, serve, transform, v
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.parameters import FLAGS
 from recognizer.cli.settings import read_settings
+from recognizer.cli.streams import guard_streams
 from recognizer.process import collect_seldom
 
 
@@ -41,6 +41,9 @@ class _Commands(click.Group):
             sys.exit(128 + signal.SIGINT)
         except recognizer.RecognizeError as error:
             raise _Failure(str(error)) from None
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise _Failure(f"{place}{error.strerror or error}") from None
 
 
 def _defaults(command: click.Command, settings: dict[str, Any]) -> dict[str, Any]:
@@ -77,7 +80,6 @@ add_folder_options(recognize)
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # names may be in any encoding
+    guard_streams()
     collect_seldom()
     recognize(prog_name="recognize")

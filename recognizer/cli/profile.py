@@ -72,10 +72,12 @@ def profile(
     options = recognizer.Options(target=target, assume=frozenset(assume))
     check_options(options)
     found = measure(program, options, hot, tree.workers)
-    click.echo(_FORMATS[form](found))
-    tell(found.notes)
-    for problem in found.problems:
-        click.echo(f"recognize: error: {problem}", err=True)
-    if output and (found.nests or not found.problems):
-        write_all({output: f"{found.to_json()}\n".encode()})
+    try:
+        click.echo(_FORMATS[form](found))
+        tell(found.notes)
+        for problem in found.problems:
+            click.echo(f"recognize: error: {problem}", err=True)
+    finally:  # a long run is not lost to a closed pipe
+        if output and (found.nests or not found.problems):
+            write_all({output: f"{found.to_json()}\n".encode()})
     sys.exit(2 if found.problems else 0)

@@ -75,5 +75,7 @@ def flags_of(file: str, database: str | None) -> Sequence[str]:
     """A header takes those of a file that includes it."""
     if not database:
         return compiler_flags()
-    build = find_project([file], database, compiler_flags(), ()).builds[0]
+    build, *others = find_project([file], database, compiler_flags(), ()).builds
+    if others:
+        tell([f"this is the first of {len(others) + 1} builds of {file}; `report` checks all"])
     return header_flags(build.path, build.flags) if is_header(file) else build.flags

@@ -12,6 +12,7 @@ import click
 from recognizer.cli.parameters import paths_argument
 from recognizer.cli.projects import Tree, tree_options
 from recognizer.errors import RecognizeError
+from recognizer.files import check_writable
 from recognizer.frontend import is_header
 from recognizer.project.extent import FOREIGN, SOURCES
 from recognizer.running import Program
@@ -63,6 +64,7 @@ def check_output(output: str | None, program: Program) -> None:
     """Results must not be saved over the program's input or over code, even code that it lacks."""
     if output is None or not Path(output).is_file():
         return
+    check_writable(output)
     file = Path(output).resolve()
     is_code = file.suffix in SOURCES | FOREIGN or is_header(file.name)
     if is_code or file in {Path(each.path).resolve() for each in program.inputs}:

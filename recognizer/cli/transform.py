@@ -9,17 +9,23 @@ import click
 import recognizer
 from recognizer.cli.messages import require_results, tell
 from recognizer.cli.parameters import compiler_flags, paths_argument, rewriting_options
-from recognizer.cli.projects import Tree, flags_of, tree_options
+from recognizer.cli.projects import Tree, tree_options
 from recognizer.cli.verdict_text import verdict_line
+from recognizer.digests import digest, digest_of
 from recognizer.errors import RecognizeError
-from recognizer.files import write_all
+from recognizer.files import locked, write_all
 from recognizer.frontend import is_cxx, is_header
+from recognizer.markers import is_support_file
 from recognizer.measured import Measurements
 from recognizer.options import ORIGINALS
 from recognizer.patches import patch
+from recognizer.project.drafts import Draft, agreed_draft, lone_draft, project_draft
+from recognizer.project.inputs import find_project
+from recognizer.project.recovery import recovered
 from recognizer.recipes import build_command, build_lines
 from recognizer.rewriting.selection import idle_places
 from recognizer.rewriting.splicing import defining
+from recognizer.rewriting.validation import check_options
 from recognizer.targets import load_target
 from recognizer.toolchain import build_flags
 
@@ -60,8 +66,11 @@ def transform(
     saved = recognizer.Matches.load(matches) if matches else None
     results = Measurements.load(only_faster) if only_faster is not None else None
     options = recognizer.Options(matches=saved, only_faster=results, **settings)
-    flags: Sequence[str] = compiler_flags()
+    check_options(options)
+    if output and is_support_file(Path(output)):
+        raise RecognizeError(f"{output}: the support file cannot also be the output")
     is_project = tree.is_project(files) and (in_place or diff)
+    outcome = None
     if is_project or len(files) > 1:
         outcome = tree.outcome(files, options)
         if outcome.failures and not is_project:
@@ -69,13 +78,21 @@ def transform(
         for failure in outcome.failures:
             click.echo(failure, err=True)
         require_results(outcome.files)
-        result = outcome.rewritten(options)
-        tell(outcome.rivals_of(result))
+        draft = project_draft(outcome, options)
+    elif not files:
+        raise RecognizeError("no input files")
+    elif tree.database:
+        project = find_project(files, tree.database, compiler_flags(), ())
+        draft = agreed_draft(files[0], project, options, output, tree.workers)
     else:
-        flags = flags_of(files[0], tree.database) if files else flags
-        result = recognizer.rewrite(files, options, flags=flags, output=output)
+        draft = lone_draft(files[0], compiler_flags(), options, output)
+    flags = compiler_flags() if outcome else draft.readers[files[0]].flags
+    draft, losses = (
+        recovered(draft) if output or in_place or diff or options.support else (draft, [])
+    )
 
-    _deliver(result, options, output, in_place, diff)
+    result = _deliver(draft, output, in_place, diff)
+    tell([*losses, *(outcome.rivals_of(result) if outcome else ())])
     for verdict in result.verdicts:
         if verdict.concepts or (verdict.file in result.files and not is_project):
             click.echo(verdict_line(verdict), err=True)
@@ -90,31 +107,31 @@ def transform(
         _tell_how_to_build(result, options, None if is_project else sources, flags)
 
 
-def _deliver(
-    result: recognizer.Rewritten,
-    options: recognizer.Options,
-    output: str | None,
-    in_place: bool,
-    diff: bool,
-) -> None:
-    sources = {output or path: text for path, text in result.files.items()}
-    support = _added(result)
-    if {Path(name).resolve() for name in sources} & {Path(name).resolve() for name in support}:
-        raise RecognizeError("the support file cannot also be the output")
+def _deliver(draft: Draft, output: str | None, in_place: bool, diff: bool) -> recognizer.Rewritten:
+    with locked([] if diff else [draft.support, draft.kernels]):
+        result = draft.assembled()
+        sources = {output or path: text for path, text in result.files.items()}
+        changed = {n: t for n, t in sources.items() if output or t != result.originals[n]}
+        support = _added(result)
+        if {Path(name).resolve() for name in changed} & {Path(name).resolve() for name in support}:
+            raise RecognizeError("the support file cannot also be the output")
+        is_printed = not (output or in_place or diff)
+        if is_printed and (result.kernels or (support and not draft.options.support)):
+            remedy = "-o" if result.kernels else "-o or --support"
+            raise RecognizeError(
+                f"{min(sources)}: its support code needs its own file; give {remedy}"
+            )
+        if not diff:
+            grown = {n: t for n, t in support.items() if digest_of(n) != digest([t])}
+            write_all(grown if is_printed else grown | changed, result.originals)
     if diff:
-        text, base = patch(sources | support)
+        text, base = patch(changed | support)
         _print(text)
         if base != Path.cwd():
             tell([f"the patch applies in {base}"])
-    elif output or in_place:
-        changed = {n: t for n, t in sources.items() if output or t != result.originals[n]}
-        write_all(support | changed, result.originals)
-    elif result.kernels or (support and not options.support):
-        remedy = "-o" if result.kernels else "-o or --support"
-        raise RecognizeError(f"{min(sources)}: its support code needs its own file; give {remedy}")
-    else:
-        write_all(support)
+    elif is_printed:
         _print(*sources.values())
+    return result
 
 
 def _added(result: recognizer.Rewritten) -> dict[str, bytes]:

@@ -35,10 +35,12 @@ def verify(
     check_output(output, program)
     options = recognizer.Options(**rest)
     results = verified(program, options, tree.workers, first)
-    click.echo(results.to_json() if form == "json" else "\n".join(text(results)))
-    tell(results.notes)
-    if output:
-        write_all({output: f"{results.to_json()}\n".encode()})
+    try:
+        click.echo(results.to_json() if form == "json" else "\n".join(text(results)))
+        tell(results.notes)
+    finally:  # a long run is not lost to a closed pipe
+        if output:
+            write_all({output: f"{results.to_json()}\n".encode()})
     has_mismatch = any(each.status == "mismatch" for each in results.regions)
     if results.trouble and not has_mismatch:
         raise RecognizeError(results.trouble)

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import sys
 from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
@@ -9,9 +10,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from recognizer.digests import Digests, digest, digest_of, digests
+from recognizer import frontend
+from recognizer.digests import digest, digest_of, digests
 from recognizer.errors import RecognizeError
 from recognizer.files import write_all
+from recognizer.project.dependencies import SEARCH_VARIABLES, Dependencies, names_in
 from recognizer.resources import REPOSITORY, RULES, cached_by_folders, folders
 
 
@@ -19,23 +22,43 @@ class Cache:
     def __init__(self) -> None:
         home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
         self._folder = Path(home, "recognize")
-        self._now = cache(digest_of)
+        self._digest_of = cache(digest_of)
+        self._names_in = cache(names_in)
 
     def get(self, key: object) -> Any:
-        """None, unless every file that the result rests on is as it was."""
-        with suppress(OSError, EOFError, ValueError, pickle.PickleError):
-            sources, result = pickle.loads(self._path(key).read_bytes())
-            if all(self._now(path) == then for path, then in sources.items()):
-                return result
+        """None, unless the entry is whole and all that the result rests on is as it was."""
+        path = self._path(key)
+        with suppress(OSError):
+            checksum, _, body = path.read_bytes().partition(b"\n")
+            if checksum == _checksum(path, body):
+                dependencies, result = pickle.loads(body)
+                if dependencies.are_current(self._digest_of, self._names_in):
+                    return result
         return None
 
-    def put(self, key: object, sources: Digests, result: object) -> None:
+    def put(self, key: object, dependencies: Dependencies, result: object) -> None:
+        path, body = self._path(key), pickle.dumps((dependencies, result))
         with suppress(OSError, RecognizeError):
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
-            write_all({os.fspath(self._path(key)): pickle.dumps((sources, result))})
+            write_all({os.fspath(path): _checksum(path, body) + b"\n" + body})
 
     def _path(self, key: object) -> Path:
-        return self._folder / digest([os.fsencode(f"{_version()} {Path.cwd()} {_spelled(key)}")])
+        variables = [os.environ.get(name) for name in SEARCH_VARIABLES]
+        described = f"{_version()} {_toolchain()} {Path.cwd()} {_spelled([variables, key])}"
+        return self._folder / digest([os.fsencode(described)])
+
+
+def _checksum(path: Path, body: bytes) -> bytes:
+    """It covers the name, so that a whole entry under another's name is a miss too."""
+    return digest([path.name.encode(), body]).encode()
+
+
+@cache
+def _toolchain() -> str:
+    """Installing a package, or a compiler whose headers clang then prefers, changes this."""
+    packages = {name for each in sys.path for name in names_in(each) if name.endswith(".dist-info")}
+    compilers = sorted(Path("/usr").glob("lib*/gcc/*/*"))
+    return ascii([sys.version, sorted(packages), compilers, frontend.builtin_headers()])
 
 
 def _spelled(key: object) -> str:

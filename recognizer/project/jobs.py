@@ -18,7 +18,6 @@ from recognizer.project.workers import Failure, Workers
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.terms import Raw
 from recognizer.rewriting.agreement import code_in
-from recognizer.rewriting.assembly import KERNELS, SUPPORT, assemble
 from recognizer.rewriting.output import Done, edit_file
 from recognizer.search import search
 from recognizer.survey import Survey
@@ -50,9 +49,6 @@ class Outcome:
             for own in added
             if other != own and other.suffix == own.suffix
         ]
-
-    def rewritten(self, options: Options) -> Rewritten:
-        return assemble(self.files, options, *map(self.project.support_path, (SUPPORT, KERNELS)))
 
 
 @dataclass(frozen=True)

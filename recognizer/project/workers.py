@@ -5,19 +5,20 @@ import multiprocessing
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, as_completed
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
-from recognizer.digests import Digests, digest, digest_of
 from recognizer.errors import RecognizeError
 from recognizer.ir.statements import Span
 from recognizer.process import collect_seldom, safe_imports
 from recognizer.project.cache import Cache
+from recognizer.project.dependencies import Dependencies, dependencies_of
 from recognizer.project.extent import Input
 from recognizer.reasoner.engine import engine
 from recognizer.resources import Folders, adopt, folders
@@ -26,8 +27,7 @@ from recognizer.survey import Survey, survey_of
 _MOST_SECONDS = 600
 _R = TypeVar("_R")
 _Task = tuple[Input, Callable[[Survey], _R]]
-_digest = cache(digest_of)
-"""A worker meets the system's headers in every file."""
+_Result = tuple[Dependencies | None, _R]
 
 
 @dataclass(frozen=True)
@@ -106,14 +106,14 @@ class Workers:
             if self.cache and (result := self.cache.get(task)) is not None:
                 found[at] = result
         missing = {at: task for at, task in enumerate(tasks) if at not in found}
-        for at, sources, result in self._fresh(missing):
+        for at, (dependencies, result) in self._fresh(missing):
             found[at] = result
-            if self.cache and sources:
-                self.cache.put(tasks[at], sources, result)
+            if self.cache and dependencies:
+                self.cache.put(tasks[at], dependencies, result)
             self.progress(len(found), len(tasks))
         return [found[at] for at in range(len(tasks))]
 
-    def _fresh(self, tasks: Mapping[int, _Task[_R]]) -> Iterator[tuple[int, Digests, _R | Failure]]:
+    def _fresh(self, tasks: Mapping[int, _Task[_R]]) -> Iterator[tuple[int, _Result[_R | Failure]]]:
         if not tasks:
             return
         with self.kept() as workers:
@@ -123,7 +123,7 @@ class Workers:
             started = {pool.schedule(_work, tasks[at], timeout=_MOST_SECONDS): at for at in order}
             for future in as_completed(started):
                 at = started[future]
-                yield at, *_outcome(future, tasks[at][0].path)
+                yield at, _outcome(future, tasks[at][0].path)
 
 
 def _cores() -> int:
@@ -142,22 +142,22 @@ def _start(chosen: Folders) -> None:
     collect_seldom()
 
 
-def _work(file: Input, job: Callable[[Survey], _R]) -> tuple[Digests, _R]:
+def _work(file: Input, job: Callable[[Survey], _R]) -> _Result[_R]:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
     # The thresholds do not see libclang's memory for the last file. Old objects are seldom garbage.
     gc.collect(2 if gc.get_count()[2] > 20 else 1)
     tried = partial(job.concerns, file) if isinstance(job, _Choosy) else lambda span: True
+    started = time.time_ns()
     survey = survey_of(file.path, file.flags, tried)
-    read = {**survey.program.texts, survey.path: survey.raw}
-    sources = {path: _digest(path) for path in survey.program.included.difference(read)}
-    return sources | {path: digest([text]) for path, text in read.items()}, job(survey)
+    result = job(survey)  # it may parse again, and read the headers anew
+    return dependencies_of(survey, started), result
 
 
-def _outcome(task: "Future[tuple[Digests, _R]]", path: str) -> tuple[Digests, _R | Failure]:
+def _outcome(task: "Future[_Result[_R]]", path: str) -> _Result[_R | Failure]:
     try:
         return task.result()
     except Exception as error:
-        return {}, Failure(path, failure_of(error, _MOST_SECONDS).removeprefix(f"{path}: "))
+        return None, Failure(path, failure_of(error, _MOST_SECONDS).removeprefix(f"{path}: "))
 
 
 def failure_of(error: BaseException, most_seconds: int) -> str:

@@ -1,0 +1,84 @@
+"""A rewrite whose support code has yet to be merged with what earlier runs left on disk."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from recognizer import frontend, markers
+from recognizer.errors import RecognizeError
+from recognizer.files import shown
+from recognizer.options import Options, Rewritten
+from recognizer.project.extent import Input, Project
+from recognizer.project.jobs import Outcome, rewrite_project
+from recognizer.project.workers import Workers
+from recognizer.rewriting.agreement import code_in
+from recognizer.rewriting.assembly import KERNELS, SUPPORT, assemble, support_paths
+from recognizer.rewriting.output import Done, rewrite_file
+from recognizer.survey import survey_of
+
+
+@dataclass(frozen=True)
+class Draft:
+    files: Mapping[str, Done]
+    options: Options
+    support: str
+    kernels: str
+    readers: Mapping[str, Input]
+    """A build of each file that may be changed, even of a header in which no loop is left."""
+    inherited: tuple[str, ...] = ()
+    """The support file and the kernels file of a lone input, which its output may not share."""
+    home: Path | None = None
+    """The project's top folder, unless this is a lone file."""
+
+    def assembled(self) -> Rewritten:
+        """To lose no other run's wrappers, lock both files from before this until written."""
+        old = frontend.read_source(self.support) if Path(self.support).is_file() else b""
+        if markers.declarations(old, self.support):
+            raise RecognizeError(f"{self.support}: it is a rewritten source, not a support file")
+        launches = any(markers.kernels(each.original) for each in self.files.values())
+        inherited = self.inherited[1:] if launches else ()
+        return assemble(self.files, self.options, self.support, self.kernels, inherited)
+
+
+def project_draft(outcome: Outcome, options: Options) -> Draft:
+    project = outcome.project
+    readers = {file: build for file, build in outcome.readers.items() if project.holds(file)}
+    support, kernels = (
+        options.support or project.support_path(SUPPORT),
+        project.support_path(KERNELS),
+    )
+    return Draft(outcome.files, options, support, kernels, readers, home=project.home)
+
+
+def lone_draft(path: str, flags: Sequence[str], options: Options, output: str | None) -> Draft:
+    build = Input(path, tuple(flags))
+    return _lone(path, _rewritten_alone(build, options), build, options, output)
+
+
+def agreed_draft(
+    path: str, project: Project, options: Options, output: str | None, workers: Workers
+) -> Draft:
+    """One file of a compile database, in a text that serves every build which reads it."""
+    if not project.bystanders and not frontend.is_header(path):
+        builds = [replace(each, path=path) for each in project.inputs]
+        first, *others = (_rewritten_alone(each, options) for each in builds)
+        if all(code_in(each) == code_in(first) for each in others):
+            return _lone(path, first, builds[0], options, output)
+    outcome = rewrite_project(project, options, workers)
+    if outcome.failures:
+        raise outcome.failures[0].as_error()
+    raw = frontend.read_source(path)
+    done = outcome.files.get(shown(path), Done(raw, raw, ()))
+    return _lone(path, done, project.builds[0], options, output)
+
+
+def _rewritten_alone(build: Input, options: Options) -> Done:
+    survey = survey_of(build.path, build.flags)
+    taken = survey.program.names().functions
+    return rewrite_file(survey, options, taken, shared=options.support is not None)
+
+
+def _lone(path: str, done: Done, build: Input, options: Options, output: str | None) -> Draft:
+    support, kernels = support_paths(Path(output or path), options.target)
+    own = support_paths(Path(path), options.target)
+    return Draft({path: done}, options, options.support or support, kernels, {path: build}, own)
