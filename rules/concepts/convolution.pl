@@ -41,7 +41,6 @@ slides(Out, Filter, Image, Window, Step) :-
         atom(Dilation),
         ratio(Along*Dilation, Tap, Stride),
         atom(Stride),
-        Stride \== Dilation,
         \+ ( for_r(_, _, Trips), member(Part, [Stride, Dilation]), sub_term(Part, Trips) ),
         Step = Stride/Dilation
     ).

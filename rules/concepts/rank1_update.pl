@@ -29,6 +29,7 @@ rank1_update(Update, Rows, Columns, A, X, Y) :-
 rank1_update(Store, Rows, Columns, A, X, Y) :-
     assign_r(Store, A, Value),
     loops_around(Store, [Columns, Rows]),
+    repeats(Rows, Store),
     factors(1-Value, _, Factors),
     select(X, Factors, Rest),
     select(Y, Rest, Others),
@@ -36,7 +37,7 @@ rank1_update(Store, Rows, Columns, A, X, Y) :-
     maplist(scan(Columns), [A, Y]),
     fixed(Rows, Y),
     fixed(Columns, X),
-    maplist(invariant(Rows), Others),
+    constant_factors(Store, Others),
     rectangular(Rows, Columns),
     carries_no_dependence(Rows, Store),
     carries_no_dependence(Columns, Store).

@@ -21,7 +21,7 @@ reduction(Update, Loop, Result) :-
     count_loop(Loop),
     fixed(Loop, Result),
     assign_r(Update, Result, Value),
-    once(( part(Value, Part), Part \== Result, \+ invariant(Loop, Part), \+ part(Part, Result) )),
+    once(( part(Value, Part), \+ invariant(Loop, Part), \+ part(Part, Result) )),
     combines(Loop, Update).
 
 combines(Loop, Update) :-

@@ -31,7 +31,14 @@ symmetric_product(Below, Above, Diagonal, C, A, B) :-
     maplist(same_array, [C, A, B], [Mirrored, Again, Other]),
     same_scale(Below:A*B, Above:Again*Other),
     once(symmetric_operands(Below, Above, Diagonal, C, A, B, _)),
-    unchanged([Below:A, Below:B]).
+    in_turn([Diagonal, Below, Above]),
+    unchanged([Below:A, Below:B]),
+    \+ multiplies_a_result([Below, Above, Diagonal]).
+
+multiplies_a_result(Statements) :-
+    data_dep(true, Writer:_, Reader:Input, _, _),
+    subset([Writer, Reader], Statements),
+    \+ assign_r(Reader, Input, _).
 
 %!  symmetric_operands(+Below, +Above, ?Diagonal, +C, +A, +B, -Operands) is nondet.
 %

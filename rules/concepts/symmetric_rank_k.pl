@@ -51,4 +51,5 @@ transposed_product(Update, A-B, Second, rank_k(Triangle, N, Depth, Result, Left,
     multiply_add(Second, C, X, Y),
     Update @< Second,
     same_scale(Update:A*B, Second:X*Y),
-    triangle_product(Second, C, X, Y, rank_k(Triangle, N, Depth, Result, Right, Left)).
+    triangle_product(Second, C, X, Y, rank_k(Triangle, N, Depth, Result, Right, Left)),
+    unchanged([Second:X, Second:Y]).

@@ -29,12 +29,13 @@ transpose(Store, Rows, Columns, B, A) :-
     carries_no_dependence(Rows, Store).
 transpose(Store, Rows, Columns, B, A) :-
     copy(Store, Columns, B, A),
-    control_dep(Store, Columns, loop),
-    control_dep(Columns, Rows, loop),
+    repeats(Rows, Columns),
     data_dep(anti, Saves:B, Store:B, _, none),
     assign_r(Saves, Held, B),
     data_dep(anti, Store:A, Restores:A, _, none),
     assign_r(Restores, A, Held),
+    maplist(repeats(Columns), [Saves, Restores]),
+    last_word([Saves]),
     once(( ranges_over(Store, [j < i, i < _], Frame),
            member(Here-There, [B-A, A-B]),
            element(Frame, Here, Matrix, [i, j]),

@@ -40,6 +40,8 @@ triangular_operands(Update, Diagonal, C, A, B, Operands) :-
     scaled_by(Update, A, B, 1-[]),
     triangle_times(Update, k < i, C, A, B, Operands),
     once(( by_diagonal(Diagonal, Update, Operands) ; Diagonal = none )),
+    reads_results([Update:A]),
+    reads_originals(Update:A, [Diagonal]),
     reads_originals(Update:B, [Diagonal, Update]).
 
 triangle_times(Update, Triangle, C, A, B, triangular(N, Width, Result, Matrix, Input)) :-
