@@ -66,7 +66,7 @@ def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | No
 
     A file among `originals` must still hold what it did when it was read. Ctrl-C waits.
     """
-    streams = [name for name in contents if _is_stream(name)]
+    streams = [name for name in contents if is_stream(name)]
     places = {name: Path(name).resolve() for name in contents if name not in streams}
     read = {Path(name).resolve(): text for name, text in (originals or {}).items()}
     for name in places:
@@ -94,7 +94,7 @@ def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | No
             undo.pop_all()
 
 
-def _is_stream(name: str) -> bool:
+def is_stream(name: str) -> bool:
     """A device or a pipe cannot be replaced; nor may the file behind `/dev/stdout`."""
     is_special = Path(name).exists() and not Path(name).is_file()
     return is_special or os.fspath(Path(name).parent) in _DESCRIPTORS

@@ -51,6 +51,25 @@ def test_a_run_adds_to_what_another_wrote_while_it_waited():
     shell("gcc -shared -fPIC -Wl,-z,defs other.c b.c s.c $(recognize flags) -lm")
 
 
+def test_a_run_that_waits_for_its_reader_loses_no_wrapper_of_another():
+    write({"a.c": dot("one") + "\n" * 200_000, "b.c": dot("two", "float")})
+    line = [*COMMAND, "transform", "a.c", "-o", "/dev/stdout", "--support", "s.c"]
+    with subprocess.Popen(line, env=environment(), stdout=subprocess.PIPE) as run:
+        first = run.stdout.read(1)
+        invoke("transform b.c --in-place --support s.c")
+        write({"out.c": first + run.stdout.read()})
+    shell("gcc -shared -fPIC -Wl,-z,defs out.c b.c s.c $(recognize flags) -lm")
+
+
+def test_a_project_replaces_no_kernel_in_the_file_of_a_lone_run():
+    step = "static void run(int n, double *x) { for (int i = 0; i < n; i++) x[i] = %d / x[i]; }"
+    write({"p/step.c": step % 2, "q/step.c": step % 3})
+    invoke("transform p/step.c --target cuda --in-place")
+    before = contents()
+    assert "another kernel" in cli("transform . --target cuda --in-place", 2).stderr
+    assert contents() == before
+
+
 @pytest.mark.parametrize("option", ["-o s.c", "--in-place --support lone.c"])
 def test_no_option_puts_one_run_over_the_wrappers_of_another(option):
     write({"a.c": dot("one"), "b.c": dot("two"), "lone.c": dot("three")})

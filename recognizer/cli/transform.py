@@ -13,7 +13,7 @@ from recognizer.cli.projects import Tree, tree_options
 from recognizer.cli.verdict_text import verdict_line
 from recognizer.digests import digest, digest_of
 from recognizer.errors import RecognizeError
-from recognizer.files import locked, write_all
+from recognizer.files import is_stream, locked, write_all
 from recognizer.frontend import is_cxx, is_header
 from recognizer.markers import is_support_file
 from recognizer.measured import Measurements
@@ -108,6 +108,8 @@ def transform(
 
 
 def _deliver(draft: Draft, output: str | None, in_place: bool, diff: bool) -> recognizer.Rewritten:
+    """A pipe is written after the lock is released, since its reader may take any time."""
+    is_piped = bool(output and is_stream(output) and not Path(output).is_dir())
     with locked([] if diff else [draft.support, draft.kernels]):
         result = draft.assembled()
         sources = {output or path: text for path, text in result.files.items()}
@@ -123,12 +125,14 @@ def _deliver(draft: Draft, output: str | None, in_place: bool, diff: bool) -> re
             )
         if not diff:
             grown = {n: t for n, t in support.items() if digest_of(n) != digest([t])}
-            write_all(grown if is_printed else grown | changed, result.originals)
+            write_all(grown if is_printed or is_piped else grown | changed, result.originals)
     if diff:
         text, base = patch(changed | support)
         _print(text)
         if base != Path.cwd():
             tell([f"the patch applies in {base}"])
+    elif is_piped:
+        write_all(sources)
     elif is_printed:
         _print(*sources.values())
     return result

@@ -50,8 +50,12 @@ def dependencies_of(survey: Survey, started: int) -> Dependencies | None:
     try:
         read = {path: _system_header(path) for path in survey.program.included.difference(own)}
         read |= {path: _scanned(text) for path, text in own.items()}
-        names = frozenset(_tails(read)).union(_scanned(settings)[1], *(n for _, n in read.values()))
-        above = (os.fspath(folder) for path in read for folder in Path(path).parents)
+        # clang spells its own folders with `..`, which would multiply the names.
+        paths = [*own, *(os.path.realpath(path) if ".." in path else path for path in read)]
+        names = frozenset(_tails(paths)).union(
+            _scanned(settings)[1], *(n for _, n in read.values())
+        )
+        above = (os.fspath(folder) for path in paths for folder in Path(path).parents)
         folders = frozenset((*above, *_search_path(survey.flags)))
         found = _existing(folders, names, names_in)
         if any(Path(path).stat().st_ctime_ns >= started for path in found.union(read)):

@@ -37,7 +37,21 @@ class Draft:
             raise RecognizeError(f"{self.support}: it is a rewritten source, not a support file")
         launches = any(markers.kernels(each.original) for each in self.files.values())
         inherited = self.inherited[1:] if launches else ()
-        return assemble(self.files, self.options, self.support, self.kernels, inherited)
+        result = assemble(self.files, self.options, self.support, self.kernels, inherited)
+        if self.home and result.kernels and Path(self.kernels).is_file():
+            _check_kernels_kept(*result.kernels)
+        return result
+
+
+def _check_kernels_kept(path: str, new: bytes) -> None:
+    """A lone file may replace its own kernels, but in a project another file may launch them."""
+    old = frontend.read_source(path)
+    for name, start, end in markers.kernels(old):
+        if old[start:end] not in new:
+            raise RecognizeError(
+                f"{path}: it has another kernel {name}; delete that if no file launches it, "
+                "or else move the new loop to another line"
+            )
 
 
 def project_draft(outcome: Outcome, options: Options) -> Draft:
