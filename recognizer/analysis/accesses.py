@@ -198,11 +198,11 @@ class Memory:
     """The accesses of a body, in the order of its text."""
 
     def __init__(self, body: Body) -> None:
-        self._body = body
+        self.body = body
 
     @derived
     def accesses(self) -> list[Access]:
-        return _with_joined_tables([a for each in nodes(self._body) for a in accesses_of(*each)])
+        return _with_joined_tables([a for each in nodes(self.body) for a in accesses_of(*each)])
 
     @derived
     def by_storage(self) -> dict[Storage, list[Access]]:
@@ -217,7 +217,7 @@ class Memory:
 
     @derived
     def stored(self) -> set[Place]:
-        return {place for node, _ in nodes(self._body) for place in writes_of(node)}
+        return {place for node, _ in nodes(self.body) for place in writes_of(node)}
 
     @derived
     def _bases(self) -> set[Expr]:

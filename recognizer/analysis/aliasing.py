@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from recognizer import text as lexer
 from recognizer.analysis.liveness import escaping, named_by
 from recognizer.frontend import is_header
 from recognizer.ir.expressions import (
@@ -20,7 +19,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, expressions
-from recognizer.ir.traversal import walk
+from recognizer.ir.traversal import counters, walk
 
 _ALLOCATORS = {"malloc", "calloc", "aligned_alloc", "memalign", "_mm_malloc", "operator new"}
 _MOST_CALLERS_DEEP = 4
@@ -48,12 +47,24 @@ _Origin = _Object | _Allocation | _Argument | None
 
 
 def may_alias(one: Expr, other: Expr) -> bool:
-    """C's rule for two places, kept loose enough to hold when a typedef changes their types."""
+    """C's rule for two places, kept loose enough to hold when a typedef changes their types.
+
+    A store may give allocated memory a new type, so one array can be converted in place to another.
+    """
+    if _is_swept(one) and _is_swept(other):
+        return True
     if any(isinstance(part, Member) and part.in_union for part in walk(one, other)):
         return True
     first, second = one.type, other.type
     characters = any(type.kind == "integer" and type.bits == 8 for type in (first, second))
     return characters or first.kind == second.kind or (first.is_floating and second.is_floating)
+
+
+def _is_swept(place: Expr) -> bool:
+    """Whether it is a number whose position in its array follows from the counters alone."""
+    if not isinstance(place, Element) or place.type.kind == "pointer" or not counters(place):
+        return False
+    return not any(isinstance(part, Element) and counters(part) for part in walk(place.address))
 
 
 class Aliasing:
@@ -117,7 +128,7 @@ class Aliasing:
         return self._origins(caller, call.args[callee.parameters.index(origin.parameter)])
 
     def _calls_to(self, key: int) -> list[tuple[Function, Call]]:
-        """Every call, or none unless each mention of the name is accounted for."""
+        """Every call, or none unless each use of the function is a known call."""
         function = self._functions[key]
         if (
             not function.private
@@ -125,17 +136,7 @@ class Aliasing:
             or function.span.file != self._program.path
         ):
             return []
-        if any(b"##" in text for text in self._program.texts.values()):
-            return []  # a macro may paste the name together
-        name = function.name.rpartition("::")[2]
-        calls = [
-            (caller, node)
-            for caller in self._program.mentioning(name)
-            for node in expressions(caller.body)
-            if isinstance(node, Call) and node.callee == key
-        ]
-        mentions = sum(lexer.identifiers(text).count(name) for text in self._program.texts.values())
-        return calls if mentions == len(calls) + function.declarations else []
+        return self._program.calls_to(function)
 
     def _flows_in(self, key: int) -> dict[Variable, list[Expr | None]]:
         """The values that each pointer variable is ever given."""
@@ -163,7 +164,8 @@ class Aliasing:
                 case Variable(storage="local" | "parameter") if value.type.kind == "pointer":
                     if value not in seen:
                         seen.add(value)
-                        waiting += flows[value]
+                        is_set = value in function.parameters or bool(flows[value])
+                        waiting += flows[value] if is_set else [None]
                         found |= {_Argument(value)} if value in function.parameters else set()
                 case Named(_, inner) | Op("cast" | "+" | "-" | "post++" | "post--", (inner, *_)):
                     waiting.append(inner)
@@ -215,4 +217,6 @@ def _plain(pointer: Expr) -> Expr:
 
 def _owns(container: Expr) -> bool:
     """Whether no other container can hold the same elements."""
-    return container.type.template not in ("span", "shared_ptr")
+    type = container.type
+    borrows = type.is_smart_pointer and "," in type.name and "default_delete" not in type.name
+    return not borrows and type.template not in ("span", "shared_ptr")

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from recognizer.analysis.accesses import Access, Memory, Storage, loads
 from recognizer.analysis.layout import Layout, layout_of
+from recognizer.analysis.traps import safeguards
 from recognizer.ir.arithmetic import added_terms, is_zero
 from recognizer.ir.expressions import Counter
 from recognizer.ir.integers import least_of
@@ -59,7 +60,9 @@ class Dependences:
         self._position = {access: i for i, access in enumerate(self.memory.accesses)}
 
     def _layout(self, storage: Storage) -> Layout:
-        return layout_of(self.memory, storage)
+        layout = layout_of(self.memory, storage)
+        is_testable = layout.test is None or safeguards([layout.test], self.memory.body) == []
+        return layout if is_testable else Layout({})
 
     @cached_property
     def all(self) -> list[Dependence]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from recognizer.analysis.accesses import Memory
 from recognizer.ir.expressions import Element, Expr, Member, Op, Variable
 from recognizer.ir.integers import conjuncts
 from recognizer.ir.nest import (
@@ -61,6 +62,9 @@ def _uses(
         read = (*children(node.target), node.value) if isinstance(node, Assign) else roots(node)
         for place, within in (each for root in read for each in _loads(root, tests)):
             found += [Use(place, False, loops, within, node)] if place not in written else []
+        if written:  # the same subscript may now pick another element
+            memory = Memory((node,))
+            written -= {place for place in written if memory.changes(place.address)}
         match node:
             case Assign(Element() as target):
                 found.append(Use(target, True, loops, tests, node))

@@ -61,8 +61,14 @@ def _is_filled_first(uses: list[Access], loop: Loop, memory: Memory) -> bool:
     if first.offset != sum((strides[each] * each.counter for each in own), ZERO):
         return False
     array = first.storage.local_array
-    whole = array is not None and array.type.rank == 1 and array.type.length == size.constant
+    whole = array is not None and _has_length(array, size)
     return all(_comes_after(use, first, own) and (whole or _is_within(use, size)) for use in others)
+
+
+def _has_length(array: Variable, size: Poly) -> bool:
+    """Whether it has so many elements in every run and every build."""
+    is_fixed = size.constant is not None and not array.lengths
+    return is_fixed and array.type.dimensions == (size.constant,)
 
 
 def _comes_after(use: Access, first: Access, own: tuple[Loop, ...]) -> bool:

@@ -184,10 +184,15 @@ def _limits(atom: Expr) -> tuple[int, int]:
             return 1, LONG.limits[1]
         case Op("/" | "%", args) if all(nonnegative(as_poly(arg)) for arg in args):
             return 0, LONG.limits[1]
+        case Op("/" | "%"):
+            return atom.type.limits if atom.type.bits < 64 else LONG.limits
+        case Op("min" | "max" as op, args):
+            least = (min if op == "min" else max)(_least(as_poly(arg)) for arg in args)
+            return max(least, LONG.limits[0]), LONG.limits[1]
     narrow = atom.type.kind == "integer" and atom.type.bits < 64
     low, high = atom.type.limits if narrow else LONG.limits
     value = known_value(atom)
-    return (min(value, 1) if value is not None and value >= 0 else low), high
+    return (min(value, 1) if value is not None and 0 <= value <= high else low), high
 
 
 def first_iteration(poly: Poly, loops: Iterable[Loop]) -> Poly:
@@ -217,11 +222,13 @@ def entered(body: Body) -> list[Condition]:
 
 def entered_loops(body: Body) -> list[Loop]:
     """The loops that are sure to run once the tests of `entered` have passed."""
-    return [
-        loops[-1]
-        for loops in _untested_paths(body)
-        if (most := highest(loops[-1].trips, loops[:-1])) and not counters(most)
-    ]
+    return [loops[-1] for loops in _untested_paths(body) if can_be_reached(loops)]
+
+
+def can_be_reached(loops: Sequence[Loop]) -> bool:
+    """Whether `reached` has a test for the innermost. It has none for bounds that are data."""
+    most = highest(loops[-1].trips, loops[:-1])
+    return most is not None and not counters(most)
 
 
 def _untested_paths(body: Body) -> list[tuple[Loop, ...]]:

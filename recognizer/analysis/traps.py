@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from recognizer.analysis.paths import always_evaluated, is_named
 from recognizer.analysis.ranges import entered_loops
+from recognizer.analysis.sentinels import moderate_limits
 from recognizer.ir.expressions import (
     COMPARISONS,
     Call,
@@ -19,6 +20,7 @@ from recognizer.ir.expressions import (
     Member,
     Op,
     Unknown,
+    as_poly,
     cast,
 )
 from recognizer.ir.nest import Body, Branch, Condition, Loop, Require, roots
@@ -26,7 +28,7 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import children, known_value, variables
 from recognizer.ir.types import INT, LONG
 
-_HARMLESS = {*COMPARISONS, "!", "&&", "||", "?:", "&", "|", "^", "~", "min", "max", "conj"}
+_HARMLESS = {*COMPARISONS, "!", "&&", "||", "?:", "&", "|", "^", "~", "conj"}
 _HARMLESS |= {"address", "decay", "size", "ran", "entry", "{}"}
 """Their operands may still trap, as the container does in `p->size()`."""
 
@@ -78,6 +80,8 @@ def _traps(node: Expr) -> bool:
             return not node.pure or bool(variables(node))
         case Op(op) if op in _HARMLESS:
             return False
+        case Op("min" | "max", args):
+            return any(moderate_limits(as_poly(each)) for each in args)
         case Op("data", (container,)):
             return container.type.template == "valarray"  # it has only `&v[0]`
         case Op("cast", (inner,)):

@@ -15,7 +15,7 @@ from recognizer.ir.types import one_for_each_name
 from recognizer.normalize.accessors import use_public_methods
 from recognizer.normalize.accumulators import forward_accumulators
 from recognizer.normalize.clipping import clip_loops
-from recognizer.normalize.conditions import gather_conditions, order_conditions
+from recognizer.normalize.conditions import are_testable, gather_conditions, order_conditions
 from recognizer.normalize.counted import count_loops
 from recognizer.normalize.diagonals import split_at_diagonals
 from recognizer.normalize.end_terms import peel_known_terms, peel_own_terms
@@ -24,6 +24,7 @@ from recognizer.normalize.first_iteration import peel_first_iterations
 from recognizer.normalize.fission import split_scratch_loops
 from recognizer.normalize.flattening import unflatten
 from recognizer.normalize.folding import fold_loops
+from recognizer.normalize.fused_sums import unfuse_sums
 from recognizer.normalize.held_elements import use_held_elements
 from recognizer.normalize.inline import Inliner
 from recognizer.normalize.jumps import structure as structure
@@ -45,6 +46,7 @@ from recognizer.normalize.zero_skips import drop_zero_skips
 
 _MOST_LOOPS = 20
 _EARLY_PASSES = (
+    unfuse_sums,
     unflatten,
     check_loaded_bounds,
     gather_conditions,
@@ -57,6 +59,7 @@ _EARLY_PASSES = (
 _LATE_PASSES = (
     peel_first_iterations,
     substitute_temporaries,
+    unfuse_sums,
     copy_repeated_stores,
     split_scratch_loops,
     peel_own_terms,
@@ -108,7 +111,8 @@ def _reshaped(nest: Nest) -> Nest:
         nest = change(nest)
     in_order = len(nest.conditions)
     for change in _LATE_PASSES:
-        nest = change(nest)
+        changed = change(nest)
+        nest = changed if are_testable(changed.conditions[len(nest.conditions) :], nest) else nest
     return order_conditions(nest, in_order)
 
 

@@ -20,12 +20,15 @@ from recognizer.normalize.conditions import gather_conditions
 from recognizer.normalize.counted import count_as_written
 from recognizer.normalize.fields import stride_fields
 from recognizer.normalize.flattening import unflatten
+from recognizer.normalize.fused_sums import unfuse_sums
 from recognizer.normalize.inline import Inliner
 from recognizer.normalize.pins import with_pins
 from recognizer.normalize.ragged_rows import even_out_rows
 from recognizer.normalize.scratch import with_scratch
 from recognizer.normalize.start import plain_statements, read_afterwards
 from recognizer.normalize.sums import owner_of
+
+_PASSES = (unfuse_sums, unflatten, gather_conditions, even_out_rows, clip_loops, stride_fields)
 
 
 class AsWritten:
@@ -43,7 +46,7 @@ class AsWritten:
             block, loop.span, read_afterwards(loop, block, liveness), _steering(block)
         )
         nest = replace(with_scratch([nest], loop, function)[0], is_as_written=True)
-        for change in (unflatten, gather_conditions, even_out_rows, clip_loops, stride_fields):
+        for change in _PASSES:
             nest = change(nest)
         return with_pins(use_public_methods(nest, function, inliner), function, inliner.inlined)
 

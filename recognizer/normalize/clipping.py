@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from recognizer.analysis.accesses import Memory
-from recognizer.analysis.ranges import nonnegative, reached
+from recognizer.analysis.ranges import can_be_reached, nonnegative, reached
+from recognizer.analysis.sentinels import TOO_LARGE, moderate_limits
 from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Expr
-from recognizer.ir.integers import conjuncts, connected, extreme, margin
+from recognizer.ir.integers import conjuncts, connected, extreme, least_of, margin
 from recognizer.ir.nest import (
     ENDLESS,
     Body,
@@ -22,6 +23,7 @@ from recognizer.ir.nest import (
     Node,
     loops_of,
     map_bodies,
+    nodes,
     nonempty,
     without_text,
 )
@@ -46,20 +48,28 @@ def clip_loops(nest: Nest) -> Nest:
         clipped, test = found
         if (needed := _tested_at_all(node, context) if may_trap(test) else []) is None:
             return node
-        conditions.extend(needed)
+        limits = (each for part in least_of(_trips_of(clipped)) for each in moderate_limits(part))
+        conditions.extend([*needed, *(Condition(each, TOO_LARGE) for each in limits)])
         return clipped
 
     return nest.revised(clip(nest.body, ()), conditions)
+
+
+def _trips_of(clipped: Node) -> Poly:
+    return next(node.trips for node, _ in nodes((clipped,)) if isinstance(node, Loop))
 
 
 def _tested_at_all(loop: Loop, context: Context) -> list[Condition] | None:
     """The conditions under which the loop runs, so that its bound may load what its body did."""
     if nonnegative(loop.trips - 1):
         return []
-    around = loops_of(context)
-    if counters(loop.trips) or (may_trap(loop.trips) and around != context):
+    if counters(loop.trips):
         return None
-    return reached((*around, loop)) if may_trap(loop.trips) else nonempty([loop])
+    if not may_trap(loop.trips):
+        return nonempty([loop])
+    around = loops_of(context)
+    is_sure = around == context and all(can_be_reached(around[: n + 1]) for n in range(len(around)))
+    return reached((*around, loop)) if is_sure else None
 
 
 def _clipped(node: Loop, memory: Memory) -> tuple[Node, Expr] | None:

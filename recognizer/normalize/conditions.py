@@ -1,10 +1,18 @@
 """What was required inside the loops becomes tests that can be made once, before them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from recognizer.analysis.accesses import Memory
-from recognizer.analysis.ranges import entered, lowest, nonnegative, positives, reached
-from recognizer.analysis.traps import may_trap, may_trap_early
+from recognizer.analysis.ranges import (
+    can_be_reached,
+    entered,
+    lowest,
+    nonnegative,
+    positives,
+    reached,
+)
+from recognizer.analysis.traps import may_trap, may_trap_early, safeguards
 from recognizer.ir.expressions import Expr, Literal
 from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
 from recognizer.ir.nest import (
@@ -45,6 +53,11 @@ def gather_conditions(nest: Nest) -> Nest:
         detail = f"it cannot be ruled out that {first.otherwise}"
         return nest.blocked("unbounded-index", detail, first.span)
     return nest
+
+
+def are_testable(conditions: Sequence[Condition], nest: Nest) -> bool:
+    """Whether these cannot trap once the nest's loops are known to run."""
+    return not conditions or safeguards([each.test for each in conditions], nest.body) == []
 
 
 def order_conditions(nest: Nest, first: int) -> Nest:
@@ -89,15 +102,17 @@ def _worst_case(
         if (least := lowest(slack, loops, positive)) is None:
             return None
         # No build makes a constant size so large that an index wraps around.
-        fits = require.otherwise == WRAPS and (known_value(least) or 0) > 1 << 15
+        fits = require.otherwise == WRAPS and (known_value(least) or 0) > 1 << 30
         if not signs and (fits or nonnegative(least, positive)):
             return []
         test = at_least(least) if counters(slack) else test
     tests = [*signs, test]
-    is_conditional = require.is_conditional or loops != context
-    if counters(*tests) or (is_conditional and may_trap_early(tests, loops, body)):
-        return None
     running = reached(loops) if may_trap(*tests) else []
+    sure = [loop for depth, loop in enumerate(loops, 1) if can_be_reached(loops[:depth])]
+    is_conditional = require.is_conditional or len(sure) < len(context)
+    early = [*(each.test for each in running), *tests]
+    if counters(*tests) or (is_conditional and may_trap_early(early, sure, body)):
+        return None
     return [*running, *(Condition(each, require.otherwise) for each in tests)]
 
 

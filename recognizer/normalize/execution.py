@@ -13,7 +13,6 @@ from recognizer.analysis.accesses import Memory
 from recognizer.analysis.traps import may_trap
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
-from recognizer.ir.arithmetic import unfused
 from recognizer.ir.expressions import Counter, Element, Expr, Literal, Op, Variable
 from recognizer.ir.integers import at_least, negation
 from recognizer.ir.polynomial import ONE, Poly
@@ -173,7 +172,7 @@ class Run:
                 if not isinstance(place, Variable | Element):
                     raise NoClosedForm("an assignment to a whole struct")
                 own = not (variables(target, value) & self._tracked) - self._plain
-                stored = unfused(place, self._values.value(value))
+                stored = self._values.value(value)
                 self._out.append(ir.Assign(place, stored, span, text if own else None))
             case source.Evaluate(Op("check", (test,))):
                 for each in necessary(test, self._values):
@@ -192,7 +191,9 @@ class Run:
         first += self._run(loop.prelude)
         test = self._values.value(loop.test)
         rest = self._run(loop.body + loop.step) if loop.tests_first else ()
-        body = (*first, ir.Branch(test, rest, leave, loop.span))
+        body: ir.Body = (*first, ir.Branch(test, rest, leave, loop.span))
+        if not loop.tests_first and self._is_left(loop):
+            body = _uncertain(body, loop.span)
         self._out.append(ir.Loop(counter, ir.ENDLESS, body, loop.span, "t"))
 
     def _branch(self, branch: source.If) -> None:
@@ -240,7 +241,7 @@ class Run:
         self._span = loop.span
         induction = Induction(counter, before, self._values_of(changed))
         forms = self._closed_forms(induction, body)
-        trips = count_trips(tests, counter, forms, self._values)
+        trips = count_trips(tests, counter, forms, self._values, self._is_left(loop))
         last, runs = trips, runs_at_all(trips)
         if not loop.tests_first:
             self._require(at_least(trips), "a do loop starts past its end")
@@ -249,12 +250,16 @@ class Run:
         self._out += ir.map_body(ir.map_body(required, close), substitution({counter: last}))
         exits = induction.exit_values(forms, trips, runs)
         self._state.update({each: substitute(at_exit[each], exits) for each in changed})
-        if any(jumps(each, keyword) for each in loop.body for keyword in self._lessons.exits):
+        if self._is_left(loop):
             self._state.update(_entry_values(changed, 0))
-            body = (ir.Branch(Literal(1, INT), body, (), loop.span),)  # no trip is certain
+            body = _uncertain(body, loop.span)
         body = ir.map_body(required + body, close)
         head = header(loop, plain, forms, counter) if plain else None
         self._out.append(ir.Loop(counter, trips, body, loop.span, loop_name(loop, changed), head))
+
+    def _is_left(self, loop: source.Repeat) -> bool:
+        """Whether a jump may end the loop."""
+        return any(jumps(each, keyword) for each in loop.body for keyword in self._lessons.exits)
 
     def _values_of(self, variables: Iterable[Variable]) -> State:
         return {variable: self._state[variable] for variable in variables}
@@ -278,6 +283,11 @@ class Run:
             forms[start] = form
             self._require(test, "a pointer starts elsewhere than it is later reset to")
         return forms
+
+
+def _uncertain(body: ir.Body, span: source.Span) -> ir.Body:
+    """The body under a test, so that no analysis takes it to be sure to run."""
+    return (ir.Branch(Literal(1, INT), body, (), span),)
 
 
 def _carried(loop: source.Repeat) -> set[Variable]:

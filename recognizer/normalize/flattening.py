@@ -15,6 +15,7 @@ from recognizer.ir.nest import (
     Node,
     Require,
     all_roots,
+    is_counted,
     map_body,
     nodes,
     splice,
@@ -56,6 +57,8 @@ def _width(loop: Loop, is_as_written: bool) -> Poly | None:
 
     Threads can share the loop as it is, so they risk a partial row only where they need the rows.
     """
+    if not is_counted(loop):  # a `break` would leave only the row
+        return None
     found = filter(None, (_divisor(node, loop.counter) for node in walk(*all_roots(loop.body))))
     plain = [d for d in found if len(d.terms) == 1 and d.terms[0][1] > 0]
     whole = (d for d in plain if not (loop.trips.constant or 0) % (d.constant or 1))

@@ -21,6 +21,7 @@ from recognizer.ir.statements import (
     map_blocks,
     statements,
 )
+from recognizer.ir.traversal import any_effect
 from recognizer.ir.types import INT, OTHER
 
 _MOST_STATEMENTS = 400
@@ -52,7 +53,7 @@ def _structure(statement: Statement) -> Block:
             return (replace(statement, body=body),)
         case If(test, then, otherwise, span) if _gives_up(then):
             return Evaluate(Op("check", (Op("!", (test,), INT),), OTHER), span), *otherwise
-        case Switch() if (chain := _as_ifs(statement)) is not None:
+        case Switch(value) if not any_effect(value) and (chain := _as_ifs(statement)) is not None:
             return chain
     return (statement,)
 

@@ -20,7 +20,9 @@ def check_loaded_bounds(nest: Nest) -> Nest:
 
     def hoist(node: Node, context: Context) -> Body:
         match node, context:
-            case Require(test, reason, span), (Loop() as loop,) if reason == WRAPS:
+            case Require(test, reason, span, is_conditional=False), (Loop() as loop,) if (
+                reason == WRAPS
+            ):
                 if fits := _all_fit((margin(test) or ZERO).atom, loop, nest):
                     hoisted.append(Require(is_positive(loop.trips), EMPTY, span))
                     hoisted.append(Require(fits, WRAPS, span))

@@ -1,9 +1,10 @@
 """A bound such as `a[i].size()` becomes that of the first row, if all the rows are as long."""
 
+from recognizer.analysis.paths import always_evaluated
 from recognizer.ir.expressions import Expr, Op, Variable, as_expr
 from recognizer.ir.nest import Condition, Loop, Nest, loops_of, map_body, nodes, nonempty
 from recognizer.ir.polynomial import ZERO
-from recognizer.ir.traversal import counters, substitution, walk
+from recognizer.ir.traversal import counters, substitution
 from recognizer.ir.types import INT, LONG
 
 
@@ -12,9 +13,8 @@ def even_out_rows(nest: Nest) -> Nest:
         loops = loops_of(context)
         if not isinstance(node, Loop) or loops != context:
             continue
-        for size in (
-            part for part in walk(node.trips) if isinstance(part, Op) and part.op == "size"
-        ):
+        parts = always_evaluated(node.trips)
+        for size in (part for part in parts if isinstance(part, Op) and part.op == "size"):
             match [loop for loop in loops if loop.counter in counters(size)]:
                 case [rows] if not counters(*(loop.trips for loop in loops)):
                     first = substitution({rows.counter: ZERO})(size)

@@ -5,9 +5,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from recognizer.analysis.accesses import Memory
-from recognizer.ir.expressions import Variable
+from recognizer.ir.expressions import Element, Expr, Extent, Op, Variable
 from recognizer.ir.frozen import remembered
-from recognizer.ir.nest import Nest, assignments, roots
+from recognizer.ir.nest import Nest, all_roots, assignments, roots
+from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import (
     Block,
     Function,
@@ -18,7 +19,7 @@ from recognizer.ir.statements import (
     outermost_loops,
     statements,
 )
-from recognizer.ir.traversal import variables
+from recognizer.ir.traversal import children, variables
 
 
 def with_scratch(versions: Sequence[Nest], loop: Repeat, function: Function) -> list[Nest]:
@@ -32,9 +33,25 @@ def with_scratch(versions: Sequence[Nest], loop: Repeat, function: Function) -> 
 
     def scratch(nest: Nest) -> frozenset[Variable]:
         declared = {variable for variable in nest.private if variable.type.kind == "array"}
-        return frozenset((own - variables(*dict(nest.finals).values())) | declared)
+        if not own and not declared:
+            return frozenset()
+        unseen = own - variables(*dict(nest.finals).values())
+        return frozenset((unseen | declared).difference(*map(_pointed_at, all_roots(nest.body))))
 
     return [replace(nest, scratch=scratch(nest)) for nest in versions]
+
+
+def _pointed_at(node: Expr | Poly) -> set[Variable]:
+    """The arrays that are used other than by subscripts, as in `(odd ? a : b)[j]`."""
+    parts = children(node)
+    match node:
+        case Op("decay" | "address", (Variable() as array,)):
+            return {array}
+        case Extent():
+            return set()
+        case Element(Poly(base=Op("decay", (Variable(),)) as base)):
+            parts = tuple(part for part in parts if part != base)
+    return set().union(*map(_pointed_at, parts))
 
 
 def _may_run_again(loop: Repeat, function: Function) -> bool:

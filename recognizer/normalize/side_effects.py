@@ -12,6 +12,7 @@ from recognizer.ir.expressions import (
     Call,
     Expr,
     Literal,
+    Named,
     Op,
     Unknown,
     cast,
@@ -38,6 +39,7 @@ from recognizer.normalize.inline import Inliner
 from recognizer.normalize.library_loops import as_loop
 
 _MOST_CALLS_DEEP = 6
+_ON_OBJECTS = {*ASSIGNMENTS, *INCREMENTS, "address"}
 
 
 def separate_effects(block: Block, inliner: Inliner, depth: int = _MOST_CALLS_DEEP) -> Block:
@@ -93,6 +95,8 @@ class _Effects:
         if _is_plain(node):
             return node
         match node:
+            case Op(op, (place, *_)) if op in _ON_OBJECTS and _is_choice(place):
+                return node  # a temporary would hold the value of the object that is chosen
             case Op(",", (first, second)):
                 self.perform(first)
                 return self.value(second)
@@ -193,6 +197,14 @@ def _is_plain(node: Expr) -> bool:
     """Whether there is nothing to take out."""
     is_comma = isinstance(node, Op) and node.op == ","
     return not is_comma and not has_effect(node) and all(map(_is_plain, children(node)))
+
+
+def _is_choice(place: Expr) -> bool:
+    """Whether `?:` picks the object, as C++ allows, and has effects."""
+    match place:
+        case Named(_, inner) | Op(",", (_, inner)):
+            return _is_choice(inner)
+    return isinstance(place, Op) and place.op == "?:" and any_effect(place)
 
 
 @remembered

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from recognizer.analysis.accesses import Memory
 from recognizer.analysis.liveness import live_after
-from recognizer.ir.arithmetic import unfused, without_zeros
+from recognizer.ir.arithmetic import without_zeros
 from recognizer.ir.expressions import Element, Expr, Variable
 from recognizer.ir.nest import Assign, Body, Branch, Loop, Nest, Node, has_opaque, keep
 from recognizer.ir.traversal import substitute, substitution, walk
@@ -46,7 +46,7 @@ def _forward(body: Body, known: dict[Expr, Expr]) -> Body:
                 if isinstance(target, Element):
                     target = replace(target, address=substitute(target.address, known))
                 if (target, changed := substitution(known)(value)) != (node.target, value):
-                    changed = without_zeros(unfused(target, changed))
+                    changed = without_zeros(changed)
                     node = replace(node, target=target, value=changed, text=None)
         known = surviving
         if isinstance(node, Assign) and _is_repeatable(node):

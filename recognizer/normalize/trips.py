@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 
 from recognizer.analysis.ranges import nonnegative
+from recognizer.analysis.sentinels import TOO_LARGE, moderate_limits
 from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import (
     COMPARISONS,
@@ -88,23 +88,33 @@ def _side(node: Expr, values: Values) -> tuple[Poly, Type]:
 
 
 def count_trips(
-    tests: list[Test], counter: Counter, forms: Mapping[Expr, Poly], values: Values
+    tests: list[Test], counter: Counter, forms: Mapping[Expr, Poly], values: Values, exits: bool
 ) -> Poly:
-    """How often all the tests hold before one fails. The original is taken to end."""
+    """How often all the tests hold before one fails. `exits` says that a jump may come first.
+
+    The original is taken to end, so a test that alone can end it is sure to fail some time.
+    """
     if not tests:
         raise NoClosedForm("it has no test")
-    counts = [_count(test, counter, forms, values) for test in tests]
-    for earlier, later in pairwise(counts):
-        if may_trap(later):  # `&&` may keep the original from ever evaluating it
-            values.require(at_least(earlier, 1), EMPTY)
-    # With another test to end the loop, a limit may well be too large for a long.
-    for test in (each for each in tests if each.unsigned_long and len(tests) > 1):
-        for side, _ in test.sides:
-            values.require(at_least(substitute(substitute(side, forms), {counter: ZERO})), WRAPS)
+    is_sole = len(tests) == 1 and not exits
+    counts: list[Poly] = []
+    for test in tests:
+        if may_trap(*(substitute(side, forms) for side, _ in test.sides)):
+            for earlier in counts:  # `&&` may keep the original from ever evaluating it
+                values.require(at_least(earlier, 1), EMPTY)
+        counts.append(_count(test, counter, forms, values, is_sole))
+    if not is_sole:
+        for limit in (t for c in counts if values.is_invariant(c) for t in moderate_limits(c)):
+            values.require(limit, TOO_LARGE)
+    for test, count in zip(tests, counts, strict=True):
+        if test.op == "!=" and not is_sole:
+            values.require(at_least(count), "a counter starts past the value that stops it")
     return hull("min", counts)
 
 
-def _count(test: Test, counter: Counter, forms: Mapping[Expr, Poly], values: Values) -> Poly:
+def _count(
+    test: Test, counter: Counter, forms: Mapping[Expr, Poly], values: Values, is_sole: bool
+) -> Poly:
     left, right = substitute(test.left, forms), substitute(test.right, forms)
     gap = pointer_difference(right, left) if left.base or right.base else right - left
     slope, distance = gap.divide(Poly.of(counter))
@@ -123,14 +133,21 @@ def _count(test: Test, counter: Counter, forms: Mapping[Expr, Poly], values: Val
         else steps_to_cover(distance + ("=" in test.op), step)
     )
     moving = [(p, t) for p, t in ((left, test.left_type), (right, test.right_type)) if t.wraps]
+    # A counter that goes toward a fixed limit in steps of one would wrap around for ever.
+    must_arrive = is_sole and step == ONE and counter not in counters(left) & counters(right)
     for poly, type in moving:
-        ends = [ZERO] if step == ONE and counter in counters(poly) else [ZERO, trips]
+        ends = [ZERO] if must_arrive and counter in counters(poly) else [ZERO, trips]
         for end in ends:
             value = substitute(poly, {counter: end})
             values.require(at_least(value, type.limits[0]), WRAPS)
             values.require(at_least(Poly.of(type.limits[1]), value), WRAPS)
     if test.op == "!=" and moving:
         values.require(at_least(trips), WRAPS)
+    if test.unsigned_long and not is_sole:  # its limit may well be too large for a long
+        for side in (left, right):
+            values.require(at_least(substitute(side, {counter: ZERO})), WRAPS)
+            if any(scale < 0 for _, scale in side.coefficient(counter).terms):
+                values.require(at_least(substitute(side, {counter: trips})), WRAPS)
     if test.unsigned_long and test.op != "!=":
         low, high = (
             substitute(p, {counter: ZERO}) for p in ((left, right) if rising else (right, left))

@@ -100,6 +100,8 @@ class Values:
     def index(self, node: Expr) -> Poly:
         """The value of an integer or a pointer, up to wrapping around in its type."""
         match node:
+            case Literal(int(number)) if node.type.bits == 64 and number > LONG.limits[1]:
+                return Poly.of(number - (1 << 64))
             case Literal():
                 return as_poly(node)
             case Named(_, inner):
@@ -168,10 +170,12 @@ class Values:
                 return self.index(left) + self.index(right)
             case "-", (left, right):
                 return self.index(left) - self.index(right)
-            case "*", (left, right):
+            case "*", (left, right) if type.signed or not any(map(_is_multiplier, args)):
                 return self.index(left) * self.index(right)
             case "<<", (left, Literal(int(bits))) if 0 <= bits < min(type.bits, 32) - 1:
-                return self.index(left) * (1 << bits)
+                product = self.index(left) * (1 << bits)
+                # Bytes are shifted into the sign on purpose, and compilers let them.
+                return self.fit(product, type) if type == INT and bits >= 8 else product
             case ">>", (left, Literal(int(bits))) if type.wraps and 0 <= bits < type.bits:
                 return quotient(self.exact(left), Poly.of(1 << bits))
             case "&", (left, right) if type.wraps and _is_low_bits(mask := self.exact(right)):
@@ -236,7 +240,11 @@ class WrittenValues(Values):
                 return replace(node, text=f"{number}{suffix}") if node.type.bits >= 32 else node
             case Op(op, args) if node.type.kind == "integer" and op not in ("deref", "size"):
                 if self._is_data(node):
-                    return replace(node, args=tuple(map(self.value, args)))
+                    sure = 1 if op in ("?:", "&&", "||") else len(args)
+                    first = [self.value(each) for each in args[:sure]]
+                    rest, needs = self._undecided(*args[sure:])
+                    self._require_if_reached(needs)
+                    return replace(node, args=(*first, *rest))
             case Named(_, inner) if self._is_data(node) and not self._keeps_name(node):
                 return self.value(inner)
         return super().value(node)
@@ -297,6 +305,11 @@ def _of_container(node: Op, container: Expr) -> Poly:
         if node.op == "size"
         else size * (container.address - base) + replace(node, args=(first,))
     )
+
+
+def _is_multiplier(factor: Expr) -> bool:
+    """Whether it is as large as a hash function's. A product with it is meant to wrap around."""
+    return (known_value(factor) or 0) >= 1 << 24
 
 
 def _is_low_bits(mask: Poly) -> bool:

@@ -1,0 +1,29 @@
+"""A limit such as `LONG_MAX` stands for none, and adding to it overflows."""
+
+from recognizer.ir.expressions import Expr, Literal, Op, as_expr, as_poly
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.traversal import counters
+from recognizer.ir.types import INT, LONG
+
+TOO_LARGE = "a limit is too large"
+_MODERATE = 1 << 61
+
+
+def moderate_limits(trips: Poly) -> list[Expr]:
+    """Tests that a number of trips can be computed, where another test may end the loop first."""
+    if counters(trips):
+        return []
+    if isinstance(trips.atom, Op) and trips.atom.op == "/":
+        return moderate_limits(as_poly(trips.atom.args[0]))
+    if (trips - min(trips.constant_term, 0)).atom:
+        return []
+    tests: list[Expr] = []
+    for atom in filter(_is_wide, trips.atoms):
+        op, sign = ("<=", 1) if trips.coefficient(atom).terms[0][1] > 0 else (">=", -1)
+        tests.append(Op(op, (as_expr(Poly.of(atom)), Literal(sign * _MODERATE, LONG)), INT))
+    return tests
+
+
+def _is_wide(atom: Expr) -> bool:
+    is_derived = isinstance(atom, Op) and atom.op in ("size", "-", "/", "min", "max")
+    return atom.type.kind == "integer" and atom.type.bits == 64 and not is_derived

@@ -1,0 +1,70 @@
+"""An `fma` that adds one term of a running sum becomes a product and an addition.
+
+    for (k...) s = fma(x[k], y[k], s);          for (k...) s = s + x[k] * y[k];
+
+Such a sum is rounded at each step anyway. Any other `fma` may be there for its exactness.
+"""
+
+from dataclasses import replace
+
+from recognizer.analysis.accesses import accesses_of, loads
+from recognizer.analysis.dependence import accumulates
+from recognizer.ir.arithmetic import added_terms, unfused
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Context,
+    Loop,
+    Nest,
+    Node,
+    assignments,
+    loops_of,
+    nodes,
+    splice,
+)
+from recognizer.ir.traversal import counters
+
+
+def unfuse_sums(nest: Nest) -> Nest:
+    def change(node: Node, context: Context) -> Body:
+        plain = _unfused(node)
+        if plain is node or not isinstance(plain, Assign) or added_terms(plain) is None:
+            return (node,)
+        if nest.is_as_written:  # only a total that threads share is summed in another order
+            is_sum = not counters(plain.target) and _is_summed(plain, loops_of(context)[:1])
+        else:
+            is_sum = _is_summed(plain, loops_of(context)) or _scales_a_sum(plain, nest)
+        return (plain if is_sum else node,)
+
+    if all(_unfused(node) is node for node, _ in nodes(nest.body)):
+        return nest
+    return nest.revised(splice(nest.body, change))
+
+
+def _unfused(node: Node) -> Node:
+    if isinstance(node, Assign) and (value := unfused(node.target, node.value)) is not node.value:
+        return replace(node, value=value)
+    return node
+
+
+def _is_summed(update: Assign, loops: tuple[Loop, ...]) -> bool:
+    """Whether one of the loops repeats the update on one target, and only adds to that."""
+    return any(
+        all(
+            accumulates(access)
+            for node, context in nodes(loop.body)
+            for access in accesses_of(_unfused(node), context)
+            if access.place == update.target
+        )
+        for loop in loops
+        if loop.counter not in counters(update.target)
+    )
+
+
+def _scales_a_sum(update: Assign, nest: Nest) -> bool:
+    """As in `y[i] = fma(alpha, sum, y[i])`, where a factor is already rounded."""
+    factors = set(loads(update.value)) - {update.target}
+    return any(
+        each.target in factors and _is_summed(each, loops_of(context))
+        for each, context in assignments(nest.body)
+    )
