@@ -4,9 +4,8 @@ import pytest
 
 from recognizer.authoring.checks import Builder
 from recognizer.authoring.programs import compile_object
-from recognizer.targets import load_target
-from recognizer.toolchain import build_flags
 from tests import standin
+from tests.libraries import libraries_with
 from tests.programs import CASES, rewrite_to
 from tests.trees import write
 
@@ -24,11 +23,7 @@ def standin_flags(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def libraries(standin_flags):
-    """The flags that build each target's output; CUDA and cuBLAS are the stand-in."""
-    stood_in = [*standin_flags, "-lstdc++"]
-    real = {name: build_flags(load_target(name)) for name in ("cblas", "openmp", "opencl")}
-    found = {name: [*flags.compile, *flags.link] for name, flags in real.items()}
-    return found | {"cublas": stood_in, "cuda": stood_in}
+    return libraries_with(standin_flags)
 
 
 @pytest.fixture(autouse=True)
