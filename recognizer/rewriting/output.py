@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from recognizer import frontend, markers
+from recognizer import text as lexer
 from recognizer.errors import RecognizeError
 from recognizer.frontend.parse import ParseError
+from recognizer.frontend.unused import unused_in
 from recognizer.options import Options, Verdict
 from recognizer.reasons import Refused
 from recognizer.rewriting.choose import Chooser
@@ -80,8 +82,11 @@ def _check_ifdef(survey: Survey, name: str | None) -> None:
 
 def errors_with(survey: Survey, texts: Mapping[str, bytes], options: Options) -> list[ParseError]:
     """What is wrong with a build if its file, and any of its headers, hold these texts."""
-    flags = [*survey.flags, *build_flags(load_target(options.target)).compile, *defining(options)]
-    return frontend.errors_in(survey.path, texts[survey.path], flags, texts)
+    return frontend.errors_in(survey.path, texts[survey.path], _build_flags(survey, options), texts)
+
+
+def _build_flags(survey: Survey, options: Options) -> list[str]:
+    return [*survey.flags, *build_flags(load_target(options.target)).compile, *defining(options)]
 
 
 class _Writer:
@@ -105,11 +110,27 @@ class _Writer:
             new = self._edited(choice.edits, separate)
             whole = new.text if separate else new.text + self._definitions(new)
             errors = self._errors(new.text if self._lacks_headers else whole)
+            if not errors and (needed := self._last_users(choice.edits, whole)):
+                chooser.editor.kept |= needed
+                continue
             if not errors:
                 return Done(raw, whole, choice.verdicts, new.units, separate, new.kernels)
             if not separate and not self._errors(new.text):
                 raise _NeedsOwnFile
             chooser.editor.rejected |= self._blamed(choice.edits, new.places, errors, separate)
+
+    def _last_users(self, edits: Sequence[Edit], text: bytes) -> set[int]:
+        """The loops without which a name becomes unused, so that `-Werror` stops the build."""
+        path, raw = self._survey.path, self._survey.raw
+        dropped = [edit for edit in edits if edit.drops_original]
+        flags = _build_flags(self._survey, self._options)
+        unused = dropped and unused_in(path, text, flags)
+        if not unused or not (new := unused - unused_in(path, raw, flags)):
+            return set()
+        names = {name for warning in new for name in re.findall(r"'(\w+)", warning)}
+        naming = [e for e in dropped if names & {*lexer.identifiers(raw[e.start : e.end])}]
+        # A macro, an operator or another helper may hide the use.
+        return {edit.loop_start for edit in naming or dropped}
 
     def _errors(self, text: bytes) -> list[ParseError]:
         return errors_with(self._survey, {self._survey.path: text}, self._options)

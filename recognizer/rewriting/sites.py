@@ -1,6 +1,7 @@
 """The edit for one loop: by calls to routines, or by sharing it among threads."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -40,6 +41,8 @@ class Editor:
         """No rewrite may call a function of this file, or one of the `taken`."""
         self.rejected: dict[int, Refused] = {}
         """Edits found wanting after they were made, by the offset of their loop."""
+        self.kept: set[int] = set()
+        """The offsets of the loops that must stay in the code, as the last users of a name."""
         self.survey = survey
         self.options = options
         self.templates = templates_of(options.target)
@@ -66,7 +69,9 @@ class Editor:
 
     def calls(self, site: Site, bound: int, concepts: list[str]) -> Edit:
         readings = self._readings(site, partial(self._matched, bound=bound, concepts=concepts))
-        return self._if_allowed(edit_for(readings, self.options, self.templates, self.survey))
+        is_kept = site[0][1].span.start in self.kept
+        options = replace(self.options, original="keep") if is_kept else self.options
+        return self._if_allowed(edit_for(readings, options, self.templates, self.survey))
 
     def threads(self, site: Site, bound: int, concepts: list[str]) -> Edit:
         readings = self._readings(site, partial(self._shared, bound=bound, concepts=concepts))

@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 from math import prod
 
 from recognizer import text as lexer
+from recognizer.analysis.traps import may_trap
 from recognizer.frontend import has_cxx17
 from recognizer.ir.expressions import Call, Op, Variable
 from recognizer.ir.nest import Place, assignments, loops_of
 from recognizer.ir.statements import Evaluate, Jump, declared, expressions, mentioned
-from recognizer.ir.traversal import known_value, may_trap, variables
+from recognizer.ir.traversal import known_value, variables
 from recognizer.options import Options, Verdict
 from recognizer.survey import Survey
 from recognizer.transform.code import Lines
 from recognizer.transform.dispatch import ORIGINAL, by_instance, guarded
 from recognizer.transform.edit import Edit, Hold, helpers_in, instance_codes
+from recognizer.transform.factors import OUT_OF_RANGE
 from recognizer.transform.guards import NO_MEMORY, OTHER_INSTANCE, TOO_SMALL
 from recognizer.transform.layout import Style, fitted
 from recognizer.transform.legality import Legal
@@ -24,7 +26,7 @@ from recognizer.transform.region import Region
 from recognizer.transform.replacement import Replacement, replacement
 from recognizer.transform.steps import Iteration, Step, most_trips
 from recognizer.transform.support import Templates
-from recognizer.transform.text_checks import check_clauses, check_math_functions
+from recognizer.transform.text_checks import check_clauses, check_environment, check_math_functions
 from recognizer.transform.verdicts import (
     ALIAS_REMEDY,
     assumed_apart,
@@ -51,6 +53,7 @@ def edit_for(
 ) -> Edit:
     region = readings[0].region
     versions = [legal for reading in readings for legal in reading.legal]
+    check_environment(region)
     for legal in versions:
         check_clauses(region, legal.nest)
     steps = [step for legal in versions for step in legal.steps]
@@ -71,7 +74,7 @@ def edit_for(
     style = Style(headline(verdict), commented, options.ifdef)
     text = fitted(region, code, style)
     units = {step.unit for step in steps} | {v.panels.unit for v in versions if v.panels}
-    units |= helpers_in(text)
+    units |= helpers_in(text) | {u for each in written.values() for v in each for u in v.units}
     depth = max(len(step.loops) for step in steps)
     return Edit(
         region.start,
@@ -85,6 +88,7 @@ def edit_for(
         frozenset(s for v in versions if not v.panels for step in v.steps for s in streams(step)),
         hold=_hold(readings, live, style, templates, survey),
         is_call=True,
+        drops_original=not live,
         instances=instance_codes(written),
         versions=[(r.region, written[r.region.function.instance or ""]) for r in readings],
     )
@@ -135,7 +139,7 @@ def _hold(
     step = legal.steps[0]
     lends = templates.says(step.unit, "lends")
     plain = not (others or region.function.instance or legal.tables or legal.skips or legal.panels)
-    plain &= not legal.nest.padding
+    plain &= not (legal.nest.padding or legal.scaled)
     if not plain or legal.parts != (step,) or step.around or region.loop.result:
         return None
     parts = [p for each in step.operands for p in (each.first, *each.strides, *each.sizes)]
@@ -152,7 +156,9 @@ def _hold(
         body = [*lent, *written.body, "recognize_return();"] if lends else written.body
         if live:
             code = guarded(
-                [replace(written, body=body)], ["recognize_sync();", ORIGINAL], templates
+                [replace(written, body=body)],
+                ["recognize_sync();", ORIGINAL, "recognize_resume();"],
+                templates,
             )
         else:
             code = _without_warnings(body, region, survey)
@@ -187,6 +193,8 @@ def _when_the_original_runs(versions: Sequence[Legal], region: Region, sized: bo
     reasons = overlapping([overlap for legal in versions for overlap in legal.overlaps])
     reasons += [each.otherwise for legal in versions for each in legal.conditions]
     reasons += [skip.otherwise for legal in versions for skip in legal.skips]
+    if any(legal.scaled for legal in versions):
+        reasons.append(OUT_OF_RANGE)
     if region.function.instance:
         reasons.append(OTHER_INSTANCE)
     if any(legal.tables for legal in versions):

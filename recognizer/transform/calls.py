@@ -6,13 +6,14 @@ from typing import Any
 
 from recognizer.analysis.accesses import Storage
 from recognizer.analysis.ranges import holds
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.arithmetic import is_number, is_zero
 from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable, cast
 from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import Body, Loop, map_body, without_text
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import PRODUCT, RELATION, spell, spell_address, spell_type
-from recognizer.ir.traversal import Rewriter, known_value, map_poly, may_trap, substitution
+from recognizer.ir.traversal import Rewriter, known_value, map_poly, substitution
 from recognizer.ir.types import INT, LONG
 from recognizer.transform.code import Lines, conjunction, headed
 from recognizer.transform.steps import Argument, Iteration, Operand, Product, Step, multiplied
@@ -131,4 +132,4 @@ def _is_harmless(value: Argument) -> bool:
             return first.atom is not None and not may_trap(first, *strides)
         case Product(_, outer, inner):
             return _are_numbers(inner) and not may_trap(*(factor for _, factor in outer))
-    return not isinstance(value, Element)
+    return isinstance(value, bool | str | Iteration) or not may_trap(value)

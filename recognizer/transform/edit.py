@@ -23,6 +23,9 @@ _HELPERS = {
     "recognize_finite_tensor": Unit("finite_tensor", ""),
     "recognize_sizes_fit": Unit("sizes_fit", ""),
     "recognize_padded": PADDED,
+    "recognize_in_range": Unit("magnitudes", ""),
+    "recognize_tensor_bounds": Unit("tensor_magnitudes", ""),
+    "recognize_rows_bounds": Unit("row_magnitudes", ""),
     "RECOGNIZE_ROWS_": Unit("row_values", ""),
 }
 """The units that guards and operands call on, by how the names that each declares begin."""
@@ -64,6 +67,8 @@ class Edit:
     kernels: tuple[KernelText, ...] = ()
     hold: Hold | None = None
     is_call: bool = False
+    drops_original: bool = False
+    """Whether the compiler no longer sees the user's loop."""
     instances: tuple[tuple[str, str], ...] = ()
     """In a template, the test of each instance that has new code, and that code."""
     versions: Versions = field(default=(), compare=False, repr=False)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 from recognizer.analysis.accesses import Access
 from recognizer.analysis.ranges import entered, holds
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Expr
 from recognizer.ir.nest import EMPTY, Condition
 from recognizer.ir.spelling import RELATION, spell
-from recognizer.ir.traversal import Rewriter, may_trap
+from recognizer.ir.traversal import Rewriter
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.overlap import Overlap
 from recognizer.transform.tables import Table, references

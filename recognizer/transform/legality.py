@@ -6,14 +6,14 @@ from itertools import combinations
 
 from recognizer.analysis.accesses import Memory, Storage, loads
 from recognizer.analysis.ranges import reached
-from recognizer.ir.expressions import Expr, Literal, Op, Variable
+from recognizer.analysis.traps import may_trap
+from recognizer.ir.expressions import Expr, Variable
 from recognizer.ir.nest import Condition, Nest, Opaque, all_roots, assignments, roots, same_type
-from recognizer.ir.spelling import describe
-from recognizer.ir.traversal import counters, may_trap, variables
-from recognizer.ir.types import INT
+from recognizer.ir.traversal import counters, variables
 from recognizer.reasoner.engine import Proof
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
+from recognizer.transform.factors import check_factors, exact_factors, moved_factors
 from recognizer.transform.kinds import same_kinds
 from recognizer.transform.overlap import Overlap, possible_overlaps
 from recognizer.transform.panels import Panels, can_be_cut, panels_for, streams
@@ -24,7 +24,7 @@ from recognizer.transform.refusals import (
 )
 from recognizer.transform.schedule import Part, schedule
 from recognizer.transform.skips import Skip, skips_of
-from recognizer.transform.steps import Step, multiplied
+from recognizer.transform.steps import Step
 from recognizer.transform.tables import Table, tables_of
 
 
@@ -63,8 +63,13 @@ class Legal:
         return [part for part in self.parts if isinstance(part, Step)]
 
     @property
+    def scaled(self) -> list[Step]:
+        """The steps whose factors and operands must be in range."""
+        return [step for step in self.steps if moved_factors(step)]
+
+    @property
     def is_proved(self) -> bool:
-        tested = self.conditions or self.overlaps or self.skips or self.tables
+        tested = self.conditions or self.overlaps or self.skips or self.tables or self.scaled
         return not (tested or self.nest.expansion or self.nest.padding)
 
 
@@ -94,7 +99,7 @@ def check(facts: Facts, proofs: Sequence[Proof], world: Surroundings) -> Legal:
     conditions = (*_fixed_types(nest), *nest.conditions, *facts.dependences.conditions())
     conditions += tuple(same_kinds(nest.body, world.macros))
     conditions += tuple(each for step in steps if _may_trap(step) for each in reached(step.loops))
-    conditions += tuple(each for step in steps for each in _reciprocals(step, memory))
+    conditions += tuple(each for step in steps for each in exact_factors(step))
     needed: list[Storage] = [
         o.access.storage for step in steps for o in step.operands if o.is_table
     ]
@@ -120,21 +125,10 @@ def _tests(step: Step, overlap: Overlap) -> bool:
     )
 
 
-def _reciprocals(step: Step, memory: Memory) -> Iterator[Condition]:
-    """A routine multiplies by the reciprocal of a divisor, which a subnormal one does not have."""
-    for divisor in step.divisors:
-        is_known = not (counters(divisor) or memory.changes(divisor))
-        loaded = (each.type.is_floating for each in (*loads(divisor), *variables(divisor)))
-        if is_known and any(loaded):
-            reciprocal, zero = multiplied(1, (("/", divisor),), step.sum_type), Literal(0, INT)
-            test = Op("==", (Op("*", (reciprocal, zero), reciprocal.type), zero), INT)
-            yield Condition(test, f"1 / {describe(divisor)} is not finite")
-
-
 def _may_trap(step: Step) -> bool:
     """With indices of its own, a step may have sizes above zero where the original does nothing."""
     parts = (part for each in step.operands for part in (each.first, *each.strides))
-    return step.has_own_indices and may_trap(*parts, *step.factors)
+    return step.has_own_indices and (may_trap(*parts, *step.factors) or bool(moved_factors(step)))
 
 
 def _choose_steps(
@@ -152,6 +146,7 @@ def _choose_steps(
                     raise step
                 if wanted(step) and _fits(step, steps):
                     schedule(facts, [*steps, step])
+                    check_factors(step, facts)
                     steps.append(step)
                     break
             except Refused as refusal:

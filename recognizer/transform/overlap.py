@@ -8,11 +8,12 @@ from recognizer.analysis.aliasing import may_alias
 from recognizer.analysis.dependence import Dependences
 from recognizer.analysis.paths import always_evaluated
 from recognizer.analysis.ranges import first_iteration, highest, is_rectangular
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Call, Element, Expr, Op, Variable
 from recognizer.ir.nest import Nest, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.spelling import describe_array, spell, spell_address
-from recognizer.ir.traversal import counters, may_trap, walk
+from recognizer.ir.traversal import counters, walk
 from recognizer.transform.refusals import unbounded
 
 

@@ -31,6 +31,12 @@ class File:
         self.directives = list(lexer.directives(self.code))
         self.generated = markers.regions(self.raw) + markers.holds(self.raw)
 
+    @cached_property
+    def project_identifiers(self) -> set[str]:
+        """Those in the file and in its project headers, whatever the build."""
+        codes = map(lexer.code_only, self.program.texts.values())
+        return {name for code in codes for name in lexer.identifiers(code)}
+
     def within(self, start: int, end: int) -> list[Directive]:
         return [each for each in self.directives if start <= each.start < end]
 

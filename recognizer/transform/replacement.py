@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Expr, Literal, Op
 from recognizer.ir.nest import Nest, Node, wrap
-from recognizer.ir.traversal import may_trap, rewrite
+from recognizer.ir.traversal import rewrite
 from recognizer.ir.types import Type
 from recognizer.transform.calls import CallWriter
 from recognizer.transform.code import Lines, in_double
+from recognizer.transform.factors import OUT_OF_RANGE, moved_factors, range_test
 from recognizer.transform.finals import final_values
 from recognizer.transform.guards import (
     NO_MEMORY,
@@ -42,6 +44,8 @@ class Replacement:
     prelude: str | None
     """A declaration that the tests and the body share."""
     nest: Nest = field(compare=False, repr=False)
+    units: frozenset[Unit] = field(default=frozenset(), compare=False, repr=False)
+    """Those that it calls in place of a step's own."""
 
 
 def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacement:
@@ -52,7 +56,8 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     pinned = not nest.generic_type and any(type.alias for type in nest.floating_types)
     residual = Residual(nest, set(tests), respell)
     writer = CallWriter(templates, set(tests), tables, pinned, residual.lines)
-    body = _parts(legal, residual, writer, templates)
+    attempt = _self_testing(legal, templates)
+    body = [] if attempt else _parts(legal, residual, writer, templates)
     if nest.padding:
         inside = "\n".join([*residual.lines(nest.padding.copy), *body])
         body = templates.call(PADDED, {**padding_values(nest.padding), "body": inside}).split("\n")
@@ -66,6 +71,12 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
         texts.insert(len(texts) if may_trap(*sizes) else 0, Test(_any_of(pays), TOO_SMALL))
     texts += [templates.part(step.unit, "guard", values) or "" for step, values in steps]
     flat, rows = _memory_tests(legal)
+    if attempt:
+        flat.append(Test(templates.call(attempt, steps[0][1]), OUT_OF_RANGE, True))
+        body = body or ["/* the last test did the work */"]
+    for step in () if attempt else legal.scaled:
+        in_range = Test(range_test(step, nest, legal.tables, respell), OUT_OF_RANGE)
+        (rows if legal.tables else flat).append(in_range)
     if legal.tables:
         work = in_double(*most_trips(max((step.loops for step in legal.steps), key=len)))
         texts.append(Test(f"recognize_worthwhile({work})", TOO_SMALL))
@@ -83,7 +94,18 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
         (rows if legal.tables else flat).append(reserves)
     every = tuple(filter(None, (*texts, *flat)))
     tabled = tuple(table.values() for table in legal.tables)
-    return Replacement(every, tabled, tuple(rows), body, prelude, nest)
+    units = frozenset([attempt] if attempt else [])
+    return Replacement(every, tabled, tuple(rows), body, prelude, nest, units)
+
+
+def _self_testing(legal: Legal, templates: Templates) -> Unit | None:
+    """A unit that does all of the nest's work, if it finds its one factor in range."""
+    step, nest = legal.steps[0], legal.nest
+    is_alone = legal.parts == (step,) and not (legal.tables or nest.padding or nest.expansion)
+    if not is_alone or len(moved_factors(step)) != 1:
+        return None
+    name = templates.part(step.unit, "self_testing", {})
+    return Unit(name, step.unit.variant) if name else None
 
 
 def _reserved(legal: Legal) -> tuple[Unit, dict[str, object]] | None:

@@ -18,6 +18,8 @@ from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
 from recognizer.transform.support import Unit
 
+_DOUBLE = Type("real", "double", 64)
+
 
 @dataclass(frozen=True)
 class Operand:
@@ -55,6 +57,8 @@ class Product:
     outer: tuple[tuple[str, Expr], ...]
     inner: tuple[tuple[str, Expr], ...]
     """Each factor comes after its operator, `*` or `/`."""
+    moves: bool = True
+    """Whether the routine may apply it elsewhere in a product than the loop does."""
 
 
 @dataclass(frozen=True)
@@ -91,17 +95,12 @@ class Step:
         return [value for value in self.arguments.values() if isinstance(value, Operand)]
 
     @property
+    def products(self) -> list[Product]:
+        return [value for value in self.arguments.values() if isinstance(value, Product)]
+
+    @property
     def factors(self) -> list[Expr]:
-        return [factor for _, factor in self._factors]
-
-    @property
-    def divisors(self) -> list[Expr]:
-        return [factor for operator, factor in self._factors if operator == "/"]
-
-    @property
-    def _factors(self) -> list[tuple[str, Expr]]:
-        products = (value for value in self.arguments.values() if isinstance(value, Product))
-        return [factor for each in products for factor in each.outer + each.inner]
+        return [factor for each in self.products for _, factor in each.outer + each.inner]
 
     @property
     def has_own_indices(self) -> bool:
@@ -113,10 +112,11 @@ class Step:
 
     @property
     def sum_type(self) -> Type:
-        return self.last.precision or self.last.target.type
+        planned = _DOUBLE if self.claims("sums_in_double") else self.last.target.type
+        return self.last.precision or planned
 
     def claims(self, name: str) -> bool:
-        """Whether the plan has taken over the check `checks_order` or `checks_overlap`."""
+        """Whether the plan says `checks_order`, `checks_overlap` or `sums_in_double`."""
         return self.arguments.get(name) is True
 
 
@@ -205,6 +205,8 @@ def _argument(value: Any, facts: Facts, statements: tuple[Assign | Branch, ...])
             return facts.polynomial(size)
         case ["body", name]:
             return Iteration(things[name])
+        case ["scale", sign, [_, *listed]]:
+            return Product(sign, factors(listed), (), moves=False)
         case ["product", sign, [_, *outer], [_, *inner]]:
             return Product(sign, factors(outer), factors(inner))
         case [

@@ -15,6 +15,8 @@ _OFFLOADS = re.compile(r"omp (declare )?target|acc\b")
 _PER_THREAD_STATE = re.compile(r"\b(firstprivate|linear|ordered|inscan|copyin)\b")
 _COPIES = re.compile(r"\b(?:\w*private|reduction|linear) ?\(([^)]*)")
 _NO_DEFAULT = re.compile(r"\bdefault ?\( ?(?!shared)")
+_USES_ENVIRONMENT = {"fesetround", "fetestexcept", "fegetexceptflag", "feenableexcept"}
+_USES_ENVIRONMENT |= {"_MM_SET_ROUNDING_MODE", "_MM_GET_EXCEPTION_STATE", "FENV_ROUND"}
 
 
 def check_text(region: Region) -> None:
@@ -98,6 +100,15 @@ def _check_last_values(region: Region, kept: set[str]) -> None:
     returned = re.findall(r"\b(?:reduction ?\( ?[-+] ?:|lastprivate ?\()([^)]*)", threads)
     if threads and (lost := kept - set(re.findall(r"\w+", " ".join(returned)))):
         raise Refused("pragma", f"the last value of {min(lost)} depends on whether OpenMP is on")
+
+
+def check_environment(region: Region) -> None:
+    """A library rounds and raises flags in threads of its own, and in other operations."""
+    if used := _USES_ENVIRONMENT & region.file.project_identifiers:
+        detail = (
+            f"the program uses {min(used)}, which a library's threads do not heed"
+        )
+        raise Refused("unsupported-construct", detail)
 
 
 def check_math_functions(region: Region, code: str) -> None:

@@ -1,4 +1,4 @@
-:- module(precision, [variant/4, real_variant/3, integer_variant/2]).
+:- module(precision, [variant/4, real_variant/3, integer_variant/2, too_precise/2]).
 
 /** <module> Which routine keeps a sum's precision */
 
@@ -17,11 +17,44 @@ variant(Update, X, Y, Variant) :-
     expr_type(Target, Output),
     (   sum_type(Update, Sum)
     ->  true
+    ;   needs_double(Update, Target)
+    ->  Sum = real(64)
     ;   Sum = Output
     ),
     \+ rounds_early(Value, Output),
     routine(Input, Sum, Output, Fixed),
     named(Fixed, Variant).
+
+needs_double(Update, Target) :-
+    expr_type(Target, real(32)),
+    \+ generic_precision(_),
+    adds_term(Update, _, Factors),
+    member(Factor, Factors),
+    too_precise(Factor, Target).
+
+%!  too_precise(+Factor, +Element) is semidet.
+%
+%   Factor has a wider type than Element, and is no number that a float holds exactly.
+
+too_precise(over(Divisor), Element) :-
+    too_precise(Divisor, Element).
+too_precise(Factor, Element) :-
+    atom(Factor),
+    plain(Factor, Plain),
+    expr_type(Plain, real(Bits)),
+    expr_type(Element, real(Held)),
+    Bits > Held,
+    \+ is_float(Plain).
+
+is_float(Expression) :-
+    operator(Expression, Operator, [Operand]),
+    memberchk(Operator, [neg, cast]),
+    is_float(Operand).
+is_float(Expression) :-
+    val_inst(Expression, Number),
+    number(Number),
+    Exact is rational(Number),
+    max(abs(numerator(Exact)), denominator(Exact)) =< 2**24.
 
 %!  real_variant(+Statements, +Accesses, -Variant) is semidet.
 %

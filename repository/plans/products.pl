@@ -10,10 +10,14 @@ docs/architecture.md lists the kinds of argument.
 :- use_module(rules(vocabulary)).
 :- use_module([precision, scaling]).
 
-engine:plan(Unit, Match, step(Unit, Variant, Statements, Arguments)) :-
+engine:plan(Unit, Match, step(Unit, Variant, Statements, All)) :-
     memberchk(Unit, [gemm, gemm_by_gemv, gemv, gemv_by_dot, dot]),
     product(Match, Update:X*Y, Statements, Arguments),
-    variant(Update, X, Y, Variant).
+    variant(Update, X, Y, Variant),
+    (   Variant == sds
+    ->  All = [sums_in_double = true|Arguments]
+    ;   All = Arguments
+    ).
 
 %!  product(+Match, -Term, -Statements, -Arguments) is nondet.
 %

@@ -3,6 +3,7 @@
 /** <module> Folding the factors of a product, and the statement before it, into alpha and beta */
 
 :- use_module(rules(vocabulary)).
+:- use_module(precision).
 
 %!  scaling(+Update, +Inputs, +Result, -Statements, -Arguments) is nondet.
 %
@@ -15,7 +16,7 @@ scaling(Update, X-Y, Result, [Start, Update], Arguments) :-
     assign_r(Start, _, Value),
     addends(Value, Addends),
     started(Update, X-Y, Start, Addends, Arguments).
-scaling(Update, X-Y, _, [Update], [alpha = Alpha, beta = product(1, [], []), overwrite = false]) :-
+scaling(Update, X-Y, _, [Update], [alpha = Alpha, beta = scale(1, []), overwrite = false]) :-
     alpha(Update, X, Y, Alpha).
 
 %!  alpha(+Update, +X, +Y, -Alpha) is det.
@@ -71,9 +72,10 @@ empty_sum(Addends, Outer, Rest) :-
     ;   Outer-Rest = []-Addends
     ).
 
-beta([], _, _, [beta = product(1, [], []), overwrite = true]).
-beta([Addend], Start, Element, [beta = product(Sign, Factors, []), overwrite = false]) :-
+beta([], _, _, [beta = scale(1, []), overwrite = true]).
+beta([Addend], Start, Element, [beta = scale(Sign, Factors), overwrite = false]) :-
     expr_type(Element, real(_)),
     factors(Addend, Sign, All),
     selectchk(Element, All, Factors),
-    constant_factors(Start, Factors).
+    constant_factors(Start, Factors),
+    \+ ( member(Factor, Factors), too_precise(Factor, Element) ).

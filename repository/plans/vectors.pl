@@ -14,14 +14,14 @@ engine:plan(axpy, axpy(Update, Loop, Y, X), step(axpy, Variant, [Update], Argume
     real_variant([Update], [X, Y], Variant),
     adds_term(Update, Sign, All),
     selectchk(X, All, Factors),
-    Arguments = [ n = count(Loop), alpha = product(Sign, [], Factors),
+    Arguments = [ n = count(Loop), alpha = scale(Sign, Factors),
                   x = input(X, [Loop], false), y = output(Y, [Loop])
                 ].
 engine:plan(scal, scale(Update, Loop, X), step(scal, Variant, [Update], Arguments)) :-
     whole_nest(Loop, Update),
     real_variant([Update], [X], Variant),
     multiplies(Update, X, Sign-Factors),
-    Arguments = [n = count(Loop), alpha = product(Sign, [], Factors), x = output(X, [Loop])].
+    Arguments = [n = count(Loop), alpha = scale(Sign, Factors), x = output(X, [Loop])].
 engine:plan(copy, copy(Store, Loop, Y, X), step(vector_copy, Variant, [Store], Arguments)) :-
     whole_nest(Loop, Store),
     real_variant([Store], [X, Y], Variant),

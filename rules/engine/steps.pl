@@ -27,8 +27,8 @@ fault(step(_, _, [First|_], Arguments), Format, [Shown]) :-
     \+ ( Argument = (Name = Value), atom(Name), argument(Value) ),
     ( Argument = (Shown = _) -> true ; Shown = Argument ),
     Format = "the argument ~q must be count(Loop), input(Access, Loops), output(Access, Loops), \c
-              product(Sign, Outer, Inner), place(Access), size(Polynomial), body(Loop), \c
-              an expression that no loop changes, a word, or a list of these".
+              product(Sign, Outer, Inner), scale(Sign, Factors), place(Access), size(Polynomial), \c
+              body(Loop), an expression that no loop changes, a word, or a list of these".
 
 argument(Atom) :-
     atom(Atom),
@@ -44,6 +44,8 @@ argument(body(Loop)) :-
 argument(place(Access)) :-
     expr_type(Access, _).
 argument(size(_)).
+argument(scale(Sign, Factors)) :-
+    argument(product(Sign, Factors, [])).
 argument(product(Sign, Outer, Inner)) :-
     memberchk(Sign, [1, -1]),
     append(Outer, Inner, Factors),

@@ -31,6 +31,7 @@ from tests.runtime.dense_adapters import DOUBLE, EVERY_TYPE, UNITS, dense_adapte
 
 # The wrapper whose line of the log names each unit's routine, where that is another's.
 THROUGH = {"trmv": "trmv_in_place", "trmm": "trmm_in_place", "lu": "trsm"}
+OWN_LOOPS = {"search": "vectorized", "transpose": "blocks"}
 SMALL_LIMITS = ["-DRECOGNIZE_MAX_INDEX=1000", "-DRECOGNIZE_PANEL=8"]
 
 
@@ -64,7 +65,7 @@ def expected_paths(target, letters="sd"):
         for name in UNITS:
             logged = THROUGH.get(name, name)
             routine = templates_of(target).routine(Unit(logged, letter))
-            paths.add((letter + logged, "vectorized" if name == "search" else routine))
+            paths.add((letter + logged, OWN_LOOPS.get(name, routine)))
     return paths
 
 
@@ -78,7 +79,7 @@ def test_openblas(tmp_path, on_cblas):
 
 
 def test_reference_blas(tmp_path, on_cblas):
-    """OpenBLAS comes second, for potrf and omatcopy."""
+    """OpenBLAS comes second, for potrf."""
     program = link(tmp_path, on_cblas, *REFERENCE_FLAGS, "-lopenblas")
     libraries = subprocess.run(["ldd", program], capture_output=True, text=True).stdout
     assert libraries.index(f"{REFERENCE}/") < libraries.index("libopenblas")
@@ -124,7 +125,7 @@ def test_small_limits_on_the_device_and_on_cblas(with_fallback):
     assert expected_paths("cblas", "d") | {("dpotrf", "blocks")} <= paths_taken(log)
 
 
-@pytest.mark.parametrize("name", sorted(set(UNITS) - {"search"}))
+@pytest.mark.parametrize("name", sorted(set(UNITS) - OWN_LOOPS.keys()))
 def test_failing_each_call_in_turn(on_cublas, standin_flags, name):
     program = on_cublas[-1].with_name("program")
     if not program.exists():
@@ -178,12 +179,11 @@ def test_the_users_names_are_shielded(tmp_path, target):
     build(tmp_path, single_file(target, units, code, shield), *flags)
 
 
-def test_a_cblas_without_omatcopy(tmp_path, checker):
-    (tmp_path / "plain.h").write_text("#include <cblas.h>\n#undef OPENBLAS_VERSION\n")
-    flags = [f"-I{tmp_path}", "-DRECOGNIZE_CBLAS_HEADER=<plain.h>", *STRICT]
-    adapters = compiled(tmp_path, dense_adapters("cblas", ["transpose"]), *flags)
-    done = run(link(tmp_path, [*checker, adapters], *REFERENCE_FLAGS), 100, **LOGGED)
-    assert ("dtranspose", "blocks") in paths_taken(done.stderr)
+def test_a_lapack_with_64_bit_integers(tmp_path, checker):
+    flags = [f"-I/usr/include/{REFERENCE.parent.name}/openblas64-pthread", *STRICT]
+    adapters = compiled(tmp_path, dense_adapters("cblas", ["potrf"]), *flags)
+    done = run(link(tmp_path, [*checker, adapters], "-lopenblas64"), 100, **LOGGED)
+    assert not done.stdout and ("dpotrf", "dpotrf_") in paths_taken(done.stderr)
 
 
 def test_calls_name_their_flags():
