@@ -19,7 +19,7 @@ void by_columns_from_one(int n, const int *start, const int *row, const double *
     // expect cblas: refused no-implementation
     // expect cublas: guarded sparse_matrix_vector
     for (int j = 1; j <= n; j++) {
-        double scale = 2 * x[j - 1];
+        double scale = -x[j - 1];
         for (int p = start[j - 1]; p <= start[j] - 1; p++) y[row[p - 1] - 1] += value[p - 1] * scale;
     }
 }

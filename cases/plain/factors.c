@@ -4,7 +4,7 @@
 static double a[20][20], b[20][20], c[20][20], d[20][20], e[20][20];
 
 static void inside(int p, double alpha, double beta) {
-    // expect: proved matrix_matrix_product
+    // expect: guarded matrix_matrix_product
     for (int i = 0; i < 20; i++)
         for (int j = 0; j < 20; j++) {
             c[i][j] *= beta;
@@ -13,7 +13,7 @@ static void inside(int p, double alpha, double beta) {
 }
 
 static void outside(int p, double alpha) {
-    // expect: proved matrix_matrix_product
+    // expect: guarded matrix_matrix_product
     for (int i = 0; i < 20; i++)
         for (int j = 0; j < 20; j++) {
             double s = 0;
@@ -23,7 +23,7 @@ static void outside(int p, double alpha) {
 }
 
 static void mean(int p) {
-    // expect: proved matrix_matrix_product
+    // expect: guarded matrix_matrix_product
     for (int i = 0; i < 20; i++)
         for (int j = 0; j < 20; j++) {
             double s = 0;

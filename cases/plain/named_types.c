@@ -22,7 +22,7 @@ static void fill(real *to, int count) {
 
 int main(void) {
     fill(a, N * PITCH), fill(b[0], N * N), fill(x, N);
-    // expect: proved matrix_matrix_product
+    // expect: guarded matrix_matrix_product
     for (int i = 0; i < N; i++)
         for (int j = 0; j < N; j++) {
             real s = 0;

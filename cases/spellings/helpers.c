@@ -43,7 +43,7 @@ double rounded_products(int n, const float *x, const float *y) {
 
 float complex hermitian(int n, const float complex *x, const float complex *y, float scale) {
     float complex s = 0;
-    // expect: proved dot_product
+    // expect: guarded dot_product
     for (int i = 0; i < n; i++) s += scale * x[i] * conjf(y[i]);
     return s;
 }

@@ -13,7 +13,7 @@ from recognizer.ir.statements import Evaluate, Jump, declared, expressions, ment
 from recognizer.ir.traversal import known_value, variables
 from recognizer.options import Options, Verdict
 from recognizer.survey import Survey
-from recognizer.transform.code import Lines
+from recognizer.transform.code import Lines, block
 from recognizer.transform.dispatch import ORIGINAL, by_instance, guarded
 from recognizer.transform.edit import Edit, Hold, helpers_in, instance_codes
 from recognizer.transform.factors import OUT_OF_RANGE
@@ -105,10 +105,10 @@ def _code(
         return by_instance(written, has_cxx17(survey.flags), templates)
     if live:
         return guarded(written[""], [ORIGINAL], templates)
-    return _without_warnings(written[""][0].body, region, survey)
+    return _unguarded(written[""][0], region, survey)
 
 
-def _without_warnings(code: Lines, region: Region, survey: Survey) -> Lines:
+def _unguarded(new: Replacement, region: Region, survey: Survey) -> Lines:
     """With a use of all that a compiler might call unused once the original is a comment."""
     loop = (region.loop,)
     read: set[Variable] = set()
@@ -121,8 +121,9 @@ def _without_warnings(code: Lines, region: Region, survey: Survey) -> Lines:
         if isinstance(node, Call) and node.callee is not None and not survey.cxx:
             callee = survey.program.definition(node.callee)
             names |= {node.name} if callee and callee.private else set()
-    names -= {"this", *lexer.identifiers(lexer.encode("\n".join(code)))}
-    return code + [f"(void){name};" for name in sorted(names)]
+    names -= {"this", *lexer.identifiers(lexer.encode("\n".join(new.body)))}
+    code = new.body + [f"(void){name};" for name in sorted(names)]
+    return block("", code) if new.declares and not region.loop.result else code
 
 
 def _keeps_more(legal: Legal, depth: int) -> bool:
@@ -161,7 +162,7 @@ def _hold(
                 templates,
             )
         else:
-            code = _without_warnings(body, region, survey)
+            code = _unguarded(replace(written, body=body), region, survey)
         return fitted(region, code, style)
 
     elements = tuple(operand.access.place for operand in step.operands)

@@ -14,13 +14,20 @@ from recognizer.ir.arithmetic import unwidened
 from recognizer.ir.expressions import Element, Expr, Literal, Named, Op
 from recognizer.ir.nest import Assign, Condition, Nest
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.spelling import POSTFIX, UNARY, describe, spell, spell_address, spell_type
+from recognizer.ir.spelling import (
+    POSTFIX,
+    UNARY,
+    describe,
+    describe_array,
+    spell,
+    spell_address,
+    spell_type,
+)
 from recognizer.ir.traversal import Rewriter, counters, walk
 from recognizer.ir.types import INT, Type
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
 from recognizer.transform.overlap import box
-from recognizer.transform.refusals import unbounded
 from recognizer.transform.steps import Operand, Product, Step
 from recognizer.transform.tables import Table
 
@@ -39,7 +46,7 @@ def check_factors(step: Step, facts: Facts) -> None:
     lines = tuple(each.span.line for each in step.statements)
     for product in step.products:
         if not product.moves and not _is_one_multiplier(product):
-            detail = "the routine multiplies by one factor, which would round otherwise"
+            detail = "the routine multiplies by one factor, and so would round differently"
             raise Refused("no-implementation", detail, lines)
     narrowed = list(_narrowed(step))
     for factor in narrowed:
@@ -56,7 +63,7 @@ def check_factors(step: Step, facts: Facts) -> None:
         raise Refused("dependence", "the nest computes a factor whose range needs a test", lines)
     for operand in inputs:
         if len(operand.sizes) != len(operand.strides) or not operand.sizes:
-            raise unbounded(operand.access)
+            raise _untestable(operand)
 
 
 def exact_factors(step: Step) -> Iterator[Condition]:
@@ -78,6 +85,12 @@ def range_test(step: Step, nest: Nest, tables: Sequence[Table], respell: Rewrite
     return ",\n        ".join([f"recognize_in_range({size}, {len(bounds)}", *bounds]) + ")"
 
 
+def _untestable(operand: Operand) -> Refused:
+    name = describe_array(operand.access.base)
+    detail = f"a factor needs the range of {name} tested, but the part that is used is not known"
+    return Refused("unbounded-access", detail, (operand.access.node.span.line,))
+
+
 def _is_one_multiplier(product: Product) -> bool:
     return [op for op, _ in product.outer + product.inner] in ([], ["*"])
 
@@ -96,11 +109,17 @@ def _narrowed(step: Step) -> Iterator[Expr]:
         own, number = unwidened(factor).type, _number(factor)
         if number is not None and c_float(number).value == number:
             continue
+        if factor.type == type and _is_converted_integer(factor):
+            continue
         is_named = any(isinstance(each, Named) and each.type.is_floating for each in walk(factor))
         may_be_float = type.alias or type.precision == 32
         may_be_wider = is_named or (own.alias != type.alias and (own.alias or own.precision > 32))
         if own.is_floating and (own.precision > type.precision or (may_be_float and may_be_wider)):
             yield factor
+
+
+def _is_converted_integer(factor: Expr) -> bool:
+    return isinstance(factor, Op) and factor.op == "cast" and not factor.args[0].type.is_floating
 
 
 def _inputs(step: Step) -> list[Operand]:
@@ -144,7 +163,7 @@ def _element_bounds(operand: Operand, nest: Nest, tables: Sequence[Table]) -> st
         is_all = any(stride in rows.get(size, ()) for size, stride in sides)
         is_all &= (table.width, ONE) in sides and operand.part == "whole"
         if not (table.is_whole or is_all):
-            raise unbounded(operand.access)
+            raise _untestable(operand)
         return f"recognize_rows_bounds(&{table.variable}, {_part_size(type)})"
     if nest.padding and operand.access.base == nest.padding.array:
         memory = Memory(nest.padding.copy)
@@ -155,7 +174,7 @@ def _element_bounds(operand: Operand, nest: Nest, tables: Sequence[Table]) -> st
         arguments = ", ".join(map(spell, (operand.sizes[0], *operand.strides)))
         return f"RECOGNIZE_TRIANGLE_ELEMENTS({first}, {arguments})"
     if operand.part != "whole":
-        raise unbounded(operand.access)
+        raise _untestable(operand)
     sides = [side for side in zip(operand.sizes, operand.strides, strict=True) if side[1] != ZERO]
     sides = [(ONE, ZERO)] * (2 - len(sides)) + sorted(sides, key=lambda side: side[1] == ONE)
     if type.kind == "complex":

@@ -34,10 +34,7 @@ def fitted(region: Region, code: Lines, style: Style) -> bytes:
     original = f"{result.name} = {original};" if result and not style.commented else original
     source = re.split(r"\r?\n", original if has_pragma else margin + original)
 
-    declares = bool(re.match(r"[\w:<> ]+ \**\w+;$", code[0]))
-    if not (is_one_statement(code) or is_block(code) or result) and (
-        declares or not region.stands_alone
-    ):
+    if not (is_one_statement(code) or is_block(code) or result or region.stands_alone):
         code = block("", code)
     if style.ifdef:
         code = [f"#ifdef {style.ifdef}", *code, "#else", ORIGINAL, "#endif"]
@@ -86,6 +83,8 @@ def _indent_unit(source: Lines, margin: str) -> str:
 
 def _shifted(source: Lines, extra: str) -> Lines:
     """The original one level deeper, but for directives and lines that continue a token."""
+    if any('R"' in line for line in source):  # a raw string may span lines
+        return source
     return [
         line if previous.endswith("\\") or line[:1] in ("", "#") else extra + line
         for previous, line in zip(["", *source], source, strict=False)

@@ -46,6 +46,8 @@ class Replacement:
     nest: Nest = field(compare=False, repr=False)
     units: frozenset[Unit] = field(default=frozenset(), compare=False, repr=False)
     """Those that it calls in place of a step's own."""
+    declares: bool = field(default=False, repr=False)
+    """Whether the body starts with declarations, which need a block."""
 
 
 def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacement:
@@ -95,7 +97,7 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     every = tuple(filter(None, (*texts, *flat)))
     tabled = tuple(table.values() for table in legal.tables)
     units = frozenset([attempt] if attempt else [])
-    return Replacement(every, tabled, tuple(rows), body, prelude, nest, units)
+    return Replacement(every, tabled, tuple(rows), body, prelude, nest, units, bool(residual.declarations))
 
 
 def _self_testing(legal: Legal, templates: Templates) -> Unit | None:

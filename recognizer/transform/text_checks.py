@@ -16,7 +16,7 @@ _PER_THREAD_STATE = re.compile(r"\b(firstprivate|linear|ordered|inscan|copyin)\b
 _COPIES = re.compile(r"\b(?:\w*private|reduction|linear) ?\(([^)]*)")
 _NO_DEFAULT = re.compile(r"\bdefault ?\( ?(?!shared)")
 _USES_ENVIRONMENT = {"fesetround", "fetestexcept", "fegetexceptflag", "feenableexcept"}
-_USES_ENVIRONMENT |= {"_MM_SET_ROUNDING_MODE", "_MM_GET_EXCEPTION_STATE", "FENV_ROUND"}
+_USES_ENVIRONMENT |= {"_MM_SET_ROUNDING_MODE", "_MM_GET_EXCEPTION_STATE", "FENV_ACCESS"}
 
 
 def check_text(region: Region) -> None:
@@ -105,9 +105,7 @@ def _check_last_values(region: Region, kept: set[str]) -> None:
 def check_environment(region: Region) -> None:
     """A library rounds and raises flags in threads of its own, and in other operations."""
     if used := _USES_ENVIRONMENT & region.file.project_identifiers:
-        detail = (
-            f"the program uses {min(used)}, which a library's threads do not heed"
-        )
+        detail = f"the program uses {min(used)}, which a library's threads do not heed"
         raise Refused("unsupported-construct", detail)
 
 

@@ -17,11 +17,15 @@ engine:plan(axpy, axpy(Update, Loop, Y, X), step(axpy, Variant, [Update], Argume
     Arguments = [ n = count(Loop), alpha = scale(Sign, Factors),
                   x = input(X, [Loop], false), y = output(Y, [Loop])
                 ].
-engine:plan(scal, scale(Update, Loop, X), step(scal, Variant, [Update], Arguments)) :-
+engine:plan(scal, scale(Update, Loop, X), step(Unit, Variant, [Update], Arguments)) :-
     whole_nest(Loop, Update),
     real_variant([Update], [X], Variant),
     multiplies(Update, X, Sign-Factors),
-    Arguments = [n = count(Loop), alpha = scale(Sign, Factors), x = output(X, [Loop])].
+    (   Factors = [over(Divisor)]
+    ->  Unit-Factor = divide-(divisor = scale(Sign, [Divisor]))
+    ;   Unit-Factor = scal-(alpha = scale(Sign, Factors))
+    ),
+    Arguments = [n = count(Loop), Factor, x = output(X, [Loop])].
 engine:plan(copy, copy(Store, Loop, Y, X), step(vector_copy, Variant, [Store], Arguments)) :-
     whole_nest(Loop, Store),
     real_variant([Store], [X, Y], Variant),
