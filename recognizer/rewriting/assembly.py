@@ -119,7 +119,9 @@ def device_file(
     shared = markers.section(
         markers.begin("support", options.target, units, None), templates.device_code(units), None
     )
-    return lexer.encode("".join([shared, *(f"\n{text}\n" for text in texts.values())]))
+    before, after = markers.around_generated(_earlier(path, "holds no generated kernels")[0], path)
+    code = "".join([shared, *(f"\n{text}\n" for text in texts.values())])
+    return before + lexer.encode(code) + after
 
 
 def _earlier(path: str, complaint: str) -> tuple[bytes, markers.Support | None]:

@@ -97,7 +97,9 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     every = tuple(filter(None, (*texts, *flat)))
     tabled = tuple(table.values() for table in legal.tables)
     units = frozenset([attempt] if attempt else [])
-    return Replacement(every, tabled, tuple(rows), body, prelude, nest, units, bool(residual.declarations))
+    return Replacement(
+        every, tabled, tuple(rows), body, prelude, nest, units, bool(residual.declarations)
+    )
 
 
 def _self_testing(legal: Legal, templates: Templates) -> Unit | None:

@@ -109,7 +109,7 @@ class Residual:
                     start = map_poly(header.start, rename)
                     count = (Poly.of(header.variable) - start) * header.step
                     inside = self._body(node.body, {**names, node.counter: count}, calls, True)
-                    lines += headed(_on_one_line(header.text), inside)
+                    lines += headed(" ".join(header.text.split()), inside)
                 case Loop():
                     depth = sum(not isinstance(name, Variable) for name in names)
                     counter = Variable(f"recognize_{'ijkl'[depth % 4]}{depth // 4 or ''}", LONG, 0)
@@ -121,12 +121,6 @@ class Residual:
                     arms = [self._body(arm, names, calls, as_written) for arm in (then, otherwise)]
                     lines += arms[0] if test in self._known else spell_branch(rename(test), *arms)
         return lines
-
-
-def _on_one_line(header: str) -> str:
-    """Line breaks stay if a comment or a token may depend on them."""
-    lines = [line.strip() for line in header.splitlines()]
-    return header.replace("\r", "") if re.search(r'//|\\|"', header) else " ".join(lines)
 
 
 def _renamed(variable: Variable, number: int) -> Variable:

@@ -1,6 +1,7 @@
 """Renders the repository's units: the calls, and the support code that they need."""
 
 import sys
+import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -44,13 +45,16 @@ class _CompiledTemplates(FileSystemBytecodeCache):
         return super().get_source_checksum(self._stamp + source)
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(Exception):  # a damaged file fails in many ways; it is compiled again
-            super().load_bytecode(bucket)
+        with suppress(OSError, zlib.error):  # a damaged file fails its checksum, and is made again
+            bucket.bytecode_from_string(zlib.decompress(self._path(bucket).read_bytes()))
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         if not sys.dont_write_bytecode:
             with suppress(OSError):
-                super().dump_bytecode(bucket)
+                self._path(bucket).write_bytes(zlib.compress(bucket.bytecode_to_string(), 1))
+
+    def _path(self, bucket: Bucket) -> Path:
+        return Path(self.directory, self.pattern % bucket.key)
 
 
 class Templates:
