@@ -6,6 +6,7 @@ import pytest
 
 from recognizer import frontend
 from recognizer.analysis.liveness import Liveness
+from recognizer.analysis.traps import safeguards
 from recognizer.errors import RecognizeError
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
@@ -181,8 +182,44 @@ def test_a_loop_over_a_scratch_array_is_split_if_its_iterations_are_independent(
 
 
 def test_a_sum_of_products_is_split():
-    nest = split_terms(counted("for (int i = 0; i < n; i++) s += x[i] * y[i] - z[i] * z[i];"))
-    assert text(nest) == "t1 < n: {s = s + x[t1] * y[t1]; s = s - z[t1] * z[t1]}"
+    def split(sign):
+        loop = f"for (int i = 0; i < n; i++) s += x[i] * y[i] {sign} z[i] * z[i];"
+        return text(split_terms(counted(loop)))
+
+    assert split("+") == "t1 < n: {s = s + x[t1] * y[t1]; s = s + z[t1] * z[t1]}"
+    assert split("-") == "t1 < n: {s = s + (x[t1] * y[t1] - z[t1] * z[t1])}"
+
+
+@pytest.mark.parametrize(
+    ("before", "value", "expected"),
+    [
+        ("", "m / 4 + (m >> 2)", []),
+        ("", "n / m", ["m > 0"]),
+        ("#define MEAN (n / m)", "MEAN", ["m > 0"]),
+        ("#define AREA (n * m)", "AREA", ["(int)(n * m) == n * m"]),
+        ("", "1 << m", None),
+        ("", "(int)t", None),
+        ("struct { int a, b; } *p;", "p->a", None),
+        ("struct { int a, b; } p;", "p.a", []),
+    ],
+)
+def test_what_is_evaluated_only_under_a_test_needs_safeguards(before, value, expected):
+    nest = counted(f"for (int i = 0; i < n; i++) if (x[i] > 0) y[i] = {value};", before)
+    ((store, _),) = ir.assignments(nest.body)
+    found = safeguards([store.value], nest.body)
+    assert (found and [describe(each.test) for each in found]) == expected
+    assert safeguards([store.value], (store,)) == []
+
+
+def test_a_guard_loads_nothing_from_a_loop_that_data_may_leave_empty():
+    inner = "for (int j = 0; j < length[i]; j++) { assert(*p > 0); s += x[j]; }"
+    nest = counted(f"for (int i = 0; i < n; i++) {inner}", "#include <assert.h>\nint *p, *length;")
+    assert text(nest).endswith("unbounded-index")
+
+
+def test_a_store_to_a_chosen_object_does_not_go_to_a_copy():
+    loop = "for (int i = 0; i < n; i++) (m ? *x++ : *y++) = t;"
+    assert text(counted(loop, "", "input.cpp")) == "t1 < n: {unsupported-construct}"
 
 
 def test_only_a_skip_of_zero_terms_is_dropped():

@@ -61,6 +61,15 @@ double third_test(int n, int m, const struct shape *p, const double *x, const do
     return s;
 }
 
+void weighted_rows(int n, const struct shape *p, const double *w, const double *a, double *y) {
+    // expect: guarded matrix_vector_product
+    for (int i = 0; i < n; i++) {
+        double weight = w[i];
+        if (weight == 0) continue;
+        for (int j = 0; j < p->columns; j++) y[j] += weight * a[i * p->columns + j];
+    }
+}
+
 void reduce(int n, double p, const double *q, double *r) {
     // expect: refused no-match
     for (int i = 0; i < n; i++) r[i] = fma(-p, q[i], r[i]);
@@ -86,6 +95,9 @@ int main(void) {
     struct shape shape = {100};
     show(third_test(200, 150, &shape, x, y));
     show(third_test(opaque(0), 150, opaque(0) ? &shape : NULL, x, y));
+    double zeros[20] = {0};
+    weighted_rows(4, &shape, x, y, doubles(100));
+    weighted_rows(20, opaque(0) ? &shape : NULL, zeros, y, doubles(100));
 
     double q[16], r[16], p = 1099511627689.0;
     for (int i = 0; i < 16; i++) q[i] = 123456789012.0 + opaque(i), r[i] = q[i] * p;

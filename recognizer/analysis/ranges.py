@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, reduce
 from math import prod
 
-from recognizer.ir.expressions import Counter, Expr, Extent, Op, as_poly
+from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Extent, Op, as_poly
 from recognizer.ir.frozen import remembered
 from recognizer.ir.integers import least_of, margin
 from recognizer.ir.nest import Body, Condition, Loop, loops_of, nodes, nonempty
@@ -178,7 +178,7 @@ def _limits(atom: Expr) -> tuple[int, int]:
             return 0, LONG.limits[1]
         case Op("entry"):
             return LONG.limits
-        case Op("ran"):
+        case Op(op) if op in ("ran", "!", "&&", "||", *COMPARISONS):
             return 0, 1
         case Extent():
             return 1, LONG.limits[1]

@@ -42,7 +42,7 @@ from recognizer.normalize.staging import stage_sums
 from recognizer.normalize.start import plain_statements, read_afterwards
 from recognizer.normalize.temporaries import substitute_temporaries
 from recognizer.normalize.terms import split_terms
-from recognizer.normalize.zero_skips import drop_zero_skips
+from recognizer.normalize.zero_skips import drop_zero_skips, require_first_terms
 
 _MOST_LOOPS = 20
 _EARLY_PASSES = (
@@ -54,6 +54,7 @@ _EARLY_PASSES = (
     split_at_diagonals,
     pad_images,
     clip_loops,
+    require_first_terms,
 )
 """These put their conditions in an order in which each is safe to test."""
 _LATE_PASSES = (

@@ -18,6 +18,9 @@ def _split(node: Node, context: Context) -> Body:
         return (node,)
     if len(added := added_terms(node) or []) < 2:
         return (node,)
+    # The two sums of `s += a * b - c * d` may cancel or overflow, and two passes gain nothing.
+    if len({sign for sign, _ in added}) > 1 and not counters(node.target):
+        return (node,)
     products = all(sum(bool(counters(place)) for place in loads(term)) > 1 for _, term in added)
     *reads, written = Memory((node,)).accesses
     reads_own = any(a.storage == written.storage and a.place != node.target for a in reads)

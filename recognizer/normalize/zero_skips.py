@@ -9,14 +9,68 @@ and the guard makes sure that it is never zero or that the other factors are fin
 from collections import Counter
 from dataclasses import replace
 
-from recognizer.analysis.accesses import Memory
+from recognizer.analysis.accesses import Memory, loads
+from recognizer.analysis.ranges import is_rectangular, reached
+from recognizer.analysis.traps import may_trap_early
 from recognizer.ir.arithmetic import added_terms, is_zero, uncast, unwidened
 from recognizer.ir.expressions import Element, Expr, Literal, Named, Op, Variable, as_poly
-from recognizer.ir.nest import Assign, Body, Branch, Context, Loop, Nest, Node, nodes, splice
+from recognizer.ir.integers import connected
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Branch,
+    Condition,
+    Context,
+    Loop,
+    Nest,
+    Node,
+    all_roots,
+    inner,
+    loops_of,
+    nodes,
+    splice,
+)
+from recognizer.ir.polynomial import ZERO
+from recognizer.ir.traversal import counters, substitution
+from recognizer.ir.types import INT
+from recognizer.normalize.temporaries import substitute_temporaries
+
+
+def require_first_terms(nest: Nest) -> Nest:
+    """Adds the conditions that `drop_zero_skips` needs, while they can still be put in order."""
+    if not any(isinstance(node, Branch) and _tested(node.test) for node, _ in nodes(nest.body)):
+        return nest
+    body = substitute_temporaries(nest).body
+    skips = (each for each in nodes(body) if _unskipped(each[0], ()) != each[:1])
+    return nest.revised(nest.body, (c for each in skips for c in _first_term(*each, body) or ()))
 
 
 def drop_zero_skips(nest: Nest) -> Nest:
-    return nest.revised(splice(nest.body, _unskipped))
+    def drop(node: Node, context: Context) -> Body:
+        if (dropped := _unskipped(node, context)) == (node,):
+            return dropped
+        needed = _first_term(node, context, nest.body)
+        return dropped if needed is not None and set(needed) <= set(nest.conditions) else (node,)
+
+    return nest.revised(splice(nest.body, drop))
+
+
+def _first_term(skip: Node, context: Context, body: Body) -> list[Condition] | None:
+    """If only the skipped part follows some pointer, tests that its first run is not skipped."""
+    bounds = [each.trips for each, _ in nodes((skip,)) if isinstance(each, Loop)]
+    places = (each for each in loads(*all_roots(inner(skip))) if isinstance(each, Element))
+    atoms = [atom for poly in (*bounds, *(p.address for p in places)) for atom in poly.atoms]
+    loops = loops_of(context)
+    if not may_trap_early([each for each in atoms if not counters(each)], loops, body):
+        return []
+    found = _tested(skip.test) if isinstance(skip, Branch) else None
+    is_plain = loops == context and is_rectangular(loops)
+    is_nested = any(isinstance(each, Branch) for each, _ in nodes(inner(skip)))
+    if not found or not is_plain or is_nested or Memory(body).changes(found[0]):
+        return None
+    first = substitution({loop.counter: ZERO for loop in loops})(found[0])
+    is_nonzero = connected("||", (Op(op, (first, Literal(0, INT)), INT) for op in "<>"))
+    return [*reached(loops), Condition(is_nonzero, "its first term is skipped")]
 
 
 def _unskipped(node: Node, _: Context) -> Body:
