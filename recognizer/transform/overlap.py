@@ -8,12 +8,12 @@ from recognizer.analysis.aliasing import may_alias
 from recognizer.analysis.dependence import Dependences
 from recognizer.analysis.paths import always_evaluated
 from recognizer.analysis.ranges import first_iteration, highest, is_rectangular
-from recognizer.analysis.traps import may_trap
-from recognizer.ir.expressions import Call, Element, Expr, Op, Variable
+from recognizer.analysis.traps import safeguards
+from recognizer.ir.expressions import Element, Expr, Variable
 from recognizer.ir.nest import Nest, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.spelling import describe_array, spell, spell_address
-from recognizer.ir.traversal import counters, walk
+from recognizer.ir.traversal import counters
 from recognizer.transform.refusals import unbounded
 
 
@@ -137,16 +137,5 @@ def require_evaluable(access: Access, memory: Memory, *parts: Poly) -> None:
     certain = loops_of(access.context) == access.context and any(
         access.place in always_evaluated(root) for root in roots(access.node)
     )
-    if certain or access not in memory.accesses:
-        return
-    statements = {a.node for a in memory.accesses if loops_of(a.context) == a.context}
-    always = {
-        part for node in statements for root in roots(node) for part in always_evaluated(root)
-    }
-    for node in walk(*parts):
-        is_load = isinstance(node, Element) and node.type.is_scalar
-        computed = isinstance(node, Op | Call) and not (
-            isinstance(node, Op) and node.op in ("address", "decay")
-        )
-        if (is_load or (computed and may_trap(node))) and node not in always:
-            raise unbounded(access)
+    if not certain and access in memory.accesses and safeguards(parts, memory.body) != []:
+        raise unbounded(access)

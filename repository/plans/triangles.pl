@@ -53,7 +53,8 @@ engine:plan(trsm, triangular_solve(Update, Division, A, X), Step) :-
     plainest(Operands, solve_operands(Update, Division, A, X, Operands)),
     Operands = solve(N, Width, Matrix, Unknowns),
     real_variant([Update, Division], [A, X], Variant),
-    in_place(Width, trsv-trsm, Unit, N, Division, A:Matrix, X:Unknowns, Arguments),
+    in_place(Width, trsv-trsm, Plain, N, Division, A:Matrix, X:Unknowns, Arguments),
+    dividing(Division, Plain, Unit),
     exclude(==(none), [Update, Division], Statements),
     Step = step(Unit, Variant, Statements, Arguments).
 engine:plan(potrf, cholesky(Update, Diagonal, Division, Root, A), Step) :-
@@ -66,10 +67,25 @@ engine:plan(lu, lu(Update, Upper, Division, L, U), Step) :-
     once(lu_operands(Update, Upper, Division, L, U, lu(N, Left, Right))),
     exclude(==(none), [Update, Upper, Division], Statements),
     real_variant(Statements, [L, U], Variant),
-    Step = step(lu, Variant, Statements,
+    dividing(Division, lu, Unit),
+    Step = step(Unit, Variant, Statements,
                 [ n = size(N), checks_order = true,
                   l = output(L, Left, [N, N], strict), u = output(U, Right, [N, N], upper)
                 ]).
+
+%   The reciprocal of a tiny pivot overflows, so a unit must take one just where the loop does.
+%   Cholesky's pivots are square roots, and never so small.
+
+dividing(Division, Plain, Unit) :-
+    (   assign_r(Division, Target, Value),
+        part(Value, Quotient),
+        operator(Quotient, /, [Dividend, _]),
+        \+ part(Dividend, Target),
+        expr_type(Quotient, Type),
+        expr_type(Target, Type)
+    ->  atom_concat(Plain, '_by_reciprocals', Unit)
+    ;   Unit = Plain
+    ).
 
 %   Of the ways to number the indices, the one with the simplest addresses.
 
