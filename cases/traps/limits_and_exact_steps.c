@@ -61,6 +61,13 @@ double third_test(int n, int m, const struct shape *p, const double *x, const do
     return s;
 }
 
+double sampled(long n, long step, size_t seed, size_t salt, const double *x) {
+    double s = 0;
+    // expect: guarded dot_product
+    for (long i = 0; i < n; i += step) s += x[i + seed * salt % 7] * x[i];
+    return s;
+}
+
 void weighted_rows(int n, const struct shape *p, const double *w, const double *a, double *y) {
     // expect: guarded matrix_vector_product
     for (int i = 0; i < n; i++) {
@@ -95,6 +102,8 @@ int main(void) {
     struct shape shape = {100};
     show(third_test(200, 150, &shape, x, y));
     show(third_test(opaque(0), 150, opaque(0) ? &shape : NULL, x, y));
+    size_t seed = (size_t)opaque(3) << 40;
+    show(sampled(200, 2, seed, seed, x)), show(sampled(200, LONG_MAX - opaque(0), 1, 1, x));
     double zeros[20] = {0};
     weighted_rows(4, &shape, x, y, doubles(100));
     weighted_rows(20, opaque(0) ? &shape : NULL, zeros, y, doubles(100));

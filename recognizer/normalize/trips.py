@@ -127,6 +127,8 @@ def _count(
         raise NoClosedForm("its counter moves away from its bound")
     if step.constant is None:
         values.require(at_least(step, 1), "a loop's step is not positive")
+        for limit in moderate_limits(step + 1) if values.is_invariant(step) else ():
+            values.require(limit, TOO_LARGE)
     trips = (
         _until_equal(distance, step)
         if test.op == "!="

@@ -125,6 +125,8 @@ class Values:
                 return self._cast(inner, node.type)
             case Op("?:", (test, then, otherwise)):
                 return as_poly(self._choice(self.value(test), then, otherwise, node.type))
+            case Op("%" | "^" | ">>") if _mixes_bits(node) and self._keeps_name(node):
+                return Poly.of(node)
             case Op(op, args) if (result := self._arithmetic(op, args, node.type)) is not None:
                 return result
             case Op("&&" | "||" as op, (left, right)):
@@ -136,7 +138,7 @@ class Values:
                 return Poly.of(replace(node, args=tuple(map(self.value, node.args))))
         raise NoClosedForm("an unsupported expression")
 
-    def _keeps_name(self, node: Named) -> bool:
+    def _keeps_name(self, node: Expr) -> bool:
         return (
             not variables(node) & self.state.keys()
             and self.is_invariant(node)
@@ -305,6 +307,12 @@ def _of_container(node: Op, container: Expr) -> Poly:
         if node.op == "size"
         else size * (container.address - base) + replace(node, args=(first,))
     )
+
+
+def _mixes_bits(node: Expr) -> bool:
+    """Whether it takes apart an unsigned product, which may be too large for a `long`."""
+    products = (part for part in walk(node) if isinstance(part, Op) and part.op == "*")
+    return any(not each.type.signed and all(map(variables, each.args)) for each in products)
 
 
 def _is_multiplier(factor: Expr) -> bool:
