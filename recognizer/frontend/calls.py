@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from recognizer.frontend import algorithms, lambdas, libclang, library, mathematics, templates
+from recognizer.frontend.categories import category
 from recognizer.frontend.choices import types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, qualified_name
 from recognizer.frontend.scope import Scope
@@ -19,7 +20,7 @@ from recognizer.ir.expressions import (
     deref,
 )
 from recognizer.ir.frozen import remembered
-from recognizer.ir.traversal import any_effect, children
+from recognizer.ir.traversal import any_effect, children, has_effect
 from recognizer.ir.types import Type, pointer_to
 
 LowerAll = Callable[[list[Cursor]], tuple[Expr, ...]]
@@ -35,30 +36,38 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     is_method, standard = what in ("CXX_METHOD", "CONVERSION_FUNCTION"), _is_standard(callee)
     # An operator lists its object among the arguments; an ordinary method does not.
     owner = _owner(cursor, scope, lower_all) if is_method and len(written) <= len(formal) else ()
-    args = owner + lower_all(_with_defaults(written, formal))
+    given = _with_defaults(written, formal)
+    args = owner + lower_all(given)
+    sources = [_object_of(cursor) for _ in owner] + given
     if what == "FUNCTION_DECL" and len(args) == len(formal):
         args = tuple(map(scope.with_rows, args, written, formal))
     if what == "CONSTRUCTOR":
-        return _construct(cursor, callee, args, type)
+        return _construct(cursor, callee, args, given, type)
     is_lambda = is_method and lambdas.is_closure(callee.semantic_parent)
     if is_lambda and not isinstance(args[0], Variable):
         return Unknown("a lambda that is called where it stands", args, type)
     if is_lambda or (is_method and callee.is_static_method() and len(args) > len(formal)):
         if not is_lambda and _object_has_effect(args[0], len(written) > len(formal)):
             return Unknown("a static member of an object with side effects", args, type)
-        args, is_method = args[1:], False
+        args, sources, is_method = args[1:], sources[1:], False
     if standard and (known := library.meaning(callee.spelling, args, type, is_method)):
-        return known
+        if has_effect(known) and sources[0] is not None and category(sources[0]) == "temporary":
+            return Unknown("a change to a temporary", args, type)
+        return (
+            scope.semantics.apply(known) if isinstance(known, Op) and known.op != "deref" else known
+        )
 
     name = qualified_name(callee) if standard and scope.cxx else scope.name_of(callee)
     if standard and not is_method and mathematics.is_pure(callee.spelling, args):
-        return Call(name, args, type, pure=True)
+        return scope.semantics.apply(Call(name, args, type, pure=True))
+    hidden = _is_the_systems(callee) and not (standard and callee.spelling in algorithms.LOOPS)
+    hidden |= is_lambda and is_reference(callee.result_type)
+    key = None if hidden or (is_method and callee.is_virtual_method()) else scope.register(callee)
     by_reference = [True] * is_method + [is_reference(each.type) for each in formal]
     passed = tuple(
-        address_of(arg) if by_reference[i : i + 1] == [True] else arg for i, arg in enumerate(args)
+        _bound(arg, source if key else None) if by_reference[i : i + 1] == [True] else arg
+        for i, (arg, source) in enumerate(zip(args, sources, strict=True))
     )
-    hidden = _is_the_systems(callee) and not (standard and callee.spelling in algorithms.LOOPS)
-    key = None if hidden or (is_method and callee.is_virtual_method()) else scope.register(callee)
     if key is not None and scope.cxx and not standard:
         _pin(cursor, callee, scope)
         name += _template_arguments(callee, args)
@@ -68,6 +77,26 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     if standard and callee.spelling in algorithms.SUMS and scope.source.own_text(cursor):
         scope.sums.append((call, scope.source.span(cursor)))
     return call
+
+
+def _bound(argument: Expr, source: Cursor | None) -> Expr:
+    """The address that a reference parameter gets.
+
+    There is no source for a pointer's target, or where no body will be inlined that could tell.
+    """
+    match "object" if source is None else category(source):
+        case "object":
+            return address_of(argument)
+        case "temporary":
+            return Op("temporary", (argument,), pointer_to(argument.type))
+    return Unknown("a reference to what may be a temporary", (argument,), pointer_to(argument.type))
+
+
+def _object_of(call: Cursor) -> Cursor | None:
+    """What stands before the `.` of a method's call."""
+    written = libclang.operands(libclang.operands(call)[0])[:1]
+    is_record = written and libclang.type_kind(written[0].type.get_canonical()) == "RECORD"
+    return written[0] if is_record else None
 
 
 def _object_has_effect(owner: Expr, is_operator: bool) -> bool:
@@ -143,14 +172,16 @@ def _is_the_systems(callee: Cursor) -> bool:
     return libclang.in_system_header(callee if definition is None else definition)
 
 
-def _construct(cursor: Cursor, callee: Cursor, args: tuple[Expr, ...], type: Type) -> Expr:
+def _construct(
+    cursor: Cursor, callee: Cursor, args: tuple[Expr, ...], written: list[Cursor], type: Type
+) -> Expr:
     copies = callee.is_copy_constructor() or callee.is_move_constructor()
     trivial = cursor.type.is_pod() or lambdas.is_closure(callee.semantic_parent)
     if len(args) == 1 and (is_iterator(cursor.type) or (copies and trivial)):
         return args[0]
     if type.kind == "complex":
-        # A defaulted argument has no cursor of its own; for a complex number it is zero.
-        match [arg for arg in args if not (isinstance(arg, Unknown) and not arg.args)]:
+        # A defaulted argument has no place in the text; for a complex number it is zero.
+        match [arg for arg, at in zip(args, written, strict=True) if libclang.place_of(at)[0]]:
             case []:
                 return Literal(0, type)
             case [real] | [real, Literal(0) | Op("cast", (Literal(0),))]:

@@ -1,12 +1,15 @@
 """From clang's expressions to the IR's."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from typing import NamedTuple
 
 from recognizer import limits
-from recognizer.frontend import calls, libclang
+from recognizer.frontend import attributes, calls, libclang
+from recognizer.frontend.categories import CASTS, category, is_reference_cast
 from recognizer.frontend.choices import types_among
 from recognizer.frontend.complexity import is_too_large
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, operands
@@ -29,14 +32,13 @@ from recognizer.ir.expressions import (
     deref,
 )
 from recognizer.ir.frozen import remembered
-from recognizer.ir.traversal import any_effect, variables
+from recognizer.ir.traversal import any_effect, has_effect, variables
 from recognizer.ir.types import LONG, Type, pointer_to
 
 _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
-_CASTS = {"CSTYLE_CAST_EXPR", "CXX_FUNCTIONAL_CAST_EXPR", "CXX_STATIC_CAST_EXPR"}
-_CASTS |= {"CXX_REINTERPRET_CAST_EXPR", "CXX_CONST_CAST_EXPR"}
 _PLAIN_NEW = re.compile(r"new\s+\w")  # no placement
-_REFERENCE_CAST = re.compile(r"\([^()]*&\s*\)|\w+_cast\s*<[^()]*&\s*>")
+_TRANSPARENT = {"deref", "address", "plus", "extension"}
+_QUALIFIERS = {"TYPE_REF", "TEMPLATE_REF", "NAMESPACE_REF"}
 
 
 class _Position(NamedTuple):
@@ -109,7 +111,7 @@ class Expressions:
                 return row
             case "UNEXPOSED_EXPR", [inner] if _is_implicit(cursor, inner):
                 return self.convert(self.lower(inner), type)
-            case name, [*sizes, inner] if name in _CASTS and not variables(*self._all(sizes)):
+            case name, [*sizes, inner] if name in CASTS and not variables(*self._all(sizes)):
                 return self._explicit_cast(cursor, self.lower(inner), type)
             case "INIT_LIST_EXPR", [inner] if type.is_scalar:
                 return self.convert(self.lower(inner), type)
@@ -124,7 +126,7 @@ class Expressions:
             case "INIT_LIST_EXPR", items if type.kind == "array":
                 return Op("{}", self._all(items), type)
             case name, _ if name in _LITERALS:
-                return self._literal(cursor, type)
+                return self.scope.semantics.apply(self._literal(cursor, type))
             case "CXX_NULL_PTR_LITERAL_EXPR" | "GNU_NULL_EXPR", _:
                 return Literal(0, type)
             case "DECL_REF_EXPR", [argument] if not cursor.spelling:  # a template's parameter
@@ -135,13 +137,18 @@ class Expressions:
                 return self.scope.this
             case "ARRAY_SUBSCRIPT_EXPR", [_, _] as parts:
                 pointer, index = sorted(self._all(parts), key=lambda e: e.type.kind != "pointer")
-                if pointer.type.kind == "pointer":
+                if pointer.type.kind == "pointer" and not type.volatile:
                     return deref(Op("+", (pointer, index), pointer.type))
             case "UNARY_OPERATOR", [inner]:
-                return self._unary(libclang.unary_operator(cursor), self.lower(inner), type)
-            case "BINARY_OPERATOR" | "COMPOUND_ASSIGNMENT_OPERATOR", [_, _] as parts:
-                return _binary(libclang.binary_operator(cursor), self._all(parts), type)
-            case "CONDITIONAL_OPERATOR", [test, _, otherwise] if _fails_assertion(otherwise):
+                op = libclang.unary_operator(cursor)
+                value = self._unary(op, self.lower(inner), type)
+                return value if op in _TRANSPARENT else self._as_built(value, inner)
+            case "BINARY_OPERATOR" | "COMPOUND_ASSIGNMENT_OPERATOR", [left, _] as parts:
+                op = libclang.binary_operator(cursor)
+                return self._as_built(_binary(op, self._all(parts), type), left)
+            case "CONDITIONAL_OPERATOR", [test, then, otherwise] if _fails_assertion(
+                otherwise
+            ) and not any_effect(self.lower(then)):
                 return Op("check", (self.lower(test),), type)
             case "StmtExpr", _ if asserted := _asserted(cursor):
                 return Op("check", (self.lower(asserted[0]),), type)
@@ -160,6 +167,12 @@ class Expressions:
             case "LAMBDA_EXPR", _:
                 return self._lower_lambda(cursor)
         return self.unknown(cursor)
+
+    def _as_built(self, operation: Expr, first: Cursor) -> Expr:
+        """`first` is its first operand. The IR shows a temporary as what it is a copy of."""
+        if self.scope.cxx and has_effect(operation) and category(first) == "temporary":
+            return Unknown("a change to a temporary", (operation,), operation.type)
+        return self.scope.semantics.apply(operation)
 
     def unknown(self, cursor: Cursor) -> Unknown:
         """Any construct at all, with the expressions that it holds."""
@@ -187,8 +200,13 @@ class Expressions:
 
     def _is_zero(self, cursor: Cursor) -> bool:
         """Whether it is `{}` or `T()` for a number."""
+        if not self._type(cursor).is_scalar or not libclang.place_of(cursor)[0]:
+            return False
+        if kind(cursor) != "UNEXPOSED_EXPR":
+            return True
+        # Default arguments, `offsetof` and built-in traits look the same, but for their text.
         text = self.scope.source.own_text(cursor) or ""
-        return self._type(cursor).is_scalar and bool(re.search(r"(\(\s*\)|\{\s*\})$", text))
+        return bool(re.search(r"\(\s*\)$", text)) and libclang.evaluate(cursor) == 0
 
     def convert(self, value: Expr, type: Type) -> Expr:
         """An implicit conversion."""
@@ -204,6 +222,8 @@ class Expressions:
             return cast(value, pointer_to(type.pointee))
         if value == self.scope.this and type.pointee.kind == "record":
             return value  # as a pointer to a base class, whose members the user names directly
+        if value.type.is_scalar and type.is_floating and value.type != type:
+            return self.scope.semantics.apply(cast(value, type))
         if value.type.is_scalar and type.is_scalar:
             return cast(value, type)
         if value.type.kind == "record" == type.kind or value.type == type:
@@ -215,7 +235,9 @@ class Expressions:
     def _explicit_cast(self, cursor: Cursor, value: Expr, type: Type) -> Expr:
         if type.name == "void":
             return Op(",", (value, Literal(0, type)), type)
-        pun = _REFERENCE_CAST.match(self.scope.source.own_text(cursor) or "")
+        if attributes.has_odd_typedef(cursor.type):
+            return Unknown("a cast to a type with attributes", (value,), type)
+        pun = self.scope.cxx and is_reference_cast(cursor)
         if pun or (type.pointee.kind == "array" and type.pointee.length is None):
             return Unknown("a cast to a reference or a run-time type", (value,), type)
         rows, old_rows = type.pointee.dimensions, value.type.pointee.dimensions
@@ -237,11 +259,13 @@ class Expressions:
         token = libclang.token_at(self.scope.source.unit, cursor.extent.start)
         text = libclang.spelling(token) if token else None
         # The operator behind a suffix such as `_km` is called apart, with a `long double`.
-        return Literal(value, type, text and re.sub(r"_\w*$", "L", text))
+        literal = Literal(value, type, text and re.sub(r"_\w*$", "L", text))
+        if not math.isfinite(value):
+            return Unknown("a constant beyond the range of double", (), type)
+        return literal if type.bits <= 64 else _extended(literal)
 
     def _reference(self, cursor: Cursor, parts: list[Cursor], type: Type) -> Expr:
         declaration = libclang.referenced(cursor)
-        text = self.scope.source.own_text(cursor) if self.scope.cxx else None
         what = kind(declaration) if declaration is not None else None
         if what in ("VAR_DECL", "ENUM_CONSTANT_DECL") and any(map(any_effect, self._all(parts))):
             return Unknown("a static member of an object with side effects", self._all(parts), type)
@@ -252,15 +276,15 @@ class Expressions:
                 self.scope.source.meet(cursor)
                 variable = self.scope.variable(declaration)
                 place = deref(variable) if variable.reference else variable
-                if text and text.startswith("::"):  # its bare name may mean something else
-                    return Unknown(f"the qualified name {text}", (place,), type)
-                return self._unless_redeclared(place, declaration, cursor)
+                if self.scope.cxx and _starts_at_the_top(cursor):  # its bare name may be hidden
+                    return Unknown(f"the qualified name ::{variable.name}", (place,), type)
+                return self._unless_unusual(place, declaration, cursor)
             case "ENUM_CONSTANT_DECL":
                 name = self.scope.name_of(declaration)
                 return Named(name, Literal(declaration.enum_value, type), type)
-            case "FIELD_DECL" if "::" not in re.split(r"\.|->", text or "")[-1]:
+            case "FIELD_DECL" if _QUALIFIERS.isdisjoint(map(kind, libclang.children(cursor))):
                 if owner := self.lower(parts[0]) if parts else self.scope.this:
-                    return self._unless_redeclared(
+                    return self._unless_unusual(
                         self._member(owner, declaration), declaration, cursor
                     )
         return Unknown(f"the use of {cursor.spelling or 'a name'}", self._all(parts), type)
@@ -277,7 +301,10 @@ class Expressions:
             )
             scope.pin(use, types_among(found))
 
-    def _unless_redeclared(self, place: Expr, declaration: Cursor, use: Cursor) -> Expr:
+    def _unless_unusual(self, place: Expr, declaration: Cursor, use: Cursor) -> Expr:
+        is_weak = declaration.spelling in self.scope.semantics.weak
+        if what := "is weak" if is_weak else _peculiarity(declaration):
+            return Unknown(f"{declaration.spelling} {what}", (place,), place.type)
         if place.type.kind == "integer" or not self.scope.source.is_redeclared(declaration, use):
             return place
         return Unknown(
@@ -298,7 +325,7 @@ class Expressions:
 
     def _unary(self, op: str, value: Expr, type: Type) -> Expr:
         match op:
-            case "deref" if value.type.kind == "pointer":
+            case "deref" if value.type.kind == "pointer" and not type.volatile:
                 return deref(value)
             case "address":
                 return address_of(value)
@@ -315,6 +342,15 @@ class Expressions:
         return Unknown("an unsupported operator", (value,), type)
 
 
+def _extended(literal: Literal) -> Expr:
+    """A `long double` constant goes by its text, unless a double has exactly its value."""
+    text = literal.text or ""
+    digits = re.fullmatch(r"([\d.]+(?:e[-+]?\d{1,4})?)l", text, re.I)
+    if digits and Fraction(digits[1]) == literal.value:
+        return literal
+    return Named(text, literal, literal.type) if text else Unknown("a constant", (), literal.type)
+
+
 def _binary(op: str, parts: tuple[Expr, ...], type: Type) -> Expr:
     left, right = parts = (_target(parts[0]), parts[1]) if op in ASSIGNMENTS else parts
     if op in (".", ".*", "->*", "<=>") or left.type.volatile:
@@ -329,6 +365,26 @@ def _binary(op: str, parts: tuple[Expr, ...], type: Type) -> Expr:
 def _target(place: Expr) -> Expr:
     """What is assigned to, without the name of a macro."""
     return _target(place.value) if isinstance(place, Named) else place
+
+
+@remembered
+def _peculiarity(declaration: Cursor) -> str | None:
+    """What keeps a variable or a member from being ordinary memory of its own."""
+    for name in attributes.unmodelled(declaration):
+        if name not in ("cleanup", "packed"):  # those matter at a scope's end, and by the layout
+            return f"has the attribute {name}"
+    if attributes.has_odd_typedef(declaration.type):
+        return "has a type with attributes"
+    is_packed = kind(declaration) == "FIELD_DECL" and attributes.is_misaligned(declaration)
+    return "is a packed member" if is_packed else None
+
+
+def _starts_at_the_top(name: Cursor) -> bool:
+    """Whether it is written with a leading `::`."""
+    if name.extent.begin_int_data == name.location.int_data:
+        return False
+    token = libclang.token_at(name._tu, name.extent.start)
+    return token is None or libclang.spelling(token) == "::"
 
 
 @remembered

@@ -8,12 +8,13 @@ from functools import cache, cached_property, lru_cache
 from itertools import chain
 
 from recognizer import text as lexer
-from recognizer.frontend import algorithms, complexity, lambdas, libclang, templates
+from recognizer.frontend import algorithms, attributes, complexity, lambdas, libclang, templates
 from recognizer.frontend.choices import Choices
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind, qualified_name
 from recognizer.frontend.names import nested_names
-from recognizer.frontend.scope import Scope, function_key, key_of
+from recognizer.frontend.scope import Scope, function_key
+from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.frontend.statements import Statements
 from recognizer.frontend.types import Types, is_reference
@@ -27,6 +28,7 @@ from recognizer.ir.statements import (
     Jump,
     Span,
     expressions,
+    local_names,
     map_blocks,
     outermost_loops,
 )
@@ -71,11 +73,14 @@ class Trial:
 
 
 class Functions:
-    def __init__(self, source: Source, cxx: bool, top_level: list[Cursor], trial: Trial) -> None:
+    def __init__(
+        self, source: Source, cxx: bool, semantics: Semantics, top_level: list[Cursor], trial: Trial
+    ) -> None:
         self._source = source
         self._types = Types(source)
         self._choices = Choices(source, self._types)
         self._cxx = cxx
+        self._semantics = semantics
         self._trial = trial
         self._top_level = top_level
         self._cursors = {function_key(c): c for c in _functions(top_level) if c.is_definition()}
@@ -203,8 +208,16 @@ class Functions:
         if definition is None:
             return None
         key = function_key(definition)
-        self._cursors.setdefault(key, definition)
-        return key
+        if self._cursors.setdefault(key, definition).data[0] != definition.data[0]:
+            return None  # two instances with one name, as for two lambdas from one macro
+        return None if self._may_be_replaced(callee, definition) else key
+
+    def _may_be_replaced(self, callee: Cursor, definition: Cursor) -> bool:
+        """Whether a call may reach other code than this definition, as with a weak one."""
+        if attributes.unmodelled(definition) or attributes.unmodelled(callee):
+            return True
+        is_interposed = self._semantics.interposes and libclang.is_exported(definition)
+        return is_interposed or definition.spelling in self._semantics.weak
 
     def _methods_of(self, record: Cursor) -> tuple[int, ...]:
         """Those of a template's instance are hidden from libclang until something calls them."""
@@ -245,7 +258,6 @@ class Functions:
             name=qualified_name(cursor),
             parameters=(this, *function.parameters) if this else function.parameters,
             private=private,
-            declarations=self._declarations[key] if private else 1,
             result=self._types.of(cursor.result_type),
             returns_reference=is_reference(cursor.result_type),
             is_const=this is not None and cursor.is_const_method(),
@@ -263,6 +275,7 @@ class Functions:
             self._types,
             self._choices,
             self._cxx,
+            self._semantics,
             span,
             self._register,
             self._methods_of,
@@ -273,17 +286,20 @@ class Functions:
             instance is not None,
         )
         inner: list[lambdas.Lambda] = []
+        old_lambdas, old_sums = len(self._lambdas), len(self._sums)
 
         def lower_lambda(node: Cursor) -> Expr:
             function = self._function(node, lambdas.key(node), this, instance)
             if function is None:
                 return Unknown("a lambda", (), OTHER)
-            inner.append(lambdas.Lambda.of(function, self._source.text(function.span), scope))
+            inner.append(lambdas.Lambda.of(function, node, scope))
             return inner[-1].value
 
         is_call = kind(cursor) in _FUNCTIONS - {"FUNCTION_TEMPLATE"}
         formal = cursor.get_arguments() if is_call else (p for p in parts if kind(p) == "PARM_DECL")
         parameters = tuple(map(scope.declare, formal))
+        if len({each.key for each in parameters}) < len(parameters):
+            return None  # those of a pack have one name and one place
         body = Statements(Expressions(scope, lower_lambda)).lower(parts[-1])
         function = Function(
             "lambda",
@@ -291,7 +307,7 @@ class Functions:
             parameters,
             _returning_addresses(body) if is_call and is_reference(cursor.result_type) else body,
             span,
-            portable=self._unseen.is_portable(span, cursor.spelling),
+            portable=self._unseen.is_portable(span, cursor.spelling) and not scope.names_own_type,
             shadows=frozenset(scope.other_names | self._names_around(cursor)),
             hidden_names=self._unseen.hidden_names(self._source.span(parts[-1])),
             instance=instance,
@@ -303,11 +319,11 @@ class Functions:
             named = replace(function, name=qualified_name(cursor) or "lambda")
             sums = (pair for pair in scope.sums if algorithms.is_pure(pair[0]))
             self._sums += [algorithms.as_function(named, *pair) for pair in sums]
+        # What this function declares hides outer names in its lambdas and sums too, at any depth.
+        for each in list(self._lambdas)[old_lambdas:]:
+            self._lambdas[each] = _seen_from(function, self._lambdas[each])
+        self._sums[old_sums:] = [_seen_from(function, each) for each in self._sums[old_sums:]]
         return function
-
-    @cached_property
-    def _declarations(self) -> Counter[int]:
-        return Counter(key_of(each) for each in self._top_level if kind(each) == "FUNCTION_DECL")
 
     @cached_property
     def _overloads(self) -> Counter[str]:
@@ -327,6 +343,10 @@ class Functions:
     @cached_property
     def _nested(self) -> set[str]:
         return nested_names(self._top_level)
+
+
+def _seen_from(outer: Function, inner: Function) -> Function:
+    return replace(inner, shadows=inner.shadows | local_names(outer))
 
 
 def _returning_addresses(block: Block) -> Block:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from recognizer import text as lexer
-from recognizer.frontend.libclang import Cursor
+from recognizer.frontend.libclang import Cursor, children
 from recognizer.frontend.scope import Scope
 from recognizer.ir.expressions import Op, Variable, address_of
 from recognizer.ir.statements import (
@@ -41,7 +41,10 @@ class Lambda:
     """Whether it captures only by name, returns by value, and keeps no state of its own."""
 
     @staticmethod
-    def of(function: Function, text: str, scope: Scope) -> "Lambda":
+    def of(function: Function, cursor: Cursor, scope: Scope) -> "Lambda":
+        """libclang does not tell how a variable is captured, so only plain text is trusted."""
+        source, span = scope.source, function.span
+        text = source.text(span)
         listed, _, rest = text.removeprefix("[").partition("]")
         items = ["".join(item.split()) for item in listed.split(",")]
         captured = {v for v in mentioned(function.body) if scope.owns(v) and v.name != "this"}
@@ -51,6 +54,10 @@ class Lambda:
         head = rest.partition("{")[0]
         plain = all(re.fullmatch(r"[=&]?|&?\w+", item) for item in items) and text.startswith("[")
         plain &= not re.search(r"\b(mutable|auto)\b|->.*&", head)
+        body = source.span(children(cursor)[-1])
+        hidden = source.macros.uses_in(span.file, span.start, body.start)
+        plain &= all(source.macros.is_floating_type(use.name) for use in hidden)
+        scope.other_names.update(() if plain else lexer.identifiers(lexer.encode(listed)))
         if not plain:  # it may read, keep or change anything that it names
             shared = mentioned(function.body) | scope.named(lexer.identifiers(lexer.encode(text)))
         return Lambda(function, frozenset(shared), frozenset(captured - shared), plain)

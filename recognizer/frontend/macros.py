@@ -15,6 +15,7 @@ from recognizer.frontend.mathematics import precisions_of
 
 _TYPE_WORDS = {"float", "double", "long", "int", "short", "char", "signed", "unsigned", "const"}
 _TYPE_WORDS |= {"restrict", "register", "static", "inline", "sizeof", "complex", "_Complex"}
+_UNDEF = re.compile(rb"#[ \t]*undef[ \t]+(\w+)")
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,12 @@ class Use:
 
 
 class Macros:
-    def __init__(self, cursors: Iterable[Cursor], texts: Mapping[str, bytes]) -> None:
+    def __init__(
+        self, cursors: Iterable[Cursor], everything: list[Cursor], texts: Mapping[str, bytes]
+    ) -> None:
+        """`cursors` are the project's macros and their uses; `everything` has the system's too."""
         self._texts = texts
+        self._everything = everything
         self._cursors: dict[str, list[Cursor]] = defaultdict(list)
         self._uses: dict[str, dict[int, Use]] = defaultdict(dict)
         self._outermost: dict[str, list[Use]] = defaultdict(list)
@@ -54,6 +59,7 @@ class Macros:
             if not outermost or outermost[-1].end <= start:
                 outermost.append(use)
         self.definitions = cache(self._definitions)
+        self.expansions = cache(self._expansions)
         self.is_constant = cache(self._is_constant)
         self.is_floating_type = cache(self._is_floating_type)
 
@@ -63,6 +69,35 @@ class Macros:
 
     def _definitions(self, name: str) -> tuple[Definition, ...]:
         return tuple(map(_read, self._cursors.get(name, ())))
+
+    def _expansions(self, name: str) -> tuple[Definition, ...]:
+        """Its definitions, wherever they are."""
+        return self.definitions(name) or tuple(map(_read, self._all_definitions.get(name, ())))
+
+    @cached_property
+    def _all_definitions(self) -> dict[str, list[Cursor]]:
+        found = defaultdict(list)
+        for cursor in self._everything:
+            if libclang.kind(cursor) == "MACRO_DEFINITION":
+                found[cursor.spelling].append(cursor)
+        return found
+
+    def is_one_operand(self, name: str, seen: tuple[str, ...] = ()) -> bool:
+        """Whether it ends up as one token or all in parentheses, whatever stands around it."""
+        return name in seen or all(
+            each.is_closed
+            and (len(each.tokens) > 1 or self.is_one_operand(each.tokens[0], (*seen, name)))
+            for each in self.expansions(name)
+            if not each.function_like
+        )
+
+    def edges(self, name: str, end: int, seen: tuple[str, ...] = ()) -> set[str]:
+        """The tokens that its expansion may start with (at `end` 0) or end with (at -1)."""
+        found = () if name in seen else self.expansions(name)
+        outermost = (each.tokens[end] for each in found if each.tokens)
+        return set().union(*(self.edges(token, end, (*seen, name)) for token in outermost)) or {
+            name
+        }
 
     def use_at(self, file: str, offset: int) -> Use | None:
         """The macro whose name is written at the offset."""
@@ -133,6 +168,12 @@ class Macros:
         """Every `#define` in the text, active or not: its name, whether it has arguments, body."""
         return [each for text in self._texts.values() for each in _defines(text)]
 
+    @cached_property
+    def undefined(self) -> frozenset[str]:
+        """Those that an `#undef` takes back."""
+        found = (name for text in self._texts.values() for name in _UNDEF.findall(text))
+        return frozenset(map(lexer.decode, found))
+
     def _is_number_or_type(self, body: bytes) -> bool:
         """Such a macro is kept by name, or does not matter, whatever its value."""
         body = re.sub(rb"__attribute__\s*\(\(.*\)\)", b"", body)
@@ -194,7 +235,9 @@ def _has_bare_operator(body: bytes) -> bool:
     """Whether an operator stands outside all parentheses, other than a number's sign."""
     while (outer := re.sub(rb"\([^()]*\)", b"x", body)) != body:
         body = outer
-    return bool(re.search(rb"[-+*/%<>=&|?]", re.sub(rb"^-(?=[\w.])|(?<=[\d.][eE])[-+]", b"", body)))
+    return bool(
+        re.search(rb"[-+*/%<>=&|?^,]", re.sub(rb"^-(?=[\w.])|(?<=[\d.][eE])[-+]", b"", body))
+    )
 
 
 def _read(cursor: Cursor) -> Definition:

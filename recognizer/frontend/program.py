@@ -9,6 +9,7 @@ from recognizer.frontend.libclang import children, kind
 from recognizer.frontend.macros import Macros
 from recognizer.frontend.names import taken_names
 from recognizer.frontend.parse import is_cxx, parse, parse_with_errors, read_source
+from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Span
@@ -21,14 +22,13 @@ def load(
 
     `tried` picks the templates to instantiate on trial, which takes a second parse.
     """
-    cxx = is_cxx(path, flags)
-    program, functions = _program(parse(path, text, flags), path, text, cxx, Trial())
+    program, functions = _program(parse(path, text, flags), path, text, flags, Trial())
     if probes := templates.probes(functions.uninstantiated(tried)):
         unit, errors = parse_with_errors(path, text + probes, [*flags, "-fno-access-control"])
         trial = Trial(
             [(error.file, error.offset) for error in errors], functions.instances_in_use()
         )
-        program, _ = _program(unit, path, text, cxx, trial, probes)
+        program, _ = _program(unit, path, text, flags, trial, probes)
     return program
 
 
@@ -36,7 +36,7 @@ def _program(
     unit: libclang.Unit,
     path: str,
     text: bytes,
-    cxx: bool,
+    flags: Sequence[str],
     trial: Trial,
     probes: bytes = b"",
 ) -> tuple[Program, Functions]:
@@ -44,9 +44,10 @@ def _program(
     own = [cursor for cursor in everything if not libclang.in_system_header(cursor)]
     files = ({libclang.place_of(cursor)[0] for cursor in own} - {""}) | libclang.own_headers(unit)
     texts = {file: read_source(file) for file in sorted(files - {path})} | {path: text}
-    macros = Macros((cursor for cursor in own if kind(cursor).startswith("MACRO_")), texts)
+    macros = Macros((each for each in own if kind(each).startswith("MACRO_")), everything, texts)
     source = Source(unit, texts | {path: text + probes}, macros)
-    functions = Functions(source, cxx, own, trial)
+    semantics = Semantics.of(flags, texts.values())
+    functions = Functions(source, is_cxx(path, flags), semantics, own, trial)
     program = Program(
         path,
         texts,

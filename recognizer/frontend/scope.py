@@ -7,8 +7,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from recognizer.frontend import libclang
+from recognizer.frontend.categories import binds_a_temporary
 from recognizer.frontend.choices import Choices
 from recognizer.frontend.libclang import Cursor, qualified_name
+from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types, is_reference
 from recognizer.ir.expressions import Expr, Named, Op, Variable
@@ -16,6 +18,8 @@ from recognizer.ir.frozen import remembered
 from recognizer.ir.spelling import spell_type
 from recognizer.ir.statements import Pin, Span
 from recognizer.ir.types import Type, pointer_to
+
+_RESTRICTED_ARRAY = re.compile(r"[^[]*\[((const|volatile) )*(__)?restrict\b")
 
 
 @remembered
@@ -25,10 +29,15 @@ def key_of(declaration: Cursor) -> int:
 
 
 def function_key(definition: Cursor) -> int:
+    is_instance = libclang.template_of(definition) is not None
+    return _instance_key(definition) if is_instance else key_of(definition)
+
+
+@remembered
+def _instance_key(declaration: Cursor) -> int:
     """The instances of a template all stand in one place, so their names must tell them apart."""
-    if libclang.template_of(definition) is None:
-        return key_of(definition)
-    return key_of(definition) + (zlib.crc32(definition.get_usr().encode()) << 32)
+    name = declaration.get_usr() + declaration.type.spelling  # only the type tells lambdas apart
+    return key_of(declaration) + (zlib.crc32(name.encode("utf-8", "replace")) << 32)
 
 
 @dataclass
@@ -39,6 +48,7 @@ class Scope:
     types: Types
     choices: Choices
     cxx: bool
+    semantics: Semantics
     span: Span
     register: Callable[[Cursor], int | None]
     """Makes a function's definition available for inlining, and gives its key."""
@@ -55,6 +65,8 @@ class Scope:
     """The calls to standard algorithms that hide a loop."""
     other_names: set[str] = field(default_factory=set)
     """What the function declares besides automatic variables: enumerators, types, statics."""
+    names_own_type: bool = False
+    """Whether it has a typedef for its numbers, which would mean something else in a caller."""
     pins: list[tuple[Span, Pin]] = field(default_factory=list)
     _variables: dict[int, Variable] = field(default_factory=dict)
     _own: set[int] = field(default_factory=set)
@@ -112,6 +124,8 @@ class Scope:
 
     def variable(self, declaration: Cursor, lengths: tuple[Named, ...] = ()) -> Variable:
         key = key_of(declaration)
+        if self.cxx and key not in self._own and _is_static_of_an_instance(declaration):
+            key = _instance_key(declaration)
         if key not in self._variables:
             self._variables[key] = self._lower(declaration, key, lengths)
         return self._variables[key]
@@ -122,19 +136,26 @@ class Scope:
         restrict = declaration.type.get_canonical().is_restrict_qualified()
         if is_parameter and type.kind == "array":
             type = pointer_to(type.pointee)
-            restrict = bool(re.search(r"\[[^]]*restrict", declaration.type.spelling))
+            restrict = bool(_RESTRICTED_ARRAY.match(declaration.type.spelling))
         storage: typing.Literal["local", "parameter", "global"] = "global"
         if key in self._own:
             storage = "parameter" if is_parameter else "local"
         name = self.name_of(declaration)
         value = None if is_parameter else _constant(declaration, type)
         refers = is_reference(declaration.type)
+        if refers and binds_a_temporary(declaration):
+            type, refers = type.pointee, False
         per_thread = libclang.is_thread_local(declaration)
         return Variable(name, type, key, storage, refers, restrict, value, lengths, per_thread)
 
     def temporary(self, name: str, type: Type, place: Cursor) -> Variable:
         """A variable that the source implies, such as the position of a range-based loop."""
         return Variable(f"recognize_{name}", type, key_of(place))
+
+
+@remembered
+def _is_static_of_an_instance(variable: Cursor) -> bool:
+    return libclang.is_of_an_instance(variable) and not libclang.is_local(variable)
 
 
 def _constant(declaration: Cursor, type: Type) -> int | None:

@@ -1,5 +1,6 @@
 """Where a cursor stands in its file, and how the user spelled it."""
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -20,10 +21,14 @@ from recognizer.frontend.libclang import (
     starts_in_macro,
 )
 from recognizer.frontend.macros import Macros, Use
+from recognizer.ir.expressions import ASSIGNMENTS, COMPARISONS
 from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import Span
 
 _OPERANDS = {"PAREN_EXPR", "INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL"}
+_POSTFIX = {*_OPERANDS, "DECL_REF_EXPR", "MEMBER_REF_EXPR", "ARRAY_SUBSCRIPT_EXPR", "CALL_EXPR"}
+_OPERATORS = {*"+-*/%?|&^!~,", "<<", ">>", "&&", "||", *COMPARISONS}
+_WORD = re.compile(r"[\w'\"]|\.\d|::")
 # A header comes up again in every file that includes it.
 _line_starts = lru_cache(maxsize=256)(lexer.line_starts)
 _alternatives = lru_cache(maxsize=256)(alternatives)
@@ -129,7 +134,7 @@ class Source:
         use = self.macros.use_at(file, first)
         whole = use and use.end == last == first + len(use.name) and use not in inside
         if use and whole and self._alone(use, cursor, siblings):
-            return Naming(self._operand(use.name), self.macros.is_constant(use.name), use)
+            return Naming(self._operand(use.name, cursor), self.macros.is_constant(use.name), use)
         outer = self.macros.use_around(file, expanded_at)
         if outer is None or libclang.kind(cursor) not in _OPERANDS:
             return None
@@ -143,18 +148,27 @@ class Source:
 
     def _alone(self, use: Use, cursor: Cursor, siblings: Iterable[Cursor]) -> bool:
         """Whether the expression holds all of the macro. In `2 * N`, `N` may be `1 + 1`."""
-        if self.macros.expands_to(use.name, {";", "{", "=", "+="}):
+        macros = self.macros
+        if macros.expands_to(use.name, {";", "{", *ASSIGNMENTS}):
             return False
-        if self.macros.first_token(use.name) or not self.macros.definitions(use.name):
+        if macros.is_one_operand(use.name):
             return True
+        # An operator at either end of the macro may belong to an expression around this one.
+        token = libclang.token_at(self.unit, cursor.extent.start)
+        leading = {each for each in macros.edges(use.name, 0) if not _WORD.match(each)}
+        trailing = {each for each in macros.edges(use.name, -1) if not _WORD.match(each)}
+        if leading - {token and libclang.spelling(token)} or trailing - {")", "]"}:
+            return False
         ranges = (self.written_range(other) for other in siblings if other is not cursor)
         return all(end <= use.start or use.end <= start for start, end in ranges)
 
-    def _operand(self, name: str) -> str:
+    def _operand(self, name: str, cursor: Cursor) -> str:
+        """The name, in parentheses if an operator next to it could take a part of its value."""
+        if self.macros.is_one_operand(name):
+            return name
         reached = self.macros.reachable([name])
-        operators = {"+", "-", "*", "/", "%", "<<", ">>", "?", "|", "&", "^", "<", ">"}
-        bare = any(not each.is_closed and operators.intersection(each.tokens) for each in reached)
-        return f"({name})" if bare and not self.macros.first_token(name) else name
+        bare = any(not each.is_closed and _OPERATORS.intersection(each.tokens) for each in reached)
+        return name if libclang.kind(cursor) in _POSTFIX and not bare else f"({name})"
 
     def _constants_in(self, file: str, use: Use) -> tuple[dict[Place, list[str]], set[Place]]:
         """The constant macros in a macro call by their first tokens, and all of their tokens."""

@@ -1,10 +1,12 @@
 """From clang's statements to the IR's."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from recognizer import text as lexer
-from recognizer.frontend import libclang
+from recognizer.frontend import attributes, libclang
+from recognizer.frontend.categories import category
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
 from recognizer.frontend.library import container_range
@@ -28,7 +30,7 @@ from recognizer.ir.statements import (
     assignment,
     statements,
 )
-from recognizer.ir.types import INT, LONG, OTHER, pointer_to
+from recognizer.ir.types import BOOL, INT, LONG, OTHER, pointer_to
 
 _JUMPS = {"BREAK_STMT": "break", "CONTINUE_STMT": "continue", "RETURN_STMT": "return"}
 _TRUE = Literal(1, INT)
@@ -124,7 +126,9 @@ class Statements:
     def _arm_taken(self, test: Cursor, arms: list[Cursor]) -> Block | None:
         """None if a macro could make another build take the arm that this one lacks."""
         at = self._source.span(test)
-        if len(arms) > 2 or self._source.macros.uses_in(at.file, at.start, at.end):
+        if not self._is_plain_if(test, arms[0], arms[1:]) or self._source.macros.uses_in(
+            at.file, at.start, at.end
+        ):
             return None
         if (holds := libclang.evaluate(test)) is None:
             return None
@@ -139,17 +143,36 @@ class Statements:
 
     def _is_plain(self, span: Span, body: Cursor) -> bool:
         """Whether no statement comes first in the parentheses, which libclang would not show."""
-        head = self._source.contents(span.file)[span.start : self._source.span(body).start]
-        return b";" not in lexer.code_only(head)
+        if not self._scope.cxx:
+            return True
+        end = max(self._source.span(body).start, span.start + 1)
+        head = lexer.code_only(self._source.contents(span.file)[span.start : end])
+        if b";" not in head and not self._expands_to_semicolon(span.file, span.start, end):
+            return True
+        self._scope.other_names.update(lexer.identifiers(head))  # it may declare any of them
+        return False
+
+    def _expands_to_semicolon(self, file: str, start: int, end: int) -> bool:
+        macros = self._source.macros
+        if file not in self._source.texts:
+            return False
+        in_arguments = (
+            self._source.texts[file][use.start : use.end]
+            for use in macros.uses_in(file, start, end)
+        )
+        return any(b";" in text for text in in_arguments) or any(
+            macros.expands_to(name, {";"}) for name in macros.names_used(file, start, end)
+        )
 
     def _is_plain_if(self, test: Cursor, then: Cursor, rest: list[Cursor]) -> bool:
-        """C++ allows a statement or a declaration before the test."""
+        """libclang lists the parts of `if (a; b) c` just like those of `if (a) b; else c`."""
         if not libclang.is_expression(test) or len(rest) > 1:
             return False
-        if not self._scope.cxx or libclang.starts_in_macro(then):
+        may_be_a_test = libclang.is_expression(then) and self._scope.types.at(then) == BOOL
+        if not (self._scope.cxx and rest and may_be_a_test):
             return True
-        first, second = self._source.span(test), self._source.span(then)
-        return b";" not in lexer.code_only(
+        first, second = self._source.span(then), self._source.span(rest[0])
+        return "else" in lexer.identifiers(
             self._source.contents(first.file)[first.end : second.start]
         )
 
@@ -168,9 +191,10 @@ class Statements:
 
     def _declaration(self, cursor: Cursor, span: Span) -> Block:
         if kind(cursor) != "VAR_DECL":
-            self._scope.other_names |= {each.spelling for each in (cursor, *children(cursor))}
+            self._scope.other_names.update(_names_in(cursor))
             rest = self._expressions.unknown(cursor)
             plain = kind(cursor) == "TYPEDEF_DECL" and not libclang.operands(cursor)
+            self._scope.names_own_type |= plain and self._scope.types.at(cursor).leaf.is_floating
             return () if plain else (Evaluate(rest, span),)
         initializer, parts = libclang.initializer(cursor), libclang.operands(cursor)
         bounds = [self._value(each) for each in (parts if initializer is None else parts[:-1])]
@@ -181,12 +205,12 @@ class Statements:
             return (Evaluate(Unknown("a static variable", used, OTHER), span),)
         block: list[Statement] = [Declare(variable, span)]
         block += [Evaluate(bound, span) for bound in bounds]
-        if any(kind(part) == "UNEXPOSED_ATTR" for part in children(cursor)) and (
-            "cleanup" in self._source.text(span)
-        ):
-            block.append(Evaluate(Unknown("a cleanup function", (variable,), OTHER), span))
+        for name in attributes.unmodelled(cursor):
+            block.append(Evaluate(Unknown(f"the attribute {name}", (variable,), OTHER), span))
         if initializer is not None:
             value = self._scope.with_rows(self._value(initializer), initializer, cursor)
+            if variable.reference and category(initializer) != "object":
+                value = Unknown("a reference to what may be a temporary", (value,), value.type)
             block.append(self._initialize(variable, value, span))
         return tuple(block)
 
@@ -205,7 +229,7 @@ class Statements:
         text = None
         if not libclang.starts_in_macro(cursor):
             end = self._source.span(body).start
-            code = lexer.code_only(self._source.contents(span.file)[span.start : end]).rstrip()
+            code = _without_comments(self._source.contents(span.file)[span.start : end]).rstrip()
             text = lexer.decode(code) if code.endswith(b")") and b"#" not in code else None
         return Repeat(started, tested, self.lower(body, cursor), stepped, span, header=text)
 
@@ -217,11 +241,13 @@ class Statements:
             return [*header] or [None] * 3
         if libclang.starts_in_macro(cursor):
             return None
-        span = self._source.span(cursor)
+        span, end = self._source.span(cursor), self._source.span(children(cursor)[-1]).start
+        head = lexer.code_only(self._source.contents(span.file)[span.start : end])
+        if head.count(b";") != 2 or self._expands_to_semicolon(span.file, span.start, end):
+            return None
         slots: list[Cursor | None] = [None] * 3
         for part in header:
-            before = self._source.contents(span.file)[span.start : self._source.span(part).start]
-            slots[min(lexer.code_only(before).count(b";"), 2)] = part
+            slots[head.count(b";", 0, self._source.span(part).start - span.start)] = part
         return slots
 
     def _range_for(
@@ -234,7 +260,8 @@ class Statements:
         position = self._scope.temporary("position", LONG, declaration)
         first: Expr
         size: Expr
-        if is_container(container.type) or container.type.kind == "array":
+        is_flat = is_container(container.type) or container.type.kind == "array"
+        if is_flat and category(range_) == "object" and not container.type.pointee.volatile:
             first, size = container_range(container)
         else:
             first = Unknown("a range", (container,), pointer_to(variable.type))
@@ -265,11 +292,23 @@ class Statements:
         return Switch(self._value(value), tuple(cases), span)
 
 
+def _names_in(declaration: Cursor) -> Iterator[str]:
+    yield declaration.spelling
+    for part in children(declaration):
+        yield from _names_in(part) if kind(part).endswith("_DECL") else [part.spelling]
+
+
 def _do_while(body: Block, test: Expr, span: Span) -> Block:
     """Macros use `do { ... } while (0)` as braces."""
     if is_zero(test) and not any(isinstance(each, Jump) for each in statements(body)):
         return body
     return (Repeat((), test, body, (), span, tests_first=False),)
+
+
+def _without_comments(text: bytes) -> bytes:
+    for comment in lexer.comments(text):
+        text = text[: comment.start()] + lexer.blanked(comment[0]) + text[comment.end() :]
+    return text
 
 
 def _within(braces: Span, statement: Statement) -> Statement:

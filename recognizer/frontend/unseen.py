@@ -26,6 +26,8 @@ class Unseen:
         macros, raw = self._source.macros, self._source.raw(span)
         words = set(lexer.identifiers(raw[raw.find(b"{") :]))
         redefined = any(len(macros.definitions(w)) > 1 or w in macros.unstable for w in words)
+        constants = [each.name for each in macros.reachable(words) if not each.function_like]
+        redefined |= len(set(constants)) < len(constants) or bool(macros.undefined & {*constants})
         # A word that is a macro somewhere, but was not one here, may be one at the call.
         expanded = macros.names_used(span.file, span.start, span.end)
         redefined |= any(

@@ -27,6 +27,8 @@ class Assign:
     """The wider type that the user summed in. Run as it stands, the statement would narrow it."""
     unless_zero: Expr | None = None
     """A factor of what it adds. The source skips the statement when that is zero."""
+    distributed: bool = False
+    """Whether a factor of the whole sum has been moved into this term. Only a call may take it."""
 
 
 @dataclass(frozen=True)

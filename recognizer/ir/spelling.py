@@ -14,6 +14,7 @@ from recognizer.ir.expressions import (
     Op,
     Variable,
     as_poly,
+    is_fixed_size,
 )
 from recognizer.ir.frozen import remembered
 from recognizer.ir.polynomial import ZERO, Monomial, Poly
@@ -206,6 +207,8 @@ def _element(address: Poly, type: Type) -> _Text:
     match base:
         case _ if offset == ZERO and (named := _referent(base)):
             head = named[0] if named[1] == POSTFIX else f"({named[0]})"
+        case Op("data") if any(map(is_fixed_size, offset.atoms)):
+            head = f"{spell(base, POSTFIX)}[{spell(offset)}]"  # it may be in a neighbouring array
         case Op("data", (container,)) if not container.type.is_smart_pointer:
             head = f"{spell(container, POSTFIX)}[{spell(offset)}]"
         case _:

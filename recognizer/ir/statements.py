@@ -140,8 +140,6 @@ class Function:
     span: Span
     private: bool = False
     """Whether only this file can call it."""
-    declarations: int = 1
-    """How often it is declared, the definition included."""
     portable: bool = True
     """Whether its body means the same in every build and at every place that calls it."""
     hidden_names: frozenset[str] = field(default=frozenset())
@@ -256,6 +254,12 @@ def mentioned(block: Block) -> set[Variable]:
 
 def declared(block: Block) -> set[Variable]:
     return {each.variable for each in statements(block) if isinstance(each, Declare)}
+
+
+@remembered
+def local_names(function: Function) -> frozenset[str]:
+    """Those that may not mean in the function what they do at file scope."""
+    return function.shadows.union(v.name for v in (*declared(function.body), *function.parameters))
 
 
 def assigned(block: Block) -> set[Variable]:

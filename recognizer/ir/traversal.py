@@ -101,21 +101,6 @@ def as_choice(node: Expr) -> Expr:
     return node
 
 
-def may_trap(*roots: Expr | Poly) -> bool:
-    """Whether it could be undefined to evaluate these where the original would not have."""
-    for node in walk(*roots):
-        match node:
-            case Element() | Call() | Op("all"):
-                return True
-            case Op("/" | "%", (_, divisor)) if node.type.is_index and not known_value(divisor):
-                return True
-            case Op("+" | "-" | "*" | "<<" | ">>") if (
-                node.type.is_index and known_value(node) is None
-            ):
-                return True
-    return False
-
-
 def map_children(node: Expr, change: Rewriter) -> Expr:
     """The node with each child changed, simplified where that exposes something."""
     if isinstance(node, _LEAVES):

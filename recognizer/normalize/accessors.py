@@ -24,6 +24,7 @@ from recognizer.ir.spelling import POSTFIX, describe, spell
 from recognizer.ir.statements import Function, assignment, expressions
 from recognizer.ir.traversal import counters, map_children, map_poly, substitute, walk
 from recognizer.ir.types import LONG, Type, pointer_to
+from recognizer.limits import INLINED_NODES
 from recognizer.normalize.counted import count_loops
 from recognizer.normalize.inline import Inliner
 from recognizer.normalize.start import plain_statements
@@ -92,6 +93,7 @@ def _value(
     result = inliner.temporary("result", type)
     passed = (_pointer_to(record), *args)
     call = assignment(result, Call(method.name, passed, type, callee=method.key), nest.span)
+    inliner.budget = INLINED_NODES  # this call is a trial, and no part of the nest
     block = plain_statements((call,), inliner)
     only, *others = count_loops(block, nest.span, frozenset({result}))
     effects = keep(only.body, lambda node: not isinstance(node, Require))

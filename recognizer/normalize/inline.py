@@ -18,6 +18,7 @@ from recognizer.ir.expressions import (
     Variable,
     address_of,
     cast,
+    deref,
 )
 from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import (
@@ -35,17 +36,22 @@ from recognizer.ir.statements import (
     assignment,
     declared,
     expressions,
+    local_names,
     map_blocks,
     map_expressions,
     mentioned,
     outermost_loops,
     statements,
 )
-from recognizer.ir.traversal import any_effect, has_effect, substitution
+from recognizer.ir.traversal import any_effect, children, has_effect, substitution, variables, walk
 from recognizer.ir.types import Type
+from recognizer.limits import INLINED_NODES, TooComplex
+from recognizer.normalize.copies import Path, scalar_parts
 from recognizer.normalize.jumps import without_jumps
 
 _MOST_STATEMENTS = 120
+_Binding = tuple[Block, dict[Expr, Expr]]
+"""The statements that pass an argument, and what then stands for the parameter or its parts."""
 
 
 class Inliner:
@@ -58,7 +64,8 @@ class Inliner:
         with_loops: bool = True,
         stays_a_call: Callable[[Call], bool] = lambda _: False,
     ) -> None:
-        self.stays_a_call = stays_a_call
+        self._stays_a_call = stays_a_call
+        self.budget = INLINED_NODES
         self._with_loops = with_loops
         self.inlined: list[Function] = []
         self._definition = definition
@@ -85,7 +92,7 @@ class Inliner:
         has_loops = any(outermost_loops(callee.body))
         if callee.home not in (None, self._caller.span) or (has_loops and not self._with_loops):
             return None
-        if _outer_names(callee) & _local_names(self._caller) or self._is_recursive(callee):
+        if _outer_names(callee) & local_names(self._caller) or self._is_recursive(callee):
             return None
         self.inlined.append(callee)
         return callee
@@ -99,38 +106,34 @@ class Inliner:
             reached += (f for f in map(self._definition, sorted(keys)) if f and _is_inlinable(f))
         return function.key in seen
 
+    def stays_a_call(self, call: Call) -> bool:
+        """One that inlining has brought here stays only if its name means the same here."""
+        is_hidden = _head(call.name) in local_names(
+            self._caller
+        ) and call.name not in _called_names(self._caller)
+        return not is_hidden and self._stays_a_call(call)
+
     def expand(self, callee: Function, call: Call, span: Span) -> tuple[Block, Expr] | None:
         """The statements that stand for a call with pure arguments, and then its value."""
         body = tuple(each for each in callee.body if not _does_nothing(each))
         only_returns = len(body) == 1 and isinstance(body[0], Jump)
-        changed, used = assigned(body) | _addressed(body), mentioned(body)
         values: dict[Expr, Expr] = {
             variable: replace(variable, name=variable.name.lstrip("_"), key=next(self._keys))
             for variable in sorted(declared(body), key=repr)
         }
         block: Block = ()
+        used = mentioned(body)
         for parameter, passed in zip(callee.parameters, call.args, strict=True):
-            if parameter not in used:
-                continue
-            if (bound := _temporary_bound(passed)) and not _is_inert(body):
-                copy = self.temporary(parameter.name, bound.type)
-                block += Declare(copy, span), assignment(copy, bound, span)
-                passed = address_of(copy)
-            if not parameter.type.is_scalar:
-                is_sliced = passed.type.kind == "record" and passed.type != parameter.type
-                if is_sliced or parameter in assigned(body) or _assigns_members(body):
+            if parameter in used:
+                if (binding := self._bind(callee, body, parameter, passed, span)) is None:
                     return None
-                found, values[parameter] = (
-                    ((), passed)
-                    if _is_inert(body)
-                    else anchored(passed, partial(self.temporary, parameter.name), span)
-                )
-                block += found
-            elif parameter not in changed and (_is_fixed(passed) or _is_inert(body)):
-                values[parameter] = cast(passed, parameter.type)
-            else:
-                copy = values[parameter] = self.temporary(parameter.name, parameter.type)
-                block += Declare(copy, span), assignment(copy, cast(passed, copy.type), span)
+                block += binding[0]
+                values |= binding[1]
+        self.budget -= sum(len(walk(values[n])) if n in values else 1 for n in expressions(body))
+        if self.budget < 0:
+            if self.has_inlined_a_loop:  # the nest is tried again without other functions' loops
+                return None
+            raise TooComplex(f"its calls, once inlined, have more than {INLINED_NODES:,} nodes")
         body = _at(map_expressions(body, substitution(values)), span)
         if only_returns and isinstance(body[0], Jump) and body[0].value:
             return block, body[0].value
@@ -144,6 +147,68 @@ class Inliner:
         if not call.type.is_scalar:
             return (block + straight, Literal(0, call.type)) if call.type.name == "void" else None
         return (*block, Declare(result, span), *straight), result
+
+    def _bind(
+        self, callee: Function, body: Block, parameter: Variable, passed: Expr, span: Span
+    ) -> _Binding | None:
+        match passed:
+            case Op("temporary", (value,)) if not value.type.is_scalar:
+                return self._bind_object(callee, body, deref(parameter), value, span)
+            case Op("temporary", (value,)) if _is_inert(body) and self._changes_nothing(callee):
+                return (), {parameter: cast(address_of(value), parameter.type)}
+            case Op("temporary", (value,)):
+                block, copy = self._copy(parameter.name, value, value.type, span)
+                return block, {parameter: cast(address_of(copy), parameter.type)}
+        if not parameter.type.is_scalar:
+            return self._bind_object(callee, body, parameter, passed, span)
+        is_changed = parameter in assigned(body) | _addressed(body)
+        if not is_changed and (_is_fixed(passed) or _is_inert(body)):
+            return (), {parameter: cast(passed, parameter.type)}
+        block, copy = self._copy(parameter.name, passed, parameter.type, span)
+        return block, {parameter: copy}
+
+    def _bind_object(
+        self, callee: Function, body: Block, copy: Expr, original: Expr, span: Span
+    ) -> _Binding | None:
+        """The original can stand for the callee's copy only while neither of them changes."""
+        if original.type != copy.type:
+            return None  # only the part that is its base class is copied
+        (parameter,) = variables(copy)
+        block, place = (
+            ((), original)
+            if _is_inert(body)
+            else anchored(original, partial(self.temporary, parameter.name), span)
+        )
+        values: dict[Expr, Expr] = {parameter: place if copy is parameter else address_of(place)}
+        if self._changes_nothing(callee) or _only_stores_elsewhere(body, parameter):
+            return block, values
+        if (parts := scalar_parts(copy, body)) is None:
+            return None
+        in_original, copies = substitution(dict(values)), dict[Path, Variable]()
+        for part, path in parts.items():
+            if path not in copies:
+                name = "_".join([parameter.name, *map(str, path)])
+                made, copies[path] = self._copy(name, in_original(part), part.type, span)
+                block += made
+            values[part] = copies[path]
+        return block, values
+
+    def _copy(self, name: str, value: Expr, type: Type, span: Span) -> tuple[Block, Variable]:
+        copy = self.temporary(name, type)
+        return (Declare(copy, span), assignment(copy, cast(value, type), span)), copy
+
+    def _changes_nothing(self, function: Function) -> bool:
+        """Whether it and all that it calls store only in their own numbers and pointers."""
+        reached, seen = [function], {function.key}
+        for each in reached:
+            if not _stores_only_in_own_scalars(each):
+                return False
+            for key in sorted(_callees(each) - seen):
+                seen.add(key)
+                if (callee := self._definition(key)) is None or not _is_inlinable(callee):
+                    return False
+                reached.append(callee)
+        return True
 
 
 @remembered
@@ -160,18 +225,26 @@ def _callees(function: Function) -> set[int]:
 
 
 @remembered
-def _local_names(function: Function) -> frozenset[str]:
-    return function.shadows.union(v.name for v in (*declared(function.body), *function.parameters))
-
-
-@remembered
 def _outer_names(function: Function) -> set[str]:
     used = expressions(function.body)
     names = {v.name for v in mentioned(function.body) - function.captures if v.storage == "global"}
     texts = " ".join(node.text for node in used if isinstance(node, Named))
     names.update(lexer.identifiers(lexer.encode(texts)))
     names.update(node.name for node in used if isinstance(node, Call) and node.pure)
-    return names | {re.split("::|<", name)[0] for name in names} - {""}
+    aliases = {each.type.leaf.alias for each in (*used, *declared(function.body))}
+    names.update(alias for alias in aliases if alias)
+    return names | set(map(_head, names)) - {""}
+
+
+def _head(name: str) -> str:
+    return re.split("::|<", name)[0]
+
+
+@remembered
+def _called_names(function: Function) -> set[str]:
+    calls = (node for node in expressions(function.body) if isinstance(node, Call))
+    own = {each.name for each in (*declared(function.body), *function.parameters)}
+    return {call.name for call in calls} - own
 
 
 def _does_nothing(statement: Statement) -> bool:
@@ -180,16 +253,6 @@ def _does_nothing(statement: Statement) -> bool:
         case Evaluate(Op(",", (Literal(), Literal()))):
             return True
     return False
-
-
-def _temporary_bound(argument: Expr) -> Expr | None:
-    """The value, if the argument is a reference to one that has no place of its own."""
-    match argument:
-        case Op("address", (value,)) if value.type.is_scalar:
-            inner = value.value if isinstance(value, Named) else value
-            chosen = isinstance(inner, Op) and inner.op in ("deref", "?:", ",")
-            return None if chosen or isinstance(inner, Variable | Member) else value
-    return None
 
 
 def _is_fixed(argument: Expr) -> bool:
@@ -214,21 +277,26 @@ def _addressed(body: Block) -> set[Expr]:
     return {n.args[0] for n in expressions(body) if isinstance(n, Op) and n.op == "address"}
 
 
-def _assigns_members(body: Block) -> bool:
-    """A struct passed by value can stand for its copy only while neither changes."""
-    return any(
-        isinstance(node, Op) and has_effect(node) and _is_part_of_struct(node.args[0])
-        for node in expressions(body)
-    ) or any(isinstance(node, Call) and not node.pure for node in expressions(body))
+@remembered
+def _stores_only_in_own_scalars(function: Function) -> bool:
+    """Calls to functions that have a definition are not looked into."""
+    own = declared(function.body).union(function.parameters)
+    for node in filter(has_effect, expressions(function.body)):
+        match node:
+            case Op("check") | Call(callee=int()):
+                pass
+            case Op(_, (target, *_)) if target in own and target.type.is_scalar:
+                pass
+            case _:
+                return False
+    return True
 
 
-def _is_part_of_struct(place: Expr) -> bool:
-    match place:
-        case Op("deref" | "+" | "-" | "decay", (inner, *_)):
-            return inner.type.kind == "array" or (
-                isinstance(inner, Op) and _is_part_of_struct(inner)
-            )
-    return isinstance(place, Member) or not place.type.is_scalar
+def _only_stores_elsewhere(body: Block, parameter: Variable) -> bool:
+    """Whether the body is one store, made after all its reads, that cannot be in the parameter."""
+    if not _is_inert(body) or not isinstance(body[0], Evaluate):
+        return False
+    return parameter not in variables(children(body[0].value)[0])
 
 
 def _at(block: Block, span: Span) -> Block:

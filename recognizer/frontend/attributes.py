@@ -1,0 +1,58 @@
+"""Attributes and layouts. Whatever is not listed here may change what a declaration means."""
+
+from recognizer.frontend import libclang
+from recognizer.frontend.libclang import ClangType, Cursor, children, kind, type_kind
+from recognizer.ir.frozen import remembered
+
+_HARMLESS = """abi_tag access align aligned alignas Alignas alloc_align alloc_size always_inline
+    annotate artificial assume_aligned cold common const constinit deprecated final flatten format
+    gnu_inline hot leaf malloc maybe_unused minsize no_instrument_function no_sanitize
+    no_sanitize_address no_stack_protector no_unique_address nocommon nodebug nodiscard noescape
+    noinline nonnull nonstring noreturn Noreturn nothrow optnone override pure retain
+    returns_nonnull section tls_model uninitialized unused used visibility warn_unused_result"""
+_LISTED = frozenset(_HARMLESS.split())
+
+
+@remembered
+def unmodelled(declaration: Cursor) -> tuple[str, ...]:
+    """The names of its other attributes, such as `weak`, `alias` or `cleanup`."""
+    if not libclang.has_attributes(declaration):
+        return ()
+    found = (_name(each) for each in children(declaration) if libclang.is_attribute(each))
+    return tuple(name for name in found if name not in _LISTED)
+
+
+def _name(attribute: Cursor) -> str:
+    if kind(attribute) == "ASM_LABEL_ATTR":
+        return "asm"
+    token = libclang.token_at(attribute._tu, attribute.location)
+    words = [libclang.spelling(token)] if token else ["unknown"]
+    if words[0].strip("_") in ("gnu", "clang"):  # as in `[[gnu::weak]]`
+        words = [libclang.spelling(each) for each in attribute.get_tokens()][2:] or words
+    return words[0].strip("_")
+
+
+def has_odd_typedef(type: ClangType) -> bool:
+    """Whether a typedef on the way to its numbers lets them alias anything, or be misaligned."""
+    match type_kind(type):
+        case "POINTER" | "LVALUEREFERENCE" | "RVALUEREFERENCE":
+            return has_odd_typedef(type.get_pointee())
+        case "CONSTANTARRAY" | "INCOMPLETEARRAY" | "VARIABLEARRAY":
+            return has_odd_typedef(type.element_type)
+        case "ELABORATED":
+            return has_odd_typedef(type.get_named_type())
+        case "TYPEDEF" | "RECORD" if "may_alias" in unmodelled(type.get_declaration()):
+            return True
+        case "TYPEDEF":
+            is_loose = type.get_align() < type.get_canonical().get_align()
+            return is_loose or has_odd_typedef(type.get_declaration().underlying_typedef_type)
+    return False
+
+
+@remembered
+def is_misaligned(field: Cursor) -> bool:
+    """Whether packing may put it where no ordinary pointer can point."""
+    needed, given = field.type.get_canonical().get_align(), field.semantic_parent.type.get_align()
+    if min(needed, given) < 0 or "REFERENCE" in type_kind(field.type.get_canonical()):
+        return False
+    return bool(given < needed or field.get_field_offsetof() % (8 * needed))
