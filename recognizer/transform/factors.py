@@ -41,6 +41,12 @@ def moved_factors(step: Step) -> list[tuple[str, Expr]]:
     return [(op, factor) for op, factor in found if abs(_number(factor) or 0) != 1]
 
 
+def needs_range(step: Step) -> bool:
+    """Normalization may have moved a factor into the sum, where it has become an operand."""
+    distributed = any(isinstance(each, Assign) and each.distributed for each in step.statements)
+    return distributed or bool(moved_factors(step))
+
+
 def check_factors(step: Step, facts: Facts) -> None:
     """Refuse a step with a factor that it would narrow, or whose range no guard can test."""
     lines = tuple(each.span.line for each in step.statements)
@@ -54,10 +60,10 @@ def check_factors(step: Step, facts: Facts) -> None:
             detail = f"the routine would round the factor {describe(factor)}"
             raise Refused("narrowed-precision", detail, lines)
     moved = [factor for _, factor in moved_factors(step)]
-    inputs = _inputs(step) if moved else []
+    inputs = _inputs(step) if needs_range(step) else []
     places = {*loads(*moved, *narrowed), *(each.access.place for each in inputs)}
     flows = (each for each in facts.dependences.all if each.kind == "true")
-    if counters(*moved, *narrowed) or (moved and step.around):
+    if counters(*moved, *narrowed) or (inputs and step.around):
         raise Refused("dependence", "the range of a factor cannot be tested before the nest", lines)
     if any(each.sink.node in step.statements and each.sink.place in places for each in flows):
         raise Refused("dependence", "the nest computes a factor whose range needs a test", lines)

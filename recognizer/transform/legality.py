@@ -13,7 +13,7 @@ from recognizer.ir.traversal import counters, variables
 from recognizer.reasoner.engine import Proof
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
-from recognizer.transform.factors import check_factors, exact_factors, moved_factors
+from recognizer.transform.factors import check_factors, exact_factors, needs_range
 from recognizer.transform.kinds import same_kinds
 from recognizer.transform.overlap import Overlap, possible_overlaps
 from recognizer.transform.panels import Panels, can_be_cut, panels_for, streams
@@ -65,7 +65,7 @@ class Legal:
     @property
     def scaled(self) -> list[Step]:
         """The steps whose factors and operands must be in range."""
-        return [step for step in self.steps if moved_factors(step)]
+        return [step for step in self.steps if needs_range(step)]
 
     @property
     def is_proved(self) -> bool:
@@ -128,7 +128,7 @@ def _tests(step: Step, overlap: Overlap) -> bool:
 def _may_trap(step: Step) -> bool:
     """With indices of its own, a step may have sizes above zero where the original does nothing."""
     parts = (part for each in step.operands for part in (each.first, *each.strides))
-    return step.has_own_indices and (may_trap(*parts, *step.factors) or bool(moved_factors(step)))
+    return step.has_own_indices and (may_trap(*parts, *step.factors) or needs_range(step))
 
 
 def _choose_steps(
@@ -175,6 +175,9 @@ def _check_residue(nest: Nest, parts: Sequence[Part]) -> None:
             if statement.precision:
                 detail = "a sum kept in a wider type would be rounded before it is complete"
                 raise Refused("narrowed-precision", detail, (statement.span.line,))
+            if statement.distributed:
+                detail = "a factor would move into a sum that no routine takes"
+                raise Refused("no-implementation", detail, (statement.span.line,))
 
 
 def _check_worthwhile(steps: Sequence[Step], parts: Sequence[Part]) -> None:
