@@ -15,7 +15,7 @@ REMEDIES = {
     "unbounded-access": "declare the pointers restrict, or pass --assume no-alias",
     "narrowed-precision": None,
     "magnifies-rounding": "--assume well-conditioned allows its sums to be reordered",
-    "carried-dependence": "if no two iterations share an element, say `recognize: parallel`",
+    "carried-dependence": None,
     "unknown-transfer": "use the target openmp",
     "conditional-read": "--assume in-bounds promises that they do",
     "directive": None,

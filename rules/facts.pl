@@ -3,8 +3,8 @@
             scalar_var_def/3, array_var_definition/3,
             for_r/3, while_r/1, if_r/2, assign_r/3, opaque_r/2, sum_type/2,
             scalar_var_inst/2, array_elem_inst/3, val_inst/2, index_inst/2, operator/3,
-            expr_type/2, stride/3, moves/2, loaded/2,
-            control_dep/3, data_dep/5, private/2, vouched/1
+            expr_type/2, stride/3, moves/2, loaded/2, hidden_read/2,
+            control_dep/3, data_dep/5, certain_dep/3, private/2, vouched/1
           ]).
 
 /** <module> The fact schema
@@ -102,6 +102,11 @@ A _type_ is `real(Bits)`, `complex(Bits)` with the bits of one part, `integer(Bi
 %   Unknown, which depends on loops, is the value of the integer element Access.
 :- dynamic loaded/2.
 
+%!  hidden_read(?Expression, ?Access) is nondet.
+%   Expression has no operands, but reads Access, which the nest writes, in a subscript or a
+%   closed form.
+:- dynamic hidden_read/2.
+
 %!  control_dep(?Statement, ?Parent, ?Way) is nondet.
 %   Statement is directly under a loop, Way being `loop`, or a branch, Way being `then` or `else`.
 :- dynamic control_dep/3.
@@ -111,6 +116,11 @@ A _type_ is `real(Bits)`, `complex(Bits)` with the bits of one part, `integer(Bi
 %   `true` (write, then read), `anti` (read, then write) or `output`. Carrier is the outermost loop
 %   in whose iterations the two differ, or `none`.
 :- dynamic data_dep/5.
+
+%!  certain_dep(?Source, ?Sink, ?Carrier) is nondet.
+%   That data_dep/5 is no mere possibility: no test or unknown offset could avoid it. This is stated
+%   of a nest as written, and must be asked after data_dep/5.
+:- dynamic certain_dep/3.
 
 %!  private(?Loop, ?Variable) is nondet.
 %   Each iteration of Loop writes Variable, a scalar or a local array, before it reads it. This is

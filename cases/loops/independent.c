@@ -57,18 +57,17 @@ void fields(int n, Site *sites, double dt) {
 }
 
 void totals(int n, const double *x, const int *k) {
-    double sum = 1, top = x[0], product = 1;
+    double sum = 1, top = x[0];
     int count = 0, least = 99;
     // expect: guarded parallel_loop
     for (int i = 0; i < n; i++) {
         double v = sin(x[i]);
         sum += v * v;
-        product *= 1 + v / 100;
         if (v > top) top = v;
         if (v < 0) count++;
         least = least < k[i] ? least : k[i];
     }
-    show(sum), show(top), show(product), showi(count), showi(least);
+    show(sum), show(top), showi(count), showi(least);
 }
 
 void into_memory(int n, const double *x, Series *s, double *top) {

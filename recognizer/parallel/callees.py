@@ -32,8 +32,12 @@ def thread_locals(used: Iterable[Variable], program: Program) -> list[str]:
     declarations = b" ".join(each for text in program.texts.values() for each in _per_thread(text))
     is_hidden = b"#" in declarations or b"{" in declarations
     words = set(identifiers(declarations))
-    names = {each.name for each in used if each.storage == "global"}
-    return sorted(name for name in names if is_hidden or name.rpartition("::")[2] in words)
+    return sorted(
+        each.name
+        for each in used
+        if each.storage == "global"
+        and (each.thread_local or is_hidden or each.name.rpartition("::")[2] in words)
+    )
 
 
 @lru_cache(maxsize=64)

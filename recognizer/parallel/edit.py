@@ -13,10 +13,13 @@ from recognizer.ir.expressions import Element
 from recognizer.ir.nest import Condition
 from recognizer.options import Options, Verdict
 from recognizer.parallel.dialect import RESERVED
+from recognizer.parallel.inexact import check_continuity
 from recognizer.parallel.kernels import kernel_for
 from recognizer.parallel.legality import UNUSUAL, Parallel
 from recognizer.parallel.pragmas import pragma_values
 from recognizer.parallel.scope import Kernel, Setting
+from recognizer.parallel.side_channels import check_side_channels
+from recognizer.parallel.stack import DEVICE_BYTES, check_stack
 from recognizer.parallel.work import work_of
 from recognizer.reasons import Refused
 from recognizer.survey import Survey
@@ -49,6 +52,7 @@ from recognizer.transform.verdicts import (
 )
 
 _NO_DEVICE = "no device is worth using"
+_NO_THREADS = "the process is a forked child, or has another floating-point mode"
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,7 @@ def parallel_edit(
     kernel = written[0].kernel
     if kernel is None or region.function.instance:
         return edit
-    in_hold = partial(text, ["recognize_sync();", ORIGINAL])
+    in_hold = partial(text, ["recognize_sync();", ORIGINAL, "recognize_resume();"])
     tested = (each.test for each in written[0].conditions)
     finals = (value for _, value in first.parallel.nest.finals)
     read = (*kernel.passed, *tested, *finals)
@@ -141,13 +145,15 @@ def _written(
         values, besides = pragma_values(parallel, region, survey.liveness(region.function), tile)
     else:
         kernel = kernel_for(parallel, _setting(reading, number, options, survey))
+        _check_for_a_device(parallel, region, kernel, survey)
         values, besides = kernel.values, kernel.conditions
     conditions += besides
 
     def spanned(accesses: Sequence[Access]) -> list[str]:
         if not isinstance(accesses[0].place, Element):
             return spans(accesses, parallel.facts.dependences)
-        found = parallel.reach(accesses)
+        found, needed = parallel.reach(accesses)
+        conditions.extend(needed)
         conditions.extend(Condition(t, UNUSUAL) for t in found.provided)
         conditions.extend(parallel.owners_exist(accesses[0]))
         return [range_span(found.low + accesses[0].base, found.high - found.low + 1)]
@@ -158,6 +164,8 @@ def _written(
     texts = spelled_tests(needed, (*parallel.nest.conditions, *conditions))
     pays = templates.part(unit, "pays", {"work": work_of(parallel.nest.body)})
     texts += [Test(pays, TOO_SMALL)] if pays else []
+    ready = templates.part(unit, "guard", values)
+    texts += [Test(ready, _NO_THREADS)] if ready else []
     call = templates.call(unit, values)
     body = [*([] if kernel else call.split("\n")), *final_values(parallel.nest, set(tests))]
     (rows if parallel.tables else flat).extend([Test(call, _NO_DEVICE, True)] if kernel else [])
@@ -165,6 +173,15 @@ def _written(
     body = body or ["/* done on the device */"]
     replacement = Replacement((*texts, *flat), tables, tuple(rows), body, None, parallel.nest)
     return _Written(replacement, tuple(c for c in conditions if c.test in needed), values, kernel)
+
+
+def _check_for_a_device(parallel: Parallel, region: Region, kernel: Kernel, survey: Survey) -> None:
+    check_stack(parallel, region, DEVICE_BYTES)
+    check_side_channels(region, parallel.is_floating, bool(kernel.values["math"]))
+    if kernel.values["math"]:
+        check_continuity(
+            parallel.nest, region.loop, region.function, survey.as_written.pure_function
+        )
 
 
 def _setting(reading: Reading, number: int, options: Options, survey: Survey) -> Setting:

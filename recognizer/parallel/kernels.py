@@ -1,8 +1,11 @@
 """What a template needs to run a loop on a device. docs/units.md lists the keys."""
 
+from dataclasses import replace
+
 from recognizer.analysis.footprint import Piece
-from recognizer.analysis.paths import Use, exists
+from recognizer.analysis.paths import Use
 from recognizer.analysis.ranges import highest
+from recognizer.analysis.traps import safeguards
 from recognizer.ir.expressions import (
     Call,
     Element,
@@ -18,12 +21,13 @@ from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import Body, Branch, Condition, Loop, Place
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import UNARY, describe, describe_array, spell, spell_address
-from recognizer.ir.traversal import counters, known_value, map_poly, walk
+from recognizer.ir.traversal import counters, known_value, map_poly
 from recognizer.ir.types import INT, pointer_to
 from recognizer.parallel.arrays import Stage, stage, transfers
 from recognizer.parallel.dialect import plain_type
 from recognizer.parallel.legality import UNUSUAL, Parallel
 from recognizer.parallel.scope import Kernel, Scope, Setting, fixed_types
+from recognizer.parallel.totals import share_type
 from recognizer.parallel.work import work_of
 from recognizer.reasons import Refused
 from recognizer.transform.kinds import same_kinds
@@ -37,7 +41,7 @@ def kernel_for(parallel: Parallel, setting: Setting) -> Kernel:
 
 class _Loop(Scope):
     def __init__(self, parallel: Parallel, setting: Setting, kernel: Kernel) -> None:
-        self._totals = {total: _stand_in(total) for total in parallel.reductions}
+        self._totals = {total: _stand_in(total, op) for total, op in parallel.reductions.items()}
         super().__init__(setting, kernel, {*parallel.private, *self._totals.values()})
         self._parallel = parallel
         self._scalars: dict[Expr, Variable] = {}
@@ -97,8 +101,9 @@ class _Loop(Scope):
 
     def outer(self, node: Expr) -> Expr:
         """An element of an array, or else something that the host evaluates and passes."""
-        if isinstance(node, Element) and node in self._totals:
-            self._check_evaluable(node.address)
+        if isinstance(node, Place) and node in self._totals:
+            if isinstance(node, Element):
+                self._check_evaluable(node.address)
             return self.local(self._totals[node])
         if node in self._staged:
             return self._staged[node]
@@ -139,6 +144,7 @@ class _Loop(Scope):
             address = f"({const}{local.type.pointee.name} *)({const}void *)({address})"
         if writes and name in self._setting.resident:
             raise Refused("directive", f"{name} is said to be resident, but the loop writes it")
+        self._safeguard(moves.whole.low, moves.whole.high, *moves.provided)
         self._kernel.conditions += [Condition(test, UNUSUAL) for test in moves.provided]
         return {
             "name": local.name,
@@ -156,9 +162,13 @@ class _Loop(Scope):
         """The host evaluates it once, so what that reads must be fixed and sure to exist."""
         if counters(node) or self._parallel.memory.changes(node):
             raise Refused("no-implementation", f"a device cannot reach {describe(node)}")
-        for place in (each for each in walk(node) if isinstance(each, Element)):
-            if place.type.is_scalar and not exists(place, self._parallel.uses):
-                raise Refused("conditional-read", f"{describe(place)} is read only under a test")
+        self._safeguard(node)
+
+    def _safeguard(self, *parts: Expr | Poly) -> None:
+        for part in parts:
+            if (needed := safeguards([part], self._parallel.nest.body)) is None:
+                raise Refused("conditional-read", f"{describe(part)} is read only under a test")
+            self._kernel.conditions += needed
 
     def _stages(self) -> list[dict[str, object]]:
         bases = dict.fromkeys(place.address.base for place in self._parallel.staged)
@@ -183,15 +193,20 @@ class _Loop(Scope):
         }
 
     def _result(self, variable: Place) -> dict[str, object]:
-        local = self.local(_stand_in(variable))
+        own = self._totals.get(variable, variable)
+        assert isinstance(own, Variable)
+        local = self.local(own)
         place = spell(variable)
         if variable.type.alias or variable.type.name != local.type.name:
             place = f"*({local.type.name} *)(void *)&{spell(variable, UNARY)}"
         return {"name": local.name, "type": local.type.name, "place": place}
 
 
-def _stand_in(place: Place) -> Variable:
-    return place if isinstance(place, Variable) else Variable(describe(place), place.type, 0)
+def _stand_in(total: Place, operator: str) -> Variable:
+    type = share_type(total, operator)
+    if isinstance(total, Variable):
+        return replace(total, type=type)
+    return Variable(describe(total), type, 0)
 
 
 def _one_iteration(inward: list[Loop]) -> Body:

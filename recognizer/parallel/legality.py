@@ -7,8 +7,9 @@ from typing import Any
 from recognizer.analysis.accesses import Access, Memory
 from recognizer.analysis.footprint import Reach, widest
 from recognizer.analysis.paths import Use, exists, uses_in
-from recognizer.analysis.ranges import highest, is_rectangular
-from recognizer.ir.expressions import Element, Literal, Member, Op, Variable
+from recognizer.analysis.ranges import entered_loops, highest, is_rectangular, nonnegative
+from recognizer.analysis.traps import safeguards
+from recognizer.ir.expressions import Call, Element, Literal, Member, Op, Variable
 from recognizer.ir.nest import (
     UNDEFINED,
     Assign,
@@ -18,6 +19,8 @@ from recognizer.ir.nest import (
     Loop,
     Nest,
     Place,
+    all_roots,
+    has_opaque,
     nodes,
 )
 from recognizer.ir.polynomial import Poly
@@ -72,8 +75,17 @@ class Parallel:
     def loop(self) -> Loop:
         return next(node for node in self.nest.body if isinstance(node, Loop))
 
-    def reach(self, accesses: Sequence[Access]) -> Reach:
-        """All that some accesses to one array may touch, for the test of overlap."""
+    @property
+    def is_floating(self) -> bool:
+        """Whether it may set errno or a floating-point flag."""
+        parts = walk(*all_roots(self.nest.body))
+        return has_opaque(self.nest.body) or any(
+            node.type.is_floating or (isinstance(node, Call) and node.callee is not None)
+            for node in parts
+        )
+
+    def reach(self, accesses: Sequence[Access]) -> tuple[Reach, list[Condition]]:
+        """All that some accesses to one array may touch, and the tests that let a guard tell."""
         uses = [use for use in self.uses if use.place.address.base == accesses[0].base]
         uses += [
             Use(each.place, False, (), (), each.node)
@@ -85,7 +97,10 @@ class Parallel:
             raise unbounded(accesses[0])
         for access in accesses:
             require_evaluable(access, self.memory, found.low + access.base, found.high)
-        return found
+        needed = safeguards([found.low, found.high, *found.provided], self.nest.body)
+        if needed is None:
+            raise unbounded(accesses[0])
+        return found, needed
 
     def owners_exist(self, access: Access) -> Iterator[Condition]:
         """A test of overlap takes the address of a member that the loop may never have used."""
@@ -110,7 +125,7 @@ def check(facts: Facts, plan: Plan, world: Surroundings, on_host: bool) -> Paral
     reductions = {total: operator for total, operator in totals if isinstance(total, Place)}
     uses = tuple(use for use in uses_in(nest.body) if owner_of(use.place) not in private)
     for total in (each for each in reductions if isinstance(each, Element)):
-        if not exists(total, uses):
+        if safeguards([total], nest.body) != []:
             raise Refused("conditional-read", f"{describe(total)} is used only under a test")
     _check_statements(facts, lasts)
 
@@ -158,7 +173,7 @@ def _check_statements(facts: Facts, lasts: Sequence[Variable]) -> None:
         if counters(access.base) and access.row is None and not nest.is_vouched:
             raise unbounded(access)
     for variable in lasts:
-        if not _always_assigns(outermost(facts).body, variable):
+        if not _always_assigns(outermost(facts).body, variable, entered_loops(nest.body)):
             detail = f"the last iteration may not be the last to set {variable.name}"
             raise Refused("final-values", detail)
     check_not_tiny(each.trips for each, _ in nodes(nest.body) if isinstance(each, Loop))
@@ -181,16 +196,17 @@ def _dimensions(listed: Sequence[object], facts: Facts, has_lasts: bool) -> Iter
     return (loop for loop in loops if loop in inward)
 
 
-def _always_assigns(body: Body, variable: Variable) -> bool:
-    """The guard has tested that no rectangular loop is empty."""
+def _always_assigns(body: Body, variable: Variable, entered: Sequence[Loop]) -> bool:
+    """The guard has tested that the `entered` loops run, if they are rectangular."""
     for node in body:
         match node:
             case Assign(target, value) if target == variable:
                 found = not (isinstance(value, Op) and value.op == UNDEFINED)
             case Loop():
-                found = is_rectangular([node]) and _always_assigns(node.body, variable)
+                runs = (node in entered and is_rectangular([node])) or nonnegative(node.trips - 1)
+                found = runs and _always_assigns(node.body, variable, entered)
             case Branch(_, then, otherwise):
-                found = _always_assigns(then, variable) and _always_assigns(otherwise, variable)
+                found = all(_always_assigns(arm, variable, entered) for arm in (then, otherwise))
             case _:
                 found = False
         if found:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from recognizer.analysis.dependence import Dependence
+from recognizer.analysis.recurrence import is_certain
 from recognizer.ir.nest import (
     ENDLESS,
     Loop,
@@ -20,6 +21,8 @@ from recognizer.transform.refusals import (
     opaque,
     unmatched,
 )
+
+_VOUCH = "if no two iterations share an element, say `recognize: parallel`"
 
 
 def outermost(facts: Facts) -> Loop:
@@ -48,14 +51,22 @@ def _objection(facts: Facts, why: list[Any]) -> Refused:
     ends = [(facts.things[node], facts.things[place]) for _, node, place in why[1:]]
 
     def is_it(each: Dependence) -> bool:
-        return [(end.node, end.place) for end in (each.source, each.sink)] == ends
+        own = [(end.node, end.place) for end in (each.source, each.sink)]
+        return own == ends and each.carrier is outermost(facts)
 
     dependence = next(filter(is_it, facts.dependences.all))
     found = replace(broken(dependence), code="carried-dependence")
-    if not dependence.source.storage.is_scalar:
-        return found
-    name = describe_array(dependence.source.base)
-    return replace(found, own_remedy=f"work out {name} anew in each iteration, or only add to it")
+    if dependence.source.storage.is_scalar:
+        name = describe_array(dependence.source.base)
+        found = replace(
+            found, own_remedy=f"work out {name} anew in each iteration, or only add to it"
+        )
+    if not is_certain(dependence, facts.dependences):
+        return replace(found, own_remedy=found.own_remedy or _VOUCH)
+    found = replace(found, detail=f"{found.detail}, so the loop is sequential")
+    if facts.nest.is_vouched and not dependence.source.storage.is_scalar:
+        return replace(found, code="directive", own_remedy="remove the directive `parallel`")
+    return found
 
 
 def outermost_proof(facts: Facts, proofs: Callable[[], list[Proof]], concept: str) -> Proof:

@@ -5,16 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 from recognizer.analysis.liveness import Liveness
-from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable
-from recognizer.ir.nest import Condition, Opaque, all_roots, has_opaque
+from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable, cast
+from recognizer.ir.integers import at_least
+from recognizer.ir.nest import Condition, Header, Opaque, all_roots, has_opaque
+from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import UNARY, spell, spell_type
 from recognizer.ir.statements import Repeat, declared, expressions, mentioned
-from recognizer.ir.traversal import map_children, variables
-from recognizer.ir.types import Type
+from recognizer.ir.traversal import known_value, map_children, variables
+from recognizer.ir.types import INT
 from recognizer.parallel.callees import callees, thread_locals
 from recognizer.parallel.legality import Parallel
 from recognizer.parallel.printing import Names, Printer, declaration
 from recognizer.parallel.scope import fixed_lengths
+from recognizer.parallel.stack import HOST_BYTES, check_stack, stack_conditions
+from recognizer.parallel.totals import only_counts, share_type
 from recognizer.parallel.work import work_of
 from recognizer.reasons import Refused
 from recognizer.transform.code import Lines, block
@@ -22,7 +26,6 @@ from recognizer.transform.dispatch import ORIGINAL
 from recognizer.transform.kinds import same_kinds
 from recognizer.transform.region import Region
 
-_WRAPPING = Type("integer", "unsigned long", 64, False)
 _PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|--)?\s*{0}\b"
 
 
@@ -33,26 +36,39 @@ def pragma_values(
     nest, loop = parallel.nest, parallel.loop
     _check_globals(parallel, region)
     _check_addresses(parallel, region)
+    check_stack(parallel, region, HOST_BYTES)
     private = [each for each in parallel.private if each not in nest.private]
     names = Names(region.identifiers | {each.name for each in variables(*all_roots(nest.body))})
+    keeps_text = _keeps_its_text(parallel, region, liveness)
     totals: dict[Expr, Variable] = {}
+    conditions = stack_conditions(parallel)
     for total, operator in parallel.reductions.items():
-        type = total.type
-        if operator == "*" and type.kind == "integer" and type.signed:
-            type = _WRAPPING  # a thread's share may overflow, though another's is zero
-        if isinstance(total, Element) or type != total.type or _may_be_static_member(total, region):
-            totals[total] = Variable(names.of(total, "total"), type, 0)
-    conditions = []
-    if not totals and _keeps_its_text(parallel, region, liveness):
+        type = share_type(total, operator)
+        if isinstance(total, Element) or _may_be_static_member(total, region):
+            keeps_text = False
+        elif type == total.type:
+            continue
+        elif only_counts(total, nest.body):
+            conditions.append(Condition(at_least(Poly.of(total)), f"{total.name} is negative"))
+            continue
+        totals[total] = Variable(names.of(total, "total"), type, 0)
+    if keeps_text and (not totals or has_opaque(nest.body)):
         assert loop.header is not None
         private += sorted(nest.tracked - nest.private - {loop.header.variable}, key=repr)
-        before, lines = Lines(), [ORIGINAL]
+        conditions += _countable(loop.header, loop.trips)
+        before, lines = _shadowed(totals)
+        totals = {}
     else:
         before, lines = _printed(parallel, names, totals)
-        conditions = fixed_lengths(sorted({*nest.private, *private}, key=repr))
+        conditions += fixed_lengths(sorted({*nest.private, *private}, key=repr))
         conditions += same_kinds(nest.body, region.file.program.names().macros)
-        before += [f"{spell_type(v.type)} {v.name} = {spell(e)};" for e, v in totals.items()]
-        lines += [f"{spell(element)} = {variable.name};" for element, variable in totals.items()]
+        before += [
+            f"{spell_type(v.type)} {v.name} = {spell(cast(e, v.type))};" for e, v in totals.items()
+        ]
+        lines += [f"{spell(e)} = {spell(cast(v, e.type))};" for e, v in totals.items()]
+    reductions = {
+        each: (op, spell(totals.get(each, each))) for each, op in parallel.reductions.items()
+    }
     values = {
         "name": re.sub(
             r"[^\w:]", "_", f"{region.function.name}:{region.loop.span.line}", flags=re.A
@@ -61,10 +77,13 @@ def pragma_values(
         "trips": spell(loop.trips, UNARY),
         "private": [each.name for each in private if each not in parallel.lasts],
         "lasts": [each.name for each in parallel.lasts],
-        "reductions": [
-            (operator, spell(totals.get(each, each)))
-            for each, operator in parallel.reductions.items()
+        "reductions": list(reductions.values()),
+        "extremes": [
+            pair
+            for each, pair in reductions.items()
+            if pair[0] in ("max", "min") and (each.type.is_floating or each.type.enumerated)
         ],
+        "is_floating": parallel.is_floating,
         "declared_reductions": list(
             dict.fromkeys(
                 (operator, spell_type(each.type))
@@ -108,16 +127,22 @@ def _may_be_static_member(variable: Variable, region: Region) -> bool:
 
 
 def _keeps_its_text(parallel: Parallel, region: Region, liveness: Liveness) -> bool:
-    """Whether a pragma can stand before the user's own loop."""
+    """Whether a pragma can stand before the user's own loop.
+
+    That text calls the helpers that the nest has inlined, and no clause reaches into them.
+    """
     nest, header = parallel.nest, parallel.loop.header
     if header is None or region.start < region.loop.span.start:
         return False
     others = nest.tracked - nest.private - {header.variable}
     copied = {header.variable, *others, *parallel.private, *parallel.reductions} - nest.private
+    called = callees((region.loop,), region.file.program)
+    reached = {each for function in called for each in function.captures}
+    reached |= {each for each in variables(*copied) if each.storage == "global"}
     return (
         _is_canonical(region.loop, header.variable)
         and not others & liveness.entering(region.loop)
-        and not copied & liveness.escaping
+        and not copied & (liveness.escaping | reached)
         and not variables(*dict(nest.finals).values()) & nest.tracked - dict(nest.finals).keys()
     )
 
@@ -133,6 +158,29 @@ def _is_canonical(loop: Repeat, counter: Variable) -> bool:
             plain = isinstance(moves, Op) and moves.op != "," and moves.args[0] == counter
             return plain and counter not in variables(right) and counter.type.bits >= 32
     return False
+
+
+def _countable(header: Header, trips: Poly) -> list[Condition]:
+    """OpenMP counts the iterations in the counter's own type, where they may not fit."""
+    type, most = header.variable.type, Poly.of(INT.limits[1])
+    end = header.start if header.step == 1 else header.start - trips + 1
+    lowest = known_value(end)
+    if type.bits > INT.bits or (type.signed and lowest is not None and lowest >= 0):
+        return []
+    if len(trips.terms) == 1 and trips.atom and INT.holds(trips.atom.type):
+        return []
+    return [Condition(at_least(most, trips), f"{header.variable.name} has too wide a range")]
+
+
+def _shadowed(totals: dict[Expr, Variable]) -> tuple[Lines, Lines]:
+    """The user's text, which alone can hold unknown calls, on totals of their shares' types."""
+    before, after = Lines(), Lines()
+    for total, share in totals.items():
+        name, type = spell(total), spell_type(share.type)
+        before += [f"{spell_type(total.type)} *const {share.name} = &{name};"]
+        before += [f"{type} {name} = ({type})*{share.name};"]
+        after += [f"*{share.name} = ({spell_type(total.type)}){name};"]
+    return before, [ORIGINAL, *after]
 
 
 def _printed(parallel: Parallel, names: Names, totals: dict[Expr, Variable]) -> tuple[Lines, Lines]:

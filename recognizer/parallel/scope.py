@@ -49,6 +49,8 @@ class Kernel:
     """What the host reads for it, and stores its results in."""
     elements: list[Element] = field(default_factory=list)
     """One element of each array."""
+    numbers: dict[int, int] = field(default_factory=dict)
+    """What tells apart the names of the user's functions, by their keys."""
 
 
 class Scope:
@@ -129,9 +131,10 @@ class Scope:
         found = self._setting.pure_function(key)
         assert found is not None
         function, nest = found
-        name = f"{self._setting.name}_{Names(()).of(key, function.name)}_{abs(key) % 997}"
-        functions = self._kernel.values["functions"]
-        if all(each["name"] != name for each in functions):
+        functions, numbers = self._kernel.values["functions"], self._kernel.numbers
+        is_new, number = key not in numbers, numbers.setdefault(key, len(numbers) + 1)
+        name = f"{self._setting.name}_{Names(()).of(key, function.name)}_{number}"
+        if is_new:
             scope = Scope(self._setting, self._kernel, {*nest.private, *function.parameters})
             parameters = [scope.local(each) for each in function.parameters]
             body = scope.printer.lines(nest.body)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from recognizer.analysis.ranges import highest
+from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Call, Element, Expr, Op
 from recognizer.ir.nest import ENDLESS, Body, loops_of, nodes, roots
 from recognizer.ir.polynomial import Poly
@@ -21,7 +22,7 @@ def work_of(body: Body, rename: Rewriter = lambda node: node) -> str:
         for depth, loop in enumerate(loops):
             most = highest(loop.trips, loops[:depth])
             is_certain = context[: depth + 1] == loops[: depth + 1]
-            known = most and not counters(most) and (is_certain or not _loads(most))
+            known = most and not counters(most) and (is_certain or not may_trap(most))
             if most is None or most == ENDLESS or not known:
                 cost *= _UNKNOWN_TRIPS
             elif most.constant is not None:
@@ -42,7 +43,3 @@ def _cost(node: Expr) -> int:
     if isinstance(node, Call):
         return _OWN_FUNCTION if node.callee is not None else _MATH_FUNCTION
     return isinstance(node, Element) or (isinstance(node, Op) and node.op != "cast")
-
-
-def _loads(poly: Poly) -> bool:
-    return any(isinstance(node, Element | Op | Call) for node in walk(poly))

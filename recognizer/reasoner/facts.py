@@ -1,13 +1,14 @@
 """The facts of one nest, in the schema of `rules/facts.pl`."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from typing import Any
 
 from recognizer.analysis.accesses import NEXT_ROW, Access, Storage, loads
 from recognizer.analysis.dependence import Dependence, Dependences
 from recognizer.analysis.privacy import private_storage
+from recognizer.analysis.recurrence import is_certain
 from recognizer.ir.expressions import (
     Call,
     Counter,
@@ -36,13 +37,15 @@ from recognizer.ir.nest import (
 )
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.spelling import describe, describe_array
-from recognizer.ir.traversal import counters
+from recognizer.ir.traversal import children, counters
 from recognizer.ir.types import Type
 from recognizer.limits import NORMAL_STATEMENTS, Budget, TooComplex
 from recognizer.reasoner.terms import Argument, Raw, atom, compound, term
 
 _LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o", Exit: "x"}
 _WITHHELD = Raw("(data_dep(_, _, _, _, _) :- engine:withheld)")
+_DERIVED = ("hidden_read(", "certain_dep(")
+"""They follow from the nest's other facts, so saved matches do not depend on them."""
 
 
 class Facts:
@@ -72,6 +75,8 @@ class Facts:
             self._statement(node, context)
         for access in {(each.place, each.loops): each for each in self._memory.accesses}.values():
             self._access(access)
+        for (expression, _), label in self._described.items():
+            self._hidden_reads(expression, label)
         self._before_dependences = len(self._facts)
         for loop in self.contexts if nest.is_as_written else ():
             if isinstance(loop, Loop):
@@ -87,6 +92,7 @@ class Facts:
             *others[:at],
             *dict.fromkeys(map(self._data_dep, self.dependences.all)),
             *others[at:],
+            *dict.fromkeys(self._certain_deps()),
         ]
 
     @property
@@ -96,7 +102,8 @@ class Facts:
 
     @cached_property
     def fingerprint(self) -> str:
-        return hashlib.sha256("".join(f.text for f in self.clauses).encode()).hexdigest()[:16]
+        texts = (each.text for each in self.clauses if not each.text.startswith(_DERIVED))
+        return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 
     def name_of(self, node: Node) -> str:
         return self._names[node]
@@ -138,10 +145,25 @@ class Facts:
                 self._add("opaque_r", name, code)
 
     def _data_dep(self, dependence: Dependence) -> Raw:
-        names, source, sink = self._names, dependence.source, dependence.sink
-        ends = (Raw(f"{names[end.node]}:{names[end.place]}") for end in (source, sink))
+        names, source, ends = self._names, dependence.source, self._ends(dependence)
         carrier = names[dependence.carrier] if dependence.carrier else "none"
         return term("data_dep", dependence.kind, *ends, names[source.storage], carrier)
+
+    def _certain_deps(self) -> Iterator[Raw]:
+        for each in self.dependences.all if self.nest.is_as_written else ():
+            if each.carrier and is_certain(each, self.dependences):
+                yield term("certain_dep", *self._ends(each), self._names[each.carrier])
+
+    def _ends(self, dependence: Dependence) -> list[Raw]:
+        ends = dependence.source, dependence.sink
+        return [Raw(f"{self._names[end.node]}:{self._names[end.place]}") for end in ends]
+
+    def _hidden_reads(self, node: Expr, name: str) -> None:
+        """Rules see operands, but not into a subscript or a closed form."""
+        if not isinstance(self.things[name], Op | Call):
+            for place in loads(*children(node)):
+                if place in self._memory.stored:
+                    self._add("hidden_read", name, self._names[place])
 
     def _expression(self, node: Expr, loops: tuple[Loop, ...]) -> str:
         if (node, loops) not in self._described:

@@ -9,8 +9,13 @@ own, `reductions` are `Access-Operator`, and `staged` arrays are read by neighbo
 :- use_module(rules(vocabulary)).
 :- use_module([rules(concepts/parallel_loop), rules(concepts/stencil)]).
 
+engine:plan(Unit, parallel_loop(Loop), refused('no-implementation', Detail)) :-
+    memberchk(Unit, [pragma, kernel]),
+    floating_product(Loop),
+    Detail = 'a thread''s share of a product may overflow or underflow where the whole does not'.
 engine:plan(Unit, parallel_loop(Loop), step(Unit, '', [Loop], Arguments)) :-
     memberchk(Unit-Most, [pragma-1, kernel-3]),
+    \+ floating_product(Loop),
     collapsed(Loop, Most, Loops),
     last(Loops, Innermost),
     fastest_last(Loops, Dimensions),
@@ -26,6 +31,12 @@ engine:plan(Unit, parallel_loop(Loop), step(Unit, '', [Loop], Arguments)) :-
     Arguments = [ dimensions = Dimensions, private = Private, reductions = Reductions,
                   staged = Staged, uneven = Uneven
                 ].
+
+floating_product(Loop) :-
+    once(( reduced(Loop, Variable, *),
+           total(Variable, Total),
+           \+ expr_type(Total, integer(_))
+         )).
 
 %   An array that is declared or cleared as a whole also has a scalar, which stands for all of it.
 

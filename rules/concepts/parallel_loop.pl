@@ -32,11 +32,19 @@ hindrance(Loop, statement(Statement)) :-
     ( inside(Loop, Statement) ; \+ control_dep(Statement, _, _) ),
     \+ ( vouched(Loop), Code == 'unknown-call' ).
 hindrance(Loop, dependence(Source, Sink)) :-
+    member(Certainty, [certain, possible]),
     member(Kind, [true, anti, output]),
     data_dep(Kind, Source, Sink, Variable, Loop),
+    certainty(Source, Sink, Loop, Certainty),
+    \+ ( Certainty = possible, vouched(Loop), array_var_definition(Variable, _, _) ),
     \+ private(Loop, Variable),
-    \+ reduced(Loop, Variable, _),
-    \+ ( vouched(Loop), array_var_definition(Variable, _, _) ).
+    \+ reduced(Loop, Variable, _).
+
+certainty(Source, Sink, Loop, Certainty) :-
+    (   certain_dep(Source, Sink, Loop)
+    ->  Certainty = certain
+    ;   Certainty = possible
+    ).
 
 %!  reduced(+Loop, ?Variable, -Operator) is nondet.
 %
@@ -66,12 +74,10 @@ user(Loop, Total, User) :-
     ).
 
 combines(Statement, Total, +) :-
-    adds(Statement, Total, _),
-    \+ steered_by(Statement, Total).
+    adds(Statement, Total, _).
 combines(Statement, Total, *) :-
     multiplies(Statement, Total, _-Factors),
-    \+ memberchk(over(_), Factors),
-    \+ steered_by(Statement, Total).
+    \+ memberchk(over(_), Factors).
 combines(Statement, Total, Operator) :-
     stores_if(Keeps, choice(Chooser, Outcome), Total, Value),
     memberchk(Statement, [Keeps, Chooser]),
@@ -81,9 +87,8 @@ combines(Statement, Total, Operator) :-
     expr_type(Total, Type),
     expr_type(Value, Type),
     ( Ties \= unordered(_) ; Type = integer(_) ),
-    \+ part(Value, Total),
-    \+ ( decides(Chooser, Test), part(Test, Part), narrower(Part, Type, Value) ),
-    \+ steered_by(Chooser, Total).
+    \+ depends_on(Value, Total),
+    \+ ( decides(Chooser, Test), part(Test, Part), narrower(Part, Type, Value) ).
 
 decides(Chooser, Test) :-
     ( if_r(Chooser, Test) ; assign_r(Chooser, _, Test) ).
@@ -92,14 +97,3 @@ narrower(Part, real(Bits), Value) :-
     \+ part(Value, Part),
     expr_type(Part, real(Fewer)),
     Fewer < Bits.
-
-%   It also uses the total in a subscript.
-
-steered_by(Statement, Total) :-
-    index_inst(Total, Unknown),
-    decides(Statement, Value),
-    part(Value, Part),
-    array_elem_inst(Part, _, Offset),
-    sub_term(Symbol, Unknown),
-    atom(Symbol),
-    sub_term(Symbol, Offset).

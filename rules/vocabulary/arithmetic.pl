@@ -1,5 +1,5 @@
 :- module(arithmetic,
-          [ part/2, plain/2, zero/1, addends/2, factors/3, adds/3, adds_term/3,
+          [ part/2, depends_on/2, plain/2, zero/1, addends/2, factors/3, adds/3, adds_term/3,
             multiplies/3, scaled_by/4, same_scale/2, unconjugated/3, divides/3, takes_root/2,
             magnitude/2
           ]).
@@ -21,6 +21,15 @@ part(Expression, Part) :-
     operator(Expression, _, Operands),
     member(Operand, Operands),
     part(Operand, Part).
+
+%!  depends_on(+Expression, +Access) is semidet.
+%
+%   Expression reads Access, which the nest writes, as an operand or in any other way.
+
+depends_on(Expression, Access) :-
+    once(( part(Expression, Part),
+           ( Part = Access ; hidden_read(Part, Access) )
+         )).
 
 %!  plain(+Expression, ?Plain) is semidet.
 %
@@ -114,7 +123,7 @@ adds(Update, Sum, Addends) :-
     addends(Value, All),
     select(1-Old, All, Addends),
     plain(Old, Sum),
-    \+ ( member(_-Addend, Addends), part(Addend, Sum) ).
+    \+ ( member(_-Addend, Addends), depends_on(Addend, Sum) ).
 
 %!  adds_term(?Update, -Sign, -Factors) is nondet.
 %
@@ -132,7 +141,10 @@ multiplies(Update, Target, Sign-Factors) :-
     assign_r(Update, Target, Value),
     factors(1-Value, Sign, All),
     selectchk(Target, All, Factors),
-    \+ ( member(Factor, Factors), ( Factor = over(Used) -> true ; Used = Factor ), part(Used, Target) ).
+    \+ ( member(Factor, Factors),
+         ( Factor = over(Used) -> true ; Used = Factor ),
+         depends_on(Used, Target)
+       ).
 
 %!  scaled_by(?Update, ?X, ?Y, -Scale) is nondet.
 %

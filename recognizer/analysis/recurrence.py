@@ -1,0 +1,46 @@
+"""The dependences that are certain, so that no promise of the user's can rule them out."""
+
+from recognizer.analysis.accesses import Access
+from recognizer.analysis.dependence import Dependence, Dependences
+from recognizer.analysis.paths import always_evaluated
+from recognizer.ir.expressions import Counter
+from recognizer.ir.nest import Opaque, roots
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.traversal import counters, known_value
+
+_FARTHEST = 64
+"""The user may know that a loop is too short to reach further, as in `a[i + 1000] = a[i]`."""
+
+
+def is_certain(dependence: Dependence, dependences: Dependences) -> bool:
+    """Whether two iterations of its carrier do meet, in any run that is worth threads."""
+    source, sink = dependence.source, dependence.sink
+    if dependence.carrier is None or not (_always_happens(source) and _always_happens(sink)):
+        return False
+    if source.storage.is_scalar or sink.storage.is_scalar:
+        return source.storage == sink.storage and not source.place.type.rank
+    subscripts = dependences.layout(source.storage).subscripts
+    if source not in subscripts or sink not in subscripts:
+        return False
+    trips = known_value(dependence.carrier.trips) or _FARTHEST
+    gaps = (
+        _start(a) - _start(b) for a, b in zip(subscripts[source], subscripts[sink], strict=True)
+    )
+    # With constant gaps and affine bounds, isl's "may meet" is exact.
+    is_near = all(g.constant is not None and abs(g.constant) < min(trips, _FARTHEST) for g in gaps)
+    return is_near and all(_is_affine(loop.trips) for loop in (*source.loops, *sink.loops))
+
+
+def _always_happens(access: Access) -> bool:
+    if access.context != access.loops or isinstance(access.node, Opaque):
+        return False
+    return access.writes or access.place in always_evaluated(roots(access.node)[-1])
+
+
+def _start(subscript: Poly) -> Poly:
+    return Poly.sum(term for term in subscript.terms if not counters(*term[0]))
+
+
+def _is_affine(poly: Poly) -> bool:
+    moving = (monomial for monomial, _ in poly.terms if counters(*monomial))
+    return all(len(each) == 1 and isinstance(each[0], Counter) for each in moving)
