@@ -66,7 +66,7 @@ def _objection(facts: Facts, why: list[Any]) -> Refused:
     found = replace(found, detail=f"{found.detail}, so the loop is sequential")
     if facts.nest.is_vouched and not dependence.source.storage.is_scalar:
         return replace(found, code="directive", own_remedy="remove the directive `parallel`")
-    return found
+    return replace(found, own_remedy=found.own_remedy or "threads would need another algorithm")
 
 
 def outermost_proof(facts: Facts, proofs: Callable[[], list[Proof]], concept: str) -> Proof:
