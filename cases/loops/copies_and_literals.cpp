@@ -68,7 +68,19 @@ void literals(size_t count, int n, const int *key, int *out, double *y) {
     for (int i = 0; i < count; i++) y[i] += kind(i + 1) + 4 * kind((long)3);
 }
 
+static double bent(double v) { return v * v; }
+static double bent_twice(const double *v) { return bent(bent(*v)); }
+
+void hidden_functions(size_t n, double *y) {
+    auto bent = [](double v) { return v + 1; };
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) y[i] = ::bent(y[i]);
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) y[i] = bent(bent_twice(&y[i]));
+}
+
 int main() {
+    hidden_functions(60, doubles(60));
     by_value(60, (Point *)doubles(120), (Triple *)doubles(180), doubles(60));
     initializers(60, doubles(60), doubles(60));
     literals(60, 60, ints(60), ints(60), doubles(60));

@@ -98,6 +98,24 @@ double one_name_for_two(int n, const double *x, const double *y, Derived &d) {
     return s;
 }
 
+enum { LENGTH = 40 };
+static double gain(double v) { return 2 * v; }
+[[gnu::always_inline]] inline double same(double v) { return v; }
+[[gnu::weak]] double replaceable(double v) { return v; }
+
+double from_the_top(const double *x, const double *y) {
+    const int LENGTH = 20;
+    auto gain = [](double v) { return 3 * v; };
+    double s = gain(LENGTH);
+    // expect: proved dot_product
+    for (int i = 0; i < ::LENGTH; i++) s += same(x[i]) * y[i];
+    // expect: guarded reduction
+    for (int i = 0; i < ::LENGTH; i++) s += ::gain(x[i]);
+    // expect: refused unknown-call
+    for (int i = 0; i < ::LENGTH; i++) s += replaceable(x[i]);
+    return s;
+}
+
 int main() {
     double *x = doubles(40), *y = doubles(40);
     show(temporaries(40, Field{doubles(40)}, x, floats(40)));
@@ -106,6 +124,7 @@ int main() {
     show(over_a_copy(row));
     show(hidden(40, x)), show(hidden_by_a_capture(40, x));
     watch(Bank<1>::v, 40), watch(Bank<2>::v, 40);
+    show(from_the_top(x, y));
     Derived d;
     show(one_name_for_two(40, x, y, d));
 }

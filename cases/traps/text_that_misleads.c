@@ -8,6 +8,8 @@ double offset = 0.5;
 #define EITHER rank || offset
 #define MINUS_WEIGHTS -weights
 #define PLUS_OFFSET + offset
+#define THREE 3
+#define SQUARE(v) v * v
 #define TWICE(call) do { call; call; } while (0)
 #define CALL_AND_KEEP(f, ...) (kept = f, f(__VA_ARGS__))
 #define ON_EXIT(f) __attribute__((cleanup(f)))
@@ -22,6 +24,10 @@ double bare_macros(int n, const double *x, const double *y) {
     for (int i = 0; i < n; i++) u += MINUS_WEIGHTS[1] * x[i] * y[i];
     // expect: guarded dot_product
     for (int i = 0; i < n; i++) v += (rank PLUS_OFFSET) * x[i] * y[i];
+    // expect: proved dot_product
+    for (int i = 0; i < SQUARE(THREE) * 20; i++) s += x[i] * y[i];
+    // expect: guarded dot_product
+    for (int i = 0; i < n; i++) t += (SQUARE(THREE)) * x[i] * y[i];
     return s + 2 * t + 3 * u + 4 * v;
 }
 

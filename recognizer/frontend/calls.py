@@ -57,7 +57,7 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
             scope.semantics.apply(known) if isinstance(known, Op) and known.op != "deref" else known
         )
 
-    name = qualified_name(callee) if standard and scope.cxx else scope.name_of(callee)
+    name = _name(cursor, callee, scope)
     if standard and not is_method and mathematics.is_pure(callee.spelling, args):
         return scope.semantics.apply(Call(name, args, type, pure=True))
     hidden = _is_the_systems(callee) and not (standard and callee.spelling in algorithms.LOOPS)
@@ -77,6 +77,14 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     if standard and callee.spelling in algorithms.SUMS and scope.source.own_text(cursor):
         scope.sums.append((call, scope.source.span(cursor)))
     return call
+
+
+def _name(call: Cursor, callee: Cursor, scope: Scope) -> str:
+    """A standard function goes by its plain name, which rules know, unless a member may hide it."""
+    if scope.cxx and _is_standard(callee) and not scope.is_nested(qualified_name(callee)):
+        return qualified_name(callee)
+    is_free = kind(callee) == "FUNCTION_DECL" and not callee.spelling.startswith("operator")
+    return scope.name_of(callee, libclang.operands(call)[0] if is_free else None)
 
 
 def _bound(argument: Expr, source: Cursor | None) -> Expr:

@@ -36,7 +36,7 @@ from recognizer.ir.traversal import any_effect, has_effect, variables
 from recognizer.ir.types import LONG, Type, pointer_to
 
 _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
-_PLAIN_NEW = re.compile(r"new\s+\w")  # no placement
+_PLAIN_NEW = re.compile(r"new\s+(\w+)")
 _TRANSPARENT = {"deref", "address", "plus", "extension"}
 _QUALIFIERS = {"TYPE_REF", "TEMPLATE_REF", "NAMESPACE_REF"}
 
@@ -162,7 +162,7 @@ class Expressions:
                 return size_of(cursor, self.scope.source.own_text(cursor), self._all(parts))
             case "CALL_EXPR", _:
                 return calls.lower(cursor, self.scope, self._all)
-            case "CXX_NEW_EXPR", _ if _PLAIN_NEW.match(self.scope.source.own_text(cursor) or ""):
+            case "CXX_NEW_EXPR", _ if self._has_no_placement(cursor):
                 return Call("operator new", (self.unknown(cursor),), type)
             case "LAMBDA_EXPR", _:
                 return self._lower_lambda(cursor)
@@ -197,6 +197,11 @@ class Expressions:
         offset = Op("*", (cast(self.lower(index), LONG), cast(width, LONG)), LONG)
         flat = cast(start, pointer)
         return Op("+", (flat, offset), flat.type)
+
+    def _has_no_placement(self, new: Cursor) -> bool:
+        """libclang lists a placement's arguments just like a size or an initializer."""
+        word = _PLAIN_NEW.match(self.scope.source.own_text(new) or "")
+        return word is not None and "(" not in self.scope.source.macros.edges(word[1], 0)
 
     def _is_zero(self, cursor: Cursor) -> bool:
         """Whether it is `{}` or `T()` for a number."""
@@ -276,11 +281,13 @@ class Expressions:
                 self.scope.source.meet(cursor)
                 variable = self.scope.variable(declaration)
                 place = deref(variable) if variable.reference else variable
-                if self.scope.cxx and _starts_at_the_top(cursor):  # its bare name may be hidden
+                if self.scope.cxx and libclang.starts_at_the_top(
+                    cursor
+                ):  # its bare name may be hidden
                     return Unknown(f"the qualified name ::{variable.name}", (place,), type)
                 return self._unless_unusual(place, declaration, cursor)
             case "ENUM_CONSTANT_DECL":
-                name = self.scope.name_of(declaration)
+                name = self.scope.name_of(declaration, cursor)
                 return Named(name, Literal(declaration.enum_value, type), type)
             case "FIELD_DECL" if _QUALIFIERS.isdisjoint(map(kind, libclang.children(cursor))):
                 if owner := self.lower(parts[0]) if parts else self.scope.this:
@@ -377,14 +384,6 @@ def _peculiarity(declaration: Cursor) -> str | None:
         return "has a type with attributes"
     is_packed = kind(declaration) == "FIELD_DECL" and attributes.is_misaligned(declaration)
     return "is a packed member" if is_packed else None
-
-
-def _starts_at_the_top(name: Cursor) -> bool:
-    """Whether it is written with a leading `::`."""
-    if name.extent.begin_int_data == name.location.int_data:
-        return False
-    token = libclang.token_at(name._tu, name.extent.start)
-    return token is None or libclang.spelling(token) == "::"
 
 
 @remembered

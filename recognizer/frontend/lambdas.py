@@ -54,9 +54,12 @@ class Lambda:
         head = rest.partition("{")[0]
         plain = all(re.fullmatch(r"[=&]?|&?\w+", item) for item in items) and text.startswith("[")
         plain &= not re.search(r"\b(mutable|auto)\b|->.*&", head)
-        body = source.span(children(cursor)[-1])
-        hidden = source.macros.uses_in(span.file, span.start, body.start)
-        plain &= all(source.macros.is_floating_type(use.name) for use in hidden)
+        macros, body = source.macros, source.span(children(cursor)[-1])
+        plain &= not any(
+            use.start <= span.start + len(listed)
+            or macros.expands_to(use.name, {"mutable", "auto"})
+            for use in macros.uses_in(span.file, span.start, body.start)
+        )
         scope.other_names.update(() if plain else lexer.identifiers(lexer.encode(listed)))
         if not plain:  # it may read, keep or change anything that it names
             shared = mentioned(function.body) | scope.named(lexer.identifiers(lexer.encode(text)))

@@ -76,6 +76,8 @@ def is_exported(function: Cursor) -> bool:
 
 
 def unqualified(type: ClangType) -> ClangType:
+    if type_kind(type) == "INVALID":  # libclang would crash
+        return type
     bare = _function("clang_getUnqualifiedType", cindex.Type, cindex.Type)(type.get_canonical())
     bare._tu = type._tu
     return bare
@@ -252,6 +254,14 @@ def token_at(unit: Unit, location: Location) -> Any:
     """The token as it was first written, in a macro's definition if that is where it came from."""
     extent = cindex.SourceRange.from_locations(location, location)
     return next(iter(unit.get_tokens(extent=extent)), None)
+
+
+def starts_at_the_top(name: Cursor) -> bool:
+    """Whether it is written with a leading `::`."""
+    if name.extent.begin_int_data == name.location.int_data:
+        return False
+    token = token_at(name._tu, name.extent.start)
+    return token is None or spelling(token) == "::"
 
 
 def spelling(token: Any) -> str:

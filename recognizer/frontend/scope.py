@@ -101,13 +101,14 @@ class Scope:
         text = f"{spell_type(row.element)} (*){''.join(f'[{each}]' for each in lengths)}"
         return replace(value, type=replace(pointer_to(row), alias=text))
 
-    def name_of(self, declaration: Cursor) -> str:
+    def name_of(self, declaration: Cursor, use: Cursor | None = None) -> str:
         """A name for it, which no inner namespace or class of the same name can capture."""
         if not self.cxx:
             return str(declaration.spelling)
         name = qualified_name(declaration)
         head = re.split("::|<", name)[0]
         is_ambiguous = "::" in name and self.is_nested(head) and not libclang.is_local(declaration)
+        is_ambiguous |= use is not None and "::" not in name and libclang.starts_at_the_top(use)
         return f"::{name}" if is_ambiguous else name
 
     def owns(self, variable: Variable) -> bool:

@@ -151,6 +151,8 @@ class Source:
         macros = self.macros
         if macros.expands_to(use.name, {";", "{", *ASSIGNMENTS}):
             return False
+        if macros.use_around(start_of(cursor)[0], use.start) != use and self._repeats(cursor):
+            return False
         if macros.is_one_operand(use.name):
             return True
         # An operator at either end of the macro may belong to an expression around this one.
@@ -161,6 +163,15 @@ class Source:
             return False
         ranges = (self.written_range(other) for other in siblings if other is not cursor)
         return all(end <= use.start or use.end <= start for start, end in ranges)
+
+    def _repeats(self, cursor: Cursor) -> bool:
+        """Whether its first token comes up again, as where `SQUARE(N)` gives `N * N`."""
+        below = [cursor]
+        for each in below:
+            below += libclang.operands(each)
+        starts = {each.extent.begin_int_data: each.extent.start for each in below}.values()
+        first, *others = (libclang.token_at(self.unit, start) for start in starts)
+        return first is None or any(place_of(each) == place_of(first) for each in others if each)
 
     def _operand(self, name: str, cursor: Cursor) -> str:
         """The name, in parentheses if an operator next to it could take a part of its value."""

@@ -87,6 +87,8 @@ def _expression(node: Expr) -> _Text:
 
 
 def _number(value: float, type: Type) -> str:
+    if type.is_floating and type.precision > 64 and not type.alias and isinstance(value, int):
+        return f"{value}.0L"
     if type.is_floating:
         return f"{float(value)!r}{'f' if type.precision == 32 and not type.alias else ''}"
     if value == LONG.limits[0]:
