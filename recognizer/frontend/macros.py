@@ -71,7 +71,9 @@ class Macros:
         return tuple(map(_read, self._cursors.get(name, ())))
 
     def _expansions(self, name: str) -> tuple[Definition, ...]:
-        """Its definitions, wherever they are."""
+        """Its definitions, wherever they are. The system's are many, and a number needs none."""
+        if not name.isidentifier():
+            return ()
         return self.definitions(name) or tuple(map(_read, self._all_definitions.get(name, ())))
 
     @cached_property
