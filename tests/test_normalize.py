@@ -366,7 +366,7 @@ def test_calls_stay_in_arguments_whose_order_matters():
         (
             "struct C { double v; } *c; static double get(C cell, int &k) { k++; return cell.v; }",
             "y[i] = get(c[k], k);",
-            "result = c[t1].v; y[t1] = result",
+            "cell_v = c[t1].v; result = cell_v; y[t1] = result",
         ),
         (
             '# 1 "net.h" 3\ninline double forward(double v) { return v * v; }\n# 1 "input.cpp"',

@@ -178,13 +178,23 @@ def _rewritten(total: Sum, part: Expr, replayed: bool) -> Body | None:
         elif homes and scales and isinstance(node, Assign):
             home = homes[node.target]
             value = add_to(home, _scaled_terms(total, part, node, context))
-            return (*copy, replace(node, target=home, value=value, text=None, precision=precision))
+            update = replace(node, target=home, value=value, text=None, precision=precision)
+            return (
+                *copy,
+                replace(update, distributed=node.distributed or _has_factor(total, part)),
+            )
         elif homes:
             return (*copy, substituted(node, homes))
         return (node,)
 
     run = splice(total.run[:1], change) + started + splice(total.run[1:], change)
     return None if failed else run
+
+
+def _has_factor(total: Sum, part: Expr) -> bool:
+    """Whether the part multiplies or divides the accumulator, beyond giving it a sign."""
+    scaled = walk(linear_part(part, total.read, total.read) or part)
+    return any(isinstance(each, Op) and each.op in ("*", "/") for each in scaled)
 
 
 def _scaled_terms(total: Sum, part: Expr, update: Assign, context: Context) -> list[Term]:

@@ -30,7 +30,7 @@ def shape(body: Body, depth: int = 1) -> Hashable:
                     if added is None
                     else tuple((s, uncast(t, target.type.precision)) for s, t in added)
                 )
-                parts.append((target, does, node.precision, node.unless_zero))
+                parts.append((target, does, node.precision, node.unless_zero, node.distributed))
             case _:
                 parts.append(node)
     return tuple(parts)
