@@ -2,7 +2,7 @@
 
 from recognizer.analysis.accesses import Access, Memory, Storage
 from recognizer.analysis.liveness import read_first
-from recognizer.analysis.ranges import highest, is_rectangular, lowest, nonnegative
+from recognizer.analysis.ranges import entered_loops, highest, is_rectangular, lowest, nonnegative
 from recognizer.ir.expressions import Variable
 from recognizer.ir.nest import Branch, Loop, Nest, Node, nodes, siblings
 from recognizer.ir.polynomial import ONE, ZERO, Poly
@@ -62,7 +62,12 @@ def _is_filled_first(uses: list[Access], loop: Loop, memory: Memory) -> bool:
         return False
     array = first.storage.local_array
     whole = array is not None and _has_length(array, size)
-    return all(_comes_after(use, first, own) and (whole or _is_within(use, size)) for use in others)
+    tested = entered_loops(memory.body)  # the guard makes sure that these are not empty
+    positive = [each.trips for each in own if each in tested]
+    return all(
+        _comes_after(use, first, own) and (whole or _is_within(use, size, positive))
+        for use in others
+    )
 
 
 def _has_length(array: Variable, size: Poly) -> bool:
@@ -75,8 +80,8 @@ def _comes_after(use: Access, first: Access, own: tuple[Loop, ...]) -> bool:
     return use.place == first.place or not own or own[0] not in use.loops
 
 
-def _is_within(use: Access, size: Poly) -> bool:
-    positive = [loop.trips for loop in use.loops]
+def _is_within(use: Access, size: Poly, positive: list[Poly]) -> bool:
+    positive = positive + [loop.trips for loop in use.loops]
     low, high = lowest(use.offset, use.loops), highest(use.offset, use.loops)
     if low is None or high is None or counters(low, high):
         return False
