@@ -48,3 +48,9 @@ def test_a_certain_dependence_makes_a_loop_sequential(source, body):
 def test_a_possible_dependence_is_the_users_to_rule_out(source, body):
     assert "recognize: parallel" in outer_verdict(source(program(body))).remedy
     assert outer_verdict(source(program(body, "/* recognize: parallel */"))).status == "guarded"
+
+
+@pytest.mark.parametrize(("read", "code"), [("a[i - 1]", "directive"), ("a[i]", None)])
+def test_the_directive_does_not_cover_a_calls_arguments(source, read, code):
+    text = program(f"a[i] = step({read});", "/* recognize: parallel */")
+    assert outer_verdict(source(f"double step(double);\n{text}")).code == code

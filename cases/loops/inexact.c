@@ -47,6 +47,12 @@ void continuous(int n, const double *restrict x, int *restrict k, double *restri
     }
 }
 
+void in_place(int n, double *a) {
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) a[i * n + j] = a[i * n + j] > 0.5 ? 7 : exp(a[i * n + j]);
+}
+
 void quantize(int n, const double *restrict x, double *restrict y) {
     // expect: guarded parallel_loop
     for (int i = 0; i < n; i++) y[i] = nearbyint(10 * x[i]);
@@ -57,7 +63,7 @@ int main(void) {
     for (int i = 0; i < opaque(20); i++) x[i] = (i + 1) * (i + 1) * (i + 1);
     steps(20, x, ints(20), doubles(20)), truncated_later(15, x, doubles(20));
     continuous(50, doubles(50), ints(50), doubles(50));
-    quantize(50, doubles(50), doubles(50));
+    in_place(9, doubles(81)), quantize(50, doubles(50), doubles(50));
     double *from = doubles(50), *to = doubles(50);
     fesetround(FE_DOWNWARD), quantize(50, from, to), fesetround(FE_TONEAREST);
 }

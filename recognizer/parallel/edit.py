@@ -10,12 +10,13 @@ from typing import Any
 from recognizer.analysis.accesses import Access
 from recognizer.frontend import has_cxx17, is_header
 from recognizer.ir.expressions import Element
-from recognizer.ir.nest import Condition
+from recognizer.ir.nest import Condition, has_opaque
 from recognizer.options import Options, Verdict
 from recognizer.parallel.dialect import RESERVED
 from recognizer.parallel.inexact import check_continuity
 from recognizer.parallel.kernels import kernel_for
 from recognizer.parallel.legality import UNUSUAL, Parallel
+from recognizer.parallel.matching import check_arguments
 from recognizer.parallel.pragmas import pragma_values
 from recognizer.parallel.scope import Kernel, Setting
 from recognizer.parallel.side_channels import check_side_channels
@@ -80,6 +81,8 @@ def parallel_edit(
     region, unit = first.region, first.unit
     for each in readings:
         check_clauses(region, each.parallel.nest)
+        if has_opaque(each.parallel.nest.body):
+            check_arguments(each.region, each.concept, survey.as_written)
     written = [_written(each, n, options, templates, survey) for n, each in enumerate(readings)]
     verdict = _verdict(readings, written, options, templates)
     instances = {
@@ -179,9 +182,7 @@ def _check_for_a_device(parallel: Parallel, region: Region, kernel: Kernel, surv
     check_stack(parallel, region, DEVICE_BYTES)
     check_side_channels(region, parallel.is_floating, bool(kernel.values["math"]))
     if kernel.values["math"]:
-        check_continuity(
-            parallel.nest, region.loop, region.function, survey.as_written.pure_function
-        )
+        check_continuity(parallel, region.loop, region.function, survey.as_written.pure_function)
 
 
 def _setting(reading: Reading, number: int, options: Options, survey: Survey) -> Setting:

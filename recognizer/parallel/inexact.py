@@ -1,12 +1,13 @@
 """Where the last bits of a device's math functions would decide more than a result's last bits.
 
 A device's `cbrt(1000)` may be just under 10. That is only rounding, until it is truncated or
-compared. The analysis is a flow-insensitive taint analysis.
+compared. A taint analysis follows such values forward.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import replace
 from enum import IntEnum
+from functools import partial
 
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
@@ -20,26 +21,16 @@ from recognizer.ir.expressions import (
     Op,
     Variable,
 )
-from recognizer.ir.nest import Assign, Body, Branch, Exit, Nest, Node, nodes, roots
+from recognizer.ir.nest import Assign, Body, Branch, Exit, Loop, Nest, Node, roots
 from recognizer.ir.statements import Function, Repeat, expressions
 from recognizer.ir.traversal import children, walk
 from recognizer.ir.types import INT
+from recognizer.parallel.legality import Parallel
 from recognizer.reasons import Refused
 
 _STEPS = {"ceil", "floor", "fmod", "nearbyint", "remainder", "rint", "round", "trunc"}
-_EXACT = {
-    *_STEPS,
-    "abs",
-    "copysign",
-    "fabs",
-    "fdim",
-    "fma",
-    "fmax",
-    "fmin",
-    "inf",
-    "huge_val",
-    "sqrt",
-}
+_EXACT = {*_STEPS, "abs", "copysign", "fabs", "fdim", "fma", "fmax", "fmin", "sqrt"}
+_EXACT |= {"huge_val", "inf"}
 _KEEP_SIGNS = {"cast", "neg", "*", "/", "?:", "abs", "fabs", "sqrt"}
 _CLASSES = {"isnan", "isinf", "isinf_sign", "isfinite"}
 _RESULT = Variable("return", INT, 0)
@@ -53,9 +44,12 @@ class _Error(IntEnum):
     ANY = 2
 
 
-def check_continuity(nest: Nest, loop: Repeat, function: Function, pure: PureFunction) -> None:
+def check_continuity(
+    parallel: Parallel, loop: Repeat, function: Function, pure: PureFunction
+) -> None:
     """Refuse if an inexact value meets a step in the nest, or is truncated after it."""
-    taint = _Taint(nest.body, {}, pure)
+    nest = parallel.nest
+    taint = _Taint(nest.body, {}, pure, parallel.dimensions)
     stored = {key for key, error in taint.errors.items() if error and key not in nest.private}
     inside = set(expressions((loop,)))
     outside = [node for node in expressions(function.body) if node not in inside]
@@ -76,28 +70,55 @@ def check_continuity(nest: Nest, loop: Repeat, function: Function, pure: PureFun
 class _Taint:
     """Raises a refusal as it is made."""
 
-    def __init__(self, body: Body, given: Mapping[Hashable, _Error], pure: PureFunction) -> None:
+    def __init__(
+        self,
+        body: Body,
+        given: Mapping[Hashable, _Error],
+        pure: PureFunction,
+        shared: Collection[Loop] = (),
+    ) -> None:
+        """No value passes between the iterations of a `shared` loop."""
         self.errors = dict(given)
+        self._shared = shared
         self._pure = pure
-        body = _with_else(body)
         self._calls: dict[tuple[int, tuple[_Error, ...]], _Error] = {}
+        self._block(_with_else(body))
+
+    def _block(self, body: Body) -> None:
+        for node in body:
+            self._line, before = node.span.line, dict(self.errors)
+            match node:
+                case Branch():
+                    self._test(node.test, partial(_outcomes, node))
+                    self._block(node.then)
+                    taken, self.errors = self.errors, before
+                    self._block(node.otherwise)
+                    self._merge(taken)
+                case Loop():
+                    self._loop(node)
+                case _:
+                    self._statement(node)
+
+    def _loop(self, loop: Loop) -> None:
         before = None
         while before != self.errors:
             before = dict(self.errors)
-            for node, _ in nodes(body):
-                self._statement(node)
+            self._statement(loop)
+            self._block(loop.body)
+            if loop in self._shared:
+                return
+
+    def _merge(self, errors: Mapping[Hashable, _Error]) -> None:
+        for key, error in errors.items():
+            self.errors[key] = max(error, self.errors.get(key, error))
 
     def _statement(self, node: Node) -> None:
-        self._line = node.span.line
-        if isinstance(node, Branch):
-            self._test(node.test, lambda: _outcomes(node))
-            return
         for root in roots(node):
             for part in (root,) if isinstance(root, Expr) else root.atoms:
                 self._error(part)
         for target, value in (_effects((node,)) or {}).items():
             if error := self._error(value):
-                self.errors[_key(target)] = max(error, self.errors.get(_key(target), error))
+                self._merge({_key(target): error})
 
     def _error(self, node: Expr) -> _Error:
         name, operands = _name(node), children(node)

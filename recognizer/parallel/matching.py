@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from recognizer.analysis.dependence import Dependence
+from recognizer.analysis.liveness import Liveness
 from recognizer.analysis.recurrence import is_certain
+from recognizer.ir.expressions import Call, Expr
 from recognizer.ir.nest import (
     ENDLESS,
     Loop,
@@ -13,6 +15,9 @@ from recognizer.ir.nest import (
     is_counted,
 )
 from recognizer.ir.spelling import describe_array
+from recognizer.ir.statements import Repeat, map_expressions, statements
+from recognizer.ir.traversal import rewrite
+from recognizer.normalize.as_written import AsWritten
 from recognizer.reasoner.engine import Proof, engine
 from recognizer.reasoner.facts import Facts
 from recognizer.reasons import Refused
@@ -21,6 +26,7 @@ from recognizer.transform.refusals import (
     opaque,
     unmatched,
 )
+from recognizer.transform.region import Region
 
 _VOUCH = "if no two iterations share an element, say `recognize: parallel`"
 
@@ -76,3 +82,23 @@ def outermost_proof(facts: Facts, proofs: Callable[[], list[Proof]], concept: st
         return own[0]
     why = engine().objections(facts, Proof(concept, (name,)))
     raise _objection(facts, why[0]) if why else unmatched(facts)
+
+
+def check_arguments(region: Region, concept: str, as_written: AsWritten) -> None:
+    """The directive vouches for an unknown call, but not for `a[i] = f(a[i - 1])`."""
+
+    def as_pure(node: Expr) -> Expr:
+        if isinstance(node, Call) and not node.pure and node.type.is_scalar:
+            return replace(node, pure=True, callee=None)
+        return node
+
+    body = map_expressions(region.function.body, lambda root: rewrite(root, as_pure))
+    function = replace(region.function, body=body)
+    loop = next(s for s in statements(body) if isinstance(s, Repeat) and s.span == region.loop.span)
+    nest = replace(as_written.nest(loop, function, Liveness(function)), is_vouched=True)
+    facts = Facts(nest, function.name)
+    try:
+        outermost_proof(facts, list, concept)
+    except Refused as refusal:
+        if refusal.code == "directive":
+            raise
