@@ -3,13 +3,15 @@
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: help demo test lint bench gpu-bundle
+.PHONY: help demo test lint bench differential mutation gpu-bundle
 
 help:
 	@echo "make demo        rewrite a matrix product, then build, check and time it"
 	@echo "make test        run the Prolog and Python tests"
 	@echo "make lint        check style, types and layers"
 	@echo "make bench       time rewritten kernels; KERNELS='gemm dot' and PARTS=loops pick some"
+	@echo "make differential  run 10,000 random loops beside their rewrites; COUNT and SEED change that"
+	@echo "make mutation    delete each goal of each concept in turn, and show that a test fails"
 	@echo "make gpu-bundle  write build/gpu-bundle, to check and time on a machine with a GPU"
 
 demo:
@@ -33,6 +35,14 @@ lint:
 bench:
 	@scripts/setup.sh bench
 	@$(BIN)/python -m bench $(PARTS) $(KERNELS)
+
+differential:
+	@scripts/setup.sh test
+	$(BIN)/python -m tests.differential --count $(or $(COUNT),10000) --seed $(or $(SEED),0)
+
+mutation:
+	@scripts/setup.sh test
+	$(BIN)/python -m tests.mutation
 
 gpu-bundle:
 	@scripts/setup.sh test

@@ -53,7 +53,8 @@ missing_packages() {
     fi
     case $purpose in
         test)
-            wanted+=(git cmake libblas-dev "clang-$clang" "${OPENCL[@]}")
+            wanted+=(git cmake libblas-dev libopenblas64-pthread-dev)
+            wanted+=("clang-$clang" "libomp-$clang-dev" "${OPENCL[@]}")
             if ! has_chromium && ! is_ubuntu; then wanted+=(chromium fonts-dejavu-core); fi
             ;;
         bench)

@@ -1,4 +1,4 @@
-"""A device is used only while the process may: not in a forked child, after main or a reset."""
+"""A device leaves the process as it was, and is not used in a child, or after main or a reset."""
 
 import pytest
 
@@ -7,12 +7,16 @@ from tests.device_programs import PRODUCT
 from tests.programs import assert_same, build, rewrite_to, run
 
 PROGRAM = f"""#include "support.h"
+#include <errno.h>
+#include <fenv.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 int cudaDeviceReset(void) __attribute__((weak));
+int set_rounding(int) __asm__("fesetround"); /* as if another file did it */
 void multiply(int n, const double *a, const double *b, double *c) {{ {PRODUCT.format(*"cab")} }}
 static double a[400] = {{1, 2}}, b[400] = {{3, 4}};
 static double first(void) {{ double c[400]; multiply(20, a, b, c); return c[0]; }}
@@ -69,3 +73,17 @@ def test_buffers_are_not_used_after_the_program_resets_the_device(ran, target, t
     on_device, after = ran("last(); if (cudaDeviceReset) cudaDeviceReset(); last();", target)
     assert on_device != "loop" and after == "loop"
     assert standin.read_report(tmp_path / "report")["rejected"] == 0
+
+
+@pytest.mark.parametrize("target", ["cublas", "cuda", "opencl"])
+def test_another_rounding_mode_runs_on_the_cpu(ran, target):
+    main = "last(); set_rounding(FE_UPWARD); last(); set_rounding(FE_TONEAREST); last();"
+    assert [path == "loop" for path in ran(main, target)] == [False, True, False]
+
+
+def test_a_driver_takes_no_signal_and_sets_no_errno(ran):
+    main = """sigset_t set; int got = 0;
+        errno = 0; first(); showi(errno);
+        sigemptyset(&set); sigaddset(&set, SIGUSR1); sigprocmask(SIG_BLOCK, &set, 0);
+        kill(getpid(), SIGUSR1); usleep(200000); sigwait(&set, &got); showi(got);"""
+    assert ran(main, "opencl") == ["clEnqueueNDRangeKernel"]

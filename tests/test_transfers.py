@@ -3,7 +3,7 @@
 import pytest
 
 from tests import standin
-from tests.device_programs import CHAIN, STENCIL, WEIGH
+from tests.device_programs import CHAIN, SCOPED, STENCIL, THROWS, WEIGH
 from tests.programs import CASES, assert_same, build, rewrite_to, run
 from tests.runtime.building import RELEASE
 
@@ -12,11 +12,11 @@ from tests.runtime.building import RELEASE
 def moved(source, tmp_path, support, libraries):
     """Rewrites a program and checks its results. Gives the stand-in's counters."""
 
-    def count(text, target, failing=False):
-        path, report = source(text), tmp_path / "report"
+    def count(text, target, failing=False, name="input.c", sanitize=False):
+        path, report = source(text, name), tmp_path / "report"
         _, sources = rewrite_to(tmp_path, path, target=target)
         expected = run(build([path, support], tmp_path / "old", sanitize=False))
-        program = build([*sources, support], tmp_path / "new", (), libraries["cuda"], False)
+        program = build([*sources, support], tmp_path / "new", (), libraries["cuda"], sanitize)
         assert_same(expected.output, run(program, STANDIN_REPORT=str(report)).output)
         counters = standin.read_report(report)
         for call in range(1, counters["calls"] + 1) if failing else ():
@@ -80,6 +80,12 @@ def test_failing_each_cuda_call_changes_nothing_and_leaks_nothing(tmp_path, supp
         assert_same(expected.output, run(program, STANDIN_FAIL=str(failing), **settings).output)
         counts = standin.read_report(report)
         assert (counts["live_allocations"], counts["live_handles"]) == (0, 0), failing
+
+
+@pytest.mark.parametrize(("text", "launches"), [(SCOPED, 3), (THROWS, 1)], ids=["scope", "throw"])
+def test_a_hold_outlives_no_array_and_no_exception(moved, text, launches):
+    counters = moved(text, "cuda", name="input.cpp", sanitize=True)
+    assert counters["cudaLaunchKernel"] == launches
 
 
 def test_a_resident_input_is_uploaded_once(moved):

@@ -102,15 +102,22 @@ class _Planner:
     def plans(self, block: Block) -> Iterator[_Plan]:
         for is_run, group in groupby(block, lambda s: bool(self._region(s)) or self._is_blind(s)):
             found = list(group)
-            regions = tuple(filter(None, map(self._region, found)))
-            if is_run and len(regions) > 1 and self._is_plain(regions[0].start, regions[-1].end):
-                ends = (regions[0].start, "recognize_hold(1);"), (regions[-1].end, f" {_LET_GO}")
-                yield _Plan(regions, ends)
+            if is_run:
+                yield from self._neighbours(found)
             for statement in () if is_run else found:
                 if plan := self._time_loop(statement):
                     yield plan
                 elif not self._is_edited(statement):
                     yield from (plan for inner in blocks(statement) for plan in self.plans(inner))
+
+    def _neighbours(self, run: Sequence[Statement]) -> Iterator[_Plan]:
+        """A hold stays within one scope, at whose end an array may be destroyed."""
+        loops = [each for each in run if isinstance(each, Repeat) and self._region(each)]
+        for scope, group in groupby(loops, lambda loop: loop.scope):
+            regions = tuple(self._held[loop.span.start] for loop in group)
+            start, end = regions[0].start, regions[-1].end
+            if scope and len(regions) > 1 and self._is_plain(start, end):
+                yield _Plan(regions, ((start, "recognize_hold(1);"), (end, f" {_LET_GO}")))
 
     def _time_loop(self, loop: Statement) -> _Plan | None:
         if not isinstance(loop, Repeat) or self._is_edited(loop) or not loop.separable:

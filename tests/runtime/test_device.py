@@ -38,6 +38,12 @@ def test_keeps_the_handle_and_the_buffer(squares):
     assert (counts["cublasDgemm_v2"], counts["cublasCreate_v2"], counts["cudaMalloc"]) == (5, 1, 1)
 
 
+@pytest.mark.parametrize(("override", "pedantic"), [("0", 0), ("1", 1)])
+def test_the_environment_cannot_switch_tf32_on(squares, override, pedantic):
+    counts, _ = counted(squares, 10, 10, 1, 1, RECOGNIZE_MIN_WORK=0, NVIDIA_TF32_OVERRIDE=override)
+    assert counts["pedantic"] == pedantic
+
+
 def test_only_large_work_goes_to_the_device(squares):
     assert counted(squares, 100, 100, 1, 1)[0]["calls"] == 0
     assert counted(squares, 200, 200, 1, 1)[0]["cublasDgemm_v2"] == 1

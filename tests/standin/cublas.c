@@ -39,6 +39,7 @@ cublasStatus_t cublasDestroy(cublasHandle_t handle) {
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
     ENTER(handle);
     CHECK(mode == CUBLAS_DEFAULT_MATH || mode == CUBLAS_PEDANTIC_MATH);
+    standin_count("pedantic", mode == CUBLAS_PEDANTIC_MATH);
     return CUBLAS_STATUS_SUCCESS;
 }
 

@@ -66,29 +66,6 @@ cublasStatus_t IAMAX(cublasHandle_t handle, int n, const TYPE *device_x, int inc
     return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t LETTER(geam)(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
-                            int m, int n, const TYPE *alpha, const TYPE *device_a, int lda,
-                            const TYPE *beta, const TYPE *device_b, int ldb, TYPE *device_c,
-                            int ldc) {
-    int plain_a = op_a == CUBLAS_OP_N, plain_b = op_b == CUBLAS_OP_N;
-    ENTER(handle);
-    CHECK(valid(op_a) && valid(op_b) && m >= 0 && n >= 0 && on_host(alpha) && on_host(beta));
-    CHECK(lda >= at_least_one(plain_a ? m : n) && ldb >= at_least_one(plain_b ? m : n));
-    CHECK(ldc >= at_least_one(m));
-    CHECK(device_a != device_c || (plain_a && lda == ldc));
-    CHECK(device_b != device_c || (plain_b && ldb == ldc));
-    if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;
-    const TYPE *a = matrix(device_a, plain_a ? m : n, plain_a ? n : m, lda, sizeof *a);
-    const TYPE *b = matrix(device_b, plain_b ? m : n, plain_b ? n : m, ldb, sizeof *b);
-    TYPE *c = matrix(device_c, m, n, ldc, sizeof *c);
-    CHECK(a && b && c);
-    for (long j = 0; j < n; j++)
-        for (long i = 0; i < m; i++)
-            c[i + j * ldc] = LETTER(scaled)(alpha, a[plain_a ? i + j * lda : j + i * lda])
-                + LETTER(scaled)(beta, b[plain_b ? i + j * ldb : j + i * ldb]);
-    return CUBLAS_STATUS_SUCCESS;
-}
-
 cublasStatus_t LETTER(ger_v2)(cublasHandle_t handle, int m, int n, const TYPE *alpha,
                               const TYPE *device_x, int incx, const TYPE *device_y, int incy,
                               TYPE *device_a, int lda) {
