@@ -90,6 +90,17 @@ void rotated(int n, double alpha, const double *a, const double *b, double *c) {
     *c = creal(s);
 }
 
+void beside(int n, double alpha, const double *a, const double *b, double *c) {
+    // expect: refused no-implementation
+    for (int i = 0; i < n; i++) {
+        double s = 0, t = 0;
+        // expect: proved dot_product
+        for (int k = 0; k < n; k++) s += a[i * n + k] * b[k], t += fabs(a[k]) + 1;
+        c[n + i] = s;
+        c[i] += alpha * t;
+    }
+}
+
 void two_factors(int n, double alpha, const double *a, const double *b, double *c) {
     (void)b;
     // expect: refused no-implementation
@@ -138,15 +149,16 @@ static void show_size(double x) { showi(isnan(x) ? 9999 : isinf(x) ? 9998 : x ==
 
 int main(void) {
     void (*const functions[])(int, double, const double *, const double *, double *) = {
-        product, scaled_sums, scaled_terms, outer, gram, triangle, batches, mean, norm, rotated, two_factors};
+        product, scaled_sums, scaled_terms, outer, gram, triangle, batches, mean, norm, rotated, beside,
+        two_factors};
     const double sizes[] = {0, 1e-300, 1e-170, 1e-20, 0.7, 1e20, 1e170, 1e308};
     double *x[N], *y[N], *z[N];
     for (int i = 0; i < N; i++) x[i] = a[i], y[i] = b[i], z[i] = c[i];
     for (int at = 0; at < 8 * 8 * 8; at++) {
         fill(a[0], sizes[at % 8]), fill(b[0], sizes[at / 8 % 8]);
-        for (int f = 0; f <= 11; f++) {
+        for (int f = 0; f <= 12; f++) {
             memset(c, 0, sizeof c);
-            if (f < 11) functions[f](N, sizes[at / 64], a[0], b[0], c[0]);
+            if (f < 12) functions[f](N, sizes[at / 64], a[0], b[0], c[0]);
             else tables(N, sizes[at / 64], x, y, z);
             show_size(c[0][0]);
         }

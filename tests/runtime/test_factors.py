@@ -61,3 +61,16 @@ def test_the_librarys_errno_is_not_seen(tmp_path):
     }
     """
     logged(tmp_path, [("dot", "d"), ("sum", "d")], code, "-Wl,--wrap=cblas_ddot")
+
+
+def test_another_rounding_mode_keeps_the_work_in_this_thread(tmp_path):
+    code = """
+    #include <fenv.h>
+    int main(void) {
+        static double x[2000];
+        fesetround(FE_UPWARD), recognize_ddot(2000, x, 1, x, 1);
+        fesetround(FE_TONEAREST), recognize_ddot(2000, x, 1, x, 1);
+    }
+    """
+    log = logged(tmp_path, [("dot", "d")], code, "-lopenblas", "-lm")
+    assert [line.split()[-1] for line in log.splitlines()] == ["loop", "cblas_ddot"]
