@@ -9,7 +9,7 @@ from recognizer.analysis.footprint import Reach, widest
 from recognizer.analysis.paths import Use, exists, uses_in
 from recognizer.analysis.ranges import entered_loops, highest, is_rectangular, nonnegative
 from recognizer.analysis.traps import safeguards
-from recognizer.ir.expressions import Call, Element, Literal, Member, Op, Variable
+from recognizer.ir.expressions import Call, Element, Expr, Literal, Member, Op, Variable
 from recognizer.ir.nest import (
     UNDEFINED,
     Assign,
@@ -95,8 +95,8 @@ class Parallel:
         found = None if counters(accesses[0].base) else widest(uses, self.memory)
         if found is None:
             raise unbounded(accesses[0])
-        for access in accesses:
-            require_evaluable(access, self.memory, found.low + access.base, found.high)
+        for access in (each for each in accesses if not _is_only_an_address(each.base)):
+            require_evaluable(access, self.memory, Poly.of(access.base))
         needed = safeguards([found.low, found.high, *found.provided], self.nest.body)
         if needed is None:
             raise unbounded(accesses[0])
@@ -161,6 +161,16 @@ def check(facts: Facts, plan: Plan, world: Surroundings, on_host: bool) -> Paral
         overlaps,
         assumed,
         () if is_trusted else tables_of((*tested, *shared), memory),
+    )
+
+
+def _is_only_an_address(base: Expr) -> bool:
+    """Whether it loads and computes nothing, as in `&p->x`, where a test of `p` is enough."""
+    return all(
+        isinstance(node, Variable | Member)
+        or (isinstance(node, Op) and node.op in ("address", "decay"))
+        or (isinstance(node, Element) and not node.type.is_scalar)
+        for node in walk(base)
     )
 
 
