@@ -61,7 +61,7 @@ def _setting(random, target):
         build_flags = random.sample(_SECOND_BUILD, random.randint(2, 4))
         if random.random() < 0.5:
             flags, build_flags = ["-DNDEBUG"], [*build_flags, "-UNDEBUG"]
-    flags += ["-frounding-math"] * environment + ["-fwrapv"] * (random.random() < 0.08)
+    flags += ["-fwrapv"] * (random.random() < 0.08)
     return Setting(
         target,
         random.choice(["c", "c", "cpp"]),

@@ -16,6 +16,7 @@ from tests.programs import Run, library_calls
 
 HERE = Path(__file__).parent
 _TIME_LIMIT = 900
+_STREAMS = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
 _ENVIRONMENT = {
     "RECOGNIZE_MIN_WORK": "0",
     "RECOGNIZE_LOG": "1",
@@ -55,10 +56,9 @@ class _Failed(Exception):
     """A command failed. Its arguments are the kind of failure and what the command said."""
 
 
-def _execute(failure, command, folder, **options):
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+def _execute(failure, command, folder):
     try:
-        done = subprocess.run(command, cwd=folder, timeout=_TIME_LIMIT, **streams, **options)
+        done = subprocess.run(command, cwd=folder, timeout=_TIME_LIMIT, **_STREAMS)
     except subprocess.TimeoutExpired:
         raise _Failed(failure, f"{command[0]} did not end") from None
     if done.returncode:
@@ -123,7 +123,7 @@ class Checker:
         old = self._run_original(program(chosen, noting_terms=True), setting, folder, every)
         old = {(changed[place], t): ran for (place, t), ran in old.items() if ran.defined}
         self._build("does not build", sources, setting, folder, self.libraries[setting.target])
-        new = self._run(folder, old, one_process=setting.target == "opencl")
+        new = self._run(folder, old)
         allowed = {key: allowance(functions[key[0]], setting, ran) for key, ran in old.items()}
         wrong = {key: how for key in old if (how := difference(old[key], new[key], allowed[key]))}
         if wrong and confirming:
@@ -183,8 +183,16 @@ class Checker:
         command += [self.folder / "trial.o", "-o", "program", *libraries, "-lm"]
         _execute(failure, command, folder)
 
-    def _run(self, folder, trials, one_process=False):
-        command = ["./program", *["together"] * one_process]
-        wanted = "".join(f"{function} {trial}\n" for function, trial in trials)
+    def _run(self, folder, trials):
+        """After a crash, the program is started again with the trials that are left."""
         environment = {**os.environ, **_ENVIRONMENT, "POCL_CACHE_DIR": str(self.folder / "pocl")}
-        return trials_in(_execute("does not run", command, folder, input=wanted, env=environment))
+        results = {}
+        while left := [key for key in trials if key not in results]:
+            wanted = "".join(f"{function} {trial}\n" for function, trial in left)
+            done = subprocess.run(
+                ["./program"], cwd=folder, input=wanted, env=environment, **_STREAMS
+            )
+            if not (ran := trials_in(f"{done.stdout}\nended {done.returncode}\n")):
+                raise _Failed("does not start", done.stdout)
+            results |= ran
+        return results

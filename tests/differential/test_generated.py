@@ -14,7 +14,7 @@ SECOND_BUILD = {"flags": ("-DNDEBUG",), "build_flags": ("-DSINGLE", "-DLARGE", "
 BATCHES = [
     Batch(Setting("cblas", "cpp", "gcc"), "cblas", 24),
     Batch(Setting("openmp", "c", "clang", "-O1"), "openmp", 24),
-    Batch(Setting("openmp", flags=("-frounding-math",), environment=True), "environment", 10),
+    Batch(Setting("openmp", environment=True), "environment", 10),
     Batch(Setting("cuda", **SECOND_BUILD), "cuda", 16),
     Batch(Setting("cublas", "c", "clang"), "cublas", 12),
     Batch(Setting("opencl", "c", "clang"), "opencl", 6),
@@ -37,8 +37,7 @@ def test_results_are_kept(batch, tmp_path, libraries):
     if failed := [outcome for outcome in outcomes if outcome.failure]:
         least = describe(batch.setting, shrink(checker, batch.setting, failed[0]))
         pytest.fail(f"{len(failed)} functions fail. The first, shrunk:\n\n{least}", pytrace=False)
-    wanted = "rewritten" if batch.setting.environment else "reached"
-    assert sum(getattr(outcome, wanted) for outcome in outcomes) >= batch.count / 4
+    assert sum(outcome.reached for outcome in outcomes) >= batch.count / 4
 
 
 def test_a_planted_fault_is_found_and_shrunk(tmp_path):

@@ -1,7 +1,7 @@
 /* Runs the trials that standard input lists, as pairs of a function's and a trial's number.
  *
- * Trials run in a child process, and after a crash a new child takes the next one. Each function
- * gets a child of its own, unless the program has an argument: OpenCL takes a second to start. */
+ * It does not fork to survive a crash, since a rewrite uses no threads or device in a forked child.
+ * checking.py starts it again with the trials that are left. */
 #include "trial.h"
 
 #include <fenv.h>
@@ -9,14 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum values { SHORT, FRACTIONS, HUGE_ARRAYS, TINY_ARRAYS, SUBNORMAL, ANY_SCALE, NOT_FINITE, WIDE };
 enum overlap { APART, SAME, SHIFTED };
-enum { MOST_ARRAYS = 64, MOST_TERMS = 1 << 16, MOST_TRIALS = 1 << 16 };
+enum { MOST_ARRAYS = 64, MOST_TERMS = 1 << 16 };
 
 /* comparison.py has their names. No size exceeds 13, so that every subscript is below LENGTH. */
 static const struct trial { int n, m; enum values values; enum overlap overlap; } trials[] = {
@@ -168,31 +166,14 @@ void end_trial(void) {
     array_count = term_count = overlapping = 0;
 }
 
-static void run(int function, int number) {
-    printf("\n# %d %d\n", function, number);
-    fflush(stdout);
-    setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {20, 0}}, NULL);
-    alarm(120);
-    trial = &trials[number];
-    functions[function]();
-    fflush(stdout);
-}
-
-int main(int argc, char **argv) {
-    static int wanted[MOST_TRIALS][2];
-    int count = 0, status;
-    int *next = mmap(NULL, sizeof *next, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    while (count < MOST_TRIALS && scanf("%d %d", &wanted[count][0], &wanted[count][1]) == 2) count++;
-    while (*next < count) {
-        if (fork() == 0) {
-            for (int first = wanted[*next][0]; *next < count && (argc > 1 || wanted[*next][0] == first);) {
-                const int *pair = wanted[(*next)++];
-                run(pair[0], pair[1]);
-            }
-            _exit(0);
-        }
-        if (wait(&status) < 0) return 1;
-        if (status) printf("\nended %d\n", WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status));
+int main(void) {
+    for (int function, number; scanf("%d %d", &function, &number) == 2;) {
+        printf("\n# %d %d\n", function, number);
+        fflush(stdout);
+        setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {20, 0}}, NULL);
+        alarm(120);
+        trial = &trials[number];
+        functions[function]();
         fflush(stdout);
     }
     return 0;
