@@ -8,6 +8,7 @@ from tests.differential.statements import generate
 
 # PoCL compiles each kernel as it runs, which costs several times all the rest.
 SHARES = {"cblas": 30, "openmp": 33, "cuda": 20, "cublas": 12, "opencl": 5}
+_ENVIRONMENTS = ("errno", "errno", "floating-point flags", "rounding mode")
 _SECOND_BUILD = ("-DSINGLE", "-DLARGE", "-DREAL=float", "-DWIDTH=6")
 
 
@@ -21,8 +22,8 @@ class Setting:
     flags: tuple[str, ...] = ()
     # For the compiler alone.
     build_flags: tuple[str, ...] = ()
-    # Whether functions may use errno and <fenv.h>, which can bear on every loop in their file.
-    environment: bool = False
+    # One of _ENVIRONMENTS, or none. A use in one function can keep every loop of its file.
+    environment: str = ""
 
     @property
     def calls_only(self):
@@ -70,5 +71,5 @@ def _setting(random, target):
         "-O1" if random.random() < 0.2 and not environment else "-O0",
         tuple(flags),
         tuple(build_flags),
-        environment,
+        random.choice(_ENVIRONMENTS) if environment else "",
     )

@@ -245,7 +245,8 @@ class Expressions(Variables):
             made = self.value(scope, real, self.one_of(1, 2, 2, 3))
         if not place.real:
             return made
-        if self.chance(0.6 if self.setting.environment else 0 if self.algebraic else 0.1):
+        sets_errno = self.setting.environment and not self.setting.calls_only
+        if self.chance(0.6 if sets_errno else 0 if self.algebraic else 0.1):
             # Only here, since a device's last bits would be magnified anywhere else.
             call = self.one_of("log", "sqrt", "exp", "tanh", "sin")
             details = {"feature": "math", "marks": ("approximates",), "simpler": ("$0",)}

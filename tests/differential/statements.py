@@ -32,7 +32,7 @@ class _Statements(Expressions):
 
     def _in_environment(self, nest):
         flags, mode = "FE_OVERFLOW | FE_DIVBYZERO", self.one_of("FE_UPWARD", "FE_DOWNWARD")
-        feature = self.one_of("errno", "floating-point flags", "rounding mode")
+        feature = self.setting.environment
         before, after = {
             "errno": ("errno = 0;", 'keep_integer("errno", errno);'),
             "floating-point flags": (

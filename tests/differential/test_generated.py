@@ -14,7 +14,7 @@ SECOND_BUILD = {"flags": ("-DNDEBUG",), "build_flags": ("-DSINGLE", "-DLARGE", "
 BATCHES = [
     Batch(Setting("cblas", "cpp", "gcc"), "cblas", 24),
     Batch(Setting("openmp", "c", "clang", "-O1"), "openmp", 24),
-    Batch(Setting("openmp", environment=True), "environment", 10),
+    Batch(Setting("openmp", environment="errno"), "errno", 10),
     Batch(Setting("cuda", **SECOND_BUILD), "cuda", 16),
     Batch(Setting("cublas", "c", "clang"), "cublas", 12),
     Batch(Setting("opencl", "c", "clang"), "opencl", 6),
