@@ -1,0 +1,19 @@
+"""Where declarations stand. Unlike their keys, that can be compared between two parses."""
+
+from recognizer.frontend import libclang
+from recognizer.frontend.libclang import Cursor, Place, _declarations
+from recognizer.frontend.scope import key_of
+
+_KEY_BITS = (1 << 32) - 1
+"""The higher bits of a key tell the instances of a template apart."""
+
+
+def declared_at(unit: libclang.Unit, key: int) -> Place | None:
+    """The place of the variable or function with this key, if lowered code has named it."""
+    named = (each for each in _declarations(unit).values() if each is not None)
+    return next((place(each) for each in named if key_of(each) == key & _KEY_BITS), None)
+
+
+def place(declaration: Cursor) -> Place:
+    first = declaration.canonical
+    return libclang.place_of(first)[0], libclang.file_offset(first.location)
