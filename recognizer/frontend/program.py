@@ -1,9 +1,10 @@
 """A file and its project headers, as a program."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from recognizer.frontend import libclang, templates
+from recognizer.frontend.declarations import declared_at
 from recognizer.frontend.functions import Functions, Trial
 from recognizer.frontend.libclang import children, kind
 from recognizer.frontend.macros import Macros
@@ -57,6 +58,7 @@ def _program(
         functions.lower,
         functions.mentioning,
         functions.calls_to,
+        partial(declared_at, unit),
         cache(lambda: taken_names(own, everything, macros)),
         macros.pragmas(),
         macros.unstable,

@@ -57,6 +57,8 @@ class Program:
     """The functions whose text holds an identifier."""
     calls_to: Callable[[Function], list[tuple[Function, Call]]]
     """The calls to a function, each with its caller; none if it is or may be used otherwise."""
+    declared_at: Callable[[int], tuple[str, int] | None]
+    """The file and the offset of a variable's or function's first declaration, by its key."""
     names: Callable[[], Names]
     pragma_macros: frozenset[str]
     """Macros that stand, or in another build may stand, for a pragma."""

@@ -18,6 +18,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.frozen import remembered
 from recognizer.ir.polynomial import ZERO, Monomial, Poly
+from recognizer.ir.printed import recorded
 from recognizer.ir.traversal import counters
 from recognizer.ir.types import INT, LONG, Type
 
@@ -30,6 +31,7 @@ _Text = tuple[str, int]
 """Source and the precedence of its outermost operator."""
 
 
+@recorded
 def spell(node: Expr | Poly, precedence: int = 0) -> str:
     """The source of a value, in parentheses unless it binds at least as tightly as asked."""
     text, own = _polynomial(node) if isinstance(node, Poly) else _expression(node)
@@ -42,6 +44,7 @@ def spell_type(type: Type) -> str:
     return type.alias or type.name
 
 
+@recorded
 def spell_address(address: Poly) -> str:
     """A pointer to the scalar at an address, even where the base points to whole rows."""
     base = address.base
