@@ -20,11 +20,8 @@ double total(int n, const double *x) {
         ("-ftrapv", "unsupported-construct"),
         ("-frounding-math", "unsupported-construct"),
         ("-fsingle-precision-constant", "unsupported-construct"),
-        ("-fPIC", "unknown-call"),
+        ("-fPIC", None),
         ("-frounding-math -fno-rounding-math", None),
-        ("-fPIC -fvisibility=hidden", None),
-        ("-fPIC -fno-semantic-interposition", None),
-        ("-fPIE", None),
     ],
 )
 def test_a_flag_may_keep_a_loop(flags, code, source):

@@ -6,6 +6,7 @@ from recognizer.frontend import algorithms, lambdas, libclang, library, mathemat
 from recognizer.frontend.categories import category
 from recognizer.frontend.choices import types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, qualified_name
+from recognizer.frontend.pins import pin_call
 from recognizer.frontend.scope import Scope
 from recognizer.frontend.types import is_iterator, is_reference
 from recognizer.ir.expressions import (
@@ -68,6 +69,8 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
         _bound(arg, source if key else None) if by_reference[i : i + 1] == [True] else arg
         for i, (arg, source) in enumerate(zip(args, sources, strict=True))
     )
+    if key is not None and not standard:
+        pin_call(scope, cursor, callee, args)
     if key is not None and scope.cxx and not standard:
         _pin(cursor, callee, scope)
         name += _template_arguments(callee, args)

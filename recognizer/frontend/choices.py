@@ -10,11 +10,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from recognizer.frontend import libclang
-from recognizer.frontend.libclang import Cursor, children, is_of_an_instance, kind, parents
+from recognizer.frontend.libclang import (
+    ClangType,
+    Cursor,
+    children,
+    is_of_an_instance,
+    kind,
+    parents,
+)
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types
-from recognizer.ir.expressions import Literal, Named
-from recognizer.ir.statements import Pin
+from recognizer.ir.expressions import Literal
+from recognizer.ir.spelling import spell
+from recognizer.ir.statements import Fact, Pin
 from recognizer.ir.types import LONG, Type
 
 _NAMES = {"DECL_REF_EXPR", "MEMBER_REF_EXPR", "TYPE_REF", "TEMPLATE_REF"}
@@ -51,6 +59,11 @@ class Choices:
     def behind_lengths(self, written: list[Cursor]) -> set[Pin]:
         """What decides the lengths in a type, given its parts."""
         return set(self._parts(written, True, in_type=True))
+
+    def behind_written(self, cursor: Cursor) -> set[Pin]:
+        """What decides the type that a cast or a `sizeof` names."""
+        written = [each for each in children(cursor) if not libclang.is_expression(each)]
+        return {*self._type_macros(cursor), *self._parts(written, False)}
 
     def behind_declared(self, declaration: Cursor) -> frozenset[Pin]:
         """What decides a variable's type, or a class's bases."""
@@ -101,7 +114,7 @@ class Choices:
             for part in heading:
                 yield from self._type_macros(part)
                 yield from self._parts(children(part), True, in_type=True)
-        elif what in _TYPEDEFS and (named := self._floating_name(declaration)):
+        elif what in _TYPEDEFS and (named := self._type_name(declaration)):
             yield named
         elif value and (constant := _as_constant(declaration)):
             yield constant
@@ -125,7 +138,7 @@ class Choices:
         initializer = None if is_function else libclang.initializer(declaration)
         parts = children(declaration)[: None if initializer is None else -1]
         written = [p for p in parts if kind(p) not in ("PARM_DECL", "COMPOUND_STMT")]
-        yield from self._types.floating_macros(words)
+        yield from self._types.in_macros(words)
         yield from self._parts(written, lengths, in_type=lengths)
 
     def _type_macros(self, cursor: Cursor) -> list[Type]:
@@ -133,21 +146,36 @@ class Choices:
         if span.file not in self._source.texts:
             return []
         used = self._source.macros.names_used(span.file, span.start, span.end)
-        return self._types.floating_macros(used)
+        return self._types.in_macros(used)
 
-    def _floating_name(self, typedef: Cursor) -> Type | None:
+    def _type_name(self, typedef: Cursor) -> Type | None:
+        """The type under this name, if it is floating, or if another build may declare it anew."""
         type = self._types.of(typedef.underlying_typedef_type)
+        name, configuration = libclang.qualified_name(typedef), self._types.configuration
         is_local = kind(typedef.semantic_parent) in _FUNCTIONS
         if type.is_floating and (is_local or _is_visible(typedef)):
-            return replace(type, alias=libclang.qualified_name(typedef))
+            return replace(type, alias=name, varies=self._types.varies(name))
+        if not configuration.is_conditional(libclang.place_of(typedef)):
+            is_computed = type.kind == "integer" and configuration.is_computed(typedef.spelling)
+            return as_pinned(name, typedef.type) if is_computed and _is_visible(typedef) else None
+        is_plain = type.leaf.is_scalar and not type.leaf.enumerated
+        has_rival = configuration.is_defined_twice(typedef.spelling)
+        return as_pinned(name, typedef.type) if is_plain or has_rival else None
+
+
+def as_pinned(name: str, type: ClangType) -> Type:
+    """That a name stands for this type, which is spelled without the user's typedefs."""
+    return Type("other", libclang.unqualified(type).spelling, alias=name, varies=True)
+
+
+def _pin(text: str | None, value: float | None) -> Fact | None:
+    if not text or not isinstance(value, int):
         return None
+    test = f"((long){text} == {spell(Literal(value, LONG))})"
+    return Fact(test, f"{text.removeprefix('::')} has another value")
 
 
-def _pin(text: str | None, value: float | None) -> Named | None:
-    return Named(text, Literal(value, LONG), LONG) if text and isinstance(value, int) else None
-
-
-def _as_constant(declaration: Cursor) -> Named | None:
+def _as_constant(declaration: Cursor) -> Fact | None:
     """An integer constant that any function can name."""
     is_enumerator = kind(declaration) == "ENUM_CONSTANT_DECL"
     if not (is_enumerator or _is_const(declaration)) or not _is_visible(declaration):

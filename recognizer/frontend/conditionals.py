@@ -1,9 +1,15 @@
-"""Declarations that another build replaces with different ones."""
+"""The parts of a file that another build leaves out, or replaces with different ones."""
 
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from recognizer import text as lexer
+
+_GUARD = re.compile(
+    rb"\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1[ \t]*(?:1|\1)?[ \t]*\r?\n"
+)
 
 
 @dataclass(frozen=True)
@@ -15,17 +21,51 @@ class Alternative:
     elsewhere: frozenset[str]
 
 
+@dataclass(frozen=True)
+class Conditional:
+    edges: tuple[int, ...]
+    """Where its `#if`, each `#elif` or `#else`, and its `#endif` start."""
+    tested: frozenset[str]
+
+    def holds(self, offset: int) -> bool:
+        return self.edges[0] <= offset < self.edges[-1]
+
+
+@lru_cache(maxsize=256)
+def conditionals(raw: bytes) -> list[Conditional]:
+    """All but an include guard."""
+    code = lexer.code_only(raw)
+    found: list[Conditional] = []
+    unclosed: list[list[lexer.Directive]] = []
+    for directive in lexer.directives(code):
+        if directive.nesting > 0:
+            unclosed.append([directive])
+        elif unclosed and directive.is_alternative:
+            unclosed[-1].append(directive)
+        elif unclosed and directive.nesting < 0:
+            parts = [*unclosed.pop(), directive]
+            tested = (lexer.identifiers(lexer.encode(each.argument)) for each in parts)
+            if unclosed or not _is_guard(code, parts):
+                edges = tuple(each.start for each in parts)
+                found.append(Conditional(edges, frozenset().union(*tested) - {"defined"}))
+    return found
+
+
+def _is_guard(code: bytes, parts: list[lexer.Directive]) -> bool:
+    """`#ifndef N` around nothing but `#define N 1` looks much the same."""
+    guard = _GUARD.match(code, parts[0].start)
+    if not guard or len(parts) > 2 or not code[guard.end() : parts[1].start].strip():
+        return False
+    outside = code[: parts[0].start] + code[parts[1].end :]
+    return not re.sub(rb"#\s*(pragma|include).*", b"", outside).strip()
+
+
+@lru_cache(maxsize=256)
 def alternatives(raw: bytes) -> list[Alternative]:
     code = lexer.code_only(raw)
     found: list[Alternative] = []
-    unclosed: list[list[int]] = []
-    for directive in lexer.directives(code):
-        if directive.keyword.startswith("if"):
-            unclosed.append([directive.start])
-        elif unclosed and directive.keyword.startswith(("el", "endif")):
-            unclosed[-1].append(directive.start)
-            edges = unclosed.pop() if directive.keyword == "endif" else []
-            for start, end in pairwise(edges) if len(edges) > 2 else ():
-                others = code[edges[0] : start] + code[end : edges[-1]]
-                found.append(Alternative(start, end, frozenset(lexer.identifiers(others))))
+    for edges in (each.edges for each in conditionals(raw) if len(each.edges) > 2):
+        for start, end in pairwise(edges):
+            others = code[edges[0] : start] + code[end : edges[-1]]
+            found.append(Alternative(start, end, frozenset(lexer.identifiers(others))))
     return found

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from recognizer import limits
 from recognizer.frontend import attributes, calls, libclang
 from recognizer.frontend.categories import CASTS, category, is_reference_cast
-from recognizer.frontend.choices import types_among
 from recognizer.frontend.complexity import is_too_large
-from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, operands
+from recognizer.frontend.libclang import Cursor, kind, operands
 from recognizer.frontend.macros import Use
+from recognizer.frontend.pins import pin_cast, pin_sign_of_char, pin_use, pin_written
 from recognizer.frontend.scope import Scope
 from recognizer.frontend.sizeof import size_of
 from recognizer.frontend.types import is_reference
@@ -27,12 +27,14 @@ from recognizer.ir.expressions import (
     Named,
     Op,
     Unknown,
+    Variable,
     address_of,
     cast,
     deref,
 )
 from recognizer.ir.frozen import remembered
-from recognizer.ir.traversal import any_effect, has_effect, variables
+from recognizer.ir.statements import ASSERTIONS
+from recognizer.ir.traversal import any_effect, has_effect, variables, walk
 from recognizer.ir.types import LONG, Type, pointer_to
 
 _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
@@ -80,7 +82,7 @@ class Expressions:
             inside = [*here.inside, naming.use] if naming.use else here.inside
             self._position = here._replace(inside=inside, in_constant=naming.constant)
             value = self._lower(cursor)
-            return Named(naming.text, value, value.type)
+            return Named(naming.text, value, value.type, self.scope.types.varies(naming.text))
         finally:
             self._position = outer
 
@@ -102,6 +104,8 @@ class Expressions:
 
     def _lower(self, cursor: Cursor) -> Expr:
         type = self._type(cursor)
+        if type.kind == "integer":
+            pin_sign_of_char(self.scope, cursor, type)
         match kind(cursor), operands(cursor):
             case "PAREN_EXPR", [inner]:
                 return self.lower(inner)
@@ -149,9 +153,9 @@ class Expressions:
             case "CONDITIONAL_OPERATOR", [test, then, otherwise] if _fails_assertion(
                 otherwise
             ) and not any_effect(self.lower(then)):
-                return Op("check", (self.lower(test),), type)
+                return self._assertion(test, type)
             case "StmtExpr", _ if asserted := _asserted(cursor):
-                return Op("check", (self.lower(asserted[0]),), type)
+                return self._assertion(asserted[0], type)
             case "CXX_THROW_EXPR", _:
                 return Call("throw", (self.unknown(cursor),), type)
             case "CONDITIONAL_OPERATOR", [_, _, _] as parts:
@@ -159,7 +163,10 @@ class Expressions:
                 is_alike = type.kind == "pointer" and then.type == type
                 return Op("?:", choices, then.type if is_alike else type)
             case "CXX_UNARY_EXPR", parts:
-                return size_of(cursor, self.scope.source.own_text(cursor), self._all(parts))
+                size = size_of(cursor, self.scope.source.own_text(cursor), self._all(parts))
+                if isinstance(size, Literal):
+                    pin_written(self.scope, cursor)
+                return size
             case "CALL_EXPR", _:
                 return calls.lower(cursor, self.scope, self._all)
             case "CXX_NEW_EXPR", _ if self._has_no_placement(cursor):
@@ -167,6 +174,14 @@ class Expressions:
             case "LAMBDA_EXPR", _:
                 return self._lower_lambda(cursor)
         return self.unknown(cursor)
+
+    def _assertion(self, test: Cursor, type: Type) -> Expr:
+        value = self.lower(test)
+        if self.scope.types.configuration.is_for_debugging(test):
+            return Unknown("an assertion on what only this build declares", (value,), type)
+        if any_effect(value):
+            self.scope.pin(test, [ASSERTIONS])
+        return Op("check", (value,), type)
 
     def _as_built(self, operation: Expr, first: Cursor) -> Expr:
         """`first` is its first operand. The IR shows a temporary as what it is a copy of."""
@@ -252,7 +267,11 @@ class Expressions:
             return Unknown("a cast to a base class", (value,), type)
         if value == self.scope.this:  # the other class may have members of the same names
             return cast(value, type)
-        converted = self.convert(value, self.scope.types.declared(cursor))
+        named = self.scope.types.declared(cursor)
+        converted = self.convert(value, named)
+        if converted is value and named.varies and _is_constant(value):
+            converted = value = Op("cast", (value,), named)  # each build rounds it in its own way
+        pin_cast(self.scope, cursor, value, named)
         return value if converted is value else self.scope.with_rows(converted, cursor, cursor)
 
     def _literal(self, cursor: Cursor, type: Type) -> Expr:
@@ -275,7 +294,7 @@ class Expressions:
         if what in ("VAR_DECL", "ENUM_CONSTANT_DECL") and any(map(any_effect, self._all(parts))):
             return Unknown("a static member of an object with side effects", self._all(parts), type)
         if what in ("VAR_DECL", "PARM_DECL", "FIELD_DECL", "ENUM_CONSTANT_DECL"):
-            self._pin(cursor, declaration)
+            pin_use(self.scope, cursor, declaration)
         match what:
             case "VAR_DECL" | "PARM_DECL":
                 self.scope.source.meet(cursor)
@@ -288,25 +307,14 @@ class Expressions:
                 return self._unless_unusual(place, declaration, cursor)
             case "ENUM_CONSTANT_DECL":
                 name = self.scope.name_of(declaration, cursor)
-                return Named(name, Literal(declaration.enum_value, type), type)
+                varies = self.scope.types.configuration.value_varies(declaration)
+                return Named(name, Literal(declaration.enum_value, type), type, varies)
             case "FIELD_DECL" if _QUALIFIERS.isdisjoint(map(kind, libclang.children(cursor))):
                 if owner := self.lower(parts[0]) if parts else self.scope.this:
                     return self._unless_unusual(
                         self._member(owner, declaration), declaration, cursor
                     )
         return Unknown(f"the use of {cursor.spelling or 'a name'}", self._all(parts), type)
-
-    def _pin(self, use: Cursor, declaration: Cursor) -> None:
-        """A static member is printed with this build's class, and a type with this build's name."""
-        scope, leaf = self.scope, self.scope.types.declared(declaration).leaf
-        in_instance = scope.cxx and is_of_an_instance(declaration)
-        if in_instance and kind(declaration) != "FIELD_DECL" and not libclang.is_local(declaration):
-            scope.pin(use, scope.behind([use]))
-        elif leaf.is_floating and not leaf.alias:
-            found = (
-                scope.behind([use]) if in_instance else scope.choices.behind_declared(declaration)
-            )
-            scope.pin(use, types_among(found))
 
     def _unless_unusual(self, place: Expr, declaration: Cursor, use: Cursor) -> Expr:
         is_weak = declaration.spelling in self.scope.semantics.weak
@@ -347,6 +355,10 @@ class Expressions:
             case _ if op in INCREMENTS and not value.type.volatile:
                 return Op(op, (_target(value),), value.type)
         return Unknown("an unsupported operator", (value,), type)
+
+
+def _is_constant(value: Expr) -> bool:
+    return not any(isinstance(part, Variable | Call | Unknown) for part in walk(value))
 
 
 def _extended(literal: Literal) -> Expr:

@@ -13,6 +13,7 @@ from recognizer.frontend.choices import Choices
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind, qualified_name
 from recognizer.frontend.names import nested_names
+from recognizer.frontend.pins import pin_dropped_assertions
 from recognizer.frontend.scope import Scope, function_key
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
@@ -216,8 +217,7 @@ class Functions:
         """Whether a call may reach other code than this definition, as with a weak one."""
         if attributes.unmodelled(definition) or attributes.unmodelled(callee):
             return True
-        is_interposed = self._semantics.interposes and libclang.is_exported(definition)
-        return is_interposed or definition.spelling in self._semantics.weak
+        return definition.spelling in self._semantics.weak
 
     def _methods_of(self, record: Cursor) -> tuple[int, ...]:
         """Those of a template's instance are hidden from libclang until something calls them."""
@@ -300,6 +300,8 @@ class Functions:
         parameters = tuple(map(scope.declare, formal))
         if len({each.key for each in parameters}) < len(parameters):
             return None  # those of a pack have one name and one place
+        scope.result = self._types.returned(cursor) if is_call else OTHER
+        pin_dropped_assertions(scope, span)
         body = Statements(Expressions(scope, lower_lambda)).lower(parts[-1])
         function = Function(
             "lambda",

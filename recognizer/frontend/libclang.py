@@ -22,7 +22,6 @@ _UNARY = ". post++ post-- ++ -- address deref plus neg ~ ! real imag extension a
 _FOUR_POINTERS = (ctypes.c_void_p,) * 4
 _SCOPES = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "ENUM_DECL", "CLASS_TEMPLATE"}
 _TERSE_OUTPUT = 17
-_DEFAULT_VISIBILITY = 3
 _UNLISTED_KINDS = {155: "PAREN_LIST_INIT_EXPR", 437: "FLAG_ENUM"}
 
 
@@ -65,14 +64,6 @@ def is_attribute(cursor: Cursor) -> bool:
 
 def has_attributes(declaration: Cursor) -> bool:
     return bool(_function("clang_Cursor_hasAttrs", ctypes.c_uint, cindex.Cursor)(declaration))
-
-
-def is_exported(function: Cursor) -> bool:
-    """Whether a shared library would let others replace it. An inline one means the same in all."""
-    inline = _function("clang_Cursor_isFunctionInlined", ctypes.c_uint, cindex.Cursor)(function)
-    visibility = _function("clang_getCursorVisibility", ctypes.c_int, cindex.Cursor)(function)
-    is_visible = function.linkage.name == "EXTERNAL" and visibility == _DEFAULT_VISIBILITY
-    return is_visible and not inline and template_of(function) is None
 
 
 def unqualified(type: ClangType) -> ClangType:

@@ -10,11 +10,17 @@ from itertools import accumulate
 
 from recognizer import text as lexer
 from recognizer.frontend import libclang
+from recognizer.frontend.conditionals import conditionals
 from recognizer.frontend.libclang import Cursor, Place, end_of, place_of, start_of
 from recognizer.frontend.mathematics import precisions_of
 
 _TYPE_WORDS = {"float", "double", "long", "int", "short", "char", "signed", "unsigned", "const"}
 _TYPE_WORDS |= {"restrict", "register", "static", "inline", "sizeof", "complex", "_Complex"}
+_INERT = re.compile(
+    rb"^[ \t]*#[ \t]*define[ \t]+(\w+)\([^)]+\)"
+    rb"(?:[ \t(){};0]|\\\r?\n|void|do|while|false|(?<=\(void\)) ?sizeof ?\([^)]*)*\r?$",
+    re.M,
+)
 _UNDEF = re.compile(rb"#[ \t]*undef[ \t]+(\w+)")
 
 
@@ -66,6 +72,10 @@ class Macros:
     @property
     def names(self) -> frozenset[str]:
         return frozenset(self._cursors)
+
+    def from_flags(self) -> list[Definition]:
+        found = (each for cursors in self._cursors.values() for each in cursors)
+        return [_read(each) for each in found if not place_of(each)[0]]
 
     def _definitions(self, name: str) -> tuple[Definition, ...]:
         return tuple(map(_read, self._cursors.get(name, ())))
@@ -218,9 +228,14 @@ class Macros:
                 if function_like or not self._is_number_or_type(lexer.code_only(body)):
                     opened.add(name)
         names = {name for name in opened if len(bodies[name]) > 1}
+        names.update(*map(_switched_off, self._texts.values()))
         while names:
             words = re.compile(rb"\b(%s)\b" % "|".join(names).encode())
-            users = {name for name, call, body in self._written if call and words.search(body)}
+            users = {
+                name
+                for name, call, body in self._written
+                if (words.search(body) if call else words.fullmatch(body.strip()))
+            }
             if users <= names:
                 break
             names |= users
@@ -231,6 +246,16 @@ class Macros:
 def _defines(text: bytes) -> list[tuple[str, bool, bytes]]:
     found = re.findall(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\r?\n)*.*)", text, re.M)
     return [(name.decode(), bool(call), body) for name, call, body in found]
+
+
+@lru_cache(maxsize=256)
+def _switched_off(text: bytes) -> list[str]:
+    """Macros under a conditional that ignore their arguments, as a project's assertions may."""
+    return [
+        found[1].decode()
+        for found in _INERT.finditer(lexer.code_only(text))
+        if any(each.holds(found.start(1)) for each in conditionals(text))
+    ]
 
 
 def _has_bare_operator(body: bytes) -> bool:

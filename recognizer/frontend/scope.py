@@ -3,7 +3,7 @@
 import re
 import typing
 import zlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from recognizer.frontend import libclang
@@ -13,11 +13,11 @@ from recognizer.frontend.libclang import Cursor, qualified_name
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types, is_reference
-from recognizer.ir.expressions import Expr, Named, Op, Variable
+from recognizer.ir.expressions import Expr, Literal, Named, Op, Variable
 from recognizer.ir.frozen import remembered
 from recognizer.ir.spelling import spell_type
 from recognizer.ir.statements import Pin, Span
-from recognizer.ir.types import Type, pointer_to
+from recognizer.ir.types import OTHER, Type, one_for_each_name, pointer_to
 
 _RESTRICTED_ARRAY = re.compile(r"[^[]*\[((const|volatile) )*(__)?restrict\b")
 
@@ -61,6 +61,7 @@ class Scope:
     """The class of which the function is a member."""
     this: Variable | None = None
     in_template: bool = False
+    result: Type = OTHER
     sums: list[tuple[Expr, Span]] = field(default_factory=list)
     """The calls to standard algorithms that hide a loop."""
     other_names: set[str] = field(default_factory=set)
@@ -81,6 +82,12 @@ class Scope:
 
     def pin(self, use: Cursor, pins: Iterable[Pin]) -> None:
         self.pins += [(self.source.span(use), pin) for pin in pins]
+
+    def pin_conversion(self, use: Cursor, value: Expr, type: Type) -> None:
+        """A conversion that does nothing here leaves no trace, but may round in another build."""
+        if type.is_floating and value.type.is_floating:
+            types = one_for_each_name((type, *_floating_sources(value)))
+            self.pin(use, (each for each in types if each.varies and len(types) > 1))
 
     def behind(self, cursors: list[Cursor], lengths: bool = False) -> set[Pin]:
         """What decides the instance or overload that these operands lead to, `this` included."""
@@ -147,7 +154,10 @@ class Scope:
         if refers and binds_a_temporary(declaration):
             type, refers = type.pointee, False
         per_thread = libclang.is_thread_local(declaration)
-        return Variable(name, type, key, storage, refers, restrict, value, lengths, per_thread)
+        varies = value is not None and self.types.configuration.value_varies(declaration)
+        return Variable(
+            name, type, key, storage, refers, restrict, value, lengths, per_thread, varies
+        )
 
     def temporary(self, name: str, type: Type, place: Cursor) -> Variable:
         """A variable that the source implies, such as the position of a range-based loop."""
@@ -157,6 +167,22 @@ class Scope:
 @remembered
 def _is_static_of_an_instance(variable: Cursor) -> bool:
     return libclang.is_of_an_instance(variable) and not libclang.is_local(variable)
+
+
+def _floating_sources(value: Expr) -> Iterator[Type]:
+    """The types that decide how precise a value is. A constant that a float holds has none."""
+    match value:
+        case _ if not value.type.is_floating:
+            pass
+        case Literal(number) if abs(number) < 1 << 16 and number * 256 % 1 == 0:
+            pass
+        case Op("cast", (inner,)) if not value.type.alias and not inner.type.is_floating:
+            pass
+        case Op("+" | "-" | "*" | "/" | "neg" | "?:", operands):
+            for each in operands:
+                yield from _floating_sources(each)
+        case _:
+            yield value.type
 
 
 def _constant(declaration: Cursor, type: Type) -> int | None:

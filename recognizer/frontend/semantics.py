@@ -33,8 +33,6 @@ class Semantics:
     integer_flag: str | None
     floating_flag: str | None
     """The options under which such arithmetic is not modelled."""
-    interposes: bool
-    """Whether the dynamic linker may replace a function that the file exports."""
     weak: frozenset[str]
     """The names under `#pragma weak`."""
 
@@ -50,13 +48,10 @@ class Semantics:
                 options = (f"-f{name}" for name in names)
                 asked += (each for each in options if each in _WRAPPING | _TRAPPING | _FLOATING)
             weak.update(map(lexer.decode, _WEAK.findall(text) if b"weak" in text else ()))
-        code = [flag.lower() for flag in flags if re.fullmatch("-f(no-)?pi[ce]", flag, re.I)]
-        is_shared = code[-1:] == ["-fpic"] and "-fno-semantic-interposition" not in flags
         return Semantics(
             bool(_in_force(_WRAPPING, asked)),
             _in_force(_TRAPPING, asked),
             _in_force(_FLOATING, asked),
-            is_shared,
             frozenset(weak),
         )
 

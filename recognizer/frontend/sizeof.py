@@ -19,7 +19,7 @@ from recognizer.ir.expressions import (
     cast,
 )
 from recognizer.ir.spelling import spell, spell_type
-from recognizer.ir.traversal import known_value, variables
+from recognizer.ir.traversal import fixed_value, known_value, variables
 from recognizer.ir.types import LONG, SIZE
 
 
@@ -95,9 +95,12 @@ def declared_lengths(
             counts, factors = counts[:-inner], [(ratio, prod(counts[-inner:]))]
     if not factors and all(isinstance(each, Literal) for each in written):
         return ()
+    varies = any(types.varies(text) for text, _ in factors) or any(
+        fixed_value(each) is None for each in written
+    )
     from_initializer = counts[: len(counts) - len(written)]
     texts = [*map(str, from_initializer), *map(spell, written)]
     return tuple(
-        Named(f"(long)({text})", Literal(count, LONG), LONG)
+        Named(f"(long)({text})", Literal(count, LONG), LONG, varies)
         for text, count in (*zip(texts, counts, strict=False), *factors)
     )

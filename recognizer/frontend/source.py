@@ -31,7 +31,6 @@ _OPERATORS = {*"+-*/%?|&^!~,", "<<", ">>", "&&", "||", *COMPARISONS}
 _WORD = re.compile(r"[\w'\"]|\.\d|::")
 # A header comes up again in every file that includes it.
 _line_starts = lru_cache(maxsize=256)(lexer.line_starts)
-_alternatives = lru_cache(maxsize=256)(alternatives)
 
 
 @dataclass(frozen=True)
@@ -106,7 +105,7 @@ class Source:
     def is_redeclared(self, declaration: Cursor, use: Cursor) -> bool:
         """Whether the use would, in another build, see a declaration from another branch."""
         file, offset = place_of(declaration)
-        branches = _alternatives(self.texts.get(file, b""))
+        branches = alternatives(self.texts.get(file, b""))
         around = [each for each in branches if each.start <= offset < each.end]
         if not around:
             return False

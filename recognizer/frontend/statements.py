@@ -103,7 +103,10 @@ class Statements:
                 if switch := self._switch(value, body, span):
                     return (switch,)
             case name, parts if name in _JUMPS:
-                return (Jump(_JUMPS[name], self._value(parts[0]) if parts else None, span),)
+                result = self._value(parts[0]) if parts else None
+                if result:
+                    self._scope.pin_conversion(cursor, result, self._scope.result)
+                return (Jump(_JUMPS[name], result, span),)
         return (self._other(cursor, span),)
 
     def _sequence(self, parts: list[Cursor], span: Span) -> Block:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from recognizer import text as lexer
 from recognizer.frontend import libclang
+from recognizer.frontend.configuration import Configuration
 from recognizer.frontend.libclang import ClangType, Cursor, type_kind
 from recognizer.frontend.macros import Macros
 from recognizer.frontend.source import Source
@@ -45,6 +46,7 @@ def _unqualified(type: ClangType) -> str:
 class Types:
     def __init__(self, source: Source) -> None:
         self._source = source
+        self.configuration = Configuration(source)
         self._known: dict[int, Type] = {}
         self.declared = remembered(self._declared)
 
@@ -103,9 +105,23 @@ class Types:
 
     def _declared(self, declaration: Cursor) -> Type:
         """The type of a variable or field, with the typedef or macro that names its numbers."""
-        type = self.of(declaration.type)
-        alias = type.leaf.is_floating and self._alias(declaration.type, declaration)
-        return _with_alias(type, alias) if alias else type
+        return self._with_name(declaration.type, declaration)
+
+    def returned(self, function: Cursor) -> Type:
+        return self._with_name(function.result_type, function)
+
+    def _with_name(self, written: ClangType, declaration: Cursor) -> Type:
+        type = self.of(written)
+        alias = type.leaf.is_floating and self._alias(written, declaration)
+        return _with_alias(type, alias, self.varies(alias)) if alias else type
+
+    def varies(self, text: str) -> bool:
+        """Whether a compiler flag can change a name in the text."""
+        return any(map(self.configuration.varies, lexer.identifiers(lexer.encode(text))))
+
+    def may_be_integer(self, type: Type) -> bool:
+        name = (type.alias or "").rpartition("::")[2]
+        return type.kind == "real" and type.varies and self.configuration.may_be_integer(name)
 
     def _alias(self, type: ClangType, declaration: Cursor) -> str | None:
         kind = type_kind(type)
@@ -148,11 +164,15 @@ class Types:
             written = written[: max(libclang.place_of(declaration)[1] - span.start, 0) or None]
         return lexer.identifiers(written)
 
-    def floating_macros(self, words: Iterable[str]) -> list[Type]:
-        """The floating types that macros name, among the words or within them."""
+    def in_macros(self, words: Iterable[str]) -> list[Type]:
+        """The types that macros name, among the words or within them. An integer one must vary."""
         macros = self._source.macros
         reached = {each.name for each in macros.reachable(words)}
-        return [_named_by(macros, name) for name in reached if macros.is_floating_type(name)]
+        floating = set(filter(macros.is_floating_type, reached))
+        return [
+            *(replace(_named_by(macros, name), varies=self.varies(name)) for name in floating),
+            *filter(None, map(self.configuration.integer_macro, reached - floating)),
+        ]
 
 
 def _is_a_lasting_name(typedef: Cursor) -> bool:
@@ -170,7 +190,7 @@ def _named_by(macros: Macros, macro: str) -> Type:
     return Type("real", name, bits, alias=macro)
 
 
-def _with_alias(type: Type, alias: str) -> Type:
+def _with_alias(type: Type, alias: str, varies: bool) -> Type:
     if type.target:
-        return replace(type, target=_with_alias(type.target, alias))
-    return replace(type, alias=alias)
+        return replace(type, target=_with_alias(type.target, alias, varies))
+    return replace(type, alias=alias, varies=varies)

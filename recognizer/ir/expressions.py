@@ -28,6 +28,8 @@ class Variable:
     lengths: tuple[Named, ...] = field(default=(), compare=False, repr=False)
     """Of a local array that another build may size otherwise: the factors of its length."""
     thread_local: bool = field(default=False, compare=False, repr=False)
+    varies: bool = field(default=False, compare=False, repr=False)
+    """Whether a compiler flag can change its `value`."""
 
 
 @node
@@ -44,6 +46,8 @@ class Named:
     text: str
     value: Expr
     type: Type
+    varies: bool = field(default=False, compare=False, repr=False)
+    """Whether a compiler flag can change its value."""
 
 
 @node

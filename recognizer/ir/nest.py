@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from recognizer.ir.expressions import Counter, Element, Expr, Literal, Named, Variable
+from recognizer.ir.expressions import Counter, Element, Expr, Extent, Literal, Named, Variable
 from recognizer.ir.integers import is_positive
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import Span
-from recognizer.ir.traversal import Rewriter, counters, known_value, map_poly, substitution
+from recognizer.ir.traversal import Rewriter, counters, fixed_value, map_poly, substitution, walk
 from recognizer.ir.types import INT, Type
 
 Place = Variable | Element
@@ -168,6 +168,8 @@ class Nest:
     """The types of the arrays and temporaries, one for each name that they go by."""
     expansion: Expansion | None = None
     padding: Padding | None = None
+    has_pinned_types: bool = False
+    """Whether its conditions test a type. New code must compile in builds where they fail."""
     is_as_written: bool = False
     is_vouched: bool = False
     """Whether the user has said that the outermost loop's iterations are independent."""
@@ -350,5 +352,15 @@ def wrap(loops: Sequence[Loop], body: Body) -> Body:
 def nonempty(loops: Iterable[Loop]) -> list[Condition]:
     """Tests that the loops run, for those whose number of trips is the same throughout."""
     fixed = (loop.trips for loop in loops if not counters(loop.trips))
-    uncertain = (trips for trips in fixed if (known_value(trips) or 0) <= 0)
+    uncertain = (trips for trips in fixed if not _is_always_positive(trips))
     return [Condition(is_positive(trips), EMPTY) for trips in uncertain]
+
+
+def _is_always_positive(trips: Poly) -> bool:
+    """An array has an element in every build, but perhaps no more than one."""
+    is_measured = any(
+        isinstance(each, Extent) or (isinstance(each, Named) and "sizeof" in each.text)
+        for each in walk(trips)
+    )
+    subtracts = any(coefficient < 0 for _, coefficient in trips.terms)
+    return (fixed_value(trips) or 0) > 0 and not (is_measured and subtracts)

@@ -20,8 +20,24 @@ from recognizer.ir.frozen import remembered
 from recognizer.ir.traversal import Rewriter, children, variables, walk
 from recognizer.ir.types import INT, OTHER, Type
 
-Pin = Named | Type | None
-"""A constant or a named type that must be as in this build, or None if no test could tell."""
+
+@dataclass(frozen=True)
+class Fact:
+    """Something true of this build, as a test that the compiler folds."""
+
+    test: str
+    otherwise: str
+    """What is the matter if it fails, to follow the word "if"."""
+
+
+Pin = Fact | Type | None
+"""A fact or a named type that must be as in this build, or None if no test could tell."""
+NO_ASSERTIONS = Fact("RECOGNIZE_NO_ASSERT", "assertions are on")
+ASSERTIONS = Fact("!RECOGNIZE_NO_ASSERT", "assertions are off")
+
+
+def stays_real(alias: str) -> Fact:
+    return Fact(f"RECOGNIZE_SAME_KIND(({alias})0, long double)", f"{alias} is an integer")
 
 
 @dataclass(frozen=True, order=True)
@@ -149,7 +165,7 @@ class Function:
     instance: str | None = None
     """For a template's instance, a constant test that it alone passes, or "" if there is none."""
     pins: tuple[tuple[Span, Pin], ...] = ()
-    """What the instances, overloads and deduced types at these places depend on."""
+    """What must be as in this build for the body to mean, at these places, what it does here."""
     owner: Type | None = None
     """The class whose private members it may name."""
     is_const: bool = False

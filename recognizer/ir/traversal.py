@@ -175,6 +175,14 @@ def known_value(node: Expr | Poly) -> int | None:
     return None
 
 
+@remembered
+def fixed_value(node: Expr | Poly) -> int | None:
+    """The same, unless a compiler flag can change it. Only this may decide what is legal."""
+    value = known_value(node)
+    constants = (each for each in walk(node) if isinstance(each, Named | Variable))
+    return None if value is None or any(each.varies for each in constants) else value
+
+
 def _if_in_range(value: int | None, type: Type) -> int | None:
     if value is None or type.kind != "integer":
         return value

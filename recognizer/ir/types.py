@@ -28,6 +28,8 @@ class Type:
     A pointer that stands for a C++ iterator has the alias "iterator". In a conversion, a pointer
     to arrays has its whole spelling, since other types do not keep their lengths.
     """
+    varies: bool = field(default=False, compare=False, repr=False)
+    """Whether a compiler flag can change what the alias means."""
     volatile: bool = field(default=False, compare=False, repr=False)
     enumerated: bool = field(default=False, compare=False, repr=False)
 

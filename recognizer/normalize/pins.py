@@ -1,12 +1,11 @@
-"""A nest holds only in the builds that choose the same instances, overloads and types."""
+"""A nest holds only in the builds that agree with this one on what it rests on."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 from recognizer.ir.expressions import Literal, Named
 from recognizer.ir.nest import Condition, Nest, same_type
-from recognizer.ir.spelling import spell
-from recognizer.ir.statements import Function
+from recognizer.ir.statements import Fact, Function, stays_real
 from recognizer.ir.types import INT, Type, one_for_each_name
 
 
@@ -18,17 +17,16 @@ def with_pins(nest: Nest, function: Function, inlined: Iterable[Function]) -> Ne
     if None in pins:
         detail = "a template's argument comes from a macro whose value cannot be tested"
         return nest.blocked("macro", detail, nest.span)
-    conditions = sorted({_condition(pin) for pin in pins if pin}, key=repr)
-    types = (*nest.floating_types, *(pin for pin in pins if isinstance(pin, Type)))
-    return replace(
-        nest,
-        conditions=tuple(dict.fromkeys((*conditions, *nest.conditions))),
-        floating_types=one_for_each_name(types),
-    )
+    types = [pin for pin in pins if isinstance(pin, Type)]
+    floating = (*nest.floating_types, *(each for each in types if each.is_floating))
+    nest = replace(nest, floating_types=one_for_each_name(floating), has_pinned_types=bool(types))
+    exact = (*types, *(() if nest.generic_type else floating))
+    implied = {stays_real(each.alias) for each in exact if each.alias}
+    conditions = sorted({_condition(pin) for pin in pins if pin and pin not in implied}, key=repr)
+    return replace(nest, conditions=tuple(dict.fromkeys((*conditions, *nest.conditions))))
 
 
-def _condition(pin: Type | Named) -> Condition:
+def _condition(pin: Type | Fact) -> Condition:
     if isinstance(pin, Type):
         return same_type(pin)
-    test = Named(f"((long){pin.text} == {spell(pin.value)})", Literal(1, INT), INT)
-    return Condition(test, f"{pin.text.removeprefix('::')} has another value")
+    return Condition(Named(pin.test, Literal(1, INT), INT), pin.otherwise)

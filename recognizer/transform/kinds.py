@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recognizer.ir.expressions import Element, Expr, Literal, Named, Op
-from recognizer.ir.nest import Body, Condition, all_roots
+from recognizer.ir.nest import Assign, Body, Branch, Condition, all_roots, nodes
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import children, walk
 from recognizer.ir.types import INT
@@ -23,8 +23,20 @@ def same_kinds(body: Body, macros: frozenset[str], are_passed: bool = False) -> 
                 found += _operands(node)
             case Named(type=type) if are_passed and type.is_floating:
                 found.append(node)
+    if are_passed:
+        numbers = (part for root in _data(body) for part in _operands(root))
+        found += (each for each in numbers if isinstance(each, Named) and each.varies)
     named = (each for each in found if isinstance(each, Named) and each.text in macros)
-    return [_same_kind(each) for each in dict.fromkeys(named) if each.type.kind != "complex"]
+    return [
+        _same_kind(each, are_passed) for each in dict.fromkeys(named) if each.type.kind != "complex"
+    ]
+
+
+def _data(body: Body) -> Iterator[Expr]:
+    """What is computed with, as against the loops' bounds."""
+    for node, _ in nodes(body):
+        if isinstance(node, Assign | Branch):
+            yield node.value if isinstance(node, Assign) else node.test
 
 
 def _operands(node: Expr | Poly) -> Iterator[Expr | Poly]:
@@ -41,7 +53,8 @@ def _may_be_integer(node: Expr) -> bool:
     return isinstance(node, Named) or not node.type.is_floating
 
 
-def _same_kind(macro: Named) -> Condition:
-    type = macro.type.name if macro.type.is_floating else "long"
+def _same_kind(macro: Named, is_passed: bool) -> Condition:
+    is_exact = macro.type.is_floating or is_passed or not macro.type.signed
+    type = macro.type.name if is_exact and macro.type.bits >= INT.bits else "long"
     test = Named(f"RECOGNIZE_SAME_KIND({macro.text}, {type})", Literal(1, INT), INT)
     return Condition(test, f"{macro.text} is another kind of number")

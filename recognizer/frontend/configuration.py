@@ -1,0 +1,231 @@
+"""The macros, typedefs and constants that another build's -D and -U flags can change."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+from recognizer import text as lexer
+from recognizer.frontend import libclang
+from recognizer.frontend.conditionals import conditionals
+from recognizer.frontend.libclang import Cursor, Place, kind, place_of
+from recognizer.frontend.source import Source
+from recognizer.ir.types import Type
+
+_FLOATING = {"float", "double"}
+_INTEGER = {"int", "long", "short", "char", "signed", "unsigned", "bool", "_Bool"}
+_QUALIFIERS = {"const", "volatile", "std"}
+_COMPUTING = ("conditional", "decltype", "typeof", "__typeof")
+_MACRO = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)[ \t]+(\w+)((?:.*\\\r?\n)*.*)", re.M)
+_TYPEDEF = re.compile(rb"\btypedef\b([^;{}]*;)|\busing\s+(\w+)\s*=([^;{}]*);")
+_DECLARATOR = re.compile(rb"\b([A-Za-z_]\w*)[\s)]*(?:\[[^;]*?\]\s*)*(?:;|,(?![^<]*>))")
+
+
+@dataclass(frozen=True)
+class _Definition:
+    """A `#define`, an `#undef` or a typedef, whether or not this build sees it."""
+
+    name: str
+    words: frozenset[str]
+    offset: int
+    is_typedef: bool
+
+    @property
+    def is_computed(self) -> bool:
+        """Whether it is a typedef that goes by more than the names of types."""
+        return self.is_typedef and any(word.startswith(_COMPUTING) for word in self.words)
+
+
+class Configuration:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._constants: dict[int, bool] = {}
+        self._is_optional = cache(self._is_included_conditionally)
+        self._reached = cache(self._reached_from)
+        self.varies = cache(self._varies)
+        self.may_be_integer = cache(self._may_be_integer)
+        self.integer_macro = cache(self._integer_macro)
+
+    def is_conditional(self, place: Place) -> bool:
+        """Whether some build does not see what stands there."""
+        file, offset = place
+        around = conditionals(self._source.texts.get(file, b""))
+        return any(each.holds(offset) for each in around) or self._is_optional(file)
+
+    def is_computed(self, typedef: str) -> bool:
+        return any(each.is_computed for _, each in self._definitions.get(typedef, ()))
+
+    def is_defined_twice(self, name: str) -> bool:
+        return len({each.words for _, each in self._definitions.get(name, ())}) > 1
+
+    @cached_property
+    def has_types(self) -> bool:
+        """Whether any type may vary. Most files have none, and are spared the search."""
+        return any(
+            (each.is_typedef or each.words & _INTEGER or _is_standard(each.words))
+            and self.varies(name)
+            for name, found in self._definitions.items()
+            for _, each in found
+        )
+
+    def value_varies(self, constant: Cursor) -> bool:
+        """For an enumerator or a `const` variable."""
+        if kind(constant) == "ENUM_CONSTANT_DECL":  # it may count on from those before it
+            constant = constant.semantic_parent
+        if libclang.in_system_header(constant):
+            return False
+        key = constant.data[0]
+        if key not in self._constants:
+            self._constants[key] = False  # an enumerator may name another
+            text = self._source.raw(self._source.span(constant))
+            self._constants[key] = (
+                self.is_conditional(place_of(constant))
+                or bool(conditionals(text))
+                or any(map(self.varies, lexer.identifiers(text)))
+                or any(map(self.value_varies, libclang.named_within(constant)))
+            )
+        return self._constants[key]
+
+    @cached_property
+    def drops_assertions(self) -> bool:
+        """Whether `assert` does nothing in this build, and may do something in another."""
+        macros = self._source.macros
+        if macros.definitions("assert") or (
+            macros.definitions("NDEBUG") and not self.varies("NDEBUG")
+        ):
+            return False
+        return "NDEBUG" in self._definitions and any(
+            not any(token.startswith("__assert") for token in each.tokens)
+            for each in macros.expansions("assert")
+        )
+
+    def is_for_debugging(self, test: Cursor) -> bool:
+        """Whether an assertion names something that a build without assertions may lack."""
+        macros = self._source.macros
+        used = macros.reachable(lexer.identifiers(self._source.raw(self._source.span(test))))
+        places = [*map(place_of, libclang.named_within(test))]
+        places += (place for each in used for place in each.places[:1])
+        here, at = place_of(test)
+        return any(
+            each.holds(offset) and not (file == here and each.holds(at))
+            for file, offset in places
+            for each in conditionals(self._source.texts.get(file, b""))
+            if any("DEBUG" in word for word in each.tested)
+        )
+
+    def _varies(self, name: str) -> bool:
+        return any(
+            self.is_conditional((file, each.offset)) or each.is_computed
+            for file, each in self._reached(name)
+        )
+
+    def _may_be_integer(self, name: str) -> bool:
+        """For the name of a floating type: whether a flag or an alternative may give any type."""
+        return self.varies(name) and any(
+            each.name in self._tested
+            or self._is_optional(file)
+            or not (each.words & _FLOATING or each.words & self._definitions.keys())
+            or bool(each.words & _INTEGER - {"long"})
+            for file, each in self._reached(name)
+            if each.words
+        )
+
+    def _integer_macro(self, name: str) -> Type | None:
+        """The type that a macro which may vary stands for, unless that is floating.
+
+        One that only gives a sign is tested before `int`. Typedefs in it are tested by themselves.
+        """
+        if not self.varies(name) or (tokens := self._expansion(name, ())) is None:
+            return None
+        words = set(tokens) - _QUALIFIERS - {"::"}
+        typedefs = {each.name for _, each in self._reached(name) if each.is_typedef}
+        others = words - _INTEGER - typedefs
+        written = set[str]().union(*(each.words for _, each in self._reached(name)))
+        if written & _FLOATING and not words & _INTEGER:
+            return None
+        if not all(word.endswith("_t") for word in others) or not (words or written & _INTEGER):
+            return None
+        if words <= {"signed", "unsigned"} and written <= {"signed", "unsigned"}:
+            name, tokens = f"{name} int", [*tokens, "int"]
+        return Type("integer", " ".join(tokens).replace(" :: ", "::"), alias=name, varies=True)
+
+    def _expansion(self, name: str, seen: tuple[str, ...]) -> list[str] | None:
+        """Its tokens in this build, if it has one meaning and no arguments."""
+        found = () if name in seen else self._source.macros.definitions(name)
+        if not found:
+            return [name] if seen else None
+        if found[0].function_like or len({each.tokens for each in found}) > 1:
+            return None
+        parts = [self._expansion(token, (*seen, name)) for token in found[0].tokens]
+        return None if None in parts else [token for part in parts for token in part or ()]
+
+    def _reached_from(self, name: str) -> list[tuple[str, _Definition]]:
+        """Its definitions with their files, and those of the names in them."""
+        names, found = [name], list[tuple[str, _Definition]]()
+        for each in names:
+            own = self._definitions.get(each, [])
+            found += own
+            names += {word for _, definition in own for word in definition.words} - {*names}
+        return found
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[tuple[str, _Definition]]]:
+        found = defaultdict(list)
+        for file, text in self._source.texts.items():
+            for each in _definitions_in(text):
+                found[each.name].append((file, each))
+        for given in self._source.macros.from_flags():
+            found[given.name].append(
+                ("", _Definition(given.name, frozenset(given.tokens), 0, False))
+            )
+        return dict(found)
+
+    @cached_property
+    def _tested(self) -> frozenset[str]:
+        """A macro that is defined under `#ifndef` of its own name takes any value from a flag."""
+        found = (each for text in self._source.texts.values() for each in conditionals(text))
+        return frozenset().union(*(each.tested for each in found))
+
+    def _is_included_conditionally(self, file: str) -> bool:
+        """The flags count as such a file. One unconditional `#include` is enough for the rest."""
+        waiting, seen = [file], {file}
+        for each in waiting:
+            if each and each not in self._includers:
+                return False
+            waiting += (more := set(self._includers.get(each, ())) - seen)
+            seen |= more
+        return True
+
+    @cached_property
+    def _includers(self) -> dict[str, list[str]]:
+        """For each of the project's headers, the files that include it in every build."""
+        texts = self._source.texts
+        found: dict[str, list[str]] = {}
+        for each in self._source.unit.get_includes():
+            if (name := each.include.name) in texts:
+                file, offset = each.source.name if each.source else "", each.location.offset
+                text = texts.get(file, b"")
+                is_named = text[offset : offset + 1] in (b'"', b"<")
+                is_sure = is_named and not any(c.holds(offset) for c in conditionals(text))
+                found.setdefault(name, []).extend([file] * is_sure)
+        return found
+
+
+def _is_standard(words: Iterable[str]) -> bool:
+    return any(word.endswith("_t") for word in words)
+
+
+@lru_cache(maxsize=256)
+def _definitions_in(text: bytes) -> list[_Definition]:
+    return list(_read(lexer.code_only(text)))
+
+
+def _read(code: bytes) -> Iterator[_Definition]:
+    for found in _MACRO.finditer(code):
+        words = frozenset(lexer.identifiers(found[2]))
+        yield _Definition(found[1].decode(), words, found.start(1), False)
+    for found in _TYPEDEF.finditer(code):
+        names = [name.decode() for name in _DECLARATOR.findall(found[1] or found[2] + b";")]
+        words = frozenset(lexer.identifiers(found[1] or found[3])).difference(names)
+        yield from (_Definition(name, words, found.start(), True) for name in names)
