@@ -3,6 +3,7 @@
 from recognizer.frontend import libclang
 from recognizer.frontend.libclang import Cursor, Place, _declarations
 from recognizer.frontend.scope import key_of
+from recognizer.ir.frozen import remembered
 
 _KEY_BITS = (1 << 32) - 1
 """The higher bits of a key tell the instances of a template apart."""
@@ -14,6 +15,10 @@ def declared_at(unit: libclang.Unit, key: int) -> Place | None:
     return next((place(each) for each in named if key_of(each) == key & _KEY_BITS), None)
 
 
+@remembered
 def place(declaration: Cursor) -> Place:
+    """A parameter has its function's place, since an instance may take it from a prototype."""
     first = declaration.canonical
+    if libclang.kind(first) == "PARM_DECL" and (function := first.semantic_parent) is not None:
+        first = function if (defined := function.get_definition()) is None else defined
     return libclang.place_of(first)[0], libclang.file_offset(first.location)

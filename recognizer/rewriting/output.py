@@ -1,4 +1,4 @@
-"""One whole file: the edits applied, the support code added, and the result parsed again."""
+"""One whole file: the edits applied, the support code added, and the result read again."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,10 +8,12 @@ from recognizer import frontend, markers
 from recognizer import text as lexer
 from recognizer.errors import RecognizeError
 from recognizer.frontend.parse import ParseError
+from recognizer.frontend.reparse import Reparsed
 from recognizer.frontend.unused import unused_in
 from recognizer.options import Options, Verdict
 from recognizer.reasons import Refused
 from recognizer.rewriting.choose import Chooser
+from recognizer.rewriting.relowering import Relowering
 from recognizer.rewriting.sites import Editor
 from recognizer.rewriting.splicing import Spliced, defining, include_guard, native, spliced
 from recognizer.survey import Survey
@@ -100,7 +102,7 @@ class _Writer:
         self.was_separate = is_header or bool(survey.declarations and not survey.support)
 
     def finish(self, chooser: Chooser, separate: bool) -> Done:
-        """Edit, and withdraw any edit that turns out not to compile."""
+        """Edit, and withdraw any edit that turns out not to compile, or to mean something else."""
         raw = self._survey.raw
         while True:
             choice = chooser.choose()
@@ -109,7 +111,11 @@ class _Writer:
                 return Done(raw, raw, choice.verdicts)
             new = self._edited(choice.edits, separate)
             whole = new.text if separate else new.text + self._definitions(new)
-            errors = self._errors(new.text if self._lacks_headers else whole)
+            parsed = self._parsed(new.text if self._lacks_headers else whole)
+            errors = parsed.errors
+            if not errors and (misread := self._misread(choice.edits, new, parsed)):
+                chooser.editor.rejected |= misread
+                continue
             if not errors and (needed := self._last_users(choice.edits, whole)):
                 chooser.editor.kept |= needed
                 continue
@@ -132,8 +138,17 @@ class _Writer:
         # A macro, an operator or another helper may hide the use.
         return {edit.loop_start for edit in naming or dropped}
 
+    def _parsed(self, text: bytes) -> Reparsed:
+        return Reparsed(self._survey.path, text, _build_flags(self._survey, self._options))
+
     def _errors(self, text: bytes) -> list[ParseError]:
-        return errors_with(self._survey, {self._survey.path: text}, self._options)
+        return self._parsed(text).errors
+
+    def _misread(self, edits: Sequence[Edit], new: Spliced, parsed: Reparsed) -> dict[int, Refused]:
+        """The edits that the compiler would read otherwise than they were meant."""
+        check = Relowering(self._survey.program, new, parsed)
+        found = ((e, check.refusal(e, at)) for e, at in zip(edits, new.places, strict=True))
+        return {edit.loop_start: refusal for edit, refusal in found if refusal}
 
     def _blamed(
         self,

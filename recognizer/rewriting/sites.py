@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from recognizer.errors import unknown_name
+from recognizer.ir.printed import recording
 from recognizer.ir.statements import Repeat, expressions
 from recognizer.limits import Excesses, excess
 from recognizer.options import Options
@@ -71,12 +72,15 @@ class Editor:
         readings = self._readings(site, partial(self._matched, bound=bound, concepts=concepts))
         is_kept = site[0][1].span.start in self.kept
         options = replace(self.options, original="keep") if is_kept else self.options
-        return self._if_allowed(edit_for(readings, options, self.templates, self.survey))
+        with recording() as printed:
+            edit = edit_for(readings, options, self.templates, self.survey)
+        return self._if_allowed(replace(edit, printed=printed))
 
     def threads(self, site: Site, bound: int, concepts: list[str]) -> Edit:
         readings = self._readings(site, partial(self._shared, bound=bound, concepts=concepts))
-        edit = threaded.parallel_edit(readings, self.options, self.templates, self.survey)
-        return self._if_allowed(edit)
+        with recording() as printed:
+            edit = threaded.parallel_edit(readings, self.options, self.templates, self.survey)
+        return self._if_allowed(replace(edit, printed=printed))
 
     def shares(self, site: Site) -> list[sharing.Parallel]:
         """What `threads` makes of each reading of the loop."""

@@ -24,6 +24,12 @@ class Spliced:
     """Where each edit has ended up."""
     units: frozenset[Unit]
     kernels: tuple[KernelText, ...]
+    copies: tuple[tuple[range, int], ...]
+    """Where each stretch of the old text has ended up, and where it started."""
+
+    def origin(self, offset: int) -> int | None:
+        """Where a byte stood in the old text, unless it is new."""
+        return next((old + offset - new.start for new, old in self.copies if offset in new), None)
 
 
 def spliced(
@@ -42,22 +48,27 @@ def spliced(
     text = bytearray(raw[:start] + native(declared if stays else f"{declared}\n", raw))
     cuts = sorted((each.start, each.end) for each in (earlier, old) if each)
 
-    def kept(first: int, last: int) -> bytes:
-        for start, end in cuts:
-            if first <= start < last:
-                return raw[first:start] + kept(end, last)
-        return raw[first:last]
+    copies = [(range(start), 0)]
+
+    def keep(first: int, last: int) -> None:
+        cut = next((each for each in cuts if first <= each[0] < last), None)
+        stretch = raw[first : cut[0] if cut else last]
+        copies.append((range(len(text), len(text) + len(stretch)), first))
+        text.extend(stretch)
+        if cut:
+            keep(cut[1], last)
 
     places = []
     for edit in edits:
-        text += kept(end, edit.start)
+        keep(end, edit.start)
         places.append(range(len(text), len(text) + len(edit.text)))
         text += edit.text
         end = edit.end
-    text += kept(end, len(raw))
+    keep(end, len(raw))
     defined = _definitions(kernels, options)
     gap = "\n" if defined and not text.endswith(b"\n") else ""
-    return Spliced(bytes(text) + native(gap + defined, raw), tuple(places), units, kernels)
+    whole = bytes(text) + native(gap + defined, raw)
+    return Spliced(whole, tuple(places), units, kernels, tuple(copies))
 
 
 def earlier_units(support: markers.Support | None, options: Options, path: str) -> frozenset[Unit]:

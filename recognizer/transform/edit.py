@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from recognizer.ir.expressions import Expr
 from recognizer.ir.polynomial import Poly
+from recognizer.ir.printed import Printed
 from recognizer.options import Verdict
 from recognizer.transform.padding import PADDED
 from recognizer.transform.panels import Stream
@@ -73,6 +74,8 @@ class Edit:
     """In a template, the test of each instance that has new code, and that code."""
     versions: Versions = field(default=(), compare=False, repr=False)
     """What the text was made from, for each reading of the region."""
+    printed: Sequence[Printed] = field(default=(), compare=False, repr=False)
+    """The expressions that were printed on the way."""
 
 
 def helpers_in(text: bytes) -> set[Unit]:
