@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from recognizer.frontend import declarations, libclang
@@ -38,7 +38,7 @@ class Written:
 class Reparsed:
     def __init__(self, path: str, text: bytes, flags: Sequence[str]) -> None:
         self._unit = _translate(path, {path: text}, flags, 0)
-        self._path, self._text, self._cxx = path, text, is_cxx(path, flags)
+        self._path, self._text, self._flags = path, text, flags
         self._places: dict[int, Cursor] = {}
         self.errors = _errors(self._unit, path)
 
@@ -75,15 +75,16 @@ class Reparsed:
 
     @cached_property
     def _expressions(self) -> Expressions:
-        """This knows no macro and no compiler option: printed code spells out what they mean."""
+        """This knows of no macro, and so looks through them all."""
+        wraps = Semantics.of(self._flags, [self._text]).wraps
         source = Source(self._unit, {}, Macros((), [], {}))
         types = Types(source)
         scope = Scope(
             source=source,
             types=types,
             choices=Choices(source, types),
-            cxx=self._cxx,
-            semantics=Semantics.of((), ()),
+            cxx=is_cxx(self._path, self._flags),
+            semantics=replace(Semantics.of((), ()), wraps=wraps),
             span=Span(self._path, 0, len(self._text), 1, 1),
             register=self._register,
             methods_of=lambda _: (),
