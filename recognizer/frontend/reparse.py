@@ -15,7 +15,16 @@ from recognizer.frontend.scope import Scope, function_key, key_of
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types
-from recognizer.ir.expressions import Expr, Extent, Literal, Op, Unknown, Variable, address_of
+from recognizer.ir.expressions import (
+    Expr,
+    Extent,
+    Literal,
+    Op,
+    Unknown,
+    Variable,
+    address_of,
+    deref,
+)
 from recognizer.ir.statements import Span
 from recognizer.ir.types import OTHER, SIZE, pointer_to
 
@@ -112,7 +121,7 @@ class Reparsed:
 
 
 class _Expanded(Expressions):
-    """The same lowering, less what only serves to follow the user's names into other builds."""
+    """The same lowering for this build alone, which notes the declarations that it meets."""
 
     def __init__(self, scope: Scope, places: dict[int, Cursor]) -> None:
         super().__init__(scope, lambda _: Unknown("a lambda", (), OTHER))
@@ -127,11 +136,10 @@ class _Expanded(Expressions):
                 return Op("cast", (Extent(address_of(array), 0),), SIZE)
             case "DECL_REF_EXPR" if (named := libclang.referenced(cursor)) is not None:
                 if kind(named) in _NAMED:
-                    self._places[self.scope.variable(named).key] = named
+                    variable = self.scope.variable(named)
+                    self._places[variable.key] = named
+                    return deref(variable) if variable.reference else variable
         return super().lower(cursor, siblings)
-
-    def _pin(self, use: Cursor, declaration: Cursor) -> None:
-        pass
 
 
 def _measured(quotient: Cursor) -> Cursor | None:
