@@ -96,11 +96,31 @@ void many_sums(int n, const double *x) {
     ALL(SHOW);
 }
 
+#define LONG 7
+
+void names_like_keywords(int n, double default_, double *x) {
+    int i = 0;
+    // expect: guarded parallel_loop
+    while (i < n) {
+        double short_ = x[i] / LONG;
+        x[i++] = short_ < 0 ? default_ : short_;
+    }
+}
+
+void stride_never_taken(int n, long far, double *x, const int *k) {
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++)
+        if (k[i] > 99) x[i * far] = 2;
+}
+
 int main(void) {
     int n = opaque(64);
     struct gain gain = {2, 1};
     double *x = doubles(n);
     headers(n, x, doubles(n));
+    names_like_keywords(n, 3, doubles(n));
+    stride_never_taken(n, 1, doubles(n), ints(n));
+    stride_never_taken(n, 1L << 58, doubles(1), ints(n));
     depth = 3;
     own_depth(n, doubles(n));
     reserved_names(n, 2, 3, doubles(n));

@@ -23,6 +23,11 @@ void wave(const Grid &from, Grid &to, bool local) {
             to(i, j) = std::max(std::sin(from(i, j) * i + j), local ? 0.1f : std::abs(-0.2f));
 }
 
+void braced_start(std::vector<double> &values, int n) {
+    // expect: guarded parallel_loop
+    for (int i = {0}; i < n; i++) values[i] += i;
+}
+
 void squash(std::vector<double> &values) {
     // expect: guarded parallel_loop
     for (double &value : values) value = 1 / (1 + std::exp(-value));
@@ -63,6 +68,7 @@ int main() {
     double *data = doubles(99);
     std::vector<double> values(data, data + 99);
     wave(one, other, true), wave(other, one, false), wave(one, one, false), squash(values);
+    braced_start(values, values.size());
     cube(values), ramp(values);
     for (int i = 0; i < 13; i++) showf(one(i, i + 4)), show(values[7 * i]);
     show(energy(values)), show(std::abs(phases(99, data)));

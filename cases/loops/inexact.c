@@ -32,6 +32,38 @@ void truncated_later(int n, const double *restrict x, double *restrict y) {
     showi((long)y[n - 1]);
 }
 
+void for_the_caller(int n, const double *restrict x, double *restrict y) {
+    // expect openmp: guarded parallel_loop
+    // expect cuda opencl: refused no-implementation
+    for (int i = 0; i < n; i++) y[i] = cbrt(x[i]);
+}
+
+static long rounded_down(const double *values, int at) { return values[at] * 2; }
+
+static double sides[20];
+
+void for_a_global(int n, const double *restrict x) {
+    // expect openmp: guarded parallel_loop
+    // expect cuda opencl: refused no-implementation
+    for (int i = 0; i < n; i++) sides[i] = cbrt(x[i]);
+}
+
+int is_short(int at) { return sides[at] < 15; }
+
+double for_the_result(int n, const double *x) {
+    double most = 0;
+    // expect openmp: guarded parallel_loop
+    // expect cuda opencl: refused no-implementation
+    for (int i = 0; i < n; i++) most = fmax(most, cbrt(x[i]));
+    return most;
+}
+
+int has_converged(int n, const double *restrict x, double *restrict y) {
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) y[i] = cos(x[i]);
+    return fabs(y[0] - y[1]) < 1e-3 || y[2] > y[3] || y[4] < 0;
+}
+
 static double clamped(double v) {
     if (v < 0.25) return 0.25;
     return v > 2 ? 2 : v;
@@ -62,6 +94,10 @@ int main(void) {
     double x[20];
     for (int i = 0; i < opaque(20); i++) x[i] = (i + 1) * (i + 1) * (i + 1);
     steps(20, x, ints(20), doubles(20)), truncated_later(15, x, doubles(20));
+    double y[20];
+    for_the_caller(20, x, y), showi(rounded_down(y, 14));
+    for_a_global(20, x), showi(is_short(14)), showi(for_the_result(15, x) == 15);
+    showi(has_converged(20, doubles(20), doubles(20)));
     continuous(50, doubles(50), ints(50), doubles(50));
     in_place(9, doubles(81)), quantize(50, doubles(50), doubles(50));
     double *from = doubles(50), *to = doubles(50);

@@ -2,6 +2,7 @@
 #include "support.h"
 #include <limits.h>
 #include <math.h>
+#include <pthread.h>
 
 static long evaluations;
 static double *out, latest;
@@ -108,6 +109,31 @@ void large_at_run_time(int n, int m, const double *restrict x, double *restrict 
     }
 }
 
+void large_inside(int n, int m, double *y) {
+    // expect openmp: guarded parallel_loop
+    for (int i = 0; i < n; i++) {
+        double t[2][m + 1];
+        // expect cuda opencl: guarded parallel_loop
+        for (int j = 0; j <= m; j++) t[1][j] = y[i] + j;
+        y[i] = t[1][0] * t[1][m];
+    }
+    for (int i = 0; i < n; i++) {
+        double t[i + m];
+        // expect: guarded parallel_loop
+        for (int j = 0; j < m; j++) t[j] = y[i] + j;
+        y[i] = t[0] * t[m - 1];
+    }
+}
+
+/* Its thread has a far larger stack than a worker. */
+static void *with_room(void *y) { return large_inside(2, 4 * WIDE, y), y; }
+
+void start_is_private(int n, int j, double *y) {
+    // expect: guarded parallel_loop
+    for (int i = j; i < n; i++)
+        for (j = 0; j < 4; j++) y[4 * i + j] *= 2;
+}
+
 double last_under_a_test(int n, int m, const double *x, double *restrict y) {
     double t = 7;
     for (int i = 0; i < n; i++) {
@@ -135,6 +161,12 @@ int main(void) {
     extremes(20, numbers, levels);
     large_copy(2, doubles(2), doubles(2));
     large_at_run_time(4, 20, doubles(4), doubles(4)), large_at_run_time(2, WIDE, doubles(2), doubles(2));
+    pthread_t thread;
+    pthread_attr_t roomy;
+    pthread_attr_init(&roomy), pthread_attr_setstacksize(&roomy, 128 << 20);
+    large_inside(4, 20, doubles(4));
+    pthread_create(&thread, &roomy, with_room, doubles(2)), pthread_join(thread, 0);
+    start_is_private(20, 3, doubles(80));
     show(last_under_a_test(50, 0, doubles(50), doubles(50)));
     show(last_under_a_test(50, 9, doubles(50), doubles(50)));
 }

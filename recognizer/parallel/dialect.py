@@ -7,20 +7,26 @@ from recognizer.ir.expressions import Call, Expr, Literal, Op, cast
 from recognizer.ir.types import INT, Type
 from recognizer.reasons import Refused
 
-_KEYWORDS = """
-    alignas alignof and asm bitand bitor bool catch class compl complex concept constant
-    constexpr decltype delete explicit export false friend generic global half image imaginary
-    inline kernel local mutable namespace new noexcept not nullptr operator or pipe private
-    protected public quad read_only read_write requires restrict template this throw true try
-    typeid typename typeof uchar uint ulong uniform unix linux ushort using virtual write_only
-    xor size_t ptrdiff_t errno threadIdx blockIdx blockDim gridDim warpSize dim3 barrier min max
-    isnan fma I NAN EOF and_eq or_eq xor_eq not_eq char8_t char16_t char32_t wchar_t const_cast
-    static_cast dynamic_cast reinterpret_cast static_assert thread_local consteval constinit
-    co_await co_return co_yield vec_step sampler_t event_t queue_t image1d_t image2d_t image3d_t
+_C_AND_CXX = """
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
+    char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
+    constinit continue decltype default delete do double dynamic_cast else enum explicit export
+    extern false float for friend goto if inline int long mutable namespace new noexcept not
+    not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires
+    restrict return short signed sizeof static static_assert static_cast struct switch template
+    this thread_local throw true try typedef typeid typename typeof union unsigned using virtual
+    void volatile wchar_t while xor xor_eq"""
+KEYWORDS = frozenset(_C_AND_CXX.split())
+"""A name made from `default_` or `LONG` would be one of these."""
+_TAKEN = """
+    complex constant generic global half image imaginary kernel local pipe quad read_only
+    read_write uchar uint ulong uniform unix linux ushort write_only size_t ptrdiff_t errno
+    threadIdx blockIdx blockDim gridDim warpSize dim3 barrier min max isnan fma I NAN EOF
+    vec_step sampler_t event_t queue_t image1d_t image2d_t image3d_t
     get_global_id get_global_size get_local_id get_local_size get_group_id get_num_groups"""
 _VECTORS = "char uchar short ushort int uint long ulong float double half"
 RESERVED = frozenset(
-    {*_KEYWORDS.split(), *MATH}
+    {*KEYWORDS, *_TAKEN.split(), *MATH}
     | {f"{name}{count}" for name in _VECTORS.split() for count in (1, 2, 3, 4, 8, 16)}
 )
 """Names that one of the compilers, or its headers, has taken."""

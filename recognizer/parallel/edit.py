@@ -17,9 +17,9 @@ from recognizer.parallel.inexact import check_continuity
 from recognizer.parallel.kernels import kernel_for
 from recognizer.parallel.legality import UNUSUAL, Parallel
 from recognizer.parallel.matching import check_arguments
-from recognizer.parallel.pragmas import pragma_values
+from recognizer.parallel.pragmas import check_pragma_words, pragma_values
 from recognizer.parallel.scope import Kernel, Setting
-from recognizer.parallel.side_channels import check_side_channels
+from recognizer.parallel.side_channels import check_driver, check_side_channels
 from recognizer.parallel.stack import DEVICE_BYTES, check_stack
 from recognizer.parallel.work import work_of
 from recognizer.reasons import Refused
@@ -170,6 +170,7 @@ def _written(
     ready = templates.part(unit, "guard", values)
     texts += [Test(ready, _NO_THREADS)] if ready else []
     call = templates.call(unit, values)
+    check_pragma_words(call, region.file.program)
     body = [*([] if kernel else call.split("\n")), *final_values(parallel.nest, set(tests))]
     (rows if parallel.tables else flat).extend([Test(call, _NO_DEVICE, True)] if kernel else [])
     tables = tuple(table.values() for table in parallel.tables)
@@ -181,8 +182,9 @@ def _written(
 def _check_for_a_device(parallel: Parallel, region: Region, kernel: Kernel, survey: Survey) -> None:
     check_stack(parallel, region, DEVICE_BYTES)
     check_side_channels(region, parallel.is_floating, bool(kernel.values["math"]))
+    check_driver(region)
     if kernel.values["math"]:
-        check_continuity(parallel, region.loop, region.function, survey.as_written.pure_function)
+        check_continuity(parallel, region, survey.as_written.pure_function)
 
 
 def _setting(reading: Reading, number: int, options: Options, survey: Survey) -> Setting:

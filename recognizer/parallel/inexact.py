@@ -16,21 +16,23 @@ from recognizer.ir.expressions import (
     Element,
     Expr,
     Literal,
-    Member,
     Named,
     Op,
     Variable,
 )
 from recognizer.ir.nest import Assign, Body, Branch, Exit, Loop, Nest, Node, roots
-from recognizer.ir.statements import Function, Repeat, expressions
-from recognizer.ir.traversal import children, walk
+from recognizer.ir.statements import Function, expressions
+from recognizer.ir.traversal import children
 from recognizer.ir.types import INT
+from recognizer.parallel.later_uses import Spread, depends_on, key_of, spread
 from recognizer.parallel.legality import Parallel
 from recognizer.reasons import Refused
+from recognizer.transform.region import Region
 
 _STEPS = {"ceil", "floor", "fmod", "nearbyint", "remainder", "rint", "round", "trunc"}
 _EXACT = {*_STEPS, "abs", "copysign", "fabs", "fdim", "fma", "fmax", "fmin", "sqrt"}
 _EXACT |= {"huge_val", "inf"}
+_TO_INTEGERS = {"lround", "llround", "lrint", "llrint", "ilogb"}
 _KEEP_SIGNS = {"cast", "neg", "*", "/", "?:", "abs", "fabs", "sqrt"}
 _CLASSES = {"isnan", "isinf", "isinf_sign", "isfinite"}
 _RESULT = Variable("return", INT, 0)
@@ -44,27 +46,34 @@ class _Error(IntEnum):
     ANY = 2
 
 
-def check_continuity(
-    parallel: Parallel, loop: Repeat, function: Function, pure: PureFunction
-) -> None:
-    """Refuse if an inexact value meets a step in the nest, or is truncated after it."""
+def check_continuity(parallel: Parallel, region: Region, pure: PureFunction) -> None:
+    """Refuse if an inexact value meets a step, in the nest or anywhere else in its file."""
     nest = parallel.nest
     taint = _Taint(nest.body, {}, pure, parallel.dimensions)
     stored = {key for key, error in taint.errors.items() if error and key not in nest.private}
-    inside = set(expressions((loop,)))
-    outside = [node for node in expressions(function.body) if node not in inside]
+    found = spread(stored, region.function, region.file.program)
+    inside = set(expressions((region.loop,)))
+    for function in found.functions:
+        for node in expressions(function.body):
+            if node not in inside and (fate := _later_fate(node, found)):
+                raise _refusal(f"is {fate} in {function.name}", region.loop.span.line)
 
-    def is_inexact(value: Expr) -> bool:
-        return any(node.type.is_floating and _key(node) in stored for node in walk(value))
 
-    copies = [node.args for node in outside if isinstance(node, Op) and node.op in ASSIGNMENTS]
-    while more := {_key(target) for target, value in copies if is_inexact(value)} - stored:
-        stored |= more
-    for node in outside:
-        truncates = _name(node) == "cast" and node.type.kind == "integer"
-        operands = (each for each in children(node) if each.type.is_floating)
-        if (truncates or _name(node) in _STEPS) and any(map(is_inexact, operands)):
-            raise _refusal("is later rounded to an integer", loop.span.line)
+def _later_fate(node: Expr, found: Spread) -> str | None:
+    """An ordering of what was computed from the values, as in a test of convergence, is let be.
+
+    So is one of two such values, as in a search, and one with zero.
+    """
+    name, operands = _name(node), [each for each in children(node) if each.type.is_floating]
+    inexact = [each for each in operands if depends_on(each, found.derived)]
+    if not inexact:
+        return None
+    converts = name in ("cast", *ASSIGNMENTS) or name.rstrip("fl") in _TO_INTEGERS
+    if name in _STEPS or (converts and node.type.kind == "integer"):
+        return "rounded to an integer"
+    if name not in COMPARISONS or len(inexact) > 1 or 0 in map(_folded, operands):
+        return None
+    return "compared" if name in ("==", "!=") or key_of(inexact[0]) in found.copies else None
 
 
 class _Taint:
@@ -118,7 +127,7 @@ class _Taint:
                 self._error(part)
         for target, value in (_effects((node,)) or {}).items():
             if error := self._error(value):
-                self._merge({_key(target): error})
+                self._merge({key_of(target): error})
 
     def _error(self, node: Expr) -> _Error:
         name, operands = _name(node), children(node)
@@ -128,7 +137,7 @@ class _Taint:
         errors = tuple(map(self._error, operands))
         worst = max(errors, default=_Error.NONE)
         if isinstance(node, Variable | Element):
-            return self.errors.get(_key(node), _Error.NONE) if node.type.is_floating else worst
+            return self.errors.get(key_of(node), _Error.NONE) if node.type.is_floating else worst
         if isinstance(node, Call) and node.callee is not None and not node.form:
             return self._call(node.callee, errors)
         if not node.type.is_floating:
@@ -229,19 +238,6 @@ def _name(node: Expr) -> str:
         return node.op if isinstance(node, Op) else ""
     name = node.name.rpartition("::")[2].removeprefix("__builtin_")
     return name[:-1] if name[-1:] in "fl" and name[:-1] in _EXACT else name
-
-
-def _key(place: Expr) -> Hashable:
-    """The variable or member that a place is, or is an element of, in a nest or in the source."""
-    match place:
-        case Member(_, name):
-            return name
-        case Element(address):
-            return _key(address.base) if address.base else place
-        case Op(_, args) | Call(_, args):
-            holders = (each for each in args if each.type.kind in ("pointer", "array", "record"))
-            return next(map(_key, holders), place)
-    return place
 
 
 def _refusal(fate: str, line: int) -> Refused:

@@ -145,6 +145,7 @@ class _Loop(Scope):
         if writes and name in self._setting.resident:
             raise Refused("directive", f"{name} is said to be resident, but the loop writes it")
         self._safeguard(moves.whole.low, moves.whole.high, *moves.provided)
+        self._kernel.conditions += self._parallel.moderate_strides(moves.whole)
         self._kernel.conditions += [Condition(test, UNUSUAL) for test in moves.provided]
         return {
             "name": local.name,

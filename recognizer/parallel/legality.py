@@ -9,7 +9,7 @@ from recognizer.analysis.footprint import Reach, widest
 from recognizer.analysis.paths import Use, exists, uses_in
 from recognizer.analysis.ranges import entered_loops, highest, is_rectangular, nonnegative
 from recognizer.analysis.traps import safeguards
-from recognizer.ir.expressions import Call, Element, Expr, Literal, Member, Op, Variable
+from recognizer.ir.expressions import Call, Element, Expr, Literal, Member, Op, Variable, cast
 from recognizer.ir.nest import (
     UNDEFINED,
     Assign,
@@ -25,7 +25,7 @@ from recognizer.ir.nest import (
 )
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import describe
-from recognizer.ir.traversal import counters, walk
+from recognizer.ir.traversal import counters, known_value, walk
 from recognizer.ir.types import INT
 from recognizer.normalize.sums import owner_of
 from recognizer.parallel.matching import outermost
@@ -100,7 +100,18 @@ class Parallel:
         needed = safeguards([found.low, found.high, *found.provided], self.nest.body)
         if needed is None:
             raise unbounded(accesses[0])
-        return found, needed
+        return found, [*needed, *self.moderate_strides(found)]
+
+    def moderate_strides(self, found: Reach) -> list[Condition]:
+        """An end that the original may never compute must not overflow either."""
+        trips = walk(*(each.trips for each, _ in nodes(self.nest.body) if isinstance(each, Loop)))
+        products = (atoms for end in (found.low, found.high) for atoms, _ in end.terms if atoms[1:])
+        wide = (a for atoms in products for a in atoms if a.type.bits > INT.bits and a not in trips)
+        return [
+            Condition(Op("==", (cast(cast(each, INT), each.type), each), INT), UNUSUAL)
+            for each in dict.fromkeys(wide)
+            if not found.is_attained and known_value(each) is None
+        ]
 
     def owners_exist(self, access: Access) -> Iterator[Condition]:
         """A test of overlap takes the address of a member that the loop may never have used."""

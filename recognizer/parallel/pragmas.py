@@ -9,14 +9,17 @@ from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable, cast
 from recognizer.ir.integers import at_least
 from recognizer.ir.nest import Condition, Header, Opaque, all_roots, has_opaque
 from recognizer.ir.polynomial import Poly
+from recognizer.ir.program import Program
 from recognizer.ir.spelling import UNARY, spell, spell_type
 from recognizer.ir.statements import Repeat, declared, expressions, mentioned
 from recognizer.ir.traversal import known_value, map_children, variables
 from recognizer.ir.types import INT
 from recognizer.parallel.callees import callees, thread_locals
+from recognizer.parallel.dialect import KEYWORDS
 from recognizer.parallel.legality import Parallel
 from recognizer.parallel.printing import Names, Printer, declaration
 from recognizer.parallel.scope import fixed_lengths
+from recognizer.parallel.side_channels import check_shared_workers, may_have_stale_workers
 from recognizer.parallel.stack import HOST_BYTES, check_stack, stack_conditions
 from recognizer.parallel.totals import only_counts, share_type
 from recognizer.parallel.work import work_of
@@ -26,7 +29,9 @@ from recognizer.transform.dispatch import ORIGINAL
 from recognizer.transform.kinds import same_kinds
 from recognizer.transform.region import Region
 
-_PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|--)?\s*{0}\b"
+_CLAUSE_WORDS = {"parallel", "private", "lastprivate", "schedule", "dynamic", "static"}
+_CLAUSE_WORDS |= {"declare", "reduction", "initializer", "max", "min"}
+_PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;{{]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|--)?\s*{0}\b"
 
 
 def pragma_values(
@@ -37,11 +42,13 @@ def pragma_values(
     _check_globals(parallel, region)
     _check_addresses(parallel, region)
     check_stack(parallel, region, HOST_BYTES)
+    check_shared_workers(region)
     private = [each for each in parallel.private if each not in nest.private]
-    names = Names(region.identifiers | {each.name for each in variables(*all_roots(nest.body))})
+    used = {each.name for each in variables(*all_roots(nest.body))}
+    names = Names({*region.identifiers, *used, *KEYWORDS})
     keeps_text = _keeps_its_text(parallel, region, liveness)
     totals: dict[Expr, Variable] = {}
-    conditions = stack_conditions(parallel)
+    conditions = stack_conditions(parallel, region)
     for total, operator in parallel.reductions.items():
         type = share_type(total, operator)
         if isinstance(total, Element) or _may_be_static_member(total, region):
@@ -84,6 +91,7 @@ def pragma_values(
             if pair[0] in ("max", "min") and (each.type.is_floating or each.type.enumerated)
         ],
         "is_floating": parallel.is_floating,
+        "clears_workers": parallel.is_floating and may_have_stale_workers(region),
         "declared_reductions": list(
             dict.fromkeys(
                 (operator, spell_type(each.type))
@@ -97,6 +105,16 @@ def pragma_values(
         "loop": "\n".join(lines),
     }
     return values, conditions
+
+
+def check_pragma_words(code: str, program: Program) -> None:
+    """Compilers expand macros in an OpenMP pragma, as in `#define private static`."""
+    pragmas = " ".join(re.findall(r"#pragma omp(?:.*\\\n)*.*", code))
+    for word, called in re.findall(r"\b(\w+)(\(?)", pragmas):
+        if word in _CLAUSE_WORDS and word in program.names().macros:
+            with_arguments = re.compile(rb"#\s*define\s+%s\(" % word.encode())
+            if called or not any(map(with_arguments.search, program.texts.values())):
+                raise Refused("macro", f"the macro {word} would change an OpenMP pragma")
 
 
 def _check_globals(parallel: Parallel, region: Region) -> None:
@@ -143,6 +161,7 @@ def _keeps_its_text(parallel: Parallel, region: Region, liveness: Liveness) -> b
         _is_canonical(region.loop, header.variable)
         and not others & liveness.entering(region.loop)
         and not copied & (liveness.escaping | reached)
+        and not (copied - {header.variable}) & mentioned(region.loop.init)
         and not variables(*dict(nest.finals).values()) & nest.tracked - dict(nest.finals).keys()
     )
 

@@ -1,4 +1,4 @@
-"""errno and the floating-point flags, which a device cannot set for the program to read."""
+"""What a program could notice of threads and devices besides their results, as errno."""
 
 import re
 from functools import lru_cache
@@ -10,8 +10,12 @@ from recognizer.transform.region import Region
 _READS_FLAGS = re.compile(
     rb"\b(?:fetestexcept|fegetexceptflag|_mm_getcsr|_MM_GET_EXCEPTION_STATE)\b"
 )
-_AWAITS_ERRNO = re.compile(rb"\bEDOM\b|\berrno\s*=\s*0\s*;(?![^;]*\bstrto)")
-"""A math function's errno means something only if it was cleared, as it is for `strtol` too."""
+_AWAITS_ERRNO = re.compile(
+    rb"\bEDOM\b|\berrno\s*=\s*0\s*;(?![^;]*\bstrto)|\A(?!.*\bstrto).*\bERANGE\b", re.S
+)
+"""Signs that the program wants a math function's errno, and not only that of `strtol`."""
+_OWN_OPENMP = re.compile(rb"#\s*pragma\s+omp\b|\b_Pragma\b")
+_THREAD_STORAGE = {"threadprivate", "thread_local", "_Thread_local", "__thread"}
 
 
 def check_side_channels(region: Region, is_floating: bool, calls_math: bool) -> None:
@@ -21,6 +25,40 @@ def check_side_channels(region: Region, is_floating: bool, calls_math: bool) -> 
     names_errno = "errno" in lexer.identifiers(region.file.code[span.start : span.end])
     if calls_math and (names_errno or any(_holds(_AWAITS_ERRNO, text) for text in texts)):
         raise _refusal("errno")
+
+
+def check_driver(region: Region) -> None:
+    """A driver's threads never end, and it may run a linker as a child process."""
+    program, words = region.file.program, region.file.project_identifiers
+    if "SIGCHLD" in words:
+        detail = "the program handles SIGCHLD, and a driver may have children of its own"
+        raise Refused("no-implementation", detail, own_remedy="use the target openmp")
+    for name in sorted({"pthread_exit", "thrd_exit"} & words):
+        if any(each.name == "main" for each in program.mentioning(name)):
+            detail = f"main ends in {name}, so a driver's threads would keep the process alive"
+            raise Refused("no-implementation", detail, own_remedy="use the target openmp")
+
+
+def check_shared_workers(region: Region) -> None:
+    """The program's own regions get the same workers, which block signals and end at a fork."""
+    if not _has_own_openmp(region):
+        return
+    words = region.file.project_identifiers
+    if words & {"raise", "pthread_kill"} and words & {"signal", "sigaction"}:
+        raise Refused("pragma", "the program's own OpenMP workers may take signals")
+    if words & _THREAD_STORAGE and words & {"fork", "daemon"}:
+        raise Refused("pragma", "the program's own OpenMP workers keep variables across a fork")
+
+
+def may_have_stale_workers(region: Region) -> bool:
+    """Whether workers may hold an errno or flags from elsewhere, or the program could tell."""
+    texts = region.file.program.texts.values()
+    reads = any(_holds(each, text) for each in (_READS_FLAGS, _AWAITS_ERRNO) for text in texts)
+    return reads or _has_own_openmp(region)
+
+
+def _has_own_openmp(region: Region) -> bool:
+    return any(_holds(_OWN_OPENMP, text) for text in region.file.program.texts.values())
 
 
 @lru_cache(maxsize=128)

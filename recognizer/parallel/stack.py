@@ -1,17 +1,21 @@
 """A bound on the arrays of which each thread has its own, since they go on its stack."""
 
 from collections.abc import Iterable
+from functools import reduce
 from math import prod
 
-from recognizer.ir.expressions import Literal, Named, Op, Variable
+from recognizer.analysis.traps import safeguards
+from recognizer.ir.expressions import Expr, Literal, Named, Op, Variable, cast
 from recognizer.ir.nest import Condition
-from recognizer.ir.statements import declared
-from recognizer.ir.types import INT, SIZE
+from recognizer.ir.statements import Declare, Evaluate, Repeat, declared, statements
+from recognizer.ir.traversal import walk
+from recognizer.ir.types import INT, SIZE, Type
 from recognizer.parallel.callees import callees
 from recognizer.parallel.legality import Parallel
 from recognizer.reasons import Refused
 from recognizer.transform.region import Region
 
+_DOUBLE = Type("real", "double", 64)
 HOST_BYTES = 512 << 10
 """A worker's stack may be as small as 2 MiB, and the calling thread holds the original too."""
 DEVICE_BYTES = 8 << 10
@@ -27,15 +31,52 @@ def check_stack(parallel: Parallel, region: Region, most: int) -> None:
         raise Refused("unsupported-construct", detail)
 
 
-def stack_conditions(parallel: Parallel) -> list[Condition]:
-    """Another build, or the run, may pick the length of an array that a clause copies."""
-    found = []
+def stack_conditions(parallel: Parallel, region: Region) -> list[Condition]:
+    """Another build, or the run, may pick the length of an array that a thread has."""
+    found = [
+        condition
+        for array in _declared(region)
+        if None in array.type.dimensions
+        for condition in _variable_length(array, parallel, region)
+    ]
     for array in _copied(parallel):
         if array.lengths or None in array.type.dimensions:
             size = Named(f"sizeof({array.name})", Literal(_bytes(array), SIZE), SIZE)
             test = Op("<=", (size, Literal(HOST_BYTES, INT)), INT)
-            found.append(Condition(test, f"{array.name} is too large for a thread's stack"))
+            found.append(Condition(test, _too_large(array)))
     return found
+
+
+def _variable_length(array: Variable, parallel: Parallel, region: Region) -> list[Condition]:
+    """The guard cannot name an array that the loop declares, so it evaluates the bounds."""
+    nest, bounds = parallel.nest, _bounds(array, region.loop)
+    is_fixed = all(
+        isinstance(node, Literal | Named)
+        or (isinstance(node, Op) and node.op in ("+", "-", "*", "/", "cast"))
+        or (isinstance(node, Variable) and node not in {*nest.tracked, *parallel.memory.stored})
+        for node in walk(*bounds)
+    )
+    needed = safeguards(bounds, nest.body) if is_fixed else None
+    if needed is None or len(bounds) != array.type.rank:
+        detail = f"each thread would need its own {array.name}, whose size is not known beforehand"
+        raise Refused("unsupported-construct", detail)
+    count = reduce(lambda a, b: Op("*", (a, b), _DOUBLE), (cast(each, _DOUBLE) for each in bounds))
+    most = Literal(HOST_BYTES // _element_bytes(array), INT)
+    return [*needed, Condition(Op("<=", (count, most), INT), _too_large(array))]
+
+
+def _bounds(array: Variable, loop: Repeat) -> list[Expr]:
+    """They are the statements that follow the declaration."""
+    inside = statements((loop,))
+    for at, each in enumerate(inside):
+        if isinstance(each, Declare) and each.variable == array:
+            following = inside[at + 1 : at + 1 + array.type.rank]
+            return [s.value for s in following if isinstance(s, Evaluate) and s.span == each.span]
+    return []
+
+
+def _too_large(array: Variable) -> str:
+    return f"{array.name} is too large for a thread's stack"
 
 
 def _copied(parallel: Parallel) -> list[Variable]:
@@ -54,4 +95,8 @@ def _arrays(variables: Iterable[Variable]) -> list[Variable]:
 
 
 def _bytes(array: Variable) -> int:
-    return prod(n or 1 for n in array.type.dimensions) * max(array.type.element.bits // 8, 1)
+    return prod(n or 1 for n in array.type.dimensions) * _element_bytes(array)
+
+
+def _element_bytes(array: Variable) -> int:
+    return max(array.type.element.bits // 8, 1)
