@@ -22,7 +22,7 @@ from recognizer.ir.nest import Body, Branch, Condition, Loop, Place
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import UNARY, describe, describe_array, spell, spell_address
 from recognizer.ir.traversal import counters, known_value, map_poly
-from recognizer.ir.types import INT, pointer_to
+from recognizer.ir.types import INT, Type, pointer_to
 from recognizer.parallel.arrays import Stage, stage, transfers
 from recognizer.parallel.dialect import plain_type
 from recognizer.parallel.legality import UNUSUAL, Parallel
@@ -139,7 +139,7 @@ class _Loop(Scope):
         self._check_evaluable(base)
         address, name = spell_address(Poly.of(base)), describe_array(base)
         writes = moves.is_masked or bool(moves.written)
-        if type.alias or type.name != local.type.pointee.name:
+        if self._needs_cast(type, local.type.pointee):
             const = "" if writes else "const "
             address = f"({const}{local.type.pointee.name} *)({const}void *)({address})"
         if writes and name in self._setting.resident:
@@ -158,6 +158,10 @@ class _Loop(Scope):
             "masked": moves.is_masked,
             "resident": name in self._setting.resident,
         }
+
+    def _needs_cast(self, type: Type, plain: Type) -> bool:
+        """The launch must compile even in a build whose types fail the guard."""
+        return bool(type.alias) or type.name != plain.name or self._parallel.nest.has_pinned_types
 
     def _check_evaluable(self, node: Expr | Poly) -> None:
         """The host evaluates it once, so what that reads must be fixed and sure to exist."""
@@ -198,7 +202,7 @@ class _Loop(Scope):
         assert isinstance(own, Variable)
         local = self.local(own)
         place = spell(variable)
-        if variable.type.alias or variable.type.name != local.type.name:
+        if self._needs_cast(variable.type, local.type):
             place = f"*({local.type.name} *)(void *)&{spell(variable, UNARY)}"
         return {"name": local.name, "type": local.type.name, "place": place}
 

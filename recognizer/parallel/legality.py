@@ -25,7 +25,7 @@ from recognizer.ir.nest import (
 )
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import describe
-from recognizer.ir.traversal import counters, known_value, walk
+from recognizer.ir.traversal import counters, fixed_value, walk
 from recognizer.ir.types import INT
 from recognizer.normalize.sums import owner_of
 from recognizer.parallel.matching import outermost
@@ -110,7 +110,7 @@ class Parallel:
         return [
             Condition(Op("==", (cast(cast(each, INT), each.type), each), INT), UNUSUAL)
             for each in dict.fromkeys(wide)
-            if not found.is_attained and known_value(each) is None
+            if not found.is_attained and fixed_value(each) is None
         ]
 
     def owners_exist(self, access: Access) -> Iterator[Condition]:

@@ -12,7 +12,7 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.program import Program
 from recognizer.ir.spelling import UNARY, spell, spell_type
 from recognizer.ir.statements import Repeat, declared, expressions, mentioned
-from recognizer.ir.traversal import known_value, map_children, variables
+from recognizer.ir.traversal import fixed_value, map_children, variables
 from recognizer.ir.types import INT
 from recognizer.parallel.callees import callees, thread_locals
 from recognizer.parallel.dialect import KEYWORDS
@@ -183,7 +183,7 @@ def _countable(header: Header, trips: Poly) -> list[Condition]:
     """OpenMP counts the iterations in the counter's own type, where they may not fit."""
     type, most = header.variable.type, Poly.of(INT.limits[1])
     end = header.start if header.step == 1 else header.start - trips + 1
-    lowest = known_value(end)
+    lowest = fixed_value(end)
     if type.bits > INT.bits or (type.signed and lowest is not None and lowest >= 0):
         return []
     if len(trips.terms) == 1 and trips.atom and INT.holds(trips.atom.type):
