@@ -19,10 +19,11 @@ from recognizer.ir.arithmetic import (
     added_terms,
     is_zero,
     linear_part,
+    terms,
     uncast,
     unwidened,
-    without_zeros,
 )
+from recognizer.ir.arithmetic import total as sum_of
 from recognizer.ir.expressions import Expr, Op
 from recognizer.ir.nest import (
     Assign,
@@ -31,6 +32,7 @@ from recognizer.ir.nest import (
     Context,
     Nest,
     Node,
+    assignments,
     has_opaque,
     loops_of,
     nodes,
@@ -41,6 +43,7 @@ from recognizer.ir.nest import (
 )
 from recognizer.ir.traversal import counters, substitution, walk
 from recognizer.normalize.sums import Sum, sums
+from recognizer.normalize.zeros import without_zeros
 
 
 def forward_accumulators(nest: Nest) -> Nest:
@@ -119,6 +122,9 @@ def _read_late(total: Sum, part: Expr) -> set[Expr]:
 def _held_parts(total: Sum) -> Iterator[Expr]:
     """The parts of the stored value that the destination could hold from the start, best first."""
     value, target = total.store.value, total.store.target
+    if _rounds_by_adding(total):
+        yield from [total.read] * (target not in loads(value))
+        return
     scaled = linear_part(value, total.read, total.read)
     only_scaled = scaled is not None and uncast(scaled) == uncast(value)
     fixed = not counters(substitution({total.read: total.start_value})(value))
@@ -132,6 +138,14 @@ def _held_parts(total: Sum) -> Iterator[Expr]:
     scales = {part: linear_part(part, total.read, total.start_value) for part in walk(value)}
     linear = {part: scale for part, scale in scales.items() if scale is not None}
     yield from sorted(linear, key=lambda part: bool(counters(linear[part])))
+
+
+def _rounds_by_adding(total: Sum) -> bool:
+    """Whether one number is added and taken away again, which rounds the sum to a multiple."""
+    updates = (each for each, _ in assignments(total.run) if total.holds(each.target))
+    added = [terms(part) for part in walk(total.store.value) if part.type.is_floating]
+    added.append([term for each in updates for term in added_terms(each) or ()])
+    return any((-sign, term) in each for each in added for sign, term in each)
 
 
 def _is_recurrence(total: Sum) -> bool:
@@ -200,7 +214,12 @@ def _has_factor(total: Sum, part: Expr) -> bool:
 def _scaled_terms(total: Sum, part: Expr, update: Assign, context: Context) -> list[Term]:
     """What an update adds, times what the stored part multiplies the accumulator by."""
     moved, precision = total.moved_to(update.target, context), total.store.target.type.precision
-    return [
+    scaled = [
         (sign, uncast(linear_part(moved(part), moved(total.read), term) or term, precision))
         for sign, term in added_terms(update) or ()
     ]
+    if len(scaled) < 2:
+        return scaled
+    # Large terms that cancel must do so before they meet what the destination holds.
+    widest = max((term.type for _, term in scaled), key=lambda type: type.bits)
+    return [(1, sum_of(scaled, widest))]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from recognizer.ir.arithmetic import without_zeros
 from recognizer.ir.expressions import Counter, Expr, Index, Op, as_poly
 from recognizer.ir.integers import margin
 from recognizer.ir.nest import Body, Branch, Context, Node, all_roots, map_body, nodes, splice
@@ -51,4 +50,4 @@ def decided(body: Body, known: Knowledge) -> Body:
             return splice(node.then if way else node.otherwise, branch)
         return (node,)
 
-    return map_body(splice(body, branch), lambda root: without_zeros(rewrite(root, choose)))
+    return map_body(splice(body, branch), lambda root: rewrite(root, choose))

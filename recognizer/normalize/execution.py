@@ -7,9 +7,10 @@ outcome it has not been given.
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import count
 
-from recognizer.analysis.accesses import Memory
+from recognizer.analysis.accesses import Memory, loads
 from recognizer.analysis.traps import may_trap
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
@@ -64,6 +65,7 @@ class Run:
         self._conditional = False
         self._plain: set[Variable] = set()
         self._held: dict[Variable, list[Poly]] = defaultdict(list)
+        self._forms: list[dict[Expr, Poly]] = []
         self._origins: dict[Counter, source.Repeat] = {}
         values = WrittenValues if lessons.exits else Values
         self._values = values(self._state, self._is_invariant, self._choose, self._require, set())
@@ -91,6 +93,7 @@ class Run:
         addressed = {n.args[0] for n in walk(*roots) if isinstance(n, Op) and n.op == "address"}
         lost = {v for v in self._tracked if Literal(v.key, INT) in open_keys or v in addressed}
         lost |= {v for v, held in self._held.items() if memory.changes(*held)}
+        lost |= self._with_unguarded_loads(memory, roots)
         moved = [n for n, _ in ir.nodes(body) if isinstance(n, ir.Loop) and memory.changes(n.trips)]
         varying = {test for test in self._choices if memory.changes(test)}
         lessons.untracked |= lost
@@ -99,6 +102,21 @@ class Run:
             lessons.uncounted[id(self._origins[loop.counter])] = "its bound changes as it runs"
         if lost or moved or varying:
             raise Learned
+
+    def _with_unguarded_loads(self, memory: Memory, roots: list[Expr | Poly]) -> set[Variable]:
+        """Those that hold a load which has cancelled out, as in `*count - before`.
+
+        A store under another name may change it, and the guard tests only the loads that are left.
+        """
+        if not any(isinstance(each, Element) and each.type.is_index for each in memory.stored):
+            return set()
+        left = set(loads(*roots))
+        return {
+            variable
+            for variable, held in self._held.items()
+            for place in loads(*(reduce(substitute, self._forms, each) for each in held))
+            if place not in left and (isinstance(place, Element) or place.storage == "global")
+        }
 
     def _is_invariant(self, node: Expr | Poly) -> bool:
         changing = self._assigned - self._tracked
@@ -247,6 +265,7 @@ class Run:
             self._require(at_least(trips), "a do loop starts past its end")
             trips, runs = trips + 1, ONE
         close = substitution(forms)
+        self._forms.append(forms)
         self._out += ir.map_body(ir.map_body(required, close), substitution({counter: last}))
         exits = induction.exit_values(forms, trips, runs)
         self._state.update({each: substitute(at_exit[each], exits) for each in changed})

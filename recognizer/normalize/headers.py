@@ -5,7 +5,15 @@ from collections.abc import Mapping, Sequence
 from recognizer.ir.expressions import Counter, Expr, Op, Variable
 from recognizer.ir.nest import Header
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.statements import Declare, Evaluate, Repeat, assigned, declared, mentioned
+from recognizer.ir.statements import (
+    Declare,
+    Evaluate,
+    Repeat,
+    Statement,
+    assigned,
+    declared,
+    mentioned,
+)
 from recognizer.ir.traversal import variables
 from recognizer.normalize.induction import entry
 
@@ -15,11 +23,19 @@ def plain_counter(loop: Repeat, vanishing: set[Variable]) -> Variable | None:
     match [each for each in loop.init if not isinstance(each, Declare)]:
         case [Evaluate(Op("=", (Variable() as counter, start)))] if loop.header:
             used = variables(start, loop.test) | mentioned(loop.step)
-            alone = assigned(loop.init + loop.step) == {counter}
+            alone = all(_sets(each, counter) for each in loop.step)
+            alone &= assigned(loop.init) == {counter}
             steady = counter not in assigned(loop.body) | variables(start)
             if alone and steady and used & vanishing == {counter}:
                 return counter
     return None
+
+
+def _sets(statement: Statement, counter: Variable) -> bool:
+    match statement:
+        case Evaluate(Op("=", (target, _))):
+            return target == counter
+    return False
 
 
 def header(

@@ -8,6 +8,7 @@ from recognizer.ir.expressions import Call, Expr, Literal, Named, Op, Variable, 
 from recognizer.ir.statements import Block, Declare, Repeat, Span, Statement, assignment
 from recognizer.ir.traversal import known_value
 from recognizer.ir.types import INT, LONG, Type
+from recognizer.normalize.zeros import is_cleared
 
 Temporary = Callable[[str, Type], Variable]
 
@@ -36,7 +37,7 @@ def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] 
             alike = element.is_always(source.type.pointee)
             if element.is_floating and alike and (count := _count(size, element)):
                 return (repeat(count, assignment(item(to), item(source), span)),), result
-        case "std::fill_n", (to, count, Op("address", (value,))) if is_zero(value):
+        case "std::fill_n", (to, count, Op("address", (value,))) if is_cleared(value):
             if (element := to.type.pointee).is_floating and count.type.kind == "integer":
                 clear = assignment(item(to), Literal(0, element), span)
                 filled = Op("max", (count, Literal(0, count.type)), count.type)

@@ -1,12 +1,12 @@
 """Why a statement has no normal form."""
 
 from recognizer.ir import statements as source
-from recognizer.ir.arithmetic import is_zero
 from recognizer.ir.expressions import Call, Expr, Op, Unknown
 from recognizer.ir.frozen import remembered
 from recognizer.ir.nest import Opaque
 from recognizer.ir.traversal import has_effect, walk
 from recognizer.normalize.jumps import jumps
+from recognizer.normalize.zeros import is_cleared
 
 Reason = tuple[str, str]
 """A code and its detail."""
@@ -29,7 +29,7 @@ def _obstacle(statement: source.Statement, exits: tuple[str, ...]) -> Reason | N
     match statement:
         case source.Declare(variable) if not variable.type.element.is_scalar:
             return "unsupported-construct", f"the declaration of {variable.name}, an object"
-        case source.Evaluate(Op("=", (target, Op("{}") as items))) if is_zero(items):
+        case source.Evaluate(Op("=", (target, Op("{}") as items))) if is_cleared(items):
             return None
         case source.Evaluate(Op("=", (target, value))) if target.type.is_scalar:
             return _effect(target, value)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from recognizer.analysis.dependence import Dependences
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.arithmetic import add_to, terms, total, uncast
-from recognizer.ir.expressions import cast
+from recognizer.ir.expressions import Expr, Op, cast
 from recognizer.ir.integers import at_least
 from recognizer.ir.nest import (
     EMPTY,
@@ -61,10 +61,20 @@ def _join(before: Node, loop: Loop) -> tuple[Body, list[Poly]] | None:
         return None
     if start.target in walk(added[-1][1]):
         return None
-    rest = replace(start, value=cast(total(added[:-1], value.type), start.target.type), text=None)
+    if (others := _without_last_term(value)) is None:
+        return None
+    rest = replace(start, value=cast(others, start.target.type), text=None)
     body = moved(loop.body, loop.counter, count - 1)
     longer = replace(loop, trips=loop.trips + 1, body=body, header=None)
     return (*(() if rest.value == rest.target else wrap(loops, (rest,))), longer), [loop.trips]
+
+
+def _without_last_term(value: Expr) -> Expr | None:
+    """The other terms keep their parentheses, within which large ones may cancel."""
+    match value:
+        case Op("+" | "-", (left, right)) if len(terms(right)) == 1:
+            return left
+    return total([], value.type) if len(terms(value)) == 1 else None
 
 
 def _splits(start: Node) -> bool:

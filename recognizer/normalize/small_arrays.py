@@ -6,7 +6,6 @@ Each is named as its element is written, `t[3]`, so that it can still be printed
 from collections import Counter
 from dataclasses import replace
 
-from recognizer.ir.arithmetic import is_zero
 from recognizer.ir.expressions import Expr, Literal, Op, Variable
 from recognizer.ir.statements import (
     Block,
@@ -22,6 +21,7 @@ from recognizer.ir.statements import (
     statements,
 )
 from recognizer.ir.traversal import substitution
+from recognizer.normalize.zeros import is_cleared
 
 
 def split_small_arrays(function: Function) -> Function:
@@ -67,7 +67,7 @@ def _subscripted(node: Expr) -> tuple[Variable, int] | None:
 
 def _cleared(statement: Statement) -> Variable | None:
     match statement:
-        case Evaluate(Op("=", (Variable() as array, Op("{}") as value))) if is_zero(value):
+        case Evaluate(Op("=", (Variable() as array, Op("{}") as value))) if is_cleared(value):
             return array
     return None
 

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from recognizer.analysis.accesses import Memory
 from recognizer.analysis.liveness import live_after
-from recognizer.ir.arithmetic import without_zeros
 from recognizer.ir.expressions import Element, Expr, Variable
 from recognizer.ir.nest import Assign, Body, Branch, Loop, Nest, Node, has_opaque, keep
 from recognizer.ir.traversal import substitute, substitution, walk
+from recognizer.normalize.zeros import drop_zero_terms
 
 _LARGEST_VALUE = 400
 
 
 def substitute_temporaries(nest: Nest) -> Nest:
-    return remove_dead_stores(replace(nest, body=_forward(nest.body, {})))
+    return remove_dead_stores(replace(nest, body=drop_zero_terms(_forward(nest.body, {}))))
 
 
 def remove_dead_stores(nest: Nest) -> Nest:
@@ -46,7 +46,6 @@ def _forward(body: Body, known: dict[Expr, Expr]) -> Body:
                 if isinstance(target, Element):
                     target = replace(target, address=substitute(target.address, known))
                 if (target, changed := substitution(known)(value)) != (node.target, value):
-                    changed = without_zeros(changed)
                     node = replace(node, target=target, value=changed, text=None)
         known = surviving
         if isinstance(node, Assign) and _is_repeatable(node):

@@ -21,6 +21,9 @@ def _split(node: Node, context: Context) -> Body:
     # The two sums of `s += a * b - c * d` may cancel or overflow, and two passes gain nothing.
     if len({sign for sign, _ in added}) > 1 and not counters(node.target):
         return (node,)
+    # No routine takes an elementwise update, so its terms stay together and cancel as they did.
+    if {counters(place) for place in loads(node.value)} <= {counters(node.target), frozenset()}:
+        return (node,)
     products = all(sum(bool(counters(place)) for place in loads(term)) > 1 for _, term in added)
     *reads, written = Memory((node,)).accesses
     reads_own = any(a.storage == written.storage and a.place != node.target for a in reads)

@@ -26,7 +26,12 @@ from recognizer.transform.region import Region
 from recognizer.transform.replacement import Replacement, replacement
 from recognizer.transform.steps import Iteration, Step, most_trips
 from recognizer.transform.support import Templates
-from recognizer.transform.text_checks import check_clauses, check_environment, check_math_functions
+from recognizer.transform.text_checks import (
+    check_clauses,
+    check_environment,
+    check_local_types,
+    check_math_functions,
+)
 from recognizer.transform.verdicts import (
     ALIAS_REMEDY,
     assumed_apart,
@@ -54,6 +59,7 @@ def edit_for(
     region = readings[0].region
     versions = [legal for reading in readings for legal in reading.legal]
     check_environment(region)
+    check_local_types(region)
     for legal in versions:
         check_clauses(region, legal.nest)
     steps = [step for legal in versions for step in legal.steps]

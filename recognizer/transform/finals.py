@@ -12,6 +12,7 @@ from recognizer.ir.traversal import substitute, variables, walk
 from recognizer.ir.types import LONG
 from recognizer.reasons import Refused
 from recognizer.transform.code import Lines, block, headed
+from recognizer.transform.modular import without_overflow
 
 
 def final_values(nest: Nest, known: set[Expr]) -> Lines:
@@ -57,4 +58,7 @@ def _assignment(variable: Variable, value: Poly) -> str:
         return f"{variable.name} = {spell(as_expr(value, variable.type))};"
     if (value.atom and value.atom.type == variable.type) or value.constant in range(128):
         return f"{variable.name} = {spell(value.atom or value)};"
+    exact = as_expr(value, variable.type)
+    if not variable.type.signed and (wrapping := without_overflow(exact)) != exact:
+        return f"{variable.name} = {spell(wrapping)};"
     return f"{variable.name} = ({variable.type.name}){spell(value, UNARY)};"

@@ -24,9 +24,10 @@ from recognizer.transform.guards import (
     spelled_tests,
 )
 from recognizer.transform.legality import Legal
+from recognizer.transform.modular import without_overflow
 from recognizer.transform.overlap import spans
 from recognizer.transform.padding import PADDED, padding_values
-from recognizer.transform.residual import Call, Residual
+from recognizer.transform.residual import CallPrinter, Residual
 from recognizer.transform.schedule import Part
 from recognizer.transform.steps import Step, most_trips
 from recognizer.transform.support import Templates, Unit
@@ -123,7 +124,7 @@ def _parts(legal: Legal, residual: Residual, writer: CallWriter, templates: Temp
     def written(part: Part) -> Lines:
         if not isinstance(part, Step):
             return residual.lines(part)
-        calls: dict[Node, Call] = {part.last: partial(writer.lines, part)}
+        calls: dict[Node, CallPrinter] = {part.last: partial(writer.lines, part)}
         return residual.lines(wrap(part.around, (part.last,)), calls)
 
     panels, lines = legal.panels, Lines()
@@ -155,12 +156,17 @@ def _memory_tests(legal: Legal) -> tuple[list[str], list[str]]:
 
 
 def _respelled(node: Expr, generic: Type | None) -> Expr:
-    """Conversions to a type that goes by another name must follow that name in other builds."""
+    """Conversions to a type that goes by another name must follow that name in other builds.
+
+    An integer that is converted is data rather than a size, so its terms may be huge.
+    """
 
     def change(part: Expr) -> Expr:
         is_conversion = isinstance(part, Op) and part.op == "cast"
+        if is_conversion and part.type.is_floating:
+            part = without_overflow(part)
         if generic and part.type == generic and (is_conversion or isinstance(part, Literal)):
             return replace(part, type=generic)
         return part
 
-    return rewrite(node, change) if generic else node
+    return rewrite(node, change)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from recognizer.analysis.liveness import read_first
-from recognizer.ir.expressions import Expr, Variable
+from recognizer.ir.expressions import Call, Element, Expr, Member, Named, Variable
 from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import (
     Assign,
     Body,
     Branch,
+    Context,
     Loop,
     Nest,
     Node,
@@ -19,11 +20,12 @@ from recognizer.ir.nest import (
     assignments,
     map_body,
     nodes,
+    roots,
     without_text,
 )
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import spell, spell_type
-from recognizer.ir.traversal import Rewriter, counters, map_poly, substitution, variables
+from recognizer.ir.traversal import Rewriter, counters, map_poly, substitution, variables, walk
 from recognizer.ir.types import LONG
 from recognizer.transform.code import (
     Lines,
@@ -33,9 +35,13 @@ from recognizer.transform.code import (
     spell_assignment,
     spell_branch,
 )
+from recognizer.transform.modular import without_overflow
 from recognizer.transform.repeats import with_calls_shared
 
-Call = Callable[[Rewriter], Lines]
+_NAME = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
+"""An identifier that is looked up in the scope, unlike the member in `p->x`."""
+
+CallPrinter = Callable[[Rewriter], Lines]
 """Prints a call in place of a statement, given the names of the counters around it."""
 
 
@@ -55,7 +61,7 @@ class Residual:
             for number, variable in enumerate(own, 1)
         }
 
-    def lines(self, body: Body, calls: Mapping[Node, Call] | None = None) -> Lines:
+    def lines(self, body: Body, calls: Mapping[Node, CallPrinter] | None = None) -> Lines:
         if calls is None:
             body = _last_iterations(body if self._keeps_text else without_text(body))
             body = with_calls_shared(body, self._temporary)
@@ -84,11 +90,14 @@ class Residual:
         self,
         body: Body,
         names: dict[Expr, Expr | Poly],
-        calls: Mapping[Node, Call],
+        calls: Mapping[Node, CallPrinter],
         as_written: bool,
     ) -> Lines:
         def rename(node: Expr) -> Expr:
             return self._respell(substitution(names)(node))
+
+        def computed(node: Expr) -> Expr:
+            return without_overflow(rename(node))
 
         lines: Lines = []
         for at, node in enumerate(body):
@@ -102,7 +111,7 @@ class Residual:
                     first, *rest = text.splitlines()
                     lines += [first, *(f"    {line.strip()}" for line in rest)]
                 case Assign():
-                    lines.append(spell_assignment(node, rename))
+                    lines.append(spell_assignment(node, computed))
                 case Loop(header=header) if header and as_written:
                     if header.variable in self._nest.private and not header.declares:
                         self._declare(header.variable)
@@ -119,7 +128,7 @@ class Residual:
                     lines += headed(head, inside)
                 case Branch(test, then, otherwise):
                     arms = [self._body(arm, names, calls, as_written) for arm in (then, otherwise)]
-                    lines += arms[0] if test in self._known else spell_branch(rename(test), *arms)
+                    lines += arms[0] if test in self._known else spell_branch(computed(test), *arms)
         return lines
 
 
@@ -131,16 +140,45 @@ def _names_are_clear(nest: Nest) -> bool:
     """Whether the user's headers can be reused without hiding or changing a variable in use."""
     used = variables(*all_roots(nest.body))
     names = Tally(variable.name for variable in used)
-    if any(names[own.name] > 1 or not own.name.isidentifier() for own in used & nest.private):
-        return False
+    others = _other_names(nest)
+    for variable in used & nest.private:
+        if names[variable.name] > 1 or not variable.name.isidentifier() or variable.name in others:
+            return False
     for node, context in nodes(nest.body):
+        if _names_what_is_gone(node, context, nest):
+            return False
         if isinstance(node, Loop) and node.header:
             own = node.header.variable
             finals = variables(*(value for variable, value in nest.finals if variable != own))
             outer = {n.header.variable.name for n in context if isinstance(n, Loop) and n.header}
             if own.name in names or own in finals or own.name in outer:
                 return False
+            is_restored = own in nest.live and own not in dict(nest.finals)
+            if is_restored or (own in nest.private and own.name in others):
+                return False
     return True
+
+
+def _other_names(nest: Nest) -> set[str]:
+    """What new code names besides its statements' variables. A private one would hide these."""
+    outside: list[Expr | Poly] = [*dict(nest.finals), *dict(nest.finals).values()]
+    texts = [variable.name for variable in variables(*outside)]
+    for node in walk(*all_roots(nest.body), *outside):
+        texts.append(node.type.leaf.alias or "")
+        match node:
+            case Named(text) | Call(text) | Member(Element(Poly(atom=Variable("this"))), text):
+                texts.append(text)
+    return set(_NAME.findall(" ".join(texts)))
+
+
+def _names_what_is_gone(node: Node, context: Context, nest: Nest) -> bool:
+    """Whether its text names a variable of the nest that it does not use, as `sizeof t` does."""
+    headers = [each.header for each in (*context, node) if isinstance(each, Loop) and each.header]
+    text = node.text if isinstance(node, Assign) else None
+    text = node.header.text if isinstance(node, Loop) and node.header else text
+    unused = {each.name for each in nest.private if each.key > 0}
+    unused -= {each.name for each in (*variables(*roots(node)), *(h.variable for h in headers))}
+    return not unused.isdisjoint(_NAME.findall(text or ""))
 
 
 def _last_iterations(body: Body) -> Body:

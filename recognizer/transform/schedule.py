@@ -21,9 +21,16 @@ def schedule(facts: Facts, steps: Sequence[Step]) -> list[Part]:
     group_of = _groups(facts, steps)
     before: dict[_Group, set[_Group]] = defaultdict(set)
     edges = []
-    for dependence in facts.dependences.all:
-        source, sink = group_of.get(dependence.source.node), group_of.get(dependence.sink.node)
-        if source is None or sink is None or dependence.commutes:
+    ends = {
+        each: (group_of.get(each.source.node), group_of.get(each.sink.node))
+        for each in facts.dependences.all
+    }
+    linked = set(ends.values())
+    for dependence, (source, sink) in ends.items():
+        # What is added to a finished sum stays after it: `y += big; y -= big` rounds that sum.
+        finishes = isinstance(source, Step) and not isinstance(sink, Step)
+        finishes &= (sink, source) not in linked
+        if source is None or sink is None or (dependence.commutes and not finishes):
             continue
         if source is not sink:
             before[sink].add(source)

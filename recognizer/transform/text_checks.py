@@ -1,6 +1,7 @@
 """What a region's text forbids: macros, conditionals and pragmas that new code would not honour."""
 
 import re
+from functools import lru_cache
 
 from recognizer import text as lexer
 from recognizer.ir.expressions import Call
@@ -17,6 +18,9 @@ _COPIES = re.compile(r"\b(?:\w*private|reduction|linear) ?\(([^)]*)")
 _NO_DEFAULT = re.compile(r"\bdefault ?\( ?(?!shared)")
 _USES_ENVIRONMENT = {"fesetround", "fetestexcept", "fegetexceptflag", "feenableexcept"}
 _USES_ENVIRONMENT |= {"_MM_SET_ROUNDING_MODE", "_MM_GET_EXCEPTION_STATE", "FENV_ACCESS"}
+_AWAITS_ERRNO = re.compile(rb"\bEDOM\b|\berrno\s*=\s*0\s*;(?![^;]*\bstrto)")
+"""A math function's errno means something only if it was cleared, as it is for `strtol` too."""
+_NEVER_FAILS = re.compile(r"\b(l*abs|fabs|fma|fmax|fmin|min|max|c?real|c?imag|complex)[fl]?\b")
 
 
 def check_text(region: Region) -> None:
@@ -107,6 +111,39 @@ def check_environment(region: Region) -> None:
     if used := _USES_ENVIRONMENT & region.file.project_identifiers:
         detail = f"the program uses {min(used)}, which a library's threads do not heed"
         raise Refused("unsupported-construct", detail)
+    for name in sorted(_math_functions(region)) if reads_errno(region) else ():
+        detail = f"the program reads errno, and new code may skip a call to {name} that sets it"
+        raise Refused("unsupported-construct", detail)
+
+
+def reads_errno(region: Region) -> bool:
+    """Whether the program may look at what a math function in the region leaves there."""
+    span, texts = region.function.span, region.file.program.texts.values()
+    is_named = "errno" in lexer.identifiers(region.file.code[span.start : span.end])
+    return is_named or any(map(_awaits_errno, texts))
+
+
+@lru_cache(maxsize=128)
+def _awaits_errno(text: bytes) -> bool:
+    return bool(_AWAITS_ERRNO.search(text) and _AWAITS_ERRNO.search(lexer.code_only(text)))
+
+
+def _math_functions(region: Region) -> set[str]:
+    """Those that may fail, in the loop and in the functions that it calls."""
+    program, seen = region.file.program, set[int]()
+    calls = [each for each in expressions((region.loop,)) if isinstance(each, Call)]
+    for call in calls:
+        if call.callee is not None and call.callee not in seen:
+            seen.add(call.callee)
+            callee = program.definition(call.callee)
+            calls += (e for e in expressions(callee.body if callee else ()) if isinstance(e, Call))
+    return {call.name for call in calls if call.pure and not _NEVER_FAILS.search(call.name)}
+
+
+def check_local_types(region: Region) -> None:
+    """Statements that are kept as written would lose the declaration, and may find another."""
+    if "typedef" in region.identifiers:
+        raise Refused("unsupported-construct", "it declares a type")
 
 
 def check_math_functions(region: Region, code: str) -> None:

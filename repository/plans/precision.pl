@@ -1,4 +1,4 @@
-:- module(precision, [variant/4, real_variant/3, integer_variant/2, too_precise/2]).
+:- module(precision, [variant/4, real_variant/3, integer_variant/2, too_precise/2, widens/1]).
 
 /** <module> Which routine keeps a sum's precision */
 
@@ -55,6 +55,18 @@ is_float(Expression) :-
     number(Number),
     Exact is rational(Number),
     max(abs(numerator(Exact)), denominator(Exact)) =< 2**24.
+
+%!  widens(+Update) is semidet.
+%
+%   Update computes in a wider type than its target has, and rounds once. A routine would round the
+%   product as well, which loses a small difference such as `a - (double)x * y`.
+
+widens(Update) :-
+    assign_r(Update, Target, Value),
+    expr_type(Target, real(Held)),
+    plain(Value, Sum),
+    expr_type(Sum, real(Bits)),
+    Bits > Held.
 
 %!  real_variant(+Statements, +Accesses, -Variant) is semidet.
 %

@@ -12,6 +12,7 @@ would be slower than the one. Sums are the exception, since a loop adds one term
 engine:plan(axpy, axpy(Update, Loop, Y, X), step(axpy, Variant, [Update], Arguments)) :-
     whole_nest(Loop, Update),
     real_variant([Update], [X, Y], Variant),
+    \+ widens(Update),
     adds_term(Update, Sign, All),
     selectchk(X, All, Factors),
     Arguments = [ n = count(Loop), alpha = scale(Sign, Factors),
@@ -43,6 +44,7 @@ engine:plan(sum, reduction(Update, Loop, Sum), step(Unit, Variant, [Update], Arg
     real_variant([Update], [X, Sum], Variant).
 engine:plan(ger, rank1_update(Update, Rows, Columns, A, X, Y), Step) :-
     loops_around(Update, [Columns, Rows]),
+    \+ widens(Update),
     alpha(Update, X, Y, Alpha),
     Arguments = [ m = count(Rows), n = count(Columns), a = output(A, [Rows, Columns]),
                   alpha = Alpha, x = input(X, [Rows], false), y = input(Y, [Columns], false)
@@ -54,6 +56,7 @@ engine:plan(ger, rank1_update(Update, Rows, Columns, A, X, Y), Step) :-
         Step = step(ger, Variant, [Update], Arguments)
     ;   rank1_update(Second, Rows, Columns, A, U, V),
         alone(Columns, [Update, Second]),
+        \+ widens(Second),
         real_variant([Update, Second], [A, X, Y, U, V], Variant),
         alpha(Second, U, V, Gamma),
         More = [gamma = Gamma, u = input(U, [Rows], false), v = input(V, [Columns], false)],
