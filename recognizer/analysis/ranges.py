@@ -10,7 +10,7 @@ from recognizer.ir.frozen import remembered
 from recognizer.ir.integers import least_of, margin
 from recognizer.ir.nest import Body, Condition, Loop, loops_of, nodes, nonempty
 from recognizer.ir.polynomial import ZERO, Poly
-from recognizer.ir.traversal import counters, known_value, substitute
+from recognizer.ir.traversal import counters, fixed_value, substitute
 from recognizer.ir.types import LONG
 
 
@@ -172,7 +172,7 @@ def _least(poly: Poly) -> int:
 
 @remembered
 def _limits(atom: Expr) -> tuple[int, int]:
-    """An unsigned long may stand for a negative number here. A constant keeps only its sign."""
+    """An unsigned long may stand for a negative number here. Of a constant, the sign counts."""
     match atom:
         case Counter() | Op("size"):
             return 0, LONG.limits[1]
@@ -191,7 +191,7 @@ def _limits(atom: Expr) -> tuple[int, int]:
             return max(least, LONG.limits[0]), LONG.limits[1]
     narrow = atom.type.kind == "integer" and atom.type.bits < 64
     low, high = atom.type.limits if narrow else LONG.limits
-    value = known_value(atom)
+    value = fixed_value(atom)
     return (min(value, 1) if value is not None and 0 <= value <= high else low), high
 
 

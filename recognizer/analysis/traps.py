@@ -25,7 +25,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.nest import Body, Branch, Condition, Loop, Require, roots
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.traversal import children, known_value, variables
+from recognizer.ir.traversal import children, fixed_value, known_value, variables
 from recognizer.ir.types import INT, LONG
 
 _HARMLESS = {*COMPARISONS, "!", "&&", "||", "?:", "&", "|", "^", "~", "conj"}
@@ -90,9 +90,9 @@ def _traps(node: Expr) -> bool:
         case Op("+" | "-" | "*" | "/" | "neg") if node.type.is_floating:
             return False
         case Op("/" | "%", (_, divisor)):
-            return (known_value(divisor) or 0) <= 0
+            return (fixed_value(divisor) or 0) <= 0
         case Op("<<" | ">>" as op, (_, bits)) if op == ">>" or not node.type.signed:
-            return known_value(bits) not in range(node.type.bits)
+            return fixed_value(bits) not in range(node.type.bits)
         case Op("+" | "-" | "*" | "<<" | "neg"):
             return node.type.signed and known_value(node) is None
     return isinstance(node, Op)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from recognizer.ir.arithmetic import is_zero
 from recognizer.ir.expressions import Call, Expr, Literal, Named, Op, Variable, cast, deref
 from recognizer.ir.statements import Block, Declare, Repeat, Span, Statement, assignment
-from recognizer.ir.traversal import known_value
+from recognizer.ir.traversal import fixed_value, known_value, walk
 from recognizer.ir.types import INT, LONG, Type
 from recognizer.normalize.zeros import is_cleared
 
@@ -59,7 +59,10 @@ def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] 
 def _whole_array(pointer: Expr, size: Expr) -> Variable | None:
     match pointer:
         case Op("decay", (Variable(storage="local") as array,)):
-            return array if _bytes(array.type) == known_value(size) else None
+            is_own_size = bool(array.lengths) and {*array.lengths} <= {*walk(size)}
+            is_fixed = all(fixed_value(each) is not None for each in (size, *array.lengths))
+            is_whole = _bytes(array.type) == known_value(size) and (is_own_size or is_fixed)
+            return array if is_whole else None
     return None
 
 

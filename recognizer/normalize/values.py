@@ -21,7 +21,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.integers import at_least, extreme, quotient
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.traversal import children, known_value, variables, walk
+from recognizer.ir.traversal import children, fixed_value, known_value, variables, walk
 from recognizer.ir.types import BOOL, INT, LONG, SIZE, Type, pointer_to
 
 WRAPS = "an index wraps around"
@@ -89,7 +89,7 @@ class Values:
         low, high = type.limits
         if (poly, type) in self.in_range or (nonnegative(poly - low) and nonnegative(-poly + high)):
             return poly
-        if (known := known_value(poly)) is not None and low <= known <= high:
+        if (known := fixed_value(poly)) is not None and low <= known <= high:
             return poly
         if self.is_invariant(poly):
             return Poly.of(Op("cast", (poly.atom or as_expr(poly),), type))

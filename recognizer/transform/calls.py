@@ -13,7 +13,7 @@ from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import Body, Loop, map_body, without_text
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.spelling import PRODUCT, RELATION, spell, spell_address, spell_type
-from recognizer.ir.traversal import Rewriter, known_value, map_poly, substitution
+from recognizer.ir.traversal import Rewriter, fixed_value, map_poly, substitution
 from recognizer.ir.types import INT, LONG
 from recognizer.transform.code import Lines, conjunction, headed
 from recognizer.transform.steps import Argument, Iteration, Operand, Product, Step, multiplied
@@ -30,7 +30,8 @@ class CallWriter:
     """The tests that the guard has already made."""
     tables: Mapping[Storage, Table]
     pins_types: bool
-    """Whether pointers need a cast to compile in builds where the guard fails."""
+    pins_integers: bool
+    """Whether pointers to each need a cast to compile in builds where the guard fails."""
     print_body: Callable[[Body], Lines]
 
     def lines(self, step: Step, rename: Rewriter) -> Lines:
@@ -54,10 +55,13 @@ class CallWriter:
         """The arguments as a template gets them."""
         optional = self._unknown(tuple(s for s in step.sizes if s not in step.tested), rename)
         values = {k: self._value(v, step, optional, rename) for k, v in step.arguments.items()}
+        # The guard keeps other types from the call, but they must get past the compiler.
+        if any(each.access.place.type.varies for each in step.operands):
+            values["size_of"] = "sizeof"
         return {**values, "type": spell_type(step.last.target.type)}
 
     def _unknown(self, sizes: tuple[Poly, ...], rename: Rewriter) -> list[Expr]:
-        tests = (is_positive(size) for size in sizes if (known_value(size) or 0) <= 0)
+        tests = (is_positive(size) for size in sizes if (fixed_value(size) or 0) <= 0)
         return list(dict.fromkeys(rename(test) for test in tests if not holds(test, self.known)))
 
     def _value(self, value: Argument, step: Step, optional: list[Expr], rename: Rewriter) -> object:
@@ -92,7 +96,7 @@ class CallWriter:
             name = const + (type.name if self.pins_types else spell_type(type))
             address = table.packed(name, map_poly(operand.origin, rename))
             steps = [table.in_copy(stride) for stride in steps]
-        elif self.pins_types and type.is_floating:
+        elif self.pins_types if type.is_floating else self.pins_integers:
             address = f"({const}{type.name} *)({const}void *)({address})"
         strides = list(map(spell, steps))
         if optional and not _is_harmless(operand):

@@ -115,6 +115,9 @@ def _narrowed(step: Step) -> Iterator[Expr]:
         own, number = unwidened(factor).type, _number(factor)
         if number is not None and c_float(number).value == number:
             continue
+        is_cast = isinstance(factor, Op) and factor.op == "cast"
+        if is_cast and factor.type.alias and factor.type.is_always(type):
+            continue
         if factor.type == type and _is_converted_integer(factor):
             continue
         is_named = any(isinstance(each, Named) and each.type.is_floating for each in walk(factor))
