@@ -114,8 +114,10 @@ void eliminate(int n, double a[N][N]) {
 }
 
 void add(int n, double by, const float *x, float *y) {
-    // expect: guarded axpy
+    // expect: refused no-implementation
     for (int i = 0; i < n; i++) y[i] += by * x[i];
+    // expect: guarded scale
+    for (int i = 0; i < n; i++) y[i] *= by;
 }
 
 void tenth(int n, float *x) {

@@ -79,6 +79,19 @@ double own_type(int n, const double *x, double *z) {
     return s + (cell)s;
 }
 
+#define TICK(by) (marks[__COUNTER__] += (by))
+
+double numbered(int n, const double *x, int *marks) {
+    double s = 0;
+    // expect: refused macro
+    for (int i = 0; i < n; i++) {
+        TICK(1);
+        s += x[i] * x[i];
+    }
+    TICK(7);
+    return s;
+}
+
 double store_in_the_header(int n, const double *x, double *z, Stats *stats) {
     double s = 0;
     // expect: guarded dot_product
@@ -147,6 +160,7 @@ int main() {
     show(enumerator_named_as_a_counter(40, x, doubles(120)));
     show(size_of_a_temporary(40, x, doubles(40)));
     show(own_type(40, x, doubles(40)));
+    show(numbered(40, x, ints(4)));
     Stats stats = {0};
     show(store_in_the_header(40, x, doubles(40), &stats));
     showi(stats.flops);

@@ -9,7 +9,7 @@ from recognizer.ir.nest import Nest, all_roots, assignments
 from recognizer.ir.statements import expressions
 from recognizer.ir.traversal import variables
 from recognizer.reasons import Refused
-from recognizer.transform.region import HINT, Region, is_constant_expression, is_for_loop
+from recognizer.transform.region import HINT, File, Region, is_constant_expression, is_for_loop
 
 _INERT = re.compile(r"(end)?scop|GCC diagnostic|clang diagnostic|warning|HLS")
 _OFFLOADS = re.compile(r"omp (declare )?target|acc\b")
@@ -50,6 +50,8 @@ def _check_macros(region: Region) -> None:
     if not region.is_separable:
         raise Refused("macro", "the loop shares a macro with other statements")
     words = region.identifiers
+    if counting := words & _counting_macros(region.file):
+        raise Refused("macro", f"{min(counting)} counts its uses, and new code has more or fewer")
     if pragmas := words & program.pragma_macros | {*filter(None, [region.hidden_pragma])}:
         raise Refused("pragma", f"the macro {min(pragmas)} hides a pragma")
     for name in sorted(words & program.unstable_macros - program.precision_macros.keys()):
@@ -57,6 +59,19 @@ def _check_macros(region: Region) -> None:
         call = rb"\b%s\b(?!\s*\(\s*-?[\d.]+\s*\))" % name.encode()
         if re.search(call, code[region.start : region.end]):
             raise Refused("macro", f"the macro {name} has another definition in other builds")
+
+
+def _counting_macros(file: File) -> set[str]:
+    """`__COUNTER__`, and the macros that expand to it."""
+    names = {"__COUNTER__"}
+    if not any(b"__COUNTER__" in text for text in file.program.texts.values()):
+        return names
+    codes = map(lexer.code_only, file.program.texts.values())
+    lines = (each for code in codes for each in lexer.directives(code) if each.keyword == "define")
+    defined = [re.findall(r"\w+", each.argument) for each in lines]
+    while more := {words[0] for words in defined if names.intersection(words)} - names:
+        names |= more
+    return names
 
 
 def _check_conditionals(region: Region) -> None:
