@@ -7,6 +7,7 @@ from functools import partial
 from itertools import count
 
 from recognizer import text as lexer
+from recognizer.analysis.liveness import escaping, named_by
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
     Call,
@@ -180,7 +181,8 @@ class Inliner:
             else anchored(original, partial(self.temporary, parameter.name), span)
         )
         values: dict[Expr, Expr] = {parameter: place if copy is parameter else address_of(place)}
-        if self._changes_nothing(callee) or _only_stores_elsewhere(body, parameter):
+        is_safe = self._is_out_of_reach(original, callee) and _only_reads(callee, copy)
+        if is_safe or self._changes_nothing(callee) or _only_stores_elsewhere(body, parameter):
             return block, values
         if (parts := scalar_parts(copy, body)) is None:
             return None
@@ -192,6 +194,13 @@ class Inliner:
                 block += made
             values[part] = copies[path]
         return block, values
+
+    def _is_out_of_reach(self, place: Expr, callee: Function) -> bool:
+        """Whether it is one of the caller's own variables, which no pointer leads to."""
+        caller = self._caller
+        if not isinstance(place, Variable) or callee.captures or place in _reachable(caller):
+            return False
+        return place in caller.parameters or place in declared(caller.body)
 
     def _copy(self, name: str, value: Expr, type: Type, span: Span) -> tuple[Block, Variable]:
         copy = self.temporary(name, type)
@@ -290,6 +299,22 @@ def _stores_only_in_own_scalars(function: Function) -> bool:
             case _:
                 return False
     return True
+
+
+@remembered
+def _reachable(function: Function) -> set[Variable]:
+    """The variables that escape, or that have an array or a container among their members."""
+    found = set(escaping(function))
+    for node in expressions(function.body):
+        if isinstance(node, Op) and node.op in ("decay", "data", "lambda", "temporary"):
+            found.update(*map(named_by, node.args))
+    return found
+
+
+def _only_reads(function: Function, parameter: Expr) -> bool:
+    changes = (n for n in expressions(function.body) if isinstance(n, Op) and has_effect(n))
+    changed = _reachable(function).union(*(named_by(each.args[0]) for each in changes))
+    return isinstance(parameter, Variable) and parameter not in changed
 
 
 def _only_stores_elsewhere(body: Block, parameter: Variable) -> bool:
