@@ -124,6 +124,8 @@ class Choices:
             yield from self.behind_value(declaration)
         elif what in _VARIABLES or what in _FUNCTIONS:
             yield from self._declared_type(declaration, value)
+        elif records := [each for each in parts if what in _TYPEDEFS and kind(each) in _CLASSES]:
+            yield from self._declaration(records[0], False)  # each member counts where it is used
         elif what != "ENUM_DECL":
             yield from self._type_macros(declaration)
             for part in parts:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from recognizer import text as lexer
 
 _GUARD = re.compile(
-    rb"\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1[ \t]*(?:1|\1)?[ \t]*\r?\n"
+    rb"\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1[ \t]*(1|\1)?[ \t]*\r?\n"
 )
 
 
@@ -52,11 +52,11 @@ def conditionals(raw: bytes) -> list[Conditional]:
 
 
 def _is_guard(code: bytes, parts: list[lexer.Directive]) -> bool:
-    """`#ifndef N` around nothing but `#define N 1` looks much the same."""
+    """`#ifndef N` before `#define N 1` looks much the same, so that must hold the whole file."""
     guard = _GUARD.match(code, parts[0].start)
     if not guard or len(parts) > 2 or not code[guard.end() : parts[1].start].strip():
         return False
-    outside = code[: parts[0].start] + code[parts[1].end :]
+    outside = code[: parts[0].start] + (code[parts[1].end :] if guard[2] else b"")
     return not re.sub(rb"#\s*(pragma|include).*", b"", outside).strip()
 
 

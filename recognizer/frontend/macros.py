@@ -21,6 +21,8 @@ _INERT = re.compile(
     rb"(?:[ \t(){};0]|\\\r?\n|void|do|while|false|(?<=\(void\)) ?sizeof ?\([^)]*)*\r?$",
     re.M,
 )
+_SUFFIXING = re.compile(rb"(\w+)\)(?:\1(?:##[fFlL])?|\(\1(?:##[fFlL])?\))")
+"""A macro that only gives a number its suffix means that number in every build."""
 _UNDEF = re.compile(rb"#[ \t]*undef[ \t]+(\w+)")
 
 
@@ -194,14 +196,7 @@ class Macros:
         return plain and b";" not in body and not _has_bare_operator(b"".join(body.split()))
 
     def pragmas(self) -> frozenset[str]:
-        names = {"_Pragma", "__pragma"}
-        while True:
-            words = re.compile(rb"\b(%s)\b" % "|".join(names).encode())
-            if not (
-                more := {name for name, _, body in self._written if words.search(body)} - names
-            ):
-                return frozenset(names)
-            names |= more
+        return self._with_users({"_Pragma", "__pragma"})
 
     @cached_property
     def by_precision(self) -> dict[str, frozenset[str]]:
@@ -228,17 +223,22 @@ class Macros:
                 if function_like or not self._is_number_or_type(lexer.code_only(body)):
                     opened.add(name)
         names = {name for name in opened if len(bodies[name]) > 1}
+        names = {name for name in names if not all(map(_SUFFIXING.fullmatch, bodies[name]))}
         names.update(*map(_switched_off, self._texts.values()))
+        return self._with_users(names, kept_by_name=True)
+
+    def _with_users(self, names: set[str], kept_by_name: bool = False) -> frozenset[str]:
+        """With `kept_by_name`, a macro without arguments counts only if it is a mere synonym."""
         while names:
             words = re.compile(rb"\b(%s)\b" % "|".join(names).encode())
             users = {
                 name
                 for name, call, body in self._written
-                if (words.search(body) if call else words.fullmatch(body.strip()))
+                if (words.fullmatch if kept_by_name and not call else words.search)(body.strip())
             }
             if users <= names:
                 break
-            names |= users
+            names = names | users
         return frozenset(names)
 
 

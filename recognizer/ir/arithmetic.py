@@ -7,7 +7,7 @@ from math import isfinite
 
 from recognizer.ir.expressions import Call, Expr, Literal, Op, cast
 from recognizer.ir.nest import Assign
-from recognizer.ir.traversal import rewrite, walk
+from recognizer.ir.traversal import walk
 from recognizer.ir.types import Type
 
 Term = tuple[int, Expr]
@@ -130,25 +130,6 @@ def linear_part(value: Expr, variable: Expr, argument: Expr, least: int = 0) -> 
             args = (*value.args[:at], inner, *value.args[at + 1 :])
             return Op(value.op, args, max(value.type, inner.type, key=lambda type: type.bits))
     return None
-
-
-def without_zeros(value: Expr) -> Expr:
-    """The value less its zero terms. Zero times a variable stays, as it may be NaN."""
-
-    def simplify(node: Expr) -> Expr:
-        match node:
-            case Op("+" | "-", (left, right)) if node.type.is_floating and is_zero(right):
-                return cast(left, node.type)
-            case Op("+", (left, right)) if node.type.is_floating and is_zero(left):
-                return cast(right, node.type)
-            case Op("*" | "/" as op, (left, right)) if node.type.is_floating:
-                if (is_zero(left) and is_number(right) and not is_zero(right)) or (
-                    op == "*" and is_zero(right) and is_number(left)
-                ):
-                    return Literal(0, node.type)
-        return node
-
-    return rewrite(value, simplify)
 
 
 def is_number(value: Expr) -> bool:
