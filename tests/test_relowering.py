@@ -119,3 +119,10 @@ def test_other_edits_stay(tmp_path, monkeypatch):
     first, second = recognizer.rewrite(path).verdicts
     assert first.code == "does-not-compile"
     assert second.status != "refused"
+
+
+def test_a_macro_that_wraps_around_is_no_fault(tmp_path):
+    path = tmp_path / "a.c"
+    path.write_text(BARE_MACRO.replace("rank == 0", "(rank + 2)"))
+    (verdict,) = recognizer.rewrite(path, flags=["-fwrapv"]).verdicts
+    assert verdict.status != "refused"
