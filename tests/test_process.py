@@ -87,3 +87,13 @@ def test_a_driver_takes_no_signal_and_sets_no_errno(ran):
         sigemptyset(&set); sigaddset(&set, SIGUSR1); sigprocmask(SIG_BLOCK, &set, 0);
         kill(getpid(), SIGUSR1); usleep(200000); sigwait(&set, &got); showi(got);"""
     assert ran(main, "opencl") == ["clEnqueueNDRangeKernel"]
+
+
+def test_a_driver_leaves_the_signal_handlers_and_their_stack(ran):
+    main = """struct sigaction action; stack_t stack;
+        signal(SIGINT, _exit); signal(SIGUSR1, SIG_IGN); first();
+        sigaction(SIGINT, 0, &action); showi(action.sa_handler == _exit);
+        sigaction(SIGUSR1, 0, &action); showi(action.sa_handler == SIG_IGN);
+        sigaction(SIGTERM, 0, &action); showi(action.sa_handler == SIG_DFL);
+        sigaltstack(0, &stack); showi(stack.ss_flags);"""
+    assert ran(main, "opencl") == ["clEnqueueNDRangeKernel"]
