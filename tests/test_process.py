@@ -22,6 +22,8 @@ static double a[400] = {{1, 2}}, b[400] = {{3, 4}};
 static double first(void) {{ double c[400]; multiply(20, a, b, c); return c[0]; }}
 void last(void) {{ show(first()); }}
 void *busy(void *unused) {{ for (int i = 0; i < 300; i++) first(); return unused; }}
+void *once(void *unused) {{ last(); return unused; }}
+void *endless(void *unused) {{ for (;;) first(), pthread_testcancel(); }}
 int main(void) {{ MAIN }}
 """
 FORKS = """pthread_t other; int status;
@@ -97,3 +99,17 @@ def test_a_driver_leaves_the_signal_handlers_and_their_stack(ran):
         sigaction(SIGTERM, 0, &action); showi(action.sa_handler == SIG_DFL);
         sigaltstack(0, &stack); showi(stack.ss_flags);"""
     assert ran(main, "opencl") == ["clEnqueueNDRangeKernel"]
+
+
+def test_a_thread_with_a_small_stack_runs_on_the_cpu(ran):
+    main = """pthread_t other; pthread_attr_t small;
+        pthread_attr_init(&small); pthread_attr_setstacksize(&small, 64 << 10);
+        pthread_create(&other, &small, once, 0); pthread_join(other, 0); last();"""
+    assert ran(main, "opencl") == ["loop", "clEnqueueNDRangeKernel"]
+
+
+def test_a_cancelled_thread_does_not_keep_the_device(ran):
+    main = """pthread_t other; alarm(60); last();
+        pthread_create(&other, 0, endless, 0); usleep(20000);
+        pthread_cancel(other); pthread_join(other, 0); last();"""
+    assert ran(main, "opencl")[-1] == "clEnqueueNDRangeKernel"
