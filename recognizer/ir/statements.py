@@ -32,8 +32,8 @@ class Fact:
 
 Pin = Fact | Type | None
 """A fact or a named type that must be as in this build, or None if no test could tell."""
-NO_ASSERTIONS = Fact("RECOGNIZE_NO_ASSERT", "assertions are on")
-ASSERTIONS = Fact("!RECOGNIZE_NO_ASSERT", "assertions are off")
+NO_ASSERTIONS = Fact("RECOGNIZE_NO_ASSERT()", "assertions are on")
+ASSERTIONS = Fact("!RECOGNIZE_NO_ASSERT()", "assertions are off")
 
 
 def stays_real(alias: str) -> Fact:
