@@ -3,7 +3,8 @@
 import pytest
 
 import recognizer
-from tests.programs import library_calls
+from recognizer.authoring.checks import Builder
+from tests.programs import library_calls, rewrite_to
 
 PROGRAM = """
 #include "support.h"
@@ -274,3 +275,197 @@ def test_ifdef_refuses_a_macro_that_a_header_sets(source, line):
     source(line, "config.h")
     with pytest.raises(recognizer.RecognizeError, match=r"config\.h: it sets FAST"):
         recognizer.rewrite(source('#include "config.h"'), recognizer.Options(ifdef="FAST"))
+
+
+def builds_of(tmp_path, support, libraries, path, target, flags=()):
+    """Rewrites once. The function compares the two programs in a build, and gives the run."""
+    result, sources = rewrite_to(tmp_path, path, flags, target=target)
+    builder = Builder(tmp_path, libraries[target], support, True)
+    return result, lambda *other: builder.compare(path, sources, other)
+
+
+TYPES = """#include <stdlib.h>
+#include "support.h"
+#ifndef INDEX
+#define INDEX int
+#endif
+#ifndef REAL
+#define REAL double
+#endif
+#ifndef STEP
+#define STEP 2
+#endif
+#ifdef OTHER
+typedef unsigned char count_t;
+typedef long *list_t;
+#define SIGN unsigned
+long limit = 1L << 33;
+#else
+typedef int count_t;
+typedef int *list_t;
+#define SIGN signed
+int limit = 7;
+#endif
+typedef count_t tally_t;
+struct Cell {
+#ifdef OTHER
+    long mass;
+#else
+    int mass;
+#endif
+    INDEX rank;
+    double w;
+};
+static double through(REAL v) { return v; }
+static REAL rounded(double v) { return v; }
+#define EACH for (int i = 0; i < n; i++)
+
+int main(void) {
+    int n = opaque(40), whole[40];
+    double *x = doubles(400), *y = doubles(40), s = 0;
+    tally_t t[40], total = 0;
+    INDEX big[40];
+    SIGN char bytes[40];
+    char text[40];
+    REAL r[40], q[40], sum = 0;
+    struct Cell cells[40];
+    long room[40] = {0};
+    list_t list = (list_t)malloc(sizeof room);
+    EACH {
+        t[i] = bytes[i] = text[i] = list[i] = cells[i].mass = cells[i].rank = opaque(7 * i);
+        r[i] = q[i] = big[i] = whole[i] = opaque(i);
+    }
+    EACH total += t[i];
+    EACH big[i] = big[i] / 2 + 1;
+    EACH y[i] += bytes[i];
+    EACH y[i] += text[i];
+    EACH y[i] += list[i];
+    EACH y[i] += cells[i].mass;
+    EACH y[i] += cells[i].rank;
+    EACH room[i] = limit + i;
+    EACH s += x[i] * x[(count_t)(n * 7)];
+    EACH s += (REAL)x[i] * y[i];
+    EACH y[i] += 1e9 * (x[i] - through(x[i]));
+    EACH y[i] += 1e9 * (x[i] - rounded(x[i]));
+    EACH sum += r[i] * q[i];
+    EACH r[i] += 0.5 * q[i];
+    EACH whole[i] = whole[i] * STEP;
+    show(s), show(total), show(sum), show(big[39]), show(r[39]), show(room[39]), show(whole[39]);
+    free(list);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "regions"),
+    [("cblas", "in.cpp", 4), ("openmp", "in.c", 15), ("cuda", "in.c", 15)],
+)
+def test_a_type_may_have_another_width_sign_or_kind(
+    tmp_path, support, libraries, source, target, name, regions
+):
+    _, run = builds_of(tmp_path, support, libraries, source(TYPES, name), target)
+    assert len(run().regions_reached) == regions
+    other = ["-DOTHER", "-DINDEX=double", "-DREAL=int", "-DSTEP=0.25", "-funsigned-char"]
+    assert len(library_calls(run(*other))) <= (target == "openmp")  # its text follows STEP
+    run("-DINDEX=long", "-DREAL=float")
+
+
+def test_types_that_no_flag_changes_need_no_test(source):
+    source("#ifndef T_H\n#define T_H\ntypedef int count_t;\n#endif\n#define INDEX long\n", "t.h")
+    path = source("""#include <stddef.h>
+#include <stdint.h>
+#include "t.h"
+#ifdef SINGLE
+typedef float real;
+#else
+typedef double real;
+#endif
+void f(size_t n, int32_t m, const real *restrict x, real *restrict y) {
+    for (count_t i = 0; i < n; i++) y[i] += (real)0.1 * (real)x[i];
+    for (INDEX i = 0; i < m; i++) y[i] += (real)m * x[i];
+}
+""")
+    result = recognizer.rewrite(path)
+    assert [verdict.status for verdict in result.verdicts] == ["proved"] * 2
+
+
+CONSTANTS = """#include <string.h>
+#include "support.h"
+#ifndef N
+#define N 30
+#define SHIFT 1
+#define STRIDE 2
+#define K 4
+#endif
+enum { AHEAD = SHIFT };
+static const int ahead = SHIFT;
+
+int main(void) {
+    int n = opaque(30), last = -7;
+    double *x = doubles(400) + 200, *y = doubles(400) + 200, s = 0, t[K];
+    for (last = 0; last < N - 2; last++) s += x[last] * y[last];
+    for (int i = 0; i < n; i++) y[i] += 2 * x[i * STRIDE];
+    for (int i = 0; i < n; i++) y[i * STRIDE] += 2 * x[i];
+    for (int i = 0; i < n; i++) y[i * AHEAD] += x[i];
+    for (int i = 0; i < n; i++) y[i * ahead] += x[i];
+    for (int i = 0; i < n; i++) y[i] += x[(unsigned char)(N * 4)] * x[i];
+    for (int k = 0; k < K; k++) t[k] = opaque(k);
+    for (int i = 0; i < n; i++) {
+        memset(t, 0, 4 * sizeof(double));
+        for (int k = 0; k < K; k++) t[k] += x[i];
+        y[i] = t[K - 1];
+    }
+    show(s), showi(last);
+}
+"""
+
+
+@pytest.mark.parametrize("target", ["cblas", "cuda"])
+def test_a_constant_may_have_another_sign(tmp_path, support, libraries, source, target):
+    _, run = builds_of(tmp_path, support, libraries, source(CONSTANTS), target)
+    assert len(run().regions_reached) >= 6
+    run("-DN=1", "-DSHIFT=0", "-DSTRIDE=-2", "-DK=6")
+    run("-DN=70", "-DSHIFT=-1", "-DSTRIDE=0", "-DK=4")
+
+
+ASSERTIONS = """#include <assert.h>
+#include <setjmp.h>
+#include <signal.h>
+#include "support.h"
+#define CHECK(x) assert(x)
+#ifndef EXPECT
+#define EXPECT(x) ((void)0)
+#endif
+#ifndef NDEBUG
+static int capacity = 100;
+#endif
+static sigjmp_buf back;
+static void caught(int signal) { showi(signal), siglongjmp(back, 1); }
+static double at(const double *x, int i) { CHECK(i < 30); return x[i]; }
+#define EACH for (int i = 0; i < n; i++)
+
+int main(void) {
+    static int n, tests;
+    static double *x, *y;
+    n = opaque(40), x = doubles(40), y = doubles(40);
+    signal(SIGABRT, caught);
+    if (!sigsetjmp(back, 1)) EACH { assert(i < 20); y[i] += 2 * x[i]; }
+    if (!sigsetjmp(back, 1)) EACH y[i] += 2 * at(x, i);
+    if (!sigsetjmp(back, 1)) EACH { EXPECT(i < 10); y[i] += 2 * x[i]; }
+    EACH { assert(i < capacity); y[i] += 2 * x[i]; }
+    EACH { assert(++tests); y[i] += 2 * x[i]; }
+    EACH y[i] += 2 * x[i];
+    showi(tests);
+}
+"""
+
+
+@pytest.mark.parametrize("target", ["cblas", "cuda"])
+def test_assertions_may_be_switched_on(tmp_path, support, libraries, source, target):
+    _, run = builds_of(tmp_path, support, libraries, source(ASSERTIONS), target, ["-DNDEBUG"])
+    assert len(run("-DNDEBUG").regions_reached) == 5
+    assert len(library_calls(run("-DEXPECT=assert"))) == 1
+
+
+def test_assertions_may_be_switched_off(both, source):
+    assert both(source(ASSERTIONS), build_flags=["-DNDEBUG"])[1].regions_reached
