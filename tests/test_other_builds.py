@@ -370,6 +370,22 @@ def test_a_type_may_have_another_width_sign_or_kind(
     run("-DINDEX=long", "-DREAL=float")
 
 
+def test_an_integer_operand_takes_the_other_builds_precision(both, source):
+    path = source("""#include "support.h"
+#ifndef REAL
+#define REAL double
+#endif
+int main(void) {
+    int n = opaque(40);
+    REAL x[40];
+    double *y = doubles(40);
+    for (int i = 0; i < n; i++) x[i] = y[i];
+    for (short i = 0; i < n; i++) y[i] = 1e9 * (3 * x[i] - 3.0 * x[i]);
+}
+""")
+    assert library_calls(both(path, build_flags=["-DREAL=float"], target="openmp")[1])
+
+
 def test_types_that_no_flag_changes_need_no_test(source):
     source("#ifndef T_H\n#define T_H\ntypedef int count_t;\n#endif\n#define INDEX long\n", "t.h")
     path = source("""#include <stddef.h>

@@ -14,7 +14,7 @@ from recognizer.frontend.complexity import is_too_large
 from recognizer.frontend.libclang import Cursor, kind, operands
 from recognizer.frontend.macros import Use
 from recognizer.frontend.pins import pin_cast, pin_sign_of_char, pin_use, pin_written
-from recognizer.frontend.scope import Scope
+from recognizer.frontend.scope import Scope, floating_sources
 from recognizer.frontend.sizeof import size_of
 from recognizer.frontend.types import is_reference
 from recognizer.ir.expressions import (
@@ -35,7 +35,7 @@ from recognizer.ir.expressions import (
 from recognizer.ir.frozen import remembered
 from recognizer.ir.statements import ASSERTIONS
 from recognizer.ir.traversal import any_effect, has_effect, variables, walk
-from recognizer.ir.types import LONG, Type, pointer_to
+from recognizer.ir.types import LONG, Type, one_for_each_name, pointer_to
 
 _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
 _PLAIN_NEW = re.compile(r"new\s+(\w+)")
@@ -149,7 +149,9 @@ class Expressions:
                 return value if op in _TRANSPARENT else self._as_built(value, inner)
             case "BINARY_OPERATOR" | "COMPOUND_ASSIGNMENT_OPERATOR", [left, _] as parts:
                 op = libclang.binary_operator(cursor)
-                return self._as_built(_binary(op, self._all(parts), type), left)
+                one, other = self._all(parts)
+                values = _converted_like(other, one, left), _converted_like(one, other, parts[1])
+                return self._as_built(_binary(op, values, type), left)
             case "CONDITIONAL_OPERATOR", [test, then, otherwise] if _fails_assertion(
                 otherwise
             ) and not any_effect(self.lower(then)):
@@ -368,6 +370,16 @@ def _extended(literal: Literal) -> Expr:
     if digits and Fraction(digits[1]) == literal.value:
         return literal
     return Named(text, literal, literal.type) if text else Unknown("a constant", (), literal.type)
+
+
+def _converted_like(other: Expr, operand: Expr, written: Cursor) -> Expr:
+    """In `2 * x`, the integer takes the type that x has in each build."""
+    match operand:
+        case Op("cast", (value,), type) if value.type.kind == "integer" and type == other.type:
+            names = one_for_each_name(floating_sources(other))
+            if kind(written) == "UNEXPOSED_EXPR" and len(names) == 1 and names[0].varies:
+                return replace(operand, type=names[0])
+    return operand
 
 
 def _binary(op: str, parts: tuple[Expr, ...], type: Type) -> Expr:

@@ -86,7 +86,7 @@ class Scope:
     def pin_conversion(self, use: Cursor, value: Expr, type: Type) -> None:
         """A conversion that does nothing here leaves no trace, but may round in another build."""
         if type.is_floating and value.type.is_floating:
-            types = one_for_each_name((type, *_floating_sources(value)))
+            types = one_for_each_name((type, *floating_sources(value)))
             self.pin(use, (each for each in types if each.varies and len(types) > 1))
 
     def behind(self, cursors: list[Cursor], lengths: bool = False) -> set[Pin]:
@@ -169,7 +169,7 @@ def _is_static_of_an_instance(variable: Cursor) -> bool:
     return libclang.is_of_an_instance(variable) and not libclang.is_local(variable)
 
 
-def _floating_sources(value: Expr) -> Iterator[Type]:
+def floating_sources(value: Expr) -> Iterator[Type]:
     """The types that decide how precise a value is. A constant that a float holds has none."""
     match value:
         case _ if not value.type.is_floating:
@@ -180,7 +180,7 @@ def _floating_sources(value: Expr) -> Iterator[Type]:
             pass
         case Op("+" | "-" | "*" | "/" | "neg" | "?:", operands):
             for each in operands:
-                yield from _floating_sources(each)
+                yield from floating_sources(each)
         case _:
             yield value.type
 
