@@ -485,3 +485,61 @@ def test_assertions_may_be_switched_on(tmp_path, support, libraries, source, tar
 
 def test_assertions_may_be_switched_off(both, source):
     assert both(source(ASSERTIONS), build_flags=["-DNDEBUG"])[1].regions_reached
+
+
+LAYOUTS = """#include <assert.h>
+#include "support.h"
+#ifdef OTHER
+#define SCALE(x) (2 * (x))
+#else
+#define SCALE(x) x
+#endif
+struct Body {
+    double x;
+#ifdef OTHER
+    float extra[3];
+#endif
+    double v;
+};
+typedef struct { int w, h; double *data; } Image;
+static void set(Image m, int x, int y, double v) {
+    if (x >= m.w) return;
+    assert(y < m.h);
+    m.data[y * m.w + x] = v;
+}
+
+int main(void) {
+    int n = opaque(20);
+    double *x = doubles(20);
+    struct Body bodies[20];
+    Image image = {n, n, doubles(400)};
+    for (int i = 0; i < n; i++) bodies[i].x = bodies[i].v = opaque(i);
+    for (int i = 0; i < n; i++) bodies[i].x += 2 * bodies[i].v;
+    for (int y = 0; y < n; y++)
+        for (int i = 0; i < n; i++) set(image, i, y, i + y);
+    for (int i = 0; i < n; i++) x[i] *= SCALE(3);
+    show(bodies[19].x), show(bodies[19].v);
+}
+"""
+
+
+@pytest.mark.parametrize("target", ["openmp", "opencl"])
+def test_a_struct_may_have_another_layout_and_a_macro_another_body(both, source, target):
+    options = {"target": target, "assume": frozenset(["in-bounds"])}
+    result, ran = both(source(LAYOUTS), build_flags=["-DOTHER"], **options)
+    assert len(library_calls(ran)) == 2
+    assert result.verdicts[-1].code == "macro"
+
+
+def test_no_hold_keeps_data_from_an_assertion_that_is_switched_on(both, source):
+    path = source("""#include <assert.h>
+#include "support.h"
+int main(void) {
+    int n = opaque(40);
+    double *x = doubles(40), *y = doubles(40);
+    for (int i = 0; i < n; i++) y[i] = 5 + x[i] * x[i];
+    assert(y[7] >= 5);
+    for (int i = 0; i < n; i++) x[i] = y[i] * y[i];
+}
+""")
+    assert len(library_calls(both(path, ["-DNDEBUG"], [], target="cuda")[1])) == 2

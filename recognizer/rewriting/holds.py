@@ -14,6 +14,7 @@ from recognizer.analysis.aliasing import may_alias
 from recognizer.ir.expressions import Call, Element, Expr, Member, Named, Op, Unknown, Variable
 from recognizer.ir.spelling import UNARY, spell
 from recognizer.ir.statements import (
+    NO_ASSERTIONS,
     Block,
     Declare,
     Evaluate,
@@ -22,6 +23,7 @@ from recognizer.ir.statements import (
     Jump,
     Other,
     Repeat,
+    Span,
     Statement,
     assigned,
     blocks,
@@ -171,7 +173,9 @@ class _Planner:
         return self._held.get(statement.span.start) if isinstance(statement, Repeat) else None
 
     def _is_edited(self, statement: Statement) -> bool:
-        span = statement.span
+        return self._is_edited_at(statement.span)
+
+    def _is_edited_at(self, span: Span) -> bool:
         return any(edit.start <= span.start and span.end <= edit.end for edit in self._edits)
 
     def _is_blind(self, statement: Statement) -> bool:
@@ -215,8 +219,10 @@ class _Planner:
         edited = [d for d in outside if any(e.start <= d.start < e.end for e in self._edits)]
         others = [each for each in outside if each not in edited]
         words = set(lexer.identifiers(file.code[start:end]))
+        dropped = (span for span, pin in self._function.pins if pin == NO_ASSERTIONS)
         return not (
-            any(start <= d.start < end or d.argument.startswith(("omp", "acc")) for d in others)
+            any(start <= each.start < end and not self._is_edited_at(each) for each in dropped)
+            or any(start <= d.start < end or d.argument.startswith(("omp", "acc")) for d in others)
             or words & (file.program.unstable_macros | file.program.pragma_macros)
             or any(start < last and first < end for first, last in file.generated)
         )

@@ -46,7 +46,7 @@ def check_text(region: Region) -> None:
 
 
 def _check_macros(region: Region) -> None:
-    program, code = region.file.program, region.file.code
+    program = region.file.program
     if not region.is_separable:
         raise Refused("macro", "the loop shares a macro with other statements")
     words = region.identifiers
@@ -54,11 +54,8 @@ def _check_macros(region: Region) -> None:
         raise Refused("macro", f"{min(counting)} counts its uses, and new code has more or fewer")
     if pragmas := words & program.pragma_macros | {*filter(None, [region.hidden_pragma])}:
         raise Refused("pragma", f"the macro {min(pragmas)} hides a pragma")
-    for name in sorted(words & program.unstable_macros - program.precision_macros.keys()):
-        # One that only gives a number its suffix means that number in every build.
-        call = rb"\b%s\b(?!\s*\(\s*-?[\d.]+\s*\))" % name.encode()
-        if re.search(call, code[region.start : region.end]):
-            raise Refused("macro", f"the macro {name} has another definition in other builds")
+    if names := words & program.unstable_macros - program.precision_macros.keys():
+        raise Refused("macro", f"the macro {min(names)} has another definition in other builds")
 
 
 def _counting_macros(file: File) -> set[str]:
