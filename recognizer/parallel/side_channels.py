@@ -6,24 +6,20 @@ from functools import lru_cache
 from recognizer import text as lexer
 from recognizer.reasons import Refused
 from recognizer.transform.region import Region
+from recognizer.transform.text_checks import reads_errno
 
 _READS_FLAGS = re.compile(
     rb"\b(?:fetestexcept|fegetexceptflag|_mm_getcsr|_MM_GET_EXCEPTION_STATE)\b"
 )
-_AWAITS_ERRNO = re.compile(
-    rb"\bEDOM\b|\berrno\s*=\s*0\s*;(?![^;]*\bstrto)|\A(?!.*\bstrto).*\bERANGE\b", re.S
-)
-"""Signs that the program wants a math function's errno, and not only that of `strtol`."""
 _OWN_OPENMP = re.compile(rb"#\s*pragma\s+omp\b|\b_Pragma\b")
 _THREAD_STORAGE = {"threadprivate", "thread_local", "_Thread_local", "__thread"}
 
 
 def check_side_channels(region: Region, is_floating: bool, calls_math: bool) -> None:
-    texts, span = region.file.program.texts.values(), region.function.span
+    texts = region.file.program.texts.values()
     if is_floating and any(_holds(_READS_FLAGS, text) for text in texts):
         raise _refusal("the floating-point flags")
-    names_errno = "errno" in lexer.identifiers(region.file.code[span.start : span.end])
-    if calls_math and (names_errno or any(_holds(_AWAITS_ERRNO, text) for text in texts)):
+    if calls_math and reads_errno(region):
         raise _refusal("errno")
 
 
@@ -53,8 +49,8 @@ def check_shared_workers(region: Region) -> None:
 def may_have_stale_workers(region: Region) -> bool:
     """Whether workers may hold an errno or flags from elsewhere, or the program could tell."""
     texts = region.file.program.texts.values()
-    reads = any(_holds(each, text) for each in (_READS_FLAGS, _AWAITS_ERRNO) for text in texts)
-    return reads or _has_own_openmp(region)
+    reads_flags = any(_holds(_READS_FLAGS, text) for text in texts)
+    return reads_flags or reads_errno(region) or _has_own_openmp(region)
 
 
 def _has_own_openmp(region: Region) -> bool:

@@ -18,8 +18,10 @@ _COPIES = re.compile(r"\b(?:\w*private|reduction|linear) ?\(([^)]*)")
 _NO_DEFAULT = re.compile(r"\bdefault ?\( ?(?!shared)")
 _USES_ENVIRONMENT = {"fesetround", "fetestexcept", "fegetexceptflag", "feenableexcept"}
 _USES_ENVIRONMENT |= {"_MM_SET_ROUNDING_MODE", "_MM_GET_EXCEPTION_STATE", "FENV_ACCESS"}
-_AWAITS_ERRNO = re.compile(rb"\bEDOM\b|\berrno\s*=\s*0\s*;(?![^;]*\bstrto)")
-"""A math function's errno means something only if it was cleared, as it is for `strtol` too."""
+_AWAITS_ERRNO = re.compile(
+    rb"\bEDOM\b|\berrno\s*=\s*0\s*;(?![^;]*\bstrto)|\A(?!.*\bstrto).*\bERANGE\b", re.S
+)
+"""Signs that the program wants a math function's errno, and not only that of `strtol`."""
 _NEVER_FAILS = re.compile(r"\b(l*abs|fabs|fma|fmax|fmin|min|max|c?real|c?imag|complex)[fl]?\b")
 
 
