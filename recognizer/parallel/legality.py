@@ -79,10 +79,7 @@ class Parallel:
     def is_floating(self) -> bool:
         """Whether it may set errno or a floating-point flag."""
         parts = walk(*all_roots(self.nest.body))
-        return has_opaque(self.nest.body) or any(
-            node.type.is_floating or (isinstance(node, Call) and node.callee is not None)
-            for node in parts
-        )
+        return has_opaque(self.nest.body) or any(map(_may_signal, parts))
 
     def reach(self, accesses: Sequence[Access]) -> tuple[Reach, list[Condition]]:
         """All that some accesses to one array may touch, and the tests that let a guard tell."""
@@ -173,6 +170,18 @@ def check(facts: Facts, plan: Plan, world: Surroundings, on_host: bool) -> Paral
         assumed,
         () if is_trusted else tables_of((*tested, *shared), memory),
     )
+
+
+def _may_signal(node: Expr) -> bool:
+    """To copy a number or to store a constant sets no flag."""
+    match node:
+        case Call(callee=int()):
+            return True
+        case Op("cast", (Literal(0 | 1),)):
+            return False
+        case Op(_, args) | Call(_, args):
+            return any(each.type.is_floating for each in (node, *args))
+    return False
 
 
 def _is_only_an_address(base: Expr) -> bool:
