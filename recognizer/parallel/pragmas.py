@@ -167,9 +167,10 @@ def _keeps_its_text(parallel: Parallel, region: Region, liveness: Liveness) -> b
 
 
 def _is_canonical(loop: Repeat, counter: Variable) -> bool:
-    """gcc takes no parentheses or braces around the header's parts, and no enumeration."""
+    """gcc takes no parentheses, braces or commas around the header's parts, and no enumeration."""
     is_plain = re.match(_PLAIN_HEADER.format(re.escape(counter.name)), loop.header or "")
-    if not is_plain or counter.type.enumerated:
+    starts = (each for each in expressions(loop.init) if isinstance(each, Op))
+    if not is_plain or counter.type.enumerated or any(each.op == "," for each in starts):
         return False
     match loop.test, loop.step:
         case Op("<" | "<=" | ">" | ">=", (left, right)), (step,) if left == counter:
