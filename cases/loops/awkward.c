@@ -113,6 +113,21 @@ void stride_never_taken(int n, long far, double *x, const int *k) {
         if (k[i] > 99) x[i * far] = 2;
 }
 
+void comma_in_the_start(int n, double *y) {
+    int i;
+    // expect: guarded parallel_loop
+    for (i = 0, (void)n; i < n; i++) y[i] = sin(y[i]);
+}
+
+void store_moves_its_target(int n, const int *k, double *y) {
+    // expect: refused unsupported-construct
+    for (int i = 0; i < n; i++) {
+        int next[3];
+        next[0] = 0, next[1] = 5, next[2] = 6;
+        y[i] = next[next[0]] = 1 + (k[i] & 1);
+    }
+}
+
 int main(void) {
     int n = opaque(64);
     struct gain gain = {2, 1};
@@ -121,6 +136,8 @@ int main(void) {
     names_like_keywords(n, 3, doubles(n));
     stride_never_taken(n, 1, doubles(n), ints(n));
     stride_never_taken(n, 1L << 58, doubles(1), ints(n));
+    comma_in_the_start(n, doubles(n));
+    store_moves_its_target(n, ints(n), doubles(n));
     depth = 3;
     own_depth(n, doubles(n));
     reserved_names(n, 2, 3, doubles(n));

@@ -79,7 +79,24 @@ void hidden_functions(size_t n, double *y) {
     for (int i = 0; i < n; i++) y[i] = bent(bent_twice(&y[i]));
 }
 
+static int advance(int &k) { return k += 1; }
+static double take(double &v) { double old = v; v = 0; return old; }
+
+void changed_operands(size_t n, int *k, double *x, double *y) {
+    // expect: refused unknown-call
+    for (int i = 0; i < n; i++) { int t = k[i] & 3; k[i] = t << advance(t); }
+    // expect: refused unknown-call
+    for (int i = 0; i < n; i++) { int t = 0; y[i] += (t = k[i]) + advance(t); }
+    // expect: refused unknown-call
+    for (int i = 0; i < n; i++) y[i] += 2 * x[i] + take(x[i]);
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) { int t = k[i]; y[i] += i * x[i] * advance(t); }
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) x[i] += k[i] + take(y[i]);
+}
+
 int main() {
+    changed_operands(60, ints(60), doubles(60), doubles(60));
     hidden_functions(60, doubles(60));
     by_value(60, (Point *)doubles(120), (Triple *)doubles(180), doubles(60));
     initializers(60, doubles(60), doubles(60));

@@ -80,6 +80,11 @@ class Inliner:
     def temporary(self, name: str, type: Type) -> Variable:
         return Variable(name.lstrip("_"), type, next(self._keys))
 
+    def is_reachable(self, node: Expr) -> bool:
+        """Whether it is a variable that a pointer may lead to."""
+        is_global = isinstance(node, Variable) and node.storage == "global"
+        return is_global or node in _reachable(self._caller)
+
     def methods(self, member: Member) -> list[Function]:
         """The public methods of a private member's class."""
         found = map(self._definition, member.methods or ())

@@ -5,19 +5,24 @@ sum += *l++ * *r;      becomes      old = l;  l = l + 1;  sum = sum + *old * *r;
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from recognizer.analysis.aliasing import may_alias
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
     INCREMENTS,
     Call,
     Expr,
     Literal,
+    Member,
     Named,
     Op,
     Unknown,
+    Variable,
     cast,
 )
 from recognizer.ir.frozen import remembered
+from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import (
     Block,
     Declare,
@@ -28,12 +33,13 @@ from recognizer.ir.statements import (
     Span,
     Statement,
     Switch,
+    anchored,
     assignment,
     declared,
     expressions,
     map_blocks,
 )
-from recognizer.ir.traversal import any_effect, as_choice, children, has_effect, map_children
+from recognizer.ir.traversal import any_effect, as_choice, children, has_effect, map_children, walk
 from recognizer.ir.types import INT, Type
 from recognizer.normalize.inline import Inliner
 from recognizer.normalize.library_loops import as_loop
@@ -87,10 +93,10 @@ class _Effects:
             case Op("check", (test,), type):
                 self.before.append(Evaluate(Op("check", (self.value(test),), type), self._span))
             case _:
-                if any_effect(rest := self.value(node)):
+                if any_effect(rest := self.value(node, is_used=False)):
                     self.before.append(Evaluate(rest, self._span))
 
-    def value(self, node: Expr) -> Expr:
+    def value(self, node: Expr, is_used: bool = True) -> Expr:
         """What is left once the effects have been done. Those that cannot be moved stay."""
         if _is_plain(node):
             return node
@@ -103,15 +109,19 @@ class _Effects:
             case Op("&&" | "||" | "?:" as op, (test, *rest), type):
                 return self._conditional(op, self.value(test), rest, type)
             case Op(op, (target, source)) if op in ASSIGNMENTS:
-                source = self.value(source)
+                (effects,), (value,) = self._separately([source])
+                if _has_call(source) and self._disturbs(effects, children(target)):
+                    return node  # in C, either side may come first
+                self.before += effects
+                source = value
                 if any_effect(target):  # C++17 finishes the right side first
                     source = self._held(source)
-                target = self.value(target)
+                target = self._target(target, is_used)
                 return self._assign(
                     target, source if op == "=" else _update(op[:-1], target, source)
                 )
             case Op(op, (target,)) if op in INCREMENTS:
-                target = self.value(target)
+                target = self._target(target, is_used)
                 result = self._held(target) if op.startswith("post") else target
                 self._assign(target, _update(op[-1], target, Literal(1, INT)))
                 return result
@@ -120,22 +130,49 @@ class _Effects:
         node = self._with_operands(node)
         return self._call(node) if isinstance(node, Call) and not node.pure else as_choice(node)
 
+    def _target(self, place: Expr, is_read_again: bool) -> Expr:
+        """In `y = a[a[0]] = 1`, the store changes which element the same text means."""
+        place = self.value(place)
+        loads = (each for each in walk(*children(place)) if _is_in_memory(each))
+        if is_read_again and not any_effect(place) and any(may_alias(e, place) for e in loads):
+            found, place = anchored(place, partial(self._inliner.temporary, "place"), self._span)
+            self.before += found
+        return place
+
     def _with_operands(self, node: Expr) -> Expr:
         """Compilers make the calls in an operator's operands from left to right.
 
         They disagree about those in a call's arguments, which stay if their order could matter.
+        So does a call that may change another operand, as in `t + advance(&t)`.
         """
-        if not isinstance(node, Op | Call) or sum(map(_has_call, node.args)) < 2:
+        if not isinstance(node, Op | Call) or not any(map(_has_call, node.args)):
             return map_children(node, self.value)
         parts, values = self._separately(node.args)
-        order_matters = any(_changes_others(tuple(part)) for part in parts)
-        if order_matters and isinstance(node, Call):
+        calls = [part for part, arg in zip(parts, node.args, strict=True) if _has_call(arg)]
+        others = [arg for arg in node.args if not _has_call(arg)]
+        order_matters = len(calls) > 1 and any(map(_outer_targets, parts))
+        if (order_matters and isinstance(node, Call)) or any(
+            self._disturbs(call, others) for call in calls
+        ):
             return node
         args = []
         for part, value in zip(parts, values, strict=True):
             self.before += part
             args.append(self._held(value) if order_matters else value)
-        return replace(node, args=tuple(args))
+        rest = iter(args)
+        return map_children(node, lambda _: next(rest))
+
+    def _disturbs(self, call: Sequence[Statement], operands: Sequence[Expr | Poly]) -> bool:
+        """Whether an inlined call may store in something that the operands use."""
+        stored = _outer_targets(call)
+        used = walk(*operands) if stored else ()
+        return any(self._may_overlap(target, each) for target in stored for each in used)
+
+    def _may_overlap(self, one: Expr, other: Expr) -> bool:
+        if isinstance(one, Variable) and isinstance(other, Variable):
+            return one == other
+        is_shared = all(_is_in_memory(e) or self._inliner.is_reachable(e) for e in (one, other))
+        return is_shared and may_alias(one, other)
 
     def _separately(self, nodes: Sequence[Expr]) -> tuple[list[list[Statement]], list[Expr]]:
         """The effects of each, and what is left of each."""
@@ -199,6 +236,11 @@ def _is_plain(node: Expr) -> bool:
     return not is_comma and not has_effect(node) and all(map(_is_plain, children(node)))
 
 
+def _is_in_memory(node: Expr) -> bool:
+    is_place = isinstance(node, Member) or (isinstance(node, Op) and node.op == "deref")
+    return is_place and node.type.is_scalar
+
+
 def _is_choice(place: Expr) -> bool:
     """Whether `?:` picks the object, as C++ allows, and has effects."""
     match place:
@@ -212,11 +254,12 @@ def _has_call(node: Expr) -> bool:
     return (isinstance(node, Call) and not node.pure) or any(map(_has_call, children(node)))
 
 
-def _changes_others(block: Block) -> bool:
-    """Whether it stores in anything but its own variables."""
+def _outer_targets(effects: Sequence[Statement]) -> list[Expr]:
+    """What they store in, besides their own variables."""
+    block = tuple(effects)
     own = declared(block)
     stores = (node for node in expressions(block) if isinstance(node, Op) and node.op == "=")
-    return any(store.args[0] not in own for store in stores)
+    return [store.args[0] for store in stores if store.args[0] not in own]
 
 
 def _update(op: str, target: Expr, source: Expr) -> Expr:

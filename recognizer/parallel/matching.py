@@ -61,6 +61,8 @@ def _objection(facts: Facts, why: list[Any]) -> Refused:
         return own == ends and each.carrier is outermost(facts)
 
     dependence = next(filter(is_it, facts.dependences.all))
+    if (own := dependence.source.storage.local_array) and own in facts.nest.private:
+        return Refused("unsupported-construct", f"a thread cannot have its own {own.name}")
     found = replace(broken(dependence), code="carried-dependence")
     if dependence.source.storage.is_scalar:
         name = describe_array(dependence.source.base)
