@@ -91,6 +91,46 @@ void fused_product(int n, double alpha, const double *a, const double *x, double
     }
 }
 
+double per_tick(long from, long to, long rate, const double *x) {
+    double s = 0;
+    // expect: proved dot_product
+    for (long i = 0; i < (to - from) * rate; i++) s += x[i] * x[i];
+    return s;
+}
+
+void window(long from, long to, long start, long channels, const double *x, double *y) {
+    // expect: guarded axpy
+    for (long t = from; t < to; t++) y[t - from] += 2 * x[(t - start) * channels];
+}
+
+double since_epoch(long now, int n, const double *x) {
+    double s = 0;
+    // expect: proved reduction
+    for (int i = 0; i < n; i++) s += x[(now - 1700000000000000000L) * n + i];
+    return s;
+}
+
+double between_ids(uint64_t first, uint64_t last, const double *x) {
+    double s = 0;
+    // expect: proved dot_product
+    for (uint64_t i = 0; i < last - first; i++) s += x[i] * x[i];
+    return s;
+}
+
+void some_columns(int n, long low, long high, const double *a, const double *x, double *y) {
+    // expect: guarded matrix_vector_product
+    for (int i = 0; i < n; i++)
+        for (long j = low; j <= high; j++) y[i] += a[i * n + j] * x[j];
+}
+
+void own_columns(int n, long low, long high, const double *a, const double *x, double *restrict y) {
+    // expect: proved matrix_vector_product
+    for (int i = 0; i < 20; i++) {
+        y[i] = 0;
+        for (long j = low; j < high; j++) y[i] += a[i * n + j] * x[j];
+    }
+}
+
 int main(void) {
     double *x = doubles(400), *y = doubles(400);
     show(until(200, 150, x, y)), show(until(200, opaque(-1), x, y));
@@ -113,4 +153,11 @@ int main(void) {
     reduce(16, p, q, r);
     for (int i = 0; i < 16; i++) show(r[i]);
     fused_product(20, 2, x, y, doubles(20));
+
+    long now = 1700000000000000000L + opaque(0), none = LONG_MAX - opaque(0);
+    show(per_tick(now, now + 20, 10, x)), show(since_epoch(now + 1, 200, x));
+    window(now + 2, now + 22, now, 8, x, doubles(20));
+    show(between_ids((uint64_t)none - 5, (uint64_t)none + 195, x));
+    some_columns(20, 2, 18, x, y, doubles(20)), some_columns(20, none, -none, x, y, doubles(20));
+    own_columns(20, 2, 18, x, y, doubles(20)), own_columns(20, none, -none, x, y, doubles(20));
 }

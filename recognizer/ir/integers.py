@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial, reduce
 
+from recognizer.ir.differences import has_huge_terms
 from recognizer.ir.expressions import COMPARISONS, OPPOSITES, Expr, Literal, Op, as_expr, as_poly
 from recognizer.ir.frozen import remembered
 from recognizer.ir.polynomial import ONE, ZERO, Poly
@@ -15,6 +16,8 @@ def at_least(left: Poly, right: Poly | int = 0) -> Expr:
     op = ">="
     if difference.constant_term < 0:
         op, difference = ">", difference + 1
+    if has_huge_terms(difference):  # either side alone might overflow
+        return Op(op, (as_expr(difference), as_expr(ZERO)), INT)
     above = Poly.sum(term for term in difference.terms if term[1] > 0)
     below = above - difference
     if above.constant is not None:

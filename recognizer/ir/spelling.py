@@ -1,5 +1,8 @@
 """Expressions as C source. Index arithmetic is done in `long`, where it cannot overflow."""
 
+import re
+
+from recognizer.ir.differences import has_huge_terms
 from recognizer.ir.expressions import (
     COMPARISONS,
     Call,
@@ -20,7 +23,7 @@ from recognizer.ir.frozen import remembered
 from recognizer.ir.polynomial import ZERO, Monomial, Poly
 from recognizer.ir.printed import recorded
 from recognizer.ir.traversal import counters
-from recognizer.ir.types import INT, LONG, Type
+from recognizer.ir.types import INT, LONG, SIZE, Type
 
 POSTFIX, UNARY, PRODUCT, SUM, RELATION, CONDITIONAL = 15, 14, 13, 12, 10, 3
 _BINARY = {"*": PRODUCT, "/": PRODUCT, "%": PRODUCT, "+": SUM, "-": SUM, "&&": 5, "||": 4}
@@ -57,7 +60,7 @@ def _expression(node: Expr) -> _Text:
         case Variable(name, reference=True):
             return f"&{name}", UNARY
         case Variable(name, Type(alias="iterator")):  # `&*end` would be undefined
-            return f"{name}.base()", POSTFIX
+            return f"RECOGNIZE_BASE({name})", POSTFIX
         case Variable(name) if "," in name:  # as in `Mat<2, 3>::rows`, which a macro would split
             return f"({name})", POSTFIX
         case Variable(text) | Named(text):
@@ -241,10 +244,15 @@ def _polynomial(poly: Poly) -> _Text:
     if poly.atom and (poly.atom.type.kind == "pointer" or poly.atom.type.signed):
         return _expression(poly.atom)
     ordered = sorted(poly.terms, key=lambda term: (term[1] < 0, not term[0]))
-    text = ""
+    text, wraps = "", has_huge_terms(poly) and poly.base is None
     for monomial, coefficient in ordered:
         sign = ("-" if coefficient < 0 else "") if not text else " - " if coefficient < 0 else " + "
-        text += sign + _term(monomial, abs(coefficient), widen=not text or not ordered[0][0])
+        if wraps:
+            text += sign + _unsigned_term(monomial, abs(coefficient))
+        else:
+            text += sign + _term(monomial, abs(coefficient), widen=not text or not ordered[0][0])
+    if wraps:
+        return f"(long)({text})", UNARY
     if len(ordered) > 1:
         return text, SUM
     return text, UNARY if poly.atom else PRODUCT
@@ -260,10 +268,23 @@ def _term(monomial: Monomial, coefficient: int, widen: bool) -> str:
     return " * ".join([str(coefficient)] * (coefficient != 1 or not factors) + factors)
 
 
+def _unsigned_term(monomial: Monomial, coefficient: int) -> str:
+    """A term that wraps around where it would overflow. The sum of them all is still right."""
+    factors = [spell(atom, UNARY) for atom in monomial]
+    if factors and not (monomial[0].type == SIZE and isinstance(monomial[0], Variable | Element)):
+        factors[0] = f"(unsigned long){factors[0]}"
+    number = _number(coefficient, SIZE if coefficient > LONG.limits[1] else LONG)
+    return " * ".join([number] * (coefficient != 1 or not factors) + factors)
+
+
 @remembered
 def describe(node: Expr | Poly) -> str:
     """A value for people to read: as `spell` gives it, less what only a compiler needs."""
     text = spell(as_poly(node) if isinstance(node, Index) and node.type == LONG else node)
+    text = re.sub(r"RECOGNIZE_BASE\((\w+)\)", r"\1", text)
+    text = re.sub(
+        r"(^|\[)\(long\)\(([^()]*)\)(?=$|])", r"\1\2", text.replace("(unsigned long)", "")
+    )
     return text.replace("(long)", "").replace("RECOGNIZE_LENGTH", "length")
 
 

@@ -8,7 +8,8 @@ from recognizer.analysis.accesses import Storage
 from recognizer.analysis.ranges import holds
 from recognizer.analysis.traps import may_trap
 from recognizer.ir.arithmetic import is_number, is_zero
-from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable, cast
+from recognizer.ir.differences import is_wide_difference
+from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable, as_expr, cast
 from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import Body, Loop, map_body, without_text
 from recognizer.ir.polynomial import Poly
@@ -71,7 +72,10 @@ class CallWriter:
             case tuple():
                 return [self._value(each, step, optional, rename) for each in value]
             case Loop(trips=size) | (Poly() as size):
-                return spell(map_poly(size, rename))
+                count = map_poly(size, rename)
+                if is_wide_difference(size) and (runs := rename(is_positive(size))) in optional:
+                    return spell(_only_if([runs], as_expr(count), Literal(0, INT)))
+                return spell(count)
             case Iteration(loop):
                 body = map_body(without_text(loop.body), substitution({loop.counter: _PICKED}))
                 return "\n".join(self.print_body(body))
@@ -129,7 +133,7 @@ def _is_harmless(value: Argument) -> bool:
     """Whether it can be evaluated, and passed, even if a loop is empty."""
     match value:
         case Loop(trips=size) | (Poly() as size):
-            return not may_trap(size)
+            return not may_trap(size) and not is_wide_difference(size)
         case tuple():
             return all(map(_is_harmless, value))
         case Operand(first=first, strides=strides):

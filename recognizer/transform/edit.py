@@ -15,6 +15,7 @@ from recognizer.transform.support import Unit
 
 _HELPERS = {
     "RECOGNIZE_SPAN": Unit("guard", ""),
+    "RECOGNIZE_BASE": Unit("base", ""),
     "RECOGNIZE_LENGTH": Unit("length", ""),
     "RECOGNIZE_SAME(": Unit("same", ""),
     "RECOGNIZE_SAME_KIND": Unit("same_kind", ""),

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from recognizer.analysis.traps import may_trap
+from recognizer.ir.differences import is_wide_difference
 from recognizer.ir.expressions import Expr, Literal, Op
 from recognizer.ir.nest import Nest, Node, wrap
 from recognizer.ir.traversal import rewrite
@@ -73,7 +74,8 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     if guarded and len(steps) == len(legal.steps):
         pays = [templates.part(step.unit, "pays", values) for step, values in steps]
         sizes = [size for step in legal.steps for size in step.sizes]
-        texts.insert(len(texts) if may_trap(*sizes) else 0, Test(_any_of(pays), TOO_SMALL))
+        is_early = not may_trap(*sizes) and not any(map(is_wide_difference, sizes))
+        texts.insert(0 if is_early else len(texts), Test(_any_of(pays), TOO_SMALL))
     texts += [templates.part(step.unit, "guard", values) or "" for step, values in steps]
     flat, rows = _memory_tests(legal)
     if attempt:
