@@ -132,6 +132,17 @@ void wide_factor(int n, double alpha, const float *a, const float *b, float *c) 
             for (int k = 0; k < n; k++) c[i * n + j] += alpha * a[i * n + k] * b[k * n + j];
 }
 
+void scaled_rows(int n, double alpha, const double *a, const double *x, double *y) {
+    // expect: guarded matrix_vector_product
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) y[i] += alpha * a[i * n + j] * x[j];
+}
+
+void negate(int n, double *x) {
+    // expect: refused no-implementation
+    for (int i = 0; i < n; i++) x[i] = -x[i];
+}
+
 static float from[N][N], to[N][N];
 
 void transpose(int n) {
@@ -172,6 +183,12 @@ int main(void) {
         product(N, 1e-100, a[0], b[0], c[0]), triangle(N, 1e-100, a[0], b[0], c[0]);
         show_size(c[at / N][0]);
     }
+    // Terms that overflow may cancel in a sum without the factor.
+    fill(a[0], 1), fill(b[0], 1), memset(c, 0, sizeof c), scaled_rows(N, 3, a[0], b[0], c[0]), show(c[0][1]);
+    for (int j = 0; j < N; j++) a[0][j] = 0, b[0][j] = 1;
+    a[0][0] = 1e300, a[0][4] = -1e300, a[0][N - 1] = 1;
+    scaled_rows(N, 1e10, a[0], b[0], c[0]), show_size(c[0][0]);
+    c[0][0] = not_a_number(), negate(N, c[0]), showi(!signbit(c[0][0]));
     fill(a[0], 1), eliminate(N, a), show(a[3][4]);
     fill(a[0], 1), a[0][0] = a[0][1] = 1e-310, eliminate(N, a), show(a[1][1]);
 

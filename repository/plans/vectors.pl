@@ -22,6 +22,7 @@ engine:plan(scal, scale(Update, Loop, X), step(Unit, Variant, [Update], Argument
     whole_nest(Loop, Update),
     real_variant([Update], [X], Variant),
     multiplies(Update, X, Sign-Factors),
+    Factors \== [],  % a negation flips the sign of a NaN too, and a product does not
     (   Factors = [over(Divisor)]
     ->  Unit-Factor = divide-(divisor = scale(Sign, [Divisor]))
     ;   Unit-Factor = scal-(alpha = scale(Sign, Factors))
