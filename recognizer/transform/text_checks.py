@@ -18,6 +18,7 @@ _COPIES = re.compile(r"\b(?:\w*private|reduction|linear) ?\(([^)]*)")
 _NO_DEFAULT = re.compile(r"\bdefault ?\( ?(?!shared)")
 _USES_ENVIRONMENT = {"fesetround", "fetestexcept", "fegetexceptflag", "feenableexcept"}
 _USES_ENVIRONMENT |= {"_MM_SET_ROUNDING_MODE", "_MM_GET_EXCEPTION_STATE", "FENV_ACCESS"}
+_USES_ENVIRONMENT |= {"_MM_SET_FLUSH_ZERO_MODE", "_MM_SET_DENORMALS_ZERO_MODE", "_mm_setcsr"}
 _AWAITS_ERRNO = re.compile(
     rb"\bEDOM\b|\berrno\s*=\s*0\s*;(?![^;]*\bstrto)|\A(?!.*\bstrto).*\bERANGE\b", re.S
 )

@@ -59,7 +59,8 @@ def test_dot_call(alpha, start):
 def test_routines_and_symbols():
     assert templates_of("cblas").routine(Unit("gemm", "s")) == "cblas_sgemm"
     assert templates_of("cublas").routine(Unit("gemm_by_gemv", "ds")) == "cublasDgemv"
-    assert templates_of("cblas").symbols([Unit("dot", "d")]) == {"cblas_ddot", "ddot_"}
+    symbols = templates_of("cblas").symbols([Unit("dot", "d")])
+    assert symbols == {"cblas_ddot", "ddot_", "get_num_procs"}
     symbols = templates_of("cublas").symbols([Unit("gemm", "real")])
     assert {"cublasDgemm_v2", "cublasSgemv", "cudaMalloc", "cblas_dgemm", "dgemm_"} <= symbols
 
