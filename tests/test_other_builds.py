@@ -543,3 +543,69 @@ int main(void) {
 }
 """)
     assert len(library_calls(both(path, ["-DNDEBUG"], [], target="cuda")[1])) == 2
+
+
+BUFFERS = """
+#include "support.h"
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+#ifdef SMALL
+#define OUTPUT x
+#define SCRATCH(n) x
+#define LANES 12
+#else
+#define OUTPUT y
+#define SCRATCH(n) (double *)malloc((n) * sizeof(double))
+#define LANES 1
+#endif
+static double a[144], x[12], y[12], lanes[LANES];
+
+static void apply(const double *from, double *to) {
+    for (int i = 0; i < 12; i++) {
+        to[i] = 0;
+        for (int j = 0; j < 12; j++) to[i] += a[i * 12 + j] * from[j];
+    }
+}
+
+static void again(const double *from, double *to) {
+    for (int i = 0; i < 12; i++) {
+        to[i] = 0;
+        for (int j = 0; j < 12; j++) to[i] += a[i * 12 + j] * from[j];
+    }
+}
+
+double total(std::vector<double>::iterator at, std::vector<double>::iterator end) {
+    double s = 0;
+    for (; at != end; ++at) s += *at * *at;
+    return s;
+}
+
+int main() {
+    watch(a, 144), watch(x, 12), watch(lanes, LANES), apply(x, OUTPUT);
+    show(x[11]), watch(x, 12), again(x,
+#ifdef SMALL
+        x
+#else
+        y
+#endif
+    );
+    show(x[11]), watch(x, 12);
+    double *z = SCRATCH(12);
+    for (int i = 0; i < 12; i++) {
+        z[i] = 0;
+        for (int j = 0; j < 12; j++) z[i] += a[i * 12 + j] * x[j];
+    }
+    for (int i = 0; i < 12; i++) {
+        memset(lanes, 0, sizeof lanes);
+        for (int j = 0; j < 12; j++) y[i] += a[i * 12 + j] * x[j];
+    }
+    std::vector<double> v(a, a + 144);
+    show(total(v.begin(), v.end())), show(total(v.end(), v.end()));
+}
+"""
+
+
+def test_buffers_and_iterators_follow_the_build(both, source):
+    _, ran = both(source(BUFFERS, "input.cpp"), build_flags=["-DSMALL", "-D_GLIBCXX_DEBUG"])
+    assert "cblas_ddot" in library_calls(ran)

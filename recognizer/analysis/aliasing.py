@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
+from recognizer import text as lexer
 from recognizer.analysis.liveness import escaping, named_by
 from recognizer.frontend import is_header
 from recognizer.ir.expressions import (
@@ -18,10 +19,12 @@ from recognizer.ir.expressions import (
     address_of,
 )
 from recognizer.ir.program import Program
-from recognizer.ir.statements import Function, expressions
+from recognizer.ir.statements import Function, expressions, own_expressions, statements
 from recognizer.ir.traversal import counters, walk
 
 _ALLOCATORS = {"malloc", "calloc", "aligned_alloc", "memalign", "_mm_malloc", "operator new"}
+_CALLED_BY_TEMPLATES = {"swap", "iter_swap", "begin", "end", "get"}
+"""The standard library looks these up by their arguments, in calls that the project never shows."""
 _MOST_CALLERS_DEEP = 4
 
 
@@ -71,6 +74,7 @@ class Aliasing:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._flows = cache(self._flows_in)
+        self._unsettled = cache(self._unsettled_in)
         self._calls = cache(self._calls_to)
         self._functions: dict[int, Function] = {}
 
@@ -123,7 +127,8 @@ class Aliasing:
     ) -> set[_Origin]:
         if not isinstance(origin, _Argument):
             return {origin}
-        if len(call.args) != len(callee.parameters):
+        self._functions[caller.key] = caller
+        if len(call.args) != len(callee.parameters) or call in self._unsettled(caller.key):
             return {None}
         return self._origins(caller, call.args[callee.parameters.index(origin.parameter)])
 
@@ -132,11 +137,22 @@ class Aliasing:
         function = self._functions[key]
         if (
             not function.private
+            or function.name.rpartition("::")[2] in _CALLED_BY_TEMPLATES
             or is_header(function.span.file)
             or function.span.file != self._program.path
         ):
             return []
         return self._program.calls_to(function)
+
+    def _unsettled_in(self, key: int) -> set[Expr]:
+        """What holds a conditional or a macro that may give another pointer in another build."""
+        found: set[Expr] = set()
+        unstable = self._program.unstable_macros
+        for each in statements(self._functions[key].body):
+            text = self._program.texts.get(each.span.file, b"")[each.span.start : each.span.end]
+            if b"#" in text or not unstable.isdisjoint(lexer.identifiers(text)):
+                found.update(walk(*own_expressions(each)))
+        return found
 
     def _flows_in(self, key: int) -> dict[Variable, list[Expr | None]]:
         """The values that each pointer variable is ever given."""
@@ -147,7 +163,7 @@ class Aliasing:
         for node in expressions(function.body):
             match node:
                 case Op("=", (Variable() as target, value)):
-                    flows[target].append(value)
+                    flows[target].append(None if node in self._unsettled(key) else value)
                 case Op("=", (target, _)):
                     for variable in named_by(target):
                         flows[variable].append(None)
@@ -167,6 +183,8 @@ class Aliasing:
                         is_set = value in function.parameters or bool(flows[value])
                         waiting += flows[value] if is_set else [None]
                         found |= {_Argument(value)} if value in function.parameters else set()
+                case Named(varies=True):
+                    found.add(None)
                 case Named(_, inner) | Op("cast" | "+" | "-" | "post++" | "post--", (inner, *_)):
                     waiting.append(inner)
                 case Op("?:", (_, *choices)):

@@ -30,11 +30,11 @@ def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] 
             element = to.type.pointee
             if (array := _whole_array(to, size)) and element.element.is_floating:
                 return (assignment(array, Op("{}", (), array.type), span),), result
-            if element.is_floating and (count := _count(size, element)):
+            if element.is_floating and not _may_grow(to) and (count := _count(size, element)):
                 return (repeat(count, assignment(item(to), Literal(0, element), span)),), result
         case "memcpy" | "std::memcpy", (Op("cast", (to,)) as result, Op("cast", (source,)), size):
             element = to.type.pointee
-            alike = element.is_always(source.type.pointee)
+            alike = element.is_always(source.type.pointee) and not _may_grow(to)
             if element.is_floating and alike and (count := _count(size, element)):
                 return (repeat(count, assignment(item(to), item(source), span)),), result
         case "std::fill_n", (to, count, Op("address", (value,))) if is_cleared(value):
@@ -68,6 +68,11 @@ def _whole_array(pointer: Expr, size: Expr) -> Variable | None:
 
 def _bytes(type: Type) -> int:
     return (type.length or 0) * _bytes(type.pointee) if type.kind == "array" else type.bits // 8
+
+
+def _may_grow(pointer: Expr) -> bool:
+    """Whether it is an array of one element, whose `sizeof` another build may make larger."""
+    return any(part.type.kind == "array" and part.type.length == 1 for part in walk(pointer))
 
 
 def _measures(text: str, element: Type) -> bool:
