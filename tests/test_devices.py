@@ -49,7 +49,11 @@ def test_a_later_run_adds_its_kernels_to_the_earlier_ones(source, tmp_path, supp
     assert library_calls(run(program)) == ["cudaLaunchKernel"] * 5
 
 
-@pytest.mark.parametrize("path", [p for p in EVERY_CASE if p.parent.name == "loops"], ids=case_name)
+# Every loop of own_openmp.c stays on the host.
+WITH_KERNELS = [p for p in EVERY_CASE if p.parent.name == "loops" and p.stem != "own_openmp"]
+
+
+@pytest.mark.parametrize("path", WITH_KERNELS, ids=case_name)
 def test_nvcc_builds_the_kernels_without_warnings(path, tmp_path):
     result, _ = rewrite_to(tmp_path, path, Case(path).flags, target="cuda")
     # With no GPU here, nvcc would warn that none is native.
