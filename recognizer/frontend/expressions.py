@@ -338,7 +338,8 @@ class Expressions:
         refers = is_reference(field.type)
         methods = self.scope.public_methods(field)
         type = type.pointee if refers else type
-        return Member(record, field.spelling, type, _is_in_union(field), refers, methods)
+        in_union = _is_in_union(field) or self.scope.source.may_pick_a_union(field)
+        return Member(record, field.spelling, type, in_union, refers, methods)
 
     def _unary(self, op: str, value: Expr, type: Type) -> Expr:
         match op:

@@ -73,7 +73,14 @@ class Macros:
 
     @property
     def names(self) -> frozenset[str]:
-        return frozenset(self._cursors)
+        """The project's macros, with those that only another build defines.
+
+        A stand-in for one of the system's, as under `#ifndef M_PI`, is left out.
+        """
+        inactive = {name for name, called, _ in self._written if not called} - self._cursors.keys()
+        if inactive:
+            inactive -= self._all_definitions.keys()
+        return frozenset({*self._cursors, *inactive})
 
     def from_flags(self) -> list[Definition]:
         found = (each for cursors in self._cursors.values() for each in cursors)

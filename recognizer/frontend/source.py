@@ -29,6 +29,7 @@ _OPERANDS = {"PAREN_EXPR", "INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LIT
 _POSTFIX = {*_OPERANDS, "DECL_REF_EXPR", "MEMBER_REF_EXPR", "ARRAY_SUBSCRIPT_EXPR", "CALL_EXPR"}
 _OPERATORS = {*"+-*/%?|&^!~,", "<<", ">>", "&&", "||", *COMPARISONS}
 _WORD = re.compile(r"[\w'\"]|\.\d|::")
+_UNION_HEAD = re.compile(rb"\bunion\b[\w\s]*(?:\{\s*)?#\s*(?:el|endif)")
 # A header comes up again in every file that includes it.
 _line_starts = lru_cache(maxsize=256)(lexer.line_starts)
 
@@ -56,6 +57,7 @@ class Source:
         self._span = remembered(self._span_of)
         self._line_starts = cache(lambda file: _line_starts(texts[file]))
         self._constants = cache(self._constants_in)
+        self._picks_unions = cache(lambda file: bool(_UNION_HEAD.search(texts.get(file, b""))))
 
     def _contents(self, file: str) -> bytes:
         """System headers are read only when a standard algorithm is inlined."""
@@ -112,6 +114,10 @@ class Source:
         used_in, used_at = place_of(use)
         outside = (a for a in around if used_in != file or not a.start <= used_at < a.end)
         return any(declaration.spelling in each.elsewhere for each in outside)
+
+    def may_pick_a_union(self, field: Cursor) -> bool:
+        """Whether a conditional in the field's file chooses between `struct` and `union`."""
+        return self._picks_unions(place_of(field)[0])
 
     def written_range(self, cursor: Cursor) -> tuple[int, int]:
         """Like a span, but inside the arguments of a macro where the cursor is written there."""
