@@ -23,7 +23,7 @@ double last_value(int n, const double *x, double *y) {
     int i;
     // expect: guarded parallel_loop
     for (i = n - 1; i >= 0; i--) {
-        t = smoothstep(x[i]) + exp(x[i]);
+        t = smoothstep(x[i]) + sqrt(fabs(x[i]));
         y[i] = t * t;
     }
     return t + i;
