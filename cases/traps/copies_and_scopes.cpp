@@ -23,9 +23,9 @@ double temporaries(int n, Field f, const double *t, const float *narrow) {
     // expect: refused no-implementation
     for (int i = 0; i < n; i++) { const double &old = double(f.v[i]); f.v[i] = t[i]; s += old * t[i]; }
     // expect: refused no-implementation
-    for (int i = 0; i < n; i++) s += swap_in(f.get(i), f.v[i], 5 * t[i]) * t[i];
+    for (int i = 0; i < n; i++) { double w = t[i]; s += swap_in(f.get(i), f.v[i], 5 * w) * w; }
     // expect: guarded dot_product
-    for (int i = 0; i < n; i++) s += swap_in(f.at(i), f.v[i], 6 * t[i]) * t[i];
+    for (int i = 0; i < n; i++) { double w = t[i]; s += swap_in(f.at(i), f.v[i], 6 * w) * w; }
     // expect: refused no-implementation
     for (int i = 0; i < n; i++) { const double &wide = narrow[i]; s += wide; }
     return s;
