@@ -146,6 +146,11 @@ double last_under_a_test(int n, int m, const double *x, double *restrict y) {
     return t;
 }
 
+void beside_a_fixed_row(int i, int m, double x[][16], double *y) {
+    // expect: guarded parallel_loop
+    for (int j = 0; j < m; j++) y[j] = sqrt(fabs(x[2][j] * x[i][j]));
+}
+
 int main(void) {
     int x[20] = {2000000000, 2000000000};
     long wide[20] = {LONG_MAX, LONG_MAX};
@@ -167,6 +172,7 @@ int main(void) {
     large_inside(4, 20, doubles(4));
     pthread_create(&thread, &roomy, with_room, doubles(2)), pthread_join(thread, 0);
     start_is_private(20, 3, doubles(80));
+    beside_a_fixed_row(5, 16, (void *)doubles(96), doubles(16));
     show(last_under_a_test(50, 0, doubles(50), doubles(50)));
     show(last_under_a_test(50, 9, doubles(50), doubles(50)));
 }

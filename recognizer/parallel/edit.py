@@ -159,7 +159,7 @@ def _written(
         conditions.extend(needed)
         conditions.extend(Condition(t, UNUSUAL) for t in found.provided)
         conditions.extend(parallel.owners_exist(accesses[0]))
-        return [range_span(found.low + accesses[0].base, found.high - found.low + 1)]
+        return [range_span(accesses[0].base, found.low, found.high - found.low + 1)]
 
     flat, rows = overlap_tests(parallel.overlaps, parallel.tables, spanned)
     tests = entry_tests(parallel.facts, conditions)

@@ -30,7 +30,7 @@ from recognizer.transform.kinds import same_kinds
 from recognizer.transform.region import Region
 
 _CLAUSE_WORDS = {"parallel", "private", "lastprivate", "schedule", "dynamic", "static"}
-_CLAUSE_WORDS |= {"declare", "reduction", "initializer", "max", "min"}
+_CLAUSE_WORDS |= {"declare", "reduction", "initializer", "max", "min", "monotonic"}
 _PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;{{]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|--)?\s*{0}\b"
 
 

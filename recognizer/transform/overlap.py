@@ -12,7 +12,7 @@ from recognizer.analysis.traps import safeguards
 from recognizer.ir.expressions import Element, Expr, Variable
 from recognizer.ir.nest import Nest, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.spelling import describe_array, spell, spell_address
+from recognizer.ir.spelling import PRODUCT, describe_array, spell, spell_address
 from recognizer.ir.traversal import counters
 from recognizer.transform.refusals import unbounded
 
@@ -86,9 +86,13 @@ def spans(accesses: Sequence[Access], dependences: Dependences) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def range_span(first: Poly, count: Poly) -> str:
-    """The same for elements that lie side by side."""
-    return _span(*_spelled(first, [(count, ONE)]))
+def range_span(base: Expr, offset: Poly, count: Poly) -> str:
+    """The same for elements that lie side by side.
+
+    The offset is added to a plain pointer, since as a subscript it might leave its row.
+    """
+    first, sides = _spelled(Poly.of(base), [(count, ONE)])
+    return _span(first if offset == ZERO else f"{first} + {spell(offset, PRODUCT)}", sides)
 
 
 def _span(first: str, sides: list[str]) -> str:
