@@ -609,3 +609,35 @@ int main() {
 def test_buffers_and_iterators_follow_the_build(both, source):
     _, ran = both(source(BUFFERS, "input.cpp"), build_flags=["-DSMALL", "-D_GLIBCXX_DEBUG"])
     assert "cblas_ddot" in library_calls(ran)
+
+
+BARE_OPERATORS = """
+#include "support.h"
+#ifndef N
+#define N 12
+#define STEP 0.5
+#endif
+#define PITCH N
+
+int main(void) {
+    double *a = doubles(400), *x = doubles(40), *y = doubles(40), s = 0;
+    for (int i = 1; i < N; i++) s += a[i] * x[i];
+    for (int i = 0; i < 40; i++) y[i] += x[i] * STEP;
+    for (int i = 0; i < 12; i++)
+        for (int j = 0; j < 12; j++) y[i] += a[j + i * PITCH] * x[j];
+    show(s);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("flags", "routines"),
+    [
+        (["-DN=(10+3)", "-DSTEP=-0.25"], {"cblas_ddot", "cblas_daxpy", "cblas_dgemv"}),
+        (["-DN=10+3", "-DSTEP=1/2"], {"cblas_ddot"}),
+        (["-DN=1<<4", "-DSTEP=1-0.25"], {"cblas_ddot"}),
+    ],
+)
+def test_a_flag_may_leave_out_parentheses(both, source, flags, routines):
+    _, ran = both(source(BARE_OPERATORS, "input.c"), build_flags=flags)
+    assert set(library_calls(ran)) == routines

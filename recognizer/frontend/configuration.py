@@ -46,6 +46,7 @@ class Configuration:
         self.varies = cache(self._varies)
         self.may_be_integer = cache(self._may_be_integer)
         self.integer_macro = cache(self._integer_macro)
+        self.is_settable = cache(self._is_settable)
 
     def is_conditional(self, place: Place) -> bool:
         """Whether some build does not see what stands there."""
@@ -119,6 +120,16 @@ class Configuration:
             self.is_conditional((file, each.offset)) or each.is_computed
             for file, each in self._reached(name)
         )
+
+    def _is_settable(self, macro: str, seen: tuple[str, ...] = ()) -> bool:
+        """Whether -D can define it, or the macro that it is a synonym of."""
+        if macro in seen or not (own := self._source.macros.definitions(macro)):
+            return False
+        places = [(file, each.offset) for file, each in self._definitions.get(macro, ())]
+        if any(map(self.is_conditional, places)) and (macro in self._tested or len(places) == 1):
+            return True
+        synonyms = (each.tokens[0] for each in own if len(each.tokens) == 1)
+        return any(self._is_settable(each, (*seen, macro)) for each in synonyms)
 
     def _may_be_integer(self, name: str) -> bool:
         """For the name of a floating type: whether a flag or an alternative may give any type."""

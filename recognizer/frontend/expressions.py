@@ -13,7 +13,7 @@ from recognizer.frontend.categories import CASTS, category, is_reference_cast
 from recognizer.frontend.complexity import is_too_large
 from recognizer.frontend.libclang import Cursor, kind, operands
 from recognizer.frontend.macros import Use
-from recognizer.frontend.pins import pin_cast, pin_sign_of_char, pin_use, pin_written
+from recognizer.frontend.pins import pin_cast, pin_operands, pin_sign_of_char, pin_use, pin_written
 from recognizer.frontend.scope import Scope, floating_sources
 from recognizer.frontend.sizeof import size_of
 from recognizer.frontend.types import is_reference
@@ -40,6 +40,7 @@ from recognizer.ir.types import LONG, Type, one_for_each_name, pointer_to
 _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
 _PLAIN_NEW = re.compile(r"new\s+(\w+)")
 _TRANSPARENT = {"deref", "address", "plus", "extension"}
+_ARITHMETIC = {"+", "-", "*", "/", "%", "<<", ">>"}
 _QUALIFIERS = {"TYPE_REF", "TEMPLATE_REF", "NAMESPACE_REF"}
 
 
@@ -82,7 +83,9 @@ class Expressions:
             inside = [*here.inside, naming.use] if naming.use else here.inside
             self._position = here._replace(inside=inside, in_constant=naming.constant)
             value = self._lower(cursor)
-            return Named(naming.text, value, value.type, self.scope.types.varies(naming.text))
+            types, is_number = self.scope.types, value.type.kind in ("integer", "real")
+            is_settable = is_number and types.configuration.is_settable(naming.text)
+            return Named(naming.text, value, value.type, types.varies(naming.text), is_settable)
         finally:
             self._position = outer
 
@@ -145,11 +148,14 @@ class Expressions:
                     return deref(Op("+", (pointer, index), pointer.type))
             case "UNARY_OPERATOR", [inner]:
                 op = libclang.unary_operator(cursor)
-                value = self._unary(op, self.lower(inner), type)
+                pin_operands(self.scope, cursor, operand := self.lower(inner))
+                value = self._unary(op, operand, type)
                 return value if op in _TRANSPARENT else self._as_built(value, inner)
             case "BINARY_OPERATOR" | "COMPOUND_ASSIGNMENT_OPERATOR", [left, _] as parts:
                 op = libclang.binary_operator(cursor)
                 one, other = self._all(parts)
+                if op in _ARITHMETIC:
+                    pin_operands(self.scope, cursor, one, other)
                 values = _converted_like(other, one, left), _converted_like(one, other, parts[1])
                 return self._as_built(_binary(op, values, type), left)
             case "CONDITIONAL_OPERATOR", [test, then, otherwise] if _fails_assertion(

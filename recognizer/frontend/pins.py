@@ -6,7 +6,7 @@ from recognizer.frontend import libclang
 from recognizer.frontend.choices import as_pinned, types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind
 from recognizer.frontend.scope import Scope
-from recognizer.ir.expressions import Expr
+from recognizer.ir.expressions import Expr, Named, Op
 from recognizer.ir.statements import NO_ASSERTIONS, Fact, Span, stays_real
 from recognizer.ir.types import Type
 
@@ -49,6 +49,17 @@ def pin_written(scope: Scope, cursor: Cursor, floating: bool = True) -> None:
     scope.pin(
         cursor, (each for each in found if each.varies and (floating or not each.is_floating))
     )
+
+
+def pin_operands(scope: Scope, operator: Cursor, *operands: Expr) -> None:
+    """Under -DSTEP=1/2, `x * STEP` has no factor STEP."""
+    for operand in operands:
+        match operand:
+            case Op("cast", (value,)):
+                pin_operands(scope, operator, value)
+            case Named(macro, is_settable=True):
+                test = f"RECOGNIZE_ONE_OPERAND({macro})"
+                scope.pin(operator, [Fact(test, f"{macro} lacks parentheses")])
 
 
 def pin_sign_of_char(scope: Scope, cursor: Cursor, type: Type) -> None:

@@ -48,6 +48,8 @@ class Named:
     type: Type
     varies: bool = field(default=False, compare=False, repr=False)
     """Whether a compiler flag can change its value."""
+    is_settable: bool = field(default=False, compare=False, repr=False)
+    """Whether a flag can give the macro any text, such as `1<<10` without parentheses."""
 
 
 @node

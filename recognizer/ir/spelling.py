@@ -63,6 +63,8 @@ def _expression(node: Expr) -> _Text:
             return f"RECOGNIZE_BASE({name})", POSTFIX
         case Variable(name) if "," in name:  # as in `Mat<2, 3>::rows`, which a macro would split
             return f"({name})", POSTFIX
+        case Named(text, is_settable=True):  # `(long)N - 1` would split `1<<10`
+            return text, PRODUCT
         case Variable(text) | Named(text):
             return text, POSTFIX
         case Literal(value, type, text):

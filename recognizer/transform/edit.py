@@ -19,6 +19,7 @@ _HELPERS = {
     "RECOGNIZE_LENGTH": Unit("length", ""),
     "RECOGNIZE_SAME(": Unit("same", ""),
     "RECOGNIZE_SAME_KIND": Unit("same_kind", ""),
+    "RECOGNIZE_ONE_OPERAND": Unit("one_operand", ""),
     "RECOGNIZE_NO_ASSERT": Unit("no_assert", ""),
     "RECOGNIZE_NO_ROWS": Unit("rows", ""),
     "recognize_rows_pack_part": Unit("row_parts", ""),
