@@ -641,3 +641,29 @@ int main(void) {
 def test_a_flag_may_leave_out_parentheses(both, source, flags, routines):
     _, ran = both(source(BARE_OPERATORS, "input.c"), build_flags=flags)
     assert set(library_calls(ran)) == routines
+
+
+FLOAT_OPERAND = """
+#include "support.h"
+#ifdef SINGLE
+typedef float real;
+#else
+typedef double real;
+#endif
+
+void residuals(int n, float scale, const real *x, double *y) {
+    int i = 0;
+    while (i < n) { y[i] = 0.1f * x[i] - x[i] / scale; i++; }
+}
+
+int main(void) {
+    real x[40];
+    for (int i = 0; i < 40; i++) x[i] = opaque(i + 1);
+    residuals(40, 3, x, doubles(40));
+}
+"""
+
+
+def test_a_float_operand_is_widened_only_as_far_as_each_build_does(both, source):
+    result, _ = both(source(FLOAT_OPERAND, "input.c"), build_flags=["-DSINGLE"], target="openmp")
+    assert result.verdicts[0].status == "guarded"

@@ -380,13 +380,20 @@ def _extended(literal: Literal) -> Expr:
 
 
 def _converted_like(other: Expr, operand: Expr, written: Cursor) -> Expr:
-    """In `2 * x`, the integer takes the type that x has in each build."""
+    """In `2 * x` or `0.1f * x`, the number takes the type that x has in each build."""
     match operand:
-        case Op("cast", (value,), type) if value.type.kind == "integer" and type == other.type:
+        case Op("cast", (value,), type) if _is_never_wider(value) and type == other.type:
             names = one_for_each_name(floating_sources(other))
             if kind(written) == "UNEXPOSED_EXPR" and len(names) == 1 and names[0].varies:
                 return replace(operand, type=names[0])
     return operand
+
+
+def _is_never_wider(value: Expr) -> bool:
+    """Whether it is an integer or a `float` in every build."""
+    is_float = value.type.kind == "real" and value.type.bits == 32
+    is_fixed = not any(each.varies for each in floating_sources(value))
+    return value.type.kind == "integer" or (is_float and is_fixed)
 
 
 def _binary(op: str, parts: tuple[Expr, ...], type: Type) -> Expr:
