@@ -611,6 +611,50 @@ def test_buffers_and_iterators_follow_the_build(both, source):
     assert "cblas_ddot" in library_calls(ran)
 
 
+POLICIES = """
+#include "support.h"
+struct Rows { static int at(int i, int j) { return i * 12 + j; } };
+struct Columns { static int at(int i, int j) { return j * 12 + i; } };
+namespace si { const double g = 9.8; }
+namespace cgs { const double g = 980; }
+#ifndef LAYOUT
+#define LAYOUT Rows
+#endif
+#ifdef OTHER
+using Branch = Columns;
+namespace units = cgs;
+#else
+using Branch = Rows;
+namespace units = si;
+#endif
+using Alias = LAYOUT;
+template <class L> struct Matrix {
+    double *p;
+    double &operator()(int i, int j) { return p[L::at(i, j)]; }
+};
+
+int main() {
+    double *a = doubles(144), *x = doubles(12), *y = doubles(12);
+    Matrix<LAYOUT> m{a};
+    for (int i = 0; i < 12; i++)
+        for (int j = 0; j < 12; j++) y[i] += m(i, j) * x[j];
+    for (int i = 0; i < 12; i++)
+        for (int j = 0; j < 12; j++) y[i] += a[Alias::at(i, j)] * x[j];
+    for (int i = 0; i < 12; i++)
+        for (int j = 0; j < 12; j++) y[i] += a[Branch::at(i, j)] * x[j];
+    for (int i = 0; i < 12; i++) y[i] += units::g * x[i];
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("other", "routines"), [([], {"cblas_dgemv"}), (["-DLAYOUT=Columns", "-DOTHER"], set())]
+)
+def test_a_build_may_pick_another_class_or_namespace(both, source, other, routines):
+    _, ran = both(source(POLICIES, "input.cpp"), build_flags=other)
+    assert set(library_calls(ran)) == routines
+
+
 BARE_OPERATORS = """
 #include "support.h"
 #ifndef N
@@ -641,6 +685,33 @@ int main(void) {
 def test_a_flag_may_leave_out_parentheses(both, source, flags, routines):
     _, ran = both(source(BARE_OPERATORS, "input.c"), build_flags=flags)
     assert set(library_calls(ran)) == routines
+
+
+SELECTORS = """
+#include "support.h"
+#include <math.h>
+#if !defined(WAVE) && !defined(FIELD) && !defined(UPDATE)
+#define WAVE sin
+#define FIELD u
+#define UPDATE +=
+#endif
+struct { double u[40], v[40]; } s;
+static double wave(double x) { return WAVE(x); }
+
+int main(void) {
+    double *y = doubles(40), *z = doubles(40), t = 0;
+    watch(s.u, 40), watch(s.v, 40);
+    for (int i = 0; i < 40; i++) t += s.FIELD[i] * s.u[i];
+    for (int i = 0; i < 40; i++) y[i] UPDATE 2 * s.u[i];
+    for (int i = 0; i < 40; i++) z[i] = wave(s.v[i]);
+    show(t);
+}
+"""
+
+
+def test_a_flag_may_pick_a_function_a_member_or_an_operator(both, source):
+    other = ["-DWAVE=cos", "-DFIELD=v", "-DUPDATE=-="]
+    both(source(SELECTORS, "input.c"), build_flags=other, target="cblas,opencl")
 
 
 FLOAT_OPERAND = """

@@ -63,13 +63,22 @@ std::complex<double> phases(int n, const double *x) {
     return sum;
 }
 
+long whole_sides(const std::vector<double> &volumes) {
+    std::vector<double> sides(volumes.size());
+    // expect openmp: guarded parallel_loop
+    // expect cuda opencl: refused no-implementation
+    for (std::size_t i = 0; i < volumes.size(); i++) sides[i] = std::cbrt(volumes[i]);
+    std::vector<int> whole(sides.begin(), sides.end());
+    return whole.back();
+}
+
 int main() {
     Grid one(13, 17), other(13, 17);
     double *data = doubles(99);
     std::vector<double> values(data, data + 99);
     wave(one, other, true), wave(other, one, false), wave(one, one, false), squash(values);
     braced_start(values, values.size());
-    cube(values), ramp(values);
+    cube(values), ramp(values), showi(whole_sides({8, 27, 3375}));
     for (int i = 0; i < 13; i++) showf(one(i, i + 4)), show(values[7 * i]);
     show(energy(values)), show(std::abs(phases(99, data)));
 }

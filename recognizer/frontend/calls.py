@@ -6,7 +6,7 @@ from recognizer.frontend import algorithms, lambdas, libclang, library, mathemat
 from recognizer.frontend.categories import category
 from recognizer.frontend.choices import types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, qualified_name
-from recognizer.frontend.pins import pin_call
+from recognizer.frontend.pins import has_other_namespace, pin_call, pin_qualifiers
 from recognizer.frontend.scope import Scope
 from recognizer.frontend.types import is_iterator, is_reference
 from recognizer.ir.expressions import (
@@ -44,6 +44,10 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
         args = tuple(map(scope.with_rows, args, written, formal))
     if what == "CONSTRUCTOR":
         return _construct(cursor, callee, args, given, type)
+    for named in libclang.operands(cursor)[:1]:
+        if has_other_namespace(scope, named):
+            return Unknown("a call into a namespace that another build replaces", args, type)
+        pin_qualifiers(scope, cursor, named)
     is_lambda = is_method and lambdas.is_closure(callee.semantic_parent)
     if is_lambda and not isinstance(args[0], Variable):
         return Unknown("a lambda that is called where it stands", args, type)

@@ -19,6 +19,7 @@ _QUALIFIERS = {"const", "volatile", "std"}
 _COMPUTING = ("conditional", "decltype", "typeof", "__typeof")
 _MACRO = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)[ \t]+(\w+)((?:.*\\\r?\n)*.*)", re.M)
 _TYPEDEF = re.compile(rb"\btypedef\b([^;{}]*;)|\busing\s+(\w+)\s*=([^;{}]*);")
+_CLASS = re.compile(rb"\b(?:struct|class)\s+(\w+)\s*(?:final\s*)?[{:]")
 _DECLARATOR = re.compile(rb"\b([A-Za-z_]\w*)[\s)]*(?:\[[^;]*?\]\s*)*(?:;|,(?![^<]*>))")
 
 
@@ -64,11 +65,26 @@ class Configuration:
     def has_types(self) -> bool:
         """Whether any type may vary. Most files have none, and are spared the search."""
         return any(
-            (each.is_typedef or each.words & _INTEGER or _is_standard(each.words))
-            and self.varies(name)
+            self._may_name_a_type(each) and self.varies(name)
             for name, found in self._definitions.items()
             for _, each in found
         )
+
+    def _may_name_a_type(self, each: _Definition) -> bool:
+        words = each.words
+        is_named = bool(words & _INTEGER or words & self._classes)
+        return each.is_typedef or is_named or _is_standard(words)
+
+    def class_macro(self, name: str) -> Type | None:
+        """The class that a macro which may vary stands for, as in -DLAYOUT=RowMajor."""
+        text = "".join(self._expansion(name, ()) or ()) if self.varies(name) else ""
+        is_class = re.fullmatch(r"[\w:]+", text) and text.rpartition("::")[2] in self._classes
+        return Type("other", text, alias=name, varies=True) if is_class else None
+
+    @cached_property
+    def _classes(self) -> frozenset[str]:
+        found = (name for text in self._source.texts.values() for name in _CLASS.findall(text))
+        return frozenset(map(lexer.decode, found))
 
     def value_varies(self, constant: Cursor) -> bool:
         """For an enumerator or a `const` variable."""

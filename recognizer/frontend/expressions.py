@@ -13,7 +13,14 @@ from recognizer.frontend.categories import CASTS, category, is_reference_cast
 from recognizer.frontend.complexity import is_too_large
 from recognizer.frontend.libclang import Cursor, kind, operands
 from recognizer.frontend.macros import Use
-from recognizer.frontend.pins import pin_cast, pin_operands, pin_sign_of_char, pin_use, pin_written
+from recognizer.frontend.pins import (
+    has_other_namespace,
+    pin_cast,
+    pin_operands,
+    pin_sign_of_char,
+    pin_use,
+    pin_written,
+)
 from recognizer.frontend.scope import Scope, floating_sources
 from recognizer.frontend.sizeof import size_of
 from recognizer.frontend.types import is_reference
@@ -301,6 +308,9 @@ class Expressions:
         what = kind(declaration) if declaration is not None else None
         if what in ("VAR_DECL", "ENUM_CONSTANT_DECL") and any(map(any_effect, self._all(parts))):
             return Unknown("a static member of an object with side effects", self._all(parts), type)
+        if has_other_namespace(self.scope, cursor):
+            seen = (self.scope.variable(declaration),) if what == "VAR_DECL" else ()
+            return Unknown("a name in a namespace that another build replaces", seen, type)
         if what in ("VAR_DECL", "PARM_DECL", "FIELD_DECL", "ENUM_CONSTANT_DECL"):
             pin_use(self.scope, cursor, declaration)
         match what:

@@ -232,7 +232,21 @@ class Macros:
         names = {name for name in opened if len(bodies[name]) > 1}
         names = {name for name in names if not all(map(_SUFFIXING.fullmatch, bodies[name]))}
         names.update(*map(_switched_off, self._texts.values()))
-        return self._with_users(names, kept_by_name=True)
+        return self._with_users(names | self._selectors(), kept_by_name=True)
+
+    def _selectors(self) -> set[str]:
+        """Those with which a flag picks a function, a member or an operator, as in -DACT=relu."""
+        given = [(each.name, lexer.encode("".join(each.tokens))) for each in self.from_flags()]
+        given += (each for text in self._texts.values() for each in _defaults(text))
+        return {name for name, body in given if self._selects(body)}
+
+    def _selects(self, body: bytes) -> bool:
+        if re.fullmatch(rb"[-+*/%<>=!&|^]+", body):
+            return True
+        name = re.fullmatch(rb"(?:\w*::)*([A-Za-z_]\w*)", body)
+        if not name or name[1] in (b"true", b"false", b"bool") or self._is_number_or_type(name[1]):
+            return False
+        return name[1].decode() not in self._all_definitions
 
     def _with_users(self, names: set[str], kept_by_name: bool = False) -> frozenset[str]:
         """With `kept_by_name`, a macro without arguments counts only if it is a mere synonym."""
@@ -253,6 +267,18 @@ class Macros:
 def _defines(text: bytes) -> list[tuple[str, bool, bytes]]:
     found = re.findall(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\r?\n)*.*)", text, re.M)
     return [(name.decode(), bool(call), body) for name, call, body in found]
+
+
+@lru_cache(maxsize=256)
+def _defaults(text: bytes) -> list[tuple[str, bytes]]:
+    """The macros without arguments that stand under a test of their own name, with their bodies."""
+    found = re.finditer(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t](.*)", lexer.code_only(text), re.M)
+    return [
+        (name, each[2].strip())
+        for each in found
+        for name in [each[1].decode()]
+        if any(name in c.tested and c.holds(each.start(1)) for c in conditionals(text))
+    ]
 
 
 @lru_cache(maxsize=256)

@@ -21,10 +21,32 @@ def pin_use(scope: Scope, use: Cursor, declaration: Cursor) -> None:
     elif is_nameless or scope.types.configuration.has_types:
         found = scope.behind([use]) if in_instance else scope.choices.behind_declared(declaration)
         scope.pin(use, (each for each in types_among(found) if is_nameless or not each.is_floating))
+    pin_qualifiers(scope, use, use)
     _pin_kind(scope, use, leaf)
     is_integer = leaf.kind == "integer" and kind(declaration) != "ENUM_CONSTANT_DECL"
     if is_integer and scope.source.is_redeclared(declaration, use):
         scope.pin(use, [as_pinned(f"__typeof__({_path_to(declaration)})", declaration.type)])
+
+
+def pin_qualifiers(scope: Scope, use: Cursor, name: Cursor) -> None:
+    """In `Scheme::flux`, another build's `Scheme` may be another class."""
+    if scope.cxx and scope.types.configuration.has_types:
+        found = types_among(scope.choices.behind_types(qualifiers(name, "TYPE_REF")))
+        scope.pin(use, (each for each in found if each.kind == "other"))
+
+
+def qualifiers(name: Cursor, of_kind: str) -> list[Cursor]:
+    """The classes or namespaces that are written before a name."""
+    while kind(name) in ("UNEXPOSED_EXPR", "PAREN_EXPR") and libclang.operands(name):
+        name = libclang.operands(name)[0]
+    return [each for each in libclang.children(name) if kind(each) == of_kind]
+
+
+def has_other_namespace(scope: Scope, name: Cursor) -> bool:
+    """Whether it goes through a namespace alias that another build declares differently."""
+    found = map(libclang.referenced, qualifiers(name, "NAMESPACE_REF") if scope.cxx else ())
+    aliases = (each for each in found if each is not None and kind(each) == "NAMESPACE_ALIAS")
+    return any(scope.source.is_redeclared(each, name) for each in aliases)
 
 
 def pin_cast(scope: Scope, cast: Cursor, value: Expr, type: Type) -> None:

@@ -172,6 +172,7 @@ class Types:
         return [
             *(replace(_named_by(macros, name), varies=self.varies(name)) for name in floating),
             *filter(None, map(self.configuration.integer_macro, reached - floating)),
+            *filter(None, map(self.configuration.class_macro, reached - floating)),
         ]
 
 

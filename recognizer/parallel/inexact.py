@@ -18,6 +18,7 @@ from recognizer.ir.expressions import (
     Literal,
     Named,
     Op,
+    Unknown,
     Variable,
 )
 from recognizer.ir.nest import Assign, Body, Branch, Exit, Loop, Nest, Node, roots
@@ -64,6 +65,8 @@ def _later_fate(node: Expr, found: Spread) -> str | None:
 
     So is one of two such values, as in a search, and one with zero.
     """
+    if _copies_to_integers(node, found):
+        return "rounded to an integer"
     name, operands = _name(node), [each for each in children(node) if each.type.is_floating]
     inexact = [each for each in operands if depends_on(each, found.derived)]
     if not inexact:
@@ -74,6 +77,17 @@ def _later_fate(node: Expr, found: Spread) -> str | None:
     if name not in COMPARISONS or len(inexact) > 1 or 0 in map(_folded, operands):
         return None
     return "compared" if name in ("==", "!=") or key_of(inexact[0]) in found.copies else None
+
+
+def _copies_to_integers(node: Expr, found: Spread) -> bool:
+    """As `std::copy` and a container's constructor do, in code that is not seen."""
+    is_standard = isinstance(node, Call) and node.name.startswith("std::")
+    if not is_standard and not isinstance(node, Unknown):
+        return False
+    parts = [part for each in children(node) for part in (each, *children(each))]
+    is_given = any(e.type.pointee.is_floating and key_of(e) in found.derived for e in parts)
+    targets = (each.type.pointee for each in (node, *parts))
+    return is_given and any(each.kind == "integer" and each.name != "char" for each in targets)
 
 
 class _Taint:
