@@ -18,12 +18,13 @@ demo:
 	@scripts/setup.sh run
 	@scripts/demo.sh
 
-# Given several .plt files as scripts, swipl would load only the first.
+# Given several .plt files as scripts, swipl would load only the first. The timeout keeps
+# OpenBLAS's idle threads from spinning beside the other tests.
 test:
 	@scripts/setup.sh test
 	swipl --on-error=status --on-warning=status -g 'current_prolog_flag(argv, Files), consult(Files)' \
 		-g run_tests -t halt -- tests/rules/*.plt
-	$(BIN)/pytest -n auto --dist loadgroup
+	OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest -n auto --dist loadgroup
 
 lint:
 	@scripts/setup.sh lint

@@ -22,9 +22,15 @@ def targets_of(path):
     return ["openmp", "cuda", "opencl"] if path.parent.name == "loops" else ["cblas", "cublas"]
 
 
+def trial(path, target):
+    """Outside two folders, a case tests recognition and legality, which both libraries share."""
+    repeats = target == "cublas" and path.parent.name not in ("plain", "catalogue")
+    marks = [pytest.mark.thorough] * repeats
+    return pytest.param(path, target, id=f"{case_name(path)}-{target}", marks=marks)
+
+
 @pytest.mark.parametrize(
-    ("path", "target"),
-    [pytest.param(p, t, id=f"{case_name(p)}-{t}") for p in EVERY_CASE for t in targets_of(p)],
+    ("path", "target"), [trial(p, t) for p in EVERY_CASE for t in targets_of(p)]
 )
 def test_rewrite(path, target, tmp_path, support, libraries):
     builder = Builder(tmp_path, libraries[target], support, sanitize=target != "cublas")
