@@ -16,9 +16,9 @@ from bench import machine
 from bench.catalog import HERE, TOLERANCE, Application, Kernel, Loops, applications, kernels, loops
 from bench.gpu.script.jobs import Job
 from bench.programs import RECOGNIZE, BenchError, rewrite, run
-from recognizer.recipes import build_command
-from recognizer.targets import load_target
-from recognizer.toolchain import BuildFlags, build_flags
+from recognizer.targets.recipes import build_command
+from recognizer.targets.target import load_target
+from recognizer.targets.toolchain import BuildFlags, build_flags
 
 _SHARED = ("driver.c", "*.h", "gpu/*.h", "gpu/run.sh", "gpu/*/*.h", "opencl/*.h", "apps/*.h")
 _GPU_ROUTINE = re.compile(r"-> .*\bcu(blas|solver|sparse)[A-Z]")

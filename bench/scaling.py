@@ -19,7 +19,7 @@ from bench import machine
 from bench.markdown import heading, row
 from bench.programs import BenchError, Cost, cost_of, run
 from bench.samples import in_one_file, ordinary, products
-from recognizer.text import code_only
+from recognizer.frontend.lexer import code_only
 
 _COPIES = 30
 _PRODUCTS = 100

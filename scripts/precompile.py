@@ -7,8 +7,8 @@ import compileall
 import sys
 
 import recognizer
-from recognizer.targets import target_names
-from recognizer.transform.support import templates_of
+from recognizer.targets.target import target_names
+from recognizer.transform.support.templates import templates_of
 
 sys.dont_write_bytecode = False
 compileall.compile_dir(recognizer.__path__[0], quiet=2)

@@ -1,7 +1,7 @@
 """How the tests link each target."""
 
-from recognizer.targets import load_target
-from recognizer.toolchain import build_flags
+from recognizer.targets.target import load_target
+from recognizer.targets.toolchain import build_flags
 
 
 def libraries_with(standin_flags):

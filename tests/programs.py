@@ -6,7 +6,7 @@ import recognizer
 from recognizer.authoring.agreement import assert_same
 from recognizer.authoring.programs import Run, build, run
 from recognizer.authoring.tracing import rewrite_to
-from recognizer.resources import CASES
+from recognizer.base.resources import CASES
 
 __all__ = ["CASES", "EVERY_CASE", "Run", "assert_same", "build", "case_name", "rewrite_to", "run"]
 

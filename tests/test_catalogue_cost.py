@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 import recognizer
+from recognizer.base.resources import REPOSITORY, RULES
 from recognizer.reasoner.engine import engine
-from recognizer.resources import REPOSITORY, RULES
 from tests.programs import CASES
 
 PROVE = """

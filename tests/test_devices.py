@@ -7,7 +7,7 @@ import pytest
 
 import recognizer
 from recognizer.authoring.cases import Case
-from recognizer.targets import load_target
+from recognizer.targets.target import load_target
 from tests import standin
 from tests.device_programs import CHAIN, WEIGH
 from tests.programs import CASES, EVERY_CASE, build, case_name, library_calls, rewrite_to, run

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from recognizer.explain import Note, explain
-from recognizer.options import Options
+from recognizer.base.options import Options
+from recognizer.driver.explain import Note, explain
 from recognizer.reasoner.engine import engine
-from recognizer.survey import survey_of
+from recognizer.recognition.file_analysis import analyze_file
 from tests.commands import invoke
 
 SOURCE = """\
@@ -56,15 +56,15 @@ def test_what_it_says(source, arguments, status, said):
 
 
 def test_no_concept_is_near_a_loop_with_other_arithmetic(source):
-    said = explain(survey_of(str(source(SOURCE)), ()), 11, None, Options())
+    said = explain(analyze_file(str(source(SOURCE)), ()), 11, None, Options())
     assert not [each for each in said if isinstance(each, Note) and "nearest" in each.text]
 
 
 @pytest.mark.parametrize("line", [4, 9, 11])
 def test_every_rule_fails_in_words(source, line):
-    survey = survey_of(str(source(SOURCE)), ())
+    analysis = analyze_file(str(source(SOURCE)), ())
     for concept in engine().roles:
-        said = explain(survey, line, concept, Options())
+        said = explain(analysis, line, concept, Options())
         text = next(each.text for each in said if isinstance(each, Note))
         assert re.search("this holds|needs (that|it)|: line", text), text
         assert not re.search(r"\w\(|\b[A-Z]|\b[els]\d", re.sub("`.*?`", "", text)), text

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import recognizer
+from recognizer.base.resources import REPOSITORY, RULES
 from recognizer.reasoner.engine import engine
-from recognizer.resources import REPOSITORY, RULES
 from tests.added import CLEAR, FILES, REWRITE, SETTINGS, UNIT
 from tests.commands import invoke
 from tests.trees import edited, write
@@ -57,7 +57,7 @@ def test_an_added_implementation_is_the_default_whatever_was_loaded_before():
 
 
 def test_a_template_and_a_threshold_are_overridden():
-    unit = (REPOSITORY / "common" / "axpy.c.j2").read_text()
+    unit = (REPOSITORY / "routines/dense" / "axpy.c.j2").read_text()
     threshold = "format = 1\nthresholds = { axpy = 4321 }"
     write({"o/common/axpy.c.j2": unit.replace("y(n)", "mine"), "o/cblas/target.toml": threshold})
     output = invoke("transform a.c --repository o").output

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import recognizer
-from recognizer import markers
+from recognizer.frontend import markers
 from tests.commands import cli, invoke
 from tests.programs import CASES, assert_same, build, library_calls, rewritten, run
 from tests.trees import write

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import recognizer
-from recognizer import limits
+from recognizer.base import limits
 from tests.commands import invoke
 from tests.trees import ROOT
 

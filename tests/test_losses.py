@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from recognizer import RecognizeError, markers
-from recognizer.files import locked, write_all
-from recognizer.project.cache import Cache
-from recognizer.project.database import read_database
-from recognizer.project.dependencies import Dependencies
-from recognizer.project.extent import Input
-from recognizer.project.workers import Workers
+from recognizer import RecognizeError
+from recognizer.base.files import locked, write_all
+from recognizer.driver.cache import Cache
+from recognizer.driver.database import read_database
+from recognizer.driver.dependencies import Dependencies
+from recognizer.driver.extent import Input
+from recognizer.driver.workers import Workers
+from recognizer.frontend import markers
 from tests.commands import COMMAND, cli, environment, invoke, shell
 from tests.trees import database, edited, write
 
@@ -203,8 +204,8 @@ def test_any_damage_to_an_entry_is_a_miss(monkeypatch):
         assert cache.get("key") is None
 
 
-def headers_and_process(survey):
-    return sorted(survey.program.included), os.getpid()
+def headers_and_process(analysis):
+    return sorted(analysis.program.included), os.getpid()
 
 
 def test_a_result_is_dropped_when_the_search_for_a_header_would_end_elsewhere(monkeypatch):

@@ -7,29 +7,29 @@ import pytest
 from recognizer import frontend
 from recognizer.analysis.liveness import Liveness
 from recognizer.analysis.traps import safeguards
-from recognizer.errors import RecognizeError
+from recognizer.base.errors import RecognizeError
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
-from recognizer.ir.spelling import describe
+from recognizer.ir.printing import describe
 from recognizer.ir.traversal import variables
-from recognizer.normalize.accumulators import forward_accumulators
-from recognizer.normalize.clipping import clip_loops
-from recognizer.normalize.conditions import gather_conditions
-from recognizer.normalize.counted import count_loops
-from recognizer.normalize.first_iteration import peel_first_iterations
-from recognizer.normalize.fission import split_scratch_loops
-from recognizer.normalize.flattening import unflatten
-from recognizer.normalize.folding import fold_loops
-from recognizer.normalize.inline import Inliner
-from recognizer.normalize.jumps import structure
-from recognizer.normalize.partial_sums import merge_partial_sums
-from recognizer.normalize.ragged_rows import even_out_rows
-from recognizer.normalize.side_effects import separate_effects
-from recognizer.normalize.small_arrays import split_small_arrays
-from recognizer.normalize.staging import stage_sums
-from recognizer.normalize.temporaries import substitute_temporaries
-from recognizer.normalize.terms import split_terms
-from recognizer.normalize.zero_skips import drop_zero_skips
+from recognizer.normalize.arrays.ragged_rows import even_out_rows
+from recognizer.normalize.induction.conditions import gather_conditions
+from recognizer.normalize.induction.counted import count_loops
+from recognizer.normalize.loops.clipping import clip_loops
+from recognizer.normalize.loops.first_iteration import peel_first_iterations
+from recognizer.normalize.loops.fission import split_scratch_loops
+from recognizer.normalize.loops.flattening import unflatten
+from recognizer.normalize.loops.folding import fold_loops
+from recognizer.normalize.prepare.inline import Inliner
+from recognizer.normalize.prepare.jumps import structure
+from recognizer.normalize.prepare.side_effects import separate_effects
+from recognizer.normalize.prepare.small_arrays import split_small_arrays
+from recognizer.normalize.reductions.accumulators import forward_accumulators
+from recognizer.normalize.reductions.partial_sums import merge_partial_sums
+from recognizer.normalize.reductions.staging import stage_sums
+from recognizer.normalize.reductions.temporaries import substitute_temporaries
+from recognizer.normalize.reductions.terms import split_terms
+from recognizer.normalize.reductions.zero_skips import drop_zero_skips
 
 PARAMETERS = "int m, int n, double *x, double *y, double *z, double s, double t"
 

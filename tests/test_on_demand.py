@@ -11,8 +11,8 @@ from recognizer.ir.expressions import Counter, Element, Variable
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import counters, variables
 from recognizer.ir.types import INT, pointer_to
-from recognizer.rewriting.output import rewrite_file
-from recognizer.survey import survey_of
+from recognizer.recognition.file_analysis import analyze_file
+from recognizer.transform.rewrite.output import rewrite_file
 from tests.commands import report
 
 SUM = "double {}(int n, double *x) {{ double s = 0; while (n--) s += {}; return s; }}\n"
@@ -31,7 +31,7 @@ def test_only_the_file_s_loops_and_what_they_call_are_lowered(source, monkeypatc
     inactive = "void off(int n) {\n#if 0\nwhile (n--);\n#endif\n}"
     text = f'#include "a.h"\nvoid plain(void) {{}}\n{inactive}\n{SUM.format("f", "twice(x[n])")}'
     path = str(source(text))
-    rewrite_file(survey_of(path, []).focused(path), recognizer.Options(), frozenset(), True)
+    rewrite_file(analyze_file(path, []).focused(path), recognizer.Options(), frozenset(), True)
     assert [function.name for function in lowered] == ["f", "twice"]
 
 
@@ -55,11 +55,11 @@ def test_a_refused_plan_keeps_no_file_alive(source):
     text = """void f(int n, int *row, int *column, double *a, double *x, double *y) {
         for (int i = 0; i < n; i++)
             for (int k = row[i]; k < row[i + 1]; k++) y[i] += a[k] * x[column[k]]; }"""
-    survey = survey_of(str(source(text)), [])
-    (verdict,) = rewrite_file(survey, recognizer.Options(), frozenset(), True).verdicts
+    analysis = analyze_file(str(source(text)), [])
+    (verdict,) = rewrite_file(analysis, recognizer.Options(), frozenset(), True).verdicts
     assert "no sparse routines" in verdict.detail
-    held = weakref.ref(survey)
-    del survey
+    held = weakref.ref(analysis)
+    del analysis
     gc.collect()
     assert held() is None
 

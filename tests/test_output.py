@@ -5,8 +5,8 @@ import re
 import pytest
 
 import recognizer
-from recognizer import markers
-from recognizer.text import code_only
+from recognizer.frontend import markers
+from recognizer.frontend.lexer import code_only
 from tests.programs import CASES, build, library_calls, rewritten, run
 
 TEXTBOOK = CASES / "plain" / "textbook.c"

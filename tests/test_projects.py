@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import recognizer
-from recognizer.files import write_all
-from recognizer.project.extent import Input
-from recognizer.project.workers import Failure, Workers
+from recognizer.base.files import write_all
+from recognizer.driver.extent import Input
+from recognizer.driver.workers import Failure, Workers
 from tests.commands import cli, report, rewritten, shell
 from tests.trees import database, write
 
@@ -78,10 +78,10 @@ def test_a_file_that_does_not_parse_stops_no_other():
     )
 
 
-def crash_on_main(survey):
-    if survey.path == SOURCES[0]:
+def crash_on_main(analysis):
+    if analysis.path == SOURCES[0]:
         os.kill(os.getpid(), signal.SIGKILL)
-    return survey.path
+    return analysis.path
 
 
 def test_a_crash_stops_no_other_file():

@@ -5,8 +5,8 @@ import re
 import pytest
 
 import recognizer
-from recognizer.reasons import REMEDIES
-from recognizer.survey import Survey
+from recognizer.base.reasons import REMEDIES
+from recognizer.recognition.file_analysis import FileAnalysis
 from tests.programs import CASES
 from tests.trees import ROOT
 
@@ -44,12 +44,12 @@ def test_a_program_for_the_code(code, source):
 
 
 def test_a_fault_in_one_nest_ends_nothing_else(source, monkeypatch):
-    def normal_forms(survey, function, loop):
+    def normal_forms(analysis, function, loop):
         assert function.name != "f"
-        return sound(survey, function, loop)
+        return sound(analysis, function, loop)
 
-    sound = Survey.normal_forms
-    monkeypatch.setattr(Survey, "normal_forms", normal_forms)
+    sound = FileAnalysis.normal_forms
+    monkeypatch.setattr(FileAnalysis, "normal_forms", normal_forms)
     path = source(DOT.format(LOOP) + DOT.format(LOOP).replace(" f(", " g("))
     assert [verdict.code for verdict in recognizer.rewrite(path).verdicts] == [
         "internal-error",

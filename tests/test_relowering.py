@@ -5,8 +5,8 @@ import pytest
 import recognizer
 from recognizer.frontend import functions
 from recognizer.frontend.source import Source
-from recognizer.ir import spelling
-from recognizer.transform import calls
+from recognizer.ir import printing
+from recognizer.transform.codegen import arguments
 
 SHADOWED = """
 static double scale = 2;
@@ -55,28 +55,28 @@ def bare_macros(patch):
 
 
 def narrow_indices(patch):
-    term = spelling._term
-    patch.setattr(spelling, "_term", lambda *a, **k: term(*a, **k).replace("(long)", ""))
+    term = printing._term
+    patch.setattr(printing, "_term", lambda *a, **k: term(*a, **k).replace("(long)", ""))
 
 
 def wrong_precedence(patch):
-    patch.setitem(spelling._BINARY, "-", spelling.PRODUCT)
+    patch.setitem(printing._BINARY, "-", printing.PRODUCT)
 
 
 def double_literals(patch):
-    number = spelling._number
-    patch.setattr(spelling, "_number", lambda *args: number(*args).removesuffix("f"))
+    number = printing._number
+    patch.setattr(printing, "_number", lambda *args: number(*args).removesuffix("f"))
 
 
 def wide_arguments(patch):
-    patch.setattr(spelling, "_in_own_type", lambda node: node)
+    patch.setattr(printing, "_in_own_type", lambda node: node)
 
 
 def careless_template(patch):
     def doubled(node, precedence=0):
-        return "2 * " * (precedence == spelling.PRODUCT) + spelling.spell(node)
+        return "2 * " * (precedence == printing.PRODUCT) + printing.print_c(node)
 
-    patch.setattr(calls, "spell", doubled)
+    patch.setattr(arguments, "print_c", doubled)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from recognizer import RecognizeError
-from recognizer.project.extent import Input
-from recognizer.running import Instrumented, Program, run_program
+from recognizer.driver.extent import Input
+from recognizer.dynamic.harness import Instrumented, Program, run_program
 
 COUNTER = b"""#include "recognize_shared.h"
 void count(long amount)

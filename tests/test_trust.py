@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from recognizer.resources import REPOSITORY, RULES
+from recognizer.base.resources import REPOSITORY, RULES
 from tests.added import CLEAR, FILES, REWRITE, SETTINGS, SOURCE
 from tests.commands import invoke
 from tests.trees import write

@@ -194,7 +194,7 @@ def extent(values: Mapping[Access, Poly]) -> tuple[Poly, Poly] | None:
     return first, hull("max", filter(None, highs)) - first + 1
 
 
-class Memory:
+class AccessSet:
     """The accesses of a body, in the order of its text."""
 
     def __init__(self, body: Body) -> None:

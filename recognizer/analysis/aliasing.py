@@ -4,9 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from recognizer import text as lexer
 from recognizer.analysis.liveness import escaping, named_by
-from recognizer.frontend import is_header
+from recognizer.frontend import is_header, lexer
 from recognizer.ir.expressions import (
     Call,
     Element,

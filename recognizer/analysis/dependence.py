@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import takewhile
 
-from recognizer.analysis.accesses import Access, Memory, Storage, loads
-from recognizer.analysis.layout import Layout, layout_of
+from recognizer.analysis.accesses import Access, AccessSet, Storage, loads
+from recognizer.analysis.delinearize import Layout, layout_of
 from recognizer.analysis.traps import safeguards
+from recognizer.base.limits import ACCESS_PAIRS, TooComplex
 from recognizer.ir.arithmetic import added_terms, is_zero
 from recognizer.ir.expressions import Counter
 from recognizer.ir.integers import least_of
 from recognizer.ir.nest import Assign, Body, Condition, Loop
 from recognizer.ir.polynomial import Monomial, Poly
-from recognizer.ir.spelling import describe_array
+from recognizer.ir.printing import describe_array
 from recognizer.ir.traversal import counters
-from recognizer.limits import ACCESS_PAIRS, TooComplex
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Dependences:
     """Dependences within each storage. Those between storages are left to the overlap guard."""
 
     def __init__(self, body: Body) -> None:
-        self.memory = Memory(body)
+        self.memory = AccessSet(body)
         self.layout = cache(self._layout)
         self._system = lru_cache(maxsize=1)(self._same_element)
         self._position = {access: i for i, access in enumerate(self.memory.accesses)}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from recognizer.analysis.accesses import Memory
+from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.paths import Use
 from recognizer.analysis.ranges import (
     bounds_are_attained,
@@ -20,7 +20,7 @@ from recognizer.ir.expressions import Counter, Expr, Literal, Named, Op, Variabl
 from recognizer.ir.integers import at_least, extreme, hull, margin, quotient
 from recognizer.ir.nest import Loop
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.spelling import spell
+from recognizer.ir.printing import print_c
 from recognizer.ir.traversal import counters
 from recognizer.ir.types import LONG, SIZE, Type
 
@@ -51,7 +51,7 @@ def offset_of(use: Use) -> Poly:
     return use.place.address - (use.place.address.base or 0)
 
 
-def reach(use: Use, memory: Memory) -> Reach | None:
+def reach(use: Use, memory: AccessSet) -> Reach | None:
     """A test that bounds one subscript narrows the reach; any other only makes it uncertain."""
     offset = offset_of(use)
     if memory.changes(offset):
@@ -79,7 +79,7 @@ def reach(use: Use, memory: Memory) -> Reach | None:
     return Reach(low, high, sure and not ranges.skips_remainders, tuple(ranges.provided))
 
 
-def widest(uses: Sequence[Use], memory: Memory) -> Reach | None:
+def widest(uses: Sequence[Use], memory: AccessSet) -> Reach | None:
     """The reach of several uses of one array. If one has none, the array's declaration may tell."""
     found = list(filter(None, (reach(use, memory) for use in uses)))
     if not found or len(found) < len(uses):
@@ -104,7 +104,7 @@ def declared_reach(base: Expr | None) -> Reach | None:
     """All the elements of an array or a vector whose size is at hand."""
     match base:
         case Op("decay", (Variable(type=Type(length=int())) as array,)):
-            sizes = f"sizeof({spell(array)}) / sizeof({spell(array)}{'[0]' * array.type.rank})"
+            sizes = f"sizeof({print_c(array)}) / sizeof({print_c(array)}{'[0]' * array.type.rank})"
             count: Expr = Named(f"(long)({sizes})", Literal(1, LONG), LONG)
         case Op("data", (owner,)) if owner.type.template in ("vector", "array", "valarray"):
             count = Op("size", (owner,), SIZE)
@@ -113,7 +113,7 @@ def declared_reach(base: Expr | None) -> Reach | None:
     return Reach(ZERO, Poly.of(count) - 1, True, (at_least(Poly.of(count), 1),))
 
 
-def _uncertain(use: Use, memory: Memory) -> Reach | None:
+def _uncertain(use: Use, memory: AccessSet) -> Reach | None:
     found = reach(Use(use.place, use.writes, use.loops, (), use.node), memory)
     return found and Reach(found.low, found.high, False, found.provided)
 
@@ -203,7 +203,7 @@ class _Ranges:
         alone = len(groups) == 1 or is_rectangular(self._loops)
         return alone and sum(map(len, groups)) == len(frozenset().union(*groups))
 
-    def narrows(self, test: Expr, memory: Memory) -> bool:
+    def narrows(self, test: Expr, memory: AccessSet) -> bool:
         """Takes note of a test that puts a bound on a sum of counters."""
         differs = isinstance(test, Op) and test.op == "!=" and test.args[0].type.kind == "integer"
         slack = (

@@ -15,8 +15,8 @@ from recognizer.ir.statements import (
     Function,
     If,
     Jump,
+    LoopStmt,
     Other,
-    Repeat,
     Statement,
     Switch,
     expressions,
@@ -72,8 +72,8 @@ class Liveness:
         if self._structured:
             self._block(function.body, frozenset(), _Exits())
 
-    def after(self, loop: Repeat) -> Live:
-        if loop.joined and isinstance(last := loop.init[-1], Repeat) and self._structured:
+    def after(self, loop: LoopStmt) -> Live:
+        if loop.joined and isinstance(last := loop.init[-1], LoopStmt) and self._structured:
             return self.after(last)
         if self._structured:
             return self._after[id(loop)] | self.escaping
@@ -83,7 +83,7 @@ class Liveness:
         read = variables(*(root for each in others for root in own_expressions(each)))
         return self._afresh()._statement(loop, frozenset(), _Exits()) | read | self.escaping
 
-    def entering(self, loop: Repeat) -> Live:
+    def entering(self, loop: LoopStmt) -> Live:
         """What an iteration of the loop may read before it has set it."""
         own = self._afresh()
         return own._block(loop.body + loop.step, frozenset(), _Exits()) | variables(loop.test)
@@ -107,7 +107,7 @@ class Liveness:
             case If(test, then, otherwise):
                 either = self._block(then, live, exits) | self._block(otherwise, live, exits)
                 return _before(test, either)
-            case Repeat():
+            case LoopStmt():
                 return self._loop(statement, live)
             case Switch(value, cases):
                 inside, entered, rest = replace(exits, on_break=live), live, live
@@ -121,7 +121,7 @@ class Liveness:
                 return exits.on_break if keyword == "break" else exits.on_continue
         return live | mentioned((statement,))
 
-    def _loop(self, loop: Repeat, after: Live) -> Live:
+    def _loop(self, loop: LoopStmt, after: Live) -> Live:
         self._after[id(loop)] = self._after.get(id(loop), frozenset()) | after
         at_body = self._at_body.get(id(loop), frozenset())
         while True:

@@ -3,17 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from recognizer.analysis.accesses import Memory
+from recognizer.analysis.accesses import AccessSet
 from recognizer.ir.expressions import Element, Expr, Member, Op, Variable
 from recognizer.ir.integers import conjuncts
-from recognizer.ir.nest import (
-    Assign,
-    Body,
-    Branch,
-    Loop,
-    Node,
-    roots,
-)
+from recognizer.ir.nest import Assign, Body, Branch, Loop, Node, roots
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import children
 
@@ -63,7 +56,7 @@ def _uses(
         for place, within in (each for root in read for each in _loads(root, tests)):
             found += [Use(place, False, loops, within, node)] if place not in written else []
         if written:  # the same subscript may now pick another element
-            memory = Memory((node,))
+            memory = AccessSet((node,))
             written -= {place for place in written if memory.changes(place.address)}
         match node:
             case Assign(Element() as target):

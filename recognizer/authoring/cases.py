@@ -10,10 +10,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from recognizer import frontend
-from recognizer.errors import RecognizeError
-from recognizer.project.extent import SOURCES
-from recognizer.resources import CASES
-from recognizer.text import code_only, decode
+from recognizer.base.errors import RecognizeError
+from recognizer.base.resources import CASES
+from recognizer.driver.extent import SOURCES
+from recognizer.frontend.lexer import code_only, decode
 
 _SAID = r" *(.*?)\s*(?:\*/\s*)?$"
 _EXPECT = re.compile(rf"/[/*] *expect((?: \w+)*):{_SAID}")

@@ -5,19 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from recognizer import api, markers
+from recognizer import api
 from recognizer.authoring.agreement import assert_same
 from recognizer.authoring.cases import Case
-from recognizer.authoring.programs import (
-    TIME_LIMIT,
-    Failed,
-    Run,
-    build,
-    run,
-)
+from recognizer.authoring.programs import TIME_LIMIT, Failed, Run, build, run
 from recognizer.authoring.tracing import rewrite_to, uses_support
-from recognizer.options import Rewritten, Verdict
-from recognizer.resources import CASES
+from recognizer.base.options import Rewritten, Verdict
+from recognizer.base.resources import CASES
+from recognizer.frontend import markers
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from recognizer.base.resources import CASES
+from recognizer.dynamic.harness.building import compiler_for
+from recognizer.dynamic.harness.processes import Launcher
 from recognizer.frontend import is_cxx
-from recognizer.resources import CASES
-from recognizer.running.building import compiler_for
-from recognizer.running.processes import Launcher
 
 TIME_LIMIT = 120.0
 _SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")

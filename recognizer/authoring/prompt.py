@@ -5,27 +5,27 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from recognizer.errors import RecognizeError
-from recognizer.listing import all_facts
+from recognizer.base.errors import RecognizeError
+from recognizer.base.resources import RULES, folders
+from recognizer.frontend.lexer import readable
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
 from recognizer.reasoner.prolog import PROLOG_REMEDY
 from recognizer.reasoner.sources import sources
 from recognizer.reasoner.terms import term
-from recognizer.resources import RULES, folders
-from recognizer.search import operand
-from recognizer.survey import Survey
-from recognizer.text import readable
+from recognizer.recognition.file_analysis import FileAnalysis
+from recognizer.recognition.listing import all_facts
+from recognizer.recognition.search import operand
 
 
-def open_prompt(survey: Survey, line: int | None) -> int:
+def open_prompt(analysis: FileAnalysis, line: int | None) -> int:
     """Of the nest around the line, or of all. Gives Prolog's exit status."""
     engine()  # a mistake in a rule is told as by any other command
-    every, _ = all_facts(survey)
-    chosen = [each for each in every if each.nest.span.file == survey.path]
+    every, _ = all_facts(analysis)
+    chosen = [each for each in every if each.nest.span.file == analysis.path]
     chosen = [each for each in chosen if line is None or _covers(each, line)]
     if not chosen:
-        place = survey.path if line is None else f"{survey.path}:{line}"
+        place = analysis.path if line is None else f"{analysis.path}:{line}"
         raise RecognizeError(f"{place}: there is no loop here")
     if not (swipl := shutil.which("swipl")):
         raise RecognizeError(f"swipl is not on the path; {PROLOG_REMEDY}")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import fill, indent
 
-from recognizer.errors import unknown_name
-from recognizer.files import shown
+from recognizer.base.errors import unknown_name
+from recognizer.base.files import display_path
+from recognizer.base.resources import REPOSITORY, RULES
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.pldoc import Module, Predicate, documentation
-from recognizer.resources import REPOSITORY, RULES
-from recognizer.targets import target_names
+from recognizer.targets.target import target_names
 
 _FOR_PLANS = ("precision", "scaling")
 _OPENING = """\
@@ -49,7 +49,7 @@ def listing() -> Iterator[str]:
 def _marks(concept: str, file: Path) -> str:
     targets = ", ".join(_implementations(concept))
     is_added = not file.is_relative_to(RULES / "concepts")
-    return f" [{targets}]" * bool(targets) + f" ({shown(file)})" * is_added
+    return f" [{targets}]" * bool(targets) + f" ({display_path(file)})" * is_added
 
 
 def _implementations(concept: str) -> dict[str, list[str]]:
@@ -67,7 +67,11 @@ def description(name: str) -> str:
     if name not in known:
         raise unknown_name("rule", name, [*engine().roles, *known])
     file, predicate = known[name]
-    parts = [_predicate(predicate), modules[file].text, f"file: {shown(file)}:{predicate.line}"]
+    parts = [
+        _predicate(predicate),
+        modules[file].text,
+        f"file: {display_path(file)}:{predicate.line}",
+    ]
     return "\n\n".join(filter(None, parts))
 
 
@@ -84,7 +88,7 @@ def _concept(name: str) -> Iterator[str]:
         "goal": engine().goal_of[name],
         "roles": ", ".join(roles),
         "targets": ", ".join(offered) or "none",
-        "file": shown(file),
+        "file": display_path(file),
     }
     yield "\n".join(f"{key}: {value}" for key, value in details.items())
 

@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 from recognizer.authoring.reference import vocabulary
-from recognizer.errors import RecognizeError
-from recognizer.files import shown, write_all
+from recognizer.base.errors import RecognizeError
+from recognizer.base.files import display_path, write_all
+from recognizer.base.resources import Folder, folders, using
 from recognizer.reasoner.engine import engine
-from recognizer.resources import Folder, folders, using
 
 _STARTER = Path(__file__).with_name("starter")
 _PLACES = {
@@ -60,7 +60,7 @@ def _check_loading(name: str, texts: dict[Path, bytes]) -> None:
 
 
 def _moved(path: Path, home: Folder) -> Path:
-    return path if home.trust == "built_in" else Path(shown(home.path), *path.parts[1:])
+    return path if home.trust == "built_in" else Path(display_path(home.path), *path.parts[1:])
 
 
 def _write(files: dict[Path, bytes]) -> None:

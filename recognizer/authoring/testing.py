@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from recognizer import trust
 from recognizer.authoring.cases import Case, cases_in
 from recognizer.authoring.checks import Builder, check_goals, check_rewrite
 from recognizer.authoring.programs import Failed, Run, build, compile_object
-from recognizer.errors import RecognizeError
-from recognizer.explain import Note, explain
-from recognizer.files import shown
-from recognizer.options import Options, Verdict
-from recognizer.process import interruptible
+from recognizer.base import trust
+from recognizer.base.errors import RecognizeError
+from recognizer.base.files import display_path
+from recognizer.base.options import Options, Verdict
+from recognizer.base.process import interruptible
+from recognizer.base.resources import CASES, folders
+from recognizer.driver.explain import Note, explain
 from recognizer.reasoner.engine import engine
-from recognizer.resources import CASES, folders
-from recognizer.survey import survey_of
-from recognizer.targets import Target, load_target
-from recognizer.toolchain import build_flags
+from recognizer.recognition.file_analysis import analyze_file
+from recognizer.targets.target import Target, load_target
+from recognizer.targets.toolchain import build_flags
 
 _ORDER_HINT = (
     "if the rule has made sure of the order of the step's statements, "
@@ -38,7 +38,7 @@ def run_cases(paths: Sequence[str], target_name: str, time_limit: float) -> Iter
     target = load_target(target_name)
     engine()
     homes = [each.path for each in folders().rules if each.trust != "built_in"] or [Path("rules")]
-    own = [Path(shown(home / "cases")) for home in homes]
+    own = [Path(display_path(home / "cases")) for home in homes]
     cases = cases_in(map(Path, paths) if paths else filter(Path.is_dir, own))
     if not cases:
         raise RecognizeError("there are no cases; `recognize rules new NAME` writes two")
@@ -97,8 +97,8 @@ def _judged(done: Run | None, target: Target) -> tuple[bool, str]:
 
 def _reasons(case: Case, target: Target) -> Iterator[str]:
     """Why the loops that should be rewritten are not."""
-    survey = survey_of(str(case.path), case.parse_flags)
-    starts = {site[0][1].span.line for site in survey.nests()}
+    analysis = analyze_file(str(case.path), case.parse_flags)
+    starts = {site[0][1].span.line for site in analysis.nests()}
     expected = case.expected(target.name)
     wanted = {line: said.split() for line, said in expected.items() if line in starts}
     asked = {line: said[1] for line, said in wanted.items() if said[1:] and said[0] != "refused"}
@@ -106,7 +106,7 @@ def _reasons(case: Case, target: Target) -> Iterator[str]:
     for line, goal in asked.items() or goals:
         if goal in engine().goals:
             options = Options(target=target.name, prefer=case.preferred)
-            said = explain(survey, line, goal, options)
+            said = explain(analysis, line, goal, options)
             notes = (each for each in said if isinstance(each, Note) and each.is_shortfall)
             yield from (f"line {line}: {note.text}" for note in notes)
             if any(isinstance(each, Verdict) and each.code == "dependence" for each in said):

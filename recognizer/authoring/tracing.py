@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from recognizer import api, markers
+from recognizer import api
 from recognizer.authoring.programs import Failed
-from recognizer.options import Options, Rewritten
-from recognizer.resources import CASES, cached_by_folders, folders
+from recognizer.base.options import Options, Rewritten
+from recognizer.base.resources import CASES, cached_by_folders, folders
+from recognizer.frontend import markers
 
 _LAUNCH = rb"recognize_(?:log_threads|\w+_\d+)"
 
@@ -49,7 +50,7 @@ def _traced(text: bytes, routines: Sequence[str]) -> bytes:
 @cached_by_folders
 def _wrappers() -> bytes:
     """A pattern for the names of the units that can be called."""
-    files = (file for each in folders().repositories for file in each.path.glob("*/*.c.j2"))
+    files = (file for each in folders().repositories for file in each.path.rglob("*.c.j2"))
     called = (
         file for file in files if re.search(rb'{% extends "|{% set routine', file.read_bytes())
     )

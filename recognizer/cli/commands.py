@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 import recognizer
+from recognizer.base.process import collect_seldom
 from recognizer.cli import machine, profile, reading, rules, serve, transform, verify
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.parameters import FLAGS
 from recognizer.cli.settings import read_settings
 from recognizer.cli.streams import guard_streams
-from recognizer.process import collect_seldom
 
 
 class _Failure(click.ClickException):

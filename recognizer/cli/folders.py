@@ -8,8 +8,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from recognizer import trust
-from recognizer.resources import Folder, adding, folders_at
+from recognizer.base import trust
+from recognizer.base.resources import Folder, adding, folders_at
 
 _HELP = {
     "rules": "Add these concepts, or override built-in ones.",

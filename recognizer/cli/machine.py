@@ -7,9 +7,9 @@ import click
 
 from recognizer.cli.messages import tell
 from recognizer.cli.parameters import target_option
-from recognizer.doctor import essential_checks, target_checks
-from recognizer.targets import load_target
-from recognizer.toolchain import build_flags
+from recognizer.targets.doctor import essential_checks, target_checks
+from recognizer.targets.target import load_target
+from recognizer.targets.toolchain import build_flags
 
 
 @click.command()

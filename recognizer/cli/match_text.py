@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recognizer.matches import Match
+from recognizer.base.matches import Match
 from recognizer.reasoner.terms import Raw, term
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 import click
 
-from recognizer.errors import RecognizeError
-from recognizer.project.extent import Input
-from recognizer.project.workers import Failure
+from recognizer.base.errors import RecognizeError
+from recognizer.driver.extent import Input
+from recognizer.driver.workers import Failure
 
 _BAR = 30
 

@@ -8,8 +8,8 @@ import click
 from click.shell_completion import CompletionItem
 
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.validation import ASSUMPTIONS
-from recognizer.targets import target_names
+from recognizer.targets.target import target_names
+from recognizer.transform.rewrite.validation import ASSUMPTIONS
 
 FLAGS = "compiler flags"
 

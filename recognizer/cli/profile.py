@@ -9,16 +9,16 @@ from typing import Any
 import click
 
 import recognizer
+from recognizer.base.files import write_all
 from recognizer.cli.messages import tell
 from recognizer.cli.parameters import assume_option
 from recognizer.cli.profile_text import text
 from recognizer.cli.projects import Tree
 from recognizer.cli.running import check_output, program_options
-from recognizer.files import write_all
-from recognizer.profile.facts import as_prolog, observing
-from recognizer.profile.results import Profile
-from recognizer.rewriting.validation import check_options
-from recognizer.running import Program
+from recognizer.dynamic.harness import Program
+from recognizer.dynamic.profile.facts import as_prolog, observing
+from recognizer.dynamic.profile.results import Profile
+from recognizer.transform.rewrite.validation import check_options
 
 _FORMATS: dict[str, Callable[[Profile], str]] = {
     "text": lambda found: "\n".join(text(found)),
@@ -66,7 +66,7 @@ def profile(
     output: str | None,
 ) -> None:
     """Run a copy of the program, and say which loops matter and what they depend on."""
-    from recognizer.profile.passes import profile as measure  # slow to load
+    from recognizer.dynamic.profile.passes import profile as measure
 
     check_output(output, program)
     options = recognizer.Options(target=target, assume=frozenset(assume))

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from recognizer.base.wording import duration, few
 from recognizer.cli.columns import table
-from recognizer.profile.results import COLD, Array, Bin, Dependence, Loop, Nest, Profile
-from recognizer.wording import duration, few
+from recognizer.dynamic.profile.results import COLD, Array, Bin, Dependence, Loop, Nest, Profile
 
 _MOST_COLD_NESTS = 10
 _MOST_ROWS = 8

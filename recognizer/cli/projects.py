@@ -8,16 +8,16 @@ from typing import Any
 
 import click
 
+from recognizer.base.options import Options
 from recognizer.cli.messages import show_progress, tell
 from recognizer.cli.parameters import compiler_flags
+from recognizer.driver.cache import Cache
+from recognizer.driver.extent import Project
+from recognizer.driver.inputs import find_project, header_flags
+from recognizer.driver.jobs import Outcome, rewrite_project
+from recognizer.driver.workers import Workers
 from recognizer.frontend import is_header
-from recognizer.options import Options
-from recognizer.project.cache import Cache
-from recognizer.project.extent import Project
-from recognizer.project.inputs import find_project, header_flags
-from recognizer.project.jobs import Outcome, rewrite_project
-from recognizer.project.workers import Workers
-from recognizer.rewriting.validation import check_options
+from recognizer.transform.rewrite.validation import check_options
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import recognizer
+from recognizer.base.errors import RecognizeError
 from recognizer.cli import match_text, reports
 from recognizer.cli.messages import require_results, tell, tell_failures
 from recognizer.cli.parameters import (
@@ -20,16 +21,15 @@ from recognizer.cli.parameters import (
 from recognizer.cli.profile import profile_option
 from recognizer.cli.projects import Tree, database_option, flags_of, tree_options
 from recognizer.cli.verdict_text import diagnostic
-from recognizer.errors import RecognizeError
-from recognizer.explain import explain as explanation
-from recognizer.listing import all_clauses, facts_listing
-from recognizer.profile.results import Profile
-from recognizer.project.jobs import project_facts, query_project
+from recognizer.driver.explain import explain as explanation
+from recognizer.driver.jobs import project_facts, query_project
+from recognizer.dynamic.profile.results import Profile
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.measurements import results_for
-from recognizer.rewriting.selection import idle_places
-from recognizer.rewriting.validation import check_options
-from recognizer.survey import survey_of
+from recognizer.recognition.file_analysis import analyze_file
+from recognizer.recognition.listing import all_clauses, facts_listing
+from recognizer.transform.rewrite.measurements import results_for
+from recognizer.transform.rewrite.selection import idle_places
+from recognizer.transform.rewrite.validation import check_options
 
 
 @click.command()
@@ -66,7 +66,7 @@ def query(
 def facts(files: tuple[str, ...], tree: Tree) -> None:
     """Print the facts of each nest, for swipl to consult."""
     if len(files) == 1 and not Path(files[0]).is_dir():
-        clauses, skipped = all_clauses(survey_of(files[0], flags_of(files[0], tree.database)))
+        clauses, skipped = all_clauses(analyze_file(files[0], flags_of(files[0], tree.database)))
     else:
         inputs = tree.project(files).builds
         clauses, skipped, failures = project_facts(inputs, tree.workers)
@@ -102,7 +102,7 @@ def report(
     results = None if verify is None else results_for(verify, options)
     outcome = tree.outcome(files, options)
     if form == "html":
-        from recognizer.web.report import as_html  # slow to load
+        from recognizer.web.report import as_html
 
         click.echo(as_html(outcome, options, tree.workers, profile, results).encode())
     elif form == "text":
@@ -127,6 +127,6 @@ def explain(
     options = recognizer.Options(target=target, assume=frozenset(assume), only=(place,))
     check_options(options)
     file, _, line = place.rpartition(":")
-    survey = survey_of(file, flags_of(file, database))
-    for each in explanation(survey, int(line), goal, options):
-        click.echo(diagnostic(each, file, survey.raw))
+    analysis = analyze_file(file, flags_of(file, database))
+    for each in explanation(analysis, int(line), goal, options):
+        click.echo(diagnostic(each, file, analysis.raw))

@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 import click
 
-from recognizer import stored
+from recognizer.base import stored
+from recognizer.base.files import display_path
+from recognizer.base.options import Verdict
 from recognizer.cli.verdict_text import verdict_line
-from recognizer.files import shown
-from recognizer.options import Verdict
-from recognizer.profile.results import Profile
-from recognizer.project.jobs import Outcome
+from recognizer.driver.jobs import Outcome
+from recognizer.dynamic.profile.results import Profile
 
 FORMAT = 1
 _COLOURS = {"proved": "green", "guarded": "cyan"}
@@ -31,7 +31,7 @@ def _measured(verdict: Verdict, profile: Profile | None) -> dict[str, float]:
     """A loop has the time of its whole nest."""
     if profile is None:
         return {}
-    nest = profile.nest_at(shown(verdict.file), verdict.line)
+    nest = profile.nest_at(display_path(verdict.file), verdict.line)
     return {"seconds": nest.seconds if nest else 0.0, "share": nest.share if nest else 0.0}
 
 

@@ -9,15 +9,15 @@ from typing import Any
 
 import click
 
+from recognizer.base.errors import RecognizeError
+from recognizer.base.files import check_writable
 from recognizer.cli.parameters import paths_argument
 from recognizer.cli.projects import Tree, tree_options
-from recognizer.errors import RecognizeError
-from recognizer.files import check_writable
+from recognizer.driver.extent import FOREIGN, SOURCES
+from recognizer.dynamic.harness import Program
+from recognizer.dynamic.harness.program import TIME_LIMIT
+from recognizer.dynamic.harness.roots import paths_in
 from recognizer.frontend import is_header
-from recognizer.project.extent import FOREIGN, SOURCES
-from recognizer.running import Program
-from recognizer.running.program import TIME_LIMIT
-from recognizer.running.roots import paths_in
 
 
 def _words(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, ...]:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import click
 
+from recognizer.base.errors import RecognizeError
+from recognizer.base.options import Options
+from recognizer.base.process import STOPS
 from recognizer.cli.messages import tell
 from recognizer.cli.parameters import assume_option, compiler_flags, target_option
 from recognizer.cli.projects import database_option
-from recognizer.errors import RecognizeError
-from recognizer.options import Options
-from recognizer.process import STOPS
-from recognizer.project.database import read_database
+from recognizer.driver.database import read_database
 from recognizer.reasoner.engine import engine
-from recognizer.rewriting.validation import check_options
+from recognizer.transform.rewrite.validation import check_options
 
 _EXTRA = ("flask", "rocher", "waitress")
 

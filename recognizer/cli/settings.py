@@ -4,9 +4,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from recognizer import trust
-from recognizer.errors import RecognizeError, unknown_name
-from recognizer.project.extent import SOURCES
+from recognizer.base import trust
+from recognizer.base.errors import RecognizeError, unknown_name
+from recognizer.driver.extent import SOURCES
 
 FORMAT = 1
 _FILE = Path("recognize.toml")

@@ -7,27 +7,27 @@ from typing import Any
 import click
 
 import recognizer
+from recognizer.base.digests import digest, digest_of
+from recognizer.base.errors import RecognizeError
+from recognizer.base.files import is_stream, locked, write_all
+from recognizer.base.measured import Measurements
+from recognizer.base.options import ORIGINALS
+from recognizer.base.patches import patch
 from recognizer.cli.messages import require_results, tell
 from recognizer.cli.parameters import compiler_flags, paths_argument, rewriting_options
 from recognizer.cli.projects import Tree, tree_options
 from recognizer.cli.verdict_text import verdict_line
-from recognizer.digests import digest, digest_of
-from recognizer.errors import RecognizeError
-from recognizer.files import is_stream, locked, write_all
+from recognizer.driver.drafts import Draft, agreed_draft, lone_draft, project_draft
+from recognizer.driver.inputs import find_project
+from recognizer.driver.recovery import recovered
 from recognizer.frontend import is_cxx, is_header
-from recognizer.markers import is_support_file
-from recognizer.measured import Measurements
-from recognizer.options import ORIGINALS
-from recognizer.patches import patch
-from recognizer.project.drafts import Draft, agreed_draft, lone_draft, project_draft
-from recognizer.project.inputs import find_project
-from recognizer.project.recovery import recovered
-from recognizer.recipes import build_command, build_lines
-from recognizer.rewriting.selection import idle_places
-from recognizer.rewriting.splicing import defining
-from recognizer.rewriting.validation import check_options
-from recognizer.targets import load_target
-from recognizer.toolchain import build_flags
+from recognizer.frontend.markers import is_support_file
+from recognizer.targets.recipes import build_command, build_lines
+from recognizer.targets.target import load_target
+from recognizer.targets.toolchain import build_flags
+from recognizer.transform.rewrite.selection import idle_places
+from recognizer.transform.rewrite.splicing import defining
+from recognizer.transform.rewrite.validation import check_options
 
 
 @click.command()

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import click
 
-from recognizer.explain import Note
-from recognizer.options import Verdict
-from recognizer.wording import rewrites
+from recognizer.base.options import Verdict
+from recognizer.base.wording import rewrites
+from recognizer.driver.explain import Note
 
 _TAB = "\t"
 

@@ -6,15 +6,15 @@ from typing import Any
 import click
 
 import recognizer
+from recognizer.base.errors import RecognizeError
+from recognizer.base.files import write_all
 from recognizer.cli.messages import tell
 from recognizer.cli.parameters import rewriting_options
 from recognizer.cli.projects import Tree
 from recognizer.cli.running import check_output, program_options
 from recognizer.cli.verify_text import text
-from recognizer.errors import RecognizeError
-from recognizer.files import write_all
-from recognizer.running import Program
-from recognizer.verify.program import verify as verified
+from recognizer.dynamic.harness import Program
+from recognizer.dynamic.verify.program import verify as verified
 
 
 @click.command()

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import click
 
+from recognizer.base.measured import Measured, Measurements
+from recognizer.base.wording import duration
 from recognizer.cli.columns import table
-from recognizer.measured import Measured, Measurements
-from recognizer.wording import duration
 
 _TIMES = ("original", "rewritten", "speed-up")
 _HEADS = ("region", "routine", "result", "calls", "guard passed", "largest error", *_TIMES)

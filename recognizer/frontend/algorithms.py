@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from recognizer.ir.expressions import Call, Expr, Literal, Op, Variable
-from recognizer.ir.statements import Function, Jump, Repeat, Span, assignment
+from recognizer.ir.statements import Function, Jump, LoopStmt, Span, assignment
 from recognizer.ir.traversal import any_effect, variables
 from recognizer.ir.types import INT
 
@@ -22,7 +22,7 @@ def is_pure(call: Expr) -> bool:
 def as_function(outer: Function, call: Expr, span: Span) -> Function:
     """A call as a function that holds one loop, so that it is treated like any other."""
     result = Variable("recognize_result", call.type, span.start + (1 << 62))
-    loop = Repeat((assignment(result, call, span),), Literal(0, INT), (), (), span, result=result)
+    loop = LoopStmt((assignment(result, call, span),), Literal(0, INT), (), (), span, result=result)
     read_later = Op(",", (result, *sorted(variables(call), key=repr)), INT)
     body = loop, Jump("return", read_later, span)
     return replace(outer, parameters=(), body=body, private=False)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from recognizer.frontend import algorithms, lambdas, libclang, library, mathematics, templates
+from recognizer.frontend.assumptions import has_other_namespace, pin_call, pin_qualifiers
 from recognizer.frontend.categories import category
 from recognizer.frontend.choices import types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, qualified_name
-from recognizer.frontend.pins import has_other_namespace, pin_call, pin_qualifiers
 from recognizer.frontend.scope import Scope
 from recognizer.frontend.types import is_iterator, is_reference
 from recognizer.ir.expressions import (

@@ -21,7 +21,7 @@ from recognizer.frontend.libclang import (
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types
 from recognizer.ir.expressions import Literal
-from recognizer.ir.spelling import spell
+from recognizer.ir.printing import print_c
 from recognizer.ir.statements import Fact, Pin
 from recognizer.ir.types import LONG, Type
 
@@ -34,8 +34,8 @@ _FUNCTIONS = {"FUNCTION_DECL", "CXX_METHOD", "CONVERSION_FUNCTION"}
 _OPEN = {"TRANSLATION_UNIT", "NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL"}
 
 
-def types_among(pins: Iterable[Pin]) -> list[Type]:
-    return [pin for pin in pins if isinstance(pin, Type)]
+def types_among(assumptions: Iterable[Pin]) -> list[Type]:
+    return [pin for pin in assumptions if isinstance(pin, Type)]
 
 
 class Choices:
@@ -173,7 +173,7 @@ def as_pinned(name: str, type: ClangType) -> Type:
 def _pin(text: str | None, value: float | None) -> Fact | None:
     if not text or not isinstance(value, int):
         return None
-    test = f"((long){text} == {spell(Literal(value, LONG))})"
+    test = f"((long){text} == {print_c(Literal(value, LONG))})"
     return Fact(test, f"{text.removeprefix('::')} has another value")
 
 

@@ -1,8 +1,8 @@
 """Measuring syntax trees, so that nothing past a limit is lowered."""
 
-from recognizer import limits
+from recognizer.base import limits
+from recognizer.base.limits import TooComplex
 from recognizer.frontend.libclang import Cursor, children, is_expression, kind
-from recognizer.limits import TooComplex
 
 _LOOPS = {"FOR_STMT", "WHILE_STMT", "DO_STMT", "CXX_FOR_RANGE_STMT"}
 _NESTING = {*_LOOPS, "IF_STMT", "SWITCH_STMT", "CXX_TRY_STMT", "LABEL_STMT", "LAMBDA_EXPR"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from recognizer import text as lexer
+from recognizer.frontend import lexer
 
 _GUARD = re.compile(
     rb"\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1[ \t]*(1|\1)?[ \t]*\r?\n"

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
-from recognizer import text as lexer
-from recognizer.frontend import libclang
+from recognizer.frontend import lexer, libclang
 from recognizer.frontend.conditionals import conditionals
 from recognizer.frontend.libclang import Cursor, Place, kind, place_of
 from recognizer.frontend.source import Source

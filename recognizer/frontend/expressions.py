@@ -7,13 +7,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from recognizer import limits
+from recognizer.base import limits
 from recognizer.frontend import attributes, calls, libclang
-from recognizer.frontend.categories import CASTS, category, is_reference_cast
-from recognizer.frontend.complexity import is_too_large
-from recognizer.frontend.libclang import Cursor, kind, operands
-from recognizer.frontend.macros import Use
-from recognizer.frontend.pins import (
+from recognizer.frontend.assumptions import (
     has_other_namespace,
     pin_cast,
     pin_operands,
@@ -21,6 +17,10 @@ from recognizer.frontend.pins import (
     pin_use,
     pin_written,
 )
+from recognizer.frontend.categories import CASTS, category, is_reference_cast
+from recognizer.frontend.complexity import is_too_large
+from recognizer.frontend.libclang import Cursor, kind, operands
+from recognizer.frontend.macros import Use
 from recognizer.frontend.scope import Scope, floating_sources
 from recognizer.frontend.sizeof import size_of
 from recognizer.frontend.types import is_reference

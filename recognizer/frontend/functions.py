@@ -7,13 +7,21 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 
-from recognizer import text as lexer
-from recognizer.frontend import algorithms, attributes, complexity, lambdas, libclang, templates
+from recognizer.base.limits import Skipped, TooComplex, excess
+from recognizer.frontend import (
+    algorithms,
+    attributes,
+    complexity,
+    lambdas,
+    lexer,
+    libclang,
+    templates,
+)
+from recognizer.frontend.assumptions import pin_dropped_assertions
 from recognizer.frontend.choices import Choices
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind, qualified_name
 from recognizer.frontend.names import nested_names
-from recognizer.frontend.pins import pin_dropped_assertions
 from recognizer.frontend.scope import Scope, function_key
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
@@ -34,7 +42,6 @@ from recognizer.ir.statements import (
     outermost_loops,
 )
 from recognizer.ir.types import OTHER, pointer_to
-from recognizer.limits import Skipped, TooComplex, excess
 
 _METHODS = {"CXX_METHOD", "CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION"}
 _FUNCTIONS = _METHODS | {"FUNCTION_DECL", "FUNCTION_TEMPLATE"}
@@ -65,7 +72,7 @@ def _functions(cursors: list[Cursor]) -> Iterator[Cursor]:
 
 
 @dataclass(frozen=True)
-class Trial:
+class SpeculativeInstantiation:
     """What became of the templates that were instantiated on trial."""
 
     errors: Sequence[tuple[str, int]] = ()
@@ -75,7 +82,12 @@ class Trial:
 
 class Functions:
     def __init__(
-        self, source: Source, cxx: bool, semantics: Semantics, top_level: list[Cursor], trial: Trial
+        self,
+        source: Source,
+        cxx: bool,
+        semantics: Semantics,
+        top_level: list[Cursor],
+        trial: SpeculativeInstantiation,
     ) -> None:
         self._source = source
         self._types = Types(source)
@@ -313,7 +325,7 @@ class Functions:
             shadows=frozenset(scope.other_names | self._names_around(cursor)),
             hidden_names=self._unseen.hidden_names(self._source.span(parts[-1])),
             instance=instance,
-            pins=tuple(scope.pins),
+            assumptions=tuple(scope.assumptions),
             owner=this.type.pointee if this else None,
         )
         self._lambdas |= {each.function.key: each.within(function, inner) for each in inner}

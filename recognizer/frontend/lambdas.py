@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from recognizer import text as lexer
+from recognizer.frontend import lexer
 from recognizer.frontend.libclang import Cursor, children
 from recognizer.frontend.scope import Scope
 from recognizer.ir.expressions import Op, Variable, address_of

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 
-from recognizer import text as lexer
-from recognizer.frontend import libclang
+from recognizer.frontend import lexer, libclang
 from recognizer.frontend.conditionals import conditionals
 from recognizer.frontend.libclang import Cursor, Place, end_of, place_of, start_of
 from recognizer.frontend.mathematics import precisions_of

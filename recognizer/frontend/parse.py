@@ -14,7 +14,7 @@ from pathlib import Path
 
 from clang import cindex
 
-from recognizer.errors import RecognizeError
+from recognizer.base.errors import RecognizeError
 from recognizer.frontend.libclang import Location, Unit
 
 _CXX_SUFFIXES = {".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".hh", ".hpp", ".hxx", ".ipp", ".tpp"}

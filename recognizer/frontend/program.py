@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from recognizer.frontend import libclang, templates
 from recognizer.frontend.declarations import declared_at
-from recognizer.frontend.functions import Functions, Trial
+from recognizer.frontend.functions import Functions, SpeculativeInstantiation
 from recognizer.frontend.libclang import children, kind
 from recognizer.frontend.macros import Macros
 from recognizer.frontend.names import taken_names
@@ -23,10 +23,12 @@ def load(
 
     `tried` picks the templates to instantiate on trial, which takes a second parse.
     """
-    program, functions = _program(parse(path, text, flags), path, text, flags, Trial())
+    program, functions = _program(
+        parse(path, text, flags), path, text, flags, SpeculativeInstantiation()
+    )
     if probes := templates.probes(functions.uninstantiated(tried)):
         unit, errors = parse_with_errors(path, text + probes, [*flags, "-fno-access-control"])
-        trial = Trial(
+        trial = SpeculativeInstantiation(
             [(error.file, error.offset) for error in errors], functions.instances_in_use()
         )
         program, _ = _program(unit, path, text, flags, trial, probes)
@@ -38,7 +40,7 @@ def _program(
     path: str,
     text: bytes,
     flags: Sequence[str],
-    trial: Trial,
+    trial: SpeculativeInstantiation,
     probes: bytes = b"",
 ) -> tuple[Program, Functions]:
     everything = children(unit.cursor)

@@ -15,7 +15,7 @@ from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types, is_reference
 from recognizer.ir.expressions import Expr, Literal, Named, Op, Variable
 from recognizer.ir.frozen import remembered
-from recognizer.ir.spelling import spell_type
+from recognizer.ir.printing import print_type
 from recognizer.ir.statements import Pin, Span
 from recognizer.ir.types import OTHER, Type, one_for_each_name, pointer_to
 
@@ -68,7 +68,7 @@ class Scope:
     """What the function declares besides automatic variables: enumerators, types, statics."""
     names_own_type: bool = False
     """Whether it has a typedef for its numbers, which would mean something else in a caller."""
-    pins: list[tuple[Span, Pin]] = field(default_factory=list)
+    assumptions: list[tuple[Span, Pin]] = field(default_factory=list)
     _variables: dict[int, Variable] = field(default_factory=dict)
     _own: set[int] = field(default_factory=set)
 
@@ -80,8 +80,8 @@ class Scope:
             self._own.add(key_of(declaration))
         return self.variable(declaration, lengths)
 
-    def pin(self, use: Cursor, pins: Iterable[Pin]) -> None:
-        self.pins += [(self.source.span(use), pin) for pin in pins]
+    def pin(self, use: Cursor, assumptions: Iterable[Pin]) -> None:
+        self.assumptions += [(self.source.span(use), pin) for pin in assumptions]
 
     def pin_conversion(self, use: Cursor, value: Expr, type: Type) -> None:
         """A conversion that does nothing here leaves no trace, but may round in another build."""
@@ -105,7 +105,7 @@ class Scope:
         written = libclang.children(typed)[: -1 if has_operand else None]
         self.pin(use, self.choices.behind_lengths(written))
         row = self.types.declared(typed).pointee
-        text = f"{spell_type(row.element)} (*){''.join(f'[{each}]' for each in lengths)}"
+        text = f"{print_type(row.element)} (*){''.join(f'[{each}]' for each in lengths)}"
         return replace(value, type=replace(pointer_to(row), alias=text))
 
     def name_of(self, declaration: Cursor, use: Cursor | None = None) -> str:

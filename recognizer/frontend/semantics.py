@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from recognizer import text as lexer
+from recognizer.frontend import lexer
 from recognizer.ir.expressions import INCREMENTS, Expr, Literal, Op, Unknown, cast
 from recognizer.ir.traversal import children
 from recognizer.ir.types import Type

@@ -18,7 +18,7 @@ from recognizer.ir.expressions import (
     address_of,
     cast,
 )
-from recognizer.ir.spelling import spell, spell_type
+from recognizer.ir.printing import print_c, print_type
 from recognizer.ir.traversal import fixed_value, known_value, variables
 from recognizer.ir.types import LONG, SIZE
 
@@ -54,7 +54,7 @@ def _size(place: Expr, cursor: Cursor) -> Expr | None:
         type = type.element_type.get_canonical()
     each: Expr = Literal(8 if element.kind == "pointer" else type.get_size(), SIZE)
     if not element.is_index:
-        each = _named(f"sizeof({spell_type(element)})", type.get_size())
+        each = _named(f"sizeof({print_type(element)})", type.get_size())
     return reduce(lambda a, b: Op("*", (a, cast(b, SIZE)), SIZE), lengths, each)
 
 
@@ -91,7 +91,7 @@ def declared_lengths(
     factors: list[tuple[str, int]] = []
     for name in (each for each in children(declaration) if kind(each) == "TYPE_REF"):
         if inner := types.of(name.type).rank:  # a typedef gives these dimensions
-            ratio = f"sizeof({name.spelling}) / sizeof({spell_type(type.element)})"
+            ratio = f"sizeof({name.spelling}) / sizeof({print_type(type.element)})"
             counts, factors = counts[:-inner], [(ratio, prod(counts[-inner:]))]
     if not factors and all(isinstance(each, Literal) for each in written):
         return ()
@@ -99,7 +99,7 @@ def declared_lengths(
         fixed_value(each) is None for each in written
     )
     from_initializer = counts[: len(counts) - len(written)]
-    texts = [*map(str, from_initializer), *map(spell, written)]
+    texts = [*map(str, from_initializer), *map(print_c, written)]
     return tuple(
         Named(f"(long)({text})", Literal(count, LONG), LONG, varies)
         for text, count in (*zip(texts, counts, strict=False), *factors)

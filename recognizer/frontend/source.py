@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
-from recognizer import text as lexer
-from recognizer.frontend import libclang
+from recognizer.frontend import lexer, libclang
 from recognizer.frontend.conditionals import alternatives
 from recognizer.frontend.libclang import (
     Cursor,

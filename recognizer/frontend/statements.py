@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recognizer import text as lexer
-from recognizer.frontend import attributes, libclang
+from recognizer.frontend import attributes, lexer, libclang
 from recognizer.frontend.categories import category
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
@@ -21,8 +20,8 @@ from recognizer.ir.statements import (
     Evaluate,
     If,
     Jump,
+    LoopStmt,
     Other,
-    Repeat,
     Span,
     Statement,
     Switch,
@@ -92,7 +91,7 @@ class Statements:
                 otherwise = self.lower(rest[0], cursor) if rest else ()
                 return (If(self._value(test), self.lower(then, cursor), otherwise, span),)
             case "WHILE_STMT", [test, body]:
-                return (Repeat((), self._value(test), self.lower(body, cursor), (), span),)
+                return (LoopStmt((), self._value(test), self.lower(body, cursor), (), span),)
             case "DO_STMT", [body, test]:
                 return _do_while(self.lower(body, cursor), self._value(test), span)
             case "FOR_STMT", parts if loop := self._for(cursor, parts, span):
@@ -220,7 +219,7 @@ class Statements:
     def _initialize(self, variable: Variable, value: Expr, span: Span) -> Statement:
         return assignment(variable, address_of(value) if variable.reference else value, span)
 
-    def _for(self, cursor: Cursor, parts: list[Cursor], span: Span) -> Repeat | None:
+    def _for(self, cursor: Cursor, parts: list[Cursor], span: Span) -> LoopStmt | None:
         *header, body = parts
         slots = self._slots(cursor, header)
         if slots is None:
@@ -234,7 +233,7 @@ class Statements:
             end = self._source.span(body).start
             code = _without_comments(self._source.contents(span.file)[span.start : end]).rstrip()
             text = lexer.decode(code) if code.endswith(b")") and b"#" not in code else None
-        return Repeat(started, tested, self.lower(body, cursor), stepped, span, header=text)
+        return LoopStmt(started, tested, self.lower(body, cursor), stepped, span, header=text)
 
     def _slots(self, cursor: Cursor, header: list[Cursor]) -> list[Cursor | None] | None:
         """The three parts of a `for`. Missing ones are simply absent among its children."""
@@ -255,7 +254,7 @@ class Statements:
 
     def _range_for(
         self, cursor: Cursor, declaration: Cursor, range_: Cursor, body: Cursor, span: Span
-    ) -> Repeat:
+    ) -> LoopStmt:
         found, container = anchored(
             self._value(range_), lambda type: self._scope.temporary("range", type, cursor), span
         )
@@ -277,7 +276,7 @@ class Statements:
         bind = Declare(variable, span), self._initialize(variable, item, span)
         test = Op("<", (position, cast(size, LONG)), INT)
         step = Evaluate(Op("++", (position,), LONG), span)
-        return Repeat(init, test, bind + self.lower(body, cursor), (step,), span)
+        return LoopStmt(init, test, bind + self.lower(body, cursor), (step,), span)
 
     def _switch(self, value: Cursor, body: Cursor, span: Span) -> Switch | None:
         if kind(body) != "COMPOUND_STMT" or not libclang.is_expression(value):
@@ -305,7 +304,7 @@ def _do_while(body: Block, test: Expr, span: Span) -> Block:
     """Macros use `do { ... } while (0)` as braces."""
     if is_zero(test) and not any(isinstance(each, Jump) for each in statements(body)):
         return body
-    return (Repeat((), test, body, (), span, tests_first=False),)
+    return (LoopStmt((), test, body, (), span, tests_first=False),)
 
 
 def _without_comments(text: bytes) -> bytes:
@@ -316,14 +315,14 @@ def _without_comments(text: bytes) -> bytes:
 
 def _within(braces: Span, statement: Statement) -> Statement:
     """A loop from inner braces has its scope already."""
-    if isinstance(statement, Repeat) and statement.scope is None:
+    if isinstance(statement, LoopStmt) and statement.scope is None:
         return replace(statement, scope=braces)
     return statement
 
 
 def _inseparable(statement: Statement) -> Statement:
     match statement:
-        case Repeat():
+        case LoopStmt():
             return replace(statement, separable=False)
         case Evaluate():
             return replace(statement, text=None)

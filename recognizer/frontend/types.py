@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from recognizer import text as lexer
-from recognizer.frontend import libclang
+from recognizer.frontend import lexer, libclang
 from recognizer.frontend.configuration import Configuration
 from recognizer.frontend.libclang import ClangType, Cursor, type_kind
 from recognizer.frontend.macros import Macros

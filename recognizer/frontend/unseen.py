@@ -3,7 +3,7 @@
 import re
 from functools import cached_property, lru_cache
 
-from recognizer import text as lexer
+from recognizer.frontend import lexer
 from recognizer.frontend.source import Source
 from recognizer.ir.statements import Span
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from recognizer import text as lexer
-from recognizer.frontend import libclang
+from recognizer.frontend import lexer, libclang
 from recognizer.frontend.libclang import Cursor, kind
 from recognizer.frontend.scope import key_of
 from recognizer.frontend.source import Source

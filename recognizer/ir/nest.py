@@ -154,7 +154,7 @@ class Nest:
     span: Span
     conditions: tuple[Condition, ...] = ()
     """What must hold for this to mean the same as the source."""
-    finals: tuple[tuple[Variable, Poly], ...] = ()
+    exit_values: tuple[tuple[Variable, Poly], ...] = ()
     """The last values of the integers and pointers that are read afterwards."""
     live: frozenset[Variable] = frozenset()
     """The variables whose values are read afterwards."""
@@ -162,7 +162,7 @@ class Nest:
     """The variables declared inside."""
     scratch: frozenset[Variable] = frozenset()
     """The local arrays that nothing outside uses."""
-    tracked: frozenset[Variable] = frozenset()
+    induction_variables: frozenset[Variable] = frozenset()
     """The integers and pointers whose assignments became closed forms."""
     floating_types: tuple[Type, ...] = ()
     """The types of the arrays and temporaries, one for each name that they go by."""

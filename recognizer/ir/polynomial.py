@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from recognizer import limits
+from recognizer.base import limits
 from recognizer.ir.frozen import derived, node
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from recognizer.base.limits import Skipped
 from recognizer.ir.expressions import Call
 from recognizer.ir.statements import Function, Span
-from recognizer.limits import Skipped
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ class If:
 
 
 @dataclass(frozen=True)
-class Repeat:
+class LoopStmt:
     """A `for`, `while` or `do` loop. The prelude holds the side effects of the test."""
 
     init: Block
@@ -143,7 +143,7 @@ class Other:
     span: Span
 
 
-Statement = Evaluate | Declare | If | Repeat | Switch | Jump | Other
+Statement = Evaluate | Declare | If | LoopStmt | Switch | Jump | Other
 Block = tuple[Statement, ...]
 
 
@@ -164,7 +164,7 @@ class Function:
     """Names, other than its variables', that may not mean here what they do at file scope."""
     instance: str | None = None
     """For a template's instance, a constant test that it alone passes, or "" if there is none."""
-    pins: tuple[tuple[Span, Pin], ...] = ()
+    assumptions: tuple[tuple[Span, Pin], ...] = ()
     """What must be as in this build for the body to mean, at these places, what it does here."""
     owner: Type | None = None
     """The class whose private members it may name."""
@@ -195,11 +195,11 @@ def anchored(place: Expr, temporary: Callable[[Type], Variable], span: Span) -> 
     return (), place
 
 
-def joined(first: Repeat, second: Repeat) -> Repeat:
+def joined(first: LoopStmt, second: LoopStmt) -> LoopStmt:
     """Two neighbouring loops as one region."""
     span = replace(first.span, end=second.span.end, end_line=second.span.end_line)
     separable = first.separable and second.separable
-    both = Repeat((first, second), Literal(0, INT), (), (), span, joined=True)
+    both = LoopStmt((first, second), Literal(0, INT), (), (), span, joined=True)
     return replace(both, separable=separable, scope=first.scope)
 
 
@@ -207,7 +207,7 @@ def blocks(statement: Statement) -> tuple[Block, ...]:
     match statement:
         case If():
             return statement.then, statement.otherwise
-        case Repeat():
+        case LoopStmt():
             return statement.init, statement.prelude, statement.body, statement.step
         case Switch():
             return tuple(case.body for case in statement.cases)
@@ -218,7 +218,7 @@ def blocks(statement: Statement) -> tuple[Block, ...]:
 
 def own_expressions(statement: Statement) -> tuple[Expr, ...]:
     match statement:
-        case Evaluate(value) | If(value) | Repeat(_, value) | Switch(value):
+        case Evaluate(value) | If(value) | LoopStmt(_, value) | Switch(value):
             return (value,)
         case Jump(_, result) if result is not None:
             return (result,)
@@ -255,9 +255,9 @@ def expressions(block: Block) -> list[Expr]:
     return walk(*_all_roots(block))
 
 
-def outermost_loops(block: Block) -> Iterator[Repeat]:
+def outermost_loops(block: Block) -> Iterator[LoopStmt]:
     for statement in block:
-        if isinstance(statement, Repeat):
+        if isinstance(statement, LoopStmt):
             yield statement
         else:
             for inner in blocks(statement):
@@ -297,7 +297,7 @@ def map_blocks(statement: Statement, change: Callable[[Block], Block]) -> Statem
     match statement:
         case If(_, then, otherwise):
             return replace(statement, then=change(then), otherwise=change(otherwise))
-        case Repeat():
+        case LoopStmt():
             init, prelude, body, step = map(change, blocks(statement))
             return replace(statement, init=init, prelude=prelude, body=body, step=step)
         case Switch(_, cases):
@@ -318,7 +318,7 @@ def map_expressions(block: Block, change: Rewriter) -> Block:
                 return Declare(renamed, span)
             case If(test):
                 return replace(statement, test=change(test))
-            case Repeat(init, test, _, step):
+            case LoopStmt(init, test, _, step):
                 same = change(test) == test and map_expressions(init + step, change) == init + step
                 return statement if same else replace(statement, test=change(test), header=None)
             case Switch(value) | Jump(_, value) if value is not None:

@@ -7,26 +7,26 @@ may be uncounted or have a `break`, and a function of numbers alone may stay a c
 from dataclasses import replace
 from functools import cache
 
-from recognizer.analysis.accesses import Memory
+from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Call, Op, Variable
 from recognizer.ir.nest import Nest, Opaque, Require, nodes
 from recognizer.ir.program import Program
-from recognizer.ir.statements import Block, Function, Repeat, expressions, statements
+from recognizer.ir.statements import Block, Function, LoopStmt, expressions, statements
 from recognizer.ir.traversal import variables
-from recognizer.normalize.accessors import use_public_methods
-from recognizer.normalize.clipping import clip_loops
-from recognizer.normalize.conditions import gather_conditions
-from recognizer.normalize.counted import count_as_written
-from recognizer.normalize.fields import stride_fields
-from recognizer.normalize.flattening import unflatten
-from recognizer.normalize.fused_sums import unfuse_sums
-from recognizer.normalize.inline import Inliner
-from recognizer.normalize.pins import with_pins
-from recognizer.normalize.ragged_rows import even_out_rows
-from recognizer.normalize.scratch import with_scratch
-from recognizer.normalize.start import plain_statements, read_afterwards
-from recognizer.normalize.sums import owner_of
+from recognizer.normalize.arrays.accessors import use_public_methods
+from recognizer.normalize.arrays.fields import stride_fields
+from recognizer.normalize.arrays.ragged_rows import even_out_rows
+from recognizer.normalize.arrays.scratch import with_scratch
+from recognizer.normalize.assumptions import with_assumptions
+from recognizer.normalize.induction.conditions import gather_conditions
+from recognizer.normalize.induction.counted import count_as_written
+from recognizer.normalize.loops.clipping import clip_loops
+from recognizer.normalize.loops.flattening import unflatten
+from recognizer.normalize.prepare.inline import Inliner
+from recognizer.normalize.prepare.start import plain_statements, read_afterwards
+from recognizer.normalize.reductions.fused_sums import unfuse_sums
+from recognizer.normalize.reductions.sums import owner_of
 
 _PASSES = (unfuse_sums, unflatten, gather_conditions, even_out_rows, clip_loops, stride_fields)
 
@@ -39,7 +39,7 @@ class AsWritten:
         self._pending: set[int] = set()
         self.pure_function = cache(self._pure_function)
 
-    def nest(self, loop: Repeat, function: Function, liveness: Liveness) -> Nest:
+    def nest(self, loop: LoopStmt, function: Function, liveness: Liveness) -> Nest:
         inliner = self._inliner(function)
         block = plain_statements(loop.unwrapped, inliner)
         nest = count_as_written(
@@ -48,7 +48,9 @@ class AsWritten:
         nest = replace(with_scratch([nest], loop, function)[0], is_as_written=True)
         for change in _PASSES:
             nest = change(nest)
-        return with_pins(use_public_methods(nest, function, inliner), function, inliner.inlined)
+        return with_assumptions(
+            use_public_methods(nest, function, inliner), function, inliner.inlined
+        )
 
     def _inliner(self, caller: Function) -> Inliner:
         return Inliner(caller, self._program.definition, stays_a_call=self._stays_a_call)
@@ -61,7 +63,7 @@ class AsWritten:
         if found is None or len(found[0].parameters) != len(call.args):
             return False
         return call.type.is_floating or any(
-            isinstance(each, Repeat) for each in statements(found[0].body)
+            isinstance(each, LoopStmt) for each in statements(found[0].body)
         )
 
     def _pure_function(self, key: int) -> tuple[Function, Nest] | None:
@@ -78,11 +80,11 @@ class AsWritten:
             block = plain_statements(function.body, inliner)
         finally:
             self._pending.discard(key)
-        if any(each.pins for each in (function, *inliner.inlined)):
+        if any(each.assumptions for each in (function, *inliner.inlined)):
             return None  # once it is inlined, the nest's guard tests them
         body = count_as_written(block, function.span, frozenset(), set(), returns=True)
         own = body.private.union(function.parameters)
-        outside = (owner_of(access.place) for access in Memory(body.body).accesses)
+        outside = (owner_of(access.place) for access in AccessSet(body.body).accesses)
         if any(isinstance(node, Opaque | Require) for node, _ in nodes(body.body)):
             return None
         closed = all(each and (each in own or each.value is not None) for each in outside)
@@ -93,7 +95,7 @@ def _steering(block: Block) -> set[Variable]:
     """The variables that addresses and loop tests depend on. Only they need closed forms."""
     inside = statements(block)
     roots = [node for node in expressions(block) if node.type.kind == "pointer"]
-    found = variables(*roots, *(each.test for each in inside if isinstance(each, Repeat)))
+    found = variables(*roots, *(each.test for each in inside if isinstance(each, LoopStmt)))
     flows = [node.args for node in expressions(block) if isinstance(node, Op) and node.op == "="]
     while more := variables(*(value for target, value in flows if target in found)) - found:
         found |= more

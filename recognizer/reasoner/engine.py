@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from recognizer.errors import unknown_name
+from recognizer.base.errors import unknown_name
+from recognizer.base.reasons import Refused
+from recognizer.base.resources import Folders, folders
 from recognizer.reasoner.facts import Facts
 from recognizer.reasoner.prolog import LOCK, Withheld, ask
 from recognizer.reasoner.sources import sources
 from recognizer.reasoner.terms import Argument, Raw, term, text_of
-from recognizer.reasons import Refused
-from recognizer.resources import Folders, folders
 
 
 @dataclass(frozen=True)

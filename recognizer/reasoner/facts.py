@@ -7,8 +7,9 @@ from typing import Any
 
 from recognizer.analysis.accesses import NEXT_ROW, Access, Storage, loads
 from recognizer.analysis.dependence import Dependence, Dependences
-from recognizer.analysis.privacy import private_storage
+from recognizer.analysis.privatization import private_storage
 from recognizer.analysis.recurrence import is_certain
+from recognizer.base.limits import NORMAL_STATEMENTS, Budget, TooComplex
 from recognizer.ir.expressions import (
     Call,
     Counter,
@@ -36,10 +37,9 @@ from recognizer.ir.nest import (
     nodes,
 )
 from recognizer.ir.polynomial import ZERO, Poly
-from recognizer.ir.spelling import describe, describe_array
+from recognizer.ir.printing import describe, describe_array
 from recognizer.ir.traversal import children, counters
 from recognizer.ir.types import Type
-from recognizer.limits import NORMAL_STATEMENTS, Budget, TooComplex
 from recognizer.reasoner.terms import Argument, Raw, atom, compound, term
 
 _LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o", Exit: "x"}

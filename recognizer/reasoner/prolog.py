@@ -6,12 +6,12 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
-from recognizer.errors import RecognizeError
-from recognizer.files import shown
-from recognizer.limits import Budget, TooComplex
-from recognizer.process import variables_set
+from recognizer.base.errors import RecognizeError
+from recognizer.base.files import display_path
+from recognizer.base.limits import Budget, TooComplex
+from recognizer.base.process import variables_set
+from recognizer.base.resources import RULES
 from recognizer.reasoner.terms import term
-from recognizer.resources import RULES
 
 PROLOG_REMEDY = "install SWI-Prolog 9 or later (Debian and Ubuntu: apt install swi-prolog-nox)"
 LOCK = threading.RLock()
@@ -50,7 +50,7 @@ def ask(template: str, goal: str, budget: Budget | None = None) -> list[Any]:
         case ["ok", [_, *answers]]:
             return answers
         case ["mistake", file, line, text]:
-            raise RecognizeError(f"{shown(file)}:{line}: {text}")
+            raise RecognizeError(f"{display_path(file)}:{line}: {text}")
         case ["error", text]:
             raise RecognizeError(f"the rules failed: {text}")
     raise TooComplex("a goal takes more than 20,000,000 inferences")

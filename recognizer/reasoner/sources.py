@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from recognizer.base.resources import Folder, Folders
 from recognizer.reasoner.terms import Raw, term
-from recognizer.resources import Folder, Folders
 
 _MACHINERY = ("engine.pl", "facts.pl", "near_miss.pl", "vocabulary.pl")
 

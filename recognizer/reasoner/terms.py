@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from recognizer.frontend.lexer import readable
 from recognizer.ir.frozen import node
-from recognizer.text import readable
 
 
 @node

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from recognizer.errors import RecognizeError
+from recognizer.base.errors import RecognizeError
+from recognizer.base.process import safe_imports
+from recognizer.driver.includes import IncludeGuesser
+from recognizer.driver.inputs import header_flags
 from recognizer.frontend import is_header
-from recognizer.process import safe_imports
-from recognizer.project.includes import IncludeGuesser
-from recognizer.project.inputs import header_flags
 from recognizer.web.answer import Answer, Question
 from recognizer.web.confinement import confine
 from recognizer.web.worker import Worker

@@ -9,16 +9,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from recognizer.base.options import Options, Rewritten, Verdict
 from recognizer.frontend import is_header
-from recognizer.options import Options, Rewritten, Verdict
 from recognizer.reasoner.engine import engine
-from recognizer.recipes import build_command
-from recognizer.rewriting.assembly import assemble, support_paths
-from recognizer.rewriting.output import rewrite_file
-from recognizer.rewriting.validation import check_options
-from recognizer.survey import Survey, survey_of
-from recognizer.targets import load_target
-from recognizer.toolchain import build_flags
+from recognizer.recognition.file_analysis import FileAnalysis, analyze_file
+from recognizer.targets.recipes import build_command
+from recognizer.targets.target import load_target
+from recognizer.targets.toolchain import build_flags
+from recognizer.transform.rewrite.assembly import assemble, support_paths
+from recognizer.transform.rewrite.output import rewrite_file
+from recognizer.transform.rewrite.validation import check_options
 from recognizer.web.comparison import Addition, compare
 from recognizer.web.listing import text_lines
 from recognizer.web.render import render
@@ -48,18 +48,18 @@ def answer(question: Question, confining: tuple[str, ...]) -> Answer:
     """The workspace must be the working folder."""
     options, path = question.options, Path(question.file)
     check_options(options)
-    survey = survey_of(question.file, (*question.flags, *confining))
-    done = rewrite_file(survey, options, shared=False)
+    analysis = analyze_file(question.file, (*question.flags, *confining))
+    done = rewrite_file(analysis, options, shared=False)
     beside = support_paths(path, options.target)
-    result = assemble({survey.path: done}, options, *beside)
+    result = assemble({analysis.path: done}, options, *beside)
     added = dict(each for each in (result.support, result.kernels) if each)
-    comparison = compare(done.original, done.text, survey.path)
-    view = FileView(survey.path, _nests(survey, done.verdicts, options), comparison)
-    command = _command(question, survey.cxx, result, list(added))
+    comparison = compare(done.original, done.text, analysis.path)
+    view = FileView(analysis.path, _nests(analysis, done.verdicts, options), comparison)
+    command = _command(question, analysis.cxx, result, list(added))
     downloads = {}
     if done.text != done.original:
         name = f"{path.stem}-{options.target.replace(',', '-')}"
-        files = {**_headers(survey), **result.files, **added}
+        files = {**_headers(analysis), **result.files, **added}
         downloads[f"{name}.zip"] = _archive(name, files, command)
         downloads |= {Path(n).name: text for n, text in {**result.files, **added}.items()}
     changes = render(
@@ -74,14 +74,16 @@ def answer(question: Question, confining: tuple[str, ...]) -> Answer:
     return Answer(render("nests", view=view), changes, _implementations(options.target), downloads)
 
 
-def _nests(survey: Survey, verdicts: Sequence[Verdict], options: Options) -> tuple[NestView, ...]:
+def _nests(
+    analysis: FileAnalysis, verdicts: Sequence[Verdict], options: Options
+) -> tuple[NestView, ...]:
     """The file's own, then those in which its headers hold a concept."""
     nests: list[NestView] = []
-    for file in dict.fromkeys([survey.path, *survey.program.texts]):
-        told = [v for v in verdicts if v.file == file and (v.concepts or file == survey.path)]
+    for file in dict.fromkeys([analysis.path, *analysis.program.texts]):
+        told = [v for v in verdicts if v.file == file and (v.concepts or file == analysis.path)]
         told = [replace(v, remedy=_OPEN_IT) if v.code == "in-header" else v for v in told]
         if told:
-            nests += nests_of(survey.focused(file), os.path.relpath(file), told, options)
+            nests += nests_of(analysis.focused(file), os.path.relpath(file), told, options)
     return tuple(nests)
 
 
@@ -93,9 +95,9 @@ def _command(question: Question, cxx: bool, result: Rewritten, added: list[str])
     return build_command(sources, cxx, question.flags, build, kernels, target.kernel_compiler)
 
 
-def _headers(survey: Survey) -> dict[str, bytes]:
+def _headers(analysis: FileAnalysis) -> dict[str, bytes]:
     """The workspace's headers that the file read."""
-    home, places = Path.cwd(), map(Path, sorted(survey.program.included))
+    home, places = Path.cwd(), map(Path, sorted(analysis.program.included))
     return {str(p.relative_to(home)): p.read_bytes() for p in places if p.is_relative_to(home)}
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from recognizer import markers
-from recognizer.text import line_starts
+from recognizer.frontend import markers
+from recognizer.frontend.lexer import line_starts
 from recognizer.web.listing import Line, listing, text_lines
 
 _CONTEXT = 3

@@ -12,10 +12,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from recognizer import frontend, resources
-from recognizer.errors import RecognizeError
-from recognizer.targets import load_target, target_names
-from recognizer.toolchain import build_flags
+from recognizer import frontend
+from recognizer.base import resources
+from recognizer.base.errors import RecognizeError
+from recognizer.targets.target import load_target, target_names
+from recognizer.targets.toolchain import build_flags
 from recognizer.web.workspace import Workspace
 
 _WITH_PATH = re.compile(r"(-I|-isystem|-iquote|-idirafter|-include|-imacros)([^-=].*)")

@@ -7,9 +7,9 @@ from typing import Literal
 
 from recognizer.analysis.dependence import Dependence
 from recognizer.ir.nest import Assign, Branch, Loop, Node, Opaque, inner, nodes
-from recognizer.ir.spelling import describe_array
+from recognizer.ir.printing import describe_array
 from recognizer.reasoner.facts import Facts
-from recognizer.search import operand
+from recognizer.recognition.search import operand
 
 _MOST_ROWS = 60
 _MOST_ARROWS = 16

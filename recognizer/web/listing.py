@@ -10,7 +10,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Number, String
 
-from recognizer.text import decode, readable
+from recognizer.frontend.lexer import decode, readable
 
 _STYLES = {
     Comment.Preproc: "directive",

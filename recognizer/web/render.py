@@ -5,9 +5,9 @@ from pathlib import Path
 
 import jinja2
 
-from recognizer.text import readable
+from recognizer.base.wording import duration
+from recognizer.frontend.lexer import readable
 from recognizer.web.view import STANDINGS, standing
-from recognizer.wording import duration
 
 HERE = Path(__file__).parent
 STATIC = HERE / "static"

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from recognizer.measured import Measurements
-from recognizer.options import Options, Verdict
-from recognizer.profile.results import Profile
-from recognizer.project.extent import Input
-from recognizer.project.jobs import Outcome
-from recognizer.project.workers import Failure, Workers
-from recognizer.survey import Survey
+from recognizer.base.measured import Measurements
+from recognizer.base.options import Options, Verdict
+from recognizer.driver.extent import Input
+from recognizer.driver.jobs import Outcome
+from recognizer.driver.workers import Failure, Workers
+from recognizer.dynamic.profile.results import Profile
+from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.web.comparison import compare
 from recognizer.web.render import STATIC, render
 from recognizer.web.runs import Runs
@@ -26,9 +26,9 @@ class _Describe:
     options: Options
     verdicts: Mapping[str, tuple[Verdict, ...]]
 
-    def __call__(self, survey: Survey) -> dict[str, tuple[NestView, ...]]:
+    def __call__(self, analysis: FileAnalysis) -> dict[str, tuple[NestView, ...]]:
         return {
-            file: nests_of(survey.focused(survey.files[file]), file, verdicts, self.options)
+            file: nests_of(analysis.focused(analysis.files[file]), file, verdicts, self.options)
             for file, verdicts in self.verdicts.items()
         }
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from recognizer.measured import Measured, Measurements
-from recognizer.profile.results import Nest, Profile
+from recognizer.base.measured import Measured, Measurements
+from recognizer.dynamic.profile.results import Nest, Profile
 from recognizer.web.view import NestView
 
 

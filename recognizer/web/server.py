@@ -14,13 +14,13 @@ import rocher
 from waitress.server import create_server
 from werkzeug.exceptions import BadRequest, HTTPException
 
-from recognizer.errors import RecognizeError
+from recognizer.base.errors import RecognizeError
+from recognizer.base.options import ORIGINALS, Options
+from recognizer.driver.extent import CMAKE_TRIALS, SOURCES
 from recognizer.frontend import is_header
-from recognizer.options import ORIGINALS, Options
-from recognizer.project.extent import CMAKE_TRIALS, SOURCES
-from recognizer.rewriting.validation import ASSUMPTIONS
-from recognizer.targets import load_target, target_names
-from recognizer.text import readable
+from recognizer.frontend.lexer import readable
+from recognizer.targets.target import load_target, target_names
+from recognizer.transform.rewrite.validation import ASSUMPTIONS
 from recognizer.web.analyst import Analyst
 from recognizer.web.answer import Question
 from recognizer.web.examples import EXAMPLES

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from recognizer.explain import Note, explain
+from recognizer.base.limits import TooComplex
+from recognizer.base.matches import Match
+from recognizer.base.options import Options, Verdict
+from recognizer.driver.explain import Note, explain
 from recognizer.ir.nest import assignments
-from recognizer.ir.statements import Function, Repeat, statements
-from recognizer.limits import TooComplex
-from recognizer.matches import Match
-from recognizer.options import Options, Verdict
-from recognizer.search import search
-from recognizer.survey import Survey
+from recognizer.ir.statements import Function, LoopStmt, statements
+from recognizer.recognition.file_analysis import FileAnalysis
+from recognizer.recognition.search import search
 from recognizer.web.comparison import Comparison
 from recognizer.web.graph import Graph, graph_of
 from recognizer.web.listing import Line, listing, text_lines
@@ -69,7 +69,7 @@ class _Place:
 
     line: int
     end_line: int
-    reading: tuple[Function, Repeat] | None
+    reading: tuple[Function, LoopStmt] | None
     """None if it is too large to read, or only another build has it."""
     verdicts: tuple[Verdict, ...]
 
@@ -79,15 +79,15 @@ def standing(verdict: Verdict) -> str:
 
 
 def nests_of(
-    survey: Survey, name: str, verdicts: Sequence[Verdict], options: Options
+    analysis: FileAnalysis, name: str, verdicts: Sequence[Verdict], options: Options
 ) -> tuple[NestView, ...]:
     """The survey must be focused on the file that the verdicts are about."""
-    texts = text_lines(survey.raw)
+    texts = text_lines(analysis.raw)
 
     @cache
     def matches(start: int, concept: str) -> tuple[Match, ...]:
         """In the function that starts there."""
-        return search(survey.focused(survey.path, {start}), concept).matches
+        return search(analysis.focused(analysis.path, {start}), concept).matches
 
     return tuple(
         NestView(
@@ -96,18 +96,18 @@ def nests_of(
             listing(texts, range(place.line, place.end_line + 1)),
             place.verdicts,
             _trees(place, partial(matches, place.reading[0].span.start)) if place.reading else (),
-            _graph(survey, *place.reading) if place.reading else None,
-            _notes(survey, place, options) if place.reading else (),
+            _graph(analysis, *place.reading) if place.reading else None,
+            _notes(analysis, place, options) if place.reading else (),
         )
-        for place in _places(survey, verdicts, options)
+        for place in _places(analysis, verdicts, options)
     )
 
 
-def _places(survey: Survey, verdicts: Sequence[Verdict], options: Options) -> list[_Place]:
+def _places(analysis: FileAnalysis, verdicts: Sequence[Verdict], options: Options) -> list[_Place]:
     places: list[_Place] = []
-    for (function, loop), *_ in survey.nests():
+    for (function, loop), *_ in analysis.nests():
         span = loop.span
-        if span.file != survey.path:
+        if span.file != analysis.path:
             continue
         own = tuple(each for each in verdicts if span.line <= each.line <= span.end_line)
         last = places[-1] if places else None
@@ -150,18 +150,18 @@ def _identity(match: Match) -> tuple[str, object]:
     return match.concept, match.operands.get("statement") or (match.start_line, match.end_line)
 
 
-def _graph(survey: Survey, function: Function, nest: Repeat) -> Graph | None:
+def _graph(analysis: FileAnalysis, function: Function, nest: LoopStmt) -> Graph | None:
     """Of the outermost loop in whose normal form a statement is understood."""
     for loop in statements((nest,)):
         with suppress(TooComplex, RecursionError):
-            for facts in survey.facts(function, loop) if isinstance(loop, Repeat) else ():
+            for facts in analysis.facts(function, loop) if isinstance(loop, LoopStmt) else ():
                 if any(assignments(facts.nest.body)):
                     return graph_of(facts)
     return None
 
 
-def _notes(survey: Survey, place: _Place, options: Options) -> tuple[Note, ...]:
+def _notes(analysis: FileAnalysis, place: _Place, options: Options) -> tuple[Note, ...]:
     if any(each.concepts and each.code != "no-implementation" for each in place.verdicts):
         return ()
-    said = explain(survey, place.line, None, options)
+    said = explain(analysis, place.line, None, options)
     return tuple(each for each in said if isinstance(each, Note))

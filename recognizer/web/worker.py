@@ -16,10 +16,10 @@ from typing import Any
 
 from pebble import ProcessPool
 
-from recognizer.errors import RecognizeError
-from recognizer.options import Options
-from recognizer.project.workers import failure_of
-from recognizer.resources import Folders, adopt, folders
+from recognizer.base.errors import RecognizeError
+from recognizer.base.options import Options
+from recognizer.base.resources import Folders, adopt, folders
+from recognizer.driver.workers import failure_of
 from recognizer.web.answer import Answer, Question, answer
 from recognizer.web.examples import EXAMPLES
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from recognizer.errors import RecognizeError
+from recognizer.base.errors import RecognizeError
 
 
 def served_files(root: Path | None) -> dict[str, Path]:

@@ -11,7 +11,7 @@ import recognizer
 from bench.bundle import users_command
 from bench.gpu.script.jobs import Job
 from recognizer.authoring.cases import Case
-from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.programs import CASES, EVERY_CASE
 from tests.runtime import test_sparse, test_tensors, test_tuned
 from tests.runtime.building import HERE

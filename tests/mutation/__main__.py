@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from recognizer.errors import RecognizeError
-from recognizer.limits import TooComplex
+from recognizer.base.errors import RecognizeError
+from recognizer.base.limits import TooComplex
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.prolog import ask
 from recognizer.reasoner.terms import Raw, term

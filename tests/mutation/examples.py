@@ -13,13 +13,13 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from recognizer.base.limits import Budget
+from recognizer.base.resources import RULES
 from recognizer.ir.nest import Loop, Node
-from recognizer.limits import Budget
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
-from recognizer.resources import RULES
-from recognizer.search import operand
-from recognizer.survey import survey_of
+from recognizer.recognition.file_analysis import analyze_file
+from recognizer.recognition.search import operand
 
 CONCEPTS = sorted(file.stem for file in (RULES / "concepts").glob("*.pl"))
 
@@ -67,10 +67,10 @@ def examples(concept: str, folder: Path) -> list[Example]:
         for number, (_, nest, _) in enumerate(listed)
     )
     path.write_text(_PRELUDE + "".join(functions))
-    survey = survey_of(str(path), [])
+    analysis = analyze_file(str(path), [])
     found = []
-    for (name, _, expected), (function, loop) in zip(listed, chain(*survey.nests()), strict=True):
-        versions = survey.facts_for(concept, function, loop)
+    for (name, _, expected), (function, loop) in zip(listed, chain(*analysis.nests()), strict=True):
+        versions = analysis.facts_for(concept, function, loop)
         found.append(Example(concept, name, sorted(expected), function.span.line, versions))
     return found
 

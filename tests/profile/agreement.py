@@ -1,33 +1,35 @@
 """Holds the dependences that a run showed against those that static analysis allows."""
 
 from recognizer.analysis.accesses import Storage
-from recognizer.files import shown
+from recognizer.base.files import display_path
+from recognizer.base.limits import TooComplex
 from recognizer.ir.nest import Loop, Opaque
-from recognizer.ir.spelling import describe_array
-from recognizer.limits import TooComplex
-from recognizer.survey import inner_sites
-from recognizer.transform.overlap import possible_overlaps
+from recognizer.ir.printing import describe_array
+from recognizer.recognition.file_analysis import inner_sites
+from recognizer.transform.legality.overlap import possible_overlaps
 
 
-def judged(profile, survey):
+def judged(profile, analysis):
     """For each dependence seen in the survey's loops, why it is allowed, or None if it is not."""
     sites = {}
-    waiting = survey.nests()
+    waiting = analysis.nests()
     for site in waiting:
         waiting += inner_sites(site)
-        sites.setdefault((shown(site[0][1].span.file), site[0][1].span.line), []).append(site)
+        sites.setdefault((display_path(site[0][1].span.file), site[0][1].span.line), []).append(
+            site
+        )
     for nest in profile.nests:
         for place, loop in enumerate(nest.loops):
             earlier = sum(each.line == loop.line for each in nest.loops[:place])
             on_line = sorted(sites[nest.file, loop.line], key=lambda site: site[0][1].span.start)
             for seen in loop.dependences or ():
-                reasons = (_allowance(survey, *reading, seen) for reading in on_line[earlier])
+                reasons = (_allowance(analysis, *reading, seen) for reading in on_line[earlier])
                 yield loop, seen, next(filter(None, reasons), None)
 
 
-def _allowance(survey, function, loop, seen):
+def _allowance(analysis, function, loop, seen):
     try:
-        facts = survey.written_facts(function, loop)
+        facts = analysis.written_facts(function, loop)
     except TooComplex:
         return "not analysed"
     nest, dependences = facts.nest, facts.dependences
@@ -41,10 +43,10 @@ def _allowance(survey, function, loop, seen):
         return "not analysed"
     if any(seen.line == each.sink.node.span.line for each in carried):
         return "predicted on its line"
-    escaping = survey.liveness(survey.in_the_text(function, loop)[0]).escaping
+    escaping = analysis.liveness(analysis.in_the_text(function, loop)[0]).escaping
 
     def disjoint(one, other):
-        return survey.aliasing.disjoint(survey.in_the_text(function, loop)[0], one, other)
+        return analysis.aliasing.disjoint(analysis.in_the_text(function, loop)[0], one, other)
 
     overlaps = possible_overlaps(nest, dependences.memory, escaping, disjoint, True)
     if any(seen.source_variable != seen.variable or len({*each.names}) == 1 for each in overlaps):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from recognizer.errors import RecognizeError
-from recognizer.profile.results import Bin, Profile
-from recognizer.survey import survey_of
+from recognizer.base.errors import RecognizeError
+from recognizer.dynamic.profile.results import Bin, Profile
+from recognizer.recognition.file_analysis import analyze_file
 from tests.commands import cli, report
 from tests.profile import agreement
 from tests.programs import CASES, build, library_calls, run
@@ -201,14 +201,14 @@ def test_objects_templates_and_headers(objects):
 def test_static_analysis_has_ruled_out_nothing_that_is_seen(case, support):
     shutil.copy(CASES / case, "case.c")
     cli(f"profile case.c --hot 0 --target openmp -o p.json --link {support} -- -I{CASES}")
-    judged = list(agreement.judged(Profile.load("p.json"), survey_of("case.c", [f"-I{CASES}"])))
+    judged = list(agreement.judged(Profile.load("p.json"), analyze_file("case.c", [f"-I{CASES}"])))
     assert judged
     assert [(loop.line, seen) for loop, seen, allowance in judged if allowance is None] == []
 
 
 def test_the_comparison_with_static_analysis_can_fail(known):
     write({"known.c": edited(PROGRAMS / "known.c", "a[i - 3]", "a[i - 0]")})
-    judged = agreement.judged(known.profile, survey_of("known.c", []))
+    judged = agreement.judged(known.profile, analyze_file("known.c", []))
     assert [seen.variable for _, seen, allowance in judged if allowance is None] == ["a"]
 
 

@@ -7,7 +7,7 @@ import sysconfig
 from itertools import product
 from pathlib import Path
 
-from recognizer.transform.support import templates_of
+from recognizer.transform.support.templates import templates_of
 from tests.standin import header_flags
 
 HERE = Path(__file__).resolve().parent

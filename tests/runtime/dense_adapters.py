@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import TYPES, operand, single_file
 
 # Each unit's operands, in the letters that dense.h explains, and its flags.

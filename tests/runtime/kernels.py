@@ -1,6 +1,6 @@
 """Kernel descriptions written out in full, and programs that are built around them."""
 
-from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import RELEASE, compile_c
 
 KERNEL = Unit("kernel", "")

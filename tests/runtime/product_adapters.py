@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import HERE, TYPES, build, operand, single_file
 
 RANKS = {"gemm": 3, "gemm_by_gemv": 3, "gemv": 2, "gemv_by_dot": 2, "dot": 1}

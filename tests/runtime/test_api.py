@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from recognizer import using
-from recognizer.doctor import target_checks
-from recognizer.errors import RecognizeError
-from recognizer.targets import load_target, target_names
-from recognizer.toolchain import build_flags
-from recognizer.transform.support import Unit, templates_of
+from recognizer.base.errors import RecognizeError
+from recognizer.targets.doctor import target_checks
+from recognizer.targets.target import load_target, target_names
+from recognizer.targets.toolchain import build_flags
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import build, operand, run, single_file
 
 

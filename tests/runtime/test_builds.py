@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
-from recognizer.transform.shield import Shield
-from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.support.shield import Shield
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import (
     C_ONLY,
     CLANG,

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from recognizer.targets import load_target
-from recognizer.transform.shield import Shield
-from recognizer.transform.support import Templates, Unit, templates_of
+from recognizer.targets.target import load_target
+from recognizer.transform.support.shield import Shield
+from recognizer.transform.support.templates import Templates, Unit, templates_of
 from tests import standin
 from tests.runtime.building import (
     CLANG,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import build, operand, paths_taken, run, single_file
 
 PRELUDE = "#include <assert.h>\n#include <stdlib.h>\n#include <sys/mman.h>\n"

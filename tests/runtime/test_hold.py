@@ -2,7 +2,7 @@
 
 import pytest
 
-from recognizer.transform.support import Unit
+from recognizer.transform.support.templates import Unit
 from tests.runtime.building import ALWAYS, LOGGED, SANITIZE, STRICT, build, single_file
 from tests.runtime.counting import counted, fail_each_call
 from tests.runtime.kernel_trials import KERNELS

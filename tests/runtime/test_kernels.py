@@ -2,8 +2,8 @@
 
 import pytest
 
-from recognizer.transform.shield import Shield
-from recognizer.transform.support import templates_of
+from recognizer.transform.support.shield import Shield
+from recognizer.transform.support.templates import templates_of
 from tests.runtime.building import (
     ALWAYS,
     DIALECTS,

@@ -2,8 +2,8 @@
 
 import pytest
 
-from recognizer.resources import REPOSITORY
-from recognizer.transform.support import Unit, templates_of
+from recognizer.base.resources import REPOSITORY
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import build
 from tests.runtime.dense_adapters import UNITS
 from tests.runtime.product_adapters import RANKS
@@ -25,9 +25,9 @@ ON_TRIAL = ['-DRECOGNIZE_DATA=""', "-DRECOGNIZE_FIRST_CALLS=1", "-DRECOGNIZE_THR
 @pytest.mark.parametrize(
     ("device", "units", "flags"),
     [
-        ("cuda", [Unit("verify/region", "")], [f"-I{REPOSITORY / 'running'}", *ON_TRIAL]),
-        ("opencl", [], ["-include", REPOSITORY / "profile" / "timing.h"]),
-        ("cuda", [], ["-include", REPOSITORY / "profile" / "tracking.h"]),
+        ("cuda", [Unit("verify/region", "")], [f"-I{REPOSITORY / 'runtime/harness'}", *ON_TRIAL]),
+        ("opencl", [], ["-include", REPOSITORY / "runtime/profile" / "timing.h"]),
+        ("cuda", [], ["-include", REPOSITORY / "runtime/profile" / "tracking.h"]),
     ],
     ids=["verify", "timing", "tracking"],
 )

@@ -39,15 +39,15 @@ def cublas_objects(tmp_path_factory):
     return compile_adapters(tmp_path_factory.mktemp("cublas"), "cublas", *standin.header_flags())
 
 
-def expected_paths(spell):
+def expected_paths(print_c):
     """Each wrapper with the routine that it stands for; a thin gemm uses gemv."""
     paths = set()
     for variant in {variant for variant, _ in VARIANTS} - {"real"}:
         letter = "d" if "d" in variant else variant
         for name in RANKS:
-            paths.add((variant + name, spell(letter, name.rpartition("_")[2])))
-        paths.add((variant + "gemm", spell(letter, "gemv")))
-    return paths - {("sdsdot", spell("d", "dot"))}  # it calls dsdot
+            paths.add((variant + name, print_c(letter, name.rpartition("_")[2])))
+        paths.add((variant + "gemm", print_c(letter, "gemv")))
+    return paths - {("sdsdot", print_c("d", "dot"))}  # it calls dsdot
 
 
 def cblas_name(letter, routine):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import (
     CLANG,
     DIALECTS,

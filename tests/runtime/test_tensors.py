@@ -2,8 +2,8 @@
 
 import pytest
 
-from recognizer.transform.shield import Shield
-from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.support.shield import Shield
+from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import (
     CLANG,
     DIALECTS,

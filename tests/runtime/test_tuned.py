@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from recognizer.transform.support import Unit, templates_of
+from recognizer.transform.support.templates import Unit, templates_of
 from tests import standin
 from tests.runtime.building import ALWAYS, HERE, SANITIZE, run
 

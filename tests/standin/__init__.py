@@ -6,8 +6,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from recognizer.targets import load_target
-from recognizer.toolchain import build_flags
+from recognizer.targets.target import load_target
+from recognizer.targets.toolchain import build_flags
 
 HERE = Path(__file__).resolve().parent
 

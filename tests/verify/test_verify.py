@@ -9,25 +9,25 @@ from pathlib import Path
 
 import pytest
 
-from recognizer.measured import Measurements
+from recognizer.base.measured import Measurements
 from tests.commands import cli, invoke
 from tests.trees import ROOT, edited, write
 
 HERE = Path(__file__).parent
 WRONG = {
     "swapped transpose": (
-        "common/cblas.j2",
+        "routines/cblas.j2",
         "CblasNoTrans : CblasTrans{% endmacro",
         "CblasTrans : CblasNoTrans{% endmacro",
         "c[0] is ",
     ),
     "lost beta": (
-        "common/gemm_routine.c.j2",
+        "routines/dense/gemm_routine.c.j2",
         "    if (c.cols == 1)",
         "    beta = 1;\n    if (c.cols == 1)",
         "144 elements differ",
     ),
-    "off by one": ("common/cblas.j2", '"(int)%s.cols" % x', '"(int)%s.cols - 1" % x', "sum is "),
+    "off by one": ("routines/cblas.j2", '"(int)%s.cols" % x', '"(int)%s.cols - 1" % x', "sum is "),
     "missing copy back": (
         "cublas/transfer.c.j2",
         "if (ok && operands[i].staged)",
@@ -35,7 +35,7 @@ WRONG = {
         "c[0] is ",
     ),
     "write out of range": (
-        "common/gemm_routine.c.j2",
+        "routines/dense/gemm_routine.c.j2",
         "{% filter c_indent %}",
         "    ((double *)c.at)[c.rows] = 7;\n{% filter c_indent %}",
         "wrote out of range, 1 element after c[11], from ",
@@ -82,10 +82,10 @@ def test_a_wrong_template_is_caught(verify, fault):
 
 
 def test_a_lost_sign_of_infinity_and_lost_terms_do_not_pass(verify):
-    spoil("common/sum.c.j2", "first < n;", "first + 1024 <= n;")
+    spoil("routines/dense/sum.c.j2", "first < n;", "first + 1024 <= n;")
     method = '{% set method %}recognize_?vector_copy_loop(n, x, 1, y, 1); return "";{% endset %}'
-    spoil("common/vector_copy.c.j2", "{% extends", f"{method}\n{{% extends")
-    copy = Path("wrong/common/vector_copy.c.j2")
+    spoil("routines/dense/vector_copy.c.j2", "{% extends", f"{method}\n{{% extends")
+    copy = Path("wrong/routines/dense/vector_copy.c.j2")
     copy.write_text(edited(copy, "= x[i]", "= -x[i]"))
     done = verify("extremes.c --repository wrong", 1)
     assert "y[0] is inf where the original gives -inf" in done.stdout
@@ -125,7 +125,7 @@ def test_no_unit_takes_a_name_of_the_trials():
         return {name for file in files for name in re.findall(r"recognize_\w+", file.read_text())}
 
     every = set(ROOT.glob("repository/*/**/*.j2"))
-    own = set(ROOT.glob("repository/common/verify/*.j2"))
+    own = set(ROOT.glob("repository/runtime/verify/*.j2"))
     wrappers = {file for file in every - own if "profile" not in file.parts}
     borrowed = "customized device_lock flush held hold let_go logging min_work shared"
     assert names(own) & names(wrappers) <= {f"recognize_{name}" for name in borrowed.split()}
@@ -154,7 +154,7 @@ def test_holds_and_templates(verify, target, monkeypatch):
 
 def test_a_hold_that_never_copies_back_is_caught(verify):
     end = "    recognize_held.repeats = 0;"
-    spoil("common/device/hold.c.j2", f"    recognize_come_home();\n{end}", end)
+    spoil("runtime/device/hold.c.j2", f"    recognize_come_home();\n{end}", end)
     done = verify("steps.cpp --target cuda --repository wrong --only steps.cpp:9", 1)
     assert "next[249] is 0 where the original gives 0.333" in done.stdout
 

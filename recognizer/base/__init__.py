@@ -1,0 +1,1 @@
+"""What every layer shares: errors, reasons, limits, options, stored results and files."""

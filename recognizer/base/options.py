@@ -1,0 +1,71 @@
+"""What a rewrite is asked to do, and what it reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from recognizer.base.matches import Matches
+from recognizer.base.measured import Measurements
+
+ORIGINALS = ("comment", "keep", "drop")
+_REPEATABLE = {"assume": frozenset, "prefer": tuple, "only": tuple, "concept": tuple}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options of `recognize transform`, under the same names."""
+
+    target: str = "cblas"
+    original: Literal["comment", "keep", "drop"] = "comment"
+    assume: frozenset[str] = frozenset()
+    prefer: tuple[str, ...] = ()
+    ifdef: str | None = None
+    support: str | None = None
+    matches: Matches | None = None
+    only: tuple[str, ...] = ()
+    concept: tuple[str, ...] = ()
+    only_faster: Measurements | None = None
+
+    def __post_init__(self) -> None:
+        """An option that can be repeated also takes a list, or one string."""
+        for name, kind in _REPEATABLE.items():
+            given = getattr(self, name)
+            object.__setattr__(self, name, kind([given] if isinstance(given, str) else given))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """What became of one nest, or of one loop in it."""
+
+    file: str
+    line: int
+    function: str
+    status: Literal["proved", "guarded", "refused"]
+    concepts: tuple[str, ...] = ()
+    routines: tuple[str, ...] = ()
+    code: str | None = None
+    """The reason for a refusal, one of those in docs/promise.md."""
+    detail: str = ""
+    """For a refusal, what was found; for a guarded rewrite, when the original runs."""
+    lines: tuple[int, ...] = ()
+    remedy: str | None = None
+    notes: tuple[str, ...] = ()
+    worthwhile: bool = False
+    """Whether it is rewritten, and may gain by that."""
+    work: int = 0
+    """A guess at the iterations in one execution."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewritten:
+    """The result of a rewrite. Nothing has been written to disk."""
+
+    files: Mapping[str, bytes]
+    """The new contents of each input."""
+    support: tuple[str, bytes] | None
+    """The path and contents of the support file, if there is one."""
+    verdicts: tuple[Verdict, ...]
+    kernels: tuple[str, bytes] | None = None
+    """The same for the file that a device's compiler builds."""
+    originals: Mapping[str, bytes] = field(default_factory=dict)
+    """Each input as it was read."""

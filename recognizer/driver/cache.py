@@ -1,0 +1,84 @@
+"""Results of earlier runs. Losing one costs only time, so no failure here is an error."""
+
+import os
+import pickle
+import sys
+from collections.abc import Mapping, Set
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from recognizer import frontend
+from recognizer.base.digests import digest, digest_of, digests
+from recognizer.base.errors import RecognizeError
+from recognizer.base.files import write_all
+from recognizer.base.resources import REPOSITORY, RULES, cached_by_folders, folders
+from recognizer.driver.dependencies import SEARCH_VARIABLES, Dependencies, names_in
+
+
+class Cache:
+    def __init__(self) -> None:
+        home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        self._folder = Path(home, "recognize")
+        self._digest_of = cache(digest_of)
+        self._names_in = cache(names_in)
+
+    def get(self, key: object) -> Any:
+        """None, unless the entry is whole and all that the result rests on is as it was."""
+        path = self._path(key)
+        with suppress(OSError):
+            checksum, _, body = path.read_bytes().partition(b"\n")
+            if checksum == _checksum(path, body):
+                dependencies, result = pickle.loads(body)
+                if dependencies.are_current(self._digest_of, self._names_in):
+                    return result
+        return None
+
+    def put(self, key: object, dependencies: Dependencies, result: object) -> None:
+        path, body = self._path(key), pickle.dumps((dependencies, result))
+        with suppress(OSError, RecognizeError):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            write_all({os.fspath(path): _checksum(path, body) + b"\n" + body})
+
+    def _path(self, key: object) -> Path:
+        variables = [os.environ.get(name) for name in SEARCH_VARIABLES]
+        described = f"{_version()} {_toolchain()} {Path.cwd()} {_spelled([variables, key])}"
+        return self._folder / digest([os.fsencode(described)])
+
+
+def _checksum(path: Path, body: bytes) -> bytes:
+    """It covers the name, so that a whole entry under another's name is a miss too."""
+    return digest([path.name.encode(), body]).encode()
+
+
+@cache
+def _toolchain() -> str:
+    """Installing a package, or a compiler whose headers clang then prefers, changes this."""
+    packages = {name for each in sys.path for name in names_in(each) if name.endswith(".dist-info")}
+    compilers = sorted(Path("/usr").glob("lib*/gcc/*/*"))
+    return ascii([sys.version, sorted(packages), compilers, frontend.builtin_headers()])
+
+
+def _spelled(key: object) -> str:
+    """Like `repr`, but the same in every process."""
+    if is_dataclass(key):
+        return type(key).__name__ + _spelled([getattr(key, each.name) for each in fields(key)])
+    if isinstance(key, Mapping):
+        return _spelled(list(key.items()))
+    if isinstance(key, Set):
+        return f"{{{','.join(sorted(map(_spelled, key)))}}}"
+    return f"[{','.join(map(_spelled, key))}]" if isinstance(key, tuple | list) else ascii(key)
+
+
+@cached_by_folders
+def _version() -> str:
+    """Of the code, the rules and the templates; so no entry outlives its format."""
+    built_in = (Path(__file__).parents[1], RULES, REPOSITORY)
+    files = {file for root in built_in for file in root.rglob("*.*")}
+    own = sorted(
+        file for file in files if file.suffix in (".py", ".pl", ".j2", ".toml", ".c", ".h")
+    )
+    added = [(each, digests(map(str, sorted(each.path.rglob("*"))))) for each in folders().added]
+    return digest([*(file.read_bytes() for file in own), ascii(added).encode()])

@@ -1,0 +1,199 @@
+"""Why the nest at a line is or is not rewritten, as a compiler would say it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from recognizer.base.errors import RecognizeError
+from recognizer.base.limits import Excesses
+from recognizer.base.options import Options, Verdict
+from recognizer.base.reasons import REMEDIES, Refused
+from recognizer.ir.statements import Function, LoopStmt, statements
+from recognizer.reasoner.engine import engine
+from recognizer.reasoner.facts import Facts
+from recognizer.recognition.file_analysis import FileAnalysis
+from recognizer.recognition.near_miss import Miss, NearMatch, furthest, furthest_plan, near_matches
+from recognizer.targets.target import target_names
+from recognizer.transform.legality.matching import outermost_proof
+from recognizer.transform.rewrite.choose import too_complex
+from recognizer.transform.rewrite.editor import Editor
+from recognizer.transform.rewrite.output import rewrite_file
+
+_UNMATCHED = ("no-match", "no-implementation")
+_MOST_MISSES_OF_A_GOAL = 3
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    lines: tuple[int, ...]
+    """The first is where it is said; the others are shown too."""
+    remedy: str | None = None
+    is_shortfall: bool = True
+
+
+def explain(
+    analysis: FileAnalysis, line: int, goal: str | None, options: Options
+) -> list[Verdict | Note]:
+    for skipped in analysis.program.skipped:
+        if skipped.file == analysis.path and skipped.line <= line <= skipped.end_line:
+            return [too_complex(skipped)]
+    nest = _Nest(analysis, *_nest_at(analysis, line), line)
+    concept = engine().concept(goal) if goal else None
+    ifdef = analysis.declarations.ifdef if analysis.declarations else None
+    options = replace(options, only=(f"{analysis.path}:{line}",), concept=(), ifdef=ifdef)
+    verdicts = rewrite_file(analysis, options).verdicts
+    verdicts = tuple(
+        replace(each, remedy=each.remedy or REMEDIES.get(each.code or "")) for each in verdicts
+    )
+    try:
+        target = options.target
+        notes = list(nest.about(concept, target) if concept else nest.advice(verdicts, target))
+    except Excesses:
+        notes = [Note("it is too large to compare with the rules", (nest.loop.span.line,))]
+    return [*verdicts, *notes]
+
+
+def _nest_at(analysis: FileAnalysis, line: int) -> tuple[Function, LoopStmt]:
+    own = [site[0] for site in analysis.nests() if site[0][1].span.file == analysis.path]
+    for function, loop in own:
+        if loop.span.line <= line <= loop.span.end_line:
+            return function, loop
+    starts = [loop.span.line for _, loop in own]
+    closest = min(starts, key=lambda start: abs(start - line), default=None)
+    hint = f"; the nearest starts on line {closest}" if closest else ""
+    raise RecognizeError(f"{analysis.path}:{line}: there is no loop here in this build{hint}")
+
+
+@dataclass(frozen=True)
+class _Nest:
+    analysis: FileAnalysis
+    function: Function
+    loop: LoopStmt
+    line: int
+    """The one that the user has asked about."""
+
+    def about(self, concept: str, target: str) -> Iterator[Note]:
+        """That it is the concept, or how it falls short of that."""
+        if concept in engine().as_written:
+            yield from self._about_threads(concept)
+            return
+        for loop, facts in self._readings():
+            if engine().prove(facts, concept):
+                yield Note(f"this holds {_one(concept)}", (loop.span.line,), is_shortfall=False)
+                yield from self._about_plans(concept, target, loop.span.line)
+                return
+        near = self._nearest([concept], _MOST_MISSES_OF_A_GOAL)
+        for miss in near.misses if near else [furthest(self._versions(), concept)]:
+            plain = Note(f"it is no {concept}", (self.loop.span.line,))
+            yield self._note(f"{plain.text},", miss) if miss else plain
+
+    def advice(self, verdicts: Sequence[Verdict], target: str) -> Iterator[Note]:
+        """What stands between the nest and a rewrite, or a larger one."""
+        implemented = dict.fromkeys(name for name, _ in engine().implementations(target))
+        routines = [each for each in implemented if each not in engine().as_written]
+        unplanned = (v for v in verdicts if v.code == "no-implementation" and v.concepts)
+        declined = {verdict.concepts[0]: verdict.line for verdict in unplanned}
+        if near := self._nearest([each for each in routines if each not in declined], 1):
+            yield self._note(f"the nearest concept is {near.concept},", near.misses[0])
+        for concept, line in () if near else declined.items():
+            yield from self._about_plans(concept, target, line)
+        if len(routines) == len(implemented) and all(v.code in _UNMATCHED for v in verdicts):
+            yield from self._other_targets(say_why_not=not near)
+
+    def _about_plans(self, concept: str, target: str, line: int) -> Iterator[Note]:
+        if concept not in dict(engine().implementations(target)):
+            yield Note(f"{target} has no plan for {concept}", (line,))
+        elif miss := furthest_plan(self._versions(), concept, target):
+            miss = replace(miss, lines=miss.lines or (line,))
+            yield self._note(f"{target} has a routine for {concept},", miss)
+
+    def _loops(self) -> list[LoopStmt]:
+        """An inner loop is a nest by itself too: to it, the counters around it are constants."""
+        return [each for each in statements((self.loop,)) if isinstance(each, LoopStmt)]
+
+    def _readings(self) -> list[tuple[LoopStmt, Facts]]:
+        loops = self._loops() or [self.loop]
+        return [(loop, f) for loop in loops for f in self.analysis.facts(self.function, loop)]
+
+    def _versions(self) -> list[Facts]:
+        return [facts for _, facts in self._readings()]
+
+    def _nearest(self, concepts: Sequence[str], most: int) -> NearMatch | None:
+        """None is near that has no more loops than a true match of its statement."""
+        found = [each for f in self._versions() for each in near_matches(f, concepts, most)]
+        true = [each for each in found if not each.misses]
+
+        def is_news(near: NearMatch) -> bool:
+            same = (each for each in true if _line(each) == _line(near))
+            return all(each.loops < near.loops for each in same)
+
+        def rank(near: NearMatch) -> tuple[int, ...]:
+            distance = sum(miss.distance for miss in near.misses)
+            return _line(near) != self.line, len(near.misses), -near.loops, distance
+
+        return min(
+            (each for each in found if each.misses and is_news(each)), key=rank, default=None
+        )
+
+    def _note(self, opening: str, miss: Miss) -> Note:
+        text = f"{opening} {f'whose {miss.part}' if miss.part else 'which'} needs "
+        text += miss.condition or "a condition to hold"
+        text += f"; but {miss.finding}" if miss.finding else ""
+        text += f" ({miss.place})" if miss.place else ""
+        return Note(text, miss.lines or (self.loop.span.line,), miss.remedy)
+
+    def _objection(self, concept: str, loop: LoopStmt) -> Refused | None:
+        facts = self.analysis.written_facts(self.function, loop)
+        try:
+            outermost_proof(facts, lambda: engine().prove(facts, concept), concept)
+        except Refused as refusal:
+            return refusal
+        return None
+
+    def _asked_loop(self) -> LoopStmt:
+        """The one that starts on the line, or else the outermost."""
+        return next((each for each in self._loops() if each.span.line == self.line), self.loop)
+
+    def _about_threads(self, concept: str) -> Iterator[Note]:
+        loop = self._asked_loop()
+        refusal = self._objection(concept, loop)
+        facts = self.analysis.written_facts(self.function, loop)
+        if refusal is None:
+            yield Note(f"this holds {_one(concept)}", (loop.span.line,), is_shortfall=False)
+        elif refusal.code == "no-match" and (miss := furthest([facts], concept)):
+            yield self._note(f"it is no {concept},", miss)
+        else:
+            lines = refusal.lines or (loop.span.line,)
+            yield Note(f"it is no {concept}: {refusal.detail}", lines, refusal.remedy)
+
+    def _shares(self, target: str, loop: LoopStmt) -> bool:
+        try:
+            Editor(self.analysis, Options(target=target)).threads([(self.function, loop)], 0, [])
+        except Refused:
+            return False
+        return True
+
+    def _other_targets(self, say_why_not: bool) -> Iterator[Note]:
+        offered = {
+            target: concept
+            for target in target_names()
+            for concept, _ in engine().implementations(target)
+            if concept in engine().as_written
+        }
+        for concept in dict.fromkeys(offered.values()):
+            loops = self._loops()
+            if free := next((each for each in loops if not self._objection(concept, each)), None):
+                able = [t for t in offered if offered[t] == concept and self._shares(t, free)]
+                text = f"this loop is {_one(concept)}, which other targets implement"
+                remedy = f"try a target that takes it: {', '.join(able)}" if able else None
+                yield Note(text, (free.span.line,), remedy)
+            elif say_why_not:
+                yield from self._about_threads(concept)
+
+
+def _line(near: NearMatch) -> int | None:
+    return near.statement.span.line if near.statement else None
+
+
+def _one(concept: str) -> str:
+    return f"{'an' if concept[0] in 'aeiou' else 'a'} {concept}"

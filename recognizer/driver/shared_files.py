@@ -1,0 +1,246 @@
+"""Headers, and files that are built in several ways: one text must serve every build."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
+
+from recognizer.base.files import display_path
+from recognizer.base.options import Options, Verdict
+from recognizer.base.reasons import Refused
+from recognizer.driver.extent import Input, Project
+from recognizer.driver.workers import Failure, Workers
+from recognizer.ir.statements import Span
+from recognizer.recognition.file_analysis import FileAnalysis
+from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.legality.refusals import check_not_defined, in_header
+from recognizer.transform.rewrite import agreement
+from recognizer.transform.rewrite.agreement import Proposal
+from recognizer.transform.rewrite.output import FileResult
+from recognizer.transform.rewrite.splicing import spliced
+from recognizer.transform.support.templates import templates_of
+
+_FUNCTIONS_IN_A_JOB = 32
+View = frozenset[tuple[int, str | None]]
+"""The functions with loops that a build finds in a file: where each starts, and its instance."""
+_Place = tuple[str, int]
+"""A file, and where an edit starts in it."""
+
+
+def views_of(analysis: FileAnalysis) -> dict[str, View]:
+    """For each of the project's files that this build reads."""
+    found = [
+        (each.span.file, (each.span.start, each.instance)) for each in analysis.program.candidates
+    ]
+    unseen = (name for name in analysis.program.included if not name.startswith("/usr/"))
+    return dict.fromkeys(map(display_path, unseen), View()) | {
+        file: frozenset(function for home, function in found if home == name)
+        for file, name in _names(analysis).items()
+    }
+
+
+def _names(analysis: FileAnalysis) -> dict[str, str]:
+    """Not those that it takes for the system's, nor included ones that hold support code."""
+    files = analysis.files.items()
+    return {file: path for file, path in files if not agreement.is_generated(analysis, path)}
+
+
+@dataclass(frozen=True)
+class _Propose:
+    options: Options
+    functions: Mapping[str, frozenset[int]]
+
+    def concerns(self, build: Input, function: Span) -> bool:
+        starts = self.functions.get(display_path(function.file), ())
+        return any(function.start <= each < function.end for each in starts)
+
+    def __call__(self, analysis: FileAnalysis) -> dict[str, Proposal]:
+        names = _names(analysis)
+        return {
+            file: agreement.propose(analysis.focused(names[file], starts), self.options)
+            for file, starts in self.functions.items()
+        }
+
+
+@dataclass(frozen=True)
+class _Review:
+    options: Options
+    text: bytes | None
+    """The main file's new text, if it has one."""
+    edits: Mapping[str, tuple[Edit, ...]]
+    accepted: frozenset[_Place]
+    """The edits that this build has proposed, or has let pass before."""
+
+    def concerns(self, build: Input, function: Span) -> bool:
+        edits = self.edits.get(display_path(function.file), ())
+        return any(function.start <= each.start < function.end for each in edits)
+
+    def __call__(self, analysis: FileAnalysis) -> dict[_Place, Refused]:
+        names = _names(analysis)
+        found: dict[_Place, Refused] = {}
+        for file, edits in self.edits.items():
+            if file not in names:
+                detail = f"{analysis.path} reads it as a library's header, or with its support code"
+                found |= {(file, each.start): Refused("builds-differ", detail) for each in edits}
+            elif new := [each for each in edits if (file, each.start) not in self.accepted]:
+                focused = analysis.focused(names[file])
+                for each in agreement.disputed(focused, new, self.options):
+                    detail = f"a build of {analysis.path} needs other code for it"
+                    found[file, each.start] = Refused("builds-differ", detail)
+        left = {
+            names[file]: kept
+            for file, edits in self.edits.items()
+            if (kept := [each for each in edits if (file, each.start) not in found])
+        }
+        errors = agreement.uncompiled(analysis, self.text or analysis.raw, left, self.options)
+        for (name, start), message in errors.items():
+            found[display_path(name), start] = Refused(
+                "does-not-compile", f"in {analysis.path}, {message}"
+            )
+        return found
+
+
+class Negotiation:
+    """Each function is analysed in one build. The others see only the edits that come of that."""
+
+    def __init__(
+        self,
+        views: Mapping[Input, Mapping[str, View]],
+        options: Options,
+        workers: Workers,
+    ) -> None:
+        self.proposers: dict[_Place, Input] = {}
+        """The build from which each edit that stands has come."""
+        self._views = views
+        self._options = options
+        self._workers = workers
+        self._originals: dict[str, bytes] = {}
+        self._edits: dict[str, list[Edit]] = defaultdict(list)
+        self._refusals: dict[str, list[Verdict]] = defaultdict(list)
+        self._accepted: dict[Input, set[_Place]] = defaultdict(set)
+
+    def propose(self, files: Iterable[str]) -> list[Failure]:
+        asked = self._representatives(files)
+        jobs = [(b, _Propose(self._options, part)) for b in asked for part in _parts(asked[b])]
+        offers: list[tuple[Input, str, Edit]] = []
+        failures: dict[str, Failure] = {}
+        for (build, job), result in zip(jobs, self._workers.run_all(jobs), strict=True):
+            if isinstance(result, Failure):
+                failures |= {file: replace(result, file=file) for file in job.functions}
+                continue
+            for file, proposal in result.items():
+                self._originals[file] = proposal.original
+                self._refusals[file] += proposal.refusals
+                offers += [(build, file, edit) for edit in proposal.edits]
+        offers.sort(key=lambda offer: (-offer[2].depth, -len(offer[2].instances)))
+        for build, file, edit in offers:
+            if not any(e.start < edit.end and edit.start < e.end for e in self._edits[file]):
+                self._edits[file] = sorted([*self._edits[file], edit], key=lambda e: e.start)
+                self._accepted[build].add((file, edit.start))
+                self.proposers[file, edit.start] = build
+        return list(failures.values())
+
+    def _representatives(self, files: Iterable[str]) -> dict[Input, dict[str, frozenset[int]]]:
+        asked: dict[Input, dict[str, frozenset[int]]] = defaultdict(dict)
+        for file in files:
+            views = {build: seen[file] for build, seen in self._views.items() if file in seen}
+            left = frozenset[tuple[int, str | None]]().union(*views.values())
+            while left:
+                build = max(views, key=lambda each: (len(views[each] & left), each in asked))
+                asked[build][file] = frozenset(start for start, _ in views[build] & left)
+                left -= views[build]
+        return asked
+
+    def keep_to(
+        self, project: Project, unchecked: Callable[[str], Input | None], defined: frozenset[str]
+    ) -> None:
+        """Withdraws what the project as a whole forbids. `defined` names its functions."""
+        templates = templates_of(self._options.target)
+        for file in [file for file, edits in self._edits.items() if edits]:
+            blind = unchecked(file)
+            for edit in list(self._edits[file]):
+                try:
+                    if not project.holds(file):
+                        raise in_header()
+                    check_not_defined(templates.symbols(edit.units), defined)
+                    if blind:
+                        raise _unchecked(blind)
+                except Refused as refusal:
+                    self._withdraw((file, edit.start), refusal)
+
+    def review(self, texts: Mapping[str, bytes]) -> None:
+        """Until no build objects. `texts` holds the files that are settled."""
+        seen: dict[Input, object] = {}
+        while True:
+            now = {
+                build: {file: tuple(self._edits[file]) for file in views if self._edits.get(file)}
+                for build, views in self._views.items()
+            }
+            jobs = {
+                build: _Review(
+                    self._options,
+                    texts.get(build.path),
+                    edits,
+                    frozenset(self._accepted[build]),
+                )
+                for build, edits in now.items()
+                if edits and seen.get(build) != edits
+            }
+            if not jobs:
+                return
+            for build, found in self._workers.run_each(jobs).items():
+                places = {(file, e.start) for file, edits in now[build].items() for e in edits}
+                if isinstance(found, Failure):
+                    found = dict.fromkeys(places, _unchecked(build))
+                for place, objection in found.items():
+                    self._withdraw(place, objection)
+                self._accepted[build] |= places
+                seen[build] = now[build]
+
+    def _withdraw(self, place: _Place, refusal: Refused) -> None:
+        file, start = place
+        for edit in [each for each in self._edits[file] if each.start == start]:
+            self._edits[file].remove(edit)
+            self.proposers.pop(place, None)
+            verdict = replace(
+                edit.verdict,
+                status="refused",
+                routines=(),
+                code=refusal.code,
+                detail=refusal.detail,
+                remedy=refusal.remedy,
+                notes=(),
+                worthwhile=False,
+            )
+            self._refusals[file].insert(0, verdict)
+
+    def results(self) -> dict[str, FileResult]:
+        return {file: self._done(file) for file in sorted(self._originals)}
+
+    def _done(self, file: str) -> FileResult:
+        raw, edits = self._originals[file], self._edits[file]
+        told = [edit.verdict for edit in edits]
+        lines = {each.line for each in told}
+        for verdict in self._refusals[file]:
+            told += [verdict] * (verdict.line not in lines)
+            lines.add(verdict.line)
+        verdicts = tuple(replace(each, file=file) for each in sorted(told, key=lambda v: v.line))
+        if not edits:
+            return FileResult(raw, raw, verdicts)
+        new = spliced(file, raw, edits, self._options, separate=True)
+        return FileResult(raw, new.text, verdicts, new.units, True, new.kernels)
+
+
+def _parts(functions: Mapping[str, frozenset[int]]) -> Iterator[dict[str, frozenset[int]]]:
+    """One build may speak for a whole library of headers, which must not wait for one process."""
+    listed = [(file, start) for file, starts in functions.items() for start in sorted(starts)]
+    for first in range(0, len(listed), _FUNCTIONS_IN_A_JOB):
+        part = groupby(listed[first : first + _FUNCTIONS_IN_A_JOB], key=itemgetter(0))
+        yield {file: frozenset(start for _, start in own) for file, own in part}
+
+
+def _unchecked(build: Input) -> Refused:
+    return Refused(
+        "builds-differ", f"{build.path} may include it in a way that could not be checked"
+    )

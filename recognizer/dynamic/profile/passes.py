@@ -1,0 +1,173 @@
+"""A profile: time every nest, then track the hot ones."""
+
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from shutil import copyfileobj
+
+from recognizer.base.digests import digest
+from recognizer.base.options import Options, Verdict
+from recognizer.driver.extent import Input
+from recognizer.driver.workers import Failure, Workers
+from recognizer.dynamic.harness import Instrumented, Program, Run, run_program
+from recognizer.dynamic.profile import marks
+from recognizer.dynamic.profile.advice import Adviser
+from recognizer.dynamic.profile.builds import for_timing, for_tracking
+from recognizer.dynamic.profile.calls import Linker
+from recognizer.dynamic.profile.origins import Namer
+from recognizer.dynamic.profile.outline import Outline, Outliner, Shape
+from recognizer.dynamic.profile.results import COLD, Nest, Profile
+from recognizer.dynamic.profile.study import Analysed, Studier
+from recognizer.dynamic.profile.timing import timed
+from recognizer.dynamic.profile.tracking import Observed
+from recognizer.dynamic.profile.variables import Birth
+from recognizer.ir.statements import Span
+
+_IN_A_MACRO = "a macro hides where its iterations begin"
+
+
+def profile(program: Program, options: Options, hot: float, workers: Workers) -> Profile:
+    """`hot` is the least share of the time, in percent, for which a nest is tracked."""
+    results = workers.run(Outliner(), program.inputs)
+    outlines = {each: found for each, found in results.items() if isinstance(found, Outline)}
+    failures = [each for each in results.values() if isinstance(each, Failure)]
+    if not outlines:
+        raise failures[0].as_error()
+    notes = [f"{each.file} is not measured: {each.message}" for each in failures]
+    with _rereadable(program) as repeatable:
+        return _Profiler(repeatable, options, workers, outlines, notes).profile(hot / 100)
+
+
+@contextmanager
+def _rereadable(program: Program) -> Iterator[Program]:
+    """Both runs need the input, and a pipe gives it only once."""
+    if program.stdin is None or Path(program.stdin).is_file():
+        yield program
+        return
+    with tempfile.NamedTemporaryFile(prefix="recognize-") as kept:
+        with sys.stdin.buffer if program.stdin == "-" else Path(program.stdin).open("rb") as pipe:
+            copyfileobj(pipe, kept)
+        kept.flush()
+        yield replace(program, stdin=kept.name)
+
+
+@dataclass
+class _Profiler:
+    program: Program
+    options: Options
+    workers: Workers
+    outlines: Mapping[Input, Outline]
+    notes: list[str]
+
+    def __post_init__(self) -> None:
+        every = self.outlines.values()
+        self._texts = {file: text for each in every for file, text in each.texts.items()}
+        self._shapes = _apart([nest for each in every for nest in each.nests])
+        self._problems: list[str] = []
+        unmarked = dict(pair for each in every for pair in each.unmarked)
+        self.notes += [f"{s.file}:{s.line} is not measured: {why}" for s, why in unmarked.items()]
+
+    def profile(self, least_share: float) -> Profile:
+        marked = marks.Marked(self._texts, marks.timing_marks(self._shapes))
+        run = self._run(for_timing(marked, self._shapes), "timing")
+        seconds, nests = timed(self._shapes, run)
+        hot = {
+            shape: nest
+            for shape, nest in nests.items()
+            if least_share < 1 and nest.share >= least_share
+        }
+        nests = {s: replace(n, note=COLD) for s, n in nests.items()}
+        if run.trouble and run.trouble.kind == "interrupt":
+            nests |= {s: replace(n, note=run.trouble.message) for s, n in hot.items()}
+        elif hot:
+            nests |= self._tracked(hot)
+        return Profile(
+            seconds=seconds,
+            nests=tuple(nests.values()),
+            notes=tuple(dict.fromkeys(self.notes)),
+            problems=tuple(self._problems),
+            sources={file: digest([text]) for file, text in sorted(self._texts.items())},
+        )
+
+    def _run(self, added: Instrumented, name: str) -> Run:
+        """That the slow pass runs out of time is no fault of the program's."""
+        run = run_program(self.program, added)
+        self.notes += run.notes
+        if trouble := run.trouble:
+            if name == "dependence" and (trouble.stage, trouble.kind) == ("run", "time-limit"):
+                self.notes.append(f"in the {name} pass, {trouble.message}")
+            else:
+                self._problems.append(f"in the {name} pass, {trouble}")
+        return run
+
+    def _tracked(self, hot: Mapping[Shape, Nest]) -> dict[Shape, Nest]:
+        homes = {
+            next(each for each, outline in self.outlines.items() if shape in outline.nests): None
+            for shape in hot
+        }
+        spans = tuple(sorted(marks.numbered(hot)))
+        results = self.workers.run(Studier(spans, self.options), list(homes)).values()
+        studies = [each for each in results if not isinstance(each, Failure)]
+        self.notes += [f"{e.file}: {e.message}" for e in results if isinstance(e, Failure)]
+        self.notes += [note for each in studies for note in each.notes]
+        analysed = {span: each for study in studies for span, each in study.loops.items()}
+        shapes = [s for s in hot if s.body and marks.numbered([s]).keys() <= analysed.keys()]
+        nests = {
+            shape: replace(nest, note="it could not be analysed" if shape.body else _IN_A_MACRO)
+            for shape, nest in hot.items()
+        }
+        births = {each for study in studies for each in study.births}
+        nests |= self._observed({shape: hot[shape] for shape in shapes}, analysed, births)
+        return self._advised(nests, analysed, [v for each in studies for v in each.verdicts])
+
+    def _observed(
+        self, hot: Mapping[Shape, Nest], analysed: Mapping[Span, Analysed], births: set[Birth]
+    ) -> dict[Shape, Nest]:
+        """One thread is tracked at a time, and it may only wait for the others. So the nests that
+        never had their turn get a run without those that did."""
+        if not (shapes := list(hot)):
+            return {}
+        watched = {span: each.watched for span, each in analysed.items()}
+        scalars = sorted({name for each in watched.values() for name in each.scalars})
+        marked = marks.Marked(self._texts, marks.tracking_marks(shapes, watched, births, scalars))
+        run = self._run(for_tracking(marked, shapes), "dependence")
+        namer = Namer(marked, self._texts, marks.numbered(self._shapes), scalars)
+        observed = Observed(run, marks.numbered(shapes), namer)
+        nests = {shape: observed.completed(nest, shape) for shape, nest in hot.items()}
+        waiting = {shape: nest for shape, nest in hot.items() if observed.had_no_turn(shape)}
+        if run.trouble or len(waiting) == len(hot):
+            return nests
+        return nests | self._observed(waiting, analysed, births)
+
+    def _advised(
+        self,
+        nests: Mapping[Shape, Nest],
+        analysed: Mapping[Span, Analysed],
+        verdicts: list[tuple[Verdict, str]],
+    ) -> dict[Shape, Nest]:
+        texts = ((each, b"".join(found.texts.values())) for each, found in self.outlines.items())
+        linker = Linker(texts, self.workers)
+        linker.look_up([each.reach for each in analysed.values()])
+        unseen = {span: linker.unseen(each.reach) for span, each in analysed.items()}
+        adviser = Adviser(analysed, verdicts)
+        return {s: adviser.advised(_with_unseen(nest, s, unseen), s) for s, nest in nests.items()}
+
+
+def _with_unseen(nest: Nest, shape: Shape, unseen: Mapping[Span, tuple[str, ...]]) -> Nest:
+    pairs = zip(nest.loops, shape.loops(), strict=True)
+    loops = (replace(loop, unseen=unseen.get(each.span, ())) for loop, (each, _) in pairs)
+    return replace(nest, loops=tuple(loops))
+
+
+def _apart(shapes: Sequence[Shape]) -> list[Shape]:
+    """Files may read a header in different ways, and a loop can hold only one set of marks."""
+    found, taken = [], set[tuple[str, int]]()
+    for shape in shapes:
+        starts = {(each.span.file, each.span.start) for each, _ in shape.loops()}
+        if taken.isdisjoint(starts):
+            found.append(shape)
+            taken |= starts
+    return found

@@ -1,0 +1,177 @@
+"""What static analysis says of the hot loops, for their marks and for the advice."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from recognizer.analysis.dependence import accumulates
+from recognizer.base.files import display_path
+from recognizer.base.limits import Excesses, excess
+from recognizer.base.options import Options, Verdict
+from recognizer.base.reasons import Refused
+from recognizer.dynamic.profile.calls import Reach, reach
+from recognizer.dynamic.profile.outline import named
+from recognizer.dynamic.profile.variables import Birth, Watched, births, watched
+from recognizer.frontend import lexer
+from recognizer.ir.expressions import Expr, Variable
+from recognizer.ir.nest import has_opaque
+from recognizer.ir.printing import describe_array
+from recognizer.ir.statements import Function, LoopStmt, Span
+from recognizer.normalize.reductions.sums import owner_of
+from recognizer.recognition.file_analysis import FileAnalysis, LoopInstances, inner_sites
+from recognizer.targets.target import continues
+from recognizer.transform.legality.callees import callees
+from recognizer.transform.legality.parallel_loops import Parallel
+from recognizer.transform.legality.region import is_constant_expression
+from recognizer.transform.rewrite.editor import Editor
+from recognizer.transform.rewrite.output import rewrite_file
+
+THREADS = "openmp"
+
+
+@dataclass(frozen=True)
+class OpenMPVerdict:
+    """What the target `openmp` makes of a loop."""
+
+    refusal: str | None
+    copied: frozenset[str] = frozenset()
+    """The variables of which each thread would have its own, and that nothing else can reach."""
+
+
+@dataclass(frozen=True)
+class Analysed:
+    watched: Watched
+    reach: Reach
+    sums: frozenset[int]
+    """The lines whose statements only add to what they write."""
+    plain: OpenMPVerdict
+    vouched: OpenMPVerdict
+    """With the directive `parallel`."""
+
+
+@dataclass(frozen=True)
+class Study:
+    loops: Mapping[Span, Analysed]
+    births: frozenset[Birth]
+    verdicts: tuple[tuple[Verdict, str], ...]
+    """Each with the target that it is for."""
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Studier:
+    """The job for one file."""
+
+    loops: tuple[Span, ...]
+    options: Options
+
+    def __call__(self, analysis: FileAnalysis) -> Study:
+        homes: dict[str, set[int]] = defaultdict(set)
+        for function in analysis.written.functions:
+            if any(map(named(function.span).contains, self.loops)):
+                homes[function.span.file].add(function.span.start)
+        loops: dict[Span, Analysed] = {}
+        verdicts: list[tuple[Verdict, str]] = []
+        notes: list[str] = []
+        reached: list[Function] = []
+        for file, starts in homes.items():
+            view = analysis.focused(file, starts)
+            sites = self._sites(view)
+            vouched = view.vouching_for(site[0][1] for site in sites.values())
+            loops |= {span: _analysed(view, vouched, site) for span, site in sites.items()}
+            earlier = view.declarations or self.options
+            target = self.options.target
+            if not continues(target, earlier.target):
+                target = earlier.target
+                notes.append(
+                    f"{display_path(file)} already holds code for the target {target}; "
+                    "advice that names another applies to its original"
+                )
+            done = rewrite_file(view, replace(self.options, target=target, ifdef=earlier.ifdef))
+            verdicts += [
+                (replace(each, file=display_path(each.file)), target) for each in done.verdicts
+            ]
+            for function in view.written.functions:
+                reached += [function, *callees(function.body, view.written)]
+        return Study(loops, frozenset(_births(analysis, reached)), tuple(verdicts), tuple(notes))
+
+    def _sites(self, analysis: FileAnalysis) -> dict[Span, LoopInstances]:
+        def inward(sites: list[LoopInstances]) -> Iterator[LoopInstances]:
+            for site in sites:
+                yield from inward(inner_sites(site))
+                yield site  # last, as a loop inside it may have come from the same macro
+
+        found = {named(site[0][1].span): site for site in inward(analysis.nests())}
+        return {span: found[span] for span in self.loops if span in found}
+
+
+_code = lru_cache(maxsize=32)(lexer.code_only)
+
+
+def _analysed(analysis: FileAnalysis, vouched: FileAnalysis, site: LoopInstances) -> Analysed:
+    readings = [analysis.in_the_text(*each) for each in site]
+    function, loop = readings[0]
+    return Analysed(
+        watched(
+            function,
+            loop,
+            analysis.liveness(function),
+            _code(analysis.written.texts[analysis.path]),
+        ),
+        reach(tuple(each for _, each in readings), analysis.written),
+        _sums(analysis, *site[0]),
+        _trial(analysis, site),
+        _trial(vouched, site),
+    )
+
+
+def _births(analysis: FileAnalysis, functions: Iterable[Function]) -> Iterator[Birth]:
+    for function in {each.key: each for each in functions}.values():
+        code = _code(analysis.written.texts.get(function.span.file, b""))
+        if code and not is_constant_expression(code, function):
+            for found in births(function, code):
+                yield Birth(display_path(function.span.file), *found)
+
+
+def _sums(analysis: FileAnalysis, function: Function, loop: LoopStmt) -> frozenset[int]:
+    try:
+        memory = analysis.written_facts(function, loop).dependences.memory
+    except (Refused, *Excesses):
+        return frozenset()
+    writes = [each for each in memory.accesses if each.writes]
+    sums = {each.node.span.line for each in writes if accumulates(each)}
+    others = {each.node.span.line for each in writes if not accumulates(each)}
+    return frozenset(sums - others)
+
+
+def _trial(analysis: FileAnalysis, site: LoopInstances) -> OpenMPVerdict:
+    editor = Editor(analysis, Options(target=THREADS))
+    try:
+        editor.threads(site, 0, [])
+        return OpenMPVerdict(None, frozenset.intersection(*map(_copied, editor.shares(site))))
+    except Refused as refusal:
+        return OpenMPVerdict(f"{refusal.detail} [{refusal.code}]")
+    except Excesses as error:
+        return OpenMPVerdict(f"{excess(error)} [too-complex]")
+
+
+def _copied(parallel: Parallel) -> frozenset[str]:
+    """An unknown call would still use the original of a global or of an element."""
+    places: list[Expr] = [
+        *parallel.private,
+        *parallel.reductions,
+        *parallel.nest.induction_variables,
+    ]
+    if has_opaque(parallel.nest.body):
+        places = [p for p in places if isinstance(p, Variable) and p.storage != "global"]
+    # The program has taken such a local's address, so the test of overlap is likely to fail.
+    tested = (access.place for each in parallel.overlaps for access in each.written)
+    exposed = {each for each in tested if isinstance(each, Variable) and each.storage != "global"}
+    places = [each for each in places if each not in exposed]
+    names = {each.name for each in places if isinstance(each, Variable)}
+    others: set[str] = set()
+    for access in parallel.memory.accesses:
+        is_copied = access.place in places or owner_of(access.place) in places
+        (names if is_copied else others).add(describe_array(access.base))
+    return frozenset(names - others)

@@ -1,0 +1,1 @@
+"""Passes that change how arrays are reached or laid out."""

@@ -1,0 +1,170 @@
+"""Private members that inlining has exposed are reached through their class's public methods.
+
+a.cols_   becomes   a.cols()          a.cells_.data()   becomes   &a(0, 0)
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from recognizer.base.limits import INLINED_NODES
+from recognizer.ir.expressions import (
+    Call,
+    Element,
+    Expr,
+    Literal,
+    Member,
+    Variable,
+    address_of,
+    as_expr,
+)
+from recognizer.ir.frozen import remembered
+from recognizer.ir.nest import Assign, Nest, Require, all_roots, assignments, keep, map_body
+from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.printing import POSTFIX, describe, print_c
+from recognizer.ir.statements import Function, assignment, expressions
+from recognizer.ir.traversal import counters, map_children, map_poly, substitute, walk
+from recognizer.ir.types import LONG, Type, pointer_to
+from recognizer.normalize.induction.counted import count_loops
+from recognizer.normalize.prepare.inline import Inliner
+from recognizer.normalize.prepare.start import plain_statements
+
+_ROW = Variable("row", Type("integer", "unsigned char", 7, signed=False), 0)
+"""Any row's number, in a type that converts to every other."""
+
+
+def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
+    befriended = _befriended(caller)
+
+    def hidden(nest: Nest) -> list[Member]:
+        roots = [
+            *all_roots(nest.body),
+            *(c.test for c in nest.conditions),
+            *dict(nest.exit_values).values(),
+        ]
+        members = (node for node in walk(*roots) if isinstance(node, Member))
+        return [m for m in members if m.methods is not None and m.record.type not in befriended]
+
+    # Behind a call, a size or a pointer could no longer be seen to change.
+    if hidden(nest) and all(each.target.type.is_floating for each, _ in assignments(nest.body)):
+        public: dict[Poly, Call] = {}
+        for record, member in {member.record: member for member in hidden(nest)}.items():
+            methods = inliner.methods(member) if not counters(record) else []
+            public |= _exposed(record, methods, inliner, nest)
+        nest = _replaced(nest, public)
+    for member in hidden(nest)[:1]:
+        detail = f"{describe(member)} is private, and no public method gives its value or address"
+        return nest.blocked("private-member", detail, nest.span)
+    return nest
+
+
+@remembered
+def _befriended(function: Function) -> set[Type | None]:
+    own = (node for node in expressions(function.body) if isinstance(node, Member))
+    return {function.owner, *(node.record.type for node in own if node.methods is not None)}
+
+
+def _exposed(
+    record: Expr, methods: list[Function], inliner: Inliner, nest: Nest
+) -> dict[Poly, Call]:
+    """What calls on the object give away: sizes, the first element, or the first of any row."""
+    overloads = defaultdict(list)
+    for method in methods:
+        if all(parameter.type.kind == "integer" for parameter in method.parameters[1:]):
+            overloads[method.name.rpartition("::")[2], len(method.parameters) - 1].append(method)
+    found: dict[Poly, Call] = {}
+    for (name, count), group in overloads.items():
+        for row in (None, *range(count)):
+            args = tuple(_ROW if at == row else Literal(0, LONG) for at in range(count))
+            values = [_value(method, record, args, inliner, nest) for method in group]
+            giving = [method for method, value in zip(group, values, strict=True) if value != ZERO]
+            match [*set(values) - {ZERO}]:
+                case [Poly() as value] if (_ROW in walk(value)) == (row is not None):
+                    form, passed = _form(record, name, args, giving), (_ROW,) * (row is not None)
+                    found.setdefault(value, Call(name, passed, giving[0].result, True, form=form))
+    return found
+
+
+def _value(
+    method: Function, record: Expr, args: tuple[Expr, ...], inliner: Inliner, nest: Nest
+) -> Poly | None:
+    """The closed form of a call that changes nothing. A number's is taken to be zero."""
+    type = method.result
+    result = inliner.temporary("result", type)
+    passed = (_pointer_to(record), *args)
+    call = assignment(result, Call(method.name, passed, type, callee=method.key), nest.span)
+    inliner.budget = INLINED_NODES  # this call is a trial, and no part of the nest
+    block = plain_statements((call,), inliner)
+    only, *others = count_loops(block, nest.span, frozenset({result}))
+    effects = keep(only.body, lambda node: not isinstance(node, Require))
+    own = all(isinstance(n, Assign) and n.target in (result, *only.private) for n in effects)
+    return dict(only.exit_values).get(result, ZERO) if own and not others else None
+
+
+def _pointer_to(record: Expr) -> Expr:
+    if isinstance(record, Element):
+        return as_expr(record.address, pointer_to(record.type))
+    return address_of(record)
+
+
+def _form(record: Expr, name: str, args: tuple[Expr, ...], methods: list[Function]) -> str:
+    target = print_c(record, POSTFIX).replace("{", "{{").replace("}", "}}")
+    if not any(method.is_const for method in methods):
+        # Another build may give it another instance's type, and must still compile this.
+        owner = record.type.name
+        target = f"(({owner} &){target})" if "<" in owner else f"const_cast<{owner} &>({target})"
+    listed = ", ".join("{}" if arg == _ROW else "0" for arg in args)
+    call = {"operator()": f"({listed})", "operator[]": f"[{listed}]"}.get(
+        name, f".{name}({listed})"
+    )
+    return ("&" if methods[0].returns_reference else "") + target + call
+
+
+def _replaced(nest: Nest, public: dict[Poly, Call]) -> Nest:
+    tables: set[Expr | None] = set()
+
+    def change(node: Expr) -> Expr:
+        if call := public.get(Poly.of(node)):
+            return call
+        for pattern, call in public.items():
+            for row, rest in _rows(node, pattern, public) if call.args else ():
+                start = replace(call, args=(as_expr(map_poly(row, change)),))
+                if rest is None:
+                    return start
+                tables.add(pattern.base)
+                return Element(map_poly(rest, change) + start, node.type)
+        return map_children(node, change)
+
+    body = map_body(nest.body, change)
+    # That the rows of a table are apart is tested by their addresses, without the stride.
+    needed = (each for each in nest.conditions if not each.distinct or each.distinct not in tables)
+    return replace(
+        nest,
+        body=body,
+        conditions=tuple(replace(each, test=change(each.test)) for each in needed),
+        exit_values=tuple(
+            (variable, map_poly(value, change)) for variable, value in nest.exit_values
+        ),
+    )
+
+
+def _rows(
+    node: Expr, pattern: Poly, public: dict[Poly, Call]
+) -> Iterator[tuple[Poly, Poly | None]]:
+    """The row that a pointer is the start of, or the row and the column of an element.
+
+    Where the distance between rows is itself private, the matrix is treated as a table of rows.
+    """
+    for part in walk(node) if node.type.kind == "pointer" else ():
+        if isinstance(part, Element) and part.address.base:
+            row = part.address - part.address.base
+            if substitute(pattern, {_ROW: row}) == Poly.of(node):
+                yield row, None
+    stride, base = pattern.divide(Poly.of(_ROW))
+    if (
+        isinstance(node, Element)
+        and stride.atom
+        and stride not in public
+        and base.atom == node.address.base
+    ):
+        yield (node.address - base).divide(stride)

@@ -1,0 +1,130 @@
+"""A scratch array or scalar that each iteration fills anew with sums gets a copy for each one.
+
+    for (i...) { for (j...) { t[j] = 0; for (k...) t[j] += a[i][k] * b[k][j]; } ... t[j] ... }
+    for (i...) { for (j...) { e[i][j] = 0; for (k...) e[i][j] += ...; } ... e[i][j] ... }
+
+The iterations then no longer depend on each other. The output holds only a panel of the copies.
+"""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from recognizer.analysis.accesses import Access, AccessSet, Storage, loads
+from recognizer.analysis.dependence import Dependences, accumulates
+from recognizer.analysis.ranges import is_rectangular
+from recognizer.ir.arithmetic import added_terms
+from recognizer.ir.expressions import Element, Expr, Variable
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Context,
+    Expansion,
+    Loop,
+    Nest,
+    Node,
+    has_opaque,
+    splice,
+    substituted,
+    without_text,
+    wrap,
+)
+from recognizer.ir.polynomial import ONE, ZERO, Poly
+from recognizer.ir.printing import describe_array
+from recognizer.ir.traversal import counters
+from recognizer.ir.types import pointer_to
+from recognizer.normalize.reductions.sums import corresponding_loops, owner_of
+
+
+def expand_scratch(nest: Nest) -> Nest:
+    if len(nest.body) > 1 or has_opaque(nest.body):
+        return nest
+    if nest.padding:  # a guard reserves one array
+        return nest
+    memory = AccessSet(nest.body)
+    for storage in memory.written:
+        if expanded := _expanded(nest, storage, memory):
+            return expanded
+    return nest
+
+
+def _expanded(nest: Nest, storage: Storage, memory: AccessSet) -> Nest | None:
+    start, *_ = uses = memory.by_storage[storage]
+    if not start.place.type.is_floating or not start.writes:
+        return None
+    moving = counters(*(use.place for use in uses))
+    outer = tuple(
+        takewhile(
+            lambda loop: loop.counter not in moving and all(loop in use.loops for use in uses),
+            start.loops,
+        )
+    )
+    own = start.loops[len(outer) :]
+    regular = start.context == start.loops and is_rectangular(start.loops)
+    if not (outer and regular and start.row is None):
+        return None
+    if not storage.is_scalar and any(memory.strides(use) is None for use in uses):
+        return None
+    if not any(_reuses_a_factor(use, outer[0]) for use in uses):
+        return None
+    if not own and not (storage.is_scalar and _scalar_gains(nest, uses, outer)):
+        return None
+    dependences = Dependences(nest.body)
+    first, *others = dependences.memory.by_storage[storage]
+    deeper = range(len(outer), len(first.loops))
+    if any(
+        dependences.meet(use, first, depth, ordered=True)
+        for use in (first, *others)
+        for depth in deeper
+        if use.loops[: depth + 1] == first.loops[: depth + 1]
+    ):
+        return None
+
+    element = start.place.type
+    array = Variable("recognize_panel", pointer_to(element), 0)
+    homes: dict[Node, dict[Expr, Expr | Poly]] = {}
+    for use in uses:
+        pairs = corresponding_loops(use.place, use.loops[len(outer) :], start.place, own)
+        if pairs is None or any(mine.trips != theirs.trips for mine, theirs in pairs):
+            return None
+        offset, _ = _dense((*outer, *(mine for mine, _ in pairs)))
+        homes.setdefault(use.node, {})[use.place] = Element(offset + array, element)
+    holder, last = outer[-1], homes[start.node][start.place]
+    assert isinstance(last, Element)
+    kept = without_text(wrap(own, (Assign(start.place, last, start.node.span),)))
+
+    is_seen_later = (
+        start.place in nest.live if storage.is_scalar else owner_of(start.place) not in nest.scratch
+    )
+
+    def change(node: Node, _: Context) -> Body:
+        if node is holder and is_seen_later:
+            return (replace(holder, body=holder.body + kept),)
+        return (substituted(node, homes[node]) if node in homes else node,)
+
+    expansion = Expansion(describe_array(start.base), array, _dense((*outer[1:], *own))[1])
+    revised = nest.revised(splice(nest.body, change), dependences.condition(start.storage))
+    return replace(revised, expansion=expansion)
+
+
+def _reuses_a_factor(use: Access, loop: Loop) -> bool:
+    """Whether it sums products of which one factor is the same for every iteration of the loop."""
+    if not isinstance(use.node, Assign) or not accumulates(use):
+        return False
+    factors = [place for place in loads(use.node.value) if place != use.place and counters(place)]
+    return {loop.counter in counters(factor) for factor in factors} == {True, False}
+
+
+def _scalar_gains(nest: Nest, uses: list[Access], outer: tuple[Loop, ...]) -> bool:
+    """Whether a scalar's copies would make a matrix product, or feed a second product."""
+    deeper = (use for use in uses if len(use.loops) > len(outer) and not accumulates(use))
+    feeds = any(isinstance(use.node, Assign) and added_terms(use.node) for use in deeper)
+    reused = all(any(_reuses_a_factor(use, loop) for use in uses) for loop in outer)
+    return len(nest.floating_types) == 1 and reused and (feeds or len(outer) > 1)
+
+
+def _dense(loops: tuple[Loop, ...]) -> tuple[Poly, Poly]:
+    """The number of an iteration among those of some loops, and how many there are."""
+    offset, size = ZERO, ONE
+    for loop in loops:
+        offset, size = offset * loop.trips + loop.counter, size * loop.trips
+    return offset, size

@@ -1,0 +1,43 @@
+"""A field of an array of structs becomes an array of its own, with a stride.
+
+body[i].x   becomes   (&body[0].x)[i * (sizeof body[0] / sizeof body[0].x)]
+"""
+
+from recognizer.ir.expressions import Element, Expr, Literal, Member, Named, Op
+from recognizer.ir.nest import Condition, Nest, map_body
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.printing import print_c, print_type
+from recognizer.ir.traversal import counters, rewrite, substitution
+from recognizer.ir.types import INT, LONG
+
+
+def stride_fields(nest: Nest) -> Nest:
+    conditions: list[Condition] = []
+
+    def change(node: Expr) -> Expr:
+        if not isinstance(node, Element) or node.type.kind not in ("real", "integer"):
+            return node
+        field = node.address.base
+        record = _record(field) if field else None
+        array = record.address.base if record else None
+        if not (field and record and array) or counters(array) or not counters(record):
+            return node
+        first = Element(Poly.of(array), record.type)
+        sizes = f"sizeof({print_c(first)})", f"sizeof({print_type(node.type)})"
+        stride = Named(f"(long)({' / '.join(sizes)})", Literal(1, LONG), LONG)
+        aligned = Named(f"({' % '.join(sizes)} == 0)", Literal(1, INT), INT)
+        conditions.append(Condition(aligned, "a struct is packed"))
+        start = substitution({record: first})(field)
+        return Element(node.address - field + start + (record.address - array) * stride, node.type)
+
+    return nest.revised(map_body(nest.body, lambda root: rewrite(root, change)), conditions)
+
+
+def _record(field: Expr) -> Element | None:
+    """The element of which this is the address of a member, or of a member's member."""
+    if not isinstance(field, Op) or field.op not in ("address", "decay"):
+        return None
+    place = field.args[0]
+    while isinstance(place, Member) and not place.in_union and not place.reference:
+        place = place.record
+    return place if isinstance(place, Element) and place is not field.args[0] else None

@@ -1,0 +1,34 @@
+"""A nest holds only in the builds that agree with this one on what it rests on."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from recognizer.ir.expressions import Literal, Named
+from recognizer.ir.nest import Condition, Nest, same_type
+from recognizer.ir.statements import Fact, Function, stays_real
+from recognizer.ir.types import INT, Type, one_for_each_name
+
+
+def with_assumptions(nest: Nest, function: Function, inlined: Iterable[Function]) -> Nest:
+    assumptions = [pin for span, pin in function.assumptions if nest.span.contains(span)]
+    assumptions += [pin for callee in inlined for _, pin in callee.assumptions]
+    if not assumptions:
+        return nest
+    if None in assumptions:
+        detail = "a template's argument comes from a macro whose value cannot be tested"
+        return nest.blocked("macro", detail, nest.span)
+    types = [pin for pin in assumptions if isinstance(pin, Type)]
+    floating = (*nest.floating_types, *(each for each in types if each.is_floating))
+    nest = replace(nest, floating_types=one_for_each_name(floating), has_pinned_types=bool(types))
+    exact = (*types, *(() if nest.generic_type else floating))
+    implied = {stays_real(each.alias) for each in exact if each.alias}
+    conditions = sorted(
+        {_condition(pin) for pin in assumptions if pin and pin not in implied}, key=repr
+    )
+    return replace(nest, conditions=tuple(dict.fromkeys((*conditions, *nest.conditions))))
+
+
+def _condition(pin: Type | Fact) -> Condition:
+    if isinstance(pin, Type):
+        return same_type(pin)
+    return Condition(Named(pin.test, Literal(1, INT), INT), pin.otherwise)

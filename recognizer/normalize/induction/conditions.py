@@ -1,0 +1,123 @@
+"""What was required inside the loops becomes tests that can be made once, before them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from recognizer.analysis.accesses import AccessSet
+from recognizer.analysis.ranges import (
+    can_be_reached,
+    entered,
+    lowest,
+    nonnegative,
+    positives,
+    reached,
+)
+from recognizer.analysis.traps import may_trap, may_trap_early, safeguards
+from recognizer.ir.expressions import Expr, Literal
+from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
+from recognizer.ir.nest import (
+    EMPTY,
+    Body,
+    Condition,
+    Context,
+    Loop,
+    Nest,
+    Node,
+    Require,
+    keep,
+    loops_of,
+    map_bodies,
+    map_node,
+    nodes,
+    roots,
+)
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.traversal import counters, known_value, rewrite, walk
+from recognizer.normalize.induction.values import WRAPS
+
+
+def gather_conditions(nest: Nest) -> Nest:
+    body = _assume_loops_run(nest.body)
+    memory = AccessSet(body)
+    conditions: list[Condition] = []
+    unbounded: list[Require] = []
+    for node, context in nodes(body):
+        if isinstance(node, Require):
+            found = (
+                None if memory.changes(node.test) else _worst_case(node, context, conditions, body)
+            )
+            conditions += found or []
+            unbounded += [node] if found is None else []
+    nest = nest.revised(keep(body, lambda node: not isinstance(node, Require)), conditions)
+    for first in unbounded[:1]:
+        detail = f"it cannot be ruled out that {first.otherwise}"
+        return nest.blocked("unbounded-index", detail, first.span)
+    return nest
+
+
+def are_testable(conditions: Sequence[Condition], nest: Nest) -> bool:
+    """Whether these cannot trap once the nest's loops are known to run."""
+    return not conditions or safeguards([each.test for each in conditions], nest.body) == []
+
+
+def order_conditions(nest: Nest, first: int) -> Nest:
+    """The conditions from `first` on may load what the source does only inside its loops."""
+    for at, condition in enumerate(nest.conditions[first:], first):
+        if may_trap(condition.test):
+            ordered = (*nest.conditions[:at], *entered(nest.body), *nest.conditions[at:])
+            return replace(nest, conditions=tuple(dict.fromkeys(ordered)))
+    return nest
+
+
+def _assume_loops_run(body: Body) -> Body:
+    """A running index is a polynomial only if the loops that advanced it were not empty."""
+    result: list[Node] = []
+    for node in body:
+        tested = [trips for part in walk(*roots(node)) if (trips := trips_tested(part))]
+        for trips in tested:
+            test = rewrite(is_positive(trips), _has_run)
+            result.append(Require(test, EMPTY, node.span))
+        changed = map_node(node, lambda root: rewrite(root, _has_run)) if tested else node
+        result.append(map_bodies(changed, _assume_loops_run))
+    return tuple(result)
+
+
+def _has_run(node: Expr) -> Expr:
+    return Literal(1, node.type) if trips_tested(node) else node
+
+
+def _worst_case(
+    require: Require, context: Context, earlier: list[Condition], body: Body
+) -> list[Condition] | None:
+    loops: tuple[Loop, ...] = loops_of(context)
+    test = require.test
+    signs: list[Expr] = []
+    if (slack := margin(test)) is not None:
+        positive = positives(each.test for each in earlier) + [loop.trips for loop in loops]
+        if nonnegative(slack, positive):
+            return []
+        if lowest(slack, loops, positive) is None:
+            signs = _usual_signs(slack, loops)
+            positive += positives(signs)
+        if (least := lowest(slack, loops, positive)) is None:
+            return None
+        # No build makes a constant size so large that an index wraps around.
+        fits = require.otherwise == WRAPS and (known_value(least) or 0) > 1 << 30
+        if not signs and (fits or nonnegative(least, positive)):
+            return []
+        test = at_least(least) if counters(slack) else test
+    tests = [*signs, test]
+    running = reached(loops) if may_trap(*tests) else []
+    sure = [loop for depth, loop in enumerate(loops, 1) if can_be_reached(loops[:depth])]
+    is_conditional = require.is_conditional or len(sure) < len(context)
+    early = [*(each.test for each in running), *tests]
+    if counters(*tests) or (is_conditional and may_trap_early(early, sure, body)):
+        return None
+    return [*running, *(Condition(each, require.otherwise) for each in tests)]
+
+
+def _usual_signs(poly: Poly, loops: tuple[Loop, ...]) -> list[Expr]:
+    """Tests that the strides in a polynomial are not negative, without which it has no bound."""
+    slopes = (poly.coefficient(loop.counter) for loop in loops)
+    unsigned = (slope if slope.terms[0][1] > 0 else -slope for slope in slopes if slope.atoms)
+    return [at_least(slope) for slope in unsigned]

@@ -1,0 +1,1 @@
+"""Passes that merge, split, peel and clip loops."""

@@ -1,0 +1,101 @@
+"""A loop whose counter is taken apart by `/` and `%` becomes the two loops that it stands for."""
+
+from dataclasses import replace
+
+from recognizer.analysis.accesses import AccessSet
+from recognizer.analysis.traps import may_trap, may_trap_early
+from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
+from recognizer.ir.integers import is_positive, quotient
+from recognizer.ir.nest import (
+    EMPTY,
+    Body,
+    Context,
+    Loop,
+    Nest,
+    Node,
+    Require,
+    all_roots,
+    is_counted,
+    map_body,
+    nodes,
+    splice,
+    without_text,
+)
+from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.traversal import counters, map_children, walk
+from recognizer.ir.types import INT
+
+
+def unflatten(nest: Nest) -> Nest:
+    numbers = [node.counter.loop for node, _ in nodes(nest.body) if isinstance(node, Loop)]
+
+    def split(node: Node, _: Context) -> Body:
+        required: list[Node] = []
+        while isinstance(node, Loop) and (width := _width(node, nest.is_as_written)) is not None:
+            if may_trap(width):
+                required.append(Require(is_positive(node.trips), EMPTY, node.span))
+            required.append(Require(is_positive(width), EMPTY, node.span))
+            if (covered := quotient(node.trips, width) * width) != node.trips:
+                whole = Op("==", (as_expr(covered), as_expr(node.trips)), INT)
+                required.append(Require(whole, "a flattened loop ends within a row", node.span))
+            numbers.append(max(numbers) + 1)
+            node = _split(node, width, Counter(numbers[-1]))
+        return (*required, node)
+
+    return nest.revised(splice(nest.body, split))
+
+
+def _divisor(node: Expr, counter: Counter) -> Poly | None:
+    match node:
+        case Op("/" | "%", (left, right)) if as_poly(left) == Poly.of(counter):
+            return as_poly(right) if node.type.is_index and not counters(right) else None
+    return None
+
+
+def _width(loop: Loop, is_as_written: bool) -> Poly | None:
+    """The smallest divisor of the counter. Constants must leave no partial row.
+
+    Threads can share the loop as it is, so they risk a partial row only where they need the rows.
+    """
+    if not is_counted(loop):  # a `break` would leave only the row
+        return None
+    found = filter(None, (_divisor(node, loop.counter) for node in walk(*all_roots(loop.body))))
+    plain = [d for d in found if len(d.terms) == 1 and d.terms[0][1] > 0]
+    whole = (d for d in plain if not (loop.trips.constant or 0) % (d.constant or 1))
+    usable = [d for d in whole if not may_trap_early([d], [loop], (loop,))]
+    if is_as_written and not _needs_rows(loop):
+        usable = [d for d in usable if quotient(loop.trips, d) * d == loop.trips]
+    return min(usable, key=lambda d: (len(d.terms[0][0]), d.terms[0][1]), default=None)
+
+
+def _needs_rows(loop: Loop) -> bool:
+    """Whether the counter's parts need bounds, or pick a target, a table's row or a matrix's."""
+    required = (node.test for node, _ in nodes(loop.body) if isinstance(node, Require))
+    if any(_divisor(part, loop.counter) for part in walk(*required)):
+        return True
+    for access in AccessSet((loop,)).accesses:
+        is_target = access.writes or access.place.type.kind == "pointer"
+        along = access.offset.coefficient(loop.counter)
+        for part in walk(access.place):
+            if divisor := _divisor(part, loop.counter):
+                across = access.offset.coefficient(part) + along * divisor
+                if is_target or ZERO not in (along, across):
+                    return True
+    return False
+
+
+def _split(loop: Loop, width: Poly, column: Counter) -> Loop:
+    row = Poly.of(loop.counter)
+
+    def change(node: Expr) -> Expr:
+        divisor = _divisor(node, loop.counter)
+        if isinstance(node, Op) and divisor and divisor.divide(width)[1] == ZERO:
+            whole = quotient(row, divisor.divide(width)[0])
+            value = whole if node.op == "/" else row * width + column - whole * divisor
+            return as_expr(value, node.type)
+        return as_expr(row * width + column) if node == loop.counter else map_children(node, change)
+
+    inner = Loop(
+        column, width, map_body(without_text(loop.body), change), loop.span, f"{loop.name}2"
+    )
+    return replace(loop, trips=quotient(loop.trips, width), body=(inner,), header=None)

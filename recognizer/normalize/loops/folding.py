@@ -1,0 +1,54 @@
+"""Undoes the ways in which one loop gets written as several: tiles, copies and remainders."""
+
+from dataclasses import dataclass, field
+
+from recognizer.analysis.ranges import nonnegative
+from recognizer.analysis.traps import may_trap
+from recognizer.ir.expressions import Counter
+from recognizer.ir.integers import is_positive
+from recognizer.ir.nest import EMPTY, Body, Condition, Loop, Nest, Node, map_bodies, nodes, nonempty
+from recognizer.normalize.loops.remainders import joined
+from recognizer.normalize.loops.shapes import in_any_order
+from recognizer.normalize.loops.tiles import untiled
+from recognizer.normalize.loops.unrolling import rerolled
+
+
+def fold_loops(nest: Nest) -> Nest:
+    """Tile sizes are seldom affine, so the new order is checked on the folded nest, all at once."""
+    folding = _Folding()
+    body = folding.body(nest.body)
+    needed = in_any_order(body, folding.reordered) if folding.reordered else []
+    return nest if needed is None else nest.revised(body, [*folding.conditions, *needed])
+
+
+@dataclass
+class _Folding:
+    reordered: set[Counter] = field(default_factory=set)
+    conditions: list[Condition] = field(default_factory=list)
+
+    def body(self, body: Body) -> Body:
+        folded = tuple(self._node(map_bodies(node, self.body)) for node in body)
+        result, conditions = joined(folded)
+        if self.reordered:
+            self._distrust(tuple(node for node in result if node not in folded))
+        self.conditions += conditions
+        return result
+
+    def _node(self, node: Node) -> Node:
+        while isinstance(node, Loop):
+            if longer := rerolled(node):
+                node = longer
+                self._distrust(node.body)
+            elif found := untiled(node):
+                tiles, (node, size) = node, found
+                self.conditions += nonempty([tiles]) if may_trap(size) else []
+                if not nonnegative(size - 1):
+                    self.conditions.append(Condition(is_positive(size), EMPTY))
+            else:
+                break
+            self.reordered.add(node.counter)
+        return node
+
+    def _distrust(self, body: Body) -> None:
+        """These loops now also stand for others that are gone, and that may have been reordered."""
+        self.reordered |= {node.counter for node, _ in nodes(body) if isinstance(node, Loop)}

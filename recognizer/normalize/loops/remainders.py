@@ -1,0 +1,86 @@
+"""A loop absorbs its neighbour where one goes on from the other: a remainder, or a peeled start.
+
+c = a[0] * b[0]; for (k = 1; k < n; k++) c += a[k] * b[k];
+c = 0;           for (k = 0; k < n; k++) c += a[k] * b[k];
+"""
+
+from dataclasses import replace
+
+from recognizer.analysis.dependence import Dependences
+from recognizer.analysis.ranges import nonnegative
+from recognizer.ir.arithmetic import add_to, terms, total, uncast
+from recognizer.ir.expressions import Expr, Op, cast
+from recognizer.ir.integers import at_least
+from recognizer.ir.nest import (
+    EMPTY,
+    Assign,
+    Body,
+    Condition,
+    Loop,
+    Node,
+    perfect,
+    without_text,
+    wrap,
+)
+from recognizer.ir.polynomial import ONE, Poly
+from recognizer.ir.traversal import counters, walk
+from recognizer.normalize.loops.shapes import moved, shape
+
+
+def joined(body: Body) -> tuple[Body, list[Condition]]:
+    result: list[Node] = []
+    conditions: list[Condition] = []
+    for node in body:
+        found = _join(result[-1], node) if result and isinstance(node, Loop) else None
+        if found is None or counters(*found[1]):
+            result.append(node)
+            continue
+        result[-1:] = found[0]
+        unproved = (trips for trips in found[1] if not nonnegative(trips))
+        conditions += [Condition(at_least(trips), EMPTY) for trips in unproved]
+    return tuple(result), conditions
+
+
+def _join(before: Node, loop: Loop) -> tuple[Body, list[Poly]] | None:
+    """The nodes for both, and the numbers of trips that must not be negative."""
+    count = Poly.of(loop.counter)
+    if isinstance(before, Loop):
+        onward = moved(before.body, before.counter, count + before.trips)
+        if shape(onward) == shape(loop.body):
+            trips = before.trips + loop.trips
+            longer = replace(before, trips=trips, body=without_text(before.body), header=None)
+            return (longer,), [before.trips, loop.trips]
+    earlier = shape(moved(loop.body, loop.counter, -ONE))
+    if not (found := perfect(before)) or not found[0].target.type.is_floating:
+        return None
+    start, loops = found
+    value = uncast(start.value, start.target.type.precision)
+    added = terms(value)
+    as_update = replace(start, value=add_to(start.target, added[-1:]))
+    if shape(wrap(loops, (as_update,))) != earlier or not _splits(before):
+        return None
+    if start.target in walk(added[-1][1]):
+        return None
+    if (others := _without_last_term(value)) is None:
+        return None
+    rest = replace(start, value=cast(others, start.target.type), text=None)
+    body = moved(loop.body, loop.counter, count - 1)
+    longer = replace(loop, trips=loop.trips + 1, body=body, header=None)
+    return (*(() if rest.value == rest.target else wrap(loops, (rest,))), longer), [loop.trips]
+
+
+def _without_last_term(value: Expr) -> Expr | None:
+    """The other terms keep their parentheses, within which large ones may cancel."""
+    match value:
+        case Op("+" | "-", (left, right)) if len(terms(right)) == 1:
+            return left
+    return total([], value.type) if len(terms(value)) == 1 else None
+
+
+def _splits(start: Node) -> bool:
+    """Whether the statement touches each element of its target once, and by that name alone."""
+    dependences = Dependences((start,))
+    *reads, write = (a for a in dependences.memory.accesses if isinstance(a.node, Assign))
+    own = [read for read in reads if read.storage == write.storage]
+    simple = not dependences.all and not dependences.condition(write.storage)
+    return simple and all(read.place == write.place for read in own)

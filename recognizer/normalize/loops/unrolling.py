@@ -1,0 +1,98 @@
+"""Copies of a statement for neighbouring elements become one, in a loop that is that much longer.
+
+for (t = 0; t < q; t++) { s += x[2*t] * y[2*t]; s += x[2*t+1] * y[2*t+1]; }
+for (t = 0; t < 2*q; t++) s += x[t] * y[t];
+"""
+
+from dataclasses import replace
+
+from recognizer.ir.expressions import Counter, Element, Expr, Index, as_expr
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Loop,
+    Node,
+    assignments,
+    keep,
+    loops_of,
+    map_body,
+    nodes,
+    without_text,
+    wrap,
+)
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.traversal import counters, map_children, map_poly
+from recognizer.normalize.loops.shapes import moved, shape
+
+_MOST_COPIES = 32
+
+
+class _NotAMultiple(Exception):
+    pass
+
+
+def rerolled(loop: Loop) -> Loop | None:
+    """The loop with one copy in its body. Its iterations may now come in another order."""
+    if not all(isinstance(node, Assign | Loop) for node, _ in nodes(loop.body)):
+        return None
+    count = len(list(assignments(loop.body)))
+    for copies in range(min(count, _MOST_COPIES), 1, -1):
+        try:
+            body = _in_steps_of(copies, loop) if count % copies == 0 else None
+        except _NotAMultiple:
+            continue
+        if body and (first := _first_copy(body, loop.counter, copies)):
+            return replace(loop, trips=loop.trips * copies, body=first, header=None)
+    return None
+
+
+def _in_steps_of(copies: int, loop: Loop) -> Body:
+    """The body in terms of a counter that goes up by `copies`."""
+
+    def shrink(poly: Poly) -> Poly:
+        slope, rest = map_poly(poly, visit).divide(Poly.of(loop.counter))
+        if loop.counter in counters(slope) or any(scale % copies for _, scale in slope.terms):
+            raise _NotAMultiple
+        return slope.divide(Poly.of(copies))[0] * loop.counter + rest
+
+    def visit(node: Expr) -> Expr:
+        match node:
+            case Element(address):
+                return replace(node, address=shrink(address))
+            case Index(poly):
+                return as_expr(shrink(poly), node.type)
+        return map_children(node, checked)
+
+    def checked(node: Expr) -> Expr:
+        if node == loop.counter:
+            raise _NotAMultiple
+        return visit(node)
+
+    if any(loop.counter in counters(n.trips) for n, _ in nodes(loop.body) if isinstance(n, Loop)):
+        raise _NotAMultiple
+    return map_body(without_text(loop.body), visit)
+
+
+def _first_copy(body: Body, counter: Counter, copies: int) -> Body | None:
+    """The statements of which all the others are shifted copies, in the same arrangement."""
+    alone = {node: wrap(loops_of(context), (node,)) for node, context in assignments(body)}
+    shapes = {node: shape(each) for node, each in alone.items()}
+    members: list[list[Node]] = [[] for _ in range(copies)]
+    left = list(alone)
+    for node in alone:
+        if node not in left:
+            continue
+        group: list[Assign] = []
+        for shift in range(copies):
+            wanted = shape(moved(alone[node], counter, Poly.of(counter) + shift))
+            group += [other for other in left if shapes[other] == wanted and other not in group][:1]
+        if len(group) == copies:
+            left = [other for other in left if other not in group]
+            for member, copy in zip(members, group, strict=True):
+                member.append(copy)
+    first, *others = (keep(body, member.__contains__) for member in members)
+    alike = (
+        shape(other) == shape(moved(first, counter, Poly.of(counter) + shift))
+        for shift, other in enumerate(others, 1)
+    )
+    return first if not left and all(alike) else None

@@ -1,0 +1,76 @@
+"""Why a statement has no normal form."""
+
+from recognizer.ir import statements as source
+from recognizer.ir.expressions import Call, Expr, Op, Unknown
+from recognizer.ir.frozen import remembered
+from recognizer.ir.nest import Opaque
+from recognizer.ir.traversal import has_effect, walk
+from recognizer.normalize.prepare.jumps import jumps
+from recognizer.normalize.prepare.zeros import is_cleared
+
+Reason = tuple[str, str]
+"""A code and its detail."""
+
+
+def obstacle(statement: source.Statement, exits: tuple[str, ...] = ()) -> Reason | None:
+    """What stands in the way of this statement itself, apart from the statements in it.
+
+    `exits` are the keywords of the jumps that are allowed.
+    """
+    return _obstacle(statement, exits) if exits else _without_exits(statement)
+
+
+@remembered
+def _without_exits(statement: source.Statement) -> Reason | None:
+    return _obstacle(statement, ())
+
+
+def _obstacle(statement: source.Statement, exits: tuple[str, ...]) -> Reason | None:
+    match statement:
+        case source.Declare(variable) if not variable.type.element.is_scalar:
+            return "unsupported-construct", f"the declaration of {variable.name}, an object"
+        case source.Evaluate(Op("=", (target, Op("{}") as items))) if is_cleared(items):
+            return None
+        case source.Evaluate(Op("=", (target, value))) if target.type.is_scalar:
+            return _effect(target, value)
+        case source.Evaluate(Op("check", (test,))):
+            return _effect(test)
+        case source.Evaluate(value):
+            return _effect(value) or ("unsupported-construct", "an unsupported expression")
+        case source.LoopStmt() if exit := _exit(statement, exits):
+            return "early-exit", exit
+        case source.If(test) | source.LoopStmt(_, test):
+            return _effect(test)
+        case source.Jump(keyword, result) if keyword in exits:
+            return _effect(result) if result else None
+        case source.Jump(keyword):
+            return "early-exit", f"`{keyword}` leaves the iteration"
+        case source.Switch():
+            return "unsupported-construct", "a switch that control leaves in several ways"
+        case source.Other(what):
+            return "unsupported-construct", f"a `{what}` statement"
+    return None
+
+
+def _exit(loop: source.LoopStmt, allowed: tuple[str, ...]) -> str | None:
+    for keyword in ("break", "return"):
+        if keyword not in allowed and any(jumps(each, keyword) for each in loop.body):
+            return f"`{keyword}` may end the loop early"
+    others = (each for each in source.statements(loop.body) if isinstance(each, source.Other))
+    return "`goto` may end the loop early" if any("goto" in o.what for o in others) else None
+
+
+def _effect(*roots: Expr) -> Reason | None:
+    for node in walk(*roots):
+        if isinstance(node, Call) and not node.pure:
+            return "unknown-call", f"the call to {node.name} may read or change anything"
+        if isinstance(node, Unknown):
+            return "unsupported-construct", node.what
+    if any(has_effect(node) or (isinstance(node, Op) and node.op == "{}") for node in walk(*roots)):
+        return "unsupported-construct", "an assignment that is conditional or of a whole object"
+    return None
+
+
+def opaque(statement: source.Statement, code: str, detail: str) -> Opaque:
+    writes, reads = source.assigned((statement,)), source.mentioned((statement,))
+    return Opaque(code, detail, frozenset(writes), frozenset(reads), statement.span)

@@ -1,0 +1,278 @@
+"""Each side effect becomes a plain assignment of its own, and calls are inlined on the way.
+
+sum += *l++ * *r;      becomes      old = l;  l = l + 1;  sum = sum + *old * *r;
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from recognizer.analysis.aliasing import may_alias
+from recognizer.ir.expressions import (
+    ASSIGNMENTS,
+    INCREMENTS,
+    Call,
+    Expr,
+    Literal,
+    Member,
+    Named,
+    Op,
+    Unknown,
+    Variable,
+    cast,
+)
+from recognizer.ir.frozen import remembered
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.statements import (
+    Block,
+    Declare,
+    Evaluate,
+    If,
+    Jump,
+    LoopStmt,
+    Span,
+    Statement,
+    Switch,
+    anchored,
+    assignment,
+    declared,
+    expressions,
+    map_blocks,
+)
+from recognizer.ir.traversal import any_effect, as_choice, children, has_effect, map_children, walk
+from recognizer.ir.types import INT, Type
+from recognizer.normalize.prepare.inline import Inliner
+from recognizer.normalize.prepare.library_loops import as_loop
+
+_MOST_CALLS_DEEP = 6
+_ON_OBJECTS = {*ASSIGNMENTS, *INCREMENTS, "address"}
+
+
+def separate_effects(block: Block, inliner: Inliner, depth: int = _MOST_CALLS_DEEP) -> Block:
+    return tuple(each for statement in block for each in _statement(statement, inliner, depth))
+
+
+def _statement(statement: Statement, inliner: Inliner, depth: int) -> Block:
+    statement = map_blocks(statement, lambda inner: separate_effects(inner, inliner, depth))
+    effects = _Effects(inliner, statement.span, depth)
+    match statement:
+        case Evaluate(value, _, text):
+            effects.perform(value)
+            match effects.before:
+                case [Evaluate() as only]:
+                    return (replace(only, text=text),)
+            return tuple(effects.before)
+        case If(test):
+            statement = replace(statement, test=effects.value(test))
+        case Switch(value) | Jump(_, value) if value is not None:
+            statement = replace(statement, value=effects.value(value))
+        case LoopStmt(_, test):
+            pure = effects.value(test)
+            header = None if effects.before else statement.header
+            return (replace(statement, test=pure, prelude=tuple(effects.before), header=header),)
+    return (*effects.before, statement)
+
+
+class _Effects:
+    """Takes the side effects out of the expressions of one statement."""
+
+    def __init__(self, inliner: Inliner, span: Span, depth: int) -> None:
+        self.before: list[Statement] = []
+        self._inliner = inliner
+        self._span = span
+        self._depth = depth
+
+    def perform(self, node: Expr) -> None:
+        """An expression whose value is not used."""
+        match node:
+            case Op(",", parts):
+                for part in parts:
+                    self.perform(part)
+            case Op("post++" | "post--" as op, args, type):
+                self.perform(Op(op.removeprefix("post"), args, type))
+            case Op("check", (test,), type):
+                self.before.append(Evaluate(Op("check", (self.value(test),), type), self._span))
+            case _:
+                if any_effect(rest := self.value(node, is_used=False)):
+                    self.before.append(Evaluate(rest, self._span))
+
+    def value(self, node: Expr, is_used: bool = True) -> Expr:
+        """What is left once the effects have been done. Those that cannot be moved stay."""
+        if _is_plain(node):
+            return node
+        match node:
+            case Op(op, (place, *_)) if op in _ON_OBJECTS and _is_choice(place):
+                return node  # a temporary would hold the value of the object that is chosen
+            case Op(",", (first, second)):
+                self.perform(first)
+                return self.value(second)
+            case Op("&&" | "||" | "?:" as op, (test, *rest), type):
+                return self._conditional(op, self.value(test), rest, type)
+            case Op(op, (target, source)) if op in ASSIGNMENTS:
+                (effects,), (value,) = self._separately([source])
+                if _has_call(source) and self._disturbs(effects, children(target)):
+                    return node  # in C, either side may come first
+                self.before += effects
+                source = value
+                if any_effect(target):  # C++17 finishes the right side first
+                    source = self._held(source)
+                target = self._target(target, is_used)
+                return self._assign(
+                    target, source if op == "=" else _update(op[:-1], target, source)
+                )
+            case Op(op, (target,)) if op in INCREMENTS:
+                target = self._target(target, is_used)
+                result = self._held(target) if op.startswith("post") else target
+                self._assign(target, _update(op[-1], target, Literal(1, INT)))
+                return result
+            case Unknown():
+                return node
+        node = self._with_operands(node)
+        return self._call(node) if isinstance(node, Call) and not node.pure else as_choice(node)
+
+    def _target(self, place: Expr, is_read_again: bool) -> Expr:
+        """In `y = a[a[0]] = 1`, the store changes which element the same text means."""
+        place = self.value(place)
+        loads = (each for each in walk(*children(place)) if _is_in_memory(each))
+        if is_read_again and not any_effect(place) and any(may_alias(e, place) for e in loads):
+            found, place = anchored(place, partial(self._inliner.temporary, "place"), self._span)
+            self.before += found
+        return place
+
+    def _with_operands(self, node: Expr) -> Expr:
+        """Compilers make the calls in an operator's operands from left to right.
+
+        They disagree about those in a call's arguments, which stay if their order could matter.
+        So does a call that may change another operand, as in `t + advance(&t)`.
+        """
+        if not isinstance(node, Op | Call) or not any(map(_has_call, node.args)):
+            return map_children(node, self.value)
+        parts, values = self._separately(node.args)
+        calls = [part for part, arg in zip(parts, node.args, strict=True) if _has_call(arg)]
+        others = [arg for arg in node.args if not _has_call(arg)]
+        order_matters = len(calls) > 1 and any(map(_outer_targets, parts))
+        if (order_matters and isinstance(node, Call)) or any(
+            self._disturbs(call, others) for call in calls
+        ):
+            return node
+        args = []
+        for part, value in zip(parts, values, strict=True):
+            self.before += part
+            args.append(self._held(value) if order_matters else value)
+        rest = iter(args)
+        return map_children(node, lambda _: next(rest))
+
+    def _disturbs(self, call: Sequence[Statement], operands: Sequence[Expr | Poly]) -> bool:
+        """Whether an inlined call may store in something that the operands use."""
+        stored = _outer_targets(call)
+        used = walk(*operands) if stored else ()
+        return any(self._may_overlap(target, each) for target in stored for each in used)
+
+    def _may_overlap(self, one: Expr, other: Expr) -> bool:
+        if isinstance(one, Variable) and isinstance(other, Variable):
+            return one == other
+        is_shared = all(_is_in_memory(e) or self._inliner.is_reachable(e) for e in (one, other))
+        return is_shared and may_alias(one, other)
+
+    def _separately(self, nodes: Sequence[Expr]) -> tuple[list[list[Statement]], list[Expr]]:
+        """The effects of each, and what is left of each."""
+        parts = [_Effects(self._inliner, self._span, self._depth) for _ in nodes]
+        values = [part.value(node) for part, node in zip(parts, nodes, strict=True)]
+        return [part.before for part in parts], values
+
+    def _assign(self, target: Expr, source: Expr) -> Expr:
+        if any_effect(target) or any_effect(source):
+            return Op("=", (target, source), target.type)
+        self.before.append(assignment(target, source, self._span))
+        return target
+
+    def _held(self, value: Expr) -> Expr:
+        """The value as it is now, whatever the effects that follow."""
+        if not value.type.is_scalar or any_effect(value):
+            return value
+        copy = self._inliner.temporary("old", value.type)
+        self.before += Declare(copy, self._span), assignment(copy, value, self._span)
+        return copy
+
+    def _conditional(self, op: str, test: Expr, rest: list[Expr], type: Type) -> Expr:
+        arms, values = self._separately(rest)
+        if not any(arms):
+            return Op(op, (test, *values), type)
+        if op != "?:" or not type.is_scalar:
+            return Op(op, (test, *rest), type)
+        result = self._inliner.temporary("chosen", type)
+        then, otherwise = (
+            (*arm, assignment(result, value, self._span))
+            for arm, value in zip(arms, values, strict=True)
+        )
+        self.before += Declare(result, self._span), If(test, then, otherwise, self._span)
+        return result
+
+    def _call(self, call: Call) -> Expr:
+        if not self._depth or any(map(any_effect, call.args)):
+            return call
+        if self._inliner.stays_a_call(call):
+            return replace(call, pure=True)
+        if callee := self._inliner.callee(call):
+            expansion = self._inliner.expand(callee, call, self._span)
+        else:
+            expansion = as_loop(call, self._inliner.temporary, self._span)
+        if expansion is None:
+            return call
+        block, result = expansion
+        self._depth -= 1
+        self.before += separate_effects(block, self._inliner, self._depth)
+        done = len(self.before)
+        result = self.value(result)
+        result = self._held(result) if len(self.before) > done else result
+        self._depth += 1
+        return result
+
+
+@remembered
+def _is_plain(node: Expr) -> bool:
+    """Whether there is nothing to take out."""
+    is_comma = isinstance(node, Op) and node.op == ","
+    return not is_comma and not has_effect(node) and all(map(_is_plain, children(node)))
+
+
+def _is_in_memory(node: Expr) -> bool:
+    is_place = isinstance(node, Member) or (isinstance(node, Op) and node.op == "deref")
+    return is_place and node.type.is_scalar
+
+
+def _is_choice(place: Expr) -> bool:
+    """Whether `?:` picks the object, as C++ allows, and has effects."""
+    match place:
+        case Named(_, inner) | Op(",", (_, inner)):
+            return _is_choice(inner)
+    return isinstance(place, Op) and place.op == "?:" and any_effect(place)
+
+
+@remembered
+def _has_call(node: Expr) -> bool:
+    return (isinstance(node, Call) and not node.pure) or any(map(_has_call, children(node)))
+
+
+def _outer_targets(effects: Sequence[Statement]) -> list[Expr]:
+    """What they store in, besides their own variables."""
+    block = tuple(effects)
+    own = declared(block)
+    stores = (node for node in expressions(block) if isinstance(node, Op) and node.op == "=")
+    return [store.args[0] for store in stores if store.args[0] not in own]
+
+
+def _update(op: str, target: Expr, source: Expr) -> Expr:
+    """The value that `target op= source` stores, with C's conversions written out."""
+    if target.type.kind == "pointer":
+        return Op(op, (target, source), target.type)
+    common = target.type if op in ("<<", ">>") else max(target.type, source.type, key=_rank)
+    common = max(INT, common, key=_rank)
+    if common.kind == "complex" and source.type.kind == "real":
+        return Op(op, (target, source), common)
+    right = source if op in ("<<", ">>") else cast(source, common)
+    return cast(Op(op, (cast(target, common), right), common), target.type)
+
+
+def _rank(type: Type) -> tuple[bool, bool, int, bool]:
+    return type.kind == "complex", type.is_floating, type.bits, not type.signed

@@ -1,0 +1,1 @@
+"""Passes that bring sums and their temporaries to one form."""

@@ -1,0 +1,129 @@
+"""A test that only avoids adding zeros is dropped.
+
+    if (a[i][k] != 0) for (j...) c[i][j] += a[i][k] * b[k][j];
+
+Zero times an infinity or a NaN is not zero, so each statement keeps the factor that was tested,
+and the guard makes sure that it is never zero or that the other factors are finite.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+from recognizer.analysis.accesses import AccessSet, loads
+from recognizer.analysis.ranges import is_rectangular, reached
+from recognizer.analysis.traps import may_trap_early
+from recognizer.ir.arithmetic import added_terms, is_zero, uncast, unwidened
+from recognizer.ir.expressions import Element, Expr, Literal, Named, Op, Variable, as_poly
+from recognizer.ir.integers import connected
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Branch,
+    Condition,
+    Context,
+    Loop,
+    Nest,
+    Node,
+    all_roots,
+    inner,
+    loops_of,
+    nodes,
+    splice,
+)
+from recognizer.ir.polynomial import ZERO
+from recognizer.ir.traversal import counters, substitution
+from recognizer.ir.types import INT
+from recognizer.normalize.reductions.temporaries import substitute_temporaries
+
+
+def require_first_terms(nest: Nest) -> Nest:
+    """Adds the conditions that `drop_zero_skips` needs, while they can still be put in order."""
+    if not any(isinstance(node, Branch) and _tested(node.test) for node, _ in nodes(nest.body)):
+        return nest
+    body = substitute_temporaries(nest).body
+    skips = (each for each in nodes(body) if _unskipped(each[0], ()) != each[:1])
+    return nest.revised(nest.body, (c for each in skips for c in _first_term(*each, body) or ()))
+
+
+def drop_zero_skips(nest: Nest) -> Nest:
+    def drop(node: Node, context: Context) -> Body:
+        if (dropped := _unskipped(node, context)) == (node,):
+            return dropped
+        needed = _first_term(node, context, nest.body)
+        return dropped if needed is not None and set(needed) <= set(nest.conditions) else (node,)
+
+    return nest.revised(splice(nest.body, drop))
+
+
+def _first_term(skip: Node, context: Context, body: Body) -> list[Condition] | None:
+    """If only the skipped part follows some pointer, tests that its first run is not skipped."""
+    bounds = [each.trips for each, _ in nodes((skip,)) if isinstance(each, Loop)]
+    places = (each for each in loads(*all_roots(inner(skip))) if isinstance(each, Element))
+    atoms = [atom for poly in (*bounds, *(p.address for p in places)) for atom in poly.atoms]
+    loops = loops_of(context)
+    if not may_trap_early([each for each in atoms if not counters(each)], loops, body):
+        return []
+    found = _tested(skip.test) if isinstance(skip, Branch) else None
+    is_plain = loops == context and is_rectangular(loops)
+    is_nested = any(isinstance(each, Branch) for each, _ in nodes(inner(skip)))
+    if not found or not is_plain or is_nested or AccessSet(body).changes(found[0]):
+        return None
+    first = substitution({loop.counter: ZERO for loop in loops})(found[0])
+    is_nonzero = connected("||", (Op(op, (first, Literal(0, INT)), INT) for op in "<>"))
+    return [*reached(loops), Condition(is_nonzero, "its first term is skipped")]
+
+
+def _unskipped(node: Node, _: Context) -> Body:
+    if not isinstance(node, Branch) or not (found := _tested(node.test)):
+        return (node,)
+    factor, when_nonzero = found
+    body, other = (node.then, node.otherwise) if when_nonzero else (node.otherwise, node.then)
+    body = splice(body, _unskipped)
+    inside = [each for each, _ in nodes(body) if not isinstance(each, Loop)]
+    if (
+        other
+        or AccessSet(body).changes(factor)
+        or not all(adds_multiple(s, factor) for s in inside)
+    ):
+        return (node,)
+
+    def mark(each: Node, _: Context) -> Body:
+        if not isinstance(each, Assign):
+            return (each,)
+        both = each.unless_zero and Op("*", (each.unless_zero, factor), factor.type)
+        return (replace(each, unless_zero=both or factor),)
+
+    return splice(body, mark)
+
+
+def _tested(test: Expr) -> tuple[Expr, bool] | None:
+    """The real number that is compared with zero, and whether the test says it is not."""
+    match as_poly(test).atom if test.type.is_index else test:
+        case Op("!", (inner,)):
+            return (found[0], not found[1]) if (found := _tested(inner)) else None
+        case Op("==" | "!=" as op, (value, zero)) if is_zero(zero):
+            is_nonzero = op == "!="
+        case Op("==" | "!=" as op, (zero, value)) if is_zero(zero):
+            is_nonzero = op == "!="
+        case _:
+            value, is_nonzero = test, True
+    is_exact = value.type.kind == "real" and unwidened(value) == uncast(value)
+    return (uncast(value), is_nonzero) if is_exact else None
+
+
+def adds_multiple(node: Node, factor: Expr) -> bool:
+    added = added_terms(node) if isinstance(node, Assign) else None
+    if not added or len(added) > 1 or added[0][1].type.kind != "real":
+        return False
+    parts = factors_of(added[0][1])
+    plain = all(isinstance(part, Element | Variable | Literal | Named) for part in parts)
+    return plain and Counter(factors_of(factor)) <= Counter(parts)
+
+
+def factors_of(value: Expr) -> list[Expr]:
+    match uncast(value):
+        case Op("*" | "neg", args):
+            return [factor for arg in args for factor in factors_of(arg)]
+        case Op("cast", (Literal() as number,)):
+            return [number]
+    return [uncast(value)]

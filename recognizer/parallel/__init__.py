@@ -1,1 +1,0 @@
-"""From a parallel loop to its pragma or its kernel."""

@@ -1,0 +1,1 @@
+"""One file's analysis, and the searches for concepts in it."""

@@ -1,0 +1,180 @@
+"""One file, from its text to the facts of each loop. Everything is worked out on first use."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+
+from recognizer import frontend
+from recognizer.analysis.aliasing import Aliasing
+from recognizer.analysis.liveness import Liveness
+from recognizer.base import limits
+from recognizer.base.digests import digest
+from recognizer.base.errors import RecognizeError
+from recognizer.base.files import display_path
+from recognizer.base.resources import case_flags
+from recognizer.frontend import lexer, markers
+from recognizer.frontend.directives import Directives
+from recognizer.frontend.flags import values_of
+from recognizer.ir.nest import Nest
+from recognizer.ir.statements import Function, LoopStmt, Span, outermost_loops, statements
+from recognizer.normalize import normalize, prepare
+from recognizer.normalize.as_written import AsWritten
+from recognizer.reasoner.engine import engine
+from recognizer.reasoner.facts import Facts
+
+_RECURSION_LIMIT = 4000
+
+LoopInstances = Sequence[tuple[Function, LoopStmt]]
+"""One loop in the text. In a template, each instance has its own reading of it."""
+
+
+def inner_sites(site: LoopInstances) -> list[LoopInstances]:
+    return _sites((f, inner) for f, loop in site for inner in outermost_loops(loop.body))
+
+
+def _sites(readings: Iterable[tuple[Function, LoopStmt]]) -> list[LoopInstances]:
+    grouped: dict[Span, list[tuple[Function, LoopStmt]]] = {}
+    for function, loop in readings:
+        grouped.setdefault(loop.span, []).append((function, loop))
+    return [grouped[span] for span in sorted(grouped)]
+
+
+class FileAnalysis:
+    def __init__(self, path: str, flags: Sequence[str], tried: Callable[[Span], bool]) -> None:
+        self.path = path
+        self.flags = tuple(flags)
+        self.raw = frontend.read_source(path)
+        if len(self.raw) > limits.FILE_BYTES:
+            raise RecognizeError(f"{path}: it is larger than {limits.FILE_BYTES:,} bytes")
+        self.cxx = frontend.is_cxx(path, flags)
+        self.support = markers.support(self.raw, path)
+        text = self.raw
+        ours = [(start, end) for _, start, end in markers.kernels(text)]
+        ours += [(self.support.start, self.support.end)] if self.support else []
+        for start, end in ours:  # its loops are ours, and its headers may not be on the path
+            text = text[:start] + lexer.blanked(text[start:end]) + text[end:]
+        self.written = frontend.load(path, text, flags, tried)
+        self.program = prepare(self.written)
+        self.as_written = AsWritten(self.written)
+        self.directives = Directives(self.written)
+        self._written_facts: dict[int, tuple[LoopStmt, Facts]] = {}
+        self._budgets: dict[int, limits.Budget] = defaultdict(limits.Budget)
+        self._liveness: dict[int, Liveness] = {}
+        self._facts: dict[int, tuple[LoopStmt, list[Facts]]] = {}
+        """Each loop is held, so that no other takes its id."""
+
+    def focused(self, path: str, starts: Container[int] | None = None) -> "FileAnalysis":
+        """The same build, as one of its files: only that file's functions, or those at `starts`."""
+        own = (each for each in self.written.candidates if each.span.file == path)
+        wanted = tuple(each for each in own if starts is None or each.span.start in starts)
+        view = copy(self)
+        view.written = replace(self.written, path=path, candidates=wanted)
+        view.program = prepare(view.written)
+        if path != self.path:
+            view.path, view.raw, view.support = path, self.program.texts[path], None
+        return view
+
+    def around(self, path: str, offsets: Collection[int]) -> "FileAnalysis":
+        """As `focused`, on the functions that hold these offsets."""
+        spans = (each.span for each in self.written.candidates if each.span.file == path)
+        return self.focused(
+            path, {s.start for s in spans for at in offsets if s.start <= at < s.end}
+        )
+
+    def vouching_for(self, loops: Iterable[LoopStmt]) -> "FileAnalysis":
+        """The same, as if these loops had the directive `parallel`."""
+        view = copy(self)
+        view.directives = self.directives.assuming(loops, "parallel")
+        view._written_facts, view._budgets = {}, defaultdict(limits.Budget)
+        return view
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        """For each file of the project, by its one name, the path by which it was read."""
+        return {display_path(path): path for path in self.program.texts}
+
+    @property
+    def declarations(self) -> markers.Support | None:
+        """Those that an earlier rewrite has left in the file."""
+        return markers.declarations(self.raw, self.path)
+
+    @property
+    def strict_aliasing(self) -> bool:
+        return "-fno-strict-aliasing" not in self.flags
+
+    @property
+    def digest(self) -> str:
+        """Of all that the facts depend on: the file, the project's headers and the macros set."""
+        headers = sorted(text for path, text in self.program.texts.items() if path != self.path)
+        settings = [lexer.encode("".join(each)) for each in values_of(self.flags, "-D", "-U")]
+        return digest([self.raw, *headers, *settings])
+
+    @cached_property
+    def aliasing(self) -> Aliasing:
+        return Aliasing(self.program)
+
+    def liveness(self, function: Function) -> Liveness:
+        if id(function) not in self._liveness:
+            self._liveness[id(function)] = Liveness(function)
+        return self._liveness[id(function)]
+
+    def nests(self) -> list[LoopInstances]:
+        """The outermost loops, in the order of their files."""
+        return _sites((f, loop) for f in self.program.functions for loop in outermost_loops(f.body))
+
+    def normal_forms(self, function: Function, loop: LoopStmt) -> list[Nest]:
+        self._check_size(function, loop)
+        return normalize(loop, function, self.liveness(function), self.program)
+
+    def facts(self, function: Function, loop: LoopStmt) -> list[Facts]:
+        """The facts of each version of a loop, taken as a nest by itself."""
+        if id(loop) not in self._facts:
+            versions = self.normal_forms(function, loop)
+            self._facts[id(loop)] = loop, [self._facts_of(nest, function) for nest in versions]
+        return self._facts[id(loop)][1]
+
+    def in_the_text(self, function: Function, loop: LoopStmt) -> tuple[Function, LoopStmt]:
+        """The same function and loop, before any pass has changed their variables."""
+        at = next(i for i, each in enumerate(self.program.functions) if each is function)
+        written = self.written.functions[at]
+        loops = [
+            [s for s in statements(f.body) if isinstance(s, LoopStmt)] for f in (function, written)
+        ]
+        return written, next(old for new, old in zip(*loops, strict=True) if new is loop)
+
+    def written_facts(self, function: Function, loop: LoopStmt) -> Facts:
+        """The facts of a loop as it is written."""
+        if id(loop) not in self._written_facts:
+            self._check_size(function, loop)
+            home, source = self.in_the_text(function, loop)
+            nest = self.as_written.nest(source, home, self.liveness(home))
+            vouched = "parallel" in {*self.directives.on(loop), *self.directives.on(function)}
+            self._written_facts[id(loop)] = (
+                loop,
+                self._facts_of(replace(nest, is_vouched=vouched), home),
+            )
+        return self._written_facts[id(loop)][1]
+
+    def facts_for(self, concept: str, function: Function, loop: LoopStmt) -> list[Facts]:
+        if concept in engine().as_written:
+            return [self.written_facts(function, loop)]
+        return self.facts(function, loop)
+
+    def _facts_of(self, nest: Nest, function: Function) -> Facts:
+        return Facts(nest, function.name, budget=self._budgets[function.key])
+
+    def _check_size(self, function: Function, loop: LoopStmt) -> None:
+        self._budgets[function.key].spend(0)
+        if len(statements((loop,))) > limits.WRITTEN_STATEMENTS:
+            raise limits.TooComplex(f"it has more than {limits.WRITTEN_STATEMENTS:,} statements")
+
+
+def analyze_file(
+    path: str, flags: Sequence[str], tried: Callable[[Span], bool] = lambda span: True
+) -> FileAnalysis:
+    """`tried` picks the templates to instantiate on trial."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    return FileAnalysis(path, [*flags, *case_flags(path)], tried)

@@ -1,0 +1,151 @@
+"""The condition at which a rule fails, as its own PlDoc puts it, in the user's names."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from recognizer.base.files import display_path
+from recognizer.ir.nest import Loop, Node
+from recognizer.ir.printing import describe
+from recognizer.reasoner.engine import Proof, engine
+from recognizer.reasoner.facts import Facts
+from recognizer.reasoner.pldoc import Predicate, documentation
+from recognizer.recognition.search import operand
+
+_PARAMETER = re.compile(r"`[^`]*`|(\b[Tt]he (?:[a-z]+ ){1,2}|\beach )?\b([A-Z]\w*)")
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A condition that fails."""
+
+    part: str | None
+    """The smaller concept whose rule has it, if the one asked for does not."""
+    condition: str
+    """Empty if nothing describes it."""
+    finding: str | None
+    remedy: str | None
+    distance: int
+    lines: tuple[int, ...]
+    place: str | None
+    """Its file and line, in a rule that the user has added."""
+
+
+@dataclass(frozen=True)
+class NearMatch:
+    concept: str
+    statement: Node | None
+    loops: int
+    misses: tuple[Miss, ...]
+
+
+def near_matches(facts: Facts, concepts: Sequence[str], most: int) -> Iterator[NearMatch]:
+    """The matches, with those that have the arithmetic and miss at most so many conditions."""
+    for (concept, *arguments), misses in engine().near_matches(facts, concepts, most):
+        statement = facts.things.get(arguments[0])
+        yield NearMatch(
+            concept,
+            statement if isinstance(statement, Node) else None,
+            len(facts.loops_named(arguments)),
+            tuple(_miss(each, concept, facts) for each in misses),
+        )
+
+
+def furthest(versions: Sequence[Facts], concept: str) -> Miss | None:
+    """Where the attempt fails that meets the most conditions."""
+    found = [(*each, facts) for facts in versions for each in engine().furthest(facts, concept)]
+    return _best(found, concept)
+
+
+def furthest_plan(versions: Sequence[Facts], concept: str, target: str) -> Miss | None:
+    """The same for the target's plans, if none serves any of the concept's matches."""
+    proofs: list[tuple[Facts, Proof]] = [
+        (facts, proof) for facts in versions for proof in engine().prove(facts, concept)
+    ]
+    if any(engine().plans(facts, proof, target) for facts, proof in proofs):
+        return None
+    found = [(*each, f) for f, proof in proofs for each in engine().furthest_plan(f, proof, target)]
+    return _best(found, concept)
+
+
+def _best(found: Sequence[tuple[int, Any, Facts]], concept: str) -> Miss | None:
+    ranked = sorted(found, key=lambda each: -each[0])
+    misses = (_miss(term, concept, facts) for met, term, facts in ranked if met == ranked[0][0])
+    return next((each for each in misses if each.condition or each.place), None)
+
+
+def _miss(term: list[Any], concept: str, facts: Facts) -> Miss:
+    _, (_, *conditions), finding, place = term
+    goals = [goal for _, _, goal in conditions if isinstance(goal, list)]
+    rule = next((goal[0] for goal in goals[1:] if goal[0] in engine().roles), concept)
+    text, about = _condition(conditions, facts)
+    distance, found, remedy = 0, None, None
+    if finding != "none":
+        _, distance, wording, (_, *about), remedy = finding
+        found = wording.format(*(_named(each, facts) for each in about))
+    nodes = (facts.things.get(each) for each in about if isinstance(each, str))
+    lines = tuple(node.span.line for node in nodes if isinstance(node, Node))
+    where = None if place == "none" else f"{display_path(place[1])}:{place[2]}"
+    return Miss(rule if rule != concept else None, text, found, remedy, distance, lines, where)
+
+
+def _condition(conditions: Sequence[list[Any]], facts: Facts) -> tuple[str, list[Any]]:
+    """The words of the outermost helper that has some; else of the goal; else of its concept."""
+    is_concept = [isinstance(goal, list) and goal[0] in engine().roles for _, _, goal in conditions]
+    depth = next((i for i, each in enumerate(is_concept) if each and i), len(conditions))
+    for index in (*range(depth - 1, -1, -1), *range(depth, len(conditions))):
+        way, file, goal = conditions[index]
+        if file == "none" or not isinstance(goal, list):
+            continue
+        said = documentation(file).predicate(goal[0], len(goal) - 1)
+        is_about_terms = 0 < index < depth and said and "`" in said.summary
+        is_a_detail = way == "fails" and depth > 1
+        if said and said.summary and not is_about_terms and not is_a_detail:
+            opening = "that" if way == "holds" else "it to be false that"
+            return f"{opening} {_filled(said, goal[1:], facts)}", goal[1:]
+    return "", []
+
+
+def _filled(said: Predicate, arguments: Sequence[Any], facts: Facts) -> str:
+    values = dict(zip(said.parameters, arguments, strict=True))
+
+    def replaced(found: re.Match[str]) -> str:
+        noun, word = found[1] or "", found[2]
+        if word not in values:
+            return found[0] if found.start() or not word else found[0].lower()
+        if name := _named(values[word], facts):
+            return name if noun.endswith("loop ") else noun.lower() + name
+        if noun == "each ":
+            return "each element"
+        return "some " + (noun[4:-1] or (word.lower() if len(word) > 1 else "operand"))
+
+    return _PARAMETER.sub(replaced, re.sub(r", which is `[^`]*`", "", said.summary))
+
+
+def _named(term: Any, facts: Facts) -> str:
+    """Empty if it is unbound, or means nothing to the user."""
+    match term:
+        case "some" | "none":
+            return ""
+        case str() if term in facts.things:
+            thing = facts.things[term]
+            if isinstance(thing, Loop):
+                return f"the loop over {thing.name}"
+            return (
+                f"line {thing.span.line}"
+                if isinstance(thing, Node)
+                else f"`{operand(thing, facts)}`"
+            )
+        case ["[]", *items]:
+            names = list(dict.fromkeys(filter(None, (_named(each, facts) for each in items))))
+            return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        case [":" | "over", *_, part]:
+            return _named(part, facts)
+        case ["<" | "=<" as relation, index, limit]:
+            return f"{index} {relation.replace('=<', '<=')} {_named(limit, facts) or 'a size'}"
+        case ["+" | "-" | "*", *_]:
+            with suppress(StopIteration):
+                return describe(facts.polynomial(term))
+    return "" if isinstance(term, list) else str(term)

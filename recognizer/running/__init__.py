@@ -1,6 +1,0 @@
-"""Building and running an instrumented copy of a user's program."""
-
-from recognizer.running.program import Instrumented, Program, Run, Trouble
-from recognizer.running.runner import run_program
-
-__all__ = ["Instrumented", "Program", "Run", "Trouble", "run_program"]

@@ -1,0 +1,1 @@
+"""The targets, and where this machine has their libraries."""

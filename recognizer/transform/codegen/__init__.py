@@ -1,0 +1,1 @@
+"""From a legal nest to its replacement tree, and from that to C."""

@@ -1,0 +1,1 @@
+"""The description of a parallel loop from which a template makes a device kernel."""

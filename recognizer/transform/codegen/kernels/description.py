@@ -1,0 +1,223 @@
+"""What a template needs to run a loop on a device. docs/units.md lists the keys."""
+
+from dataclasses import replace
+
+from recognizer.analysis.footprint import Piece
+from recognizer.analysis.paths import Use
+from recognizer.analysis.ranges import highest
+from recognizer.analysis.traps import safeguards
+from recognizer.base.reasons import Refused
+from recognizer.ir.expressions import (
+    Call,
+    Element,
+    Expr,
+    Literal,
+    Named,
+    Op,
+    Variable,
+    as_expr,
+    cast,
+)
+from recognizer.ir.integers import is_positive
+from recognizer.ir.nest import Body, Branch, Condition, Loop, Place
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.printing import UNARY, describe, describe_array, print_address, print_c
+from recognizer.ir.traversal import counters, known_value, map_poly
+from recognizer.ir.types import INT, Type, pointer_to
+from recognizer.transform.codegen.kernels.dialect import plain_type
+from recognizer.transform.codegen.kernels.scope import Kernel, Scope, Setting, fixed_types
+from recognizer.transform.codegen.kernels.transfers import Stage, stage, transfers
+from recognizer.transform.codegen.work import work_of
+from recognizer.transform.legality.kinds import same_kinds
+from recognizer.transform.legality.parallel_loops import UNUSUAL, Parallel
+from recognizer.transform.legality.totals import share_type
+
+
+def kernel_for(parallel: Parallel, setting: Setting) -> Kernel:
+    kernel = Kernel()
+    _Loop(parallel, setting, kernel).describe()
+    return kernel
+
+
+class _Loop(Scope):
+    def __init__(self, parallel: Parallel, setting: Setting, kernel: Kernel) -> None:
+        self._totals = {total: _stand_in(total, op) for total, op in parallel.reductions.items()}
+        super().__init__(setting, kernel, {*parallel.private, *self._totals.values()})
+        self._parallel = parallel
+        self._scalars: dict[Expr, Variable] = {}
+        self._staged: dict[Expr, Expr] = {}
+        self._uses: dict[Expr, list[Use]] = {}
+        for use in parallel.uses:
+            if not self._is_passed(use.place) and use.place not in self._totals:
+                self._uses.setdefault(use.place.address.base or use.place, []).append(use)
+        self._moves = {
+            base: transfers(base, uses, parallel, setting.in_bounds)
+            for base, uses in self._uses.items()
+        }
+
+    def describe(self) -> None:
+        parallel, kernel, values = self._parallel, self._kernel, self._kernel.values
+        values |= {"name": self._setting.name, "uses_double": False, "math": [], "functions": []}
+        inward = sorted(parallel.dimensions, key=lambda loop: len(parallel.facts.contexts[loop]))
+        counts = {loop: highest(loop.trips, inward[:at]) for at, loop in enumerate(inward)}
+        values["dimensions"] = [
+            {"index": self.printer.counter(loop).name, "count": self._long(counts[loop] or Poly())}
+            for loop in parallel.dimensions
+        ]
+        body = _one_iteration(inward)
+        values["body"] = "\n".join(self.printer.lines(body))
+        values["arrays"] = [self._array(base) for base in self._uses]
+        values["stages"] = self._stages()
+        values["staged_body"] = "\n".join(self.printer.lines(body))
+        values["work"] = work_of(parallel.nest.body, self.rename)
+        values["uneven"] = parallel.is_uneven
+        values["tile"] = list(self._setting.tile)
+        values["reductions"] = [
+            {**self._result(each), "operator": op} for each, op in parallel.reductions.items()
+        ]
+        values["lasts"] = list(map(self._result, parallel.lasts))
+        results = {*self._totals.values(), *parallel.lasts}
+        values["locals"] = "\n".join(self.declarations({*results, *(d.counter for d in inward)}))
+        values["scalars"] = [
+            {"name": local.name, "type": local.type.name, "value": print_c(cast(node, local.type))}
+            for node, local in self._scalars.items()
+        ]
+        typed = (*values["scalars"], *values["arrays"], *values["reductions"], *values["lasts"])
+        values["uses_double"] |= "double" in values["locals"] + "".join(v["type"] for v in typed)
+        kernel.passed = [*self._scalars, *parallel.reductions, *parallel.lasts]
+        kernel.elements = [uses[0].place for uses in self._uses.values()]
+        kernel.conditions += fixed_types(parallel.nest.body)
+        kernel.conditions += same_kinds(parallel.nest.body, self._setting.reserved, are_passed=True)
+        if any(variable.type.rank for variable in self.locals):  # a macro may give its length
+            for node in self._scalars:
+                if isinstance(node, Named) and (value := known_value(node)) is not None:
+                    self.pin(node, Literal(value, node.type))
+
+    def before_store(self, target: Element) -> list[str]:
+        base = target.address.base
+        if base not in self._moves or not self._moves[base].is_masked:
+            return []
+        return [f"RECOGNIZE_MARK({self._name(base).name}, {self._long(target.address - base)});"]
+
+    def outer(self, node: Expr) -> Expr:
+        """An element of an array, or else something that the host evaluates and passes."""
+        if isinstance(node, Place) and node in self._totals:
+            if isinstance(node, Element):
+                self._check_evaluable(node.address)
+            return self.local(self._totals[node])
+        if node in self._staged:
+            return self._staged[node]
+        base = node.address.base if isinstance(node, Element) else None
+        if isinstance(node, Element) and base and base in self._uses and not self._is_passed(node):
+            return self.element(self._name(base), node.address - base)
+        self._check_evaluable(node)
+        node = Op("!=", (node, Literal(0, INT)), INT) if node.type.kind == "pointer" else node
+        name = self.names.of(
+            node, describe(node).lower() if isinstance(node, Named) else describe(node)
+        )
+        return self._scalars.setdefault(node, Variable(name, plain_type(node.type), 0))
+
+    def _is_passed(self, place: Element) -> bool:
+        """Sizes and pointers in memory are read by the host. Numbers may be a device's results."""
+        fixed = not counters(place) and not self._parallel.memory.changes(place)
+        return place.type.is_index and fixed
+
+    def _name(self, base: Expr) -> Variable:
+        type = plain_type(self._uses[base][0].place.type)
+        return Variable(self.names.of(("array", base), describe_array(base)), pointer_to(type), 0)
+
+    def _long(self, poly: Poly) -> str:
+        return print_c(map_poly(poly, self.rename))
+
+    def _piece(self, piece: Piece) -> dict[str, object]:
+        levels = [{"pitch": self._long(p), "width": self._long(w)} for p, w in piece.levels]
+        low, count, skip = map(self._long, (piece.low, piece.count, piece.skip))
+        return {"low": low, "count": count, "skip": skip, "levels": levels}
+
+    def _array(self, base: Expr) -> dict[str, object]:
+        moves, local, type = self._moves[base], self._name(base), self._uses[base][0].place.type
+        self._check_evaluable(base)
+        address, name = print_address(Poly.of(base)), describe_array(base)
+        writes = moves.is_masked or bool(moves.written)
+        if self._needs_cast(type, local.type.pointee):
+            const = "" if writes else "const "
+            address = f"({const}{local.type.pointee.name} *)({const}void *)({address})"
+        if writes and name in self._setting.resident:
+            raise Refused("directive", f"{name} is said to be resident, but the loop writes it")
+        self._safeguard(moves.whole.low, moves.whole.high, *moves.provided)
+        self._kernel.conditions += self._parallel.moderate_strides(moves.whole)
+        self._kernel.conditions += [Condition(test, UNUSUAL) for test in moves.provided]
+        return {
+            "name": local.name,
+            "type": local.type.pointee.name,
+            "address": address,
+            "low": self._long(moves.whole.low),
+            "count": self._long(moves.whole.high - moves.whole.low + 1),
+            "read": moves.read and self._piece(moves.read),
+            "written": list(map(self._piece, moves.written)),
+            "masked": moves.is_masked,
+            "resident": name in self._setting.resident,
+        }
+
+    def _needs_cast(self, type: Type, plain: Type) -> bool:
+        """The launch must compile even in a build whose types fail the guard."""
+        return bool(type.alias) or type.name != plain.name or self._parallel.nest.has_pinned_types
+
+    def _check_evaluable(self, node: Expr | Poly) -> None:
+        """The host evaluates it once, so what that reads must be fixed and sure to exist."""
+        if counters(node) or self._parallel.memory.changes(node):
+            raise Refused("no-implementation", f"a device cannot reach {describe(node)}")
+        self._safeguard(node)
+
+    def _safeguard(self, *parts: Expr | Poly) -> None:
+        for part in parts:
+            if (needed := safeguards([part], self._parallel.nest.body)) is None:
+                raise Refused("conditional-read", f"{describe(part)} is read only under a test")
+            self._kernel.conditions += needed
+
+    def _stages(self) -> list[dict[str, object]]:
+        bases = dict.fromkeys(place.address.base for place in self._parallel.staged)
+        found = {
+            b: s
+            for b in bases
+            if b in self._uses and b and (s := stage(self._uses[b], self._parallel))
+        }
+        return [self._stage(self._name(base), each) for base, each in found.items()]
+
+    def _stage(self, array: Variable, found: Stage) -> dict[str, object]:
+        for place, position in found.places.items():
+            at = tuple(as_expr(map_poly(part, self.rename)) for part in position)
+            self._staged[place] = Call("RECOGNIZE_TILE", (array, *at), place.type, pure=True)
+        return {
+            "name": array.name,
+            "type": array.type.pointee.name,
+            "rows": found.rows,
+            "columns": found.columns,
+            "origin": self._long(found.origin),
+            "pitch": self._long(found.pitch),
+        }
+
+    def _result(self, variable: Place) -> dict[str, object]:
+        own = self._totals.get(variable, variable)
+        assert isinstance(own, Variable)
+        local = self.local(own)
+        place = print_c(variable)
+        if self._needs_cast(variable.type, local.type):
+            place = f"*({local.type.name} *)(void *)&{print_c(variable, UNARY)}"
+        return {"name": local.name, "type": local.type.name, "place": place}
+
+
+def _stand_in(total: Place, operator: str) -> Variable:
+    type = share_type(total, operator)
+    if isinstance(total, Variable):
+        return replace(total, type=type)
+    return Variable(describe(total), type, 0)
+
+
+def _one_iteration(inward: list[Loop]) -> Body:
+    """The body for one thread. One that is outside a triangle does nothing."""
+    loop, *inner = inward
+    body: Body = (*loop.body[:-1], *_one_iteration(inner)) if inner else loop.body
+    if not counters(loop.trips):
+        return body
+    return (Branch(is_positive(loop.trips - loop.counter), body, (), loop.span),)

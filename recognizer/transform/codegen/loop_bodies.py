@@ -1,0 +1,116 @@
+"""A nest as written, printed again as C statements."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable
+from math import prod
+
+from recognizer.base.reasons import Refused
+from recognizer.ir.expressions import Counter, Element, Literal, Op, Variable
+from recognizer.ir.nest import ENDLESS, UNDEFINED, Assign, Body, Branch, Exit, Loop, Node, Opaque
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.printing import print_c, print_type
+from recognizer.ir.traversal import Rewriter, map_poly
+from recognizer.ir.types import INT, LONG, Type, pointer_to
+from recognizer.transform.codegen.code import (
+    Lines,
+    block,
+    counting,
+    headed,
+    spell_assignment,
+    spell_branch,
+)
+
+_EACH = Counter(-1)
+"""The counter of a loop that clears an array."""
+
+
+class Names:
+    """One identifier for each thing, close to what the user calls it."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._given: dict[Hashable, str] = {}
+
+    def of(self, thing: Hashable, wanted: str) -> str:
+        if thing not in self._given:
+            stem = "_".join(re.findall(r"[A-Za-z0-9]+", wanted)[:3]).removeprefix("recognize_")
+            stem = stem.lower() if len(stem) > 3 and stem.isupper() else stem  # a header's macro
+            stem = stem if stem[:1].isalpha() else f"v{stem}"
+            choices = (stem, f"{stem}_", *(f"{stem}_{n}" for n in range(2, len(self._taken) + 3)))
+            self._given[thing] = next(name for name in choices if name not in self._taken)
+            self._taken.add(self._given[thing])
+        return self._given[thing]
+
+
+class Printer:
+    def __init__(
+        self,
+        names: Names,
+        rename: Rewriter,
+        before_store: Callable[[Element], Lines] = lambda _: [],
+    ) -> None:
+        """`rename` is given every expression, and may ask this printer for its counters."""
+        self.counters: dict[Counter, Variable] = {}
+        self._names = names
+        self._rename = rename
+        self._before_store = before_store
+
+    def counter(self, loop: Loop) -> Variable:
+        """It counts from zero, so it has the user's name only if the user's variable does too."""
+        same = loop.header and (loop.header.start, loop.header.step) == (Poly(), 1)
+        name = self._names.of(loop.counter, loop.name if same else f"{loop.name}_step")
+        return self.counters.setdefault(loop.counter, Variable(name, LONG, 0))
+
+    def lines(self, body: Body) -> Lines:
+        return [line for node in body for line in self._node(node)]
+
+    def head(self, loop: Loop) -> str:
+        return counting(self.counter(loop).name, map_poly(loop.trips, self._rename))
+
+    def _node(self, node: Node) -> Lines:
+        match node:
+            case Assign(_, Op(op)) if op == UNDEFINED:
+                return []
+            case Assign(Variable(type=Type("array")) as array):
+                return self._cleared(array, node)
+            case Assign(target):
+                marks = self._before_store(target) if isinstance(target, Element) else []
+                return [*marks, spell_assignment(node, self._rename)]
+            case Exit(value):
+                return [f"return {print_c(self._rename(value))};" if value else "break;"]
+            case Loop(trips=trips, body=(Branch(test, then, (Exit(None),)),)) if trips == ENDLESS:
+                return headed(f"while ({print_c(self._rename(test))})", self.lines(then) or [";"])
+            case Loop(trips=trips) if trips == ENDLESS:
+                return block("for (;;)", self.lines(node.body))
+            case Loop():
+                return headed(self.head(node), self.lines(node.body) or [";"])
+            case Branch(Literal(1), then, _):
+                return self.lines(then)
+            case Branch(test, then, otherwise):
+                arms = self.lines(then), self.lines(otherwise)
+                test = test if arms[0] else Op("!", (test,), INT)
+                return spell_branch(self._rename(test), *filter(None, arms)) if any(arms) else []
+        assert isinstance(node, Opaque)
+        detail = f"{node.detail}, so the loop cannot be written anew"
+        raise Refused("unsupported-construct", detail, (node.span.line,))
+
+    def _cleared(self, array: Variable, node: Assign) -> Lines:
+        element = array.type.element
+        first = Poly.of(Op("decay", (array,), pointer_to(array.type.pointee)))
+        store = Assign(Element(first + _EACH, element), Literal(0, element), node.span)
+        return self._node(Loop(_EACH, Poly.of(length_of(array)), (store,), node.span, "each"))
+
+
+def declaration(variable: Variable) -> str:
+    lengths = "".join(f"[{length}]" for length in _lengths_of(variable))
+    return f"{print_type(variable.type.element)} {variable.name}{lengths};"
+
+
+def _lengths_of(array: Variable) -> list[int]:
+    if None in array.type.dimensions:
+        raise Refused("unsupported-construct", f"the size of {array.name} is not a constant")
+    return [length or 0 for length in array.type.dimensions]
+
+
+def length_of(array: Variable) -> int:
+    return prod(_lengths_of(array))

@@ -1,0 +1,226 @@
+"""What a template needs to share a loop among the host's threads."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from recognizer.analysis.liveness import Liveness
+from recognizer.base.reasons import Refused
+from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable, cast
+from recognizer.ir.integers import at_least
+from recognizer.ir.nest import Condition, Header, Opaque, all_roots, has_opaque
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.printing import UNARY, print_c, print_type
+from recognizer.ir.program import Program
+from recognizer.ir.statements import LoopStmt, declared, expressions, mentioned
+from recognizer.ir.traversal import fixed_value, map_children, variables
+from recognizer.ir.types import INT
+from recognizer.transform.codegen.code import Lines, block
+from recognizer.transform.codegen.dispatch import ORIGINAL
+from recognizer.transform.codegen.kernels.dialect import KEYWORDS
+from recognizer.transform.codegen.kernels.scope import fixed_lengths
+from recognizer.transform.codegen.loop_bodies import Names, Printer, declaration
+from recognizer.transform.codegen.work import work_of
+from recognizer.transform.legality.callees import callees, thread_locals
+from recognizer.transform.legality.kinds import same_kinds
+from recognizer.transform.legality.parallel_loops import Parallel
+from recognizer.transform.legality.region import Region
+from recognizer.transform.legality.side_channels import check_shared_workers, may_have_stale_workers
+from recognizer.transform.legality.stack import HOST_BYTES, check_stack, stack_conditions
+from recognizer.transform.legality.totals import only_counts, share_type
+
+_CLAUSE_WORDS = {"parallel", "private", "lastprivate", "schedule", "dynamic", "static"}
+_CLAUSE_WORDS |= {"declare", "reduction", "initializer", "max", "min", "monotonic"}
+_PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;{{]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|--)?\s*{0}\b"
+
+
+def pragma_values(
+    parallel: Parallel, region: Region, liveness: Liveness, tile: tuple[str, ...]
+) -> tuple[dict[str, Any], list[Condition]]:
+    """The template's values, and what the guard must test besides."""
+    nest, loop = parallel.nest, parallel.loop
+    _check_globals(parallel, region)
+    _check_addresses(parallel, region)
+    check_stack(parallel, region, HOST_BYTES)
+    check_shared_workers(region)
+    private = [each for each in parallel.private if each not in nest.private]
+    used = {each.name for each in variables(*all_roots(nest.body))}
+    names = Names({*region.identifiers, *used, *KEYWORDS})
+    keeps_text = _keeps_its_text(parallel, region, liveness)
+    totals: dict[Expr, Variable] = {}
+    conditions = stack_conditions(parallel, region)
+    for total, operator in parallel.reductions.items():
+        type = share_type(total, operator)
+        if isinstance(total, Element) or _may_be_static_member(total, region):
+            keeps_text = False
+        elif type == total.type:
+            continue
+        elif only_counts(total, nest.body):
+            conditions.append(Condition(at_least(Poly.of(total)), f"{total.name} is negative"))
+            continue
+        totals[total] = Variable(names.of(total, "total"), type, 0)
+    if keeps_text and (not totals or has_opaque(nest.body)):
+        assert loop.header is not None
+        private += sorted(
+            nest.induction_variables - nest.private - {loop.header.variable}, key=repr
+        )
+        conditions += _countable(loop.header, loop.trips)
+        before, lines = _shadowed(totals)
+        totals = {}
+    else:
+        before, lines = _printed(parallel, names, totals)
+        conditions += fixed_lengths(sorted({*nest.private, *private}, key=repr))
+        conditions += same_kinds(nest.body, region.file.program.names().macros)
+        before += [
+            f"{print_type(v.type)} {v.name} = {print_c(cast(e, v.type))};"
+            for e, v in totals.items()
+        ]
+        lines += [f"{print_c(e)} = {print_c(cast(v, e.type))};" for e, v in totals.items()]
+    reductions = {
+        each: (op, print_c(totals.get(each, each))) for each, op in parallel.reductions.items()
+    }
+    values = {
+        "name": re.sub(
+            r"[^\w:]", "_", f"{region.function.name}:{region.loop.span.line}", flags=re.A
+        ),
+        "work": work_of(nest.body),
+        "trips": print_c(loop.trips, UNARY),
+        "private": [each.name for each in private if each not in parallel.lasts],
+        "lasts": [each.name for each in parallel.lasts],
+        "reductions": list(reductions.values()),
+        "extremes": [
+            pair
+            for each, pair in reductions.items()
+            if pair[0] in ("max", "min") and (each.type.is_floating or each.type.enumerated)
+        ],
+        "is_floating": parallel.is_floating,
+        "clears_workers": parallel.is_floating and may_have_stale_workers(region),
+        "declared_reductions": list(
+            dict.fromkeys(
+                (operator, print_type(each.type))
+                for each, operator in parallel.reductions.items()
+                if each.type.template == "complex"
+            )
+        ),
+        "tile": tile,
+        "uneven": parallel.is_uneven,
+        "declarations": "\n".join(before),
+        "loop": "\n".join(lines),
+    }
+    return values, conditions
+
+
+def check_pragma_words(code: str, program: Program) -> None:
+    """Compilers expand macros in an OpenMP pragma, as in `#define private static`."""
+    pragmas = " ".join(re.findall(r"#pragma omp(?:.*\\\n)*.*", code))
+    for word, called in re.findall(r"\b(\w+)(\(?)", pragmas):
+        if word in _CLAUSE_WORDS and word in program.names().macros:
+            with_arguments = re.compile(rb"#\s*define\s+%s\(" % word.encode())
+            if called or not any(map(with_arguments.search, program.texts.values())):
+                raise Refused("macro", f"the macro {word} would change an OpenMP pragma")
+
+
+def _check_globals(parallel: Parallel, region: Region) -> None:
+    program, used = region.file.program, variables(*all_roots(parallel.nest.body))
+    if has_opaque(parallel.nest.body):
+        used = used.union(*(mentioned(each.body) for each in callees((region.loop,), program)))
+    if names := thread_locals(used, program):
+        raise Refused("unsupported-construct", f"each thread may have its own {names[0]}")
+    for each in parallel.private:
+        if _may_be_static_member(each, region):
+            raise Refused("unsupported-construct", f"a thread cannot have its own {each.name}")
+
+
+def _check_addresses(parallel: Parallel, region: Region) -> None:
+    """The directive vouches for unknown calls, but not for a scalar that they may all set."""
+    calls = (node for node in parallel.facts.contexts if isinstance(node, Opaque))
+    shared = {each for call in calls for each in call.reads} - declared((region.loop,))
+    for node in expressions((region.loop,)):
+        match node:
+            case Op("address", (Variable() as given,)) if given in shared and given.type.is_scalar:
+                detail = f"a call may set {given.name}, which is declared outside the loop"
+                raise Refused("unsupported-construct", detail)
+
+
+def _may_be_static_member(variable: Variable, region: Region) -> bool:
+    """gcc takes none in a clause."""
+    return variable.storage == "global" and "::" in variable.name + region.function.name
+
+
+def _keeps_its_text(parallel: Parallel, region: Region, liveness: Liveness) -> bool:
+    """Whether a pragma can stand before the user's own loop.
+
+    That text calls the helpers that the nest has inlined, and no clause reaches into them.
+    """
+    nest, header = parallel.nest, parallel.loop.header
+    if header is None or region.start < region.loop.span.start:
+        return False
+    others = nest.induction_variables - nest.private - {header.variable}
+    copied = {header.variable, *others, *parallel.private, *parallel.reductions} - nest.private
+    called = callees((region.loop,), region.file.program)
+    reached = {each for function in called for each in function.captures}
+    reached |= {each for each in variables(*copied) if each.storage == "global"}
+    return (
+        _is_canonical(region.loop, header.variable)
+        and not others & liveness.entering(region.loop)
+        and not copied & (liveness.escaping | reached)
+        and not (copied - {header.variable}) & mentioned(region.loop.init)
+        and not variables(*dict(nest.exit_values).values())
+        & nest.induction_variables - dict(nest.exit_values).keys()
+    )
+
+
+def _is_canonical(loop: LoopStmt, counter: Variable) -> bool:
+    """gcc takes no parentheses, braces or commas around the header's parts, and no enumeration."""
+    is_plain = re.match(_PLAIN_HEADER.format(re.escape(counter.name)), loop.header or "")
+    starts = (each for each in expressions(loop.init) if isinstance(each, Op))
+    if not is_plain or counter.type.enumerated or any(each.op == "," for each in starts):
+        return False
+    match loop.test, loop.step:
+        case Op("<" | "<=" | ">" | ">=", (left, right)), (step,) if left == counter:
+            moves = getattr(step, "value", None)
+            plain = isinstance(moves, Op) and moves.op != "," and moves.args[0] == counter
+            return plain and counter not in variables(right) and counter.type.bits >= 32
+    return False
+
+
+def _countable(header: Header, trips: Poly) -> list[Condition]:
+    """OpenMP counts the iterations in the counter's own type, where they may not fit."""
+    type, most = header.variable.type, Poly.of(INT.limits[1])
+    end = header.start if header.step == 1 else header.start - trips + 1
+    lowest = fixed_value(end)
+    if type.bits > INT.bits or (type.signed and lowest is not None and lowest >= 0):
+        return []
+    if len(trips.terms) == 1 and trips.atom and INT.holds(trips.atom.type):
+        return []
+    return [Condition(at_least(most, trips), f"{header.variable.name} has too wide a range")]
+
+
+def _shadowed(totals: dict[Expr, Variable]) -> tuple[Lines, Lines]:
+    """The user's text, which alone can hold unknown calls, on totals of their shares' types."""
+    before, after = Lines(), Lines()
+    for total, share in totals.items():
+        name, type = print_c(total), print_type(share.type)
+        before += [f"{print_type(total.type)} *const {share.name} = &{name};"]
+        before += [f"{type} {name} = ({type})*{share.name};"]
+        after += [f"*{share.name} = ({print_type(total.type)}){name};"]
+    return before, [ORIGINAL, *after]
+
+
+def _printed(parallel: Parallel, names: Names, totals: dict[Expr, Variable]) -> tuple[Lines, Lines]:
+    """The declaration of a counter, and the loop over it."""
+    used = variables(*all_roots(parallel.nest.body))
+    own = sorted(used & parallel.nest.private, key=repr)
+    local: dict[Expr, Variable] = {v: replace(v, name=names.of(v, v.name)) for v in own}
+
+    def rename(node: Expr) -> Expr:
+        if isinstance(node, Counter):
+            return printer.counters[node]
+        return local.get(node) or totals.get(node) or map_children(node, rename)
+
+    printer = Printer(names, rename)
+    head = printer.head(parallel.loop)
+    body = printer.lines(parallel.loop.body)
+    outer, *inner = printer.counters.values()
+    declarations = map(declaration, (*inner, *local.values()))
+    return [f"long {outer.name};"], block(head, [*declarations, *body])

@@ -1,0 +1,1 @@
+"""Whether a match may be replaced, and under which run-time tests."""

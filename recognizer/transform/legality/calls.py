@@ -1,0 +1,191 @@
+"""The one check that decides whether a nest's matches may be replaced, and under which tests."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from recognizer.analysis.accesses import AccessSet, Storage, loads
+from recognizer.analysis.ranges import reached
+from recognizer.analysis.traps import may_trap
+from recognizer.base.reasons import Refused
+from recognizer.ir.expressions import Expr, Variable
+from recognizer.ir.nest import Condition, Nest, Opaque, all_roots, assignments, roots, same_type
+from recognizer.ir.traversal import counters, variables
+from recognizer.reasoner.engine import Proof
+from recognizer.reasoner.facts import Facts
+from recognizer.transform.legality.factors import check_factors, exact_factors, needs_range
+from recognizer.transform.legality.kinds import same_kinds
+from recognizer.transform.legality.overlap import Overlap, possible_overlaps
+from recognizer.transform.legality.panels import Panels, can_be_cut, panels_for, streams
+from recognizer.transform.legality.refusals import check_not_tiny, opaque, unbounded
+from recognizer.transform.legality.schedule import Part, schedule
+from recognizer.transform.legality.skips import Skip, skips_of
+from recognizer.transform.legality.steps import Step
+from recognizer.transform.legality.tables import Table, tables_of
+
+
+@dataclass(frozen=True)
+class LegalityContext:
+    """What the check needs to know of the world outside the nest."""
+
+    escaping: frozenset[Variable]
+    disjoint: Callable[[Expr, Expr], bool]
+    strict_aliasing: bool
+    assume_no_alias: bool
+    macros: frozenset[str]
+    steps_for: Callable[[Facts, Proof], Iterator[Step | Refused]]
+    """The ways to carry out a match, best first."""
+
+
+@dataclass(frozen=True)
+class Legal:
+    """A nest that may be replaced by its parts, if the conditions hold and nothing overlaps."""
+
+    facts: Facts
+    parts: tuple[Part, ...]
+    conditions: tuple[Condition, ...]
+    overlaps: tuple[Overlap, ...]
+    assumed: tuple[Overlap, ...]
+    skips: tuple[Skip, ...]
+    tables: tuple[Table, ...]
+    panels: Panels | None
+
+    @property
+    def nest(self) -> Nest:
+        return self.facts.nest
+
+    @property
+    def steps(self) -> list[Step]:
+        return [part for part in self.parts if isinstance(part, Step)]
+
+    @property
+    def scaled(self) -> list[Step]:
+        """The steps whose factors and operands must be in range."""
+        return [step for step in self.steps if needs_range(step)]
+
+    @property
+    def is_proved(self) -> bool:
+        tested = self.conditions or self.overlaps or self.skips or self.tables or self.scaled
+        return not (tested or self.nest.expansion or self.nest.padding)
+
+
+def check(facts: Facts, proofs: Sequence[Proof], context: LegalityContext) -> Legal:
+    """Replace as much as possible, trying the proofs in order. The first objection is raised."""
+    nest, memory = facts.nest, facts.dependences.memory
+    for node in facts.contexts:
+        if isinstance(node, Opaque):
+            raise opaque(node)
+    steps = _choose_steps(facts, proofs, context, lambda _: True)
+    if any(streams(one).keys() & streams(other) for one, other in combinations(steps, 2)):
+        steps = _choose_steps(facts, proofs, context, can_be_cut)
+    parts = tuple(schedule(facts, steps))
+    _check_residue(nest, parts)
+    _check_worthwhile(steps, parts)
+    if nest.padding:
+        memory = AccessSet(nest.padding.copy + nest.body)
+    for access in memory.accesses:
+        if access.writes and counters(access.base) and access.row is None:
+            raise unbounded(access)
+
+    overlaps = possible_overlaps(
+        nest, memory, context.escaping, context.disjoint, context.strict_aliasing
+    )
+    overlaps = [each for each in overlaps if not any(_tests(step, each) for step in steps)]
+    assumed, overlaps = (overlaps, []) if context.assume_no_alias else ([], overlaps)
+    conditions = (*_fixed_types(nest), *nest.conditions, *facts.dependences.conditions())
+    conditions += tuple(same_kinds(nest.body, context.macros))
+    conditions += tuple(each for step in steps if _may_trap(step) for each in reached(step.loops))
+    conditions += tuple(each for step in steps for each in exact_factors(step))
+    needed: list[Storage] = [
+        o.access.storage for step in steps for o in step.operands if o.is_table
+    ]
+    needed += [side[0].storage for each in overlaps for side in (each.written, each.other)]
+    skips = tuple(skips_of(memory, nest.padding))
+    needed += [access.storage for skip in skips for access in skip.accesses]
+    needed += [] if context.assume_no_alias else memory.written
+    tables = tables_of(needed, memory)
+    unique = tuple(dict.fromkeys(conditions))
+    panels = panels_for(facts, parts)
+    return Legal(facts, parts, unique, tuple(overlaps), tuple(assumed), skips, tables, panels)
+
+
+def _tests(step: Step, overlap: Overlap) -> bool:
+    """Whether the step's own guard covers all that may overlap."""
+    if not step.claims("checks_overlap"):
+        return False
+    used = set(loads(*(root for node in (*step.loops, *step.statements) for root in roots(node))))
+    operands = {operand.access.storage for operand in step.operands}
+    return all(
+        access.storage in operands and access.place in used and counters(access.place)
+        for access in (*overlap.written, *overlap.other)
+    )
+
+
+def _may_trap(step: Step) -> bool:
+    """With indices of its own, a step may have sizes above zero where the original does nothing."""
+    parts = (part for each in step.operands for part in (each.first, *each.strides))
+    return step.has_own_indices and (may_trap(*parts, *step.factors) or needs_range(step))
+
+
+def _choose_steps(
+    facts: Facts, proofs: Sequence[Proof], context: LegalityContext, wanted: Callable[[Step], bool]
+) -> list[Step]:
+    steps: list[Step] = []
+    objections: list[Refused] = []
+    for proof in proofs:
+        if any(facts.things.get(name) in s.statements for s in steps for name in proof.arguments):
+            continue
+        objection = None
+        for step in context.steps_for(facts, proof):
+            try:
+                if isinstance(step, Refused):
+                    raise step
+                if wanted(step) and _fits(step, steps):
+                    schedule(facts, [*steps, step])
+                    check_factors(step, facts)
+                    steps.append(step)
+                    break
+            except Refused as refusal:
+                objection = refusal
+        objections += [objection] if objection else []
+    if not steps:
+        raise objections[0]
+    return steps
+
+
+def _fits(step: Step, taken: Sequence[Step]) -> bool:
+    """A call inside loops is a last resort, never an addition to a call that replaces them."""
+    if step.around and any(not each.around for each in taken):
+        return False
+    return not any(statement in each.statements for each in taken for statement in step.statements)
+
+
+def _check_residue(nest: Nest, parts: Sequence[Part]) -> None:
+    for part in parts:
+        body = part.statements if isinstance(part, Step) else part
+        for variable in variables(*all_roots(body)) & nest.private:
+            if not variable.type.is_scalar:
+                detail = f"the local array {variable.name} holds more than plain sums"
+                raise Refused("unsupported-construct", detail, (body[0].span.line,))
+        for statement, _ in assignments(() if isinstance(part, Step) else part):
+            if statement.precision:
+                detail = "a sum kept in a wider type would be rounded before it is complete"
+                raise Refused("narrowed-precision", detail, (statement.span.line,))
+            if statement.distributed:
+                detail = "a factor would move into a sum that no routine takes"
+                raise Refused("no-implementation", detail, (statement.span.line,))
+
+
+def _check_worthwhile(steps: Sequence[Step], parts: Sequence[Part]) -> None:
+    check_not_tiny(size for step in steps for size in step.sizes)
+    for step in steps:
+        strided = any(s.constant not in (1, -1) for each in step.operands for s in each.strides)
+        packed = any(operand.is_table for operand in step.operands)
+        if len(step.loops) == 1 and (packed or (strided and (len(parts) > 1 or step.around))):
+            raise Refused("not-worthwhile", "separate strided passes would be slower than the loop")
+
+
+def _fixed_types(nest: Nest) -> list[Condition]:
+    """Where types of several names meet, the call is right only for this build's choice of them."""
+    named = [] if nest.generic_type else [type for type in nest.floating_types if type.alias]
+    return [same_type(type) for type in named]

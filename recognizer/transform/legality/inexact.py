@@ -1,0 +1,259 @@
+"""Where the last bits of a device's math functions would decide more than a result's last bits.
+
+A device's `cbrt(1000)` may be just under 10. That is only rounding, until it is truncated or
+compared. A taint analysis follows such values forward.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
+
+from recognizer.base.reasons import Refused
+from recognizer.ir.expressions import (
+    ASSIGNMENTS,
+    COMPARISONS,
+    Call,
+    Element,
+    Expr,
+    Literal,
+    Named,
+    Op,
+    Unknown,
+    Variable,
+)
+from recognizer.ir.nest import Assign, Body, Branch, Exit, Loop, Nest, Node, roots
+from recognizer.ir.statements import Function, expressions
+from recognizer.ir.traversal import children
+from recognizer.ir.types import INT
+from recognizer.transform.legality.later_uses import Spread, depends_on, key_of, spread
+from recognizer.transform.legality.parallel_loops import Parallel
+from recognizer.transform.legality.region import Region
+
+_STEPS = {"ceil", "floor", "fmod", "nearbyint", "remainder", "rint", "round", "trunc"}
+_EXACT = {*_STEPS, "abs", "copysign", "fabs", "fdim", "fma", "fmax", "fmin", "sqrt"}
+_EXACT |= {"huge_val", "inf"}
+_TO_INTEGERS = {"lround", "llround", "lrint", "llrint", "ilogb"}
+_KEEP_SIGNS = {"cast", "neg", "*", "/", "?:", "abs", "fabs", "sqrt"}
+_CLASSES = {"isnan", "isinf", "isinf_sign", "isfinite"}
+_RESULT = Variable("return", INT, 0)
+PureFunction = Callable[[int], tuple[Function, Nest] | None]
+
+
+class _Error(IntEnum):
+    NONE = 0
+    RELATIVE = 1
+    """The sign is still the host's."""
+    ANY = 2
+
+
+def check_continuity(parallel: Parallel, region: Region, pure: PureFunction) -> None:
+    """Refuse if an inexact value meets a step, in the nest or anywhere else in its file."""
+    nest = parallel.nest
+    taint = _Taint(nest.body, {}, pure, parallel.dimensions)
+    stored = {key for key, error in taint.errors.items() if error and key not in nest.private}
+    found = spread(stored, region.function, region.file.program)
+    inside = set(expressions((region.loop,)))
+    for function in found.functions:
+        for node in expressions(function.body):
+            if node not in inside and (fate := _later_fate(node, found)):
+                raise _refusal(f"is {fate} in {function.name}", region.loop.span.line)
+
+
+def _later_fate(node: Expr, found: Spread) -> str | None:
+    """An ordering of what was computed from the values, as in a test of convergence, is let be.
+
+    So is one of two such values, as in a search, and one with zero.
+    """
+    if _copies_to_integers(node, found):
+        return "rounded to an integer"
+    name, operands = _name(node), [each for each in children(node) if each.type.is_floating]
+    inexact = [each for each in operands if depends_on(each, found.derived)]
+    if not inexact:
+        return None
+    converts = name in ("cast", *ASSIGNMENTS) or name.rstrip("fl") in _TO_INTEGERS
+    if name in _STEPS or (converts and node.type.kind == "integer"):
+        return "rounded to an integer"
+    if name not in COMPARISONS or len(inexact) > 1 or 0 in map(_folded, operands):
+        return None
+    return "compared" if name in ("==", "!=") or key_of(inexact[0]) in found.copies else None
+
+
+def _copies_to_integers(node: Expr, found: Spread) -> bool:
+    """As `std::copy` and a container's constructor do, in code that is not seen."""
+    is_standard = isinstance(node, Call) and node.name.startswith("std::")
+    if not is_standard and not isinstance(node, Unknown):
+        return False
+    parts = [part for each in children(node) for part in (each, *children(each))]
+    is_given = any(e.type.pointee.is_floating and key_of(e) in found.derived for e in parts)
+    targets = (each.type.pointee for each in (node, *parts))
+    return is_given and any(each.kind == "integer" and each.name != "char" for each in targets)
+
+
+class _Taint:
+    """Raises a refusal as it is made."""
+
+    def __init__(
+        self,
+        body: Body,
+        given: Mapping[Hashable, _Error],
+        pure: PureFunction,
+        shared: Collection[Loop] = (),
+    ) -> None:
+        """No value passes between the iterations of a `shared` loop."""
+        self.errors = dict(given)
+        self._shared = shared
+        self._pure = pure
+        self._calls: dict[tuple[int, tuple[_Error, ...]], _Error] = {}
+        self._block(_with_else(body))
+
+    def _block(self, body: Body) -> None:
+        for node in body:
+            self._line, before = node.span.line, dict(self.errors)
+            match node:
+                case Branch():
+                    self._test(node.test, partial(_outcomes, node))
+                    self._block(node.then)
+                    taken, self.errors = self.errors, before
+                    self._block(node.otherwise)
+                    self._merge(taken)
+                case Loop():
+                    self._loop(node)
+                case _:
+                    self._statement(node)
+
+    def _loop(self, loop: Loop) -> None:
+        before = None
+        while before != self.errors:
+            before = dict(self.errors)
+            self._statement(loop)
+            self._block(loop.body)
+            if loop in self._shared:
+                return
+
+    def _merge(self, errors: Mapping[Hashable, _Error]) -> None:
+        for key, error in errors.items():
+            self.errors[key] = max(error, self.errors.get(key, error))
+
+    def _statement(self, node: Node) -> None:
+        for root in roots(node):
+            for part in (root,) if isinstance(root, Expr) else root.atoms:
+                self._error(part)
+        for target, value in (_effects((node,)) or {}).items():
+            if error := self._error(value):
+                self._merge({key_of(target): error})
+
+    def _error(self, node: Expr) -> _Error:
+        name, operands = _name(node), children(node)
+        if name == "?:":
+            self._test(operands[0], lambda: [(operands[1], operands[2])])
+            operands = operands[1:]
+        errors = tuple(map(self._error, operands))
+        worst = max(errors, default=_Error.NONE)
+        if isinstance(node, Variable | Element):
+            return self.errors.get(key_of(node), _Error.NONE) if node.type.is_floating else worst
+        if isinstance(node, Call) and node.callee is not None and not node.form:
+            return self._call(node.callee, errors)
+        if not node.type.is_floating:
+            if name not in _CLASSES and worst > self._tolerated(node):
+                raise _refusal("is compared, or becomes an integer", self._line)
+            return _Error.NONE
+        if (name in _STEPS and worst) or (name == "copysign" and errors[1] == _Error.ANY):
+            raise _refusal(f"is given to {name}", self._line)
+        if worst:
+            return worst if name in _KEEP_SIGNS else _Error.ANY
+        is_inexact = isinstance(node, Call) and not node.form and name not in _EXACT
+        return _Error.RELATIVE if is_inexact else _Error.NONE
+
+    def _tolerated(self, node: Expr) -> _Error:
+        is_sign_test = _name(node) in COMPARISONS and 0 in map(_folded, children(node))
+        return _Error.RELATIVE if is_sign_test else _Error.NONE
+
+    def _test(self, test: Expr, outcomes: Callable[[], list[tuple[Expr, Expr]] | None]) -> None:
+        """A choice such as a maximum or a clamp is no step: its arms agree where the test turns."""
+        match test:
+            case Op("<" | "<=" | ">" | ">=", (left, right)) if left.type.is_floating:
+                errors = self._error(left), self._error(right)
+                if any(errors) and (pairs := outcomes()) is not None:
+                    old, new = (left, right) if errors[0] else (right, left)
+                    tie = {_folded(old): _folded(new)}
+                    if all(_folded(a, tie) == _folded(b, tie) for a, b in pairs):
+                        return
+        if self._error(test) == _Error.ANY:
+            raise _refusal("is tested", self._line)
+
+    def _call(self, key: int, errors: tuple[_Error, ...]) -> _Error:
+        if (key, errors) not in self._calls and (found := self._pure(key)):
+            given: dict[Hashable, _Error] = dict(zip(found[0].parameters, errors, strict=False))
+            inside = _Taint(found[1].body, given, self._pure)
+            self._calls[key, errors] = inside.errors.get(_RESULT, _Error.NONE)
+        return self._calls.get((key, errors), _Error.NONE)
+
+
+def _with_else(body: Body) -> Body:
+    """What follows `if (...) return ...;` is its `else`."""
+    for at, node in enumerate(body):
+        match node:
+            case Branch(_, (*_, Exit()), ()):
+                return (*body[:at], replace(node, otherwise=_with_else(body[at + 1 :])))
+    return body
+
+
+def _effects(body: Body) -> dict[Expr, Expr] | None:
+    """What at most one statement stores or returns."""
+    match body:
+        case ():
+            return {}
+        case (Assign(target, value),):
+            return {target: value}
+        case (Exit(result),) if result:
+            return {_RESULT: result}
+        case (Branch(test) as branch,) if (pairs := _outcomes_by_target(branch)) is not None:
+            return {target: Op("?:", (test, *arms), target.type) for target, arms in pairs.items()}
+    return None
+
+
+def _outcomes_by_target(branch: Branch) -> dict[Expr, tuple[Expr, Expr]] | None:
+    then, otherwise = _effects(branch.then), _effects(branch.otherwise)
+    if then is None or otherwise is None:
+        return None
+    return {each: (then.get(each, each), otherwise.get(each, each)) for each in then | otherwise}
+
+
+def _outcomes(branch: Branch) -> list[tuple[Expr, Expr]] | None:
+    found = _outcomes_by_target(branch)
+    return None if found is None else list(found.values())
+
+
+def _folded(node: Expr, tie: Mapping[Expr | float, Expr | float] = {}) -> Expr | float:
+    """A number if it is one, and else the expression less its changes of precision."""
+    match node:
+        case Literal(value):
+            return value
+        case Named(_, inner) | Op("cast", (inner,)) if node.type.is_floating:
+            return _folded(inner, tie)
+    if node in tie:
+        return tie[node]
+    match _name(node), [_folded(each, tie) for each in children(node)]:
+        case "neg", [int(a) | float(a)]:
+            return -a
+        case "*", factors if 0 in factors:
+            return 0
+        case ("<" | "<=" | ">" | ">=") as op, [int(a) | float(a), int(b) | float(b)]:
+            return int("=" in op if a == b else (a < b) == ("<" in op))
+        case "?:", [int(holds), then, otherwise]:
+            return then if holds else otherwise
+    return node
+
+
+def _name(node: Expr) -> str:
+    """An operator, or a math function's name for doubles."""
+    if not isinstance(node, Call):
+        return node.op if isinstance(node, Op) else ""
+    name = node.name.rpartition("::")[2].removeprefix("__builtin_")
+    return name[:-1] if name[-1:] in "fl" and name[:-1] in _EXACT else name
+
+
+def _refusal(fate: str, line: int) -> Refused:
+    detail = f"a device's math functions may differ in the last bits, and such a result {fate}"
+    return Refused("no-implementation", detail, (line,), own_remedy="use the target openmp")

@@ -1,0 +1,99 @@
+"""Whether a nest's own loop is a parallel concept, and the reason if it is not."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from recognizer.analysis.dependence import Dependence
+from recognizer.analysis.liveness import Liveness
+from recognizer.analysis.recurrence import is_certain
+from recognizer.base.reasons import Refused
+from recognizer.ir.expressions import Call, Expr
+from recognizer.ir.nest import ENDLESS, Loop, Opaque, is_counted
+from recognizer.ir.printing import describe_array
+from recognizer.ir.statements import LoopStmt, map_expressions, statements
+from recognizer.ir.traversal import rewrite
+from recognizer.normalize.as_written import AsWritten
+from recognizer.reasoner.engine import Proof, engine
+from recognizer.reasoner.facts import Facts
+from recognizer.transform.legality.refusals import broken, opaque, unmatched
+from recognizer.transform.legality.region import Region
+
+_VOUCH = "if no two iterations share an element, say `recognize: parallel`"
+
+
+def outermost(facts: Facts) -> Loop:
+    """The loop of a nest, if it is counted and the nest holds nothing else."""
+    for node in facts.nest.body:
+        if isinstance(node, Opaque):
+            raise opaque(node)
+    loop = facts.nest.body[-1] if facts.nest.body else None
+    if not isinstance(loop, Loop):
+        raise unmatched()
+    if loop.trips == ENDLESS:
+        raise Refused("uncounted-loop", "its number of trips is not known as it starts")
+    if not is_counted(loop):
+        raise Refused("early-exit", "`break` may end the loop early")
+    if len(facts.nest.body) > 1:
+        raise Refused(
+            "unsupported-construct", "its header also starts a variable that is no counter"
+        )
+    return loop
+
+
+def _objection(facts: Facts, why: list[Any]) -> Refused:
+    """What a rule's objection means to the user."""
+    if why[0] == "statement" and isinstance(node := facts.things[why[1]], Opaque):
+        return opaque(node)
+    ends = [(facts.things[node], facts.things[place]) for _, node, place in why[1:]]
+
+    def is_it(each: Dependence) -> bool:
+        own = [(end.node, end.place) for end in (each.source, each.sink)]
+        return own == ends and each.carrier is outermost(facts)
+
+    dependence = next(filter(is_it, facts.dependences.all))
+    if (own := dependence.source.storage.local_array) and own in facts.nest.private:
+        return Refused("unsupported-construct", f"a thread cannot have its own {own.name}")
+    found = replace(broken(dependence), code="carried-dependence")
+    if dependence.source.storage.is_scalar:
+        name = describe_array(dependence.source.base)
+        found = replace(
+            found, own_remedy=f"work out {name} anew in each iteration, or only add to it"
+        )
+    if not is_certain(dependence, facts.dependences):
+        return replace(found, own_remedy=found.own_remedy or _VOUCH)
+    found = replace(found, detail=f"{found.detail}, so the loop is sequential")
+    if facts.nest.is_vouched and not dependence.source.storage.is_scalar:
+        return replace(found, code="directive", own_remedy="remove the directive `parallel`")
+    return replace(found, own_remedy=found.own_remedy or "threads would need another algorithm")
+
+
+def outermost_proof(facts: Facts, proofs: Callable[[], list[Proof]], concept: str) -> Proof:
+    """The first of the proofs that is about the nest's own loop, or the concept's objection."""
+    name = facts.name_of(outermost(facts))
+    if own := [proof for proof in proofs() if proof.arguments[0] == name]:
+        return own[0]
+    why = engine().objections(facts, Proof(concept, (name,)))
+    raise _objection(facts, why[0]) if why else unmatched(facts)
+
+
+def check_arguments(region: Region, concept: str, as_written: AsWritten) -> None:
+    """The directive vouches for an unknown call, but not for `a[i] = f(a[i - 1])`."""
+
+    def as_pure(node: Expr) -> Expr:
+        if isinstance(node, Call) and not node.pure and node.type.is_scalar:
+            return replace(node, pure=True, callee=None)
+        return node
+
+    body = map_expressions(region.function.body, lambda root: rewrite(root, as_pure))
+    function = replace(region.function, body=body)
+    loop = next(
+        s for s in statements(body) if isinstance(s, LoopStmt) and s.span == region.loop.span
+    )
+    nest = replace(as_written.nest(loop, function, Liveness(function)), is_vouched=True)
+    facts = Facts(nest, function.name)
+    try:
+        outermost_proof(facts, list, concept)
+    except Refused as refusal:
+        if refusal.code == "directive":
+            raise

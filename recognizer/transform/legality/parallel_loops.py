@@ -1,0 +1,250 @@
+"""Whether a parallel loop may be shared among threads, and under which tests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from recognizer.analysis.accesses import Access, AccessSet
+from recognizer.analysis.footprint import Reach, widest
+from recognizer.analysis.paths import Use, exists, uses_in
+from recognizer.analysis.ranges import entered_loops, highest, is_rectangular, nonnegative
+from recognizer.analysis.traps import safeguards
+from recognizer.base.reasons import Refused
+from recognizer.ir.expressions import Call, Element, Expr, Literal, Member, Op, Variable, cast
+from recognizer.ir.nest import (
+    UNDEFINED,
+    Assign,
+    Body,
+    Branch,
+    Condition,
+    Loop,
+    Nest,
+    Place,
+    all_roots,
+    has_opaque,
+    nodes,
+)
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.printing import describe
+from recognizer.ir.traversal import counters, fixed_value, walk
+from recognizer.ir.types import INT
+from recognizer.normalize.reductions.sums import owner_of
+from recognizer.reasoner.engine import Plan
+from recognizer.reasoner.facts import Facts
+from recognizer.transform.legality.calls import LegalityContext
+from recognizer.transform.legality.matching import outermost
+from recognizer.transform.legality.overlap import Overlap, possible_overlaps, require_evaluable
+from recognizer.transform.legality.refusals import check_not_tiny, unbounded
+from recognizer.transform.legality.tables import Table, tables_of
+
+UNUSUAL = "a size or stride is unusual"
+
+
+@dataclass(frozen=True)
+class Parallel:
+    """A nest that threads may share, if the conditions hold and nothing overlaps."""
+
+    facts: Facts
+    dimensions: tuple[Loop, ...]
+    """The loops that are shared, slowest first. Each is the last statement of one of the others."""
+    private: tuple[Variable, ...]
+    lasts: tuple[Variable, ...]
+    """Those of the private variables that are read afterwards."""
+    reductions: dict[Place, str]
+    staged: tuple[Element, ...]
+    is_uneven: bool
+    uses: tuple[Use, ...]
+    """Those of the arrays that are not private."""
+    conditions: tuple[Condition, ...]
+    overlaps: tuple[Overlap, ...]
+    assumed: tuple[Overlap, ...]
+    tables: tuple[Table, ...]
+
+    @property
+    def nest(self) -> Nest:
+        return self.facts.nest
+
+    @property
+    def memory(self) -> AccessSet:
+        return self.facts.dependences.memory
+
+    @property
+    def loop(self) -> Loop:
+        return next(node for node in self.nest.body if isinstance(node, Loop))
+
+    @property
+    def is_floating(self) -> bool:
+        """Whether it may set errno or a floating-point flag."""
+        parts = walk(*all_roots(self.nest.body))
+        return has_opaque(self.nest.body) or any(map(_may_signal, parts))
+
+    def reach(self, accesses: Sequence[Access]) -> tuple[Reach, list[Condition]]:
+        """All that some accesses to one array may touch, and the tests that let a guard tell."""
+        uses = [use for use in self.uses if use.place.address.base == accesses[0].base]
+        uses += [
+            Use(each.place, False, (), (), each.node)
+            for each in accesses
+            if isinstance(each.place, Element) and each not in self.memory.accesses
+        ]
+        found = None if counters(accesses[0].base) else widest(uses, self.memory)
+        if found is None:
+            raise unbounded(accesses[0])
+        for access in (each for each in accesses if not _is_only_an_address(each.base)):
+            require_evaluable(access, self.memory, Poly.of(access.base))
+        needed = safeguards([found.low, found.high, *found.provided], self.nest.body)
+        if needed is None:
+            raise unbounded(accesses[0])
+        return found, [*needed, *self.moderate_strides(found)]
+
+    def moderate_strides(self, found: Reach) -> list[Condition]:
+        """An end that the original may never compute must not overflow either."""
+        trips = walk(*(each.trips for each, _ in nodes(self.nest.body) if isinstance(each, Loop)))
+        products = (atoms for end in (found.low, found.high) for atoms, _ in end.terms if atoms[1:])
+        wide = (a for atoms in products for a in atoms if a.type.bits > INT.bits and a not in trips)
+        return [
+            Condition(Op("==", (cast(cast(each, INT), each.type), each), INT), UNUSUAL)
+            for each in dict.fromkeys(wide)
+            if not found.is_attained and fixed_value(each) is None
+        ]
+
+    def owners_exist(self, access: Access) -> Iterator[Condition]:
+        """A test of overlap takes the address of a member that the loop may never have used."""
+        uses = (use for use in self.uses if use.place.address.base == access.base)
+        if any(exists(use.place, self.uses) for use in uses):
+            return
+        for node in walk(access.base):
+            match node:
+                case Member(Element(Poly(base=Variable() as pointer))) if not (
+                    pointer.reference or pointer.name == "this"
+                ):
+                    test = Op("!=", (pointer, Literal(0, INT)), INT)
+                    yield Condition(test, f"{pointer.name} is null")
+
+
+def check(facts: Facts, plan: Plan, context: LegalityContext, on_host: bool) -> Parallel:
+    nest, memory, things = facts.nest, facts.dependences.memory, facts.things
+    listed: dict[str, list[Any]] = {name: value[1:] for name, value in plan.arguments.items()}
+    private = [_variable(things[name]) for name in listed["private"]]
+    lasts = [variable for variable in private if variable in nest.live and variable.type.is_scalar]
+    totals = ((things[name], operator) for _, name, operator in listed["reductions"])
+    reductions = {total: operator for total, operator in totals if isinstance(total, Place)}
+    uses = tuple(use for use in uses_in(nest.body) if owner_of(use.place) not in private)
+    for total in (each for each in reductions if isinstance(each, Element)):
+        if safeguards([total], nest.body) != []:
+            raise Refused("conditional-read", f"{describe(total)} is used only under a test")
+    _check_statements(facts, lasts)
+
+    def is_private_array(accesses: Sequence[Access]) -> bool:
+        return not accesses[0].storage.is_scalar and owner_of(accesses[0].place) in private
+
+    every = possible_overlaps(
+        nest, memory, context.escaping, context.disjoint, context.strict_aliasing
+    )
+    every = [each for each in every if not any(map(is_private_array, (each.written, each.other)))]
+    # A device has one copy of each array, so there even one iteration must not see an overlap.
+    is_trusted = context.assume_no_alias or (nest.is_vouched and on_host)
+    copied = {*private, *reductions, *nest.induction_variables}
+
+    def is_assumed(each: Overlap) -> bool:
+        """The directive speaks of arrays. No pointer would lead to a thread's copy of a scalar."""
+        has_copies = any(access.place in copied for access in (*each.written, *each.other))
+        return context.assume_no_alias or (is_trusted and not has_copies)
+
+    assumed = tuple(filter(is_assumed, every))
+    overlaps = tuple(each for each in every if not is_assumed(each))
+    shared = [each for each in memory.written if not is_private_array(memory.by_storage[each])]
+    distinct = [condition for each in shared for condition in facts.dependences.condition(each)]
+    tested = [side[0].storage for each in overlaps for side in (each.written, each.other)]
+    return Parallel(
+        facts,
+        tuple(_dimensions([things[name] for name in listed["dimensions"]], facts, bool(lasts))),
+        tuple(private),
+        tuple(lasts),
+        reductions,
+        tuple(place for name in listed["staged"] if isinstance(place := things[name], Element)),
+        plan.arguments["uneven"] == "true",
+        uses,
+        tuple(dict.fromkeys((*nest.conditions, *distinct, *_ordered_starts(reductions)))),
+        overlaps,
+        assumed,
+        () if is_trusted else tables_of((*tested, *shared), memory),
+    )
+
+
+def _may_signal(node: Expr) -> bool:
+    """To copy a number or to store a constant sets no flag."""
+    match node:
+        case Call(callee=int()):
+            return True
+        case Op("cast", (Literal(0 | 1),)):
+            return False
+        case Op(_, args) | Call(_, args):
+            return any(each.type.is_floating for each in (node, *args))
+    return False
+
+
+def _is_only_an_address(base: Expr) -> bool:
+    """Whether it loads and computes nothing, as in `&p->x`, where a test of `p` is enough."""
+    return all(
+        isinstance(node, Variable | Member)
+        or (isinstance(node, Op) and node.op in ("address", "decay"))
+        or (isinstance(node, Element) and not node.type.is_scalar)
+        for node in walk(base)
+    )
+
+
+def _check_statements(facts: Facts, lasts: Sequence[Variable]) -> None:
+    nest = facts.nest
+    for access in (each for each in facts.dependences.memory.accesses if each.writes):
+        if access.place.type.kind == "pointer":
+            line = access.node.span.line
+            raise Refused("unsupported-construct", "a pointer that the data move", (line,))
+        if counters(access.base) and access.row is None and not nest.is_vouched:
+            raise unbounded(access)
+    for variable in lasts:
+        if not _always_assigns(outermost(facts).body, variable, entered_loops(nest.body)):
+            detail = f"the last iteration may not be the last to set {variable.name}"
+            raise Refused("final-values", detail)
+    check_not_tiny(each.trips for each, _ in nodes(nest.body) if isinstance(each, Loop))
+
+
+def _variable(place: object) -> Variable:
+    owner = owner_of(place) if isinstance(place, Variable | Element) else None
+    assert owner is not None
+    return owner
+
+
+def _dimensions(listed: Sequence[object], facts: Facts, has_lasts: bool) -> Iterator[Loop]:
+    """Those that a box of threads can cover. The last iteration must be a corner of it."""
+    loops = [each for each in listed if isinstance(each, Loop)]
+    inward = sorted(loops, key=lambda loop: len(facts.contexts[loop]))
+    for depth, loop in enumerate(inward):
+        if highest(loop.trips, inward[:depth]) is None or (has_lasts and counters(loop.trips)):
+            inward = inward[:depth]
+            break
+    return (loop for loop in loops if loop in inward)
+
+
+def _always_assigns(body: Body, variable: Variable, entered: Sequence[Loop]) -> bool:
+    """The guard has tested that the `entered` loops run, if they are rectangular."""
+    for node in body:
+        match node:
+            case Assign(target, value) if target == variable:
+                found = not (isinstance(value, Op) and value.op == UNDEFINED)
+            case Loop():
+                runs = (node in entered and is_rectangular([node])) or nonnegative(node.trips - 1)
+                found = runs and _always_assigns(node.body, variable, entered)
+            case Branch(_, then, otherwise):
+                found = all(_always_assigns(arm, variable, entered) for arm in (then, otherwise))
+            case _:
+                found = False
+        if found:
+            return True
+    return False
+
+
+def _ordered_starts(reductions: dict[Place, str]) -> Iterator[Condition]:
+    """A search that starts from a NaN keeps or drops it, as its comparison is written."""
+    for variable, operator in reductions.items():
+        if operator in ("max", "min") and variable.type.is_floating:
+            yield Condition(Op("<=", (variable, variable), INT), f"{describe(variable)} is NaN")

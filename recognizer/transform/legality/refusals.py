@@ -1,0 +1,59 @@
+"""The refusals that several checks give."""
+
+from collections.abc import Iterable
+
+from recognizer.analysis.accesses import Access
+from recognizer.analysis.dependence import Dependence
+from recognizer.base.reasons import Refused
+from recognizer.ir.nest import Opaque
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.printing import describe_array
+from recognizer.ir.traversal import known_value
+from recognizer.reasoner.facts import Facts
+
+_TINY = 8
+
+
+def broken(dependence: Dependence) -> Refused:
+    source, sink = dependence.source, dependence.sink
+    did, does = ("writes" if end.writes else "reads" for end in (source, sink))
+    later = f" in a later iteration over {dependence.carrier.name}" if dependence.carrier else ""
+    part = "a value of " if source.storage.is_scalar else "a part of "
+    return Refused(
+        "dependence",
+        f"line {source.node.span.line} {did} {part}{describe_array(source.base)} that line "
+        f"{sink.node.span.line} then {does}{later}",
+        (source.node.span.line, sink.node.span.line),
+    )
+
+
+def unbounded(access: Access) -> Refused:
+    name = describe_array(access.base)
+    detail = f"the part of {name} that is used is not known in advance, so overlap cannot be tested"
+    return Refused("unbounded-access", detail, (access.node.span.line,))
+
+
+def opaque(node: Opaque) -> Refused:
+    return Refused(node.code, node.detail, (node.span.line,))
+
+
+def unmatched(*versions: Facts) -> Refused:
+    """A statement that has no model is the likelier reason, if there is one."""
+    for node in (node for facts in versions for node in facts.contexts):
+        if isinstance(node, Opaque) and node.code != "unbounded-index":
+            return opaque(node)
+    return Refused("no-match", "it is none of the concepts that the target implements")
+
+
+def in_header() -> Refused:
+    return Refused("in-header", "it is in a header")
+
+
+def check_not_tiny(sizes: Iterable[Poly]) -> None:
+    if all(size is not None and size <= _TINY for size in map(known_value, sizes)):
+        raise Refused("not-worthwhile", f"its sizes are all constants of {_TINY} or less")
+
+
+def check_not_defined(called: frozenset[str], defined: frozenset[str]) -> None:
+    if clash := called & defined:
+        raise Refused("defines-routine", f"the project itself defines {min(clash)}")

@@ -1,0 +1,153 @@
+"""The bytes that a loop occupies, and the pragmas that bear on it."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from recognizer.frontend import lexer, markers
+from recognizer.frontend.lexer import Directive
+from recognizer.ir.program import Program
+from recognizer.ir.statements import Function, LoopStmt, statements
+
+HINT = re.compile(
+    r"omp (parallel for|parallel loop|simd|unroll|tile)\b|GCC (ivdep|unroll|novector)|clang loop"
+    r"|(no)?(unroll|vector)|ivdep|simd|loop|MUST_ITERATE|UNROLL"
+)
+"""Pragmas that belong to the next loop and do not change what it computes."""
+_SHARES_WORK = re.compile(r"omp .*\b(for|loop|taskloop|distribute)\b|acc\b")
+_BINDS_LOOPS = re.compile(rb"\b(collapse|ordered|sizes)\s*\(")
+_ALL = 99
+_LAST_WORD = re.compile(rb"(\w+)\s*(\([^;{}]*\))?\s*\Z")
+
+
+class File:
+    """The text of the file that is being rewritten."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.raw = program.texts[program.path]
+        self.code = lexer.code_only(self.raw)
+        self.directives = list(lexer.directives(self.code))
+        self.generated = markers.regions(self.raw) + markers.holds(self.raw)
+
+    @cached_property
+    def project_identifiers(self) -> set[str]:
+        """Those in the file and in its project headers, whatever the build."""
+        codes = map(lexer.code_only, self.program.texts.values())
+        return {name for code in codes for name in lexer.identifiers(code)}
+
+    def within(self, start: int, end: int) -> list[Directive]:
+        return [each for each in self.directives if start <= each.start < end]
+
+    def line(self, offset: int) -> int:
+        return lexer.line_at(self.raw, offset)
+
+
+@dataclass(frozen=True)
+class Region:
+    file: File
+    function: Function
+    loop: LoopStmt
+
+    @property
+    def start(self) -> int:
+        return self.attached[0].start if self.attached else self.loop.span.start
+
+    @property
+    def end(self) -> int:
+        return self.loop.span.end
+
+    @cached_property
+    def above(self) -> list[Directive]:
+        """The directives right above the loop, nearest first."""
+        found: list[Directive] = []
+        edge = self.loop.span.start
+        for directive in reversed(self.file.within(self.function.span.start, edge)):
+            if self.file.code[directive.end : edge].strip():
+                break
+            found.append(directive)
+            edge = directive.start
+        return found
+
+    @cached_property
+    def attached(self) -> list[Directive]:
+        """The loop's own pragmas, with any conditionals that hold nothing else."""
+        depth = taken = 0
+        for index, directive in enumerate(self.above):
+            depth -= directive.nesting
+            is_conditional = directive.nesting or (directive.is_alternative and depth)
+            if depth < 0 or not (is_for_loop(directive) or is_conditional):
+                break
+            if depth == 0 and any(map(is_for_loop, self.above[taken : index + 1])):
+                taken = index + 1
+        return self.above[:taken][::-1]
+
+    @cached_property
+    def directives(self) -> list[Directive]:
+        return self.file.within(self.start, self.end)
+
+    @cached_property
+    def hidden_pragma(self) -> str | None:
+        """The macro or the operator right before it that stands for a pragma."""
+        found = last_word(self.file.code, max(self.start - 400, 0), self.start)
+        word = found[1].decode() if found else None
+        return word if word in self.file.program.pragma_macros else None
+
+    @property
+    def is_separable(self) -> bool:
+        """Whether its text is the loop and nothing else; a macro may hold more."""
+        return self.loop.separable and self.file.code[self.end - 1 : self.end] in (b";", b"}", b")")
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether several statements can take the loop's place without braces."""
+        before = self.file.code[: self.start].rstrip()
+        return len(self.above) == len(self.attached) and before.endswith((b";", b"{", b"}"))
+
+    @property
+    def bound_loops(self) -> int:
+        """How many loops, this one included, must stay as they are for its pragmas to apply."""
+        if self.hidden_pragma:
+            texts = self.file.program.texts.values()
+            return _ALL if any(map(_BINDS_LOOPS.search, texts)) else 1
+        clauses = " ".join(each.argument for each in self.above if each.keyword == "pragma")
+        found = re.findall(r"\b(?:collapse|ordered|sizes|tile) ?\( ?([^)]*?) ?\)", clauses)
+        return max(
+            [1, *(int(n) if n.isdigit() and "sizes" not in clauses else _ALL for n in found)]
+        )
+
+    @property
+    def identifiers(self) -> set[str]:
+        return set(lexer.identifiers(self.file.code[self.start : self.end]))
+
+    @property
+    def uses_precision_macros(self) -> bool:
+        return bool(self.identifiers & self.file.program.precision_macros.keys())
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether a pragma gives its iterations, or those of a loop in it, to several threads."""
+        return any(_SHARES_WORK.match(each.argument) for each in (*self.above, *self.directives))
+
+    @property
+    def is_in_simd(self) -> bool:
+        """Whether a loop around it has a pragma under which no other may stand."""
+        loops = (each for each in statements(self.function.body) if isinstance(each, LoopStmt))
+        around = (e for e in loops if e.span != self.loop.span and e.span.contains(self.loop.span))
+        pragmas = (d for each in around for d in replace(self, loop=each).above)
+        return any(re.match(r"omp .*\b(simd|loop)\b", each.argument) for each in pragmas)
+
+
+def is_constant_expression(code: bytes, function: Function) -> bool:
+    signature = code[function.span.start : function.span.end].partition(b"{")[0]
+    return bool(re.search(rb"(?i)const_?(expr|eval)", signature))
+
+
+def last_word(code: bytes, start: int, end: int) -> re.Match[bytes] | None:
+    """The name, with any arguments, that ends a range; it may be a macro for a pragma."""
+    return _LAST_WORD.search(code, start, end)
+
+
+def is_for_loop(directive: Directive) -> bool:
+    text = directive.argument
+    return directive.keyword == "pragma" and bool(HINT.match(text) or _SHARES_WORK.match(text))

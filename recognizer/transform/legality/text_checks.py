@@ -1,0 +1,175 @@
+"""What a region's text forbids: macros, conditionals and pragmas that new code would not honour."""
+
+import re
+from functools import lru_cache
+
+from recognizer.base.reasons import Refused
+from recognizer.frontend import lexer
+from recognizer.ir.expressions import Call
+from recognizer.ir.nest import Nest, all_roots, assignments
+from recognizer.ir.statements import expressions
+from recognizer.ir.traversal import variables
+from recognizer.transform.legality.region import (
+    HINT,
+    File,
+    Region,
+    is_constant_expression,
+    is_for_loop,
+)
+
+_INERT = re.compile(r"(end)?scop|GCC diagnostic|clang diagnostic|warning|HLS")
+_OFFLOADS = re.compile(r"omp (declare )?target|acc\b")
+_PER_THREAD_STATE = re.compile(r"\b(firstprivate|linear|ordered|inscan|copyin)\b")
+_COPIES = re.compile(r"\b(?:\w*private|reduction|linear) ?\(([^)]*)")
+_NO_DEFAULT = re.compile(r"\bdefault ?\( ?(?!shared)")
+_USES_ENVIRONMENT = {"fesetround", "fetestexcept", "fegetexceptflag", "feenableexcept"}
+_USES_ENVIRONMENT |= {"_MM_SET_ROUNDING_MODE", "_MM_GET_EXCEPTION_STATE", "FENV_ACCESS"}
+_USES_ENVIRONMENT |= {"_MM_SET_FLUSH_ZERO_MODE", "_MM_SET_DENORMALS_ZERO_MODE", "_mm_setcsr"}
+_AWAITS_ERRNO = re.compile(
+    rb"\bEDOM\b|\berrno\s*=\s*0\s*;(?![^;]*\bstrto)|\A(?!.*\bstrto).*\bERANGE\b", re.S
+)
+"""Signs that the program wants a math function's errno, and not only that of `strtol`."""
+_NEVER_FAILS = re.compile(r"\b(l*abs|fabs|fma|fmax|fmin|min|max|c?real|c?imag|complex)[fl]?\b")
+
+
+def check_text(region: Region) -> None:
+    """Refuse what the text forbids."""
+    if any(start < region.end and region.start < end for start, end in region.file.generated):
+        raise Refused("already-rewritten", "it is part of an earlier rewrite")
+    if is_constant_expression(region.file.code, region.function):
+        raise Refused("constant-expression", "the function may have to run as the program is built")
+    _check_macros(region)
+    _check_conditionals(region)
+    outside = region.file.within(region.function.span.start, region.end)
+    unclaimed = [each for each in region.above[len(region.attached) :] if is_for_loop(each)]
+    for pragma in (each for each in outside if each.keyword == "pragma"):
+        own = pragma in region.directives
+        harmless = HINT.match(pragma.argument) or _INERT.match(pragma.argument)
+        if (
+            _OFFLOADS.match(pragma.argument)
+            or pragma in unclaimed
+            or (own and (not harmless or _PER_THREAD_STATE.search(pragma.argument)))
+        ):
+            detail = f"`#pragma {pragma.argument}` gives the loop a meaning that a call lacks"
+            raise Refused("pragma", detail, (region.file.line(pragma.start),))
+
+
+def _check_macros(region: Region) -> None:
+    program = region.file.program
+    if not region.is_separable:
+        raise Refused("macro", "the loop shares a macro with other statements")
+    words = region.identifiers
+    if counting := words & _counting_macros(region.file):
+        raise Refused("macro", f"{min(counting)} counts its uses, and new code has more or fewer")
+    if pragmas := words & program.pragma_macros | {*filter(None, [region.hidden_pragma])}:
+        raise Refused("pragma", f"the macro {min(pragmas)} hides a pragma")
+    if names := words & program.unstable_macros - program.precision_macros.keys():
+        raise Refused("macro", f"the macro {min(names)} has another definition in other builds")
+
+
+def _counting_macros(file: File) -> set[str]:
+    """`__COUNTER__`, and the macros that expand to it."""
+    names = {"__COUNTER__"}
+    if not any(b"__COUNTER__" in text for text in file.program.texts.values()):
+        return names
+    codes = map(lexer.code_only, file.program.texts.values())
+    lines = (each for code in codes for each in lexer.directives(code) if each.keyword == "define")
+    defined = [re.findall(r"\w+", each.argument) for each in lines]
+    while more := {words[0] for words in defined if names.intersection(words)} - names:
+        names |= more
+    return names
+
+
+def _check_conditionals(region: Region) -> None:
+    """Conditionals are allowed only around pragmas."""
+    depth = 0
+    for directive, following in zip(
+        region.directives, [*region.directives[1:], None], strict=False
+    ):
+        depth += directive.nesting
+        is_conditional = directive.nesting or (directive.is_alternative and depth > 0)
+        known = is_conditional or directive.keyword == "pragma"
+        holds_code = depth > 0 and (
+            following is None or region.file.code[directive.end : following.start].strip()
+        )
+        if depth < 0 or not known or holds_code:
+            line = region.file.line(directive.start)
+            detail = f"it holds `#{directive.keyword}`, so other builds may see other code"
+            raise Refused("preprocessor-conditional", detail, (line,))
+
+
+def check_clauses(region: Region, nest: Nest) -> None:
+    """Refuse if OpenMP's clauses give the nest's variables a meaning that new code lacks."""
+    changed = {each.target for each, _ in assignments(nest.body)} | dict(nest.exit_values).keys()
+    _check_last_values(region, {variable.name for variable in nest.live & changed})
+    if any(isinstance(e, Call) and e.callee is not None for e in expressions((region.loop,))):
+        used = variables(*all_roots(nest.body))
+        _check_inlined(region, {each.name for each in used if each.storage == "global"})
+
+
+def _check_inlined(region: Region, shared: set[str]) -> None:
+    """A function that is called sees no clause, but its body would once it stands here."""
+    for pragma in region.file.within(region.function.span.start, region.end):
+        text = pragma.argument if pragma.argument.startswith("omp ") else ""
+        lost = shared & set(re.findall(r"\w+", " ".join(_COPIES.findall(text))))
+        if _NO_DEFAULT.search(text) and pragma.start < region.start:
+            lost |= shared - region.identifiers
+        if lost:
+            detail = f"its clauses would apply to {min(lost)}, which a called function uses"
+            raise Refused("pragma", detail, (region.file.line(pragma.start),))
+
+
+def _check_last_values(region: Region, kept: set[str]) -> None:
+    """`kept` names the variables that the loop changes and that are read afterwards."""
+    threads = " ".join(d.argument for d in region.directives if d.argument.startswith("omp "))
+    returned = re.findall(r"\b(?:reduction ?\( ?[-+] ?:|lastprivate ?\()([^)]*)", threads)
+    if threads and (lost := kept - set(re.findall(r"\w+", " ".join(returned)))):
+        raise Refused("pragma", f"the last value of {min(lost)} depends on whether OpenMP is on")
+
+
+def check_environment(region: Region) -> None:
+    """A library rounds and raises flags in threads of its own, and in other operations."""
+    if used := _USES_ENVIRONMENT & region.file.project_identifiers:
+        detail = f"the program uses {min(used)}, which a library's threads do not heed"
+        raise Refused("unsupported-construct", detail)
+    for name in sorted(_math_functions(region)) if reads_errno(region) else ():
+        detail = f"the program reads errno, and new code may skip a call to {name} that sets it"
+        raise Refused("unsupported-construct", detail)
+
+
+def reads_errno(region: Region) -> bool:
+    """Whether the program may look at what a math function in the region leaves there."""
+    span, texts = region.function.span, region.file.program.texts.values()
+    is_named = "errno" in lexer.identifiers(region.file.code[span.start : span.end])
+    return is_named or any(map(_awaits_errno, texts))
+
+
+@lru_cache(maxsize=128)
+def _awaits_errno(text: bytes) -> bool:
+    return bool(_AWAITS_ERRNO.search(text) and _AWAITS_ERRNO.search(lexer.code_only(text)))
+
+
+def _math_functions(region: Region) -> set[str]:
+    """Those that may fail, in the loop and in the functions that it calls."""
+    program, seen = region.file.program, set[int]()
+    calls = [each for each in expressions((region.loop,)) if isinstance(each, Call)]
+    for call in calls:
+        if call.callee is not None and call.callee not in seen:
+            seen.add(call.callee)
+            callee = program.definition(call.callee)
+            calls += (e for e in expressions(callee.body if callee else ()) if isinstance(e, Call))
+    return {call.name for call in calls if call.pure and not _NEVER_FAILS.search(call.name)}
+
+
+def check_local_types(region: Region) -> None:
+    """Statements that are kept as written would lose the declaration, and may find another."""
+    if "typedef" in region.identifiers:
+        raise Refused("unsupported-construct", "it declares a type")
+
+
+def check_math_functions(region: Region, code: str) -> None:
+    """A call takes its precision from the type, but a function named in new code would not."""
+    used = set(lexer.identifiers(lexer.encode(code)))
+    for name in sorted(region.identifiers):
+        if used & region.file.program.precision_macros.get(name, frozenset()):
+            raise Refused("macro", f"the macro {name} has another definition in other builds")

@@ -1,0 +1,186 @@
+"""Choosing the loops to replace: the largest legal match, or else those inside it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from recognizer.base.errors import RecognizeError
+from recognizer.base.limits import Excesses, Skipped, TooComplex, excess
+from recognizer.base.options import Verdict
+from recognizer.base.reasons import NOT_SELECTED, Refused
+from recognizer.ir.statements import Block, Statement, blocks, joined, statements
+from recognizer.recognition.file_analysis import LoopInstances, inner_sites
+from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.codegen.verdicts import verdict_on
+from recognizer.transform.legality.region import Region
+from recognizer.transform.rewrite.data_regions import with_holds
+from recognizer.transform.rewrite.editor import Editor
+from recognizer.transform.rewrite.estimate import iterations
+
+_LEAST_DEPTH_THAT_BEATS_THREADS = 3
+
+
+@dataclass(frozen=True)
+class Choice:
+    edits: tuple[Edit, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+
+    @property
+    def depth(self) -> int:
+        """The most loops that one call replaces."""
+        return max((edit.depth for edit in self.edits), default=0)
+
+
+class Chooser:
+    def __init__(self, editor: Editor) -> None:
+        self.editor = editor
+
+    def choose(self, holds: bool = True) -> Choice:
+        found = self._choose_all(self.editor.analysis.nests(), 0)
+        told = tuple(each for each in found.verdicts if each.code != NOT_SELECTED)
+        told += tuple(map(too_complex, self.editor.analysis.program.skipped))
+        return Choice(with_holds(found.edits, self.editor) if holds else found.edits, told)
+
+    def _choose_all(self, sites: Sequence[LoopInstances], bound: int) -> Choice:
+        choices: list[Choice] = []
+        previous: LoopInstances = ()
+        edits: list[Edit] = []
+        for site in sites:
+            span = site[0][1].span
+            edits = [edit for edit in edits if edit.end > span.start]
+            # A lambda or a standard algorithm inside a loop goes with that loop.
+            if span.file != self.editor.analysis.path or not any(
+                edit.start < span.end and span.start < edit.end for edit in edits
+            ):
+                choices.append(self._choose(site, bound))
+                if both := self._together(previous, site, choices[-2:], bound):
+                    choices[-2:] = [both]
+                previous = () if both else site
+                edits += choices[-1].edits
+        return _joined(choices)
+
+    def _together(
+        self, one: LoopInstances, other: LoopInstances, apart: list[Choice], bound: int
+    ) -> Choice | None:
+        """One edit for neighbouring loops that read one matrix, if it can read that only once."""
+        edits = [choice.edits[0] for choice in apart if len(choice.edits) == 1]
+        if len(one) != 1 or len(edits) != 2 or not edits[0].streams & edits[1].streams:
+            return None
+        (function, first), (_, second) = one[0], other[0]
+        spans = [(edit.loop_start, edit.end) for edit in edits]
+        whole = spans == [(loop.span.start, loop.span.end) for loop in (first, second)]
+        if not whole or self.editor.file.code[edits[0].end : edits[1].start].strip():
+            return None
+        said = self.editor.analysis.directives
+        if said.on(first) != said.on(second) or (first, second) not in _neighbours(function.body):
+            return None
+        try:
+            edit = self.editor.calls([(function, joined(first, second))], bound, [])
+        except (Refused, TooComplex):
+            return None
+        verdict = replace(edit.verdict, work=iterations(first) + iterations(second))
+        return None if edit.streams else Choice((edit,), (verdict,))
+
+    def _choose(self, site: LoopInstances, bound: int) -> Choice:
+        """`bound` counts the loops from this one inward that an outer pragma needs as they are."""
+        own, is_final = self._attempt(self.editor.calls, site, bound)
+        if is_final:
+            return own
+        is_whole = bool(own.edits) and not own.edits[0].keeps_loops
+        if is_whole and not self.editor.prefers_threads_to(own.edits[0]):
+            return own
+        shared = Choice()
+        if self.editor.has_threads:
+            shared, is_final = self._attempt(self.editor.threads, site, bound)
+        if is_whole:
+            return shared if shared.edits else own
+        if is_final:
+            return shared
+        region = Region(self.editor.file, *site[0])
+        if region.loop.span.file == self.editor.analysis.path:
+            bound = max(bound, region.bound_loops)
+        inner = self._choose_all(inner_sites(site), bound - 1)
+        if shared.edits:
+            calls = max(own, inner, key=lambda choice: choice.depth)
+            wanted = not any(map(self.editor.prefers_threads_to, calls.edits))
+            deep = calls.depth >= _LEAST_DEPTH_THAT_BEATS_THREADS
+            if not (wanted and deep and all(edit.is_call for edit in calls.edits)):
+                return shared
+        if own.edits:
+            return own if own.depth > inner.depth else inner
+        return _explained(_more_telling(own, shared), inner)
+
+    def _attempt(
+        self,
+        edit_of: Callable[[LoopInstances, int, list[str]], Edit],
+        site: LoopInstances,
+        bound: int,
+    ) -> tuple[Choice, bool]:
+        """The edit or the refusal, and whether that holds for the inner loops too."""
+        concepts: list[str] = []
+        try:
+            edit = edit_of(site, bound, concepts)
+            return Choice((edit,), (replace(edit.verdict, work=iterations(site[0][1])),)), False
+        except RecognizeError:
+            raise
+        except Refused as error:
+            refusal = error
+        except Excesses as error:
+            refusal = Refused("too-complex", excess(error))
+        except Exception as error:  # no fault in one nest's analysis may end the run
+            refusal = Refused("internal-error", f"a fault in recognize: {error!r}", (), True)
+        verdict = _refused(Region(self.editor.file, *site[0]), concepts, refusal)
+        return Choice((), (verdict,)), refusal.covers_inner_loops
+
+
+def too_complex(skipped: Skipped) -> Verdict:
+    """The one verdict of a function that is past a limit."""
+    return Verdict(
+        file=skipped.file,
+        line=skipped.line,
+        function=skipped.function,
+        status="refused",
+        code="too-complex",
+        detail=f"{skipped.function} is skipped, as {skipped.detail}",
+    )
+
+
+def _more_telling(call: Choice, threads: Choice) -> Choice:
+    """Of two refusals. That there is no routine says little if the loop could have been shared."""
+    if not threads.verdicts:
+        return call
+    (of_call,), (of_threads,) = call.verdicts, threads.verdicts
+    lacks_routine = of_call.code == "no-implementation" and of_threads.concepts
+    return threads if lacks_routine or not of_call.concepts else call
+
+
+def _explained(refusal: Choice, inner: Choice) -> Choice:
+    """The inner loops' edits, and the verdicts that say something new."""
+    concepts = refusal.verdicts[0].concepts
+    told = [verdict for verdict in inner.verdicts if verdict.concepts]
+    done = [verdict for verdict in told if verdict.status != "refused"]
+    if (told and not concepts) or any(concepts[0] in each.concepts for each in done):
+        return Choice(inner.edits, tuple(told))
+    return Choice(inner.edits, (*refusal.verdicts, *done))
+
+
+def _neighbours(body: Block) -> Iterator[tuple[Statement, Statement]]:
+    inner = (block for statement in statements(body) for block in blocks(statement))
+    return (pair for block in (body, *inner) for pair in pairwise(block))
+
+
+def _joined(choices: list[Choice]) -> Choice:
+    edits = sorted((edit for choice in choices for edit in choice.edits), key=lambda e: e.start)
+    return Choice(tuple(edits), tuple(verdict for choice in choices for verdict in choice.verdicts))
+
+
+def _refused(region: Region, concepts: list[str], refusal: Refused) -> Verdict:
+    return replace(
+        verdict_on(region, "refused"),
+        concepts=tuple(concepts),
+        code=refusal.code,
+        detail=refusal.detail,
+        lines=refusal.lines,
+        work=iterations(region.loop),
+        remedy=refusal.remedy if concepts or refusal.code == "carried-dependence" else None,
+    )

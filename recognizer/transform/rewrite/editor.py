@@ -1,0 +1,234 @@
+"""The edit for one loop: by calls to routines, or by sharing it among threads."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from recognizer.base.errors import unknown_name
+from recognizer.base.limits import Excesses, excess
+from recognizer.base.options import Options
+from recognizer.base.reasons import Refused
+from recognizer.ir.printed import recording
+from recognizer.ir.statements import LoopStmt, expressions
+from recognizer.reasoner.engine import Plan, Proof, engine
+from recognizer.reasoner.facts import Facts
+from recognizer.recognition.file_analysis import FileAnalysis, LoopInstances
+from recognizer.transform.codegen import parallel_edit as threaded
+from recognizer.transform.codegen.call_edit import Instance, edit_for
+from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.legality import parallel_loops as sharing
+from recognizer.transform.legality.calls import Legal, LegalityContext, check
+from recognizer.transform.legality.matching import outermost_proof
+from recognizer.transform.legality.refusals import check_not_defined, in_header, unmatched
+from recognizer.transform.legality.region import File, Region
+from recognizer.transform.legality.steps import Step, resolve
+from recognizer.transform.legality.text_checks import check_text
+from recognizer.transform.rewrite.selection import Selection
+from recognizer.transform.support.templates import Unit, templates_of
+
+_MOST_INSTANCES = 6
+_R = TypeVar("_R")
+
+
+class Editor:
+    """Each method's `concepts` is given the largest one recognized, whether or not it is legal."""
+
+    def __init__(self, analysis: FileAnalysis, options: Options, taken: Iterable[str] = ()) -> None:
+        """No rewrite may call a function of this file, or one of the `taken`."""
+        self.rejected: dict[int, Refused] = {}
+        """Edits found wanting after they were made, by the offset of their loop."""
+        self.kept: set[int] = set()
+        """The offsets of the loops that must stay in the code, as the last users of a name."""
+        self.analysis = analysis
+        self.options = options
+        self.templates = templates_of(options.target)
+        self.file = File(analysis.program)
+        self._taken = analysis.program.names().functions.union(taken)
+        self._selection = Selection(analysis, options)
+        self._saved = options.matches.by_facts() if options.matches else None
+        implemented = engine().implementations(options.target)
+        ranked = sorted(implemented, key=lambda each: each[1] not in options.prefer)
+        self._order = list(dict.fromkeys(concept for concept, _ in ranked))
+        self._threaded = [each for each in self._order if each in engine().as_written]
+        for name in options.prefer:
+            if name not in (names := {each for _, each in implemented}):
+                raise unknown_name("implementation", name, names)
+
+    @property
+    def has_threads(self) -> bool:
+        return bool(self._threaded)
+
+    def prefers_threads_to(self, edit: Edit) -> bool:
+        """Whether an earlier target has threads than the one that made the edit."""
+        rank = self._order.index
+        return any(rank(each) < rank(edit.verdict.concepts[0]) for each in self._threaded)
+
+    def calls(self, site: LoopInstances, bound: int, concepts: list[str]) -> Edit:
+        instances = self._instances(site, partial(self._matched, bound=bound, concepts=concepts))
+        is_kept = site[0][1].span.start in self.kept
+        options = replace(self.options, original="keep") if is_kept else self.options
+        with recording() as printed:
+            edit = edit_for(instances, options, self.templates, self.analysis)
+        return self._if_allowed(replace(edit, printed=printed))
+
+    def threads(self, site: LoopInstances, bound: int, concepts: list[str]) -> Edit:
+        instances = self._instances(site, partial(self._shared, bound=bound, concepts=concepts))
+        with recording() as printed:
+            edit = threaded.parallel_edit(instances, self.options, self.templates, self.analysis)
+        return self._if_allowed(replace(edit, printed=printed))
+
+    def shares(self, site: LoopInstances) -> list[sharing.Parallel]:
+        """What `threads` makes of each reading of the loop."""
+        instances = self._instances(site, partial(self._shared, bound=0, concepts=[]))
+        return [each.parallel for each in instances]
+
+    def _instances(self, site: LoopInstances, read: Callable[[Region], _R]) -> list[_R]:
+        instances, refusals = [], []
+        for function, loop in site:
+            try:
+                self._selection.check_loop(function, loop)
+                if "ignore" in self.analysis.directives.around(loop):
+                    raise Refused("ignored", "a directive says so", covers_inner_loops=True)
+                if self.analysis.directives.within(loop, "ignore"):
+                    raise Refused("ignored", "a directive says so of a loop inside it")
+                if function.instance == "":
+                    raise Refused(
+                        "template", "no instance of it is known that an edit could single out"
+                    )
+                instances.append(read(Region(self.file, function, loop)))
+            except Refused as refusal:
+                refusals.append(refusal)
+            except Excesses as error:
+                refusals.append(Refused("too-complex", excess(error)))
+        if not instances:
+            raise refusals[0]
+        return instances[:_MOST_INSTANCES]
+
+    def _if_allowed(self, edit: Edit) -> Edit:
+        self._selection.check_edit(edit)
+        check_not_defined(self.templates.symbols(edit.units), self._taken)
+        return edit
+
+    def _matched(self, region: Region, bound: int, concepts: list[str]) -> Instance:
+        loop = region.loop
+        is_elsewhere = loop.span.file != self.analysis.path
+        if is_elsewhere and not any(node.type.is_floating for node in expressions((loop,))):
+            raise in_header()  # a large one is slow to analyse
+        versions = self.analysis.facts(region.function, loop)
+        wanted = [each for each in self._order if each not in self._threaded]
+        proofs = [self._proofs(facts, wanted) for facts in versions]
+        if self._holds_saved_match(loop):  # the rest of its nest may forbid it
+            every = (engine().prove(facts, *wanted) for facts in versions)
+            self._check_conditioning(versions, every, concepts)
+        if not any(proofs):
+            if self._saved is not None:
+                raise Refused("no-match", "it is not among the saved matches")
+            raise unmatched(*versions)
+        concepts[:] = concepts or [next(filter(None, proofs))[0].concept]
+        if is_elsewhere:
+            raise in_header()
+        self._check_conditioning(versions, proofs, concepts)
+        self._check_text(region, bound)
+        return Instance(region, self._legal(region, versions, proofs), len(versions) == 1)
+
+    def _shared(self, region: Region, bound: int, concepts: list[str]) -> threaded.Instance:
+        if region.loop.span.file != self.analysis.path:
+            raise in_header()
+        if region.loop.result:
+            raise unmatched()
+        facts = self.analysis.written_facts(region.function, region.loop)
+        own = outermost_proof(
+            facts, partial(self._proofs, facts, self._threaded), self._threaded[0]
+        )
+        concepts[:] = [own.concept]
+        plan = engine().plans(facts, own, self.options.target)[0]
+        if isinstance(plan, Refused):
+            raise plan
+        unit = Unit(plan.unit, plan.variant)
+        on_host = self.templates.says(unit, "on_host")
+        if on_host and region.is_shared:
+            raise Refused("pragma", "its iterations are already shared", covers_inner_loops=True)
+        if on_host and region.is_in_simd:
+            raise Refused("pragma", "a loop around it has a pragma that allows no other inside")
+        self._check_text(region, bound)
+        written = Region(self.file, *self.analysis.in_the_text(region.function, region.loop))
+        parallel = sharing.check(facts, plan, self._context(written), on_host)
+        return threaded.Instance(written, parallel, own.concept, unit)
+
+    def _check_text(self, region: Region, bound: int) -> None:
+        if bound > 0:
+            raise Refused("pragma", "the pragma of a loop around it applies to it too")
+        if region.loop.span.start in self.rejected:
+            raise self.rejected[region.loop.span.start]
+        check_text(region)
+
+    def _holds_saved_match(self, loop: LoopStmt) -> bool:
+        saved = self.options.matches.matches if self.options.matches else ()
+        return any(loop.span.line <= each.start_line <= loop.span.end_line for each in saved)
+
+    def _check_conditioning(
+        self, versions: Sequence[Facts], proofs: Iterable[list[Proof]], concepts: list[str]
+    ) -> None:
+        """A plan may forbid any change to a nest, whatever else stands in the way."""
+        if "well-conditioned" in self.options.assume:
+            return
+        for facts, found in zip(versions, proofs, strict=True):
+            for proof in {proof.concept: proof for proof in found}.values():
+                for plan in engine().plans(facts, proof, self.options.target):
+                    if isinstance(plan, Refused) and plan.covers_inner_loops:
+                        concepts[:] = [proof.concept]
+                        raise plan
+
+    def _context(self, region: Region) -> LegalityContext:
+        analysis = self.analysis
+        return LegalityContext(
+            analysis.liveness(region.function).escaping,
+            partial(analysis.aliasing.disjoint, region.function),
+            analysis.strict_aliasing,
+            "no-alias" in {*self.options.assume, *analysis.directives.around(region.loop)},
+            analysis.program.names().macros,
+            self._steps,
+        )
+
+    def _legal(
+        self, region: Region, versions: Sequence[Facts], proofs: Sequence[list[Proof]]
+    ) -> list[Legal]:
+        legal, refusals = [], []
+        for facts, found in zip(versions, proofs, strict=True):
+            try:
+                legal += [check(facts, found, self._context(region))] if found else []
+            except Refused as refusal:
+                refusals.append(refusal)
+        if not legal:
+            raise refusals[0]
+        return legal
+
+    def _proofs(self, facts: Facts, concepts: Sequence[str]) -> list[Proof]:
+        """Those of some concepts, with the most loops first."""
+        if self._saved is None:
+            found = engine().prove(facts, *concepts)
+        else:
+            found = [Proof(*saved) for saved in self._saved.get(facts.fingerprint, ())]
+        return sorted(found, key=lambda proof: _size(proof, facts), reverse=True)
+
+    def _steps(self, facts: Facts, proof: Proof) -> Iterator[Step | Refused]:
+        found = engine().plans(facts, proof, self.options.target)
+        plans = [plan for plan in found if isinstance(plan, Plan)]
+        if not found:
+            types = " and ".join(dict.fromkeys(t.name for t in facts.nest.floating_types))
+            detail = f"the target {self.options.target} has no routine for this form of it"
+            yield Refused("no-implementation", f"{detail}, in {types or 'integers'}")
+        yield from (plan for plan in found if isinstance(plan, Refused))
+        preferred = [plan for plan in plans if plan.implementation in self.options.prefer]
+        for plan in preferred or [p for p in plans if p.implementation == plans[0].implementation]:
+            try:
+                yield resolve(plan, proof.concept, facts)
+            except Refused as refusal:
+                yield refusal
+
+
+def _size(proof: Proof, facts: Facts) -> tuple[int, int]:
+    """More loops are better, and then loops that are further in."""
+    loops = facts.loops_named(proof.arguments)
+    return len(loops), sum(loop.counter.loop for loop in loops)

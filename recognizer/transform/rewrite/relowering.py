@@ -1,0 +1,219 @@
+"""Checking that what was printed into an edit means there what the IR meant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from recognizer.base.limits import Excesses, excess
+from recognizer.base.reasons import Refused
+from recognizer.frontend import lexer
+from recognizer.frontend.reparse import Reparsed, Written
+from recognizer.ir.expressions import Call, Expr, Literal, Named, Op, Variable
+from recognizer.ir.meaning import meaning
+from recognizer.ir.nest import Assign, Loop, nodes
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.program import Program
+from recognizer.ir.traversal import variables, walk
+from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.rewrite.splicing import Spliced
+
+_TOKEN = re.compile(
+    rb"\s+|\.?\d(?:[eEpP][-+]|[\w.])*|[\w\x80-\xff]+|->|::|&&|\+\+|--|[-+*/<>=!]=|."
+)
+_MACRO_CALL = re.compile(rb"\w+(\(.*\))?", re.S)
+_Value = Expr | Poly
+
+
+@dataclass(frozen=True)
+class _Occurrence:
+    start: int
+    end: int
+    text: str
+
+
+class Relowering:
+    def __init__(self, program: Program, new: Spliced, parsed: Reparsed) -> None:
+        self.path = program.path
+        self.new = new
+        self.parsed = parsed
+        self.declared_at = cache(program.declared_at)
+
+    def refusal(self, edit: Edit, place: range) -> Refused | None:
+        """What is wrong with the edit that has ended up at this place."""
+        if edit.start == edit.end:  # the start or the end of a hold, which has no operands
+            return None
+        try:
+            fault = _Check(self, edit, place).fault()
+        except Excesses as error:
+            return Refused("too-complex", excess(error))
+        except Exception as error:  # no fault in one nest's check may end the run
+            return Refused("internal-error", f"a fault in recognize: {error!r}")
+        return Refused("does-not-compile", fault) if fault else None
+
+
+class _Check:
+    def __init__(self, file: Relowering, edit: Edit, place: range) -> None:
+        self._file, self._edit, self._place = file, edit, place
+        self._nests = [each.nest for _, versions in edit.versions for each in versions]
+        self._private = {variable.key for nest in self._nests for variable in nest.private}
+        self._meant: dict[str, dict[_Value, None]] = defaultdict(dict)
+        for text, value in edit.printed:
+            # A kernel is printed meanwhile too, and has names of its own for everything.
+            in_kernel = edit.kernels and any(map(self._is_own, variables(value)))
+            if not in_kernel and not text.isdigit():
+                self._meant[_bare(text)][value] = None
+        used = variables(*(value for values in self._meant.values() for value in values))
+        own = {*filter(self._is_own, used), *(v for nest in self._nests for v in nest.private)}
+        self._outer = {v.name: v for v in used if v.name not in {each.name for each in own}}
+        self._is_meant = cache(self._compare)
+
+    def fault(self) -> str | None:
+        starting: dict[int, list[_Occurrence]] = defaultdict(list)
+        for each in sorted(self._occurrences(), key=lambda each: -each.end):
+            starting[each.start].append(each)
+        whole: list[tuple[_Occurrence, Written]] = []
+        compiled: set[int] = set()
+
+        def enter(written: Written) -> bool:
+            compiled.add(written.start)
+            found = [each for each in starting[written.start] if self._ends(each, written)]
+            whole.extend((each, written) for each in found[:1])
+            return not found
+
+        self._file.parsed.visit(sorted(starting), enter)
+        for each, written in whole:
+            if not all(self._agrees(value, written) for value in self._meant[each.text]):
+                return f"in the new code, `{each.text}` would mean something else"
+        for each in (each for start in sorted(compiled) for each in starting[start]):
+            if self._is_split(each, [other for other, _ in whole]):
+                return f"in the new code, an operator would take only a part of `{each.text}`"
+        return None
+
+    def _occurrences(self) -> Iterator[_Occurrence]:
+        """Where the printed texts stand, other than in directives and in the user's own text."""
+        code = bytearray(lexer.code_only(self._edit.text))
+        for each in lexer.directives(bytes(code)):
+            code[each.start : each.end] = b" " * (each.end - each.start)
+        for start, end, _ in list(_find(self._copied(), bytes(code))):
+            code[start:end] = b" " * (end - start)
+        for start, end, text in _find(self._meant, bytes(code)):
+            yield _Occurrence(self._place.start + start, self._place.start + end, text)
+
+    def _copied(self) -> Iterator[str]:
+        span = self._edit.versions[0][0].loop.span
+        yield lexer.decode(self._edit.versions[0][0].file.raw[span.start : span.end])
+        for node, _ in (pair for nest in self._nests for pair in nodes(nest.body)):
+            if isinstance(node, Assign) and node.text:
+                yield node.text
+            elif isinstance(node, Loop) and node.header:
+                yield node.header.text
+
+    def _ends(self, occurrence: _Occurrence, written: Written) -> bool:
+        rest = self._file.new.text[written.end : occurrence.end]
+        is_inside = occurrence.start <= written.end < occurrence.end
+        return written.end == occurrence.end or (is_inside and bool(_MACRO_CALL.fullmatch(rest)))
+
+    def _agrees(self, value: _Value, written: Written) -> bool:
+        in_template = self._edit.versions[0][0].function.instance is not None
+        if not in_template and not any(map(_is_only_text, walk(value))):
+            return self._is_meant(value, written.lower())
+        meant = {(_last_name(v.name), self._intended_as(v, exact=False)) for v in variables(value)}
+        names = {name for name, _ in meant}
+        found = {(n, self._declaration(n, key)) for n, key in written.names() if n in names}
+        return found <= meant
+
+    def _compare(self, value: _Value, found: Expr) -> bool:
+        return meaning(value, self._intended_as).is_kept_by(meaning(found, self._found_as))
+
+    def _is_split(self, occurrence: _Occurrence, whole: list[_Occurrence]) -> bool:
+        """Whether it is neither an expression nor a chance run of the tokens of others."""
+        start, end = occurrence.start, occurrence.end
+        overlapping = (each for each in whole if each.start < end and start < each.end)
+        if any(each == occurrence or each.start < start or end < each.end for each in overlapping):
+            return False
+        # It does not matter how the integer factors of a product are grouped.
+        is_factor = self._file.new.text.endswith(b" * ", 0, start)
+        is_product = all(map(_is_integer_product, self._meant[occurrence.text]))
+        return " " in occurrence.text and not (is_factor and is_product)
+
+    def _is_own(self, variable: Variable) -> bool:
+        """Whether the new code declares it."""
+        return variable.key == 0 or variable.key in self._private
+
+    def _intended_as(self, node: Variable | Call, exact: bool = True) -> Hashable:
+        if isinstance(node, Variable) and (node.name == "this" or self._is_own(node)):
+            return node.name
+        key = node.key if isinstance(node, Variable) else node.callee
+        if key is None:
+            return None
+        return _identity(node.name, self._file.declared_at(key), key if exact else 0)
+
+    def _found_as(self, node: Variable | Call) -> Hashable:
+        key = node.key if isinstance(node, Variable) else node.callee
+        return None if key is None else self._declaration(node.name, key)
+
+    def _declaration(self, name: str, key: int) -> Hashable:
+        """Which of the original's declarations one in the new text is."""
+        place = self._file.parsed.declared_at(key)
+        if place is None:
+            return name
+        file, offset = place
+        if file != self._file.path:
+            return _identity(name, place, key)
+        if offset not in self._place:
+            return _identity(name, (file, self._file.new.origin(offset)), key)
+        # A thread's share of a total is declared under the total's name.
+        return self._intended_as(self._outer[name]) if name in self._outer else name
+
+
+def _identity(name: str, place: tuple[str, int | None] | None, key: int) -> Hashable:
+    """One macro may declare several names, and a template's instances all stand in one place."""
+    return _last_name(name), place, key >> 32
+
+
+def _last_name(name: str) -> str:
+    return re.sub(r"<.*>", "", name).rpartition("::")[2]
+
+
+def _is_only_text(node: Expr) -> bool:
+    """Whether the IR has its source, but not the structure of that."""
+    match node:
+        case Call(name, form=form):
+            return form is not None or name.lower().startswith("recognize_")
+        case Named(text, Literal()):  # the number may only stand in for what the compiler finds
+            return "(" in _bare(text) or " " in text
+        case Variable(name):  # as for an element of a small array
+            return not _last_name(name).isidentifier()
+    return isinstance(node, Op) and node.op == "all"
+
+
+def _is_integer_product(value: _Value) -> bool:
+    return isinstance(value, Poly) and len(value.terms) == 1 and value.atom is None
+
+
+def _bare(text: str) -> str:
+    """Without parentheses around it all, which could be mistaken for those of a call."""
+    inner = text[1:-1]
+    while (flatter := re.sub(r"\([^()]*\)", "", inner)) != inner:
+        inner = flatter
+    return _bare(text[1:-1]) if text[:1] + text[-1:] == "()" and ")" not in inner else text
+
+
+def _find(texts: Iterable[str], code: bytes) -> Iterator[tuple[int, int, str]]:
+    """Every run of whole tokens that spells one of the texts, however its lines are broken."""
+    wanted: dict[bytes, list[tuple[list[bytes], str]]] = defaultdict(list)
+    for text in texts:
+        if words := _words(_TOKEN.finditer(lexer.code_only(lexer.encode(text)).strip())):
+            wanted[words[0]].append((words, text))
+    tokens = list(_TOKEN.finditer(code))
+    every = _words(tokens)
+    for at, first in enumerate(every):
+        for words, text in wanted.get(first, ()):
+            if every[at : at + len(words)] == words:
+                yield tokens[at].start(), tokens[at + len(words) - 1].end(), text
+
+
+def _words(tokens: Iterable[re.Match[bytes]]) -> list[bytes]:
+    return [token[0].strip() for token in tokens]

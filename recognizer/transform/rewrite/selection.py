@@ -1,0 +1,66 @@
+"""The loops and concepts to which the user has limited a rewrite."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from recognizer.base.errors import RecognizeError
+from recognizer.base.options import Options, Verdict
+from recognizer.base.reasons import NOT_SELECTED, Refused
+from recognizer.ir.statements import Function, LoopStmt, statements
+from recognizer.reasoner.engine import engine
+from recognizer.recognition.file_analysis import FileAnalysis
+from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.rewrite.measurements import measured_in, why_not_faster
+
+
+def place_of(text: str) -> tuple[Path, int]:
+    found = re.fullmatch(r"(.+):([1-9]\d*)", text)
+    if not found:
+        raise RecognizeError(f"'{text}' is not of the form FILE:LINE")
+    if not Path(found[1]).is_file():
+        raise RecognizeError(f"{found[1]}: No such file")
+    return Path(found[1]).resolve(), int(found[2])
+
+
+class Selection:
+    def __init__(self, analysis: FileAnalysis, options: Options) -> None:
+        self._path = analysis.path
+        own = Path(analysis.path).resolve()
+        lines = {line for file, line in map(place_of, options.only) if file == own}
+        self._lines = lines if options.only else None
+        self._concepts = {engine().concept(goal) for goal in options.concept}
+        self._measured = measured_in(analysis, options.only_faster) if options.only_faster else None
+
+    def check_loop(self, function: Function, loop: LoopStmt) -> None:
+        """A line selects the outermost loop around it, and so every loop in that."""
+        if self._lines is None:
+            return
+        around = (
+            each.span
+            for each in statements(function.body)
+            if isinstance(each, LoopStmt) and each.span.start <= loop.span.start < each.span.end
+        )
+        if loop.span.file != self._path or not any(
+            span.line <= line <= span.end_line for span in around for line in self._lines
+        ):
+            raise Refused(NOT_SELECTED, "--only leaves it out", covers_inner_loops=True)
+
+    def check_edit(self, edit: Edit) -> None:
+        if self._concepts and not self._concepts.issuperset(edit.verdict.concepts):
+            raise Refused(NOT_SELECTED, "--concept leaves it out")
+        if self._measured is None:
+            return
+        # All edits within a region stay open to the choice, so it comes out as it did then.
+        around = [r for r in self._measured if r.start <= edit.start and edit.end <= r.end]
+        if not around:
+            raise Refused(NOT_SELECTED, "it was not measured")
+        if not around[0].is_faster:
+            raise Refused("not-faster", why_not_faster(around[0]), covers_inner_loops=True)
+
+
+def idle_places(options: Options, verdicts: Iterable[Verdict]) -> list[str]:
+    """A note for each `--only` in whose file nothing was selected."""
+    told = {Path(each.file).resolve() for each in verdicts}
+    idle = (each for each in options.only if place_of(each)[0] not in told)
+    return [f"--only {each} selects no nest among the inputs" for each in idle]
