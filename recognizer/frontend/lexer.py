@@ -1,17 +1,35 @@
-"""The little that is read straight from C source: comments, identifiers and directives."""
+"""The lexer for what is read straight from C and C++ text: tokens, comments and directives."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 _COMMENT = rb"/\*.*?\*/|//(?:\\\r?\n|[^\r\n])*"
-_QUOTED = rb'"(?:\\.|[^"\\\n])*"' + rb"|(?<![0-9])'(?:\\.|[^'\\\n])*'"
-_RAW = rb'"(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?\)\1"'
+_QUOTED = rb'"(?:\\.|[^"\\\n])*"' + rb"|(?:(?<![0-9])|(?<=\bu8))'(?:\\.|[^'\\\n])*'"
+_RAW = rb'"(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))(?P<tag>[^\s()\\]{0,16})\(.*?\)(?P=tag)"'
 _BLANK = re.compile(rb"(?:\s+|\\\r?\n|%s)*+" % _COMMENT, re.S)
 _NOISE = re.compile(b"|".join([_COMMENT, _RAW, _QUOTED]), re.S)
 _BLANKS = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(\w*)((?:[^\n]*\\\r?\n)*[^\r\n]*)", re.M)
+_TOKENS = {
+    "blank": rb"(?:\s|\\\r?\n)+",
+    "comment": _COMMENT,
+    "string": rb"(?:u8|[uUL])?(?:R%s|%s)" % (_RAW, _QUOTED),
+    "number": rb"\.?\d(?:[eEpP][-+]|'\w|[\w.])*",
+    "name": rb"(?:[\w$]|[^\0-\x7f])+",
+    "punctuator": rb"\.\.\.|->\*?|\.\*|::|##|<=>|&&|\|\||\+\+|--|(?:<<|>>|[-+*/%&|^<>=!])=?|.",
+}
+_TOKEN = re.compile("|".join(f"(?P<{k}>{v.decode()})" for k, v in _TOKENS.items()), re.S | re.A)
+
+
+class Token(NamedTuple):
+    kind: str
+    """`comment`, `string` (also a character), `number`, `name` (also a keyword), `punctuator`."""
+    text: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -56,6 +74,17 @@ def _silenced(noise: re.Match[bytes]) -> bytes:
     if b"\n" in blank and line_before(noise.string, noise.start()).lstrip().startswith(b"#"):
         return re.sub(rb" (?=\r?\n)", rb"\\", blank)
     return blank
+
+
+def tokens(text: str | bytes) -> list[Token]:
+    """The preprocessing tokens and the comments. Offsets count in the units of `text`."""
+    is_raw = isinstance(text, bytes)
+    found = _TOKEN.finditer(text.decode("latin-1") if isinstance(text, bytes) else text)
+    return [
+        Token(kind, decode(each[0].encode("latin-1")) if is_raw else each[0], *each.span())
+        for each in found
+        if (kind := each.lastgroup or "blank") != "blank"
+    ]
 
 
 def identifiers(raw: bytes) -> list[str]:
