@@ -15,7 +15,7 @@ from recognizer.ir.expressions import (
     address_of,
     as_poly,
 )
-from recognizer.ir.frozen import derived, node, remembered
+from recognizer.ir.frozen import derived, memoized, node
 from recognizer.ir.integers import hull
 from recognizer.ir.nest import Assign, Body, Context, Loop, Node, Opaque, Place, loops_of, nodes
 from recognizer.ir.nest import roots as roots_of
@@ -105,12 +105,12 @@ def loads(*roots: Expr | Poly) -> list[Place]:
     return [place for root in roots for place in _loads(root)]
 
 
-@remembered
+@memoized
 def _loads(root: Expr | Poly) -> list[Place]:
     return [n for n in walk(root) if isinstance(n, (Variable, Element)) and n.type.is_scalar]
 
 
-@remembered
+@memoized
 def reads_of(node: Node) -> Sequence[Place]:
     match node:
         case Assign(target, value):
@@ -148,7 +148,7 @@ def _subscripted(base: Expr) -> tuple[Expr, Poly] | None:
     return substitution({entry: general})(base), entry.address - table
 
 
-@remembered
+@memoized
 def _any_row(base: Expr) -> Expr:
     """One value for all the bases that may be rows of one table."""
     if not (used := counters(base)):

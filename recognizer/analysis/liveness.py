@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from recognizer.analysis.accesses import reads_of
 from recognizer.ir import nest
 from recognizer.ir.expressions import ASSIGNMENTS, Expr, Member, Named, Op, Unknown, Variable
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.statements import (
     Block,
     Declare,
@@ -29,7 +29,7 @@ from recognizer.ir.traversal import variables
 Live = frozenset[Variable]
 
 
-@remembered
+@memoized
 def escaping(function: Function) -> Live:
     """The variables that something other than their own name in this function can reach."""
     found = {

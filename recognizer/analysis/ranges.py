@@ -6,7 +6,7 @@ from functools import lru_cache, reduce
 from math import prod
 
 from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Extent, Op, as_poly
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.integers import least_of, margin
 from recognizer.ir.nest import Body, Condition, Loop, loops_of, nodes, nonempty
 from recognizer.ir.polynomial import ZERO, Poly
@@ -170,7 +170,7 @@ def _least(poly: Poly) -> int:
     return total
 
 
-@remembered
+@memoized
 def _limits(atom: Expr) -> tuple[int, int]:
     """An unsigned long may stand for a negative number here. Of a constant, the sign counts."""
     match atom:

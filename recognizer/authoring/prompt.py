@@ -32,7 +32,7 @@ def open_prompt(analysis: FileAnalysis, line: int | None) -> int:
     labels = [
         term("label", name, readable(operand(thing, facts)))
         for facts in chosen
-        for name, thing in facts.things.items()
+        for name, thing in facts.entities.items()
     ]
     clauses = [clause for facts in chosen for clause in facts.clauses]
     session = term("session", [*sources(folders())], [*clauses], [*labels])

@@ -7,7 +7,7 @@ from recognizer.frontend.choices import as_pinned, types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind
 from recognizer.frontend.scope import Scope
 from recognizer.ir.expressions import Expr, Named, Op
-from recognizer.ir.statements import NO_ASSERTIONS, Fact, Span, stays_real
+from recognizer.ir.statements import NO_ASSERTIONS, BuildFact, Span, stays_real
 from recognizer.ir.types import Type
 
 
@@ -81,7 +81,7 @@ def pin_operands(scope: Scope, operator: Cursor, *operands: Expr) -> None:
                 pin_operands(scope, operator, value)
             case Named(macro, is_settable=True):
                 test = f"RECOGNIZE_ONE_OPERAND({macro})"
-                scope.pin(operator, [Fact(test, f"{macro} lacks parentheses")])
+                scope.pin(operator, [BuildFact(test, f"{macro} lacks parentheses")])
 
 
 def pin_sign_of_char(scope: Scope, cursor: Cursor, type: Type) -> None:
@@ -92,7 +92,7 @@ def pin_sign_of_char(scope: Scope, cursor: Cursor, type: Type) -> None:
         matters, is_signed = -128 <= value < 0 or 128 <= value < 256, value < 0
     if matters:
         test = f"((char)-1 {'<' if is_signed else '>'} 1)"
-        scope.pin(cursor, [Fact(test, f"char is {'un' * is_signed}signed")])
+        scope.pin(cursor, [BuildFact(test, f"char is {'un' * is_signed}signed")])
 
 
 def pin_dropped_assertions(scope: Scope, body: Span) -> None:

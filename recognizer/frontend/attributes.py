@@ -2,7 +2,7 @@
 
 from recognizer.frontend import libclang
 from recognizer.frontend.libclang import ClangType, Cursor, children, kind, type_kind
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 
 _HARMLESS = """abi_tag access align aligned alignas Alignas alloc_align alloc_size always_inline
     annotate artificial assume_aligned cold common const constinit deprecated final flatten format
@@ -13,7 +13,7 @@ _HARMLESS = """abi_tag access align aligned alignas Alignas alloc_align alloc_si
 _LISTED = frozenset(_HARMLESS.split())
 
 
-@remembered
+@memoized
 def unmodelled(declaration: Cursor) -> tuple[str, ...]:
     """The names of its other attributes, such as `weak`, `alias` or `cleanup`."""
     if not libclang.has_attributes(declaration):
@@ -49,7 +49,7 @@ def has_odd_typedef(type: ClangType) -> bool:
     return False
 
 
-@remembered
+@memoized
 def is_misaligned(field: Cursor) -> bool:
     """Whether packing may put it where no ordinary pointer can point."""
     needed, given = field.type.get_canonical().get_align(), field.semantic_parent.type.get_align()

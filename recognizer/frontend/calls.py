@@ -20,7 +20,7 @@ from recognizer.ir.expressions import (
     cast,
     deref,
 )
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.traversal import any_effect, children, has_effect
 from recognizer.ir.types import Type, pointer_to
 
@@ -147,7 +147,7 @@ def _template_arguments(callee: Cursor, args: tuple[Expr, ...]) -> str:
     return f"<{', '.join(filter(None, listed))}>"
 
 
-@remembered
+@memoized
 def _parameters(callee: Cursor) -> list[Cursor]:
     return list(callee.get_arguments())
 
@@ -171,7 +171,7 @@ def _with_defaults(written: list[Cursor], formal: list[Cursor]) -> list[Cursor]:
     return filled
 
 
-@remembered
+@memoized
 def _is_standard(callee: Cursor) -> bool:
     """Another library among the system's headers may use the same names for other things."""
     name = qualified_name(callee)
@@ -179,7 +179,7 @@ def _is_standard(callee: Cursor) -> bool:
     return is_known and _is_the_systems(callee)
 
 
-@remembered
+@memoized
 def _is_the_systems(callee: Cursor) -> bool:
     if callee.spelling.startswith("__builtin_"):
         return True

@@ -22,7 +22,7 @@ from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types
 from recognizer.ir.expressions import Literal
 from recognizer.ir.printing import print_c
-from recognizer.ir.statements import Fact, Pin
+from recognizer.ir.statements import Assumption, BuildFact
 from recognizer.ir.types import LONG, Type
 
 _NAMES = {"DECL_REF_EXPR", "MEMBER_REF_EXPR", "TYPE_REF", "TEMPLATE_REF"}
@@ -34,7 +34,7 @@ _FUNCTIONS = {"FUNCTION_DECL", "CXX_METHOD", "CONVERSION_FUNCTION"}
 _OPEN = {"TRANSLATION_UNIT", "NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL"}
 
 
-def types_among(assumptions: Iterable[Pin]) -> list[Type]:
+def types_among(assumptions: Iterable[Assumption]) -> list[Type]:
     return [pin for pin in assumptions if isinstance(pin, Type)]
 
 
@@ -44,39 +44,41 @@ class Choices:
     def __init__(self, source: Source, types: Types) -> None:
         self._source = source
         self._types = types
-        self._known: dict[tuple[int, bool], frozenset[Pin]] = {}
+        self._known: dict[tuple[int, bool], frozenset[Assumption]] = {}
 
-    def behind_value(self, constant: Cursor) -> set[Pin]:
+    def behind_value(self, constant: Cursor) -> set[Assumption]:
         return {*self._type_macros(constant), *self._value(constant, [])}
 
-    def behind_types(self, cursors: Iterable[Cursor], lengths: bool = False) -> set[Pin]:
+    def behind_types(self, cursors: Iterable[Cursor], lengths: bool = False) -> set[Assumption]:
         """What decides the types of expressions, and if asked, the lengths of their arrays."""
-        found: set[Pin] = set()
+        found: set[Assumption] = set()
         for cursor in cursors:
             found.update(self._type_macros(cursor), self._type(cursor, lengths))
         return found
 
-    def behind_lengths(self, written: list[Cursor]) -> set[Pin]:
+    def behind_lengths(self, written: list[Cursor]) -> set[Assumption]:
         """What decides the lengths in a type, given its parts."""
         return set(self._parts(written, True, in_type=True))
 
-    def behind_written(self, cursor: Cursor) -> set[Pin]:
+    def behind_written(self, cursor: Cursor) -> set[Assumption]:
         """What decides the type that a cast or a `sizeof` names."""
         written = [each for each in children(cursor) if not libclang.is_expression(each)]
         return {*self._type_macros(cursor), *self._parts(written, False)}
 
-    def behind_declared(self, declaration: Cursor) -> frozenset[Pin]:
+    def behind_declared(self, declaration: Cursor) -> frozenset[Assumption]:
         """What decides a variable's type, or a class's bases."""
         return self._declaration(declaration, False)
 
-    def _type(self, cursor: Cursor, lengths: bool) -> Iterator[Pin]:
+    def _type(self, cursor: Cursor, lengths: bool) -> Iterator[Assumption]:
         if kind(cursor) in _NAMES:
             yield from self._declaration(libclang.referenced(cursor), False)
             if lengths and self._types.at(cursor).kind != "record":
                 yield from self._declaration(libclang.referenced(cursor), True)
         yield from self._parts(children(cursor), lengths, kind(cursor) in _NAMES)
 
-    def _parts(self, parts: list[Cursor], lengths: bool, in_type: bool = False) -> Iterator[Pin]:
+    def _parts(
+        self, parts: list[Cursor], lengths: bool, in_type: bool = False
+    ) -> Iterator[Assumption]:
         """An integer is a template's argument or a length if it stands in a type, else data."""
         in_type = in_type or any(kind(part) == "TEMPLATE_REF" for part in parts)
         for part in parts:
@@ -85,7 +87,7 @@ class Choices:
             elif in_type and libclang.evaluate(part) is not None:
                 yield from self._value(part, parts)
 
-    def _value(self, cursor: Cursor, siblings: list[Cursor]) -> Iterator[Pin]:
+    def _value(self, cursor: Cursor, siblings: list[Cursor]) -> Iterator[Assumption]:
         may_be_macro = libclang.is_expression(cursor) and kind(cursor) != "UNEXPOSED_EXPR"
         in_macro = may_be_macro and libclang.starts_in_macro(cursor)
         if in_macro and (naming := self._source.naming(cursor, siblings, [])):
@@ -96,7 +98,7 @@ class Choices:
         for part in (parts := children(cursor)):
             yield from self._value(part, [*siblings, *parts] if len(parts) > 1 else siblings)
 
-    def _declaration(self, declaration: Cursor | None, value: bool) -> frozenset[Pin]:
+    def _declaration(self, declaration: Cursor | None, value: bool) -> frozenset[Assumption]:
         """What decides its type, and if asked, its value too."""
         if declaration is None or libclang.in_system_header(declaration):
             return frozenset()
@@ -106,7 +108,7 @@ class Choices:
             self._known[key] = frozenset(self._inputs(declaration, value))
         return self._known[key]
 
-    def _inputs(self, declaration: Cursor, value: bool) -> Iterator[Pin]:
+    def _inputs(self, declaration: Cursor, value: bool) -> Iterator[Assumption]:
         what, parts = kind(declaration), children(declaration)
         yield from self._declaration(libclang.template_of(declaration), False)
         if what in _CLASSES or what == "FUNCTION_TEMPLATE":
@@ -131,7 +133,7 @@ class Choices:
             for part in parts:
                 yield from self._value(part, parts)
 
-    def _declared_type(self, declaration: Cursor, lengths: bool) -> Iterator[Pin]:
+    def _declared_type(self, declaration: Cursor, lengths: bool) -> Iterator[Assumption]:
         is_function = kind(declaration) in _FUNCTIONS
         words = self._types.words(declaration)
         if {"auto", "__auto_type"}.intersection(words) or _is_implicit(declaration):
@@ -170,14 +172,14 @@ def as_pinned(name: str, type: ClangType) -> Type:
     return Type("other", libclang.unqualified(type).spelling, alias=name, varies=True)
 
 
-def _pin(text: str | None, value: float | None) -> Fact | None:
+def _pin(text: str | None, value: float | None) -> BuildFact | None:
     if not text or not isinstance(value, int):
         return None
     test = f"((long){text} == {print_c(Literal(value, LONG))})"
-    return Fact(test, f"{text.removeprefix('::')} has another value")
+    return BuildFact(test, f"{text.removeprefix('::')} has another value")
 
 
-def _as_constant(declaration: Cursor) -> Fact | None:
+def _as_constant(declaration: Cursor) -> BuildFact | None:
     """An integer constant that any function can name."""
     is_enumerator = kind(declaration) == "ENUM_CONSTANT_DECL"
     if not (is_enumerator or _is_const(declaration)) or not _is_visible(declaration):

@@ -3,7 +3,7 @@
 from recognizer.frontend import libclang
 from recognizer.frontend.libclang import Cursor, Place, _declarations
 from recognizer.frontend.scope import key_of
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 
 _KEY_BITS = (1 << 32) - 1
 """The higher bits of a key tell the instances of a template apart."""
@@ -15,7 +15,7 @@ def declared_at(unit: libclang.Unit, key: int) -> Place | None:
     return next((place(each) for each in named if key_of(each) == key & _KEY_BITS), None)
 
 
-@remembered
+@memoized
 def place(declaration: Cursor) -> Place:
     """A parameter has its function's place, since an instance may take it from a prototype."""
     first = declaration.canonical

@@ -39,7 +39,7 @@ from recognizer.ir.expressions import (
     cast,
     deref,
 )
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.statements import ASSERTIONS
 from recognizer.ir.traversal import any_effect, has_effect, variables, walk
 from recognizer.ir.types import LONG, Type, one_for_each_name, pointer_to
@@ -422,7 +422,7 @@ def _target(place: Expr) -> Expr:
     return _target(place.value) if isinstance(place, Named) else place
 
 
-@remembered
+@memoized
 def _peculiarity(declaration: Cursor) -> str | None:
     """What keeps a variable or a member from being ordinary memory of its own."""
     for name in attributes.unmodelled(declaration):
@@ -434,7 +434,7 @@ def _peculiarity(declaration: Cursor) -> str | None:
     return "is a packed member" if is_packed else None
 
 
-@remembered
+@memoized
 def _is_in_union(field: Cursor) -> bool:
     """The members of an anonymous struct belong to whatever holds that."""
     owner = field.semantic_parent

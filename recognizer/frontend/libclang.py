@@ -7,7 +7,7 @@ from typing import Any
 
 from clang import cindex
 
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 
 Cursor = Any
 ClangType = Any
@@ -153,7 +153,7 @@ def evaluate(cursor: Cursor) -> int | float | None:
     return value
 
 
-@remembered
+@memoized
 def _declarations(_: Unit) -> dict[tuple[int, int], Cursor]:
     return {}
 
@@ -203,7 +203,7 @@ def ends_in_macro(cursor: Cursor) -> bool:
     return bool(cursor.extent.end_int_data >> 31)
 
 
-@remembered
+@memoized
 def _file_names(_: Unit) -> dict[int | None, str]:
     return {None: ""}
 
@@ -219,7 +219,7 @@ def _expanded_at(unit: Unit, location: Location) -> Place:
     return names[file.value], offset.value
 
 
-@remembered
+@memoized
 def place_of(cursor_or_token: Cursor) -> Place:
     """Where its name is written, or the macro that holds it is called."""
     return _expanded_at(cursor_or_token._tu, cursor_or_token.location)
@@ -267,7 +267,7 @@ def parents(cursor: Cursor) -> Iterator[Cursor]:
         yield cursor
 
 
-@remembered
+@memoized
 def qualified_name(declaration: Cursor) -> str:
     name: str = declaration.spelling
     parent = declaration.semantic_parent
@@ -305,7 +305,7 @@ def template_of(cursor: Cursor) -> Cursor | None:
     return cindex.conf.lib.clang_getSpecializedCursorTemplate(cursor)
 
 
-@remembered
+@memoized
 def is_of_an_instance(declaration: Cursor) -> bool:
     around = (declaration, *parents(declaration))
     return any(template_of(each) is not None for each in around)

@@ -14,15 +14,15 @@ from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types, is_reference
 from recognizer.ir.expressions import Expr, Literal, Named, Op, Variable
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.printing import print_type
-from recognizer.ir.statements import Pin, Span
+from recognizer.ir.statements import Assumption, Span
 from recognizer.ir.types import OTHER, Type, one_for_each_name, pointer_to
 
 _RESTRICTED_ARRAY = re.compile(r"[^[]*\[((const|volatile) )*(__)?restrict\b")
 
 
-@remembered
+@memoized
 def key_of(declaration: Cursor) -> int:
     """A number for a declaration that is the same on every run."""
     return int(declaration.canonical.location.int_data)
@@ -33,7 +33,7 @@ def function_key(definition: Cursor) -> int:
     return _instance_key(definition) if is_instance else key_of(definition)
 
 
-@remembered
+@memoized
 def _instance_key(declaration: Cursor) -> int:
     """The instances of a template all stand in one place, so their names must tell them apart."""
     name = declaration.get_usr() + declaration.type.spelling  # only the type tells lambdas apart
@@ -68,7 +68,7 @@ class Scope:
     """What the function declares besides automatic variables: enumerators, types, statics."""
     names_own_type: bool = False
     """Whether it has a typedef for its numbers, which would mean something else in a caller."""
-    assumptions: list[tuple[Span, Pin]] = field(default_factory=list)
+    assumptions: list[tuple[Span, Assumption]] = field(default_factory=list)
     _variables: dict[int, Variable] = field(default_factory=dict)
     _own: set[int] = field(default_factory=set)
 
@@ -80,7 +80,7 @@ class Scope:
             self._own.add(key_of(declaration))
         return self.variable(declaration, lengths)
 
-    def pin(self, use: Cursor, assumptions: Iterable[Pin]) -> None:
+    def pin(self, use: Cursor, assumptions: Iterable[Assumption]) -> None:
         self.assumptions += [(self.source.span(use), pin) for pin in assumptions]
 
     def pin_conversion(self, use: Cursor, value: Expr, type: Type) -> None:
@@ -89,7 +89,7 @@ class Scope:
             types = one_for_each_name((type, *floating_sources(value)))
             self.pin(use, (each for each in types if each.varies and len(types) > 1))
 
-    def behind(self, cursors: list[Cursor], lengths: bool = False) -> set[Pin]:
+    def behind(self, cursors: list[Cursor], lengths: bool = False) -> set[Assumption]:
         """What decides the instance or overload that these operands lead to, `this` included."""
         inherited = self.choices.behind_declared(self.owner) if self.owner is not None else ()
         return self.choices.behind_types(cursors, lengths).union(inherited)
@@ -164,7 +164,7 @@ class Scope:
         return Variable(f"recognize_{name}", type, key_of(place))
 
 
-@remembered
+@memoized
 def _is_static_of_an_instance(variable: Cursor) -> bool:
     return libclang.is_of_an_instance(variable) and not libclang.is_local(variable)
 

@@ -21,7 +21,7 @@ from recognizer.frontend.libclang import (
 )
 from recognizer.frontend.macros import Macros, Use
 from recognizer.ir.expressions import ASSIGNMENTS, COMPARISONS
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.statements import Span
 
 _OPERANDS = {"PAREN_EXPR", "INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL"}
@@ -53,7 +53,7 @@ class Source:
         self.contents = cache(self._contents)
         self.inactive = cache(partial(libclang.skipped_ranges, unit))
         """The byte ranges of a file that preprocessor conditionals leave out."""
-        self._span = remembered(self._span_of)
+        self._span = memoized(self._span_of)
         self._line_starts = cache(lambda file: _line_starts(texts[file]))
         self._constants = cache(self._constants_in)
         self._picks_unions = cache(lambda file: bool(_UNION_HEAD.search(texts.get(file, b""))))

@@ -25,9 +25,9 @@ from recognizer.ir.statements import (
     Span,
     Statement,
     Switch,
-    anchored,
     assignment,
     statements,
+    with_saved_address,
 )
 from recognizer.ir.types import BOOL, INT, LONG, OTHER, pointer_to
 
@@ -255,7 +255,7 @@ class Statements:
     def _range_for(
         self, cursor: Cursor, declaration: Cursor, range_: Cursor, body: Cursor, span: Span
     ) -> LoopStmt:
-        found, container = anchored(
+        found, container = with_saved_address(
             self._value(range_), lambda type: self._scope.temporary("range", type, cursor), span
         )
         variable = self._scope.declare(declaration)

@@ -9,7 +9,7 @@ from recognizer.frontend.configuration import Configuration
 from recognizer.frontend.libclang import ClangType, Cursor, type_kind
 from recognizer.frontend.macros import Macros
 from recognizer.frontend.source import Source
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.types import BOOL, OTHER, Type, pointer_to
 
 _SIGNED = {"CHAR_S", "SCHAR", "SHORT", "INT", "LONG", "LONGLONG", "WCHAR"}
@@ -24,7 +24,7 @@ _COMPLEX = re.compile(_STD + r"complex<(float|double|long double)>$")
 _ITERATOR = re.compile(r"(__gnu_cxx::__normal_iterator|std::(__\w+::)?__wrap_iter)<")
 
 
-@remembered
+@memoized
 def is_reference(type: ClangType) -> bool:
     return type_kind(type.get_canonical()) in _REFERENCE
 
@@ -47,7 +47,7 @@ class Types:
         self._source = source
         self.configuration = Configuration(source)
         self._known: dict[int, Type] = {}
-        self.declared = remembered(self._declared)
+        self.declared = memoized(self._declared)
 
     def of(self, type: ClangType) -> Type:
         """A type, without the names that the user gave it. An iterator becomes a pointer."""

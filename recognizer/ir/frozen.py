@@ -11,7 +11,7 @@ R = TypeVar("R")
 _UNKNOWN: Any = object()
 
 
-def remembered(function: Callable[[T], R]) -> Callable[[T], R]:
+def memoized(function: Callable[[T], R]) -> Callable[[T], R]:
     """For a function of one immutable value, which keeps the answer for as long as it lives.
 
     Unlike `functools.cache`, this tells apart equal values that are spelled differently.
@@ -63,6 +63,6 @@ def node(cls: type[T]) -> type[T]:
 
     made.kin = derived(kin)
     made.__hash__, made.__eq__ = lambda self: self.kin[0], equal
-    made.__repr__ = remembered(unwrap(made.__repr__))  # a tree needs no guard against cycles
+    made.__repr__ = memoized(unwrap(made.__repr__))  # a tree needs no guard against cycles
     made.__reduce__ = lambda self: (made, tuple(getattr(self, f.name) for f in fields(self)))
     return cls

@@ -5,7 +5,7 @@ from functools import partial, reduce
 
 from recognizer.ir.differences import has_huge_terms
 from recognizer.ir.expressions import COMPARISONS, OPPOSITES, Expr, Literal, Op, as_expr, as_poly
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.types import INT, LONG
 
@@ -58,7 +58,7 @@ def conjuncts(test: Expr, holds: bool) -> list[Expr]:
     return [test if holds else negation(test)]
 
 
-@remembered
+@memoized
 def margin(test: Expr) -> Poly | None:
     """For an ordering of signed integers, what is at least zero exactly when it holds."""
     match test:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from recognizer.ir.expressions import Counter, Element, Expr, Extent, Literal, Named, Variable
+from recognizer.ir.expressions import Counter, Element, Expr, Extent, Literal, Named, Op, Variable
 from recognizer.ir.integers import is_positive
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import Span
@@ -168,7 +168,7 @@ class Nest:
     """The types of the arrays and temporaries, one for each name that they go by."""
     expansion: Expansion | None = None
     padding: Padding | None = None
-    has_pinned_types: bool = False
+    assumes_types: bool = False
     """Whether its conditions test a type. New code must compile in builds where they fail."""
     is_as_written: bool = False
     is_vouched: bool = False
@@ -189,6 +189,16 @@ class Nest:
     def blocked(self, code: str, detail: str, span: Span) -> Nest:
         """The nest, which rules can still match, with a reason that it cannot be rewritten."""
         return self.revised((*self.body, Opaque(code, detail, frozenset(), frozenset(), span)))
+
+
+def variable_of(place: Place) -> Variable | None:
+    """The variable that a place is, or is an element of."""
+    match place if isinstance(place, Variable) else place.address.base:
+        case Variable() as variable if variable == place:
+            return variable
+        case Op("decay", (Variable() as variable,)):
+            return variable
+    return None
 
 
 def inner(node: Node) -> Body:

@@ -19,7 +19,7 @@ from recognizer.ir.expressions import (
     as_poly,
     is_fixed_size,
 )
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.polynomial import ZERO, Monomial, Poly
 from recognizer.ir.printed import recorded
 from recognizer.ir.traversal import counters
@@ -281,7 +281,7 @@ def _unsigned_term(monomial: Monomial, coefficient: int) -> str:
     return " * ".join([number] * (coefficient != 1 or not factors) + factors)
 
 
-@remembered
+@memoized
 def describe(node: Expr | Poly) -> str:
     """A value for people to read: as `print_c` gives it, less what only a compiler needs."""
     text = print_c(as_poly(node) if isinstance(node, Index) and node.type == LONG else node)

@@ -16,13 +16,13 @@ from recognizer.ir.expressions import (
     Variable,
     deref,
 )
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.traversal import Rewriter, children, variables, walk
 from recognizer.ir.types import INT, OTHER, Type
 
 
 @dataclass(frozen=True)
-class Fact:
+class BuildFact:
     """Something true of this build, as a test that the compiler folds."""
 
     test: str
@@ -30,14 +30,14 @@ class Fact:
     """What is the matter if it fails, to follow the word "if"."""
 
 
-Pin = Fact | Type | None
+Assumption = BuildFact | Type | None
 """A fact or a named type that must be as in this build, or None if no test could tell."""
-NO_ASSERTIONS = Fact("RECOGNIZE_NO_ASSERT()", "assertions are on")
-ASSERTIONS = Fact("!RECOGNIZE_NO_ASSERT()", "assertions are off")
+NO_ASSERTIONS = BuildFact("RECOGNIZE_NO_ASSERT()", "assertions are on")
+ASSERTIONS = BuildFact("!RECOGNIZE_NO_ASSERT()", "assertions are off")
 
 
-def stays_real(alias: str) -> Fact:
-    return Fact(f"RECOGNIZE_SAME_KIND(({alias})0, long double)", f"{alias} is an integer")
+def stays_real(alias: str) -> BuildFact:
+    return BuildFact(f"RECOGNIZE_SAME_KIND(({alias})0, long double)", f"{alias} is an integer")
 
 
 @dataclass(frozen=True, order=True)
@@ -164,7 +164,7 @@ class Function:
     """Names, other than its variables', that may not mean here what they do at file scope."""
     instance: str | None = None
     """For a template's instance, a constant test that it alone passes, or "" if there is none."""
-    assumptions: tuple[tuple[Span, Pin], ...] = ()
+    assumptions: tuple[tuple[Span, Assumption], ...] = ()
     """What must be as in this build for the body to mean, at these places, what it does here."""
     owner: Type | None = None
     """The class whose private members it may name."""
@@ -181,13 +181,15 @@ def assignment(target: Expr, value: Expr, span: Span) -> Evaluate:
     return Evaluate(Op("=", (target, value), target.type), span)
 
 
-def anchored(place: Expr, temporary: Callable[[Type], Variable], span: Span) -> tuple[Block, Expr]:
+def with_saved_address(
+    place: Expr, temporary: Callable[[Type], Variable], span: Span
+) -> tuple[Block, Expr]:
     """Statements that find an object, and a name that goes on meaning it whatever follows them."""
     match place:
-        case Named(_, inner) if (held_inner := anchored(inner, temporary, span))[0]:
+        case Named(_, inner) if (held_inner := with_saved_address(inner, temporary, span))[0]:
             return held_inner
         case Member(record):
-            found, record = anchored(record, temporary, span)
+            found, record = with_saved_address(record, temporary, span)
             return found, replace(place, record=record)
         case Op("deref", (pointer,)) if not (isinstance(pointer, Variable) and pointer.reference):
             held = temporary(pointer.type)
@@ -236,12 +238,12 @@ def statements(block: Block) -> list[Statement]:
     return found
 
 
-@remembered
+@memoized
 def _within(statement: Statement) -> list[Statement]:
     return [each for block in blocks(statement) for each in statements(block)]
 
 
-@remembered
+@memoized
 def _roots(statement: Statement) -> list[Expr]:
     return [*own_expressions(statement), *(r for b in blocks(statement) for r in _all_roots(b))]
 
@@ -272,7 +274,7 @@ def declared(block: Block) -> set[Variable]:
     return {each.variable for each in statements(block) if isinstance(each, Declare)}
 
 
-@remembered
+@memoized
 def local_names(function: Function) -> frozenset[str]:
     """Those that may not mean in the function what they do at file scope."""
     return function.shadows.union(v.name for v in (*declared(function.body), *function.parameters))
@@ -283,7 +285,7 @@ def assigned(block: Block) -> set[Variable]:
     return set().union(*map(_assigned, block))
 
 
-@remembered
+@memoized
 def _assigned(statement: Statement) -> set[Variable]:
     found = {statement.variable} if isinstance(statement, Declare) else set()
     for node in walk(*own_expressions(statement)):

@@ -25,7 +25,7 @@ from recognizer.ir.expressions import (
     as_poly,
     deref,
 )
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.types import SIZE, Type
 
@@ -46,7 +46,7 @@ def children(node: Expr | Poly) -> tuple[Expr, ...]:
             return (inner,)
 
 
-@remembered
+@memoized
 def _below(node: Expr | Poly) -> tuple[Expr, ...]:
     return tuple(walk(*children(node)))
 
@@ -65,7 +65,7 @@ def variables(*roots: Expr | Poly) -> set[Variable]:
     return set().union(*map(_variables, roots))
 
 
-@remembered
+@memoized
 def _variables(root: Expr | Poly) -> frozenset[Variable]:
     return frozenset([node for node in walk(root) if isinstance(node, Variable)])
 
@@ -74,12 +74,12 @@ def counters(*roots: Expr | Poly) -> frozenset[Counter]:
     return _counters(roots[0]) if len(roots) == 1 else frozenset().union(*map(_counters, roots))
 
 
-@remembered
+@memoized
 def _counters(root: Expr | Poly) -> frozenset[Counter]:
     return frozenset([node for node in walk(root) if isinstance(node, Counter)])
 
 
-@remembered
+@memoized
 def any_effect(root: Expr) -> bool:
     """Whether the node or anything in it may change something."""
     return has_effect(root) or any(map(any_effect, children(root)))
@@ -156,7 +156,7 @@ def substitute(poly: Poly, values: Mapping[Expr, Expr | Poly]) -> Poly:
     return poly if values.keys().isdisjoint(_below(poly)) else map_poly(poly, substitution(values))
 
 
-@remembered
+@memoized
 def known_value(node: Expr | Poly) -> int | None:
     """The value of an integer in this build, looking through macros and constants."""
     match node:
@@ -175,7 +175,7 @@ def known_value(node: Expr | Poly) -> int | None:
     return None
 
 
-@remembered
+@memoized
 def fixed_value(node: Expr | Poly) -> int | None:
     """The same, unless a compiler flag can change it. Only this may decide what is legal."""
     value = known_value(node)

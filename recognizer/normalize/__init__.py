@@ -5,7 +5,7 @@ from dataclasses import replace
 from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Element, Variable
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import Nest, all_roots
 from recognizer.ir.program import Candidates, Program
 from recognizer.ir.statements import Block, Function, LoopStmt, statements
@@ -93,7 +93,7 @@ def prepare(program: Program) -> Program:
     return replace(program, with_loops=with_loops, definition=definition)
 
 
-@remembered
+@memoized
 def _prepared(function: Function) -> Function:
     return merge_partial_sums(split_small_arrays(function))
 

@@ -10,7 +10,7 @@ from functools import cache
 from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Call, Op, Variable
-from recognizer.ir.nest import Nest, Opaque, Require, nodes
+from recognizer.ir.nest import Nest, Opaque, Require, nodes, variable_of
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Block, Function, LoopStmt, expressions, statements
 from recognizer.ir.traversal import variables
@@ -26,7 +26,6 @@ from recognizer.normalize.loops.flattening import unflatten
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.start import plain_statements, read_afterwards
 from recognizer.normalize.reductions.fused_sums import unfuse_sums
-from recognizer.normalize.reductions.sums import owner_of
 
 _PASSES = (unfuse_sums, unflatten, gather_conditions, even_out_rows, clip_loops, stride_fields)
 
@@ -84,7 +83,7 @@ class AsWritten:
             return None  # once it is inlined, the nest's guard tests them
         body = count_as_written(block, function.span, frozenset(), set(), returns=True)
         own = body.private.union(function.parameters)
-        outside = (owner_of(access.place) for access in AccessSet(body.body).accesses)
+        outside = (variable_of(access.place) for access in AccessSet(body.body).accesses)
         if any(isinstance(node, Opaque | Require) for node, _ in nodes(body.body)):
             return None
         closed = all(each and (each in own or each.value is not None) for each in outside)

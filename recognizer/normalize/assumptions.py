@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from recognizer.ir.expressions import Literal, Named
 from recognizer.ir.nest import Condition, Nest, same_type
-from recognizer.ir.statements import Fact, Function, stays_real
+from recognizer.ir.statements import BuildFact, Function, stays_real
 from recognizer.ir.types import INT, Type, one_for_each_name
 
 
@@ -19,7 +19,7 @@ def with_assumptions(nest: Nest, function: Function, inlined: Iterable[Function]
         return nest.blocked("macro", detail, nest.span)
     types = [pin for pin in assumptions if isinstance(pin, Type)]
     floating = (*nest.floating_types, *(each for each in types if each.is_floating))
-    nest = replace(nest, floating_types=one_for_each_name(floating), has_pinned_types=bool(types))
+    nest = replace(nest, floating_types=one_for_each_name(floating), assumes_types=bool(types))
     exact = (*types, *(() if nest.generic_type else floating))
     implied = {stays_real(each.alias) for each in exact if each.alias}
     conditions = sorted(
@@ -28,7 +28,7 @@ def with_assumptions(nest: Nest, function: Function, inlined: Iterable[Function]
     return replace(nest, conditions=tuple(dict.fromkeys((*conditions, *nest.conditions))))
 
 
-def _condition(pin: Type | Fact) -> Condition:
+def _condition(pin: Type | BuildFact) -> Condition:
     if isinstance(pin, Type):
         return same_type(pin)
     return Condition(Named(pin.test, Literal(1, INT), INT), pin.otherwise)

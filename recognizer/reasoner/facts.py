@@ -22,7 +22,7 @@ from recognizer.ir.expressions import (
     Variable,
     as_poly,
 )
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import (
     Assign,
     Branch,
@@ -60,7 +60,7 @@ class Facts:
         self.budget = budget or Budget()
         self.nest = nest
         self.dependences = Dependences(nest.body)
-        self.things: dict[str, Node | Expr] = {}
+        self.entities: dict[str, Node | Expr] = {}
         self._prefix = prefix
         self._names: dict[Node | Expr | Storage, str] = {}
         self._symbols: dict[Expr, str] = {NEXT_ROW: NEXT_ROW.name}
@@ -110,7 +110,7 @@ class Facts:
 
     def loops_named(self, atoms: Iterable[str]) -> Sequence[Loop]:
         """The loops among the atoms or, with none, those around the deepest statement."""
-        named = [self.things.get(name) for name in atoms]
+        named = [self.entities.get(name) for name in atoms]
         around = (loops_of(self.contexts[each]) for each in named if isinstance(each, Assign))
         deepest = max(around, key=len, default=())
         return [each for each in named if isinstance(each, Loop)] or deepest
@@ -121,7 +121,7 @@ class Facts:
     def _name(self, thing: Node | Expr | Storage, letter: str) -> str:
         name = self._names.setdefault(thing, f"{self._prefix}{letter}{len(self._names) + 1}")
         if not isinstance(thing, Storage):
-            self.things[name] = thing
+            self.entities[name] = thing
         return name
 
     def _statement(self, node: Node, context: Context) -> None:
@@ -160,7 +160,7 @@ class Facts:
 
     def _hidden_reads(self, node: Expr, name: str) -> None:
         """Rules see operands, but not into a subscript or a closed form."""
-        if not isinstance(self.things[name], Op | Call):
+        if not isinstance(self.entities[name], Op | Call):
             for place in loads(*children(node)):
                 if place in self._memory.stored:
                     self._add("hidden_read", name, self._names[place])
@@ -255,7 +255,7 @@ class Facts:
         return quoted if quoted.startswith("'") else f"'{quoted}'"
 
 
-@remembered
+@memoized
 def _type(type: Type) -> Argument:
     return (
         term(type.kind, type.precision) if type.is_floating or type.kind == "integer" else "other"

@@ -31,7 +31,7 @@ LoopInstances = Sequence[tuple[Function, LoopStmt]]
 """One loop in the text. In a template, each instance has its own reading of it."""
 
 
-def inner_sites(site: LoopInstances) -> list[LoopInstances]:
+def inner_loops(site: LoopInstances) -> list[LoopInstances]:
     return _sites((f, inner) for f, loop in site for inner in outermost_loops(loop.body))
 
 
@@ -136,7 +136,7 @@ class FileAnalysis:
             self._facts[id(loop)] = loop, [self._facts_of(nest, function) for nest in versions]
         return self._facts[id(loop)][1]
 
-    def in_the_text(self, function: Function, loop: LoopStmt) -> tuple[Function, LoopStmt]:
+    def unprepared(self, function: Function, loop: LoopStmt) -> tuple[Function, LoopStmt]:
         """The same function and loop, before any pass has changed their variables."""
         at = next(i for i, each in enumerate(self.program.functions) if each is function)
         written = self.written.functions[at]
@@ -149,7 +149,7 @@ class FileAnalysis:
         """The facts of a loop as it is written."""
         if id(loop) not in self._written_facts:
             self._check_size(function, loop)
-            home, source = self.in_the_text(function, loop)
+            home, source = self.unprepared(function, loop)
             nest = self.as_written.nest(source, home, self.liveness(home))
             vouched = "parallel" in {*self.directives.on(loop), *self.directives.on(function)}
             self._written_facts[id(loop)] = (

@@ -44,7 +44,7 @@ class NearMatch:
 def near_matches(facts: Facts, concepts: Sequence[str], most: int) -> Iterator[NearMatch]:
     """The matches, with those that have the arithmetic and miss at most so many conditions."""
     for (concept, *arguments), misses in engine().near_matches(facts, concepts, most):
-        statement = facts.things.get(arguments[0])
+        statement = facts.entities.get(arguments[0])
         yield NearMatch(
             concept,
             statement if isinstance(statement, Node) else None,
@@ -85,7 +85,7 @@ def _miss(term: list[Any], concept: str, facts: Facts) -> Miss:
     if finding != "none":
         _, distance, wording, (_, *about), remedy = finding
         found = wording.format(*(_named(each, facts) for each in about))
-    nodes = (facts.things.get(each) for each in about if isinstance(each, str))
+    nodes = (facts.entities.get(each) for each in about if isinstance(each, str))
     lines = tuple(node.span.line for node in nodes if isinstance(node, Node))
     where = None if place == "none" else f"{display_path(place[1])}:{place[2]}"
     return Miss(rule if rule != concept else None, text, found, remedy, distance, lines, where)
@@ -129,8 +129,8 @@ def _named(term: Any, facts: Facts) -> str:
     match term:
         case "some" | "none":
             return ""
-        case str() if term in facts.things:
-            thing = facts.things[term]
+        case str() if term in facts.entities:
+            thing = facts.entities[term]
             if isinstance(thing, Loop):
                 return f"the loop over {thing.name}"
             return (

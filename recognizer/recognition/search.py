@@ -68,7 +68,7 @@ def _search(
 
 
 def _nodes(proof: Proof, facts: Facts) -> list[Node]:
-    things = (facts.things.get(name) for name in proof.atoms())
+    things = (facts.entities.get(name) for name in proof.atoms())
     return [thing for thing in things if isinstance(thing, Node)]
 
 
@@ -80,9 +80,9 @@ def _described(proof: Proof, facts: Facts, function: Function, is_root: bool = T
         (node.span for node in involved), key=lambda s: (s.start, -s.end), default=facts.nest.span
     )
     operands = {
-        role: readable(operand(facts.things[name], facts))
+        role: readable(operand(facts.entities[name], facts))
         for role, name in zip(engine().roles[proof.concept], proof.arguments, strict=True)
-        if name in facts.things
+        if name in facts.entities
     }
     children = tuple(_described(child, facts, function, is_root=False) for child in proof.children)
     return Match(

@@ -48,7 +48,7 @@ class Example:
         return sorted(found)
 
     def _role(self, name: str, facts: Facts) -> str:
-        match thing := facts.things.get(name):
+        match thing := facts.entities.get(name):
             case None:
                 return name
             case Loop():

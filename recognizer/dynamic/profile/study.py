@@ -15,11 +15,10 @@ from recognizer.dynamic.profile.outline import named
 from recognizer.dynamic.profile.variables import Birth, Watched, births, watched
 from recognizer.frontend import lexer
 from recognizer.ir.expressions import Expr, Variable
-from recognizer.ir.nest import has_opaque
+from recognizer.ir.nest import has_opaque, variable_of
 from recognizer.ir.printing import describe_array
 from recognizer.ir.statements import Function, LoopStmt, Span
-from recognizer.normalize.reductions.sums import owner_of
-from recognizer.recognition.file_analysis import FileAnalysis, LoopInstances, inner_sites
+from recognizer.recognition.file_analysis import FileAnalysis, LoopInstances, inner_loops
 from recognizer.targets.target import continues
 from recognizer.transform.legality.callees import callees
 from recognizer.transform.legality.parallel_loops import Parallel
@@ -99,7 +98,7 @@ class Studier:
     def _sites(self, analysis: FileAnalysis) -> dict[Span, LoopInstances]:
         def inward(sites: list[LoopInstances]) -> Iterator[LoopInstances]:
             for site in sites:
-                yield from inward(inner_sites(site))
+                yield from inward(inner_loops(site))
                 yield site  # last, as a loop inside it may have come from the same macro
 
         found = {named(site[0][1].span): site for site in inward(analysis.nests())}
@@ -110,7 +109,7 @@ _code = lru_cache(maxsize=32)(lexer.code_only)
 
 
 def _analysed(analysis: FileAnalysis, vouched: FileAnalysis, site: LoopInstances) -> Analysed:
-    readings = [analysis.in_the_text(*each) for each in site]
+    readings = [analysis.unprepared(*each) for each in site]
     function, loop = readings[0]
     return Analysed(
         watched(
@@ -172,6 +171,6 @@ def _copied(parallel: Parallel) -> frozenset[str]:
     names = {each.name for each in places if isinstance(each, Variable)}
     others: set[str] = set()
     for access in parallel.memory.accesses:
-        is_copied = access.place in places or owner_of(access.place) in places
+        is_copied = access.place in places or variable_of(access.place) in places
         (names if is_copied else others).add(describe_array(access.base))
     return frozenset(names - others)

@@ -21,12 +21,12 @@ from recognizer.ir.nest import (
     all_roots,
     assignments,
     nodes,
+    variable_of,
 )
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import UNARY, print_c, print_type
 from recognizer.ir.traversal import map_children, map_poly, variables
 from recognizer.ir.types import Type
-from recognizer.normalize.reductions.sums import owner_of
 from recognizer.transform.codegen.code import Lines, in_double
 from recognizer.transform.codegen.loop_bodies import Names, Printer, declaration
 from recognizer.transform.legality.region import Region
@@ -135,9 +135,9 @@ class Tracer(Printer):
         text = text or print_c(self._renamed(place), UNARY)
         base = place.address.base if isinstance(place, Element) else None
         role: _Role = "STORAGE"
-        if owner_of(place) in self._own or base in self._made:
+        if variable_of(place) in self._own or base in self._made:
             role = "TRACE_ONLY"
-        elif owner_of(place) in self._nest.scratch:
+        elif variable_of(place) in self._nest.scratch:
             role = "DEAD"
         elif isinstance(place, Variable):
             role = "LIVE" if place in self._nest.live else "DEAD"

@@ -18,7 +18,7 @@ from recognizer.ir.expressions import (
     address_of,
     as_expr,
 )
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import Assign, Nest, Require, all_roots, assignments, keep, map_body
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.printing import POSTFIX, describe, print_c
@@ -58,7 +58,7 @@ def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
     return nest
 
 
-@remembered
+@memoized
 def _befriended(function: Function) -> set[Type | None]:
     own = (node for node in expressions(function.body) if isinstance(node, Member))
     return {function.owner, *(node.record.type for node in own if node.methods is not None)}

@@ -25,6 +25,7 @@ from recognizer.ir.nest import (
     has_opaque,
     splice,
     substituted,
+    variable_of,
     without_text,
     wrap,
 )
@@ -32,7 +33,7 @@ from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.printing import describe_array
 from recognizer.ir.traversal import counters
 from recognizer.ir.types import pointer_to
-from recognizer.normalize.reductions.sums import corresponding_loops, owner_of
+from recognizer.normalize.reductions.sums import corresponding_loops
 
 
 def expand_scratch(nest: Nest) -> Nest:
@@ -93,7 +94,9 @@ def _expanded(nest: Nest, storage: Storage, memory: AccessSet) -> Nest | None:
     kept = without_text(wrap(own, (Assign(start.place, last, start.node.span),)))
 
     is_seen_later = (
-        start.place in nest.live if storage.is_scalar else owner_of(start.place) not in nest.scratch
+        start.place in nest.live
+        if storage.is_scalar
+        else variable_of(start.place) not in nest.scratch
     )
 
     def change(node: Node, _: Context) -> Body:

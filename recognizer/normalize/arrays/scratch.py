@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from recognizer.analysis.accesses import AccessSet
 from recognizer.ir.expressions import Element, Expr, Extent, Op, Variable
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import Nest, all_roots, assignments, roots
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import (
@@ -81,6 +81,6 @@ def _uses(block: Block) -> Counter[Variable]:
     return Counter(n for n in expressions(block) if isinstance(n, Variable) and n.type.rank)
 
 
-@remembered
+@memoized
 def _uses_in(function: Function) -> Counter[Variable]:
     return _uses(function.body)

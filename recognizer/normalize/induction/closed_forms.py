@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.expressions import Counter, Expr, Literal, Op, Variable
-from recognizer.ir.frozen import derived, remembered
+from recognizer.ir.frozen import derived, memoized
 from recognizer.ir.integers import ran, trips_tested, without_repeats
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, substitute, walk
@@ -23,7 +23,7 @@ def entries(*roots: Expr | Poly) -> set[Op]:
     return set().union(*map(_entries, roots))
 
 
-@remembered
+@memoized
 def _entries(root: Expr | Poly) -> set[Op]:
     return {node for node in walk(root) if isinstance(node, Op) and node.op == "entry"}
 

@@ -22,7 +22,7 @@ from recognizer.ir.expressions import (
     cast,
     deref,
 )
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.statements import (
     Block,
     Declare,
@@ -33,7 +33,6 @@ from recognizer.ir.statements import (
     Other,
     Span,
     Statement,
-    anchored,
     assigned,
     assignment,
     declared,
@@ -44,6 +43,7 @@ from recognizer.ir.statements import (
     mentioned,
     outermost_loops,
     statements,
+    with_saved_address,
 )
 from recognizer.ir.traversal import any_effect, children, has_effect, substitution, variables, walk
 from recognizer.ir.types import Type
@@ -183,7 +183,7 @@ class Inliner:
         block, place = (
             ((), original)
             if _is_inert(body)
-            else anchored(original, partial(self.temporary, parameter.name), span)
+            else with_saved_address(original, partial(self.temporary, parameter.name), span)
         )
         values: dict[Expr, Expr] = {parameter: place if copy is parameter else address_of(place)}
         is_safe = self._is_out_of_reach(original, callee) and _only_reads(callee, copy)
@@ -225,20 +225,20 @@ class Inliner:
         return True
 
 
-@remembered
+@memoized
 def _is_inlinable(function: Function) -> bool:
     inside = statements(function.body)
     is_small = len(inside) <= _MOST_STATEMENTS
     return function.portable and is_small and not any(isinstance(each, Other) for each in inside)
 
 
-@remembered
+@memoized
 def _callees(function: Function) -> set[int]:
     calls = (node for node in expressions(function.body) if isinstance(node, Call))
     return {call.callee for call in calls if call.callee is not None}
 
 
-@remembered
+@memoized
 def _outer_names(function: Function) -> set[str]:
     used = expressions(function.body)
     names = {v.name for v in mentioned(function.body) - function.captures if v.storage == "global"}
@@ -254,7 +254,7 @@ def _head(name: str) -> str:
     return re.split("::|<", name)[0]
 
 
-@remembered
+@memoized
 def _called_names(function: Function) -> set[str]:
     calls = (node for node in expressions(function.body) if isinstance(node, Call))
     own = {each.name for each in (*declared(function.body), *function.parameters)}
@@ -291,7 +291,7 @@ def _addressed(body: Block) -> set[Expr]:
     return {n.args[0] for n in expressions(body) if isinstance(n, Op) and n.op == "address"}
 
 
-@remembered
+@memoized
 def _stores_only_in_own_scalars(function: Function) -> bool:
     """Calls to functions that have a definition are not looked into."""
     own = declared(function.body).union(function.parameters)
@@ -306,7 +306,7 @@ def _stores_only_in_own_scalars(function: Function) -> bool:
     return True
 
 
-@remembered
+@memoized
 def _reachable(function: Function) -> set[Variable]:
     """The variables that escape, or that have an array or a container among their members."""
     found = set(escaping(function))

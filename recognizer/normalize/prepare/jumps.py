@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from recognizer.ir.expressions import COMPARISONS, Call, Expr, Literal, Op
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.statements import (
     Block,
     Evaluate,
@@ -91,7 +91,7 @@ def jumps(statement: Statement, keyword: str) -> bool:
     return keyword in _leaving(statement)
 
 
-@remembered
+@memoized
 def _leaving(statement: Statement) -> set[str]:
     if isinstance(statement, Jump):
         return {statement.keyword}

@@ -2,7 +2,7 @@
 
 from recognizer.ir import statements as source
 from recognizer.ir.expressions import Call, Expr, Op, Unknown
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import Opaque
 from recognizer.ir.traversal import has_effect, walk
 from recognizer.normalize.prepare.jumps import jumps
@@ -20,7 +20,7 @@ def obstacle(statement: source.Statement, exits: tuple[str, ...] = ()) -> Reason
     return _obstacle(statement, exits) if exits else _without_exits(statement)
 
 
-@remembered
+@memoized
 def _without_exits(statement: source.Statement) -> Reason | None:
     return _obstacle(statement, ())
 

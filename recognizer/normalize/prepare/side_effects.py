@@ -21,7 +21,7 @@ from recognizer.ir.expressions import (
     Variable,
     cast,
 )
-from recognizer.ir.frozen import remembered
+from recognizer.ir.frozen import memoized
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import (
     Block,
@@ -33,11 +33,11 @@ from recognizer.ir.statements import (
     Span,
     Statement,
     Switch,
-    anchored,
     assignment,
     declared,
     expressions,
     map_blocks,
+    with_saved_address,
 )
 from recognizer.ir.traversal import any_effect, as_choice, children, has_effect, map_children, walk
 from recognizer.ir.types import INT, Type
@@ -135,7 +135,9 @@ class _Effects:
         place = self.value(place)
         loads = (each for each in walk(*children(place)) if _is_in_memory(each))
         if is_read_again and not any_effect(place) and any(may_alias(e, place) for e in loads):
-            found, place = anchored(place, partial(self._inliner.temporary, "place"), self._span)
+            found, place = with_saved_address(
+                place, partial(self._inliner.temporary, "place"), self._span
+            )
             self.before += found
         return place
 
@@ -229,7 +231,7 @@ class _Effects:
         return result
 
 
-@remembered
+@memoized
 def _is_plain(node: Expr) -> bool:
     """Whether there is nothing to take out."""
     is_comma = isinstance(node, Op) and node.op == ","
@@ -249,7 +251,7 @@ def _is_choice(place: Expr) -> bool:
     return isinstance(place, Op) and place.op == "?:" and any_effect(place)
 
 
-@remembered
+@memoized
 def _has_call(node: Expr) -> bool:
     return (isinstance(node, Call) and not node.pure) or any(map(_has_call, children(node)))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from recognizer.analysis.accesses import Access, accesses_of, loads
 from recognizer.analysis.dependence import accumulates
 from recognizer.analysis.ranges import nonnegative
-from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable
+from recognizer.ir.expressions import Element, Expr, Literal, Variable
 from recognizer.ir.integers import least_of
 from recognizer.ir.nest import (
     Assign,
@@ -21,6 +21,7 @@ from recognizer.ir.nest import (
     perfect,
     replace_run,
     siblings,
+    variable_of,
 )
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import Rewriter, substitution
@@ -47,7 +48,7 @@ class Sum:
         return self.read == self.owner
 
     def holds(self, place: Place) -> bool:
-        return owner_of(place) == self.owner
+        return variable_of(place) == self.owner
 
     def is_same(self, of_start: Access, of_store: Access) -> bool:
         """Whether the start reads the very element that the store writes."""
@@ -83,7 +84,7 @@ def sums(nest: Nest) -> Iterator[Sum]:
         if not found or not isinstance(found[0].target, Element):
             continue
         for read in dict.fromkeys(loads(found[0].value)):
-            owner = owner_of(read)
+            owner = variable_of(read)
             if owner and read.type.kind != "pointer" and (read == owner or owner in nest.scratch):
                 total = _sum(siblings(node, context, nest.body), node, context, read, owner)
                 outside = replace_run(nest.body, total.run, ()) if total else ()
@@ -91,19 +92,9 @@ def sums(nest: Nest) -> Iterator[Sum]:
                     yield total
 
 
-def owner_of(place: Place) -> Variable | None:
-    """The variable that a place is, or is an element of."""
-    match place if isinstance(place, Variable) else place.address.base:
-        case Variable() as owner if owner == place:
-            return owner
-        case Op("decay", (Variable() as owner,)):
-            return owner
-    return None
-
-
 def _uses(body: Body, owner: Variable) -> Iterator[Access]:
     found = (access for node, context in nodes(body) for access in accesses_of(node, context))
-    return (access for access in found if owner_of(access.place) == owner)
+    return (access for access in found if variable_of(access.place) == owner)
 
 
 def _sum(block: Body, node: Node, context: Context, read: Place, owner: Variable) -> Sum | None:

@@ -59,9 +59,7 @@ def replacement(legal: Legal, templates: Templates, guarded: bool) -> Replacemen
     tables = {table.storage: table for table in legal.tables}
     pinned = not nest.generic_type and any(type.alias for type in nest.floating_types)
     residual = Residual(nest, set(tests), respell)
-    writer = CallWriter(
-        templates, set(tests), tables, pinned, nest.has_pinned_types, residual.lines
-    )
+    writer = CallWriter(templates, set(tests), tables, pinned, nest.assumes_types, residual.lines)
     attempt = _self_testing(legal, templates)
     body = [] if attempt else _parts(legal, residual, writer, templates)
     if nest.padding:

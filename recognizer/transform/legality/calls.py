@@ -133,7 +133,7 @@ def _choose_steps(
     steps: list[Step] = []
     objections: list[Refused] = []
     for proof in proofs:
-        if any(facts.things.get(name) in s.statements for s in steps for name in proof.arguments):
+        if any(facts.entities.get(name) in s.statements for s in steps for name in proof.arguments):
             continue
         objection = None
         for step in context.steps_for(facts, proof):

@@ -43,9 +43,9 @@ def outermost(facts: Facts) -> Loop:
 
 def _objection(facts: Facts, why: list[Any]) -> Refused:
     """What a rule's objection means to the user."""
-    if why[0] == "statement" and isinstance(node := facts.things[why[1]], Opaque):
+    if why[0] == "statement" and isinstance(node := facts.entities[why[1]], Opaque):
         return opaque(node)
-    ends = [(facts.things[node], facts.things[place]) for _, node, place in why[1:]]
+    ends = [(facts.entities[node], facts.entities[place]) for _, node, place in why[1:]]
 
     def is_it(each: Dependence) -> bool:
         own = [(end.node, end.place) for end in (each.source, each.sink)]

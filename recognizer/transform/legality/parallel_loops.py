@@ -23,12 +23,12 @@ from recognizer.ir.nest import (
     all_roots,
     has_opaque,
     nodes,
+    variable_of,
 )
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import describe
 from recognizer.ir.traversal import counters, fixed_value, walk
 from recognizer.ir.types import INT
-from recognizer.normalize.reductions.sums import owner_of
 from recognizer.reasoner.engine import Plan
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.legality.calls import LegalityContext
@@ -122,20 +122,20 @@ class Parallel:
 
 
 def check(facts: Facts, plan: Plan, context: LegalityContext, on_host: bool) -> Parallel:
-    nest, memory, things = facts.nest, facts.dependences.memory, facts.things
+    nest, memory, things = facts.nest, facts.dependences.memory, facts.entities
     listed: dict[str, list[Any]] = {name: value[1:] for name, value in plan.arguments.items()}
     private = [_variable(things[name]) for name in listed["private"]]
     lasts = [variable for variable in private if variable in nest.live and variable.type.is_scalar]
     totals = ((things[name], operator) for _, name, operator in listed["reductions"])
     reductions = {total: operator for total, operator in totals if isinstance(total, Place)}
-    uses = tuple(use for use in uses_in(nest.body) if owner_of(use.place) not in private)
+    uses = tuple(use for use in uses_in(nest.body) if variable_of(use.place) not in private)
     for total in (each for each in reductions if isinstance(each, Element)):
         if safeguards([total], nest.body) != []:
             raise Refused("conditional-read", f"{describe(total)} is used only under a test")
     _check_statements(facts, lasts)
 
     def is_private_array(accesses: Sequence[Access]) -> bool:
-        return not accesses[0].storage.is_scalar and owner_of(accesses[0].place) in private
+        return not accesses[0].storage.is_scalar and variable_of(accesses[0].place) in private
 
     every = possible_overlaps(
         nest, memory, context.escaping, context.disjoint, context.strict_aliasing
@@ -209,7 +209,7 @@ def _check_statements(facts: Facts, lasts: Sequence[Variable]) -> None:
 
 
 def _variable(place: object) -> Variable:
-    owner = owner_of(place) if isinstance(place, Variable | Element) else None
+    owner = variable_of(place) if isinstance(place, Variable | Element) else None
     assert owner is not None
     return owner
 

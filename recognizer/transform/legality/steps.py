@@ -121,7 +121,7 @@ class Step:
 
 
 def resolve(plan: Plan, concept: str, facts: Facts) -> Step:
-    things: Mapping[str, Any] = facts.things
+    things: Mapping[str, Any] = facts.entities
     statements = tuple(things[name] for name in plan.statements)
     arguments = {
         name: _argument(value, facts, statements) for name, value in plan.arguments.items()
@@ -178,7 +178,7 @@ def most_trips(loops: tuple[Loop, ...]) -> tuple[Poly, ...]:
 
 
 def _argument(value: Any, facts: Facts, statements: tuple[Assign | Branch, ...]) -> Argument:
-    things: Mapping[str, Any] = facts.things
+    things: Mapping[str, Any] = facts.entities
 
     def factors(listed: list[Any]) -> tuple[tuple[str, Expr], ...]:
         return tuple(

@@ -9,7 +9,7 @@ from recognizer.base.limits import Excesses, Skipped, TooComplex, excess
 from recognizer.base.options import Verdict
 from recognizer.base.reasons import NOT_SELECTED, Refused
 from recognizer.ir.statements import Block, Statement, blocks, joined, statements
-from recognizer.recognition.file_analysis import LoopInstances, inner_sites
+from recognizer.recognition.file_analysis import LoopInstances, inner_loops
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.codegen.verdicts import verdict_on
 from recognizer.transform.legality.region import Region
@@ -99,7 +99,7 @@ class Chooser:
         region = Region(self.editor.file, *site[0])
         if region.loop.span.file == self.editor.analysis.path:
             bound = max(bound, region.bound_loops)
-        inner = self._choose_all(inner_sites(site), bound - 1)
+        inner = self._choose_all(inner_loops(site), bound - 1)
         if shared.edits:
             calls = max(own, inner, key=lambda choice: choice.depth)
             wanted = not any(map(self.editor.prefers_threads_to, calls.edits))

@@ -152,7 +152,7 @@ class Editor:
         if on_host and region.is_in_simd:
             raise Refused("pragma", "a loop around it has a pragma that allows no other inside")
         self._check_text(region, bound)
-        written = Region(self.file, *self.analysis.in_the_text(region.function, region.loop))
+        written = Region(self.file, *self.analysis.unprepared(region.function, region.loop))
         parallel = sharing.check(facts, plan, self._context(written), on_host)
         return threaded.Instance(written, parallel, own.concept, unit)
 

@@ -161,7 +161,7 @@ class _Loop(Scope):
 
     def _needs_cast(self, type: Type, plain: Type) -> bool:
         """The launch must compile even in a build whose types fail the guard."""
-        return bool(type.alias) or type.name != plain.name or self._parallel.nest.has_pinned_types
+        return bool(type.alias) or type.name != plain.name or self._parallel.nest.assumes_types
 
     def _check_evaluable(self, node: Expr | Poly) -> None:
         """The host evaluates it once, so what that reads must be fixed and sure to exist."""
