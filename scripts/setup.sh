@@ -50,6 +50,7 @@ missing_packages() {
     if [[ $purpose != lint ]]; then
         wanted+=(g++ libopenblas-dev "libclang-common-$clang-dev")
         has swipl || wanted+=(swi-prolog-nox)
+        has pkg-config || wanted+=(pkg-config)
     fi
     case $purpose in
         test)
@@ -105,6 +106,7 @@ name_what_is_missing() {
     if [[ $purpose == test ]]; then
         has git || missing+=(git)
         has cmake || missing+=(cmake)
+        has pkg-config || missing+=(pkg-config)
         has_chromium || missing+=(Chromium)
     fi
     working_uv >/dev/null || python3 -c 'import ensurepip, venv' &>/dev/null ||

@@ -99,7 +99,7 @@ def test_a_template_and_a_threshold_are_overridden():
         ("t/plain/wipe.c.j2", "step.n", "step.__class__.__name__", ":4: access to attribute"),
         ("t/plain/wipe.c.j2", '"wipe" %}', '"wipe" %}{% include "../../a.c" %}', ":1: there is no"),
         ("t/plain/target.toml", "[library]", "fallback.target = 'plain'\n[library]", "leads back"),
-        ("t/plain/target.toml", "headers = []", "headers = 'a.h'", "expected a list of strings"),
+        ("t/plain/target.toml", "headers = []", "headers = 'a.h'", "got `str` - at `$.library"),
     ],
 )
 def test_a_mistake_has_its_file_and_line(file, old, new, said):

@@ -194,7 +194,7 @@ def test_settings_give_defaults():
     ("text", "message"),
     [
         ('targte = "cblas"', "did you mean 'target'"),
-        ('exclude = "a"', "exclude must be a list of strings"),
+        ('exclude = "a"', "exclude: Expected `array`, got `str`"),
         ("format = 2", "expected format 1"),
         ("target =", "recognize.toml: Invalid value"),
     ],

@@ -76,10 +76,11 @@ def test_the_command_line_lifts_the_sandbox():
 @pytest.mark.parametrize(
     ("file", "addition", "said"),
     [
-        ("recognize.toml", "flags = ['-Xclang', '-load']", "'-Xclang' is not allowed"),
+        ("recognize.toml", "flags = ['-Xclang', '-load']", "'-Xclang -load' is not allowed"),
         ("recognize.toml", "flags = ['-fplugin=a.so']", "is not allowed"),
         ("recognize.toml", "flags = ['-Wp,-MD,touched']", "is not allowed"),
         ("recognize.toml", "flags = ['-I', '@more']", "is not allowed"),
+        ("recognize.toml", "flags = ['-I@more']", "is not allowed"),
         ("recognize.toml", "support = '../touched.c'", "lies outside"),
         ("recognize.toml", "support = '.envrc'", "is no source file"),
         ("t/plain/target.toml", "flags = ['-wrapper', 'sh']", "'-wrapper' is not allowed"),

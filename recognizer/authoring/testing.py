@@ -8,13 +8,13 @@ from pathlib import Path
 from recognizer.authoring.cases import Case, cases_in
 from recognizer.authoring.checks import Builder, check_goals, check_rewrite
 from recognizer.authoring.programs import Failed, Run, build, compile_object
-from recognizer.base import trust
 from recognizer.base.errors import RecognizeError
 from recognizer.base.files import display_path
 from recognizer.base.options import Options, Verdict
 from recognizer.base.process import interruptible
 from recognizer.base.resources import CASES, folders
 from recognizer.driver.explain import Note, explain
+from recognizer.frontend.flags import check_harmless
 from recognizer.reasoner.engine import engine
 from recognizer.recognition.file_analysis import analyze_file
 from recognizer.targets.target import Target, load_target
@@ -69,7 +69,7 @@ def _has_sanitizers(folder: Path) -> bool:
 
 def _result(case: Case, target: Target, builder: Builder) -> Result:
     try:
-        trust.check_flags(case.flags, case.path, "a case may only set how its source is read")
+        check_harmless(case.flags, case.path, "a case may only set how its source is read")
         check_goals(case)
         with interruptible():
             done = check_rewrite(case, target.name, builder)

@@ -1,12 +1,13 @@
-"""Versioned JSON files, and the way back to the dataclasses that they were written from."""
+"""Reading versioned JSON and TOML files into the dataclasses that describe them."""
 
 import json
+import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import is_dataclass
 from pathlib import Path
-from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar
+
+import msgspec
 
 from recognizer.base.errors import RecognizeError
 
@@ -14,44 +15,38 @@ _T = TypeVar("_T")
 
 
 @contextmanager
-def reading_json(path: str | Path, what: str) -> Iterator[Any]:
-    """The file's contents. If their use fails, the user is told that the file is not `what`."""
+def reading(path: str | Path, what: str | None = None) -> Iterator[None]:
+    """Reports a failure in the block as a fault of this file, which ought to be `what`."""
     try:
-        yield json.loads(Path(path).read_bytes())
+        yield
     except OSError as error:
         raise RecognizeError(f"{error.filename}: {error.strerror}") from None
     except json.JSONDecodeError as error:
         raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
-    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
-        raise RecognizeError(f"{path}: not {what}") from None
+    except (RecursionError, ValueError) as error:
+        raise RecognizeError(f"{path}: {f'not {what}: ' if what else ''}{error}") from None
+
+
+def json_in(path: str | Path) -> Any:
+    """msgspec's own decoder rejects NaN, and the escapes of a name that is not UTF-8."""
+    return json.loads(Path(path).read_bytes())
+
+
+def toml_in(path: Path, version: int, default: int | None = None) -> dict[str, Any]:
+    """The table, less its key `format`, which must be `version`."""
+    table = tomllib.loads(path.read_text("utf-8-sig"))
+    if (found := table.pop("format", default)) != version:
+        raise ValueError(f"expected format {version}, found {found}")
+    return table
 
 
 def load(path: str | Path, kind: type[_T], version: int, what: str) -> _T:
     """Keys that `kind` lacks are ignored, and a field with a default may be absent."""
-    with reading_json(path, what) as saved:
-        if saved["version"] != version:
-            raise RecognizeError(f"{path}: expected version {version}, found {saved['version']}")
-        value: _T = _read(kind, saved)
-        return value
-
-
-def _read(kind: Any, value: Any) -> Any:
-    """The value as an instance of the annotation."""
-    origin, parts = get_origin(kind), get_args(kind)
-    if isinstance(kind, type) and is_dataclass(kind):
-        hints = get_type_hints(kind)
-        return kind(**{name: _read(hints[name], value[name]) for name in hints if name in value})
-    if origin is UnionType or type(None) in parts:
-        return None if value is None else _read(parts[0], value)
-    if origin is tuple:
-        return tuple(_read(parts[0], each) for each in value)
-    if origin is Mapping:
-        return {name: _read(parts[1], each) for name, each in value.items()}
-    if kind is float:
-        return float(value)
-    if value not in parts and type(value) is not kind:
-        raise TypeError
-    return value
+    with reading(path, what):
+        saved = msgspec.convert(json_in(path), dict[str, Any])
+        if (found := saved.get("version")) != version:
+            raise ValueError(f"expected version {version}, found {found}")
+        return msgspec.convert(saved, kind)
 
 
 def dump(version: int, contents: Mapping[str, Any]) -> str:

@@ -47,7 +47,7 @@ def serve(
     with analyst_of(root, dict(read_database(database)) if database else {}) as analyst:
         flags, dropped = analyst.confinement.sifted(compiler_flags(), Path.cwd())
         if dropped:
-            tell([f"dropped, as the page cannot use them: {' '.join(dropped)}"])
+            tell([f"dropped, as the page cannot use them: {' '.join(map(str, dropped))}"])
         reach = f"the files under {root}" if root else "what you paste or upload"
         click.echo(f"serving {reach}; Ctrl-C ends it", err=True)
         listen(analyst, Start(file, flags, options), port, click.echo)

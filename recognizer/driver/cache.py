@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_cache_path
+
 from recognizer import frontend
 from recognizer.base.digests import digest, digest_of, digests
 from recognizer.base.errors import RecognizeError
@@ -20,8 +22,7 @@ from recognizer.driver.dependencies import SEARCH_VARIABLES, Dependencies, names
 
 class Cache:
     def __init__(self) -> None:
-        home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-        self._folder = Path(home, "recognize")
+        self._folder = user_cache_path("recognize")
         self._digest_of = cache(digest_of)
         self._names_in = cache(names_in)
 

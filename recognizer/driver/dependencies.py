@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from recognizer.base.digests import Digests, digest
-from recognizer.frontend.flags import INCLUDE_FOLDERS, values_of
+from recognizer.frontend.flags import INCLUDE_FOLDERS, SYSTEM_ROOTS, values_of
 from recognizer.recognition.file_analysis import FileAnalysis
 
 SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT")
@@ -93,11 +93,11 @@ def _tails(paths: Iterable[str]) -> Iterator[str]:
 def _search_path(flags: Sequence[str]) -> Iterator[str]:
     """An empty part of a variable means the working folder, where `-include` also looks."""
     yield "."
-    given = values_of(flags, *INCLUDE_FOLDERS, "-idirafter", "--include-directory")
+    given = values_of(flags, *INCLUDE_FOLDERS, "-idirafter")
     folders = [folder.lstrip("=") for _, folder in given]
     folders += [part for name in SEARCH_VARIABLES for part in os.environ.get(name, "").split(":")]
     yield from filter(None, folders)
-    for root in ("", *(root.lstrip("=") for _, root in values_of(flags, "-isysroot", "--sysroot"))):
+    for root in ("", *(root.lstrip("=") for _, root in values_of(flags, *SYSTEM_ROOTS))):
         yield from (f"{root}/{each}" for each in folders if root)
         yield from (f"{root}/usr/local/include", f"{root}/usr/include", f"{root}/include")
         yield from map(os.fspath, Path(f"{root}/usr/include").glob("*-linux-*"))

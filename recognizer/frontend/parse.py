@@ -15,11 +15,11 @@ from pathlib import Path
 from clang import cindex
 
 from recognizer.base.errors import RecognizeError
+from recognizer.frontend.flags import parse_flags, values_of
 from recognizer.frontend.libclang import Location, Unit
 
 _CXX_SUFFIXES = {".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".hh", ".hpp", ".hxx", ".ipp", ".tpp"}
-_WITH_VALUE = {"-o", "-MF", "-MT", "-MQ"}
-_IRRELEVANT = re.compile(r"-(W(?!p,).*|pedantic.*|c|S|E|M[MDPG]*|[lL].+|g.*|fsanitize.*|flto.*)")
+_IRRELEVANT = re.compile(r"-(W(?!p,).*|pedantic.*|[cSEolL]|M[MDPGFTQ]*|g.*|fsanitize.*|flto.*)")
 _STACK_BYTES = 512 << 20
 # What gcc accepts with a warning must parse here too.
 _LENIENT = (
@@ -59,10 +59,9 @@ def read_source(path: str) -> bytes:
 
 
 def is_cxx(path: str, flags: Sequence[str]) -> bool:
-    joined = " ".join(flags)
-    if language := re.search(r"(?:^| )-x ?(\S+)", joined):
-        return language[1].startswith("c++")
-    return Path(path).suffix in _CXX_SUFFIXES or bool(re.search(r"-std=\w+\+\+", joined))
+    for _, language in values_of(flags, "-x"):
+        return language.startswith("c++")
+    return Path(path).suffix in _CXX_SUFFIXES or bool(re.search(r"-std=\w+\+\+", " ".join(flags)))
 
 
 def is_header(path: str) -> bool:
@@ -97,11 +96,11 @@ def _arguments(path: str, flags: Sequence[str]) -> list[str]:
     if headers is None:
         raise RecognizeError("the compiler's own headers are missing; see `recognize doctor`")
     arguments = ["-x", "c++" if is_cxx(path, flags) else "c"]
-    for previous, flag in zip(["", *flags], flags, strict=False):
-        if re.fullmatch(r"-fopenmp(=.*)?", flag):  # it would hide the loops under its pragmas
+    for flag in parse_flags(flags):
+        if re.fullmatch(r"-fopenmp(=.*)?", flag.option):  # it would hide loops under its pragmas
             arguments.append("-D_OPENMP=201511")
-        elif not (_WITH_VALUE & {previous, flag} or _IRRELEVANT.fullmatch(flag)):
-            arguments.append(flag)
+        elif not _IRRELEVANT.fullmatch(flag.option):
+            arguments += flag.words
     arguments += ["-resource-dir", str(headers.parent), "-idirafter", str(headers)]
     for header in sorted(Path("/usr/lib/gcc").glob("*/*/include/omp.h"))[-1:]:
         # gcc's omp.h serves where clang has none, but for an attribute that takes an argument.

@@ -1,17 +1,19 @@
 """The targets: each is a folder of the repository, described by its `target.toml`."""
 
 import re
-import tomllib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from recognizer.base import trust
+import msgspec
+
+from recognizer.base import stored, trust
 from recognizer.base.errors import RecognizeError, unknown_name
 from recognizer.base.files import display_path
 from recognizer.base.resources import cached_by_folders, folders
+from recognizer.frontend.flags import check_harmless
 
 FORMAT = 1
 _FILE = "target.toml"
@@ -34,9 +36,9 @@ class Library:
 
     name: str
     remedy: str
-    providers: tuple[Provider, ...]
-    roots: tuple[str, ...]
-    flags: tuple[str, ...]
+    providers: Annotated[tuple[Provider, ...], msgspec.Meta(min_length=1)]
+    roots: tuple[str, ...] = ("/usr", "/usr/local")
+    flags: tuple[str, ...] = ()
     compile: tuple[str, ...] = ()
 
 
@@ -50,22 +52,41 @@ class Driver:
 
 
 @dataclass(frozen=True)
+class Fallback:
+    """The target whose library takes the work that stays on the CPU."""
+
+    target: str
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Kernels:
+    """How the file of kernels is built."""
+
+    compiler: str
+    flags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Shielding:
+    """The limits on hiding the user's names from the library's headers."""
+
+    keep: tuple[str, ...] = ()
+    cplusplus: bool = True
+
+
+@dataclass(frozen=True)
 class Target:
     """The contents of a `target.toml`; docs/units.md describes each key."""
 
     name: str
-    folders: tuple[Path, ...]
-    """Its folder in each repository, in order of precedence."""
     description: str
     library: Library
-    driver: Driver | None
-    fallback: str | None
-    fallback_flags: tuple[str, ...]
-    build_settings: tuple[str, ...]
-    shields_cplusplus: bool
-    thresholds: Mapping[str, float] = field(hash=False)
-    kernel_compiler: tuple[str, ...] = ()
-    """The command that builds its file of kernels, if it has one."""
+    driver: Driver | None = None
+    fallback: Fallback | None = None
+    kernels: Kernels | None = None
+    shield: Shielding = Shielding()
+    thresholds: Mapping[str, int | float] = field(default_factory=dict, hash=False)
     others: tuple["Target", ...] = ()
     """Those that come after it, in a name such as `cublas,cuda`."""
 
@@ -74,9 +95,15 @@ class Target:
         return (self, *self.others)
 
     @property
+    def kernel_compiler(self) -> tuple[str, ...]:
+        """The command that builds its file of kernels, if it has one."""
+        return (self.kernels.compiler, *self.kernels.flags) if self.kernels else ()
+
+    @property
     def template_folders(self) -> list[Path]:
-        shared = (each.path / name for each in folders().repositories for name in _SHARED)
-        return [*(folder for part in self.parts for folder in part.folders), *shared]
+        own = (part.name.partition(",")[0] for part in self.parts)
+        roots = [each.path for each in folders().repositories]
+        return [r / name for name in own for r in roots] + [r / s for r in roots for s in _SHARED]
 
 
 def continues(name: str, earlier: str) -> bool:
@@ -91,10 +118,13 @@ def target_names() -> list[str]:
 
 
 @cached_by_folders
-def load_target(name: str) -> Target:
-    """Read a target's description. An added one gives only the keys that it changes."""
+def load_target(name: str, dependents: tuple[str, ...] = ()) -> Target:
+    """Read a target's description. An added one gives only the keys that it changes.
+
+    `dependents` are the targets that are being read because they fall back to this one.
+    """
     if "," in name:
-        return _combined(name, [load_target(each) for each in name.split(",")])
+        return _combined(name, [load_target(each, dependents) for each in name.split(",")])
     if name not in target_names():
         raise unknown_name("target", name, target_names())
     if not re.fullmatch(r"[\w.+-]+", name):  # it is written into comments, and read back
@@ -102,40 +132,30 @@ def load_target(name: str) -> Target:
     table: dict[str, Any] = {}
     for repository in reversed(folders().repositories):
         if (file := repository.path / name / _FILE).is_file():
-            with _blaming(file):
-                own = _read(file)
+            with stored.reading(display_path(file)):
+                own = stored.toml_in(file, FORMAT)
                 table = _merged(table, own)
-                target = _target(name, table)
+                target = msgspec.convert(table | {"name": name, "others": ()}, Target)
                 if repository.trust == "untrusted":
                     _check_commands(own, file)
+                if name in dependents:
+                    raise ValueError("its fallback leads back to it")
+    if target.fallback:
+        return _joined(target, load_target(target.fallback.target, (*dependents, name)))
     return target
 
 
-@contextmanager
-def _blaming(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except KeyError as error:
-        raise RecognizeError(f"{display_path(file)}: the key {error} is missing") from None
-    except RecursionError:
-        raise RecognizeError(f"{display_path(file)}: its fallback leads back to it") from None
-    except (AttributeError, OSError, TypeError, ValueError) as error:
-        raise RecognizeError(f"{display_path(file)}: {error}") from None
-
-
-def _read(file: Path) -> dict[str, Any]:
-    table = tomllib.loads(file.read_text("utf-8-sig"))
-    if table["format"] != FORMAT:
-        raise ValueError(f"expected format {FORMAT}, found {table['format']}")
-    for name, value in table.get("thresholds", {}).items():
-        if type(value) not in (int, float):
-            raise ValueError(f"the threshold {name} must be a number")
-    return table
+def _joined(first: Target, second: Target) -> Target:
+    """The first, with the thresholds that it lacks and the kept macros of the second."""
+    shield = replace(first.shield, keep=first.shield.keep + second.shield.keep)
+    return replace(first, shield=shield, thresholds={**second.thresholds, **first.thresholds})
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    both = (key for key in old.keys() & new if isinstance(old[key], dict))
-    return old | new | {key: old[key] | new[key] for key in both}
+    """A table gains the new keys, and any other value is replaced. An empty table is absent."""
+    both = (key for key in new if isinstance(old.get(key), dict) and isinstance(new[key], dict))
+    merged = old | new | {key: old[key] | new[key] for key in both}
+    return {key: value for key, value in merged.items() if value != {}}
 
 
 def _check_commands(table: dict[str, Any], file: Path) -> None:
@@ -143,7 +163,7 @@ def _check_commands(table: dict[str, Any], file: Path) -> None:
     remedy = trust.remedy_for("--repository")
     for section in ("library", "fallback", "kernels"):
         for key in ("flags", "compile"):
-            trust.check_flags(table.get(section, {}).get(key, ()), display_path(file), remedy)
+            check_harmless(table.get(section, {}).get(key, ()), display_path(file), remedy)
     if (compiler := table.get("kernels", {}).get("compiler", "nvcc")) != "nvcc":
         raise ValueError(f"the compiler '{compiler}' is not allowed here; {remedy}")
 
@@ -151,56 +171,11 @@ def _check_commands(table: dict[str, Any], file: Path) -> None:
 def _combined(name: str, parts: list[Target]) -> Target:
     if len(set(parts)) < len(parts):
         raise RecognizeError(f"the target '{name}' names one target twice")
+    target = reduce(_joined, parts)
     return replace(
-        parts[0],
+        target,
         name=name,
-        build_settings=tuple(each for part in parts for each in part.build_settings),
-        shields_cplusplus=all(part.shields_cplusplus for part in parts),
-        thresholds={k: v for part in reversed(parts) for k, v in part.thresholds.items()},
-        kernel_compiler=max((part.kernel_compiler for part in parts), key=bool),
+        shield=replace(target.shield, cplusplus=all(part.shield.cplusplus for part in parts)),
+        kernels=next((part.kernels for part in parts if part.kernels), None),
         others=tuple(parts[1:]),
     )
-
-
-def _target(name: str, table: dict[str, Any]) -> Target:
-    driver = table.get("driver")
-    fallback = table.get("fallback", {})
-    shield, kernels = table.get("shield", {}), table.get("kernels")
-    inherited = load_target(fallback["target"]) if fallback else None
-    return Target(
-        name=name,
-        folders=tuple(each.path / name for each in folders().repositories),
-        description=table["description"],
-        library=_library(table["library"]),
-        driver=Driver(driver["name"], _words(driver["files"]), driver["remedy"])
-        if driver
-        else None,
-        fallback=fallback.get("target"),
-        fallback_flags=_words(fallback.get("flags", ())),
-        build_settings=(*shield.get("keep", ()), *(inherited.build_settings if inherited else ())),
-        shields_cplusplus=shield.get("cplusplus", True),
-        thresholds={**(inherited.thresholds if inherited else {}), **table.get("thresholds", {})},
-        kernel_compiler=(kernels["compiler"], *kernels["flags"]) if kernels else (),
-    )
-
-
-def _library(table: dict[str, Any]) -> Library:
-    if not table["providers"]:
-        raise ValueError("its library needs at least one provider")
-    return Library(
-        name=table["name"],
-        remedy=table["remedy"],
-        providers=tuple(
-            Provider(entry["name"], _words(entry["headers"]), _words(entry["libraries"]))
-            for entry in table["providers"]
-        ),
-        roots=_words(table.get("roots", ("/usr", "/usr/local"))),
-        flags=_words(table.get("flags", ())),
-        compile=_words(table.get("compile", ())),
-    )
-
-
-def _words(value: Any) -> tuple[str, ...]:
-    if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
-        raise ValueError(f"expected a list of strings, found {value!r}")
-    return tuple(value)

@@ -1,13 +1,16 @@
-"""Finds each target's library on this machine, by looking at files only, so that it is quick."""
+"""Finds each target's library on this machine, without compiling anything."""
 
 import os
+import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from recognizer.frontend.flags import values_of
 from recognizer.targets.target import Library, Provider, Target, load_target
 
 _SYSTEM_ROOTS = (Path("/usr"), Path("/usr/local"))
@@ -49,23 +52,43 @@ def _own_flags(target: Target) -> BuildFlags:
         flags = BuildFlags(
             (*_compile_flags(found), *library.compile), (*_link_flags(found), *library.flags), ()
         )
-    if target.fallback is None or (fallback := build_flags(load_target(target.fallback))).missing:
+    if not target.fallback or (extra := build_flags(load_target(target.fallback.target))).missing:
         return flags
     return flags._replace(
-        compile=(*flags.compile, *target.fallback_flags, *fallback.compile),
-        link=(*flags.link, *fallback.link),
+        compile=(*flags.compile, *target.fallback.flags, *extra.compile),
+        link=(*flags.link, *extra.link),
     )
 
 
 def installation_of(library: Library) -> Installation | None:
-    roots = [root for entry in library.roots for root in _roots(entry)]
     for provider in library.providers:
-        for root in roots:
-            include = _include_folder(root, provider)
-            files = [file for name in provider.libraries if (file := _shared_object(root, name))]
-            if include and len(files) == len(provider.libraries):
+        for includes, folders in (f for entry in library.roots for f in _folders(entry, provider)):
+            complete = (f for f in includes if all((f / h).is_file() for h in provider.headers))
+            files = [file for name in provider.libraries if (file := _shared_object(folders, name))]
+            if len(files) == len(provider.libraries) and (include := next(complete, None)):
                 return Installation(provider, include, tuple(files))
     return None
+
+
+def _folders(entry: str, provider: Provider) -> Iterator[tuple[list[Path], list[Path]]]:
+    """For each place that an entry of `roots` means, the folders of headers and of libraries."""
+    kind, _, package = entry.partition(":")
+    if kind == "pkg-config":
+        flags = _pkg_config(package)
+        includes, folders = ([Path(f) for _, f in values_of(flags, each)] for each in ("-I", "-L"))
+        yield [*includes, Path("/usr/include")], folders  # it leaves out the system's own
+        return
+    for root in _roots(entry):
+        includes = [root / "include" / below for below in (_TRIPLET, "", *provider.libraries)]
+        includes += root.glob("targets/*/include")
+        yield includes, [*_library_folders(root), *root.glob("targets/*/lib")]
+
+
+def _pkg_config(package: str) -> list[str]:
+    """Its flags for a package; none if it does not know the package, or is not installed."""
+    command = ["pkg-config", "--cflags", "--libs", "--", package]
+    found = shutil.which(command[0]) and subprocess.run(command, capture_output=True).stdout
+    return shlex.split(os.fsdecode(found or b""))
 
 
 def _roots(entry: str) -> Iterator[Path]:
@@ -84,19 +107,8 @@ def _roots(entry: str) -> Iterator[Path]:
         yield Path(entry)
 
 
-def _include_folder(root: Path, provider: Provider) -> Path | None:
-    base = root / "include"
-    folders = [base / _TRIPLET, base, *(base / name for name in provider.libraries)]
-    folders += root.glob("targets/*/include")
-    for folder in folders:
-        if all((folder / header).is_file() for header in provider.headers):
-            return folder
-    return None
-
-
-def _shared_object(root: Path, name: str) -> Path | None:
+def _shared_object(folders: list[Path], name: str) -> Path | None:
     """`libNAME.so`, or else a versioned file: wheels hold no other."""
-    folders = [*_library_folders(root), *root.glob("targets/*/lib")]
     for folder in folders:
         if (plain := folder / f"lib{name}.so").is_file():
             return plain

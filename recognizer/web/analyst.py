@@ -13,6 +13,7 @@ from recognizer.base.process import safe_imports
 from recognizer.driver.includes import IncludeGuesser
 from recognizer.driver.inputs import header_flags
 from recognizer.frontend import is_header
+from recognizer.frontend.flags import values_of
 from recognizer.web.answer import Answer, Question
 from recognizer.web.confinement import confine
 from recognizer.web.worker import Worker
@@ -58,7 +59,7 @@ class Analyst:
         root, folder = self.confinement.root, self.workspace.folder
         if root / file in self._built:
             return self.confinement.sifted(self._built[root / file], root)[0]
-        given = [f"-I{root / flag[2:]}" for flag in typed if flag.startswith("-I")]
+        given = [f"-I{root / folder}" for _, folder in values_of(typed, "-I")]
         real = set(places.values())
         guesser = IncludeGuesser(real, given, lambda path: _real(path) in real)
         for source, flags in self._built.items() if is_header(file) else ():

@@ -8,19 +8,18 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recognizer import frontend
 from recognizer.base import resources
 from recognizer.base.errors import RecognizeError
+from recognizer.frontend.flags import INCLUDE_PATHS, Flag, parse_flags, words_of
 from recognizer.targets.target import load_target, target_names
 from recognizer.targets.toolchain import build_flags
 from recognizer.web.workspace import Workspace
 
-_WITH_PATH = re.compile(r"(-I|-isystem|-iquote|-idirafter|-include|-imacros)([^-=].*)")
-_WITH_VALUE = re.compile(r"-(I|isystem|iquote|idirafter|include|imacros|D|U|x)")
 _HARMLESS = re.compile(
     r"""-[DU][A-Za-z_].* | -std=[\w+:]+ | -x(c|c\+\+) | -O\w* | -g\d? | -W[\w=+-]+ | -w | -l\w+
     | -ansi | -pedantic(-errors)? | -pthread
@@ -49,23 +48,25 @@ class Confinement:
         """The flags, with their paths relative to the served folder; any that is unsafe raises."""
         kept, refused = self.sifted(flags, self.root)
         for flag in refused:
-            why = "it leads outside the served folder" if _WITH_PATH.fullmatch(flag) else _TAKEN
+            why = "it leads outside the served folder" if flag.option in INCLUDE_PATHS else _TAKEN
             raise RecognizeError(f"the page cannot use the flag {flag}: {why}")
         return kept
 
-    def sifted(self, flags: Sequence[str], start: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def sifted(self, flags: Sequence[str], start: Path) -> tuple[tuple[str, ...], list[Flag]]:
         """The safe flags and the others. Their paths are taken from `start`."""
-        kept: list[str] = []
-        refused: list[str] = []
-        for flag in _joined(flags):
-            found = _WITH_PATH.fullmatch(flag)
-            if not flag.isprintable():
-                refused.append(ascii(flag))
-            elif found and (path := self._within(start / found[2])):
-                kept += [f"-I{path}"] if found[1] == "-I" else [found[1], path]
+        kept: list[Flag] = []
+        refused: list[Flag] = []
+        for flag in parse_flags(flags):
+            text, value = "".join(flag.words), flag.value or ""
+            # A leading `=` stands for the system root.
+            is_path = flag.option in INCLUDE_PATHS and value[:1] not in ("", "-", "=")
+            if not text.isprintable():
+                refused.append(flag)
+            elif is_path and (path := self._within(start / value)):
+                kept.append(Flag(flag.option, path))
             else:
-                (kept if _HARMLESS.fullmatch(flag) else refused).append(flag)
-        return tuple(kept), tuple(refused)
+                (kept if _HARMLESS.fullmatch(text) else refused).append(flag)
+        return words_of(kept), refused
 
     def _within(self, path: Path) -> str | None:
         """By its spelling alone, so that the answer says nothing of what exists."""
@@ -79,7 +80,7 @@ class Confinement:
 def confine(workspace: Workspace, overlay: Path) -> Confinement:
     """Call it before any thread starts: it borrows standard error."""
     trusted = _trusted_target_flags()
-    libraries = [flag.removeprefix("-isystem") for flag in trusted if flag.startswith("-isystem")]
+    libraries = [folder for option, folder in trusted if option == "-isystem" and folder]
     folders = {
         spelling: os.path.realpath(each)
         for each in (*_searched_folders(), *libraries)
@@ -96,17 +97,17 @@ def confine(workspace: Workspace, overlay: Path) -> Confinement:
     settings = {"version": 0, "redirecting-with": "redirect-only", "use-external-names": True}
     overlay.write_text(json.dumps({**settings, "roots": roots}, ensure_ascii=False), "utf-8")
     confinement = Confinement(overlay, root, system)
-    confinement.checked([flag for flag in _target_flags() if flag not in trusted])
+    confinement.checked(words_of(flag for flag in _target_flags() if flag not in trusted))
     return confinement
 
 
-def _target_flags() -> list[str]:
+def _target_flags() -> list[Flag]:
     """Those with which a result is parsed again."""
     builds = (build_flags(load_target(name)) for name in target_names())
-    return [flag for build in builds for flag in _joined(build.compile)]
+    return [flag for build in builds for flag in parse_flags(build.compile)]
 
 
-def _trusted_target_flags() -> list[str]:
+def _trusted_target_flags() -> list[Flag]:
     """A target that the analysed tree describes must not open a folder to that tree."""
     every = resources.folders()
     trusted = tuple(each for each in every.repositories if each.trust != "untrusted")
@@ -130,10 +131,3 @@ def _searched_folders() -> list[str]:
             os.close(saved)
         said.seek(0)
         return _SEARCHED.findall(os.fsdecode(said.read()))
-
-
-def _joined(flags: Sequence[str]) -> Iterator[str]:
-    """Each flag as one word with its value."""
-    words = iter(flags)
-    for word in words:
-        yield word + next(words, "") if _WITH_VALUE.fullmatch(word) else word

@@ -11,6 +11,7 @@ from recognizer.targets.target import load_target, target_names
 from recognizer.targets.toolchain import build_flags
 from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import build, operand, run, single_file
+from tests.trees import write
 
 
 def test_an_unknown_target_suggests_the_nearest():
@@ -21,7 +22,11 @@ def test_an_unknown_target_suggests_the_nearest():
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("format = 99", "expected format 1"), ("format = 1", "is missing"), ("[", "target.toml: ")],
+    [
+        ("format = 99", "expected format 1"),
+        ("format = 1", "missing required field"),
+        ("[", "target.toml: "),
+    ],
 )
 def test_a_bad_description_is_reported(tmp_path, text, message):
     (tmp_path / "broken").mkdir()
@@ -97,6 +102,16 @@ def test_a_toolkit_needs_its_headers_and_its_libraries(tmp_path, monkeypatch):
         (f"-L{folder}", f"-Wl,-rpath,{folder}", "-lcublas", "-lcudart", "-pthread"),
         (),
     )
+
+
+def test_pkg_config_finds_a_library_in_any_layout(tmp_path, monkeypatch):
+    package = "Name: b\nDescription: b\nVersion: 1\nCflags: -I{0}/h\nLibs: -L{0}/so -lopenblas\n"
+    write({"openblas.pc": package.format(tmp_path), "h/cblas.h": "", "so/libopenblas.so": ""})
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(tmp_path))
+    target = load_target("cblas")
+    target = replace(target, library=replace(target.library, roots=target.library.roots[-1:]))
+    link = (f"-L{tmp_path}/so", f"-Wl,-rpath,{tmp_path}/so", "-lopenblas")
+    assert build_flags(target) == (("-isystem", f"{tmp_path}/h"), link, ())
 
 
 def test_doctor_checks():

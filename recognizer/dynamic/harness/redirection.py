@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from recognizer.dynamic.harness.scratch import Scratch
+from recognizer.frontend.flags import parse_flags
 
 _PATH = re.compile(
     r"""(?<![\w./~}*)-])((?:-[A-Za-z]+)?)((?:~|\$HOME|\$\{HOME\})?/[^\s;&|<>()='":,]*)"""
@@ -46,11 +47,13 @@ def in_flags(flags: Sequence[str], scratch: Scratch) -> Iterator[str]:
         is_copied = scratch.holds(Path(path))
         return prefix + os.fspath(scratch.place(path) if is_copied else Path(path).absolute())
 
-    for before, flag in zip(["", *flags], flags, strict=False):
-        if before in _NAMES_NO_PATH or flag.startswith(_NAMES_NO_PATH):
-            yield flag
+    for flag in parse_flags(flags):
+        if flag.option in _NAMES_NO_PATH:
+            yield from flag.words
+        elif flag.option.startswith("-W"):
+            yield ",".join(map(moved, flag.option.split(",")))
         else:
-            yield ",".join(map(moved, flag.split(","))) if flag.startswith("-W") else moved(flag)
+            yield from map(moved, flag.words)
 
 
 def _redirected(text: str, scratch: Scratch) -> str:

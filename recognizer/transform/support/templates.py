@@ -129,14 +129,14 @@ class Templates:
         body = _join([declared, *self._texts(closure, "definition", separate)], "\n\n")
         if shield is None:
             return _join([includes, body], "\n\n")
-        return _join(shielded(shield, includes, body, self._target.build_settings), "\n\n")
+        return _join(shielded(shield, includes, body, self._target.shield.keep), "\n\n")
 
     def can_shield(self, units: Iterable[Unit], shield: Shield) -> bool:
         """Whether the definitions can follow the user's code in the same file."""
-        if shield.cplusplus and not self._target.shields_cplusplus:
+        if shield.cplusplus and not self._target.shield.cplusplus:
             return False
         text = self.definitions(units, separate=False)
-        return not clashes(shield, text, self._target.build_settings)
+        return not clashes(shield, text, self._target.shield.keep)
 
     def _declarations(self, units: list[Unit], separate: bool) -> list[str]:
         texts = self._texts(units, "declaration", separate)
