@@ -3,6 +3,8 @@
 import pytest
 
 import recognizer
+from recognizer import frontend
+from recognizer.base.errors import RecognizeError
 
 SUM = """
 double twice(double v) { return 2 * v; }
@@ -71,3 +73,8 @@ def test_a_long_sum_does_not_overflow_the_parsers_stack(source):
     first, second = recognizer.rewrite(source(text)).verdicts
     assert "10,000 nodes" in first.detail
     assert second.routines == ("cblas_ddot",)
+
+
+def test_an_error_in_the_flags_is_blamed_on_no_line():
+    with pytest.raises(RecognizeError, match=r"^a\.c: in the compiler flags, 'gone\.h' file not"):
+        frontend.load("a.c", b"int x;", ["-include", "gone.h"])

@@ -18,6 +18,7 @@ from recognizer.cli.parameters import (
     rewriting_options,
     target_option,
 )
+from recognizer.cli.passes import dump_option, echo_passes
 from recognizer.cli.profile import profile_option
 from recognizer.cli.projects import Tree, database_option, flags_of, tree_options
 from recognizer.cli.verdict_text import diagnostic
@@ -27,6 +28,7 @@ from recognizer.dynamic.profile.results import Profile
 from recognizer.reasoner.engine import engine
 from recognizer.recognition.file_analysis import analyze_file
 from recognizer.recognition.listing import all_clauses, facts_listing
+from recognizer.recognition.pass_dump import pass_dump
 from recognizer.transform.rewrite.measurements import results_for
 from recognizer.transform.rewrite.selection import idle_places
 from recognizer.transform.rewrite.validation import check_options
@@ -62,9 +64,13 @@ def query(
 
 @click.command()
 @paths_argument
+@dump_option
 @tree_options
-def facts(files: tuple[str, ...], tree: Tree) -> None:
-    """Print the facts of each nest, for swipl to consult."""
+def facts(files: tuple[str, ...], dump_passes: bool, tree: Tree) -> None:
+    """Print the facts of each nest, for swipl to consult, or else the dump of its passes."""
+    if dump_passes:
+        echo_passes(files, tree)
+        return
     if len(files) == 1 and not Path(files[0]).is_dir():
         clauses, skipped = all_clauses(analyze_file(files[0], flags_of(files[0], tree.database)))
     else:
@@ -120,13 +126,21 @@ def report(
 @target_option
 @assume_option
 @database_option
+@dump_option
 def explain(
-    place: str, goal: str | None, target: str, assume: tuple[str, ...], database: str | None
+    place: str,
+    goal: str | None,
+    target: str,
+    assume: tuple[str, ...],
+    database: str | None,
+    dump_passes: bool,
 ) -> None:
     """Say why the nest at a line is or is not rewritten, or how it falls short of GOAL."""
     options = recognizer.Options(target=target, assume=frozenset(assume), only=(place,))
     check_options(options)
     file, _, line = place.rpartition(":")
     analysis = analyze_file(file, flags_of(file, database))
+    if dump_passes:
+        click.echo(pass_dump(analysis, [int(line)]), nl=False)
     for each in explanation(analysis, int(line), goal, options):
         click.echo(diagnostic(each, file, analysis.raw))

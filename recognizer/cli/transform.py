@@ -15,6 +15,7 @@ from recognizer.base.options import ORIGINALS
 from recognizer.base.patches import patch
 from recognizer.cli.messages import require_results, tell
 from recognizer.cli.parameters import compiler_flags, paths_argument, rewriting_options
+from recognizer.cli.passes import dump_option, echo_passes
 from recognizer.cli.projects import Tree, tree_options
 from recognizer.cli.verdict_text import verdict_line
 from recognizer.driver.drafts import Draft, agreed_draft, lone_draft, project_draft
@@ -46,6 +47,7 @@ from recognizer.transform.rewrite.validation import check_options
 @click.option("--support", metavar="FILE", help="Put the support code in a file of its own.")
 @click.option("--matches", metavar="FILE", help="Use matches saved by `query --format json`.")
 @click.option("--only-faster", metavar="RESULTS", help="Keep what `verify -o` measured faster.")
+@dump_option
 @tree_options
 def transform(
     files: tuple[str, ...],
@@ -54,6 +56,7 @@ def transform(
     diff: bool,
     matches: str | None,
     only_faster: str | None,
+    dump_passes: bool,
     tree: Tree,
     **settings: Any,
 ) -> None:
@@ -67,6 +70,8 @@ def transform(
     results = Measurements.load(only_faster) if only_faster is not None else None
     options = recognizer.Options(matches=saved, only_faster=results, **settings)
     check_options(options)
+    if dump_passes:
+        echo_passes(files, tree, options.only, err=True)
     if output and is_support_file(Path(output)):
         raise RecognizeError(f"{output}: the support file cannot also be the output")
     is_project = tree.is_project(files) and (in_place or diff)

@@ -257,6 +257,10 @@ def expressions(block: Block) -> list[Expr]:
     return walk(*_all_roots(block))
 
 
+def all_loops(block: Block) -> list[LoopStmt]:
+    return [each for each in statements(block) if isinstance(each, LoopStmt)]
+
+
 def outermost_loops(block: Block) -> Iterator[LoopStmt]:
     for statement in block:
         if isinstance(statement, LoopStmt):

@@ -19,9 +19,16 @@ from recognizer.frontend import lexer, markers
 from recognizer.frontend.directives import Directives
 from recognizer.frontend.flags import values_of
 from recognizer.ir.nest import Nest
-from recognizer.ir.statements import Function, LoopStmt, Span, outermost_loops, statements
-from recognizer.normalize import normalize, prepare
+from recognizer.ir.statements import (
+    Function,
+    LoopStmt,
+    Span,
+    all_loops,
+    outermost_loops,
+    statements,
+)
 from recognizer.normalize.as_written import AsWritten
+from recognizer.normalize.pipeline import normalize, prepare
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
 
@@ -126,7 +133,7 @@ class FileAnalysis:
         return _sites((f, loop) for f in self.program.functions for loop in outermost_loops(f.body))
 
     def normal_forms(self, function: Function, loop: LoopStmt) -> list[Nest]:
-        self._check_size(function, loop)
+        self.check_size(function, loop)
         return normalize(loop, function, self.liveness(function), self.program)
 
     def facts(self, function: Function, loop: LoopStmt) -> list[Facts]:
@@ -140,15 +147,13 @@ class FileAnalysis:
         """The same function and loop, before any pass has changed their variables."""
         at = next(i for i, each in enumerate(self.program.functions) if each is function)
         written = self.written.functions[at]
-        loops = [
-            [s for s in statements(f.body) if isinstance(s, LoopStmt)] for f in (function, written)
-        ]
-        return written, next(old for new, old in zip(*loops, strict=True) if new is loop)
+        pairs = zip(all_loops(function.body), all_loops(written.body), strict=True)
+        return written, next(old for new, old in pairs if new is loop)
 
     def written_facts(self, function: Function, loop: LoopStmt) -> Facts:
         """The facts of a loop as it is written."""
         if id(loop) not in self._written_facts:
-            self._check_size(function, loop)
+            self.check_size(function, loop)
             home, source = self.unprepared(function, loop)
             nest = self.as_written.nest(source, home, self.liveness(home))
             vouched = "parallel" in {*self.directives.on(loop), *self.directives.on(function)}
@@ -166,7 +171,7 @@ class FileAnalysis:
     def _facts_of(self, nest: Nest, function: Function) -> Facts:
         return Facts(nest, function.name, budget=self._budgets[function.key])
 
-    def _check_size(self, function: Function, loop: LoopStmt) -> None:
+    def check_size(self, function: Function, loop: LoopStmt) -> None:
         self._budgets[function.key].spend(0)
         if len(statements((loop,))) > limits.WRITTEN_STATEMENTS:
             raise limits.TooComplex(f"it has more than {limits.WRITTEN_STATEMENTS:,} statements")

@@ -27,7 +27,7 @@ from recognizer.ir.traversal import counters, map_children, map_poly, substitute
 from recognizer.ir.types import LONG, Type, pointer_to
 from recognizer.normalize.induction.counted import count_loops
 from recognizer.normalize.prepare.inline import Inliner
-from recognizer.normalize.prepare.start import plain_statements
+from recognizer.normalize.prepare.side_effects import plain_statements
 
 _ROW = Variable("row", Type("integer", "unsigned char", 7, signed=False), 0)
 """Any row's number, in a type that converts to every other."""

@@ -8,7 +8,7 @@ from recognizer.ir.traversal import counters, substitution
 from recognizer.ir.types import INT, LONG
 
 
-def even_out_rows(nest: Nest) -> Nest:
+def equalize_row_lengths(nest: Nest) -> Nest:
     for node, context in nodes(nest.body):
         loops = loops_of(context)
         if not isinstance(node, Loop) or loops != context:
@@ -21,7 +21,7 @@ def even_out_rows(nest: Nest) -> Nest:
                     test = _for_all(rows, Op("==", (size, first), INT))
                     even = Condition(test, "rows differ in length")
                     body = map_body(nest.body, substitution({size: first}))
-                    return even_out_rows(nest.revised(body, [*nonempty(loops), even]))
+                    return equalize_row_lengths(nest.revised(body, [*nonempty(loops), even]))
     return nest
 
 

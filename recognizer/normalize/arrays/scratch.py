@@ -22,7 +22,7 @@ from recognizer.ir.statements import (
 from recognizer.ir.traversal import children, variables
 
 
-def with_scratch(versions: Sequence[Nest], loop: LoopStmt, function: Function) -> list[Nest]:
+def find_scratch_arrays(versions: Sequence[Nest], loop: LoopStmt, function: Function) -> list[Nest]:
     arrays = {v for v in mentioned((loop,)) if v.type.kind == "array" and v.storage == "local"}
     inside = _uses((loop,))
     own = {v for v in arrays if inside[v] == _uses_in(function)[v]}
@@ -68,7 +68,7 @@ def _pattern(nest: Nest, array: Variable) -> Hashable:
     )
 
 
-def block_at_clears(nest: Nest) -> Nest:
+def refuse_array_clears(nest: Nest) -> Nest:
     """A residual loop cannot clear a whole array, so each clearing must have joined a sum."""
     for clear, _ in assignments(nest.body):
         if isinstance(array := clear.target, Variable) and array.type.rank:

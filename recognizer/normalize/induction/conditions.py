@@ -36,7 +36,7 @@ from recognizer.ir.traversal import counters, known_value, rewrite, walk
 from recognizer.normalize.induction.values import WRAPS
 
 
-def gather_conditions(nest: Nest) -> Nest:
+def hoist_conditions(nest: Nest) -> Nest:
     body = _assume_loops_run(nest.body)
     memory = AccessSet(body)
     conditions: list[Condition] = []

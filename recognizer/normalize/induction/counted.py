@@ -1,13 +1,19 @@
 """Loops become counted loops, and integers and pointers become closed forms of their counters.
 
-The nest is run on symbols. When that shows that something was hoped for in vain, such as a closed
-form for a variable, the hope is dropped and the whole nest is run again.
-A test that no iteration can change splits the nest into one version for each way that it goes.
+Symbolic execution assumes that every integer and pointer has a closed form, and every loop a trip
+count. If one has none, we exclude it and restart. A test that no iteration can change is
+unswitched: the nest gets one version for each outcome.
 """
 
-from recognizer.ir import nest as ir
-from recognizer.ir import statements as source
-from recognizer.ir.expressions import Expr, Variable
+from dataclasses import replace
+
+from recognizer.analysis.accesses import AccessSet
+from recognizer.analysis.liveness import Live
+from recognizer.ir.expressions import Element, Expr, Op, Variable
+from recognizer.ir.nest import Nest, all_roots
+from recognizer.ir.statements import Block, Span, all_loops, assigned, expressions, statements
+from recognizer.ir.traversal import counters, variables, walk
+from recognizer.ir.types import one_for_each_name
 from recognizer.normalize.induction.execution import (
     KnownFailures,
     Restart,
@@ -19,31 +25,30 @@ from recognizer.normalize.prepare.obstacles import obstacle
 _MOST_VERSIONS = 16
 
 
-def count_loops(block: source.Block, span: source.Span, live: frozenset[Variable]) -> list[ir.Nest]:
-    """The versions of a nest, whose side effects have been separated."""
-    blocked = tuple(each for each in source.statements(block) if obstacle(each))
-    return _versions(block, span, live, KnownFailures(source.assigned(blocked), splits=not blocked))
+def count_loops(block: Block, span: Span, live: Live) -> list[Nest]:
+    """The versions of a nest. The block's side effects have been separated."""
+    opaque = tuple(each for each in statements(block) if obstacle(each))
+    versions = _versions(block, span, live, KnownFailures(assigned(opaque), splits=not opaque))
+    return list(map(_with_floating_types, versions))
 
 
-def count_as_written(
-    block: source.Block,
-    span: source.Span,
-    live: frozenset[Variable],
-    steering: set[Variable],
-    returns: bool = False,
-) -> ir.Nest:
-    """The one version, in which only the steering variables may become closed forms."""
-    exits = ("break", "return") if returns else ("break",)
-    blocked = tuple(each for each in source.statements(block) if obstacle(each, exits))
-    untracked = source.assigned(blocked) | (source.assigned(block) - steering)
-    return _versions(block, span, live, KnownFailures(untracked, splits=False, exits=exits))[0]
+def count_as_written(block: Block, span: Span, live: Live) -> list[Nest]:
+    """One version, in which only the variables behind addresses and bounds get closed forms."""
+    opaque = tuple(each for each in statements(block) if obstacle(each, ("break",)))
+    excluded = assigned(opaque) | (assigned(block) - _index_variables(block))
+    failures = KnownFailures(excluded, splits=False, exits=("break",))
+    return [replace(nest, is_as_written=True) for nest in _versions(block, span, live, failures)]
 
 
-def _versions(
-    block: source.Block, span: source.Span, live: frozenset[Variable], failures: KnownFailures
-) -> list[ir.Nest]:
+def count_function_body(block: Block, span: Span) -> Nest:
+    """A whole function as written: it keeps its returns, and no variable gets a closed form."""
+    failures = KnownFailures(assigned(block), splits=False, exits=("break", "return"))
+    return _versions(block, span, frozenset(), failures)[0]
+
+
+def _versions(block: Block, span: Span, live: Live, failures: KnownFailures) -> list[Nest]:
     while True:
-        versions: list[ir.Nest] = []
+        versions: list[Nest] = []
         waiting: list[dict[Expr, bool]] = [{}]
         try:
             while waiting:
@@ -58,3 +63,25 @@ def _versions(
         except Restart:
             continue
         return versions
+
+
+def _index_variables(block: Block) -> set[Variable]:
+    """The variables that addresses and loop tests depend on, directly or through assignments."""
+    roots = [node for node in expressions(block) if node.type.kind == "pointer"]
+    found = variables(*roots, *(loop.test for loop in all_loops(block)))
+    flows = [node.args for node in expressions(block) if isinstance(node, Op) and node.op == "="]
+    while more := variables(*(value for target, value in flows if target in found)) - found:
+        found |= more
+    return found
+
+
+def _with_floating_types(nest: Nest) -> Nest:
+    """Record the types that sums pass through, before later passes remove their temporaries."""
+    written = AccessSet(nest.body).stored
+    places = (node for node in walk(*all_roots(nest.body)) if isinstance(node, Element | Variable))
+    used = [p for p in places if p.type.is_floating and (p in written or counters(p))]
+    # An inlined standard algorithm has lost the typedef of the elements, but the array keeps it.
+    bases = (p.address.base for p in used if isinstance(p, Element) and not p.type.alias)
+    named = (base.type.leaf for base in bases if base and base.type.leaf.alias)
+    types = (*(place.type for place in used), *(type for type in named if type.is_floating))
+    return replace(nest, floating_types=one_for_each_name(types))

@@ -28,20 +28,24 @@ _MOST_STATEMENTS = 400
 _NO_RETURN = {"throw", "abort", "exit", "_Exit", "terminate"}
 
 
-def structure(block: Block) -> Block:
+def remove_jumps(block: Block) -> Block:
     """Remove the jumps that stay within an iteration. Tests must be free of side effects."""
     return tuple(
-        each for statement in block for each in _structure(map_blocks(statement, structure))
+        each
+        for statement in block
+        for each in _without_local_jumps(map_blocks(statement, remove_jumps))
     )
 
 
-def _structure(statement: Statement) -> Block:
+def _without_local_jumps(statement: Statement) -> Block:
     match statement:
         case LoopStmt(
             _, test, (If(done, (Jump("break"),), ()), *rest), prelude=(), tests_first=True
         ) if _compares_integers(done):
             both = Op("&&", (test, Op("!", (done,), INT)), INT)
-            return _structure(replace(statement, test=both, body=tuple(rest), header=None))
+            return _without_local_jumps(
+                replace(statement, test=both, body=tuple(rest), header=None)
+            )
         case LoopStmt(_, Literal(1), (*rest, If(done, (Jump("break"),), ())), (), prelude=()) if (
             _compares_integers(done) and not any(jumps(s, "continue") for s in rest)
         ):

@@ -42,10 +42,16 @@ from recognizer.ir.statements import (
 from recognizer.ir.traversal import any_effect, as_choice, children, has_effect, map_children, walk
 from recognizer.ir.types import INT, Type
 from recognizer.normalize.prepare.inline import Inliner
+from recognizer.normalize.prepare.jumps import remove_jumps
 from recognizer.normalize.prepare.library_loops import as_loop
 
 _MOST_CALLS_DEEP = 6
 _ON_OBJECTS = {*ASSIGNMENTS, *INCREMENTS, "address"}
+
+
+def plain_statements(block: Block, inliner: Inliner) -> Block:
+    """Only assignments, branches and loops, as far as calls, effects and jumps can be removed."""
+    return remove_jumps(separate_effects(block, inliner))
 
 
 def separate_effects(block: Block, inliner: Inliner, depth: int = _MOST_CALLS_DEEP) -> Block:

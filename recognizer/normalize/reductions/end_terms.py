@@ -26,7 +26,7 @@ _IsApart = Callable[[Assign, Loop, Assign], bool]
 """Whether a term is unlike the others, given its loop and the statement after that."""
 
 
-def peel_own_terms(nest: Nest) -> Nest:
+def peel_destination_terms(nest: Nest) -> Nest:
     def reads_destination(term: Assign, _: Loop, store: Assign) -> bool:
         is_stored = isinstance(term.target, Variable) and term.target in loads(store.value)
         return is_stored and isinstance(store.target, Element) and store.target in loads(term.value)
@@ -35,7 +35,7 @@ def peel_own_terms(nest: Nest) -> Nest:
     return nest if peeled is nest else substitute_temporaries(peeled)
 
 
-def peel_known_terms(nest: Nest) -> Nest:
+def peel_solved_terms(nest: Nest) -> Nest:
     def reads_known(term: Assign, loop: Loop, finish: Assign) -> bool:
         rows = counters(loop.trips)
         known = (each for each in loads(term.value) if not counters(each) & rows)

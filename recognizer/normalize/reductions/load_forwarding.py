@@ -37,7 +37,7 @@ from recognizer.normalize.reductions.temporaries import remove_dead_stores
 _MOST_NODES = 40
 
 
-def use_held_elements(nest: Nest) -> Nest:
+def forward_loads(nest: Nest) -> Nest:
     size = len(list(nodes(nest.body)))
     if size > _MOST_NODES or has_opaque(nest.body):
         return nest

@@ -36,7 +36,7 @@ from recognizer.ir.types import INT
 from recognizer.normalize.reductions.temporaries import substitute_temporaries
 
 
-def require_first_terms(nest: Nest) -> Nest:
+def guard_zero_skips(nest: Nest) -> Nest:
     """Adds the conditions that `drop_zero_skips` needs, while they can still be put in order."""
     if not any(isinstance(node, Branch) and _tested(node.test) for node, _ in nodes(nest.body)):
         return nest
