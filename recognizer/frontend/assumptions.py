@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from recognizer.frontend import libclang
-from recognizer.frontend.choices import as_pinned, types_among
+from recognizer.frontend.choices import exact_type, types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind
 from recognizer.frontend.scope import Scope
 from recognizer.ir.expressions import Expr, Named, Op
@@ -11,28 +11,30 @@ from recognizer.ir.statements import NO_ASSERTIONS, BuildFact, Span, stays_real
 from recognizer.ir.types import Type
 
 
-def pin_use(scope: Scope, use: Cursor, declaration: Cursor) -> None:
+def assume_declaration(scope: Scope, use: Cursor, declaration: Cursor) -> None:
     """A static member is printed with this build's class, and a type with this build's name."""
     leaf = scope.types.declared(declaration).leaf
     in_instance = scope.cxx and is_of_an_instance(declaration)
     is_nameless = leaf.is_floating and not leaf.alias
     if in_instance and kind(declaration) != "FIELD_DECL" and not libclang.is_local(declaration):
-        scope.pin(use, scope.behind([use]))
+        scope.assume(use, scope.behind([use]))
     elif is_nameless or scope.types.configuration.has_types:
         found = scope.behind([use]) if in_instance else scope.choices.behind_declared(declaration)
-        scope.pin(use, (each for each in types_among(found) if is_nameless or not each.is_floating))
-    pin_qualifiers(scope, use, use)
-    _pin_kind(scope, use, leaf)
+        scope.assume(
+            use, (each for each in types_among(found) if is_nameless or not each.is_floating)
+        )
+    assume_qualifiers(scope, use, use)
+    _assume_floating(scope, use, leaf)
     is_integer = leaf.kind == "integer" and kind(declaration) != "ENUM_CONSTANT_DECL"
     if is_integer and scope.source.is_redeclared(declaration, use):
-        scope.pin(use, [as_pinned(f"__typeof__({_path_to(declaration)})", declaration.type)])
+        scope.assume(use, [exact_type(f"__typeof__({_path_to(declaration)})", declaration.type)])
 
 
-def pin_qualifiers(scope: Scope, use: Cursor, name: Cursor) -> None:
+def assume_qualifiers(scope: Scope, use: Cursor, name: Cursor) -> None:
     """In `Scheme::flux`, another build's `Scheme` may be another class."""
     if scope.cxx and scope.types.configuration.has_types:
         found = types_among(scope.choices.behind_types(qualifiers(name, "TYPE_REF")))
-        scope.pin(use, (each for each in found if each.kind == "other"))
+        scope.assume(use, (each for each in found if each.kind == "other"))
 
 
 def qualifiers(name: Cursor, of_kind: str) -> list[Cursor]:
@@ -49,42 +51,42 @@ def has_other_namespace(scope: Scope, name: Cursor) -> bool:
     return any(scope.source.is_redeclared(each, name) for each in aliases)
 
 
-def pin_cast(scope: Scope, cast: Cursor, value: Expr, type: Type) -> None:
+def assume_cast(scope: Scope, cast: Cursor, value: Expr, type: Type) -> None:
     """A floating type's name is printed, so only a conversion that may be dropped needs a test."""
-    pin_written(scope, cast, floating=not type.leaf.alias and type.leaf.is_floating)
-    scope.pin_conversion(cast, value, type)
-    _pin_kind(scope, cast, type.leaf)
+    assume_written_type(scope, cast, floating=not type.leaf.alias and type.leaf.is_floating)
+    scope.assume_conversion(cast, value, type)
+    _assume_floating(scope, cast, type.leaf)
 
 
-def pin_call(scope: Scope, call: Cursor, callee: Cursor, args: Sequence[Expr]) -> None:
+def assume_signature(scope: Scope, call: Cursor, callee: Cursor, args: Sequence[Expr]) -> None:
     """Inlining drops the conversions of the arguments and of the result that do nothing here."""
     for value, parameter in zip(reversed(args), reversed([*callee.get_arguments()]), strict=False):
-        scope.pin_conversion(call, value, scope.types.declared(parameter))
+        scope.assume_conversion(call, value, scope.types.declared(parameter))
     if scope.types.configuration.has_types:
         found = types_among(scope.choices.behind_declared(callee))
-        scope.pin(call, (each for each in found if not each.is_floating))
+        scope.assume(call, (each for each in found if not each.is_floating))
 
 
-def pin_written(scope: Scope, cursor: Cursor, floating: bool = True) -> None:
+def assume_written_type(scope: Scope, cursor: Cursor, floating: bool = True) -> None:
     """The types that a cast or a `sizeof` names."""
     found = types_among(scope.choices.behind_written(cursor))
-    scope.pin(
+    scope.assume(
         cursor, (each for each in found if each.varies and (floating or not each.is_floating))
     )
 
 
-def pin_operands(scope: Scope, operator: Cursor, *operands: Expr) -> None:
+def assume_single_operands(scope: Scope, operator: Cursor, *operands: Expr) -> None:
     """Under -DSTEP=1/2, `x * STEP` has no factor STEP."""
     for operand in operands:
         match operand:
             case Op("cast", (value,)):
-                pin_operands(scope, operator, value)
+                assume_single_operands(scope, operator, value)
             case Named(macro, is_settable=True):
                 test = f"RECOGNIZE_ONE_OPERAND({macro})"
-                scope.pin(operator, [BuildFact(test, f"{macro} lacks parentheses")])
+                scope.assume(operator, [BuildFact(test, f"{macro} lacks parentheses")])
 
 
-def pin_sign_of_char(scope: Scope, cursor: Cursor, type: Type) -> None:
+def assume_sign_of_char(scope: Scope, cursor: Cursor, type: Type) -> None:
     """It differs between processors, and under -funsigned-char."""
     matters, is_signed = type.name == "char", type.signed
     if kind(cursor) == "CHARACTER_LITERAL":
@@ -92,10 +94,10 @@ def pin_sign_of_char(scope: Scope, cursor: Cursor, type: Type) -> None:
         matters, is_signed = -128 <= value < 0 or 128 <= value < 256, value < 0
     if matters:
         test = f"((char)-1 {'<' if is_signed else '>'} 1)"
-        scope.pin(cursor, [BuildFact(test, f"char is {'un' * is_signed}signed")])
+        scope.assume(cursor, [BuildFact(test, f"char is {'un' * is_signed}signed")])
 
 
-def pin_dropped_assertions(scope: Scope, body: Span) -> None:
+def assume_assertions_off(scope: Scope, body: Span) -> None:
     """They leave nothing in the syntax tree, so they are looked for in the text."""
     source = scope.source
     if body.file not in source.texts or not scope.types.configuration.drops_assertions:
@@ -106,9 +108,9 @@ def pin_dropped_assertions(scope: Scope, body: Span) -> None:
             scope.assumptions.append((source.between(body.file, use.start, use.end), NO_ASSERTIONS))
 
 
-def _pin_kind(scope: Scope, use: Cursor, type: Type) -> None:
+def _assume_floating(scope: Scope, use: Cursor, type: Type) -> None:
     if type.alias and scope.types.may_be_integer(type):
-        scope.pin(use, [stays_real(type.alias)])
+        scope.assume(use, [stays_real(type.alias)])
 
 
 def _path_to(declaration: Cursor) -> str:

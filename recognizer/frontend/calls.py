@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from recognizer.frontend import algorithms, lambdas, libclang, library, mathematics, templates
-from recognizer.frontend.assumptions import has_other_namespace, pin_call, pin_qualifiers
+from recognizer.frontend.assumptions import assume_qualifiers, assume_signature, has_other_namespace
 from recognizer.frontend.categories import category
 from recognizer.frontend.choices import types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, qualified_name
@@ -47,7 +47,7 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     for named in libclang.operands(cursor)[:1]:
         if has_other_namespace(scope, named):
             return Unknown("a call into a namespace that another build replaces", args, type)
-        pin_qualifiers(scope, cursor, named)
+        assume_qualifiers(scope, cursor, named)
     is_lambda = is_method and lambdas.is_closure(callee.semantic_parent)
     if is_lambda and not isinstance(args[0], Variable):
         return Unknown("a lambda that is called where it stands", args, type)
@@ -74,9 +74,9 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
         for i, (arg, source) in enumerate(zip(args, sources, strict=True))
     )
     if key is not None and not standard:
-        pin_call(scope, cursor, callee, args)
+        assume_signature(scope, cursor, callee, args)
     if key is not None and scope.cxx and not standard:
-        _pin(cursor, callee, scope)
+        _assume_callee(cursor, callee, scope)
         name += _template_arguments(callee, args)
     if is_reference(callee.result_type):
         return deref(Call(name, passed, pointer_to(type), callee=key))
@@ -120,18 +120,18 @@ def _object_has_effect(owner: Expr, is_operator: bool) -> bool:
     return any(map(any_effect, children(owner) if is_name else [owner]))
 
 
-def _pin(call: Cursor, callee: Cursor, scope: Scope) -> None:
+def _assume_callee(call: Cursor, callee: Cursor, scope: Scope) -> None:
     """Another build may call another instance, or another overload."""
     operands = libclang.operands(call)
     if _is_generic(callee):
-        scope.pin(call, scope.behind(operands, lengths="[" in callee.type.spelling))
+        scope.assume(call, scope.behind(operands, lengths="[" in callee.type.spelling))
     elif is_of_an_instance(callee):
-        scope.pin(
+        scope.assume(
             call, scope.behind([c for c in operands if not scope.types.at(c).leaf.is_floating])
         )
     if scope.is_overloaded(callee.spelling):
         numbers = (each for each in operands if scope.types.at(each).leaf.is_floating)
-        scope.pin(call, types_among(scope.choices.behind_types(numbers)))
+        scope.assume(call, types_among(scope.choices.behind_types(numbers)))
 
 
 def _is_generic(callee: Cursor) -> bool:

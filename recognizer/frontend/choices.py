@@ -35,7 +35,7 @@ _OPEN = {"TRANSLATION_UNIT", "NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", "ENU
 
 
 def types_among(assumptions: Iterable[Assumption]) -> list[Type]:
-    return [pin for pin in assumptions if isinstance(pin, Type)]
+    return [each for each in assumptions if isinstance(each, Type)]
 
 
 class Choices:
@@ -91,7 +91,7 @@ class Choices:
         may_be_macro = libclang.is_expression(cursor) and kind(cursor) != "UNEXPOSED_EXPR"
         in_macro = may_be_macro and libclang.starts_in_macro(cursor)
         if in_macro and (naming := self._source.naming(cursor, siblings, [])):
-            yield _pin(naming.text, libclang.evaluate(cursor))
+            yield _same_value(naming.text, libclang.evaluate(cursor))
             return
         if kind(cursor) in _NAMES:
             yield from self._declaration(libclang.referenced(cursor), True)
@@ -161,18 +161,18 @@ class Choices:
             return replace(type, alias=name, varies=self._types.varies(name))
         if not configuration.is_conditional(libclang.place_of(typedef)):
             is_computed = type.kind == "integer" and configuration.is_computed(typedef.spelling)
-            return as_pinned(name, typedef.type) if is_computed and _is_visible(typedef) else None
+            return exact_type(name, typedef.type) if is_computed and _is_visible(typedef) else None
         is_plain = type.leaf.is_scalar and not type.leaf.enumerated
         has_rival = configuration.is_defined_twice(typedef.spelling)
-        return as_pinned(name, typedef.type) if is_plain or has_rival else None
+        return exact_type(name, typedef.type) if is_plain or has_rival else None
 
 
-def as_pinned(name: str, type: ClangType) -> Type:
+def exact_type(name: str, type: ClangType) -> Type:
     """That a name stands for this type, which is spelled without the user's typedefs."""
     return Type("other", libclang.unqualified(type).spelling, alias=name, varies=True)
 
 
-def _pin(text: str | None, value: float | None) -> BuildFact | None:
+def _same_value(text: str | None, value: float | None) -> BuildFact | None:
     if not text or not isinstance(value, int):
         return None
     test = f"((long){text} == {print_c(Literal(value, LONG))})"
@@ -185,7 +185,7 @@ def _as_constant(declaration: Cursor) -> BuildFact | None:
     if not (is_enumerator or _is_const(declaration)) or not _is_visible(declaration):
         return None
     value = declaration.enum_value if is_enumerator else libclang.evaluate(declaration)
-    return _pin(f"::{libclang.qualified_name(declaration)}", value)
+    return _same_value(f"::{libclang.qualified_name(declaration)}", value)
 
 
 def _is_const(declaration: Cursor) -> bool:

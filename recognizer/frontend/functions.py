@@ -17,7 +17,7 @@ from recognizer.frontend import (
     libclang,
     templates,
 )
-from recognizer.frontend.assumptions import pin_dropped_assertions
+from recognizer.frontend.assumptions import assume_assertions_off
 from recognizer.frontend.choices import Choices
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind, qualified_name
@@ -313,7 +313,7 @@ class Functions:
         if len({each.key for each in parameters}) < len(parameters):
             return None  # those of a pack have one name and one place
         scope.result = self._types.returned(cursor) if is_call else OTHER
-        pin_dropped_assertions(scope, span)
+        assume_assertions_off(scope, span)
         body = Statements(Expressions(scope, lower_lambda)).lower(parts[-1])
         function = Function(
             "lambda",

@@ -80,14 +80,14 @@ class Scope:
             self._own.add(key_of(declaration))
         return self.variable(declaration, lengths)
 
-    def pin(self, use: Cursor, assumptions: Iterable[Assumption]) -> None:
-        self.assumptions += [(self.source.span(use), pin) for pin in assumptions]
+    def assume(self, use: Cursor, assumptions: Iterable[Assumption]) -> None:
+        self.assumptions += [(self.source.span(use), each) for each in assumptions]
 
-    def pin_conversion(self, use: Cursor, value: Expr, type: Type) -> None:
+    def assume_conversion(self, use: Cursor, value: Expr, type: Type) -> None:
         """A conversion that does nothing here leaves no trace, but may round in another build."""
         if type.is_floating and value.type.is_floating:
             types = one_for_each_name((type, *floating_sources(value)))
-            self.pin(use, (each for each in types if each.varies and len(types) > 1))
+            self.assume(use, (each for each in types if each.varies and len(types) > 1))
 
     def behind(self, cursors: list[Cursor], lengths: bool = False) -> set[Assumption]:
         """What decides the instance or overload that these operands lead to, `this` included."""
@@ -103,7 +103,7 @@ class Scope:
             return value
         has_operand = libclang.is_expression(typed) or libclang.initializer(typed) is not None
         written = libclang.children(typed)[: -1 if has_operand else None]
-        self.pin(use, self.choices.behind_lengths(written))
+        self.assume(use, self.choices.behind_lengths(written))
         row = self.types.declared(typed).pointee
         text = f"{print_type(row.element)} (*){''.join(f'[{each}]' for each in lengths)}"
         return replace(value, type=replace(pointer_to(row), alias=text))

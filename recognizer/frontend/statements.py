@@ -104,7 +104,7 @@ class Statements:
             case name, parts if name in _JUMPS:
                 result = self._value(parts[0]) if parts else None
                 if result:
-                    self._scope.pin_conversion(cursor, result, self._scope.result)
+                    self._scope.assume_conversion(cursor, result, self._scope.result)
                 return (Jump(_JUMPS[name], result, span),)
         return (self._other(cursor, span),)
 
@@ -134,7 +134,7 @@ class Statements:
             return None
         if (holds := libclang.evaluate(test)) is None:
             return None
-        self._scope.pin(test, self._scope.choices.behind_value(test))
+        self._scope.assume(test, self._scope.choices.behind_value(test))
         return tuple(s for arm in (arms[:1] if holds else arms[1:]) for s in self.lower(arm))
 
     def _is_jumped_to(self, label: str) -> bool:

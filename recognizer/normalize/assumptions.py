@@ -10,25 +10,25 @@ from recognizer.ir.types import INT, Type, one_for_each_name
 
 
 def with_assumptions(nest: Nest, function: Function, inlined: Iterable[Function]) -> Nest:
-    assumptions = [pin for span, pin in function.assumptions if nest.span.contains(span)]
-    assumptions += [pin for callee in inlined for _, pin in callee.assumptions]
+    assumptions = [each for span, each in function.assumptions if nest.span.contains(span)]
+    assumptions += [each for callee in inlined for _, each in callee.assumptions]
     if not assumptions:
         return nest
     if None in assumptions:
         detail = "a template's argument comes from a macro whose value cannot be tested"
         return nest.blocked("macro", detail, nest.span)
-    types = [pin for pin in assumptions if isinstance(pin, Type)]
+    types = [each for each in assumptions if isinstance(each, Type)]
     floating = (*nest.floating_types, *(each for each in types if each.is_floating))
     nest = replace(nest, floating_types=one_for_each_name(floating), assumes_types=bool(types))
     exact = (*types, *(() if nest.generic_type else floating))
     implied = {stays_real(each.alias) for each in exact if each.alias}
     conditions = sorted(
-        {_condition(pin) for pin in assumptions if pin and pin not in implied}, key=repr
+        {_condition(each) for each in assumptions if each and each not in implied}, key=repr
     )
     return replace(nest, conditions=tuple(dict.fromkeys((*conditions, *nest.conditions))))
 
 
-def _condition(pin: Type | BuildFact) -> Condition:
-    if isinstance(pin, Type):
-        return same_type(pin)
-    return Condition(Named(pin.test, Literal(1, INT), INT), pin.otherwise)
+def _condition(assumed: Type | BuildFact) -> Condition:
+    if isinstance(assumed, Type):
+        return same_type(assumed)
+    return Condition(Named(assumed.test, Literal(1, INT), INT), assumed.otherwise)
