@@ -16,7 +16,7 @@ from recognizer.frontend import markers
 from recognizer.frontend.lexer import code_only, encode
 from recognizer.recognition.file_analysis import analyze_file
 from recognizer.targets.target import load_target
-from recognizer.transform.codegen.edit import KernelText
+from recognizer.transform.codegen.replacement import KernelText
 from recognizer.transform.rewrite.output import FileResult, rewrite_file
 from recognizer.transform.rewrite.splicing import extends, units_of
 

@@ -55,6 +55,11 @@ def print_address(address: Poly) -> str:
     return _address(address, base.type.pointee.element)[0]
 
 
+def in_double(*sizes: Poly) -> str:
+    """Their product, which cannot overflow."""
+    return " * ".join(f"(double){print_c(size, UNARY)}" for size in sizes)
+
+
 def _expression(node: Expr) -> _Text:
     match node:
         case Variable(name, reference=True):

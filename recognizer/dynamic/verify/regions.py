@@ -15,11 +15,13 @@ from recognizer.dynamic.verify.trace import Places, Tracer
 from recognizer.dynamic.verify.variables import variables_of
 from recognizer.frontend import lexer
 from recognizer.recognition.file_analysis import FileAnalysis
-from recognizer.transform.codegen.code import Lines, as_expression, block
-from recognizer.transform.codegen.dispatch import ORIGINAL, by_instance, guarded
+from recognizer.transform.codegen.dispatch import dispatched
 from recognizer.transform.codegen.edit import Edit
-from recognizer.transform.codegen.guards import NO_MEMORY, OTHER_INSTANCE, Test
-from recognizer.transform.codegen.replacement import Replacement
+from recognizer.transform.codegen.guards import NO_MEMORY, OTHER_INSTANCE
+from recognizer.transform.codegen.printer import Layout, print_code
+from recognizer.transform.codegen.replacement import Replacement, Test
+from recognizer.transform.codegen.statements import as_expression
+from recognizer.transform.codegen.tree import ORIGINAL, If
 from recognizer.transform.legality.region import Region
 from recognizer.transform.support.templates import Templates, Unit
 
@@ -66,13 +68,10 @@ class Writer:
             }
         except Refused as refusal:
             return self.untried(refusal.detail)
-        if self._region.function.instance:
-            trace = by_instance(traces, frontend.has_cxx17(self._analysis.flags), self._templates)
-        else:
-            trace = guarded(traces[""], [ORIGINAL], self._templates)
+        trace = dispatched(traces, frontend.has_cxx17(self._analysis.flags), self._templates)
         text = self._text(
             "call",
-            trace="\n".join(trace).replace(ORIGINAL, ";"),
+            trace=print_code(trace),
             replacement=self._statement(self._edit.text),
             kernels=[each.name for each in self._edit.kernels],
             **vars(variables),
@@ -87,27 +86,26 @@ class Writer:
         """The guard, less any test that commits to the work, and then the trace."""
         is_proved = self._edit.verdict.status == "proved"
         tests = () if is_proved else version.tests
-        last = next(filter(_commits, (*tests, *version.row_tests)), None)
+        last = next((each for each in (*tests, *version.row_tests) if each.commits), None)
         launch = self._reason(last) if last and self._edit.kernels else 0
         escaping = self._analysis.liveness(region.function).escaping
-        trace = Tracer(version.nest, region, mirrors, escaping, self._places).text()
+        trace = Tracer(version.legal.nest, region, mirrors, escaping, self._places).text()
         return replace(
             version,
             tests=tuple(self._noted(tests, 0)),
             row_tests=tuple(self._noted(version.row_tests, len(tests))),
-            body=block(f"if (recognize_trial_passed({launch}))", trace),
-            prelude=None,
+            body=[If(f"recognize_trial_passed({launch})", trace)],
+            prelude=(),
         )
 
-    def _noted(self, tests: Sequence[str], first: int) -> Iterator[str]:
+    def _noted(self, tests: Sequence[Test], first: int) -> Iterator[Test]:
         for position, test in enumerate(tests, first):
-            if not _commits(test):
-                yield f"recognize_trial_test({position}, {self._reason(test)}, !!({test}))"
+            if not test.commits:
+                arguments = f"{position}, {self._reason(test)}, !!({test.text})"
+                yield replace(test, text=f"recognize_trial_test({arguments})")
 
-    def _reason(self, test: str) -> int:
-        reason = (
-            test.otherwise if isinstance(test, Test) else "its operands do not suit the routine"
-        )
+    def _reason(self, test: Test) -> int:
+        reason = test.otherwise
         if reason not in self._reasons and len(self._reasons) < MOST_REASONS:
             self._reasons.append(reason)
         return self._reasons.index(reason) if reason in self._reasons else 0
@@ -122,12 +120,7 @@ class Writer:
     def _text(self, form: str, **values: object) -> bytes:
         original = self._statement(self._analysis.raw[self._edit.start : self._edit.end])
         values |= {"number": self._trial.number, "original": original}
-        lines: Lines = [self._templates.part(REGION, form, values) or ""]
+        text = self._templates.part(REGION, form, values) or ""
         if result := self._region.loop.result:
-            lines = as_expression(result, lines)
-        line = self._region.file.line(self._edit.end)
-        return lexer.encode("\n".join([*lines, f"#line {line}", ""]))
-
-
-def _commits(test: str) -> bool:
-    return isinstance(test, Test) and test.commits
+            text = print_code([as_expression(result, [ORIGINAL])], Layout(step="", original=[text]))
+        return lexer.encode(f"{text}\n#line {self._region.file.line(self._edit.end)}\n")

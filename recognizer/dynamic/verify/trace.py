@@ -24,11 +24,11 @@ from recognizer.ir.nest import (
     variable_of,
 )
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.printing import UNARY, print_c, print_type
+from recognizer.ir.printing import UNARY, in_double, print_c, print_type
 from recognizer.ir.traversal import map_children, map_poly, variables
 from recognizer.ir.types import Type
-from recognizer.transform.codegen.code import Lines, in_double
-from recognizer.transform.codegen.loop_bodies import Names, Printer, declaration
+from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, declaration
+from recognizer.transform.codegen.tree import Code
 from recognizer.transform.legality.region import Region
 
 _MOST_PLACES = 127
@@ -53,7 +53,7 @@ class Places:
         return f"{self.numbers[name, type, role]} | RECOGNIZE_{kind} | RECOGNIZE_{role}"
 
 
-class Tracer(Printer):
+class Tracer(BodyWriter):
     """The trace stores to arrays in place, and to the mirrors of variables."""
 
     def __init__(
@@ -81,18 +81,18 @@ class Tracer(Printer):
         self._written = {name_of(statement.target) for statement, _ in assignments(self._body)}
         self._bounds = Bounds(self._renamed, self._located, self._is_written)
 
-    def text(self) -> Lines:
+    def text(self) -> Code:
         for node, _ in nodes(self._body):
             if isinstance(node, Opaque):
                 raise Refused(node.code, f"it cannot be run twice, as {node.detail}")
-        body = self.lines(self._body)
+        body = self.code(self._body)
         declared = map(declaration, (*self.counters.values(), *self._own.values()))
         noted = [line for each in self._outside.values() for line in self._noted(each)]
         return [*declared, *self._made_arrays(), *noted, *body]
 
-    def _made_arrays(self) -> Lines:
+    def _made_arrays(self) -> Code:
         """Those that the normal form has and the program has not."""
-        lines, sizes = Lines(), list[Poly]()
+        lines, sizes = list[str](), list[Poly]()
         if padding := self._nest.padding:
             lines += [f"const long {name.name} = {print_c(size)};" for name, size in padding.sizes]
             sizes = [size for _, size in padding.sizes]
@@ -105,7 +105,7 @@ class Tracer(Printer):
             lines.append(f"{type} *{array.name} = ({type} *)recognize_trial_scratch({size});")
         return lines
 
-    def _noted(self, variable: Variable) -> Lines:
+    def _noted(self, variable: Variable) -> Code:
         """The variable itself may lie beside an array, and is then no stray write."""
         mirror = Variable(self._mirrors[variable.name], variable.type, 0)
         error = self._bounds.exact(mirror) if variable.type.is_floating else EXACT
@@ -115,7 +115,7 @@ class Tracer(Printer):
             lines.append(f"recognize_mark(&{variable.name}, sizeof {variable.name}, {place});")
         return lines
 
-    def _node(self, node: Node) -> Lines:
+    def _node(self, node: Node) -> Code:
         lines = super()._node(node)
         match node:
             case Assign(_, Op(op)) if op == UNDEFINED:

@@ -30,7 +30,7 @@ def variables_of(versions: Versions, analysis: FileAnalysis) -> Variables:
     names = set(merged)
     for region, replacements in versions:
         names |= {each.name for each in set_by(region)}
-        for nest in (each.nest for each in replacements):
+        for nest in (each.legal.nest for each in replacements):
             targets = {
                 statement.target for statement, _ in assignments(nest.body)
             } | nest.induction_variables

@@ -16,7 +16,8 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import PRODUCT, RELATION, print_address, print_c, print_type
 from recognizer.ir.traversal import Rewriter, fixed_value, map_poly, substitution
 from recognizer.ir.types import INT, LONG
-from recognizer.transform.codegen.code import Lines, conjunction, headed
+from recognizer.transform.codegen.printer import print_code
+from recognizer.transform.codegen.tree import Code, If, Rendered
 from recognizer.transform.legality.steps import (
     Argument,
     Iteration,
@@ -40,24 +41,26 @@ class CallWriter:
     pins_types: bool
     pins_integers: bool
     """Whether pointers to each need a cast to compile in builds where the guard fails."""
-    print_body: Callable[[Body], Lines]
+    print_body: Callable[[Body], Code]
 
-    def lines(self, step: Step, rename: Rewriter) -> Lines:
+    def code(self, step: Step, rename: Rewriter) -> Code:
         """The call, under tests that keep it from evaluating what an empty nest would not."""
         values = self.values(step, rename)
-        lines = self.templates.call(step.unit, values).split("\n")
-        before: dict[str, None] = {}
+        before, after = list[str](), list[str]()
         for name, operand in step.arguments.items():
             if isinstance(operand, Operand) and operand.is_table:
                 table = self.tables[operand.access.storage]
                 pack, unpack = table.copies(step, operand, values[name], rename)
-                before |= dict.fromkeys(pack)
-                lines += unpack
-        lines = [*(line for each in before for line in each.split("\n")), *lines]
+                before, after = before + pack, after + unpack
+        code: Code = [
+            *dict.fromkeys(before),
+            Rendered(self.templates.call(step.unit, values)),
+            *after,
+        ]
         tests = self._unknown(step.tested, rename)
         if tests and not all(map(_is_harmless, step.arguments.values())):
-            return headed(f"if ({conjunction([print_c(t, RELATION) for t in tests])})", lines)
-        return lines
+            return [If(_all_of(tests), code)]
+        return code
 
     def values(self, step: Step, rename: Rewriter) -> dict[str, Any]:
         """The arguments as a template gets them."""
@@ -85,7 +88,7 @@ class CallWriter:
                 return print_c(count)
             case Iteration(loop):
                 body = map_body(without_text(loop.body), substitution({loop.counter: _PICKED}))
-                return "\n".join(self.print_body(body))
+                return print_code(self.print_body(body))
             case Product(sign, outer, inner):
                 if optional and not _are_numbers(inner):
                     used = multiplied(1, inner, step.sum_type)
@@ -111,7 +114,7 @@ class CallWriter:
             address = f"({const}{type.name} *)({const}void *)({address})"
         strides = list(map(print_c, steps))
         if optional and not _is_harmless(operand):
-            test = conjunction([print_c(each, RELATION) for each in optional])
+            test = _all_of(optional)
             address = f"{test} ? {address} : 0"
             strides = [
                 f"{test} ? {text} : 0" if may_trap(stride) else text
@@ -123,6 +126,10 @@ class CallWriter:
             "conjugate": operand.conjugate,
             "element": print_c(Element(first, type)),
         }
+
+
+def _all_of(tests: list[Expr]) -> str:
+    return " && ".join(print_c(test, RELATION) for test in tests)
 
 
 def _only_if(tests: list[Expr], value: Expr, otherwise: Expr) -> Expr:

@@ -1,54 +1,68 @@
 """The code that picks, as the program is built and as it runs, a replacement or the original."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from recognizer.transform.codegen.code import Lines, block, conjunction, indented
-from recognizer.transform.codegen.replacement import Replacement
+from recognizer.transform.codegen.replacement import Instances, Replacement, Test
+from recognizer.transform.codegen.tree import (
+    ORIGINAL,
+    Block,
+    Code,
+    Declaration,
+    Directive,
+    If,
+    Rendered,
+    slot,
+)
 from recognizer.transform.support.templates import Templates, Unit
 
-ORIGINAL = "\0"
-"""Stands for the original among the generated lines."""
 _ROWS = Unit("rows", "")
-_BEFORE_CXX17 = [
-    "#pragma GCC diagnostic push",
-    '#pragma GCC diagnostic ignored "-Wc++17-extensions"',
+_ALLOW_CXX17 = [
+    Directive("#pragma GCC diagnostic push"),
+    Directive('#pragma GCC diagnostic ignored "-Wc++17-extensions"'),
 ]
 
 
-def guarded(versions: Sequence[Replacement], otherwise: Lines, templates: Templates) -> Lines:
+def dispatched(instances: Instances, has_cxx17: bool, templates: Templates) -> Code:
+    """Each instance of a template gets its own code, which the others never even compile."""
+    if "" in instances:
+        return guarded(instances[""], [ORIGINAL], templates)
+    code: Code = []
+    for test, versions in instances.items():
+        marked = [replace(each, body=[*each.body, "recognize_done = true;"]) for each in versions]
+        code = [*code, If(test, guarded(marked, [], templates), keyword="if constexpr")]
+    if not has_cxx17:
+        code = [*_ALLOW_CXX17, *code, Directive("#pragma GCC diagnostic pop")]
+    flag = Declaration("bool recognize_done = false;")
+    return [Block([flag, *code, If("!recognize_done", [ORIGINAL])])]
+
+
+def guarded(versions: Sequence[Replacement], otherwise: Code, templates: Templates) -> Code:
     """Each version under its guard, and other code for when none applies."""
     for version in reversed(versions):
-        test = conjunction(version.tests or ["1"])
-        taken = block(f"if ({test})", version.body)
-        if version.tables:
+        test = _all_of(version.tests)
+        if version.legal.tables:
             values = {
-                "tables": version.tables,
+                "tables": [table.values() for table in version.legal.tables],
                 "test": test,
-                "row_test": conjunction(version.row_tests or ["1"]),
-                "body": "\n".join(version.body),
-                "otherwise": "\n".join(otherwise),
+                "row_test": _all_of(version.row_tests),
+                "body": slot(0),
+                "otherwise": slot(1),
             }
-            otherwise = templates.call(_ROWS, values).split("\n")
-        elif not otherwise:
-            otherwise = taken if version.tests else version.body
-        elif otherwise[0].startswith("if ("):
-            otherwise = [*taken[:-1], f"}} else {otherwise[0]}", *otherwise[1:]]
+            otherwise = [Rendered(templates.call(_ROWS, values), [version.body, otherwise])]
+        elif not (version.tests or otherwise):
+            otherwise = version.body
+        elif not version.body and version.tests and version.tests[-1].commits:
+            is_one_call = len(version.tests) == 1 and version.tests[0].is_call
+            otherwise = [If(f"!{test}" if is_one_call else f"!({test})", otherwise)]
         else:
-            otherwise = [*taken[:-1], "} else {", *indented(otherwise), "}"]
+            otherwise = [If(test, version.body, otherwise)]
         if version.prelude:
-            otherwise = block("", [version.prelude, *otherwise])
+            otherwise = [Block([*version.prelude, *otherwise])]
     return otherwise
 
 
-def by_instance(
-    instances: Mapping[str, Sequence[Replacement]], has_cxx17: bool, templates: Templates
-) -> Lines:
-    """Each instance of a template gets its own code, which the others never even compile."""
-    lines = ["bool recognize_done = false;"]
-    for test, versions in instances.items():
-        marked = [replace(each, body=[*each.body, "recognize_done = true;"]) for each in versions]
-        lines += block(f"if constexpr ({test})", guarded(marked, [], templates))
-    if not has_cxx17:
-        lines = [lines[0], *_BEFORE_CXX17, *lines[1:], "#pragma GCC diagnostic pop"]
-    return block("", [*lines, *block("if (!recognize_done)", [ORIGINAL])])
+def _all_of(tests: Sequence[Test]) -> str:
+    """On one line, however the templates have broken theirs."""
+    return re.sub(r"\n\s*", " ", " && ".join(test.text for test in tests)) or "1"

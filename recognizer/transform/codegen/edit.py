@@ -1,89 +1,152 @@
 """One region's new bytes, the support that they need, and what to tell the user."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from recognizer.base.options import Verdict
-from recognizer.ir.expressions import Expr
-from recognizer.ir.polynomial import Poly
-from recognizer.ir.printed import Printed
-from recognizer.transform.codegen.padding import PADDED
-from recognizer.transform.codegen.replacement import Replacement
+from recognizer.base.options import Options, Verdict
+from recognizer.frontend import has_cxx17, lexer
+from recognizer.ir.expressions import Call, Op, Variable
+from recognizer.ir.printed import Printed, recording
+from recognizer.ir.statements import Evaluate, Jump, declared, expressions, mentioned
+from recognizer.ir.traversal import variables
+from recognizer.recognition.file_analysis import FileAnalysis
+from recognizer.transform.codegen.calls import call_replacement, keeps_original
+from recognizer.transform.codegen.dispatch import dispatched, guarded
+from recognizer.transform.codegen.helpers import helpers_in
+from recognizer.transform.codegen.parallel_loops import loop_replacement
+from recognizer.transform.codegen.placement import fitted
+from recognizer.transform.codegen.printer import print_code
+from recognizer.transform.codegen.replacement import KernelText, Replacement, Resident
+from recognizer.transform.codegen.tree import ORIGINAL, Block, Code, Declaration
+from recognizer.transform.codegen.verdicts import headline, verdict_of
+from recognizer.transform.legality.calls import LegalCalls
+from recognizer.transform.legality.legal import Instance, Legal
 from recognizer.transform.legality.panels import Stream
+from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
-from recognizer.transform.support.templates import Unit
+from recognizer.transform.legality.text_checks import check_math_functions
+from recognizer.transform.support.templates import Templates, Unit
 
-_HELPERS = {
-    "RECOGNIZE_SPAN": Unit("guard", ""),
-    "RECOGNIZE_BASE": Unit("base", ""),
-    "RECOGNIZE_LENGTH": Unit("length", ""),
-    "RECOGNIZE_SAME(": Unit("same", ""),
-    "RECOGNIZE_SAME_KIND": Unit("same_kind", ""),
-    "RECOGNIZE_ONE_OPERAND": Unit("one_operand", ""),
-    "RECOGNIZE_NO_ASSERT": Unit("no_assert", ""),
-    "RECOGNIZE_NO_ROWS": Unit("rows", ""),
-    "recognize_rows_pack_part": Unit("row_parts", ""),
-    "RECOGNIZE_ALL_": Unit("values", ""),
-    "recognize_finite_tensor": Unit("finite_tensor", ""),
-    "recognize_sizes_fit": Unit("sizes_fit", ""),
-    "recognize_padded": PADDED,
-    "recognize_in_range": Unit("magnitudes", ""),
-    "recognize_tensor_bounds": Unit("tensor_magnitudes", ""),
-    "recognize_rows_bounds": Unit("row_magnitudes", ""),
-    "RECOGNIZE_ROWS_": Unit("row_values", ""),
-}
-"""The units that guards and operands call on, by how the names that each declares begin."""
 Versions = Sequence[tuple[Region, Sequence[Replacement]]]
 
 
-@dataclass(frozen=True)
-class KernelText:
-    name: str
-    prototype: str
-    host: str
-    device: str
-
-
-@dataclass(frozen=True)
-class Hold:
-    """How a region runs while a device holds data."""
-
-    text: Callable[[], bytes]
-    elements: tuple[Expr, ...]
-    """One of each array that it gives to the device."""
-    read: tuple[Expr | Poly, ...]
-    """What the host evaluates for it."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Edit:
     start: int
     end: int
     loop_start: int
     text: bytes
     units: frozenset[Unit]
+    kernels: tuple[KernelText, ...]
+    verdict: Verdict
     depth: int
+    """The most loops that one call or kernel replaces."""
     keeps_loops: bool
     """Whether most of the work is still in the nest's loops, around the calls or beside them."""
-    verdict: Verdict
-    streams: frozenset[Stream] = frozenset()
+    streams: frozenset[Stream]
     """The matrices that it reads once, and in no panels."""
-    kernels: tuple[KernelText, ...] = ()
-    hold: Hold | None = None
-    is_call: bool = False
-    drops_original: bool = False
+    is_call: bool
+    drops_original: bool
     """Whether the compiler no longer sees the user's loop."""
-    instances: tuple[tuple[str, str], ...] = ()
+    instances: tuple[tuple[str, str], ...]
     """In a template, the test of each instance that has new code, and that code."""
-    versions: Versions = field(default=(), compare=False, repr=False)
-    """What the text was made from, for each reading of the region."""
-    printed: Sequence[Printed] = field(default=(), compare=False, repr=False)
+    resident: tuple[bytes, Resident] | None = field(compare=False, repr=False)
+    """Its text inside a device data region, if it can run in one."""
+    versions: Versions = field(compare=False, repr=False)
+    """What the text was made from, for each instance."""
+    printed: Sequence[Printed] = field(compare=False, repr=False)
     """The expressions that were printed on the way."""
 
 
-def helpers_in(text: bytes) -> set[Unit]:
-    return {unit for name, unit in _HELPERS.items() if name.encode() in text}
+def edit_for(
+    instances: Sequence[Instance], options: Options, templates: Templates, analysis: FileAnalysis
+) -> Edit:
+    region = instances[0].region
+    legal = [each for instance in instances for each in instance.versions]
+    proved = region.function.instance is None and instances[0].is_complete
+    proved = proved and all(_needs_no_guard(each, templates) for each in legal)
+    live = not proved or options.original == "keep"
+
+    def replaced(number: int, home: Region, version: Legal) -> Replacement:
+        if isinstance(version, Parallel):
+            return loop_replacement(version, home, number, options, templates, analysis)
+        assert isinstance(version, LegalCalls)
+        return call_replacement(version, templates, live)
+
+    with recording() as printed:
+        versions = [
+            (instance.region, [replaced(n, instance.region, each) for each in instance.versions])
+            for n, instance in enumerate(instances)
+        ]
+        by_test = {home.function.instance or "": each for home, each in versions}
+        first, *others = every = [each for _, found in versions for each in found]
+        code = dispatched(by_test, has_cxx17(analysis.flags), templates) if live else first.body
+    verdict = verdict_of(region, every, proved)
+    quotes = not live and options.original == "comment" and not options.ifdef
+
+    def text_of(code: Code) -> bytes:
+        code = code if live else _unguarded(code, region, analysis)
+        return fitted(region, code, headline(verdict), quotes, options.ifdef)
+
+    if not first.kernels:
+        check_math_functions(region, print_code(code))
+    text, resident = text_of(code), None
+    if first.resident and not (others or region.function.instance or region.loop.result):
+        inside = replace(first, body=first.resident.body)
+        on_the_host: Code = ["recognize_sync();", ORIGINAL, "recognize_resume();"]
+        code = guarded([inside], on_the_host, templates) if live else inside.body
+        resident = text_of(code), first.resident
+    calls = [each for each in legal if isinstance(each, LegalCalls)]
+    depth = max(each.depth for each in legal)
+    return Edit(
+        start=region.start,
+        end=region.end,
+        loop_start=region.loop.span.start,
+        text=text,
+        units=frozenset(helpers_in(text)).union(*(each.units for each in every)),
+        kernels=tuple(kernel for each in every for kernel in each.kernels),
+        verdict=verdict,
+        depth=depth,
+        keeps_loops=bool(calls) and _keep_loops(calls, depth),
+        streams=frozenset(stream for each in calls for stream in each.whole_streams),
+        is_call=bool(calls),
+        drops_original=not live,
+        instances=tuple(
+            (test, print_code(guarded(found, [], templates)))
+            for test, found in by_test.items()
+            if test
+        ),
+        resident=resident,
+        versions=versions,
+        printed=printed,
+    )
 
 
-def instance_codes(written: Mapping[str, Sequence[Replacement]]) -> tuple[tuple[str, str], ...]:
-    return tuple((test, repr(versions)) for test, versions in written.items() if test)
+def _needs_no_guard(legal: Legal, templates: Templates) -> bool:
+    return (
+        isinstance(legal, LegalCalls) and legal.is_proved and not keeps_original(legal, templates)
+    )
+
+
+def _keep_loops(versions: Sequence[LegalCalls], depth: int) -> bool:
+    inside_loops = all(step.around for each in versions for step in each.steps)
+    return inside_loops or any(each.residual_depth > depth for each in versions)
+
+
+def _unguarded(code: Code, region: Region, analysis: FileAnalysis) -> Code:
+    """With a use of all that a compiler might call unused once the original is a comment."""
+    loop = (region.loop,)
+    read: set[Variable] = set()
+    for statement in region.function.body:
+        match statement:
+            case Evaluate(Op("=", (Variable(), value))) | Evaluate(value) | Jump(_, value) if value:
+                read |= variables(value)
+    names = {variable.name for variable in mentioned(loop) - declared(loop) - read}
+    for node in expressions(loop):
+        if isinstance(node, Call) and node.callee is not None and not analysis.cxx:
+            callee = analysis.program.definition(node.callee)
+            names |= {node.name} if callee and callee.private else set()
+    names -= {"this", *lexer.identifiers(lexer.encode(print_code(code)))}
+    code = [*code, *[", ".join(f"(void){name}" for name in sorted(names)) + ";"] * bool(names)]
+    declares = any(isinstance(each, Declaration) for each in code)
+    return [Block(code)] if declares and not region.loop.result else code

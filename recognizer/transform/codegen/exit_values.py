@@ -11,11 +11,11 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import UNARY, print_c
 from recognizer.ir.traversal import substitute, variables, walk
 from recognizer.ir.types import LONG
-from recognizer.transform.codegen.code import Lines, block, headed
 from recognizer.transform.codegen.modular import without_overflow
+from recognizer.transform.codegen.tree import Code, If
 
 
-def exit_assignments(nest: Nest, known: set[Expr]) -> Lines:
+def exit_assignments(nest: Nest, known: set[Expr]) -> Code:
     """`known` holds the tests that have already passed."""
     values = dict(nest.exit_values)
     readers = {v: [o for o in values if o != v and v in variables(values[o])] for v in values}
@@ -25,10 +25,10 @@ def exit_assignments(nest: Nest, known: set[Expr]) -> Lines:
         names = " and ".join(variable.name for variable in values)
         raise Refused("final-values", f"the last values of {names} depend on each other") from None
     loops = [node.trips for node, _ in nodes(nest.body) if isinstance(node, Loop)]
-    return [line for variable in order for line in _set(variable, values[variable], loops, known)]
+    return [each for variable in order for each in _set(variable, values[variable], loops, known)]
 
 
-def _set(variable: Variable, value: Poly, loops: list[Poly], known: set[Expr]) -> Lines:
+def _set(variable: Variable, value: Poly, loops: list[Poly], known: set[Expr]) -> Code:
     tested = {node: trips for node in walk(value) if (trips := trips_tested(node)) is not None}
     plain = [node for node, trips in tested.items() if not any(n in tested for n in walk(trips))]
     if not plain:
@@ -42,9 +42,7 @@ def _set(variable: Variable, value: Poly, loops: list[Poly], known: set[Expr]) -
     )
     if holds(test, known) or ran == empty:
         return ran
-    if not empty:
-        return headed(f"if ({print_c(test)})", ran)
-    return block(f"if ({print_c(test)})", ran)[:-1] + block("} else", empty)
+    return [If(print_c(test), ran, empty)]
 
 
 def _depth(tested: Poly, loops: list[Poly]) -> int:

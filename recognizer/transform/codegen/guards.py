@@ -10,31 +10,20 @@ from recognizer.ir.nest import EMPTY, Condition
 from recognizer.ir.printing import RELATION, print_c
 from recognizer.ir.traversal import Rewriter
 from recognizer.reasoner.facts import Facts
-from recognizer.transform.legality.overlap import Overlap
-from recognizer.transform.legality.tables import Table, references
+from recognizer.transform.codegen.replacement import Test
+from recognizer.transform.legality.legal import Legal
+from recognizer.transform.legality.tables import references
 
 TOO_SMALL = "the work is too small"
 ROWS_OVERLAP = "rows overlap"
 NO_MEMORY = "memory is short"
+UNSUITED = "its operands do not suit the routine"
 OTHER_INSTANCE = "the template has other arguments"
 
 
-class Test(str):
-    """A test in C, and what is the matter if it fails."""
-
-    otherwise: str
-    commits: bool
-    """Whether it reserves memory that only the body frees, or does the work itself."""
-
-    def __new__(cls, text: str, otherwise: str = "", commits: bool = False) -> "Test":
-        test = super().__new__(cls, text)
-        test.otherwise, test.commits = otherwise, commits
-        return test
-
-
-def spelled_tests(
+def printed_tests(
     tests: Iterable[Expr], conditions: Iterable[Condition], respell: Rewriter = lambda test: test
-) -> list[str]:
+) -> list[Test]:
     reasons = {each.test: each.otherwise for each in conditions}
     return [Test(print_c(respell(test), RELATION), reasons.get(test, EMPTY)) for test in tests]
 
@@ -56,23 +45,19 @@ def needed_tests(tests: list[Expr]) -> list[Expr]:
 
 
 def overlap_tests(
-    overlaps: Iterable[Overlap],
-    tables: Sequence[Table],
-    spans: Callable[[Sequence[Access]], list[str]],
-) -> tuple[list[str], list[str]]:
+    legal: Legal, spans: Callable[[Sequence[Access]], list[str]]
+) -> tuple[list[Test], list[Test]]:
     """The tests on plain arrays, and those that need the rows of a table."""
-    names = references(tables)
-    flat: list[str] = []
-    written_tables = (names[table.storage] for table in tables if table.written)
-    rows: list[str] = [
-        Test(f"recognize_rows_distinct({name})", ROWS_OVERLAP) for name in written_tables
-    ]
+    names = references(legal.tables)
+    flat: list[Test] = []
+    written_tables = (names[table.storage] for table in legal.tables if table.written)
+    rows = [Test(f"recognize_rows_distinct({name})", ROWS_OVERLAP) for name in written_tables]
 
     def sides(accesses: Sequence[Access]) -> list[str]:
         storage = accesses[0].storage
         return [names[storage]] if storage in names else spans(accesses)
 
-    for overlap in overlaps:
+    for overlap in legal.overlaps:
         others = overlap.other
         written = (
             overlap.written
@@ -84,7 +69,7 @@ def overlap_tests(
             for other in sides(others):
                 match [side in names.values() for side in (one, other)]:
                     case [False, False]:
-                        flat.append(Test(f"recognize_apart({one},\n{' ' * 8}{other})", why))
+                        flat.append(Test(f"recognize_apart({one}, {other})", why))
                     case [True, True]:
                         rows.append(Test(f"recognize_rows_apart({one}, {other})", why))
                     case [first_is_table, _]:

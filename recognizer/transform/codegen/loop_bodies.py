@@ -11,14 +11,8 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import print_c, print_type
 from recognizer.ir.traversal import Rewriter, map_poly
 from recognizer.ir.types import INT, LONG, Type, pointer_to
-from recognizer.transform.codegen.code import (
-    Lines,
-    block,
-    counting,
-    headed,
-    spell_assignment,
-    spell_branch,
-)
+from recognizer.transform.codegen.statements import assignment, branch, counting
+from recognizer.transform.codegen.tree import Code, Declaration, Repeat
 
 _EACH = Counter(-1)
 """The counter of a loop that clears an array."""
@@ -42,14 +36,14 @@ class Names:
         return self._given[thing]
 
 
-class Printer:
+class BodyWriter:
     def __init__(
         self,
         names: Names,
         rename: Rewriter,
-        before_store: Callable[[Element], Lines] = lambda _: [],
+        before_store: Callable[[Element], Code] = lambda _: [],
     ) -> None:
-        """`rename` is given every expression, and may ask this printer for its counters."""
+        """`rename` is given every expression, and may ask this writer for its counters."""
         self.counters: dict[Counter, Variable] = {}
         self._names = names
         self._rename = rename
@@ -61,13 +55,13 @@ class Printer:
         name = self._names.of(loop.counter, loop.name if same else f"{loop.name}_step")
         return self.counters.setdefault(loop.counter, Variable(name, LONG, 0))
 
-    def lines(self, body: Body) -> Lines:
-        return [line for node in body for line in self._node(node)]
+    def code(self, body: Body) -> Code:
+        return [each for node in body for each in self._node(node)]
 
     def head(self, loop: Loop) -> str:
         return counting(self.counter(loop).name, map_poly(loop.trips, self._rename))
 
-    def _node(self, node: Node) -> Lines:
+    def _node(self, node: Node) -> Code:
         match node:
             case Assign(_, Op(op)) if op == UNDEFINED:
                 return []
@@ -75,35 +69,35 @@ class Printer:
                 return self._cleared(array, node)
             case Assign(target):
                 marks = self._before_store(target) if isinstance(target, Element) else []
-                return [*marks, spell_assignment(node, self._rename)]
+                return [*marks, assignment(node, self._rename)]
             case Exit(value):
                 return [f"return {print_c(self._rename(value))};" if value else "break;"]
             case Loop(trips=trips, body=(Branch(test, then, (Exit(None),)),)) if trips == ENDLESS:
-                return headed(f"while ({print_c(self._rename(test))})", self.lines(then) or [";"])
+                return [Repeat(f"while ({print_c(self._rename(test))})", self.code(then))]
             case Loop(trips=trips) if trips == ENDLESS:
-                return block("for (;;)", self.lines(node.body))
+                return [Repeat("for (;;)", self.code(node.body))]
             case Loop():
-                return headed(self.head(node), self.lines(node.body) or [";"])
+                return [Repeat(self.head(node), self.code(node.body))]
             case Branch(Literal(1), then, _):
-                return self.lines(then)
+                return self.code(then)
             case Branch(test, then, otherwise):
-                arms = self.lines(then), self.lines(otherwise)
+                arms = self.code(then), self.code(otherwise)
                 test = test if arms[0] else Op("!", (test,), INT)
-                return spell_branch(self._rename(test), *filter(None, arms)) if any(arms) else []
+                return [branch(self._rename(test), *filter(None, arms))] if any(arms) else []
         assert isinstance(node, Opaque)
         detail = f"{node.detail}, so the loop cannot be written anew"
         raise Refused("unsupported-construct", detail, (node.span.line,))
 
-    def _cleared(self, array: Variable, node: Assign) -> Lines:
+    def _cleared(self, array: Variable, node: Assign) -> Code:
         element = array.type.element
         first = Poly.of(Op("decay", (array,), pointer_to(array.type.pointee)))
         store = Assign(Element(first + _EACH, element), Literal(0, element), node.span)
         return self._node(Loop(_EACH, Poly.of(length_of(array)), (store,), node.span, "each"))
 
 
-def declaration(variable: Variable) -> str:
+def declaration(variable: Variable) -> Declaration:
     lengths = "".join(f"[{length}]" for length in _lengths_of(variable))
-    return f"{print_type(variable.type.element)} {variable.name}{lengths};"
+    return Declaration(f"{print_type(variable.type.element)} {variable.name}{lengths};")
 
 
 def _lengths_of(array: Variable) -> list[int]:

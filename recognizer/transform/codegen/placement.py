@@ -2,69 +2,58 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from recognizer.frontend import lexer, markers
-from recognizer.transform.codegen.code import (
-    Lines,
-    as_expression,
-    block,
-    is_block,
-    is_one_statement,
-)
-from recognizer.transform.codegen.dispatch import ORIGINAL
+from recognizer.transform.codegen.printer import MOST_COLUMNS, Layout, is_one_statement, print_code
+from recognizer.transform.codegen.statements import as_expression
+from recognizer.transform.codegen.tree import ORIGINAL, Block, Code, Directive
 from recognizer.transform.legality.region import Region
+from recognizer.transform.support.folding import WIDTH
 
 
-@dataclass(frozen=True)
-class Style:
-    headline: str
-    """What is replaced by what, and when the original runs instead."""
-    commented: bool
-    ifdef: str | None
-
-
-def fitted(region: Region, code: Lines, style: Style) -> bytes:
-    """The bytes that replace the region's."""
+def fitted(region: Region, code: Code, headline: str, quotes: bool, ifdef: str | None) -> bytes:
+    """The bytes that replace the region's. If it `quotes`, the comment holds the original."""
     raw, result = region.file.raw, region.loop.result
     margin = lexer.margin_at(raw, region.loop.span.start)
     has_pragma = region.start < region.loop.span.start
     original = lexer.decode(raw[region.start : region.end])
-    original = f"{result.name} = {original};" if result and not style.commented else original
+    original = f"{result.name} = {original};" if result and not quotes else original
     source = re.split(r"\r?\n", original if has_pragma else margin + original)
 
-    if not (is_one_statement(code) or is_block(code) or result or region.stands_alone):
-        code = block("", code)
-    if style.ifdef:
-        code = [f"#ifdef {style.ifdef}", *code, "#else", ORIGINAL, "#endif"]
-    code = as_expression(result, code) if result else code
-    lines = [*_comment(style, source), *code, markers.END]
-
-    unit = _indent_unit(source, margin)
-    placed: Lines = []
-    for line in lines:
-        depth = (len(line) - len(line.lstrip(" "))) // 4 if not line.startswith(" *") else 0
-        if line.strip(" ") == ORIGINAL:
-            placed += _shifted(source, unit * depth)
-        else:
-            placed.append(
-                line if line.startswith("#") else margin + unit * depth + line[4 * depth :]
-            )
-    text = lexer.line_end(raw).join(placed)
+    if not (is_one_statement(code) or result or region.stands_alone):
+        code = [Block(code)]
+    if ifdef:
+        code = [Directive(f"#ifdef {ifdef}"), *code, Directive("#else"), ORIGINAL]
+        code.append(Directive("#endif"))
+    code = [as_expression(result, code)] if result else code
+    before = len(lexer.line_before(raw, region.start).expandtabs(4))
+    comment = _comment(headline, source if quotes else (), len(margin), before)
+    body = print_code(code, Layout(margin, _indent_step(source, margin), source))
+    lines = [*(margin + line for line in comment), *body.split("\n"), margin + markers.END]
+    text = lexer.line_end(raw).join(lines)
     return lexer.encode(text if has_pragma else text.removeprefix(margin))
 
 
-def _comment(style: Style, source: Lines) -> Lines:
-    if not style.commented:
-        wrapped = textwrap.wrap(_inert(f"recognize: {style.headline}"), 88, break_long_words=False)
-        lines = [f"/* {wrapped[0]}", *(f" * {line}" for line in wrapped[1:])]
+def _comment(headline: str, quoted: Sequence[str], margin: int, first_column: int) -> list[str]:
+    words = _inert(f"recognize: {headline}{' The original:' * bool(quoted)}")
+    lead = " " * max(first_column - margin, 0)
+    width = max(WIDTH - margin, 40)
+    first, *rest = textwrap.wrap(words, width, initial_indent=lead, break_long_words=False)
+    lines = [f"/* {first.lstrip()}", *(f" * {line}" for line in rest)]
+    if not quoted:
         return [*lines[:-1], f"{lines[-1]} */"]
-    depths = [
-        len(line) - len(line.lstrip()) for line in source if line.strip()[:1] not in ("", "#")
-    ]
-    quoted = (line[min(min(depths), len(line) - len(line.lstrip())) :] for line in source)
-    body = [f" *   {_inert(line)}".rstrip() for line in quoted]
-    return [f"/* recognize: {_inert(style.headline)} The original:", *body, " */"]
+    shared = min(_indentation(line) for line in quoted if line.strip()[:1] not in ("", "#"))
+    for line in quoted:
+        text = _inert(line[min(shared, _indentation(line)) :])
+        room = max(MOST_COLUMNS - margin - 5, 40)
+        parts = textwrap.wrap(text, room, subsequent_indent="    ") if len(text) > room else [text]
+        lines += [f" *   {part}".rstrip() for part in parts]
+    return [*lines, " */"]
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _inert(text: str) -> str:
@@ -72,19 +61,9 @@ def _inert(text: str) -> str:
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?\?)(?=/)", " ", text)
 
 
-def _indent_unit(source: Lines, margin: str) -> str:
+def _indent_step(source: Sequence[str], margin: str) -> str:
     if "\t" in margin:
         return "\t"
     deeper = (re.match(rf"{margin}( +|\t)\S", line) for line in source[1:])
-    unit = next((found[1] for found in deeper if found), "    ")
-    return unit if len(unit) <= 4 else "    "
-
-
-def _shifted(source: Lines, extra: str) -> Lines:
-    """The original one level deeper, but for directives and lines that continue a token."""
-    if any('R"' in line for line in source):  # a raw string may span lines
-        return source
-    return [
-        line if previous.endswith("\\") or line[:1] in ("", "#") else extra + line
-        for previous, line in zip(["", *source], source, strict=False)
-    ]
+    step = next((found[1] for found in deeper if found), "    ")
+    return step if len(step) <= 4 else "    "

@@ -15,11 +15,10 @@ from recognizer.ir.program import Program
 from recognizer.ir.statements import LoopStmt, declared, expressions, mentioned
 from recognizer.ir.traversal import fixed_value, map_children, variables
 from recognizer.ir.types import INT
-from recognizer.transform.codegen.code import Lines, block
-from recognizer.transform.codegen.dispatch import ORIGINAL
 from recognizer.transform.codegen.kernels.dialect import KEYWORDS
 from recognizer.transform.codegen.kernels.scope import fixed_lengths
-from recognizer.transform.codegen.loop_bodies import Names, Printer, declaration
+from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, declaration
+from recognizer.transform.codegen.tree import ORIGINAL, Code, Declaration, Repeat, Statement, slot
 from recognizer.transform.codegen.work import work_of
 from recognizer.transform.legality.callees import callees, thread_locals
 from recognizer.transform.legality.kinds import same_kinds
@@ -36,8 +35,8 @@ _PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;{{]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|-
 
 def pragma_values(
     parallel: Parallel, region: Region, liveness: Liveness, tile: tuple[str, ...]
-) -> tuple[dict[str, Any], list[Condition]]:
-    """The template's values, and what the guard must test besides."""
+) -> tuple[dict[str, Any], list[Code], list[Condition]]:
+    """The template's values, the code in its slots, and what the guard must test besides."""
     nest, loop = parallel.nest, parallel.loop
     _check_globals(parallel, region)
     _check_addresses(parallel, region)
@@ -104,10 +103,10 @@ def pragma_values(
         ),
         "tile": tile,
         "uneven": parallel.is_uneven,
-        "declarations": "\n".join(before),
-        "loop": "\n".join(lines),
+        "declarations": slot(0) if before else "",
+        "loop": slot(1),
     }
-    return values, conditions
+    return values, [before, lines], conditions
 
 
 def check_pragma_words(code: str, program: Program) -> None:
@@ -196,9 +195,9 @@ def _countable(header: Header, trips: Poly) -> list[Condition]:
     return [Condition(at_least(most, trips), f"{header.variable.name} has too wide a range")]
 
 
-def _shadowed(totals: dict[Expr, Variable]) -> tuple[Lines, Lines]:
+def _shadowed(totals: dict[Expr, Variable]) -> tuple[list[Statement], list[Statement]]:
     """The user's text, which alone can hold unknown calls, on totals of their shares' types."""
-    before, after = Lines(), Lines()
+    before, after = list[Statement](), list[Statement]()
     for total, share in totals.items():
         name, type = print_c(total), print_type(share.type)
         before += [f"{print_type(total.type)} *const {share.name} = &{name};"]
@@ -207,7 +206,9 @@ def _shadowed(totals: dict[Expr, Variable]) -> tuple[Lines, Lines]:
     return before, [ORIGINAL, *after]
 
 
-def _printed(parallel: Parallel, names: Names, totals: dict[Expr, Variable]) -> tuple[Lines, Lines]:
+def _printed(
+    parallel: Parallel, names: Names, totals: dict[Expr, Variable]
+) -> tuple[list[Statement], list[Statement]]:
     """The declaration of a counter, and the loop over it."""
     used = variables(*all_roots(parallel.nest.body))
     own = sorted(used & parallel.nest.private, key=repr)
@@ -215,12 +216,12 @@ def _printed(parallel: Parallel, names: Names, totals: dict[Expr, Variable]) -> 
 
     def rename(node: Expr) -> Expr:
         if isinstance(node, Counter):
-            return printer.counters[node]
+            return writer.counters[node]
         return local.get(node) or totals.get(node) or map_children(node, rename)
 
-    printer = Printer(names, rename)
-    head = printer.head(parallel.loop)
-    body = printer.lines(parallel.loop.body)
-    outer, *inner = printer.counters.values()
+    writer = BodyWriter(names, rename)
+    head = writer.head(parallel.loop)
+    body = writer.code(parallel.loop.body)
+    outer, *inner = writer.counters.values()
     declarations = map(declaration, (*inner, *local.values()))
-    return [f"long {outer.name};"], block(head, [*declarations, *body])
+    return [Declaration(f"long {outer.name};")], [Repeat(head, [*declarations, *body])]

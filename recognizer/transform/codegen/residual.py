@@ -27,21 +27,15 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import print_c, print_type
 from recognizer.ir.traversal import Rewriter, counters, map_poly, substitution, variables, walk
 from recognizer.ir.types import LONG
-from recognizer.transform.codegen.code import (
-    Lines,
-    block,
-    counting,
-    headed,
-    spell_assignment,
-    spell_branch,
-)
 from recognizer.transform.codegen.modular import without_overflow
 from recognizer.transform.codegen.repeats import with_calls_shared
+from recognizer.transform.codegen.statements import assignment, branch, counting
+from recognizer.transform.codegen.tree import Block, Code, Declaration, Repeat, Statement
 
 _NAME = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
 """An identifier that is looked up in the scope, unlike the member in `p->x`."""
 
-CallPrinter = Callable[[Rewriter], Lines]
+CallPrinter = Callable[[Rewriter], Code]
 """Prints a call in place of a statement, given the names of the counters around it."""
 
 
@@ -49,10 +43,11 @@ class Residual:
     """Prints the parts of one nest, and collects the declarations that they need."""
 
     def __init__(self, nest: Nest, known: set[Expr], respell: Rewriter) -> None:
-        self.declarations: dict[str, str] = {}
+        self.declarations: dict[str, Declaration] = {}
         self._nest = nest
         self._known = known
         self._respell = respell
+        self._passed: set[Variable] = set()
         self._temporaries: list[Variable] = []
         self._keeps_text = _names_are_clear(nest)
         own = sorted(variables(*all_roots(nest.body)) & nest.private, key=repr)
@@ -61,30 +56,30 @@ class Residual:
             for number, variable in enumerate(own, 1)
         }
 
-    def lines(self, body: Body, calls: Mapping[Node, CallPrinter] | None = None) -> Lines:
+    def code(self, body: Body, calls: Mapping[Node, CallPrinter] | None = None) -> Code:
         if calls is None:
             body = _last_iterations(body if self._keeps_text else without_text(body))
             body = with_calls_shared(body, self._temporary)
-        lines = self._body(body, {**self._private}, calls or {}, as_written=calls is None)
-        words = set(re.findall(r"\w+", " ".join(lines)))
-        for variable in sorted(variables(*all_roots(body)) & self._nest.private, key=repr):
-            # A routine keeps the temporaries of its statements to itself.
-            if calls is None or self._private[variable].name in words:
-                self._declare(self._private[variable])
-        return lines
+        code = self._body(body, {**self._private}, calls or {}, as_written=calls is None)
+        # A routine keeps the temporaries of its statements to itself.
+        used = variables(*all_roots(body)) if calls is None else self._passed
+        for variable in sorted(used & self._private.keys(), key=repr):
+            self._declare(self._private[variable])
+        return code
 
     def _temporary(self, call: Expr) -> Variable:
         self._temporaries.append(Variable(f"recognize_v{len(self._temporaries) + 1}", call.type, 0))
         return self._temporaries[-1]
 
     def _declare(self, variable: Variable) -> None:
-        self.declarations[variable.name] = f"{print_type(variable.type)} {variable.name};"
+        text = f"{print_type(variable.type)} {variable.name};"
+        self.declarations[variable.name] = Declaration(text)
 
-    def _defined(self, name: str, value: Expr, rest: Lines) -> Lines:
+    def _defined(self, name: str, value: Expr, rest: Code) -> Block:
         """In another build, a typedef may pick another overload."""
         varies = any(type.alias for type in self._nest.floating_types)
         type = f"__typeof__({print_c(value)})" if varies else print_type(value.type)
-        return block("", [f"{type} {name} = {print_c(value)};", *rest])
+        return Block([Declaration(f"{type} {name} = {print_c(value)};"), *rest])
 
     def _body(
         self,
@@ -92,44 +87,44 @@ class Residual:
         names: dict[Expr, Expr | Poly],
         calls: Mapping[Node, CallPrinter],
         as_written: bool,
-    ) -> Lines:
+    ) -> Code:
         def rename(node: Expr) -> Expr:
+            self._passed |= variables(node)
             return self._respell(substitution(names)(node))
 
         def computed(node: Expr) -> Expr:
             return without_overflow(rename(node))
 
-        lines: Lines = []
+        code: list[Statement] = []
         for at, node in enumerate(body):
             match node:
                 case _ if node in calls:
-                    lines += calls[node](rename)
+                    code += calls[node](rename)
                 case Assign(Variable(name) as target, value) if target in self._temporaries:
                     rest = self._body(body[at + 1 :], names, calls, as_written)
-                    return lines + self._defined(name, rename(value), rest)
+                    return [*code, self._defined(name, rename(value), rest)]
                 case Assign(text=str(text)) if as_written and "\\\n" not in text:
-                    first, *rest = text.splitlines()
-                    lines += [first, *(f"    {line.strip()}" for line in rest)]
+                    code.append("\n    ".join(map(str.strip, text.splitlines())))
                 case Assign():
-                    lines.append(spell_assignment(node, computed))
+                    code.append(assignment(node, computed))
                 case Loop(header=header) if header and as_written:
                     if header.variable in self._nest.private and not header.declares:
                         self._declare(header.variable)
                     start = map_poly(header.start, rename)
                     count = (Poly.of(header.variable) - start) * header.step
                     inside = self._body(node.body, {**names, node.counter: count}, calls, True)
-                    lines += headed(" ".join(header.text.split()), inside)
+                    code.append(Repeat(" ".join(header.text.split()), inside))
                 case Loop():
                     depth = sum(not isinstance(name, Variable) for name in names)
                     counter = Variable(f"recognize_{'ijkl'[depth % 4]}{depth // 4 or ''}", LONG, 0)
                     self._declare(counter)
                     head = counting(counter.name, map_poly(node.trips, rename))
                     inside = self._body(node.body, {**names, node.counter: counter}, calls, False)
-                    lines += headed(head, inside)
+                    code.append(Repeat(head, inside))
                 case Branch(test, then, otherwise):
                     arms = [self._body(arm, names, calls, as_written) for arm in (then, otherwise)]
-                    lines += arms[0] if test in self._known else spell_branch(computed(test), *arms)
-        return lines
+                    code += arms[0] if test in self._known else [branch(computed(test), *arms)]
+        return code
 
 
 def _renamed(variable: Variable, number: int) -> Variable:

@@ -1,27 +1,17 @@
 """What the user is told of a region."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from recognizer.base.options import Verdict
 from recognizer.base.wording import rewrites
+from recognizer.transform.codegen.guards import OTHER_INSTANCE
+from recognizer.transform.codegen.replacement import Replacement
 from recognizer.transform.legality.overlap import Overlap
 from recognizer.transform.legality.region import Region
 
-ALIAS_REMEDY = "`restrict` or --assume no-alias would remove the overlap test"
-
-
-def overlapping(overlaps: Iterable[Overlap]) -> list[str]:
-    others: dict[str, dict[str, None]] = {}
-    for written, other in (overlap.names for overlap in overlaps):
-        others.setdefault(written, {})[other] = None
-    return [f"{name} overlaps {' or '.join(found)}" for name, found in others.items()]
-
-
-def assumed_apart(overlaps: Iterable[Overlap]) -> list[str]:
-    """A note, if there are any."""
-    assumed = overlapping(overlaps)
-    return [f"assumed never to happen: {', '.join(assumed)}"] if assumed else []
+_ALIAS_REMEDY = "`restrict` or --assume no-alias would remove the overlap test"
 
 
 def verdict_on(region: Region, status: Literal["proved", "guarded", "refused"]) -> Verdict:
@@ -29,7 +19,33 @@ def verdict_on(region: Region, status: Literal["proved", "guarded", "refused"]) 
     return Verdict(file=span.file, line=span.line, function=region.function.name, status=status)
 
 
+def verdict_of(region: Region, versions: Sequence[Replacement], proved: bool) -> Verdict:
+    routines = dict.fromkeys(pair for each in versions for pair in each.routines)
+    overlaps = _overlapping(overlap for each in versions for overlap in each.legal.overlaps)
+    reasons = [*overlaps, *(reason for each in versions for reason in each.reasons)]
+    reasons += [OTHER_INSTANCE] * bool(region.function.instance)
+    assumed = _overlapping(overlap for each in versions for overlap in each.legal.assumed)
+    notes = [f"assumed never to happen: {', '.join(assumed)}"] * bool(assumed)
+    no_gain = all(each.no_gain for each in versions) and versions[0].no_gain
+    return replace(
+        verdict_on(region, "proved" if proved else "guarded"),
+        concepts=tuple(concept for concept, _ in routines),
+        routines=tuple(routine for _, routine in routines),
+        detail="" if proved else ", or ".join(dict.fromkeys(reasons)),
+        remedy=_ALIAS_REMEDY if overlaps else None,
+        notes=(*notes, *versions[0].notes, *([no_gain] if no_gain else [])),
+        worthwhile=not no_gain,
+    )
+
+
 def headline(verdict: Verdict) -> str:
     """For the comment above a rewritten region."""
     when = f" The original runs if {verdict.detail}." if verdict.detail else ""
     return f"{rewrites(verdict.concepts, verdict.routines)}.{when}"
+
+
+def _overlapping(overlaps: Iterable[Overlap]) -> list[str]:
+    others: dict[str, dict[str, None]] = {}
+    for written, other in (overlap.names for overlap in overlaps):
+        others.setdefault(written, {})[other] = None
+    return [f"{name} overlaps {' or '.join(found)}" for name, found in others.items()]

@@ -7,8 +7,8 @@ from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Call, Element, Expr, Op
 from recognizer.ir.nest import ENDLESS, Body, loops_of, nodes, roots
 from recognizer.ir.polynomial import Poly
+from recognizer.ir.printing import in_double
 from recognizer.ir.traversal import Rewriter, counters, map_poly, walk
-from recognizer.transform.codegen.code import in_double
 
 _UNKNOWN_TRIPS = 16
 _MATH_FUNCTION, _OWN_FUNCTION = 16, 64

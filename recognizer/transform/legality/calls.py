@@ -1,6 +1,6 @@
-"""The one check that decides whether a nest's matches may be replaced, and under which tests."""
+"""Whether calls may replace a nest's matches, and under which tests."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -8,51 +8,37 @@ from recognizer.analysis.accesses import AccessSet, Storage, loads
 from recognizer.analysis.ranges import reached
 from recognizer.analysis.traps import may_trap
 from recognizer.base.reasons import Refused
-from recognizer.ir.expressions import Expr, Variable
-from recognizer.ir.nest import Condition, Nest, Opaque, all_roots, assignments, roots, same_type
+from recognizer.ir.nest import (
+    Condition,
+    Nest,
+    Opaque,
+    all_roots,
+    assignments,
+    loops_of,
+    roots,
+    same_type,
+)
 from recognizer.ir.traversal import counters, variables
 from recognizer.reasoner.engine import Proof
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.legality.factors import check_factors, exact_factors, needs_range
 from recognizer.transform.legality.kinds import same_kinds
-from recognizer.transform.legality.overlap import Overlap, possible_overlaps
-from recognizer.transform.legality.panels import Panels, can_be_cut, panels_for, streams
+from recognizer.transform.legality.legal import Legal, LegalityContext
+from recognizer.transform.legality.overlap import Overlap
+from recognizer.transform.legality.panels import Panels, Stream, can_be_cut, panels_for, streams
 from recognizer.transform.legality.refusals import check_not_tiny, opaque, unbounded
 from recognizer.transform.legality.schedule import Part, schedule
 from recognizer.transform.legality.skips import Skip, skips_of
 from recognizer.transform.legality.steps import Step
-from recognizer.transform.legality.tables import Table, tables_of
+from recognizer.transform.legality.tables import tables_of
 
 
-@dataclass(frozen=True)
-class LegalityContext:
-    """What the check needs to know of the world outside the nest."""
-
-    escaping: frozenset[Variable]
-    disjoint: Callable[[Expr, Expr], bool]
-    strict_aliasing: bool
-    assume_no_alias: bool
-    macros: frozenset[str]
-    steps_for: Callable[[Facts, Proof], Iterator[Step | Refused]]
-    """The ways to carry out a match, best first."""
-
-
-@dataclass(frozen=True)
-class Legal:
-    """A nest that may be replaced by its parts, if the conditions hold and nothing overlaps."""
-
-    facts: Facts
+@dataclass(frozen=True, kw_only=True)
+class LegalCalls(Legal):
     parts: tuple[Part, ...]
-    conditions: tuple[Condition, ...]
-    overlaps: tuple[Overlap, ...]
-    assumed: tuple[Overlap, ...]
+    """The calls and the residual loops, in order."""
     skips: tuple[Skip, ...]
-    tables: tuple[Table, ...]
     panels: Panels | None
-
-    @property
-    def nest(self) -> Nest:
-        return self.facts.nest
 
     @property
     def steps(self) -> list[Step]:
@@ -64,12 +50,23 @@ class Legal:
         return [step for step in self.steps if needs_range(step)]
 
     @property
+    def residual_depth(self) -> int:
+        """The most loops around a statement that no call takes."""
+        residue = (assignments(part) for part in self.parts if not isinstance(part, Step))
+        return max((len(loops_of(around)) for each in residue for _, around in each), default=0)
+
+    @property
+    def whole_streams(self) -> list[Stream]:
+        """The matrices that its calls read once, and in no panels."""
+        return [] if self.panels else [each for step in self.steps for each in streams(step)]
+
+    @property
     def is_proved(self) -> bool:
         tested = self.conditions or self.overlaps or self.skips or self.tables or self.scaled
         return not (tested or self.nest.expansion or self.nest.padding)
 
 
-def check(facts: Facts, proofs: Sequence[Proof], context: LegalityContext) -> Legal:
+def check_calls(facts: Facts, proofs: Sequence[Proof], context: LegalityContext) -> LegalCalls:
     """Replace as much as possible, trying the proofs in order. The first objection is raised."""
     nest, memory = facts.nest, facts.dependences.memory
     for node in facts.contexts:
@@ -87,9 +84,7 @@ def check(facts: Facts, proofs: Sequence[Proof], context: LegalityContext) -> Le
         if access.writes and counters(access.base) and access.row is None:
             raise unbounded(access)
 
-    overlaps = possible_overlaps(
-        nest, memory, context.escaping, context.disjoint, context.strict_aliasing
-    )
+    overlaps = context.overlaps(nest, memory)
     overlaps = [each for each in overlaps if not any(_tests(step, each) for step in steps)]
     assumed, overlaps = (overlaps, []) if context.assume_no_alias else ([], overlaps)
     conditions = (*_fixed_types(nest), *nest.conditions, *facts.dependences.conditions())
@@ -103,10 +98,17 @@ def check(facts: Facts, proofs: Sequence[Proof], context: LegalityContext) -> Le
     skips = tuple(skips_of(memory, nest.padding))
     needed += [access.storage for skip in skips for access in skip.accesses]
     needed += [] if context.assume_no_alias else memory.written
-    tables = tables_of(needed, memory)
-    unique = tuple(dict.fromkeys(conditions))
-    panels = panels_for(facts, parts)
-    return Legal(facts, parts, unique, tuple(overlaps), tuple(assumed), skips, tables, panels)
+    return LegalCalls(
+        facts=facts,
+        depth=max(len(step.loops) for step in steps),
+        conditions=tuple(dict.fromkeys(conditions)),
+        overlaps=tuple(overlaps),
+        assumed=tuple(assumed),
+        tables=tables_of(needed, memory),
+        parts=parts,
+        skips=skips,
+        panels=panels_for(facts, parts),
+    )
 
 
 def _tests(step: Step, overlap: Overlap) -> bool:

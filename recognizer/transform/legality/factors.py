@@ -88,7 +88,7 @@ def range_test(step: Step, nest: Nest, tables: Sequence[Table], respell: Rewrite
         bounds.append(f"recognize_twice({found})" if is_squared else found)
     types = [*(each.access.place.type for each in inputs), step.last.target.type]
     size = _part_size(min(types, key=lambda type: type.precision))
-    return ",\n        ".join([f"recognize_in_range({size}, {len(bounds)}", *bounds]) + ")"
+    return ", ".join([f"recognize_in_range({size}, {len(bounds)}", *bounds]) + ")"
 
 
 def _untestable(operand: Operand) -> Refused:
@@ -194,5 +194,5 @@ def _element_bounds(operand: Operand, nest: Nest, tables: Sequence[Table]) -> st
 def _tensor_bounds(first: str, sides: list[str], type: Type) -> str:
     if len(sides) == 2:
         return f"RECOGNIZE_ELEMENTS({first}, {', '.join(sides)})"
-    listed = "".join(f",\n            RECOGNIZE_SIDE({side})" for side in sides)
+    listed = "".join(f", RECOGNIZE_SIDE({side})" for side in sides)
     return f"recognize_tensor_bounds({first}, {_part_size(type)}, {len(sides)}{listed})"

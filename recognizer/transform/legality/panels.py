@@ -13,11 +13,10 @@ from recognizer.base.reasons import Refused
 from recognizer.ir.expressions import Expr, Variable
 from recognizer.ir.nest import Body, Expansion, Loop, map_body, without_text
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.printing import UNARY, print_address, print_c, print_type
+from recognizer.ir.printing import UNARY, in_double, print_address, print_c, print_type
 from recognizer.ir.traversal import counters, substitution
 from recognizer.ir.types import LONG
 from recognizer.reasoner.facts import Facts
-from recognizer.transform.codegen.code import in_double
 from recognizer.transform.legality.schedule import Part, are_independent
 from recognizer.transform.legality.steps import Argument, Operand, Step
 from recognizer.transform.support.templates import Unit

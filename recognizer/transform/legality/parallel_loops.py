@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from recognizer.analysis.accesses import Access, AccessSet
+from recognizer.analysis.accesses import Access
 from recognizer.analysis.footprint import Reach, widest
 from recognizer.analysis.paths import Use, exists, uses_in
 from recognizer.analysis.ranges import entered_loops, highest, is_rectangular, nonnegative
@@ -18,7 +18,6 @@ from recognizer.ir.nest import (
     Branch,
     Condition,
     Loop,
-    Nest,
     Place,
     all_roots,
     has_opaque,
@@ -31,20 +30,22 @@ from recognizer.ir.traversal import counters, fixed_value, walk
 from recognizer.ir.types import INT
 from recognizer.reasoner.engine import Plan
 from recognizer.reasoner.facts import Facts
-from recognizer.transform.legality.calls import LegalityContext
+from recognizer.transform.legality.legal import Legal, LegalityContext
 from recognizer.transform.legality.matching import outermost
-from recognizer.transform.legality.overlap import Overlap, possible_overlaps, require_evaluable
+from recognizer.transform.legality.overlap import Overlap, require_evaluable
 from recognizer.transform.legality.refusals import check_not_tiny, unbounded
-from recognizer.transform.legality.tables import Table, tables_of
+from recognizer.transform.legality.tables import tables_of
+from recognizer.transform.support.templates import Unit
 
 UNUSUAL = "a size or stride is unusual"
 
 
-@dataclass(frozen=True)
-class Parallel:
-    """A nest that threads may share, if the conditions hold and nothing overlaps."""
+@dataclass(frozen=True, kw_only=True)
+class Parallel(Legal):
+    """A nest that threads may share."""
 
-    facts: Facts
+    concept: str
+    unit: Unit
     dimensions: tuple[Loop, ...]
     """The loops that are shared, slowest first. Each is the last statement of one of the others."""
     private: tuple[Variable, ...]
@@ -55,18 +56,6 @@ class Parallel:
     is_uneven: bool
     uses: tuple[Use, ...]
     """Those of the arrays that are not private."""
-    conditions: tuple[Condition, ...]
-    overlaps: tuple[Overlap, ...]
-    assumed: tuple[Overlap, ...]
-    tables: tuple[Table, ...]
-
-    @property
-    def nest(self) -> Nest:
-        return self.facts.nest
-
-    @property
-    def memory(self) -> AccessSet:
-        return self.facts.dependences.memory
 
     @property
     def loop(self) -> Loop:
@@ -121,7 +110,9 @@ class Parallel:
                     yield Condition(test, f"{pointer.name} is null")
 
 
-def check(facts: Facts, plan: Plan, context: LegalityContext, on_host: bool) -> Parallel:
+def check_loop(
+    facts: Facts, concept: str, plan: Plan, context: LegalityContext, on_host: bool
+) -> Parallel:
     nest, memory, things = facts.nest, facts.dependences.memory, facts.entities
     listed: dict[str, list[Any]] = {name: value[1:] for name, value in plan.arguments.items()}
     private = [_variable(things[name]) for name in listed["private"]]
@@ -137,9 +128,7 @@ def check(facts: Facts, plan: Plan, context: LegalityContext, on_host: bool) -> 
     def is_private_array(accesses: Sequence[Access]) -> bool:
         return not accesses[0].storage.is_scalar and variable_of(accesses[0].place) in private
 
-    every = possible_overlaps(
-        nest, memory, context.escaping, context.disjoint, context.strict_aliasing
-    )
+    every = context.overlaps(nest, memory)
     every = [each for each in every if not any(map(is_private_array, (each.written, each.other)))]
     # A device has one copy of each array, so there even one iteration must not see an overlap.
     is_trusted = context.assume_no_alias or (nest.is_vouched and on_host)
@@ -155,19 +144,26 @@ def check(facts: Facts, plan: Plan, context: LegalityContext, on_host: bool) -> 
     shared = [each for each in memory.written if not is_private_array(memory.by_storage[each])]
     distinct = [condition for each in shared for condition in facts.dependences.condition(each)]
     tested = [side[0].storage for each in overlaps for side in (each.written, each.other)]
+    dimensions = _dimensions([things[name] for name in listed["dimensions"]], facts, bool(lasts))
+    staged = (things[name] for name in listed["staged"])
     return Parallel(
-        facts,
-        tuple(_dimensions([things[name] for name in listed["dimensions"]], facts, bool(lasts))),
-        tuple(private),
-        tuple(lasts),
-        reductions,
-        tuple(place for name in listed["staged"] if isinstance(place := things[name], Element)),
-        plan.arguments["uneven"] == "true",
-        uses,
-        tuple(dict.fromkeys((*nest.conditions, *distinct, *_ordered_starts(reductions)))),
-        overlaps,
-        assumed,
-        () if is_trusted else tables_of((*tested, *shared), memory),
+        facts=facts,
+        depth=max(map(len, facts.contexts.values())),
+        conditions=tuple(
+            dict.fromkeys((*nest.conditions, *distinct, *_ordered_starts(reductions)))
+        ),
+        overlaps=overlaps,
+        assumed=assumed,
+        tables=() if is_trusted else tables_of((*tested, *shared), memory),
+        concept=concept,
+        unit=Unit(plan.unit, plan.variant),
+        dimensions=tuple(dimensions),
+        private=tuple(private),
+        lasts=tuple(lasts),
+        reductions=reductions,
+        staged=tuple(place for place in staged if isinstance(place, Element)),
+        is_uneven=plan.arguments["uneven"] == "true",
+        uses=uses,
     )
 
 

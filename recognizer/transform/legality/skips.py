@@ -41,8 +41,8 @@ class Skip:
             case [matrix] if len(counters(matrix.place)) == 2 and self.others:
                 scalars = each("NONZERO", [a for a in self.tested if a is not matrix])
                 (dense,), (used,) = each("NONZERO", [matrix]), each("LINES_USED", [matrix])
-                harmless = "\n            && ".join([used, *each("FINITE", self.others)])
-                return " && ".join([*scalars, f"({dense}\n        || ({harmless}))"])
+                harmless = " && ".join([used, *each("FINITE", self.others)])
+                return " && ".join([*scalars, f"({dense} || ({harmless}))"])
         return " && ".join(each("NONZERO", self.tested))
 
 
@@ -77,6 +77,6 @@ def _all(wanted: str, access: Access, memory: AccessSet, tables: Mapping[Storage
     if not is_rectangular(moving) or (len(sides) > 2 and wanted != "FINITE"):
         raise unbounded(access)
     if len(sides) > 2:
-        listed = "".join(f",\n        RECOGNIZE_SIDE({side})" for side in sides)
+        listed = "".join(f", RECOGNIZE_SIDE({side})" for side in sides)
         return f"recognize_finite_tensor({first}, sizeof *({first}), {len(sides)}{listed})"
     return f"RECOGNIZE_ALL_{wanted}({first}, {', '.join(sides)})"

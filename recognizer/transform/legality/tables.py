@@ -11,7 +11,6 @@ from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.printing import PRODUCT, print_address, print_c
 from recognizer.ir.traversal import Rewriter, map_poly, substitute
 from recognizer.ir.types import LONG
-from recognizer.transform.codegen.code import Lines
 from recognizer.transform.legality.overlap import require_evaluable
 from recognizer.transform.legality.refusals import unbounded
 from recognizer.transform.legality.steps import Operand, Step
@@ -48,7 +47,7 @@ class Table:
 
     def copies(
         self, step: Step, operand: Operand, spelled: Mapping[str, Any], rename: Rewriter
-    ) -> tuple[Lines, Lines]:
+    ) -> tuple[list[str], list[str]]:
         """The statements that fill the copy for an operand, and those that write it back."""
         name, part = f"&{self.variable}", ""
         if not self.is_whole or not operand.loops:
@@ -63,10 +62,10 @@ class Table:
                 raise unbounded(operand.access)
             shape += ["1, 0"] * (2 - len(shape))
             kind = f"RECOGNIZE_PACK_{operand.part.upper()}"
-            name, part = ", ".join([name, f"{kind},\n    {spelled['address']}", *shape]), "_part"
+            name, part = ", ".join([name, f"{kind}, {spelled['address']}", *shape]), "_part"
         pack, unpack = (f"recognize_rows_{way}{part}({name});" for way in ("pack", "unpack"))
         needed = [] if not part and self._is_filled(step, operand) else [pack]
-        return needed, unpack.split("\n") if operand.writes else []
+        return needed, [unpack] if operand.writes else []
 
     def _is_filled(self, step: Step, operand: Operand) -> bool:
         """Whether a step overwrites every element of the copy."""

@@ -37,7 +37,7 @@ def propose(analysis: FileAnalysis, options: Options) -> Proposal:
     choice = lone_choice(analysis, options)
     told = {replace(each, work=0): each for each in choice.verdicts}
     edits = (
-        replace(each, verdict=told[each.verdict], hold=None, streams=frozenset(), versions=())
+        replace(each, verdict=told[each.verdict], resident=None, streams=frozenset(), versions=())
         for each in choice.edits
     )
     refusals = (each for each in choice.verdicts if each.status == "refused")

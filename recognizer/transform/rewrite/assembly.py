@@ -10,7 +10,7 @@ from recognizer.base.options import Options, Rewritten
 from recognizer.frontend import lexer, markers, read_source
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.targets.target import continues
-from recognizer.transform.codegen.edit import KernelText
+from recognizer.transform.codegen.replacement import KernelText
 from recognizer.transform.rewrite.output import FileResult, rewrite_file
 from recognizer.transform.rewrite.splicing import earlier_units, extends, units_of
 from recognizer.transform.support.templates import Templates, Unit, templates_of

@@ -31,11 +31,10 @@ from recognizer.ir.statements import (
 )
 from recognizer.ir.traversal import children, walk
 from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.codegen.replacement import DATA_REGION
 from recognizer.transform.legality.region import Region
 from recognizer.transform.rewrite.editor import Editor
-from recognizer.transform.support.templates import Unit
 
-_HOLD = Unit("hold", "")
 _UNKNOWN_STEPS = "16"
 _LET_GO = "recognize_let_go();"
 
@@ -49,22 +48,22 @@ class _Plan:
 
 
 def with_holds(edits: tuple[Edit, ...], editor: Editor) -> tuple[Edit, ...]:
-    if editor.options.ifdef or not editor.templates.has(_HOLD):
+    if editor.options.ifdef or not editor.templates.has(DATA_REGION):
         return edits
     result = {edit.loop_start: edit for edit in edits}
     added: list[Edit] = []
     for function in editor.analysis.written.functions:
         inside = [e for e in edits if function.span.start <= e.start < function.span.end]
-        if function.span.file != editor.analysis.path or not any(edit.hold for edit in inside):
+        if function.span.file != editor.analysis.path or not any(edit.resident for edit in inside):
             continue
         for plan in _Planner(function, inside, editor).plans(function.body):
             start, first = min(plan.insertions)[0], plan.regions[0]
             if -start - 1 in editor.rejected:
                 continue
             for edit in plan.regions:
-                assert edit.hold is not None
-                text = edit.hold.text()
-                result[edit.loop_start] = replace(edit, text=text, units=edit.units | {_HOLD})
+                assert edit.resident is not None
+                text = edit.resident[0]
+                result[edit.loop_start] = replace(edit, text=text, units=edit.units | {DATA_REGION})
             added += [
                 replace(
                     first,
@@ -92,12 +91,12 @@ class _Planner:
         self._function = function
         self._editor = editor
         self._escaping = editor.analysis.liveness(function).escaping
-        self._elements = {e for edit in edits if edit.hold for e in edit.hold.elements}
+        self._elements = {e for edit in edits if edit.resident for e in edit.resident[1].elements}
         self._edits = edits
         self._held = {
             edit.loop_start: edit
             for edit in edits
-            if edit.hold and not any(map(self._sees_arrays, walk(*edit.hold.read)))
+            if edit.resident and not any(map(self._sees_arrays, walk(*edit.resident[1].read)))
         }
 
     def plans(self, block: Block) -> Iterator[_Plan]:

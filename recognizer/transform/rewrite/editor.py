@@ -3,32 +3,34 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from recognizer.base.errors import unknown_name
 from recognizer.base.limits import Excesses, excess
 from recognizer.base.options import Options
 from recognizer.base.reasons import Refused
-from recognizer.ir.printed import recording
+from recognizer.ir.nest import has_opaque
 from recognizer.ir.statements import LoopStmt, expressions
 from recognizer.reasoner.engine import Plan, Proof, engine
 from recognizer.reasoner.facts import Facts
 from recognizer.recognition.file_analysis import FileAnalysis, LoopInstances
-from recognizer.transform.codegen import parallel_edit as threaded
-from recognizer.transform.codegen.call_edit import Instance, edit_for
-from recognizer.transform.codegen.edit import Edit
-from recognizer.transform.legality import parallel_loops as sharing
-from recognizer.transform.legality.calls import Legal, LegalityContext, check
-from recognizer.transform.legality.matching import outermost_proof
+from recognizer.transform.codegen.edit import Edit, edit_for
+from recognizer.transform.legality.calls import check_calls
+from recognizer.transform.legality.legal import Instance, Legal, LegalityContext
+from recognizer.transform.legality.matching import check_arguments, outermost_proof
+from recognizer.transform.legality.parallel_loops import Parallel, check_loop
 from recognizer.transform.legality.refusals import check_not_defined, in_header, unmatched
 from recognizer.transform.legality.region import File, Region
 from recognizer.transform.legality.steps import Step, resolve
-from recognizer.transform.legality.text_checks import check_text
+from recognizer.transform.legality.text_checks import (
+    check_clauses,
+    check_environment,
+    check_local_types,
+    check_text,
+)
 from recognizer.transform.rewrite.selection import Selection
 from recognizer.transform.support.templates import Unit, templates_of
 
 _MOST_INSTANCES = 6
-_R = TypeVar("_R")
 
 
 class Editor:
@@ -65,25 +67,31 @@ class Editor:
         return any(rank(each) < rank(edit.verdict.concepts[0]) for each in self._threaded)
 
     def calls(self, site: LoopInstances, bound: int, concepts: list[str]) -> Edit:
-        instances = self._instances(site, partial(self._matched, bound=bound, concepts=concepts))
-        is_kept = site[0][1].span.start in self.kept
-        options = replace(self.options, original="keep") if is_kept else self.options
-        with recording() as printed:
-            edit = edit_for(instances, options, self.templates, self.analysis)
-        return self._if_allowed(replace(edit, printed=printed))
+        return self._edit(site, partial(self._matched, bound=bound, concepts=concepts))
 
     def threads(self, site: LoopInstances, bound: int, concepts: list[str]) -> Edit:
-        instances = self._instances(site, partial(self._shared, bound=bound, concepts=concepts))
-        with recording() as printed:
-            edit = threaded.parallel_edit(instances, self.options, self.templates, self.analysis)
-        return self._if_allowed(replace(edit, printed=printed))
+        return self._edit(site, partial(self._shared, bound=bound, concepts=concepts))
 
-    def shares(self, site: LoopInstances) -> list[sharing.Parallel]:
-        """What `threads` makes of each reading of the loop."""
+    def shares(self, site: LoopInstances) -> list[Parallel]:
+        """What `threads` makes of each instance of the loop."""
         instances = self._instances(site, partial(self._shared, bound=0, concepts=[]))
-        return [each.parallel for each in instances]
+        return [v for each in instances for v in each.versions if isinstance(v, Parallel)]
 
-    def _instances(self, site: LoopInstances, read: Callable[[Region], _R]) -> list[_R]:
+    def _edit(self, site: LoopInstances, check: Callable[[Region], Instance]) -> Edit:
+        instances = self._instances(site, check)
+        for instance in instances:
+            for legal in instance.versions:
+                check_clauses(instance.region, legal.nest)
+                if isinstance(legal, Parallel) and has_opaque(legal.nest.body):
+                    check_arguments(instance.region, legal.concept, self.analysis.as_written)
+        is_kept = site[0][1].span.start in self.kept
+        options = replace(self.options, original="keep") if is_kept else self.options
+        edit = edit_for(instances, options, self.templates, self.analysis)
+        self._selection.check_edit(edit)
+        check_not_defined(self.templates.symbols(edit.units), self._taken)
+        return edit
+
+    def _instances(self, site: LoopInstances, read: Callable[[Region], Instance]) -> list[Instance]:
         instances, refusals = [], []
         for function, loop in site:
             try:
@@ -105,11 +113,6 @@ class Editor:
             raise refusals[0]
         return instances[:_MOST_INSTANCES]
 
-    def _if_allowed(self, edit: Edit) -> Edit:
-        self._selection.check_edit(edit)
-        check_not_defined(self.templates.symbols(edit.units), self._taken)
-        return edit
-
     def _matched(self, region: Region, bound: int, concepts: list[str]) -> Instance:
         loop = region.loop
         is_elsewhere = loop.span.file != self.analysis.path
@@ -130,9 +133,12 @@ class Editor:
             raise in_header()
         self._check_conditioning(versions, proofs, concepts)
         self._check_text(region, bound)
-        return Instance(region, self._legal(region, versions, proofs), len(versions) == 1)
+        legal = self._legal(region, versions, proofs)
+        check_environment(region)
+        check_local_types(region)
+        return Instance(region, legal, len(versions) == 1)
 
-    def _shared(self, region: Region, bound: int, concepts: list[str]) -> threaded.Instance:
+    def _shared(self, region: Region, bound: int, concepts: list[str]) -> Instance:
         if region.loop.span.file != self.analysis.path:
             raise in_header()
         if region.loop.result:
@@ -153,8 +159,8 @@ class Editor:
             raise Refused("pragma", "a loop around it has a pragma that allows no other inside")
         self._check_text(region, bound)
         written = Region(self.file, *self.analysis.unprepared(region.function, region.loop))
-        parallel = sharing.check(facts, plan, self._context(written), on_host)
-        return threaded.Instance(written, parallel, own.concept, unit)
+        parallel = check_loop(facts, own.concept, plan, self._context(written), on_host)
+        return Instance(written, [parallel])
 
     def _check_text(self, region: Region, bound: int) -> None:
         if bound > 0:
@@ -194,10 +200,10 @@ class Editor:
     def _legal(
         self, region: Region, versions: Sequence[Facts], proofs: Sequence[list[Proof]]
     ) -> list[Legal]:
-        legal, refusals = [], []
+        legal, refusals = list[Legal](), []
         for facts, found in zip(versions, proofs, strict=True):
             try:
-                legal += [check(facts, found, self._context(region))] if found else []
+                legal += [check_calls(facts, found, self._context(region))] if found else []
             except Refused as refusal:
                 refusals.append(refusal)
         if not legal:

@@ -15,7 +15,8 @@ from recognizer.frontend.unused import unused_in
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.targets.target import load_target
 from recognizer.targets.toolchain import build_flags
-from recognizer.transform.codegen.edit import Edit, KernelText
+from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.codegen.replacement import KernelText
 from recognizer.transform.rewrite.choose import Chooser
 from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.relowering import Relowering

@@ -56,7 +56,7 @@ class Relowering:
 class _Check:
     def __init__(self, file: Relowering, edit: Edit, place: range) -> None:
         self._file, self._edit, self._place = file, edit, place
-        self._nests = [each.nest for _, versions in edit.versions for each in versions]
+        self._nests = [each.legal.nest for _, versions in edit.versions for each in versions]
         self._private = {variable.key for nest in self._nests for variable in nest.private}
         self._meant: dict[str, dict[_Value, None]] = defaultdict(dict)
         for text, value in edit.printed:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from recognizer.base.errors import RecognizeError
 from recognizer.base.options import Options
 from recognizer.frontend import lexer, markers
-from recognizer.transform.codegen.edit import Edit, KernelText
+from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.codegen.replacement import KernelText
 from recognizer.transform.support.templates import Unit, templates_of
 
 _GUARD = re.compile(

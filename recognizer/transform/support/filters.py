@@ -1,9 +1,8 @@
 """The jinja2 filters with which templates lay out C calls and signatures."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable
-
-from recognizer.transform.codegen.code import indented
 
 _PARAMETER_NAME = re.compile(r" ?(\w+)(?=,|$)")
 
@@ -38,7 +37,7 @@ def prefixed(names: Iterable[str], prefix: str) -> list[str]:
 
 def c_indent(code: str) -> str:
     """One level deeper, except for preprocessor lines; the result ends in a newline."""
-    return "".join(f"{line}\n" for line in indented(code.strip("\n").split("\n")))
+    return textwrap.indent(code.strip("\n"), "    ", lambda line: line[0] not in "#\n") + "\n"
 
 
 FILTERS: dict[str, Callable[..., object]] = {

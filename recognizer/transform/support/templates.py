@@ -15,7 +15,6 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from recognizer.base.resources import cached_by_folders
 from recognizer.targets.target import Target, load_target
-from recognizer.transform.codegen import code
 from recognizer.transform.support import filters
 from recognizer.transform.support.blame import blaming
 from recognizer.transform.support.shield import Shield, clashes, shielded
@@ -37,9 +36,7 @@ class _CompiledTemplates(FileSystemBytecodeCache):
     def __init__(self) -> None:
         super().__init__(str(Path(__file__).with_name("__pycache__")), "%s.jinja")
         # The compiled code also depends on the settings here, and on filters of constants.
-        changed = [
-            Path(file).stat().st_mtime_ns for file in (__file__, filters.__file__, code.__file__)
-        ]
+        changed = [Path(file).stat().st_mtime_ns for file in (__file__, filters.__file__)]
         self._stamp = f"{jinja2.__version__} {changed}"
 
     def get_source_checksum(self, source: str) -> str:

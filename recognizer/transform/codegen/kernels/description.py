@@ -27,6 +27,7 @@ from recognizer.ir.types import INT, Type, pointer_to
 from recognizer.transform.codegen.kernels.dialect import plain_type
 from recognizer.transform.codegen.kernels.scope import Kernel, Scope, Setting, fixed_types
 from recognizer.transform.codegen.kernels.transfers import Stage, stage, transfers
+from recognizer.transform.codegen.printer import print_code
 from recognizer.transform.codegen.work import work_of
 from recognizer.transform.legality.kinds import same_kinds
 from recognizer.transform.legality.parallel_loops import UNUSUAL, Parallel
@@ -61,14 +62,14 @@ class _Loop(Scope):
         inward = sorted(parallel.dimensions, key=lambda loop: len(parallel.facts.contexts[loop]))
         counts = {loop: highest(loop.trips, inward[:at]) for at, loop in enumerate(inward)}
         values["dimensions"] = [
-            {"index": self.printer.counter(loop).name, "count": self._long(counts[loop] or Poly())}
+            {"index": self.writer.counter(loop).name, "count": self._long(counts[loop] or Poly())}
             for loop in parallel.dimensions
         ]
         body = _one_iteration(inward)
-        values["body"] = "\n".join(self.printer.lines(body))
+        values["body"] = print_code(self.writer.code(body))
         values["arrays"] = [self._array(base) for base in self._uses]
         values["stages"] = self._stages()
-        values["staged_body"] = "\n".join(self.printer.lines(body))
+        values["staged_body"] = print_code(self.writer.code(body))
         values["work"] = work_of(parallel.nest.body, self.rename)
         values["uneven"] = parallel.is_uneven
         values["tile"] = list(self._setting.tile)

@@ -25,7 +25,8 @@ from recognizer.ir.statements import Function
 from recognizer.ir.traversal import children, known_value, map_children, map_poly, walk
 from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.transform.codegen.kernels.dialect import plain_node, plain_type
-from recognizer.transform.codegen.loop_bodies import Names, Printer, length_of
+from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, length_of
+from recognizer.transform.codegen.printer import print_code
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Scope:
 
     def __init__(self, setting: Setting, kernel: Kernel, own: set[Variable]) -> None:
         self.names = Names(setting.reserved)
-        self.printer = Printer(self.names, self.rename, self.before_store)
+        self.writer = BodyWriter(self.names, self.rename, self.before_store)
         self.locals: dict[Variable, Variable] = {}
         self._setting, self._kernel, self._own = setting, kernel, own
 
@@ -74,7 +75,7 @@ class Scope:
 
     def declarations(self, but: set[Expr]) -> list[str]:
         self._kernel.conditions += fixed_lengths(self.locals)
-        counts = [f"long {v.name};" for c, v in self.printer.counters.items() if c not in but]
+        counts = [f"long {v.name};" for c, v in self.writer.counters.items() if c not in but]
         return counts + [
             f"{plain_type(variable.type.element).name} {local.name}"
             + (f"[{length_of(variable)}];" if variable.type.rank else ";")
@@ -85,7 +86,7 @@ class Scope:
     def rename(self, node: Expr) -> Expr:
         match node:
             case Counter():
-                return self.printer.counters[node]
+                return self.writer.counters[node]
             case Variable() if node in self._own:
                 return self.local(node)
             case Extent(Op("decay", (array,))) if array in self._own:
@@ -137,11 +138,11 @@ class Scope:
         if is_new:
             scope = Scope(self._setting, self._kernel, {*nest.private, *function.parameters})
             parameters = [scope.local(each) for each in function.parameters]
-            body = scope.printer.lines(nest.body)
+            body = scope.writer.code(nest.body)
             listed = ", ".join(f"{each.type.name} {each.name}" for each in parameters) or "void"
             head = f"{plain_type(function.result).name} {name}({listed})"
             declared = scope.declarations(but={*function.parameters})
-            functions.append({"name": name, "head": head, "body": "\n".join(declared + body)})
+            functions.append({"name": name, "head": head, "body": print_code([*declared, *body])})
             self._kernel.values["uses_double"] |= "double" in "".join([head, *declared])
             types = (each.type for each in function.parameters)
             self._kernel.conditions += fixed_types(nest.body, function.result, *types)

@@ -1,0 +1,227 @@
+"""The replacement of a nest by calls: its guard, its calls and its residual loops."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from math import prod
+
+from recognizer.analysis.traps import may_trap
+from recognizer.base.reasons import Refused
+from recognizer.ir.differences import is_wide_difference
+from recognizer.ir.expressions import Expr, Literal, Op
+from recognizer.ir.nest import Node, Padding, Place, wrap
+from recognizer.ir.printing import in_double, print_c, print_type
+from recognizer.ir.traversal import known_value, rewrite
+from recognizer.ir.types import Type
+from recognizer.transform.codegen.arguments import CallWriter
+from recognizer.transform.codegen.exit_values import exit_assignments
+from recognizer.transform.codegen.guards import (
+    NO_MEMORY,
+    TOO_SMALL,
+    UNSUITED,
+    entry_tests,
+    needed_tests,
+    overlap_tests,
+    printed_tests,
+)
+from recognizer.transform.codegen.modular import without_overflow
+from recognizer.transform.codegen.replacement import DATA_REGION, Replacement, Resident, Test
+from recognizer.transform.codegen.residual import CallPrinter, Residual
+from recognizer.transform.codegen.tree import Code, Declaration, Rendered, Statement, slot
+from recognizer.transform.legality.calls import LegalCalls
+from recognizer.transform.legality.factors import OUT_OF_RANGE, moved_factors, range_test
+from recognizer.transform.legality.overlap import spans
+from recognizer.transform.legality.schedule import Part
+from recognizer.transform.legality.steps import Iteration, Step, most_trips
+from recognizer.transform.legality.tables import references
+from recognizer.transform.support.templates import Templates, Unit
+
+_PADDED = Unit("padded", "")
+_LEAST_WORK_THAT_GAINS = 4096
+
+
+def keeps_original(legal: LegalCalls, templates: Templates) -> bool:
+    """Whether a wrapper has no loop of its own for small work."""
+    return any(templates.says(step.unit, "keeps_original") for step in legal.steps)
+
+
+def call_replacement(legal: LegalCalls, templates: Templates, guarded: bool) -> Replacement:
+    nest = legal.nest
+    entry = entry_tests(legal.facts, legal.conditions) if guarded else []
+    respell = partial(_respelled, generic=nest.generic_type)
+    tables = {table.storage: table for table in legal.tables}
+    pinned = not nest.generic_type and any(type.alias for type in nest.floating_types)
+    residual = Residual(nest, set(entry), respell)
+    writer = CallWriter(templates, set(entry), tables, pinned, nest.assumes_types, residual.code)
+    attempt = _self_testing(legal, templates)
+    body = [] if attempt else _parts(legal, residual, writer, templates)
+    if nest.padding:
+        text = templates.call(_PADDED, {**_padding_values(nest.padding), "body": slot()})
+        body = [Rendered(text, [[*residual.code(nest.padding.copy), *body]])]
+    body = [*residual.declarations.values(), *body, *exit_assignments(nest, set(entry))]
+
+    tests = printed_tests(needed_tests(entry), legal.conditions, respell)
+    steps = [(step, writer.values(step, respell)) for step in legal.steps if not step.around]
+    pays = _any_of([templates.part(step.unit, "pays", values) for step, values in steps])
+    if guarded and pays and len(steps) == len(legal.steps):
+        sizes = [size for step in legal.steps for size in step.sizes]
+        is_early = not may_trap(*sizes) and not any(map(is_wide_difference, sizes))
+        tests.insert(0 if is_early else len(tests), Test(pays, TOO_SMALL))
+    own = (templates.part(step.unit, "guard", values) for step, values in steps)
+    tests += [Test(text, UNSUITED) for text in own if text]
+    flat, rows = _memory_tests(legal)
+    last = rows if legal.tables else flat
+    if attempt:
+        flat.append(Test(templates.call(attempt, steps[0][1]), OUT_OF_RANGE, True, is_call=True))
+    for step in () if attempt else legal.scaled:
+        last.append(Test(range_test(step, nest, legal.tables, respell), OUT_OF_RANGE))
+    if legal.tables:
+        work = in_double(*most_trips(max((step.loops for step in legal.steps), key=len)))
+        tests.append(Test(f"recognize_worthwhile({work})", TOO_SMALL))
+        packed = {o.access.storage for step in legal.steps for o in step.operands if o.is_table}
+        rows += [
+            Test(f"recognize_rows_reserve(&{table.variable}, {work})", "rows are not worth packing")
+            for table in legal.tables
+            if table.storage in packed
+        ]
+    prelude = []
+    if reserved := _reserved(legal):
+        unit, values = reserved
+        prelude.append(Declaration(templates.part(unit, "prelude", values) or ""))
+        last.append(Test(templates.part(unit, "guard", values) or "", NO_MEMORY, commits=True))
+    units = {attempt, *(step.unit for step in legal.steps)}
+    units.add(legal.panels.unit if legal.panels else None)
+    return Replacement(
+        legal=legal,
+        tests=[*tests, *flat],
+        row_tests=rows,
+        body=body,
+        prelude=prelude,
+        units=frozenset(filter(None, units)),
+        resident=_resident(legal, body, templates, guarded),
+        routines=[(step.concept, templates.routine(step.reported)) for step in legal.steps],
+        reasons=_reasons(legal, templates),
+        no_gain=_why_no_gain(legal.steps, templates),
+    )
+
+
+def _self_testing(legal: LegalCalls, templates: Templates) -> Unit | None:
+    """A unit that does all of the nest's work, if it finds its one factor in range."""
+    step, nest = legal.steps[0], legal.nest
+    is_alone = legal.parts == (step,) and not (legal.tables or nest.padding or nest.expansion)
+    if not is_alone or len(moved_factors(step)) != 1:
+        return None
+    name = templates.part(step.unit, "self_testing", {})
+    return Unit(name, step.unit.variant) if name else None
+
+
+def _reserved(legal: LegalCalls) -> tuple[Unit, dict[str, object]] | None:
+    """The unit that reserves an array in the guard, and what it needs."""
+    if legal.panels and legal.panels.scratch:
+        return legal.panels.unit, legal.panels.values()
+    return (_PADDED, _padding_values(legal.nest.padding)) if legal.nest.padding else None
+
+
+def _padding_values(padding: Padding) -> dict[str, object]:
+    return {
+        "array": padding.array.name,
+        "type": print_type(padding.array.type.pointee),
+        "sizes": {name.name: print_c(size) for name, size in padding.sizes},
+        "elements": in_double(*(size for _, size in padding.sizes)),
+    }
+
+
+def _parts(legal: LegalCalls, residual: Residual, writer: CallWriter, templates: Templates) -> Code:
+    def written(part: Part) -> Code:
+        if not isinstance(part, Step):
+            return residual.code(part)
+        calls: dict[Node, CallPrinter] = {part.last: partial(writer.code, part)}
+        return residual.code(wrap(part.around, (part.last,)), calls)
+
+    panels, code = legal.panels, list[Statement]()
+    for is_cut, parts in groupby(legal.parts, lambda part: bool(panels and part in panels.cuts)):
+        if panels and is_cut:
+            text = templates.call(panels.unit, {**panels.values(), "body": slot()})
+            code.append(Rendered(text, [[s for part in parts for s in written(panels.cut(part))]]))
+        else:
+            code += [statement for part in parts for statement in written(part)]
+    return code
+
+
+def _any_of(tests: Sequence[str | None]) -> str:
+    """A test that passes if one of these does, or nothing if one is missing."""
+    distinct = list(dict.fromkeys(filter(None, tests))) if all(tests) else []
+    return f"({' || '.join(distinct)})" if len(distinct) > 1 else "".join(distinct)
+
+
+def _memory_tests(legal: LegalCalls) -> tuple[list[Test], list[Test]]:
+    """The tests on plain arrays, and those that need the rows of a table."""
+    names = references(legal.tables)
+    flat, rows = overlap_tests(legal, partial(spans, dependences=legal.facts.dependences))
+    for skip in legal.skips:
+        needs_rows = any(access.storage in names for access in skip.accesses)
+        test = Test(skip.test(legal.memory, names), skip.otherwise)
+        (rows if needs_rows else flat).insert(0, test)
+    return flat, rows
+
+
+def _resident(legal: LegalCalls, body: Code, templates: Templates, live: bool) -> Resident | None:
+    """It must be a single call whose wrapper updates the device's buffers or borrows them."""
+    step = legal.steps[0]
+    needs_host = legal.tables or legal.skips or legal.panels or legal.nest.padding or legal.scaled
+    runs_statements = any(isinstance(value, Iteration) for value in step.arguments.values())
+    if needs_host or runs_statements or legal.parts != (step,) or step.around:
+        return None
+    parts = [p for each in step.operands for p in (each.first, *each.strides, *each.sizes)]
+    places = (value for value in step.arguments.values() if isinstance(value, Place))
+    read = (*parts, *step.factors, *places, *(each.test for each in legal.conditions))
+    elements = tuple(operand.access.place for operand in step.operands)
+    if templates.says(step.unit, "holds"):
+        return Resident(body, elements, read)
+    if templates.has(DATA_REGION) and templates.says(step.unit, "lends"):
+        with suppress(Refused):
+            lent = [
+                f"recognize_lend({span}, {operand.writes:d});"
+                for operand in step.operands
+                for span in spans([operand.access], legal.facts.dependences)
+            ]
+            if live or not may_trap(*parts):
+                return Resident([*lent, *body, "recognize_return();"], elements, read)
+    return None
+
+
+def _reasons(legal: LegalCalls, templates: Templates) -> list[str]:
+    reasons = [each.otherwise for each in legal.conditions]
+    reasons += [skip.otherwise for skip in legal.skips]
+    reasons += [OUT_OF_RANGE] * bool(legal.scaled)
+    reasons += ["rows overlap or are not worth packing"] * bool(legal.tables)
+    reasons += [NO_MEMORY] * bool(legal.nest.expansion or legal.nest.padding)
+    return reasons + [TOO_SMALL] * keeps_original(legal, templates)
+
+
+def _why_no_gain(steps: Sequence[Step], templates: Templates) -> str | None:
+    if all(templates.says(step.unit, "never_pays") for step in steps):
+        return "the library never wins here, so the threshold keeps the loop"
+    sizes = [list(map(known_value, most_trips(step.loops))) for step in steps]
+    if all(None not in s and prod(filter(None, s)) < _LEAST_WORK_THAT_GAINS for s in sizes):
+        return "at this size it gains nothing"
+    return None
+
+
+def _respelled(node: Expr, generic: Type | None) -> Expr:
+    """Conversions to a type that goes by another name must follow that name in other builds.
+
+    An integer that is converted is data rather than a size, so its terms may be huge.
+    """
+
+    def change(part: Expr) -> Expr:
+        is_conversion = isinstance(part, Op) and part.op == "cast"
+        if is_conversion and part.type.is_floating:
+            part = without_overflow(part)
+        if generic and part.type == generic and (is_conversion or isinstance(part, Literal)):
+            return replace(part, type=generic)
+        return part
+
+    return rewrite(node, change)

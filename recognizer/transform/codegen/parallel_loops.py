@@ -1,0 +1,150 @@
+"""The replacement of a parallel loop: its guard, and its pragma or its launch."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from recognizer.analysis.accesses import Access
+from recognizer.base.options import Options
+from recognizer.base.reasons import Refused
+from recognizer.frontend import is_header
+from recognizer.frontend.lexer import line_before
+from recognizer.ir.expressions import Element
+from recognizer.ir.nest import Condition
+from recognizer.recognition.file_analysis import FileAnalysis
+from recognizer.transform.codegen.exit_values import exit_assignments
+from recognizer.transform.codegen.guards import (
+    ROWS_OVERLAP,
+    TOO_SMALL,
+    entry_tests,
+    needed_tests,
+    overlap_tests,
+    printed_tests,
+)
+from recognizer.transform.codegen.kernels.description import kernel_for
+from recognizer.transform.codegen.kernels.dialect import RESERVED
+from recognizer.transform.codegen.kernels.scope import Kernel, Setting
+from recognizer.transform.codegen.pragmas import check_pragma_words, pragma_values
+from recognizer.transform.codegen.replacement import KernelText, Replacement, Resident, Test
+from recognizer.transform.codegen.tree import Code, Rendered
+from recognizer.transform.codegen.work import work_of
+from recognizer.transform.legality.inexact import check_continuity
+from recognizer.transform.legality.overlap import range_span, spans
+from recognizer.transform.legality.parallel_loops import UNUSUAL, Parallel
+from recognizer.transform.legality.region import Region
+from recognizer.transform.legality.side_channels import check_driver, check_side_channels
+from recognizer.transform.legality.stack import DEVICE_BYTES, check_stack
+from recognizer.transform.support.folding import folded
+from recognizer.transform.support.templates import Templates
+
+_NO_DEVICE = "no device is worth using"
+_NO_THREADS = "the process is a forked child, or has another floating-point mode"
+
+
+def loop_replacement(
+    parallel: Parallel,
+    region: Region,
+    number: int,
+    options: Options,
+    templates: Templates,
+    analysis: FileAnalysis,
+) -> Replacement:
+    """`number` tells apart the kernels of a template's instances."""
+    unit, conditions = parallel.unit, list(parallel.conditions)
+    kernel, slots = None, list[Code]()
+    if templates.says(unit, "on_host"):
+        tile = analysis.directives.around(region.loop).get("tile", ())
+        liveness = analysis.liveness(region.function)
+        values, slots, besides = pragma_values(parallel, region, liveness, tile)
+    else:
+        kernel = kernel_for(parallel, _setting(region, number, options, analysis))
+        _check_for_a_device(parallel, region, kernel, analysis)
+        values, besides = kernel.values, kernel.conditions
+    conditions += besides
+
+    def spanned(accesses: Sequence[Access]) -> list[str]:
+        if not isinstance(accesses[0].place, Element):
+            return spans(accesses, parallel.facts.dependences)
+        found, needed = parallel.reach(accesses)
+        conditions.extend(needed)
+        conditions.extend(Condition(t, UNUSUAL) for t in found.provided)
+        conditions.extend(parallel.owners_exist(accesses[0]))
+        return [range_span(accesses[0].base, found.low, found.high - found.low + 1)]
+
+    flat, rows = overlap_tests(parallel, spanned)
+    entry = entry_tests(parallel.facts, conditions)
+    needed = needed_tests(entry)
+    tests = printed_tests(needed, (*parallel.nest.conditions, *conditions))
+    conditions = [each for each in conditions if each.test in needed]
+    pays = templates.part(unit, "pays", {"work": work_of(parallel.nest.body)})
+    tests += [Test(pays, TOO_SMALL)] if pays else []
+    ready = templates.part(unit, "guard", values)
+    tests += [Test(ready, _NO_THREADS)] if ready else []
+    call = templates.call(unit, values)
+    check_pragma_words(call, region.file.program)
+    body = exit_assignments(parallel.nest, set(entry))
+    kernels, resident = list[KernelText](), None
+    if kernel:
+        (rows if parallel.tables else flat).append(Test(call, _NO_DEVICE, commits=True))
+        parts = (templates.part(unit, key, values) or "" for key in ("prototype", "host", "device"))
+        kernels.append(KernelText(values["name"], *map(folded, parts)))
+        exits = (value for _, value in parallel.nest.exit_values)
+        read = (*kernel.passed, *(each.test for each in conditions), *exits)
+        resident = Resident(body, tuple(kernel.elements), read)
+    else:
+        body = [Rendered(call, slots), *body]
+    reasons = [each.otherwise for each in conditions] + [ROWS_OVERLAP] * bool(parallel.tables)
+    return Replacement(
+        legal=parallel,
+        tests=[*tests, *flat],
+        row_tests=rows,
+        body=body,
+        units=frozenset({unit}),
+        kernels=tuple(kernels),
+        resident=resident,
+        routines=[(parallel.concept, templates.routine(unit))],
+        reasons=[*reasons, _NO_DEVICE if kernel else TOO_SMALL],
+        notes=_assumptions(parallel, values.get("arrays", ()), options),
+    )
+
+
+def _check_for_a_device(
+    parallel: Parallel, region: Region, kernel: Kernel, analysis: FileAnalysis
+) -> None:
+    check_stack(parallel, region, DEVICE_BYTES)
+    check_side_channels(region, parallel.is_floating, bool(kernel.values["math"]))
+    check_driver(region)
+    if kernel.values["math"]:
+        check_continuity(parallel, region, analysis.as_written.pure_function)
+
+
+def _setting(region: Region, number: int, options: Options, analysis: FileAnalysis) -> Setting:
+    if is_header(analysis.path):
+        raise Refused("in-header", "a kernel cannot be defined in a header")
+    if region.uses_precision_macros:
+        raise Refused("macro", "a macro picks a math function, which another build may change")
+    span = region.loop.span
+    before = line_before(analysis.raw, span.start)
+    column = len(before) if before.strip() else ""
+    words = f"{Path(analysis.path).stem} {region.function.name} {span.line} {column} {number or ''}"
+    name = "_".join(["recognize", *re.findall(r"[A-Za-z0-9]+", words)])
+    while name.encode() in analysis.raw:
+        name += "b"
+    said = analysis.directives.around(region.loop)
+    return Setting(
+        name,
+        RESERVED | analysis.program.names().macros,
+        analysis.as_written.pure_function,
+        said.get("resident", ()),
+        tuple(map(int, said.get("tile", ()))),
+        "in-bounds" in options.assume,
+    )
+
+
+def _assumptions(parallel: Parallel, arrays: Sequence[Any], options: Options) -> list[str]:
+    notes = ["assumed: its iterations are independent"] * parallel.nest.is_vouched
+    notes += [f"assumed: {a['name']} never changes between calls" for a in arrays if a["resident"]]
+    if arrays and "in-bounds" in options.assume:
+        notes.append("assumed: the elements that a test might select all exist")
+    return notes

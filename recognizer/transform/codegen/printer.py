@@ -1,0 +1,122 @@
+"""The one printer of generated statements: braces, indentation and the breaking of long lines."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from recognizer.transform.codegen.tree import (
+    SLOT,
+    Block,
+    Code,
+    Declaration,
+    Directive,
+    If,
+    Original,
+    Rendered,
+    Repeat,
+    Statement,
+)
+from recognizer.transform.support.folding import WIDTH, folded
+
+MOST_COLUMNS = 120
+_LEAST_ROOM = 50
+"""Deep in a nest, lines grow toward `MOST_COLUMNS` rather than shrink to a word each."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the user's file is laid out where the code will stand."""
+
+    margin: str = ""
+    step: str = "    "
+    original: Sequence[str] = (";",)
+    """The lines of the user's loop, each with its margin."""
+
+
+def print_code(code: Code, layout: Layout | None = None) -> str:
+    return "\n".join(_Printer(layout or Layout()).lines(code, 0))
+
+
+def is_one_statement(code: Code) -> bool:
+    """Whether it can stand without braces, even before an `else`."""
+    return len(code) == 1 and isinstance(code[0], str | Block | Repeat)
+
+
+def _is_bare(code: Code) -> bool:
+    """Whether it is printed with no braces when it is the body of a loop or an `if`."""
+    return is_one_statement(code) and not isinstance(code[0], Block)
+
+
+@dataclass(frozen=True)
+class _Printer:
+    layout: Layout
+
+    def lines(self, code: Code, depth: int) -> Iterator[str]:
+        for statement in code:
+            yield from self._statement(statement, depth)
+
+    def _statement(self, statement: Statement, depth: int) -> Iterator[str]:
+        match statement:
+            case str(text) | Declaration(text) | Directive(text):
+                yield from self._text(text, depth)
+            case Block(body, head, tail):
+                yield from self._braced(head, body, depth)
+                yield from self._text(f"}}{tail}", depth)
+            case Repeat(head, body):
+                yield from self._headed(head, body, depth)
+            case If(test, then, otherwise, keyword) if not otherwise:
+                yield from self._headed(f"{keyword} ({test})", then, depth)
+            case If():
+                yield from self._chain("", statement, depth)
+            case Rendered(text, slots):
+                yield from self._text(text, depth, slots)
+            case Original():
+                yield from self._original(self.layout.step * depth)
+
+    def _chain(self, lead: str, branch: If, depth: int) -> Iterator[str]:
+        yield from self._braced(f"{lead}{branch.keyword} ({branch.test})", branch.then, depth)
+        match branch.otherwise:
+            case [If() as following]:
+                yield from self._chain("} else ", following, depth)
+                return
+            case [_, *_]:
+                yield from self._braced("} else", branch.otherwise, depth)
+        yield from self._text("}", depth)
+
+    def _headed(self, head: str, body: Code, depth: int) -> Iterator[str]:
+        if _is_bare(body):
+            yield from self._text(head, depth)
+            yield from self.lines(body, depth + 1)
+        else:
+            yield from self._statement(Block(body, head), depth)
+
+    def _braced(self, head: str, body: Code, depth: int) -> Iterator[str]:
+        """All but the closing brace."""
+        match body:
+            case [Block(inside, "", "")]:
+                body = inside
+        yield from self._text(f"{head} {{".lstrip(), depth)
+        yield from self.lines(body, depth + 1)
+
+    def _text(self, text: str, depth: int, slots: Sequence[Code] = ()) -> Iterator[str]:
+        """In the text, four spaces are one step."""
+        margin, step = self.layout.margin, self.layout.step
+        used = len((margin + step * depth).expandtabs(4))
+        for line in folded(text, max(WIDTH - used, _LEAST_ROOM)).split("\n"):
+            steps = (len(line) - len(line.lstrip(" "))) // 4
+            if line.lstrip().startswith(SLOT):
+                yield from self.lines(slots[int(line.strip()[1:])], depth + steps)
+            elif line[:1] in ("", "#"):
+                yield line
+            else:
+                yield margin + step * (depth + steps) + line[4 * steps :]
+
+    def _original(self, extra: str) -> Sequence[str]:
+        """Indented, unless a raw string may span its lines or one of them would grow too long."""
+        source = self.layout.original
+        room = MOST_COLUMNS - len(extra)
+        if any('R"' in line or room < len(line) <= MOST_COLUMNS for line in source):
+            return source
+        return [
+            line if previous.endswith("\\") or line[:1] in ("", "#") else extra + line
+            for previous, line in zip(["", *source], source, strict=False)
+        ]
