@@ -16,7 +16,6 @@ _FLOATING = {"float", "double"}
 _INTEGER = {"int", "long", "short", "char", "signed", "unsigned", "bool", "_Bool"}
 _QUALIFIERS = {"const", "volatile", "std"}
 _COMPUTING = ("conditional", "decltype", "typeof", "__typeof")
-_MACRO = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)[ \t]+(\w+)((?:.*\\\r?\n)*.*)", re.M)
 _TYPEDEF = re.compile(rb"\btypedef\b([^;{}]*;)|\busing\s+(\w+)\s*=([^;{}]*);")
 _CLASS = re.compile(rb"\b(?:struct|class)\s+(\w+)\s*(?:final\s*)?[{:]")
 _DECLARATOR = re.compile(rb"\b([A-Za-z_]\w*)[\s)]*(?:\[[^;]*?\]\s*)*(?:;|,(?![^<]*>))")
@@ -244,13 +243,14 @@ def _is_standard(words: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=256)
 def _definitions_in(text: bytes) -> list[_Definition]:
-    return list(_read(lexer.code_only(text)))
+    macros = [
+        _Definition(each.name, frozenset(lexer.identifiers(each.rest)), each.offset, False)
+        for each in lexer.macro_lines(text)
+    ]
+    return [*macros, *_typedefs(lexer.code_only(text))]
 
 
-def _read(code: bytes) -> Iterator[_Definition]:
-    for found in _MACRO.finditer(code):
-        words = frozenset(lexer.identifiers(found[2]))
-        yield _Definition(found[1].decode(), words, found.start(1), False)
+def _typedefs(code: bytes) -> Iterator[_Definition]:
     for found in _TYPEDEF.finditer(code):
         names = [name.decode() for name in _DECLARATOR.findall(found[1] or found[2] + b";")]
         words = frozenset(lexer.identifiers(found[1] or found[3])).difference(names)

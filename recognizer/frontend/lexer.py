@@ -13,6 +13,7 @@ _BLANK = re.compile(rb"(?:\s+|\\\r?\n|%s)*+" % _COMMENT, re.S)
 _NOISE = re.compile(b"|".join([_COMMENT, _RAW, _QUOTED]), re.S)
 _BLANKS = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(\w*)((?:[^\n]*\\\r?\n)*[^\r\n]*)", re.M)
+_MACRO = re.compile(rb"^[ \t]*#[ \t]*(define|undef)[ \t]+(\w+)(\(?)((?:.*\\\r?\n)*.*)", re.M)
 _TOKENS = {
     "blank": rb"(?:\s|\\\r?\n)+",
     "comment": _COMMENT,
@@ -30,6 +31,17 @@ class Token(NamedTuple):
     text: str
     start: int
     end: int
+
+
+class MacroLine(NamedTuple):
+    """A `#define` or an `#undef`, whether or not this build sees it."""
+
+    defines: bool
+    name: str
+    has_parameters: bool
+    rest: bytes
+    """What follows the name and any opening parenthesis, without comments and strings."""
+    offset: int
 
 
 @dataclass(frozen=True)
@@ -63,6 +75,7 @@ def blanked(raw: bytes) -> bytes:
     return raw.translate(_BLANKS)
 
 
+@lru_cache(maxsize=1024)  # a header comes up again in every file that includes it
 def code_only(raw: bytes) -> bytes:
     """The text with its comments and quoted strings blanked; offsets stay as they are."""
     return _NOISE.sub(_silenced, raw)
@@ -111,6 +124,7 @@ def margin_at(raw: bytes, offset: int) -> str:
     return decode(head[: len(head) - len(head.lstrip(b" \t"))])
 
 
+@lru_cache(maxsize=256)
 def line_starts(raw: bytes) -> list[int]:
     return [0, *(found.end() for found in re.finditer(rb"\r\n|\r|\n", raw))]
 
@@ -120,6 +134,14 @@ def directives(code: bytes, start: int = 0, end: int | None = None) -> Iterator[
     for found in _DIRECTIVE.finditer(code, start, len(code) if end is None else end):
         argument = " ".join(decode(found[2]).replace("\\", " ").split())
         yield Directive(found[1].decode(), argument, found.start(), found.end())
+
+
+@lru_cache(maxsize=256)
+def macro_lines(raw: bytes) -> list[MacroLine]:
+    found = _MACRO.finditer(code_only(raw))
+    return [
+        MacroLine(m[1] == b"define", m[2].decode(), bool(m[3]), m[4], m.start(2)) for m in found
+    ]
 
 
 def readable(text: str) -> str:

@@ -186,7 +186,8 @@ class Macros:
     @cached_property
     def _written(self) -> list[tuple[str, bool, bytes]]:
         """Every `#define` in the text, active or not: its name, whether it has arguments, body."""
-        return [each for text in self._texts.values() for each in _defines(text)]
+        lines = (each for text in self._texts.values() for each in lexer.macro_lines(text))
+        return [(each.name, each.has_parameters, each.rest) for each in lines if each.defines]
 
     @cached_property
     def undefined(self) -> frozenset[str]:
@@ -200,9 +201,6 @@ class Macros:
         others = (word for word in lexer.identifiers(body) if word not in self._cursors)
         plain = all(word in _TYPE_WORDS or re.fullmatch(r"__\w+|\w+_t", word) for word in others)
         return plain and b";" not in body and not _has_bare_operator(b"".join(body.split()))
-
-    def pragmas(self) -> frozenset[str]:
-        return self._with_users({"_Pragma", "__pragma"})
 
     @cached_property
     def by_precision(self) -> dict[str, frozenset[str]]:
@@ -225,13 +223,13 @@ class Macros:
         times = Counter(name for name, _, _ in self._written)
         for name, function_like, body in self._written:
             if times[name] > 1 and len(self._cursors.get(name, ())) == 1:
-                bodies[name].add(b"".join(lexer.code_only(body).split()))
-                if function_like or not self._is_number_or_type(lexer.code_only(body)):
+                bodies[name].add(b"".join(body.split()))
+                if function_like or not self._is_number_or_type(body):
                     opened.add(name)
         names = {name for name in opened if len(bodies[name]) > 1}
         names = {name for name in names if not all(map(_SUFFIXING.fullmatch, bodies[name]))}
         names.update(*map(_switched_off, self._texts.values()))
-        return self._with_users(names | self._selectors(), kept_by_name=True)
+        return self.with_users(names | self._selectors(), kept_by_name=True)
 
     def _selectors(self) -> set[str]:
         """Those with which a flag picks a function, a member or an operator, as in -DACT=relu."""
@@ -247,8 +245,11 @@ class Macros:
             return False
         return name[1].decode() not in self._all_definitions
 
-    def _with_users(self, names: set[str], kept_by_name: bool = False) -> frozenset[str]:
-        """With `kept_by_name`, a macro without arguments counts only if it is a mere synonym."""
+    def with_users(self, names: set[str], kept_by_name: bool = False) -> frozenset[str]:
+        """These names, and the macros that expand to any of them.
+
+        With `kept_by_name`, a macro without arguments counts only if it is a mere synonym.
+        """
         while names:
             words = re.compile(rb"\b(%s)\b" % "|".join(names).encode())
             users = {
@@ -263,20 +264,13 @@ class Macros:
 
 
 @lru_cache(maxsize=256)
-def _defines(text: bytes) -> list[tuple[str, bool, bytes]]:
-    found = re.findall(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\r?\n)*.*)", text, re.M)
-    return [(name.decode(), bool(call), body) for name, call, body in found]
-
-
-@lru_cache(maxsize=256)
 def _defaults(text: bytes) -> list[tuple[str, bytes]]:
     """The macros without arguments that stand under a test of their own name, with their bodies."""
-    found = re.finditer(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t](.*)", lexer.code_only(text), re.M)
     return [
-        (name, each[2].strip())
-        for each in found
-        for name in [each[1].decode()]
-        if any(name in c.tested and c.holds(each.start(1)) for c in conditionals(text))
+        (name, rest.strip())
+        for defines, name, has_parameters, rest, offset in lexer.macro_lines(text)
+        if defines and not has_parameters
+        if any(name in each.tested and each.holds(offset) for each in conditionals(text))
     ]
 
 

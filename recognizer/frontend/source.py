@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
 
 from recognizer.frontend import lexer, libclang
@@ -29,8 +29,6 @@ _POSTFIX = {*_OPERANDS, "DECL_REF_EXPR", "MEMBER_REF_EXPR", "ARRAY_SUBSCRIPT_EXP
 _OPERATORS = {*"+-*/%?|&^!~,", "<<", ">>", "&&", "||", *COMPARISONS}
 _WORD = re.compile(r"[\w'\"]|\.\d|::")
 _UNION_HEAD = re.compile(rb"\bunion\b[\w\s]*(?:\{\s*)?#\s*(?:el|endif)")
-# A header comes up again in every file that includes it.
-_line_starts = lru_cache(maxsize=256)(lexer.line_starts)
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ class Source:
         self.inactive = cache(partial(libclang.skipped_ranges, unit))
         """The byte ranges of a file that preprocessor conditionals leave out."""
         self._span = memoized(self._span_of)
-        self._line_starts = cache(lambda file: _line_starts(texts[file]))
+        self._line_starts = cache(lambda file: lexer.line_starts(texts[file]))
         self._constants = cache(self._constants_in)
         self._picks_unions = cache(lambda file: bool(_UNION_HEAD.search(texts.get(file, b""))))
 

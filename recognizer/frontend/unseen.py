@@ -1,18 +1,16 @@
 """What a function's text holds, or in another build would hold, that its syntax tree does not."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import chain
 
 from recognizer.frontend import lexer
+from recognizer.frontend.pragmas import pragma_of
 from recognizer.frontend.source import Source
 from recognizer.ir.statements import Span
 
-_PRAGMA = re.compile(rb"^[ \t]*#[ \t]*pragma(?:.*\\\r?\n)*.*", re.M)
 _BARE_WORD = re.compile(rb"(?:\.|->)\s*\w+|\b([A-Za-z_]\w*)")
-_READING_CLAUSE = re.compile(
-    rb"\b(?:if|num_threads|firstprivate|schedule|linear|map)\s*\((.*?\))", re.S
-)
-_code_only = lru_cache(maxsize=4096)(lexer.code_only)
+_READING_CLAUSES = ("if", "num_threads", "firstprivate", "schedule", "linear", "map")
 
 
 class Unseen:
@@ -42,20 +40,22 @@ class Unseen:
         """All the text that conditionals keep out of this build."""
         texts = self._source.texts.items()
         parts = (text[a:b] for file, text in texts for a, b in self._source.inactive(file))
-        return b";".join(map(_code_only, parts))
+        return b";".join(map(lexer.code_only, parts))
 
     def hidden_names(self, span: Span) -> frozenset[str]:
         """Every word of a body that lowering never met as a name, wherever libclang hid it."""
         if (text := self._source.texts.get(span.file)) is None:
             return frozenset()
-        body = _PRAGMA.sub(lambda found: lexer.blanked(found[0]), text[span.start : span.end])
+        code, words = lexer.code_only(text[span.start : span.end]), list[str]()
+        body = bytearray(code)
+        for line in (each for each in lexer.directives(code) if each.keyword == "pragma"):
+            body[line.start : line.end] = lexer.blanked(code[line.start : line.end])
+            words += filter(str.isidentifier, chain(*pragma_of(line).arguments(*_READING_CLAUSES)))
         met = self._source.names_met[span.file]
-        found = _BARE_WORD.finditer(lexer.code_only(body))
-        words = [
-            word[1].decode() for word in found if word[1] and span.start + word.start() not in met
-        ]
-        for pragma in _PRAGMA.findall(text, span.start, span.end):
-            words += lexer.identifiers(b" ".join(_READING_CLAUSE.findall(pragma)))
+        found = _BARE_WORD.finditer(body)
+        words += (
+            each[1].decode() for each in found if each[1] and span.start + each.start() not in met
+        )
         macros = self._source.macros
         unexpanded = set(words) - macros.names_used(span.file, span.start, span.end)
         inside = macros.reachable(unexpanded | (set(words) & macros.unstable))

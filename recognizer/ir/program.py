@@ -62,6 +62,8 @@ class Program:
     names: Callable[[], Names]
     pragma_macros: frozenset[str]
     """Macros that stand, or in another build may stand, for a pragma."""
+    counting_macros: frozenset[str]
+    """`__COUNTER__`, and the macros that expand to it."""
     unstable_macros: frozenset[str]
     """Macros, other than numbers and types, that have another definition in another build."""
     precision_macros: Mapping[str, frozenset[str]]

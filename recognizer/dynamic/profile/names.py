@@ -7,9 +7,8 @@ name is a label for people; whether two accesses met is decided by their address
 import re
 
 UNKNOWN = "?"
-TOKEN = re.compile(rb"\w+|->|::|\+\+|--|<<=|>>=|[-+*/%&|^<>=!]=|\S")
 _ASSIGNS = re.compile(r"([-+*/%&|^]|<<|>>)?=")
-_LITERAL = re.compile(r"true|false|nullptr|\d\w*")
+_LITERAL = re.compile(r"true|false|nullptr|\.?\d.*")
 _JOINS = (".", "->", "::")
 _CLOSERS = {")": "(", "]": "["}
 _COPIES = ("memcpy", "memmove")

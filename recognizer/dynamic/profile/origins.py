@@ -10,7 +10,7 @@ from typing import Literal
 from recognizer.dynamic.profile import debugging
 from recognizer.dynamic.profile.debugging import Place
 from recognizer.dynamic.profile.marks import Marked
-from recognizer.dynamic.profile.names import TOKEN, UNKNOWN, name_at, through_call
+from recognizer.dynamic.profile.names import UNKNOWN, name_at, through_call
 from recognizer.dynamic.profile.records import Data, Site
 from recognizer.dynamic.profile.variables import Scalar
 from recognizer.frontend import lexer
@@ -40,7 +40,6 @@ class Namer:
     ) -> None:
         self._files = {str(Path(file).resolve()): file for file in files}
         self._code = cache(lambda file: lexer.code_only(marked.as_compiled(file)))
-        self._lines = cache(lambda file: lexer.line_starts(self._code(file)))
         self._own = cache(self._own_name)
         self._loops = list(loops)
         self._scalars = scalars
@@ -92,11 +91,12 @@ class Namer:
 
     def _tokens(self, place: Place) -> tuple[list[str], int]:
         """Those around the place, and which of them it is. Each end has a `;` to stop at."""
-        code, lines = self._code(place.file), self._lines(place.file)
+        lines = lexer.line_starts(code := self._code(place.file))
         offset = lines[min(max(place.line, 1), len(lines)) - 1] + max(place.column - 1, 0)
-        found = list(TOKEN.finditer(code, max(offset - _MOST_BEFORE, 0), offset + _MOST_AFTER))
-        at = sum(each.end() <= offset for each in found)
-        return [";", *(lexer.readable(lexer.decode(each[0])) for each in found), ";", ";"], at + 1
+        start = max(offset - _MOST_BEFORE, 0)
+        found = lexer.tokens(code[start : offset + _MOST_AFTER])
+        at = sum(start + each.end <= offset for each in found)
+        return [";", *(lexer.readable(each.text) for each in found), ";", ";"], at + 1
 
 
 def _holds(span: Span, place: Place) -> bool:

@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 
 from recognizer.base.files import display_path
 from recognizer.frontend import lexer
+from recognizer.frontend.pragmas import may_use_openmp, pragmas_in
 from recognizer.ir.expressions import Call, Unknown
 from recognizer.ir.statements import Function, LoopStmt, Span, expressions, outermost_loops
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.legality.region import File, Region, is_constant_expression, last_word
 
-_THREADS = re.compile(rb"#\s*pragma\s+omp\b|\b_Pragma\b")
 _OBSTACLES = {
     rb"\bgoto\s*\*": "its function has a computed goto",
     rb"\bco_(await|yield)\b": "its function is a coroutine",
-    rb"#\s*pragma\s+(omp\s+(declare\s+)?target|acc)\b": "its function offloads to a device",
 }
 
 
@@ -93,8 +92,8 @@ class _Reader:
         last = _last_collapsed(loop, 99 if hides_pragma else region.bound_loops)
         body = _body(code, last)
         inner = self._inner(function, last) if body else []
-        is_threaded = hides_pragma or bool(_THREADS.search(code, start, loop.span.start))
-        has_threads = is_threaded or bool(_THREADS.search(code, start, loop.span.end))
+        is_threaded = hides_pragma or may_use_openmp(code[start : loop.span.start])
+        has_threads = is_threaded or may_use_openmp(code[start : loop.span.end])
         has_threads |= bool(region.identifiers & region.file.program.pragma_macros)
         calls = any(
             isinstance(node, Unknown) or (isinstance(node, Call) and not node.pure)
@@ -126,6 +125,8 @@ def _obstacle(region: Region) -> str | None:
     for pattern, why in _OBSTACLES.items():
         if re.search(pattern, code[home.start : home.end]):
             return why
+    if any(each.offloads for each in pragmas_in(code, home.start, home.end)):
+        return "its function offloads to a device"
     if is_constant_expression(code, region.function):
         return "its function may have to run as the program is built"
     targets = re.findall(

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from recognizer.analysis.dependence import accumulates
 from recognizer.base.files import display_path
@@ -105,9 +104,6 @@ class Studier:
         return {span: found[span] for span in self.loops if span in found}
 
 
-_code = lru_cache(maxsize=32)(lexer.code_only)
-
-
 def _analysed(analysis: FileAnalysis, vouched: FileAnalysis, site: LoopInstances) -> Analysed:
     readings = [analysis.unprepared(*each) for each in site]
     function, loop = readings[0]
@@ -116,7 +112,7 @@ def _analysed(analysis: FileAnalysis, vouched: FileAnalysis, site: LoopInstances
             function,
             loop,
             analysis.liveness(function),
-            _code(analysis.written.texts[analysis.path]),
+            lexer.code_only(analysis.written.texts[analysis.path]),
         ),
         reach(tuple(each for _, each in readings), analysis.written),
         _sums(analysis, *site[0]),
@@ -127,7 +123,7 @@ def _analysed(analysis: FileAnalysis, vouched: FileAnalysis, site: LoopInstances
 
 def _births(analysis: FileAnalysis, functions: Iterable[Function]) -> Iterator[Birth]:
     for function in {each.key: each for each in functions}.values():
-        code = _code(analysis.written.texts.get(function.span.file, b""))
+        code = lexer.code_only(analysis.written.texts.get(function.span.file, b""))
         if code and not is_constant_expression(code, function):
             for found in births(function, code):
                 yield Birth(display_path(function.span.file), *found)

@@ -6,17 +6,13 @@ from functools import cached_property
 
 from recognizer.frontend import lexer, markers
 from recognizer.frontend.lexer import Directive
+from recognizer.frontend.pragmas import pragma_of
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, LoopStmt, statements
 
-HINT = re.compile(
-    r"omp (parallel for|parallel loop|simd|unroll|tile)\b|GCC (ivdep|unroll|novector)|clang loop"
-    r"|(no)?(unroll|vector)|ivdep|simd|loop|MUST_ITERATE|UNROLL"
-)
-"""Pragmas that belong to the next loop and do not change what it computes."""
-_SHARES_WORK = re.compile(r"omp .*\b(for|loop|taskloop|distribute)\b|acc\b")
 _BINDS_LOOPS = re.compile(rb"\b(collapse|ordered|sizes)\s*\(")
 _ALL = 99
+"""More loops than any nest has."""
 _LAST_WORD = re.compile(rb"(\w+)\s*(\([^;{}]*\))?\s*\Z")
 
 
@@ -33,8 +29,7 @@ class File:
     @cached_property
     def project_identifiers(self) -> set[str]:
         """Those in the file and in its project headers, whatever the build."""
-        codes = map(lexer.code_only, self.program.texts.values())
-        return {name for code in codes for name in lexer.identifiers(code)}
+        return {name for text in self.program.texts.values() for name in lexer.identifiers(text)}
 
     def within(self, start: int, end: int) -> list[Directive]:
         return [each for each in self.directives if start <= each.start < end]
@@ -110,11 +105,11 @@ class Region:
         if self.hidden_pragma:
             texts = self.file.program.texts.values()
             return _ALL if any(map(_BINDS_LOOPS.search, texts)) else 1
-        clauses = " ".join(each.argument for each in self.above if each.keyword == "pragma")
-        found = re.findall(r"\b(?:collapse|ordered|sizes|tile) ?\( ?([^)]*?) ?\)", clauses)
-        return max(
-            [1, *(int(n) if n.isdigit() and "sizes" not in clauses else _ALL for n in found)]
-        )
+        pragmas = [pragma_of(each) for each in self.above]
+        if any("sizes" in each.identifiers for each in pragmas):
+            return _ALL
+        counts = ("".join(n) for p in pragmas for n in p.arguments("collapse", "ordered", "tile"))
+        return max([1, *(int(n) if n.isdigit() else _ALL for n in counts)])
 
     @property
     def identifiers(self) -> set[str]:
@@ -127,15 +122,15 @@ class Region:
     @property
     def is_shared(self) -> bool:
         """Whether a pragma gives its iterations, or those of a loop in it, to several threads."""
-        return any(_SHARES_WORK.match(each.argument) for each in (*self.above, *self.directives))
+        return any(pragma_of(each).shares_iterations for each in (*self.above, *self.directives))
 
     @property
     def is_in_simd(self) -> bool:
-        """Whether a loop around it has a pragma under which no other may stand."""
+        """Whether a loop around it has `omp simd` or `omp loop`, in which no threads may start."""
         loops = (each for each in statements(self.function.body) if isinstance(each, LoopStmt))
         around = (e for e in loops if e.span != self.loop.span and e.span.contains(self.loop.span))
-        pragmas = (d for each in around for d in replace(self, loop=each).above)
-        return any(re.match(r"omp .*\b(simd|loop)\b", each.argument) for each in pragmas)
+        pragmas = (pragma_of(d) for each in around for d in replace(self, loop=each).above)
+        return any(each.is_a("omp") and each.identifiers & {"simd", "loop"} for each in pragmas)
 
 
 def is_constant_expression(code: bytes, function: Function) -> bool:
@@ -149,5 +144,5 @@ def last_word(code: bytes, start: int, end: int) -> re.Match[bytes] | None:
 
 
 def is_for_loop(directive: Directive) -> bool:
-    text = directive.argument
-    return directive.keyword == "pragma" and bool(HINT.match(text) or _SHARES_WORK.match(text))
+    """Whether it is a pragma that applies to the next loop."""
+    return pragma_of(directive).is_loop_hint or pragma_of(directive).shares_iterations

@@ -1,23 +1,17 @@
-"""What a program could notice of threads and devices besides their results, as errno."""
-
-import re
-from functools import lru_cache
+"""What a program could notice of threads and devices besides their results, such as errno."""
 
 from recognizer.base.reasons import Refused
 from recognizer.frontend import lexer
+from recognizer.frontend.pragmas import may_use_openmp
 from recognizer.transform.legality.region import Region
 from recognizer.transform.legality.text_checks import reads_errno
 
-_READS_FLAGS = re.compile(
-    rb"\b(?:fetestexcept|fegetexceptflag|_mm_getcsr|_MM_GET_EXCEPTION_STATE)\b"
-)
-_OWN_OPENMP = re.compile(rb"#\s*pragma\s+omp\b|\b_Pragma\b")
+_READS_FLAGS = {"fetestexcept", "fegetexceptflag", "_mm_getcsr", "_MM_GET_EXCEPTION_STATE"}
 _THREAD_STORAGE = {"threadprivate", "thread_local", "_Thread_local", "__thread"}
 
 
 def check_side_channels(region: Region, is_floating: bool, calls_math: bool) -> None:
-    texts = region.file.program.texts.values()
-    if is_floating and any(_holds(_READS_FLAGS, text) for text in texts):
+    if is_floating and _READS_FLAGS & region.file.project_identifiers:
         raise _refusal("the floating-point flags")
     if calls_math and reads_errno(region):
         raise _refusal("errno")
@@ -48,18 +42,13 @@ def check_shared_workers(region: Region) -> None:
 
 def may_have_stale_workers(region: Region) -> bool:
     """Whether workers may hold an errno or flags from elsewhere, or the program could tell."""
-    texts = region.file.program.texts.values()
-    reads_flags = any(_holds(_READS_FLAGS, text) for text in texts)
+    reads_flags = bool(_READS_FLAGS & region.file.project_identifiers)
     return reads_flags or reads_errno(region) or _has_own_openmp(region)
 
 
 def _has_own_openmp(region: Region) -> bool:
-    return any(_holds(_OWN_OPENMP, text) for text in region.file.program.texts.values())
-
-
-@lru_cache(maxsize=128)
-def _holds(pattern: re.Pattern[bytes], text: bytes) -> bool:
-    return bool(pattern.search(text) and pattern.search(lexer.code_only(text)))
+    texts = (text for text in region.file.program.texts.values() if b"ragma" in text)
+    return any(may_use_openmp(lexer.code_only(text)) for text in texts)
 
 
 def _refusal(what: str) -> Refused:

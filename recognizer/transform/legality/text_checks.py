@@ -5,23 +5,17 @@ from functools import lru_cache
 
 from recognizer.base.reasons import Refused
 from recognizer.frontend import lexer
+from recognizer.frontend.pragmas import pragma_of
 from recognizer.ir.expressions import Call
 from recognizer.ir.nest import Nest, all_roots, assignments
 from recognizer.ir.statements import expressions
 from recognizer.ir.traversal import variables
-from recognizer.transform.legality.region import (
-    HINT,
-    File,
-    Region,
-    is_constant_expression,
-    is_for_loop,
-)
+from recognizer.transform.legality.region import Region, is_constant_expression, is_for_loop
 
-_INERT = re.compile(r"(end)?scop|GCC diagnostic|clang diagnostic|warning|HLS")
-_OFFLOADS = re.compile(r"omp (declare )?target|acc\b")
-_PER_THREAD_STATE = re.compile(r"\b(firstprivate|linear|ordered|inscan|copyin)\b")
-_COPIES = re.compile(r"\b(?:\w*private|reduction|linear) ?\(([^)]*)")
-_NO_DEFAULT = re.compile(r"\bdefault ?\( ?(?!shared)")
+_INERT = ("scop", "endscop", "GCC diagnostic", "clang diagnostic", "warning", "HLS")
+_PER_THREAD_STATE = {"firstprivate", "linear", "ordered", "inscan", "copyin"}
+_COPYING_CLAUSES = ("private", "reduction", "linear")
+"""The endings of the clauses that give each thread its own copy of a variable."""
 _USES_ENVIRONMENT = {"fesetround", "fetestexcept", "fegetexceptflag", "feenableexcept"}
 _USES_ENVIRONMENT |= {"_MM_SET_ROUNDING_MODE", "_MM_GET_EXCEPTION_STATE", "FENV_ACCESS"}
 _USES_ENVIRONMENT |= {"_MM_SET_FLUSH_ZERO_MODE", "_MM_SET_DENORMALS_ZERO_MODE", "_mm_setcsr"}
@@ -42,16 +36,13 @@ def check_text(region: Region) -> None:
     _check_conditionals(region)
     outside = region.file.within(region.function.span.start, region.end)
     unclaimed = [each for each in region.above[len(region.attached) :] if is_for_loop(each)]
-    for pragma in (each for each in outside if each.keyword == "pragma"):
-        own = pragma in region.directives
-        harmless = HINT.match(pragma.argument) or _INERT.match(pragma.argument)
-        if (
-            _OFFLOADS.match(pragma.argument)
-            or pragma in unclaimed
-            or (own and (not harmless or _PER_THREAD_STATE.search(pragma.argument)))
-        ):
-            detail = f"`#pragma {pragma.argument}` gives the loop a meaning that a call lacks"
-            raise Refused("pragma", detail, (region.file.line(pragma.start),))
+    for line in (each for each in outside if each.keyword == "pragma"):
+        pragma = pragma_of(line)
+        is_harmless = pragma.is_loop_hint or pragma.is_a(*_INERT)
+        is_harmless &= not pragma.identifiers & _PER_THREAD_STATE
+        if pragma.offloads or line in unclaimed or (line in region.directives and not is_harmless):
+            detail = f"`#pragma {line.argument}` gives the loop a meaning that a call lacks"
+            raise Refused("pragma", detail, (region.file.line(line.start),))
 
 
 def _check_macros(region: Region) -> None:
@@ -59,25 +50,12 @@ def _check_macros(region: Region) -> None:
     if not region.is_separable:
         raise Refused("macro", "the loop shares a macro with other statements")
     words = region.identifiers
-    if counting := words & _counting_macros(region.file):
+    if counting := words & program.counting_macros:
         raise Refused("macro", f"{min(counting)} counts its uses, and new code has more or fewer")
     if pragmas := words & program.pragma_macros | {*filter(None, [region.hidden_pragma])}:
         raise Refused("pragma", f"the macro {min(pragmas)} hides a pragma")
     if names := words & program.unstable_macros - program.precision_macros.keys():
         raise Refused("macro", f"the macro {min(names)} has another definition in other builds")
-
-
-def _counting_macros(file: File) -> set[str]:
-    """`__COUNTER__`, and the macros that expand to it."""
-    names = {"__COUNTER__"}
-    if not any(b"__COUNTER__" in text for text in file.program.texts.values()):
-        return names
-    codes = map(lexer.code_only, file.program.texts.values())
-    lines = (each for code in codes for each in lexer.directives(code) if each.keyword == "define")
-    defined = [re.findall(r"\w+", each.argument) for each in lines]
-    while more := {words[0] for words in defined if names.intersection(words)} - names:
-        names |= more
-    return names
 
 
 def _check_conditionals(region: Region) -> None:
@@ -108,22 +86,26 @@ def check_clauses(region: Region, nest: Nest) -> None:
 
 
 def _check_inlined(region: Region, shared: set[str]) -> None:
-    """A function that is called sees no clause, but its body would once it stands here."""
-    for pragma in region.file.within(region.function.span.start, region.end):
-        text = pragma.argument if pragma.argument.startswith("omp ") else ""
-        lost = shared & set(re.findall(r"\w+", " ".join(_COPIES.findall(text))))
-        if _NO_DEFAULT.search(text) and pragma.start < region.start:
+    """OpenMP's clauses do not reach into a called function, but they would once it is inlined."""
+    for line in region.file.within(region.function.span.start, region.end):
+        clauses = pragma_of(line).clauses if pragma_of(line).is_a("omp") else ()
+        copied = (tokens for name, tokens in clauses if name.endswith(_COPYING_CLAUSES))
+        lost = shared & set().union(*copied)
+        has_default = any(name == "default" and tokens != ("shared",) for name, tokens in clauses)
+        if has_default and line.start < region.start:
             lost |= shared - region.identifiers
         if lost:
             detail = f"its clauses would apply to {min(lost)}, which a called function uses"
-            raise Refused("pragma", detail, (region.file.line(pragma.start),))
+            raise Refused("pragma", detail, (region.file.line(line.start),))
 
 
 def _check_last_values(region: Region, kept: set[str]) -> None:
     """`kept` names the variables that the loop changes and that are read afterwards."""
-    threads = " ".join(d.argument for d in region.directives if d.argument.startswith("omp "))
-    returned = re.findall(r"\b(?:reduction ?\( ?[-+] ?:|lastprivate ?\()([^)]*)", threads)
-    if threads and (lost := kept - set(re.findall(r"\w+", " ".join(returned)))):
+    openmp = [each for each in map(pragma_of, region.directives) if each.is_a("omp")]
+    returned = [tokens for each in openmp for tokens in each.arguments("lastprivate")]
+    reductions = (tokens for each in openmp for tokens in each.arguments("reduction"))
+    returned += (tokens for tokens in reductions if tokens[:2] in (("+", ":"), ("-", ":")))
+    if openmp and (lost := kept.difference(*returned)):
         raise Refused("pragma", f"the last value of {min(lost)} depends on whether OpenMP is on")
 
 

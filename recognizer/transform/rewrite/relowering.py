@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from recognizer.base.limits import Excesses, excess
 from recognizer.base.reasons import Refused
@@ -19,9 +20,6 @@ from recognizer.ir.traversal import variables, walk
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.rewrite.splicing import Spliced
 
-_TOKEN = re.compile(
-    rb"\s+|\.?\d(?:[eEpP][-+]|[\w.])*|[\w\x80-\xff]+|->|::|&&|\+\+|--|[-+*/<>=!]=|."
-)
 _MACRO_CALL = re.compile(rb"\w+(\(.*\))?", re.S)
 _Value = Expr | Poly
 
@@ -203,17 +201,17 @@ def _bare(text: str) -> str:
 
 def _find(texts: Iterable[str], code: bytes) -> Iterator[tuple[int, int, str]]:
     """Every run of whole tokens that spells one of the texts, however its lines are broken."""
-    wanted: dict[bytes, list[tuple[list[bytes], str]]] = defaultdict(list)
+    wanted = defaultdict(list)
     for text in texts:
-        if words := _words(_TOKEN.finditer(lexer.code_only(lexer.encode(text)).strip())):
-            wanted[words[0]].append((words, text))
-    tokens = list(_TOKEN.finditer(code))
-    every = _words(tokens)
-    for at, first in enumerate(every):
-        for words, text in wanted.get(first, ()):
-            if every[at : at + len(words)] == words:
-                yield tokens[at].start(), tokens[at + len(words) - 1].end(), text
+        if own := lexer.tokens(lexer.code_only(lexer.encode(text))):
+            wanted[own[0].text].append((len(own), _after_first(own), text))
+    tokens = lexer.tokens(code)
+    for at, first in enumerate(tokens):
+        for count, rest, text in wanted.get(first.text, ()):
+            if _after_first(run := tokens[at : at + count]) == rest:
+                yield first.start, run[-1].end, text
 
 
-def _words(tokens: Iterable[re.Match[bytes]]) -> list[bytes]:
-    return [token[0].strip() for token in tokens]
+def _after_first(tokens: list[lexer.Token]) -> list[tuple[str, bool]]:
+    """Each later token, and whether a space precedes it."""
+    return [(each.text, before.end < each.start) for before, each in pairwise(tokens)]
