@@ -5,7 +5,7 @@ from recognizer.base.files import display_path
 from recognizer.base.limits import TooComplex
 from recognizer.ir.nest import Loop, Opaque
 from recognizer.ir.printing import describe_array
-from recognizer.recognition.file_analysis import inner_sites
+from recognizer.recognition.file_analysis import inner_loops
 from recognizer.transform.legality.overlap import possible_overlaps
 
 
@@ -14,7 +14,7 @@ def judged(profile, analysis):
     sites = {}
     waiting = analysis.nests()
     for site in waiting:
-        waiting += inner_sites(site)
+        waiting += inner_loops(site)
         sites.setdefault((display_path(site[0][1].span.file), site[0][1].span.line), []).append(
             site
         )
