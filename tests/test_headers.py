@@ -152,3 +152,16 @@ def test_a_source_file_that_an_excluded_one_includes_is_checked():
     write({"src/a.c": "typedef REAL real;\n" + DOT % "dot", "b.c": '#include "src/a.c"\n'})
     database(["src/a.c", "-DREAL=double"], ["b.c", "-DREAL=int"])
     assert refusals("-p build --exclude b.c") == {"dot": "builds-differ"}
+
+
+def test_no_remedy_asks_for_a_header_that_was_given():
+    loop = "for (int i = 0; i < n; i++) x[i] = x[i] * x[i] + 1;\n"
+    head = "(int n, double *x) {\n"
+    source = f'#include "a.h"\nvoid g{head}#include "loop.txt"\n}}\n'
+    write({"own/a.h": f"static void f{head}{loop}}}\n", "own/a.c": source})
+    write({"own/loop.txt": "for (int i = 0; i < n; i++) x[i] *= 2;\n"})
+    nests = report("own --target cblas,opencl")["nests"]
+    assert {(each["file"], each["code"], each["remedy"]) for each in nests} == {
+        ("own/a.h", "in-header", "move its function to a source file, or use the target openmp"),
+        ("own/loop.txt", "in-header", "move the loop into its function's file"),
+    }

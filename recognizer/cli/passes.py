@@ -1,13 +1,14 @@
 """The option `--dump-passes`."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from pathlib import Path
 
 import click
 
 from recognizer.base.errors import RecognizeError
 from recognizer.cli.messages import tell
-from recognizer.cli.projects import Tree, flags_of
+from recognizer.cli.projects import Tree
 from recognizer.recognition.file_analysis import analyze_file
 from recognizer.recognition.pass_dump import pass_dump
 from recognizer.transform.rewrite.selection import place_of
@@ -21,11 +22,8 @@ def echo_passes(
     files: Sequence[str], tree: Tree, only: Sequence[str] = (), err: bool = False
 ) -> None:
     """Among several files, one that does not parse gets a note and the others are still shown."""
-    if len(files) == 1 and not Path(files[0]).is_dir():
-        builds = [(files[0], flags_of(files[0], tree.database))]
-    else:
-        builds = [(each.path, each.flags) for each in tree.project(files).builds]
-    for path, flags in builds:
+    builds, _ = tree.builds(files)
+    for path, flags in map(astuple, builds):
         lines = [line for file, line in map(place_of, only) if file == Path(path).resolve()]
         try:
             dump = pass_dump(analyze_file(path, flags), lines if only else None)

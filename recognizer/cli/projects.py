@@ -12,10 +12,10 @@ from recognizer.base.options import Options
 from recognizer.cli.messages import show_progress, tell
 from recognizer.cli.parameters import compiler_flags
 from recognizer.driver.cache import Cache
-from recognizer.driver.extent import Project
+from recognizer.driver.extent import Input, Project
 from recognizer.driver.inputs import find_project, header_flags
 from recognizer.driver.jobs import Outcome, rewrite_project
-from recognizer.driver.workers import Workers
+from recognizer.driver.workers import InProcess, Workers
 from recognizer.frontend import is_header
 from recognizer.transform.rewrite.validation import check_options
 
@@ -34,6 +34,12 @@ class Tree:
     def outcome(self, paths: Sequence[str], options: Options) -> Outcome:
         check_options(options)
         return rewrite_project(self.project(paths), options, self.workers)
+
+    def builds(self, paths: Sequence[str]) -> tuple[Sequence[Input], Workers]:
+        """One file is read in this process, and only in the first of its builds."""
+        if len(paths) == 1 and not Path(paths[0]).is_dir():
+            return [Input(paths[0], tuple(flags_of(paths[0], self.database)))], InProcess()
+        return self.project(paths).builds, self.workers
 
     def project(self, paths: Sequence[str]) -> Project:
         if not paths and not self.database:

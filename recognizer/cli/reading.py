@@ -1,7 +1,6 @@
 """The commands that only read source: query, facts, report and explain."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -27,7 +26,7 @@ from recognizer.driver.jobs import project_facts, query_project
 from recognizer.dynamic.profile.results import Profile
 from recognizer.reasoner.engine import engine
 from recognizer.recognition.file_analysis import analyze_file
-from recognizer.recognition.listing import all_clauses, facts_listing
+from recognizer.recognition.listing import facts_listing
 from recognizer.recognition.pass_dump import pass_dump
 from recognizer.transform.rewrite.measurements import results_for
 from recognizer.transform.rewrite.selection import idle_places
@@ -71,12 +70,9 @@ def facts(files: tuple[str, ...], dump_passes: bool, tree: Tree) -> None:
     if dump_passes:
         echo_passes(files, tree)
         return
-    if len(files) == 1 and not Path(files[0]).is_dir():
-        clauses, skipped = all_clauses(analyze_file(files[0], flags_of(files[0], tree.database)))
-    else:
-        inputs = tree.project(files).builds
-        clauses, skipped, failures = project_facts(inputs, tree.workers)
-        tell_failures(failures, inputs)
+    inputs, workers = tree.builds(files)
+    clauses, skipped, failures = project_facts(inputs, workers)
+    tell_failures(failures, inputs)
     click.echo(facts_listing(clauses, skipped), nl=False)
     for each in skipped:
         click.echo(each, err=True)

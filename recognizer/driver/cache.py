@@ -6,8 +6,9 @@ import sys
 from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 from platformdirs import user_cache_path
@@ -45,7 +46,7 @@ class Cache:
 
     def _path(self, key: object) -> Path:
         variables = [os.environ.get(name) for name in SEARCH_VARIABLES]
-        described = f"{_version()} {_toolchain()} {Path.cwd()} {_spelled([variables, key])}"
+        described = f"{_version()} {_toolchain()} {Path.cwd()} {_stable_repr([variables, key])}"
         return self._folder / digest([os.fsencode(described)])
 
 
@@ -62,15 +63,19 @@ def _toolchain() -> str:
     return ascii([sys.version, sorted(packages), compilers, frontend.builtin_headers()])
 
 
-def _spelled(key: object) -> str:
+def _stable_repr(key: object) -> str:
     """Like `repr`, but the same in every process."""
     if is_dataclass(key):
-        return type(key).__name__ + _spelled([getattr(key, each.name) for each in fields(key)])
+        return type(key).__name__ + _stable_repr([getattr(key, each.name) for each in fields(key)])
+    if isinstance(key, partial):
+        return _stable_repr([key.func, key.args, key.keywords])
+    if isinstance(key, FunctionType):
+        return f"{key.__module__}.{key.__qualname__}"
     if isinstance(key, Mapping):
-        return _spelled(list(key.items()))
+        return _stable_repr(list(key.items()))
     if isinstance(key, Set):
-        return f"{{{','.join(sorted(map(_spelled, key)))}}}"
-    return f"[{','.join(map(_spelled, key))}]" if isinstance(key, tuple | list) else ascii(key)
+        return f"{{{','.join(sorted(map(_stable_repr, key)))}}}"
+    return f"[{','.join(map(_stable_repr, key))}]" if isinstance(key, tuple | list) else ascii(key)
 
 
 @cached_by_folders

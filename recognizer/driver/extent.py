@@ -42,6 +42,13 @@ class Project:
     exclude: tuple[str, ...]
     guesser: IncludeGuesser | None
     """What guessed the flags, if there is no compile database."""
+    lone: str | None = None
+    """The one file to be rewritten, if it is to have support code of its own."""
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether that file can be rewritten without regard to any other."""
+        return bool(self.lone and self.inputs and not self.bystanders)
 
     @property
     def builds(self) -> tuple[Input, ...]:

@@ -72,6 +72,16 @@ def find_project(
     return project
 
 
+def project_of(paths: Sequence[str], flags: Sequence[str]) -> Project:
+    """Just these files, under just these flags: nothing is looked for, and nothing is guessed."""
+    if not paths:
+        raise RecognizeError("no input files")
+    inputs = tuple(Input(path, tuple(flags)) for path in dict.fromkeys(paths))
+    roots = tuple(Path(each.path).resolve() for each in inputs)
+    home = Path(os.path.commonpath([each.parent for each in roots]))
+    return Project(inputs, (), (), roots, home, (), None, None if inputs[1:] else paths[0])
+
+
 def _headers_beside(roots: Iterable[Path]) -> Iterator[Path]:
     """The sources in `src/` often have their headers in an `include/` beside it, or further up."""
     for root in roots:

@@ -1,8 +1,12 @@
-"""A query or a rewrite of a whole project. A file that fails is listed, and stops no other."""
+"""The driver: the facts, a query or a rewrite of a project, which may be of one file.
+
+In worker processes, a file that fails is listed and stops no other.
+"""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -51,20 +55,8 @@ class Outcome:
         ]
 
 
-@dataclass(frozen=True)
-class _Query:
-    goal: str
-
-    def __call__(self, analysis: FileAnalysis) -> Matches:
-        return search(analysis, engine().concept(self.goal))
-
-
-@dataclass(frozen=True)
-class _Facts:
-    prefix: str
-
-    def __call__(self, analysis: FileAnalysis) -> tuple[list[Raw], list[Skipped]]:
-        return all_clauses(analysis, self.prefix)
+def _query(goal: str, analysis: FileAnalysis) -> Matches:
+    return search(analysis, engine().concept(goal))
 
 
 @dataclass(frozen=True)
@@ -73,12 +65,16 @@ class Rewrite:
 
     options: Options
     taken: tuple[str, ...] = ()
+    """The functions that the project's other files define."""
+    is_alone: bool = False
+    """Whether no other file is concerned, so that this one may hold its own support code."""
 
     def __call__(self, analysis: FileAnalysis) -> FileResult:
         return self.with_edits(analysis)[0]
 
     def with_edits(self, analysis: FileAnalysis) -> tuple[FileResult, Sequence[Edit]]:
-        return edit_file(analysis, self.options, self.taken, shared=True)
+        shared = not self.is_alone or self.options.support is not None
+        return edit_file(analysis, self.options, self.taken, shared)
 
 
 @dataclass(frozen=True)
@@ -91,14 +87,19 @@ class _Read:
         return bool(self.job) and function.file == build.path
 
     def __call__(self, analysis: FileAnalysis) -> tuple[dict[str, View], FileResult | None]:
-        return views_of(analysis), self.job(analysis.focused(analysis.path)) if self.job else None
+        if self.job is None:
+            return views_of(analysis), None
+        # A file that is alone gives the verdicts on its headers' loops too.
+        own = analysis if self.job.is_alone else analysis.focused(analysis.path)
+        return views_of(analysis), self.job(own)
 
 
 def project_facts(
     inputs: Sequence[Input], workers: Workers
 ) -> tuple[list[Raw], list[Skipped], list[Failure]]:
     """Each build has atoms of its own."""
-    jobs = {each: _Facts(f"f{number}_") for number, each in enumerate(inputs, 1)}
+    prefixes = {each: f"f{number}_" * (len(inputs) > 1) for number, each in enumerate(inputs, 1)}
+    jobs = {each: partial(all_clauses, prefix=prefix) for each, prefix in prefixes.items()}
     found, failures = _by_file(workers.run_each(jobs))
     every = [each for results in found.values() for each in results]
     return [c for each, _ in every for c in each], [s for _, each in every for s in each], failures
@@ -107,29 +108,39 @@ def project_facts(
 def query_project(
     inputs: Sequence[Input], goal: str, workers: Workers
 ) -> tuple[Matches, list[Failure]]:
-    found, failures = _by_file(workers.run(_Query(goal), inputs))
+    found, failures = _by_file(workers.run(partial(_query, goal), inputs))
     every = [each for results in found.values() for each in results]
-    matches = {
-        (display_path(match.file), match.start_line, str(match.operands)): _renamed(match)
-        for each in every
-        for match in each.matches
-    }
+    name_of = _namer(inputs)
+    matches, known = list[Match](), set[object]()
+    for each in every:  # each build that includes a header finds its matches again
+        own = [_renamed(match, name_of) for match in each.matches]
+        matches += (match for match in own if _identity(match) not in known)
+        known.update(map(_identity, own))
     sources = {path: digest for each in every for path, digest in each.sources.items()}
-    skipped = {replace(s, file=display_path(s.file)): None for each in every for s in each.skipped}
-    return Matches(tuple(matches.values()), sources, tuple(skipped)), failures
+    skipped = {replace(s, file=name_of(s.file)): None for each in every for s in each.skipped}
+    return Matches(tuple(matches), sources, tuple(skipped)), failures
 
 
-def _renamed(match: Match) -> Match:
-    return replace(
-        match, file=display_path(match.file), children=tuple(map(_renamed, match.children))
-    )
+def _identity(match: Match) -> tuple[str, int, str]:
+    return match.file, match.start_line, str(match.operands)
+
+
+def _renamed(match: Match, name_of: Callable[[str], str]) -> Match:
+    children = tuple(_renamed(each, name_of) for each in match.children)
+    return replace(match, file=name_of(match.file), children=children)
+
+
+def _namer(inputs: Sequence[Input]) -> Callable[[str], str]:
+    """Gives each file one name, which for an input is the name that it was given by."""
+    given = {display_path(each.path): each.path for each in inputs}
+    return cache(lambda file: given.get(name := display_path(file), name))
 
 
 def rewrite_project(
     project: Project, options: Options, workers: Workers, job: type[Rewrite] = Rewrite
 ) -> Outcome:
     with workers.kept() as kept:
-        return _rewritten(project, job(options), kept)
+        return _rewritten(project, job(options, is_alone=project.is_alone), kept)
 
 
 def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
@@ -137,9 +148,14 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     sound = {each: result for each, result in read.items() if not isinstance(result, Failure)}
     views = {each: seen for each, (seen, _) in sound.items()}
     builds, failures = _by_file({each: read[each] for each in project.inputs})
-    files = {path: [done for _, done in found if done] for path, found in builds.items()}
-    included = {file for each, seen in views.items() for file in seen if file != each.path}
-    shared = {file for file in included if project.is_near(file)} - {f.file for f in failures}
+    files = {
+        display_path(path): [done for _, done in found if done] for path, found in builds.items()
+    }
+    included = {
+        file for each, seen in views.items() for file in seen.keys() - {display_path(each.path)}
+    }
+    shared = set() if project.is_alone else set(filter(project.is_near, included))
+    shared -= {each.file for each in failures}
     shared |= {path for path, all in files.items() if _differ(all)}
     settled = {path: all[0] for path, all in files.items()}
     changed = (path for path, done in settled.items() if done.text != done.original)
@@ -152,8 +168,9 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     negotiation.review({path: done.text for path, done in settled.items() if path not in shared})
     for path in {each.file for each in failures} & settled.keys():
         del settled[path]
-    readers = {file: each for each, seen in reversed(views.items()) for file in seen}
-    every = settled | negotiation.results()
+    name_of = _namer(project.inputs)
+    readers = {name_of(file): each for each, seen in reversed(views.items()) for file in seen}
+    every = {name_of(file): done for file, done in (settled | negotiation.results()).items()}
     return Outcome(every, tuple(failures), readers, negotiation.proposers, project)
 
 

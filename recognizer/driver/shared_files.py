@@ -180,7 +180,7 @@ class Negotiation:
             jobs = {
                 build: _Review(
                     self._options,
-                    texts.get(build.path),
+                    texts.get(display_path(build.path)),
                     edits,
                     frozenset(self._accepted[build]),
                 )

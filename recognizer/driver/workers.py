@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, as_completed
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
@@ -44,7 +44,7 @@ class Failure:
 
 
 @runtime_checkable
-class _Choosy(Protocol):
+class _Selective(Protocol):
     """A job that is about some functions only, so that no other template need be instantiated."""
 
     def concerns(self, build: Input, function: Span) -> bool: ...
@@ -102,7 +102,7 @@ class Workers:
         return dict(zip(jobs, self.run_all(list(jobs.items())), strict=True))
 
     def run_all(self, tasks: Sequence[_Task[_R]]) -> list[_R | Failure]:
-        """A job's type and fields must tell it from any job with other results."""
+        """A job is a function, a `partial` or a dataclass, whose contents are its cache key."""
         found: dict[int, _R | Failure] = {}
         for at, task in enumerate(tasks):
             if self.cache and (result := self.cache.get(task)) is not None:
@@ -128,6 +128,18 @@ class Workers:
                 yield at, _outcome(future, tasks[at][0].path)
 
 
+@dataclass(frozen=True)
+class InProcess(Workers):
+    """Jobs run here, with no cache on disk. Each file is parsed once, and a failure is raised."""
+
+    analysis_of: Callable[[Input], FileAnalysis] = field(
+        default_factory=lambda: cache(lambda build: analyze_file(build.path, build.flags))
+    )
+
+    def run_all(self, tasks: Sequence[_Task[_R]]) -> list[_R | Failure]:
+        return [job(self.analysis_of(build)) for build, job in tasks]
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -148,7 +160,7 @@ def _work(file: Input, job: Callable[[FileAnalysis], _R]) -> _Result[_R]:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
     # The thresholds do not see libclang's memory for the last file. Old objects are seldom garbage.
     gc.collect(2 if gc.get_count()[2] > 20 else 1)
-    tried = partial(job.concerns, file) if isinstance(job, _Choosy) else lambda span: True
+    tried = partial(job.concerns, file) if isinstance(job, _Selective) else lambda span: True
     started = time.time_ns()
     analysis = analyze_file(file.path, file.flags, tried)
     result = job(analysis)  # it may parse again, and read the headers anew

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recognizer.base.options import Options, Rewritten, Verdict
+from recognizer.base.reasons import REMEDIES
 from recognizer.frontend import is_header
 from recognizer.reasoner.engine import engine
 from recognizer.recognition.file_analysis import FileAnalysis, analyze_file
@@ -81,7 +82,9 @@ def _nests(
     nests: list[NestView] = []
     for file in dict.fromkeys([analysis.path, *analysis.program.texts]):
         told = [v for v in verdicts if v.file == file and (v.concepts or file == analysis.path)]
-        told = [replace(v, remedy=_OPEN_IT) if v.code == "in-header" else v for v in told]
+        told = [
+            replace(v, remedy=_OPEN_IT) if v.remedy == REMEDIES["in-header"] else v for v in told
+        ]
         if told:
             nests += nests_of(analysis.focused(file), os.path.relpath(file), told, options)
     return tuple(nests)

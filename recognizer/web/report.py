@@ -4,7 +4,7 @@ import base64
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from functools import partial
 
 from recognizer.base.measured import Measurements
 from recognizer.base.options import Options, Verdict
@@ -19,18 +19,14 @@ from recognizer.web.runs import Runs
 from recognizer.web.view import FileView, NestView, nests_of
 
 
-@dataclass(frozen=True)
-class _Describe:
+def _describe(
+    options: Options, verdicts: Mapping[str, tuple[Verdict, ...]], analysis: FileAnalysis
+) -> dict[str, tuple[NestView, ...]]:
     """The nests behind the verdicts, for some of the files that a build reads."""
-
-    options: Options
-    verdicts: Mapping[str, tuple[Verdict, ...]]
-
-    def __call__(self, analysis: FileAnalysis) -> dict[str, tuple[NestView, ...]]:
-        return {
-            file: nests_of(analysis.focused(analysis.files[file]), file, verdicts, self.options)
-            for file, verdicts in self.verdicts.items()
-        }
+    return {
+        file: nests_of(analysis.focused(analysis.files[file]), file, own, options)
+        for file, own in verdicts.items()
+    }
 
 
 def as_html(
@@ -66,7 +62,7 @@ def _views(
     for file, done in outcome.files.items():
         if done.verdicts:
             asked[outcome.readers[file]][file] = done.verdicts
-    found = workers.run_each({build: _Describe(options, asked[build]) for build in asked})
+    found = workers.run_each({build: partial(_describe, options, asked[build]) for build in asked})
     views = [
         FileView(file, nests, compare(done.original, done.text, file))
         for result in found.values()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from recognizer.driver.extent import Input
 from recognizer.driver.workers import Failure, Workers
@@ -55,19 +56,14 @@ def _opaque(node: Expr) -> str | None:
     return None
 
 
-@dataclass(frozen=True)
-class _Definitions:
-    """The job for one file: the reach of those of the functions that it defines for all files."""
-
-    names: tuple[str, ...]
-
-    def __call__(self, analysis: FileAnalysis) -> dict[str, Reach]:
-        program = analysis.written
-        bodies = {
-            name: [f.body for f in program.mentioning(name) if f.name == name and not f.private]
-            for name in self.names
-        }
-        return {name: reach(sum(found, ()), program) for name, found in bodies.items() if found}
+def _definitions(names: tuple[str, ...], analysis: FileAnalysis) -> dict[str, Reach]:
+    """The reach of each named function that this file defines with external linkage."""
+    program = analysis.written
+    bodies = {
+        name: [f.body for f in program.mentioning(name) if f.name == name and not f.private]
+        for name in names
+    }
+    return {name: reach(sum(found, ()), program) for name, found in bodies.items() if found}
 
 
 class Linker:
@@ -86,7 +82,7 @@ class Linker:
             return
         heads = re.compile(rb"\b(%s)\b[^;]*\{" % "|".join(plain).encode())
         inputs = [each for each, text in self._texts if heads.search(text)]
-        results = self._workers.run(_Definitions(plain), inputs).values()
+        results = self._workers.run(partial(_definitions, plain), inputs).values()
         found = [pair for each in results if not isinstance(each, Failure) for pair in each.items()]
         for name, each in found:
             self._defined[name].append(each)

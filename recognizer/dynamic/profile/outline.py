@@ -51,22 +51,18 @@ class Outline:
     """The loops that can hold no marks, and why."""
 
 
-@dataclass(frozen=True)
-class Outliner:
-    """The job for one file."""
-
-    def __call__(self, analysis: FileAnalysis) -> Outline:
-        program = analysis.written
-        reader = _Reader({path: File(replace(program, path=path)) for path in program.texts})
-        nests = {
-            shape.span: shape
-            for function in program.functions
-            for loop in outermost_loops(function.body)
-            for shape in reader.shapes(function, loop)
-        }
-        texts = {display_path(path): text for path, text in program.texts.items()}
-        texts[display_path(analysis.path)] = analysis.raw
-        return Outline(texts, tuple(nests.values()), tuple(reader.unmarked.items()))
+def outline_of(analysis: FileAnalysis) -> Outline:
+    program = analysis.written
+    reader = _Reader({path: File(replace(program, path=path)) for path in program.texts})
+    nests = {
+        shape.span: shape
+        for function in program.functions
+        for loop in outermost_loops(function.body)
+        for shape in reader.shapes(function, loop)
+    }
+    texts = {display_path(path): text for path, text in program.texts.items()}
+    texts[display_path(analysis.path)] = analysis.raw
+    return Outline(texts, tuple(nests.values()), tuple(reader.unmarked.items()))
 
 
 def named(span: Span) -> Span:

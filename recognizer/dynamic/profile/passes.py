@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from shutil import copyfileobj
 
@@ -18,9 +19,9 @@ from recognizer.dynamic.profile.advice import Adviser
 from recognizer.dynamic.profile.builds import for_timing, for_tracking
 from recognizer.dynamic.profile.calls import Linker
 from recognizer.dynamic.profile.origins import Namer
-from recognizer.dynamic.profile.outline import Outline, Outliner, Shape
+from recognizer.dynamic.profile.outline import Outline, Shape, outline_of
 from recognizer.dynamic.profile.results import COLD, Nest, Profile
-from recognizer.dynamic.profile.study import Analysed, Studier
+from recognizer.dynamic.profile.study import Analysed, study_of
 from recognizer.dynamic.profile.timing import timed
 from recognizer.dynamic.profile.tracking import Observed
 from recognizer.dynamic.profile.variables import Birth
@@ -31,7 +32,7 @@ _IN_A_MACRO = "a macro hides where its iterations begin"
 
 def profile(program: Program, options: Options, hot: float, workers: Workers) -> Profile:
     """`hot` is the least share of the time, in percent, for which a nest is tracked."""
-    results = workers.run(Outliner(), program.inputs)
+    results = workers.run(outline_of, program.inputs)
     outlines = {each: found for each, found in results.items() if isinstance(found, Outline)}
     failures = [each for each in results.values() if isinstance(each, Failure)]
     if not outlines:
@@ -109,7 +110,7 @@ class _Profiler:
             for shape in hot
         }
         spans = tuple(sorted(marks.numbered(hot)))
-        results = self.workers.run(Studier(spans, self.options), list(homes)).values()
+        results = self.workers.run(partial(study_of, spans, self.options), list(homes)).values()
         studies = [each for each in results if not isinstance(each, Failure)]
         self.notes += [f"{e.file}: {e.message}" for e in results if isinstance(e, Failure)]
         self.notes += [note for each in studies for note in each.notes]

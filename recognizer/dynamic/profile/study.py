@@ -57,51 +57,45 @@ class Study:
     notes: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Studier:
-    """The job for one file."""
+def study_of(hot: tuple[Span, ...], options: Options, analysis: FileAnalysis) -> Study:
+    homes: dict[str, set[int]] = defaultdict(set)
+    for function in analysis.written.functions:
+        if any(map(named(function.span).contains, hot)):
+            homes[function.span.file].add(function.span.start)
+    loops: dict[Span, Analysed] = {}
+    verdicts: list[tuple[Verdict, str]] = []
+    notes: list[str] = []
+    reached: list[Function] = []
+    for file, starts in homes.items():
+        view = analysis.focused(file, starts)
+        sites = _sites(view, hot)
+        vouched = view.vouching_for(site[0][1] for site in sites.values())
+        loops |= {span: _analysed(view, vouched, site) for span, site in sites.items()}
+        earlier = view.declarations or options
+        target = options.target
+        if not continues(target, earlier.target):
+            target = earlier.target
+            notes.append(
+                f"{display_path(file)} already holds code for the target {target}; "
+                "advice that names another applies to its original"
+            )
+        done = rewrite_file(view, replace(options, target=target, ifdef=earlier.ifdef))
+        verdicts += [
+            (replace(each, file=display_path(each.file)), target) for each in done.verdicts
+        ]
+        for function in view.written.functions:
+            reached += [function, *callees(function.body, view.written)]
+    return Study(loops, frozenset(_births(analysis, reached)), tuple(verdicts), tuple(notes))
 
-    loops: tuple[Span, ...]
-    options: Options
 
-    def __call__(self, analysis: FileAnalysis) -> Study:
-        homes: dict[str, set[int]] = defaultdict(set)
-        for function in analysis.written.functions:
-            if any(map(named(function.span).contains, self.loops)):
-                homes[function.span.file].add(function.span.start)
-        loops: dict[Span, Analysed] = {}
-        verdicts: list[tuple[Verdict, str]] = []
-        notes: list[str] = []
-        reached: list[Function] = []
-        for file, starts in homes.items():
-            view = analysis.focused(file, starts)
-            sites = self._sites(view)
-            vouched = view.vouching_for(site[0][1] for site in sites.values())
-            loops |= {span: _analysed(view, vouched, site) for span, site in sites.items()}
-            earlier = view.declarations or self.options
-            target = self.options.target
-            if not continues(target, earlier.target):
-                target = earlier.target
-                notes.append(
-                    f"{display_path(file)} already holds code for the target {target}; "
-                    "advice that names another applies to its original"
-                )
-            done = rewrite_file(view, replace(self.options, target=target, ifdef=earlier.ifdef))
-            verdicts += [
-                (replace(each, file=display_path(each.file)), target) for each in done.verdicts
-            ]
-            for function in view.written.functions:
-                reached += [function, *callees(function.body, view.written)]
-        return Study(loops, frozenset(_births(analysis, reached)), tuple(verdicts), tuple(notes))
+def _sites(analysis: FileAnalysis, hot: tuple[Span, ...]) -> dict[Span, LoopInstances]:
+    def inward(sites: list[LoopInstances]) -> Iterator[LoopInstances]:
+        for site in sites:
+            yield from inward(inner_loops(site))
+            yield site  # last, as a loop inside it may have come from the same macro
 
-    def _sites(self, analysis: FileAnalysis) -> dict[Span, LoopInstances]:
-        def inward(sites: list[LoopInstances]) -> Iterator[LoopInstances]:
-            for site in sites:
-                yield from inward(inner_loops(site))
-                yield site  # last, as a loop inside it may have come from the same macro
-
-        found = {named(site[0][1].span): site for site in inward(analysis.nests())}
-        return {span: found[span] for span in self.loops if span in found}
+    found = {named(site[0][1].span): site for site in inward(analysis.nests())}
+    return {span: found[span] for span in hot if span in found}
 
 
 def _analysed(analysis: FileAnalysis, vouched: FileAnalysis, site: LoopInstances) -> Analysed:

@@ -4,6 +4,7 @@ from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from recognizer.base.options import Options
 from recognizer.driver.extent import Input, Project
@@ -29,20 +30,18 @@ class _TryOwn(Rewrite):
         return _Tried(**vars(done), trials=_trials(analysis, analysis, done, edits, self.options))
 
 
-@dataclass(frozen=True)
-class _TryShared:
+def _try_shared(
+    options: Options,
+    files: Mapping[str, tuple[FileResult, tuple[int, ...]]],
+    analysis: FileAnalysis,
+) -> list[CheckedRegion]:
     """Makes again the edits that a build has proposed for files that others read too."""
-
-    options: Options
-    files: Mapping[str, tuple[FileResult, tuple[int, ...]]]
-
-    def __call__(self, analysis: FileAnalysis) -> list[CheckedRegion]:
-        found: list[CheckedRegion] = []
-        for file, (done, starts) in self.files.items():
-            focused = analysis.around(analysis.files[file], starts)
-            edits = [e for e in lone_choice(focused, self.options).edits if e.start in starts]
-            found += _trials(analysis, focused, done, edits, self.options)
-        return found
+    found: list[CheckedRegion] = []
+    for file, (done, starts) in files.items():
+        focused = analysis.around(analysis.files[file], starts)
+        edits = [e for e in lone_choice(focused, options).edits if e.start in starts]
+        found += _trials(analysis, focused, done, edits, options)
+    return found
 
 
 def trials_of(
@@ -76,12 +75,12 @@ def on_trial(
     return text + rest, places
 
 
-def _shared_jobs(outcome: Outcome, options: Options) -> dict[Input, _TryShared]:
+def _shared_jobs(outcome: Outcome, options: Options) -> dict[Input, partial[list[CheckedRegion]]]:
     asked: dict[Input, dict[str, tuple[int, ...]]] = defaultdict(dict)
     for (file, start), build in outcome.proposers.items():
         asked[build][file] = (*asked[build].get(file, ()), start)
     return {
-        build: _TryShared(options, {f: (outcome.files[f], at) for f, at in files.items()})
+        build: partial(_try_shared, options, {f: (outcome.files[f], at) for f, at in files.items()})
         for build, files in asked.items()
     }
 

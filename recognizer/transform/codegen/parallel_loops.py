@@ -121,7 +121,8 @@ def _check_for_a_device(
 
 def _setting(region: Region, number: int, options: Options, analysis: FileAnalysis) -> Setting:
     if is_header(analysis.path):
-        raise Refused("in-header", "a kernel cannot be defined in a header")
+        remedy = "move its function to a source file, or use the target openmp"
+        raise Refused("in-header", "a kernel cannot be defined in a header", own_remedy=remedy)
     if region.uses_precision_macros:
         raise Refused("macro", "a macro picks a math function, which another build may change")
     span = region.loop.span

@@ -10,6 +10,7 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import describe_array
 from recognizer.ir.traversal import known_value
 from recognizer.reasoner.facts import Facts
+from recognizer.transform.legality.region import Region
 
 _TINY = 8
 
@@ -45,7 +46,10 @@ def unmatched(*versions: Facts) -> Refused:
     return Refused("no-match", "it is none of the concepts that the target implements")
 
 
-def in_header() -> Refused:
+def in_header(region: Region | None = None) -> Refused:
+    if region and region.loop.span.file != region.function.span.file:
+        detail = "it is in a file that its function includes"
+        return Refused("in-header", detail, own_remedy="move the loop into its function's file")
     return Refused("in-header", "it is in a header")
 
 

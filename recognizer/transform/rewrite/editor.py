@@ -117,7 +117,7 @@ class Editor:
         loop = region.loop
         is_elsewhere = loop.span.file != self.analysis.path
         if is_elsewhere and not any(node.type.is_floating for node in expressions((loop,))):
-            raise in_header()  # a large one is slow to analyse
+            raise in_header(region)  # a large one is slow to analyse
         versions = self.analysis.facts(region.function, loop)
         wanted = [each for each in self._order if each not in self._threaded]
         proofs = [self._proofs(facts, wanted) for facts in versions]
@@ -130,7 +130,7 @@ class Editor:
             raise unmatched(*versions)
         concepts[:] = concepts or [next(filter(None, proofs))[0].concept]
         if is_elsewhere:
-            raise in_header()
+            raise in_header(region)
         self._check_conditioning(versions, proofs, concepts)
         self._check_text(region, bound)
         legal = self._legal(region, versions, proofs)
@@ -140,7 +140,7 @@ class Editor:
 
     def _shared(self, region: Region, bound: int, concepts: list[str]) -> Instance:
         if region.loop.span.file != self.analysis.path:
-            raise in_header()
+            raise in_header(region)
         if region.loop.result:
             raise unmatched()
         facts = self.analysis.written_facts(region.function, region.loop)
