@@ -24,9 +24,9 @@ from recognizer.ir.traversal import counters, substitution, walk
 from recognizer.ir.types import LONG
 
 ROW = Counter(0)
-"""Stands for the row in the base of a row table."""
+"""A placeholder for the row's number in the base of a row table."""
 NEXT_ROW = Variable("next_row", LONG, 0)
-"""Stands for the distance between the rows of a table."""
+"""A symbol for the distance between the rows of a table."""
 
 
 @node
@@ -45,7 +45,7 @@ class Storage:
 
     @property
     def local_array(self) -> Variable | None:
-        """The array whose elements these are. A store to all of it at once is to a scalar."""
+        """The local array that holds these elements. Clearing it whole is another storage."""
         match self.base:
             case Op("decay", (Variable(storage="local") as array,)):
                 return array
@@ -58,7 +58,7 @@ class Access:
     writes: bool
     node: Node
     context: Context
-    placed: tuple[Storage, Poly] | None = None
+    table_row: tuple[Storage, Poly] | None = None
 
     @derived
     def loops(self) -> tuple[Loop, ...]:
@@ -76,13 +76,13 @@ class Access:
 
     @derived
     def in_table(self) -> tuple[Storage, Poly] | None:
-        """The row table and the row, if one loop alone picks the base or they have been given."""
+        """The row table and the row: `table_row` if set, or those of a base that a loop picks."""
         used = counters(self.base)
         match [loop for loop in self.loops if loop.counter in used]:
-            case [loop] if not counters(loop.trips) and not self.placed:
+            case [loop] if not counters(loop.trips) and not self.table_row:
                 table = Storage(substitution({loop.counter: ROW})(self.base), loop.trips)
                 return table, Poly.of(loop.counter)
-        return self.placed
+        return self.table_row
 
     @property
     def row(self) -> Poly | None:
@@ -137,8 +137,8 @@ def _base_of(place: Place) -> Expr:
     return (None if isinstance(place, Variable) else place.address.base) or address_of(place)
 
 
-def _subscripted(base: Expr) -> tuple[Expr, Poly] | None:
-    """For a base such as `a[i + 1]` or `v[i + 1].data()`, that of `ROW` and the subscript."""
+def _as_table_row(base: Expr) -> tuple[Expr, Poly] | None:
+    """Split a base such as `a[i + 1]` or `v[i + 1].data()` into `a[ROW]` and `i + 1`."""
     if isinstance(base, Call) and base.form and len(base.args) == 1:  # `&a(i + 1, 0)`
         return replace(base, args=(ROW,)), as_poly(base.args[0])
     entry = base.args[0] if isinstance(base, Op) and base.op == "data" else base
@@ -150,19 +150,21 @@ def _subscripted(base: Expr) -> tuple[Expr, Poly] | None:
 
 @memoized
 def _any_row(base: Expr) -> Expr:
-    """One value for all the bases that may be rows of one table."""
+    """A key that is equal for all the bases that may be rows of one table."""
     if not (used := counters(base)):
         return base
-    found = _subscripted(base)
+    found = _as_table_row(base)
     return found[0] if found else substitution(dict.fromkeys(used, ROW))(base)
 
 
 def _with_joined_tables(accesses: list[Access]) -> list[Access]:
-    """The rows of a table that are picked in several ways, as in a solve, are one storage."""
+    """Give one storage to a table whose rows are picked in several ways, as in a solve."""
     tables: dict[Expr, dict[Access, Poly]] = defaultdict(dict)
     for access in accesses:
-        found = _subscripted(access.base) if counters(access.base) else None
-        if found and all(isinstance(m[0], Counter) and len(m) == 1 for m in _moving(found[1])):
+        found = _as_table_row(access.base) if counters(access.base) else None
+        if found and all(
+            isinstance(m[0], Counter) and len(m) == 1 for m in _counter_terms(found[1])
+        ):
             tables[found[0]][access] = found[1]
     joined: dict[Access, Access] = {}
     for base, rows in tables.items():
@@ -171,7 +173,7 @@ def _with_joined_tables(accesses: list[Access]) -> list[Access]:
         if (mixed or irregular) and (ends := extent(rows)):
             first, count = ends
             table = Storage(substitution({ROW: first + ROW})(base), count, is_hull=True)
-            joined |= {a: replace(a, placed=(table, row - first)) for a, row in rows.items()}
+            joined |= {a: replace(a, table_row=(table, row - first)) for a, row in rows.items()}
     return [joined.get(access, access) for access in accesses]
 
 
@@ -180,12 +182,12 @@ def _skips_a_row(access: Access) -> bool:
     return extent({access: access.row or ZERO}) != (ZERO, access.storage.rows)
 
 
-def _moving(poly: Poly) -> list[Monomial]:
+def _counter_terms(poly: Poly) -> list[Monomial]:
     return [monomial for monomial, _ in poly.terms if counters(*monomial)]
 
 
 def extent(values: Mapping[Access, Poly]) -> tuple[Poly, Poly] | None:
-    """The least of some values that accesses have, and how many there are up to the greatest."""
+    """The start and the length of the range that these values cover in their accesses' loops."""
     lows = [lowest(value, access.loops) for access, value in values.items()]
     highs = [highest(value, access.loops) for access, value in values.items()]
     if not values or None in lows or None in highs:

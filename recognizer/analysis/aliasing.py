@@ -34,7 +34,7 @@ class _Object:
 
 @dataclass(frozen=True)
 class _Allocation:
-    site: int
+    call: int
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,11 @@ _Origin = _Object | _Allocation | _Argument | None
 
 
 def may_alias(one: Expr, other: Expr) -> bool:
-    """C's rule for two places, kept loose enough to hold when a typedef changes their types.
+    """C's strict-aliasing rule, loose enough to hold in builds where a typedef changes the types.
 
     A store may give allocated memory a new type, so one array can be converted in place to another.
     """
-    if _is_swept(one) and _is_swept(other):
+    if _is_array_traversal(one) and _is_array_traversal(other):
         return True
     if any(isinstance(part, Member) and part.in_union for part in walk(one, other)):
         return True
@@ -62,7 +62,7 @@ def may_alias(one: Expr, other: Expr) -> bool:
     return characters or first.kind == second.kind or (first.is_floating and second.is_floating)
 
 
-def _is_swept(place: Expr) -> bool:
+def _is_array_traversal(place: Expr) -> bool:
     """Whether it is a number whose position in its array follows from the counters alone."""
     if not isinstance(place, Element) or place.type.kind == "pointer" or not counters(place):
         return False
@@ -72,15 +72,17 @@ def _is_swept(place: Expr) -> bool:
 class Aliasing:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._flows = cache(self._flows_in)
-        self._unsettled = cache(self._unsettled_in)
+        self._values = cache(self._values_in)
+        self._build_dependent = cache(self._build_dependent_in)
         self._calls = cache(self._calls_to)
         self._functions: dict[int, Function] = {}
 
     def disjoint(self, function: Function, first: Expr, second: Expr) -> bool:
         """Whether no offset from one pointer can reach what an offset from the other does."""
-        match _plain(first), _plain(second):
-            case Op("data", (one,)), Op("data", (other,)) if _owns(one) and _owns(other):
+        match _without_macros(first), _without_macros(second):
+            case Op("data", (one,)), Op("data", (other,)) if _owns_elements(one) and _owns_elements(
+                other
+            ):
                 return self.disjoint(function, address_of(one), address_of(other))
             case Op("decay" | "address", (Member() as one,)), Op(
                 "decay" | "address", (Member() as other,)
@@ -108,7 +110,7 @@ class Aliasing:
             return True
         is_global = isinstance(other, _Object) and other.variable.storage == "global"
         if not is_global and not isinstance(other, _Argument):
-            return True  # it came into being after the argument was passed
+            return True  # the other object was created after the argument was passed
         self._functions[function.key] = function
         calls = self._calls(function.key) if depth else []
         return bool(calls) and all(
@@ -127,12 +129,12 @@ class Aliasing:
         if not isinstance(origin, _Argument):
             return {origin}
         self._functions[caller.key] = caller
-        if len(call.args) != len(callee.parameters) or call in self._unsettled(caller.key):
+        if len(call.args) != len(callee.parameters) or call in self._build_dependent(caller.key):
             return {None}
         return self._origins(caller, call.args[callee.parameters.index(origin.parameter)])
 
     def _calls_to(self, key: int) -> list[tuple[Function, Call]]:
-        """Every call, or none unless each use of the function is a known call."""
+        """All the calls to a function; none if there may be a use that we cannot see."""
         function = self._functions[key]
         if (
             not function.private
@@ -143,8 +145,8 @@ class Aliasing:
             return []
         return self._program.calls_to(function)
 
-    def _unsettled_in(self, key: int) -> set[Expr]:
-        """What holds a conditional or a macro that may give another pointer in another build."""
+    def _build_dependent_in(self, key: int) -> set[Expr]:
+        """The expressions in statements that an `#if` or a macro may change in another build."""
         found: set[Expr] = set()
         unstable = self._program.unstable_macros
         for each in statements(self._functions[key].body):
@@ -153,7 +155,7 @@ class Aliasing:
                 found.update(walk(*own_expressions(each)))
         return found
 
-    def _flows_in(self, key: int) -> dict[Variable, list[Expr | None]]:
+    def _values_in(self, key: int) -> dict[Variable, list[Expr | None]]:
         """The values that each pointer variable is ever given."""
         function = self._functions[key]
         flows: dict[Variable, list[Expr | None]] = defaultdict(list)
@@ -162,7 +164,7 @@ class Aliasing:
         for node in expressions(function.body):
             match node:
                 case Op("=", (Variable() as target, value)):
-                    flows[target].append(None if node in self._unsettled(key) else value)
+                    flows[target].append(None if node in self._build_dependent(key) else value)
                 case Op("=", (target, _)):
                     for variable in named_by(target):
                         flows[variable].append(None)
@@ -170,7 +172,7 @@ class Aliasing:
 
     def _origins(self, function: Function, pointer: Expr) -> set[_Origin]:
         self._functions[function.key] = function
-        flows = self._flows(function.key)
+        flows = self._values(function.key)
         found: set[_Origin] = set()
         seen: set[Variable] = set()
         waiting: list[Expr | None] = [pointer]
@@ -228,11 +230,11 @@ def _pointer_to(place: Expr) -> Expr | None:
     return None
 
 
-def _plain(pointer: Expr) -> Expr:
-    return _plain(pointer.value) if isinstance(pointer, Named) else pointer
+def _without_macros(pointer: Expr) -> Expr:
+    return _without_macros(pointer.value) if isinstance(pointer, Named) else pointer
 
 
-def _owns(container: Expr) -> bool:
+def _owns_elements(container: Expr) -> bool:
     """Whether no other container can hold the same elements."""
     type = container.type
     borrows = type.is_smart_pointer and "," in type.name and "default_delete" not in type.name

@@ -110,7 +110,7 @@ class Dependences:
         return _is_satisfiable(system.text(order))
 
     def _same_element(self, first: Access, second: Access) -> "_System | None":
-        """None if they must be taken to meet in any two iterations."""
+        """The constraints for both to touch one element; None if they always may."""
         subscripts = {} if first.storage.is_scalar else self.layout(first.storage).subscripts
         if first not in subscripts or second not in subscripts:
             return None
@@ -122,13 +122,13 @@ class Dependences:
         return system
 
     def condition(self, storage: Storage) -> list[Condition]:
-        """What the answers about one storage take for granted."""
+        """The condition on a storage's strides that the answers about it assume, if any."""
         test = self.layout(storage).test
         otherwise = f"the strides of {describe_array(storage.base)} make its elements overlap"
         return [Condition(test, otherwise, storage.base)] if test else []
 
     def conditions(self) -> list[Condition]:
-        """The same for every storage whose elements' order matters."""
+        """`condition` for every array that is written other than by adding to it."""
         return [
             condition
             for storage in self.memory.written
@@ -148,7 +148,7 @@ class _System:
     def __init__(self) -> None:
         self._parameters: dict[Monomial, str] = {}
         self._variables: dict[tuple[str, int], str] = {}
-        """They are named by their depth, so that the same question is the same text in any nest."""
+        """Counters are named by depth, so that the cache serves one question in any nest."""
         self._constraints: list[str] = []
 
     def add_domain(self, side: str, loops: tuple[Loop, ...]) -> None:

@@ -67,7 +67,7 @@ class Liveness:
         self._body = function.body
         self._after: dict[int, Live] = {}
         self._at_body: dict[int, Live] = {}
-        """A loop's search goes on from its last result, or each level would double the work."""
+        """A loop's fixpoint resumes from its last result, or each level would double the work."""
         self._structured = not any(isinstance(each, Other) for each in statements(function.body))
         if self._structured:
             self._block(function.body, frozenset(), _Exits())
@@ -77,18 +77,18 @@ class Liveness:
             return self.after(last)
         if self._structured:
             return self._after[id(loop)] | self.escaping
-        # With `goto` or `try` about, any other statement may come next, and so may the loop.
+        # With a `goto` or a `try` in the function, any statement may come next, even the loop.
         inside = {id(each) for each in statements((loop,))}
         others = (each for each in statements(self._body) if id(each) not in inside)
         read = variables(*(root for each in others for root in own_expressions(each)))
-        return self._afresh()._statement(loop, frozenset(), _Exits()) | read | self.escaping
+        return self._uncached()._statement(loop, frozenset(), _Exits()) | read | self.escaping
 
     def entering(self, loop: LoopStmt) -> Live:
         """What an iteration of the loop may read before it has set it."""
-        own = self._afresh()
+        own = self._uncached()
         return own._block(loop.body + loop.step, frozenset(), _Exits()) | variables(loop.test)
 
-    def _afresh(self) -> "Liveness":
+    def _uncached(self) -> "Liveness":
         own = copy(self)
         own._after, own._at_body = {}, {}
         return own

@@ -1,7 +1,7 @@
 """Under which tests each element is read or written, and which accesses are sure to happen."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from recognizer.analysis.accesses import AccessSet
 from recognizer.ir.expressions import Element, Expr, Member, Op, Variable
@@ -9,6 +9,8 @@ from recognizer.ir.integers import conjuncts
 from recognizer.ir.nest import Assign, Body, Branch, Loop, Node, roots
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import children
+
+Tests = tuple[Expr, ...]
 
 
 @dataclass(frozen=True)
@@ -18,23 +20,21 @@ class Use:
     place: Element
     writes: bool
     loops: tuple[Loop, ...]
-    tests: tuple[Expr, ...]
+    tests: Tests
     node: Node
 
 
 def uses_in(body: Body) -> list[Use]:
     """All writes, and the reads of what the same iteration has not yet written.
 
-    What both arms of a branch do is done without its test.
+    An access that both arms of a branch make does not depend on the branch's test.
     """
     return _uses(body, (), (), set())
 
 
 def exists(place: Element, uses: Iterable[Use]) -> bool:
     """Whether the element can be read before the nest, once its loops are known to run."""
-    if any(use.place == place and not use.tests for use in uses):
-        return True
-    return is_named(place)
+    return any(use.place == place and not use.tests for use in uses) or is_named(place)
 
 
 def is_named(place: Expr) -> bool:
@@ -47,9 +47,7 @@ def is_named(place: Expr) -> bool:
     return isinstance(place, Variable)
 
 
-def _uses(
-    body: Body, loops: tuple[Loop, ...], tests: tuple[Expr, ...], written: set[Element]
-) -> list[Use]:
+def _uses(body: Body, loops: tuple[Loop, ...], tests: Tests, written: set[Element]) -> list[Use]:
     found: list[Use] = []
     for node in body:
         read = (*children(node.target), node.value) if isinstance(node, Assign) else roots(node)
@@ -68,27 +66,20 @@ def _uses(
                 ways = [(*tests, *conjuncts(test, holds)) for holds in (True, False)]
                 stored = [set(written), set(written)]
                 one, other = map(_uses, (then, otherwise), (loops, loops), ways, stored)
-                sure = [
-                    {
-                        (use.place, use.writes)
-                        for use in arm
-                        if (use.loops, use.tests) == (loops, way)
-                    }
-                    for arm, way in zip((one, other), ways, strict=True)
-                ]
-                found += [
-                    Use(use.place, use.writes, loops, tests, use.node)
-                    if (use.place, use.writes) in sure[0] & sure[1]
-                    else use
-                    for use in one + other
-                ]
+                in_both = _certain(one, loops, ways[0]) & _certain(other, loops, ways[1])
+                for use in one + other:
+                    is_certain = (use.place, use.writes) in in_both
+                    found.append(replace(use, loops=loops, tests=tests) if is_certain else use)
                 written |= stored[0] & stored[1]
     return found
 
 
-def _loads(
-    root: Expr | Poly, tests: tuple[Expr, ...]
-) -> Iterator[tuple[Element, tuple[Expr, ...]]]:
+def _certain(arm: list[Use], loops: tuple[Loop, ...], tests: Tests) -> set[tuple[Element, bool]]:
+    """The accesses of a branch's arm that are under no further loop or test."""
+    return {(use.place, use.writes) for use in arm if (use.loops, use.tests) == (loops, tests)}
+
+
+def _loads(root: Expr | Poly, tests: Tests) -> Iterator[tuple[Element, Tests]]:
     match root:
         case Op("?:" | "&&" | "||" as op, (test, *arms)):
             yield from _loads(test, tests)

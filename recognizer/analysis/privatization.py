@@ -10,7 +10,7 @@ from recognizer.ir.traversal import counters
 
 
 def private_storage(nest: Nest, loop: Loop, memory: AccessSet) -> list[Storage]:
-    """What the loop writes, and no iteration reads before it has done so itself."""
+    """The storage that the loop writes, and that each iteration writes before reading it."""
     exposed, found = read_first(loop.body), []
     inside = [access for access in memory.accesses if loop in access.loops]
     for storage in dict.fromkeys(access.storage for access in inside if access.writes):
@@ -21,26 +21,26 @@ def private_storage(nest: Nest, loop: Loop, memory: AccessSet) -> list[Storage]:
         else:
             array = place if isinstance(place, Variable) else storage.local_array
             is_private = array in nest.scratch and (
-                _is_renewed(array, inside)
+                _is_reset_first(array, inside)
                 or (not storage.is_scalar and _is_filled_first(uses, loop, memory))
             )
         found += [storage] if is_private else []
     return found
 
 
-def _is_renewed(array: Variable | None, inside: list[Access]) -> bool:
+def _is_reset_first(array: Variable | None, inside: list[Access]) -> bool:
     """Whether each use of an element follows the array's declaration, or a clearing of it all."""
     wholes = [access for access in inside if access.place == array and access.writes]
-    renewed: set[Node] = set()
+    after_reset: set[Node] = set()
     for whole in wholes:
         block = siblings(whole.node, whole.context, ())
-        renewed.update(node for node, _ in nodes(block[block.index(whole.node) :]))
+        after_reset.update(node for node, _ in nodes(block[block.index(whole.node) :]))
     uses = (access for access in inside if access.storage.local_array == array)
-    return bool(wholes) and all(use.node in renewed for use in uses)
+    return bool(wholes) and all(use.node in after_reset for use in uses)
 
 
 def _is_filled_first(uses: list[Access], loop: Loop, memory: AccessSet) -> bool:
-    """Whether the first use stores in every element that any other touches, before they do."""
+    """Whether the first access writes every element that the others use, before they use it."""
     first, *others = uses
     strides = memory.strides(first)
     if not first.writes or strides is None:
@@ -71,7 +71,7 @@ def _is_filled_first(uses: list[Access], loop: Loop, memory: AccessSet) -> bool:
 
 
 def _has_length(array: Variable, size: Poly) -> bool:
-    """Whether it has so many elements in every run and every build."""
+    """Whether the array has exactly `size` elements in every run and every build."""
     is_fixed = size.constant is not None and not array.lengths
     return is_fixed and array.type.dimensions == (size.constant,)
 

@@ -1,4 +1,4 @@
-"""The dependences that are certain, so that no promise of the user's can rule them out."""
+"""The dependences that certainly occur, so that a `parallel` directive cannot overrule them."""
 
 from recognizer.analysis.accesses import Access
 from recognizer.analysis.dependence import Dependence, Dependences
@@ -13,7 +13,7 @@ _FARTHEST = 64
 
 
 def is_certain(dependence: Dependence, dependences: Dependences) -> bool:
-    """Whether two iterations of its carrier do meet, in any run that is worth threads."""
+    """Whether two iterations touch one element in every run that is long enough for threads."""
     source, sink = dependence.source, dependence.sink
     if dependence.carrier is None or not (_always_happens(source) and _always_happens(sink)):
         return False

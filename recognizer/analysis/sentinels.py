@@ -1,4 +1,4 @@
-"""A limit such as `LONG_MAX` stands for none, and adding to it overflows."""
+"""A bound such as `LONG_MAX` is a sentinel for "no limit", and arithmetic on it overflows."""
 
 from recognizer.ir.expressions import Expr, Literal, Op, as_expr, as_poly
 from recognizer.ir.polynomial import Poly
@@ -10,7 +10,7 @@ _MODERATE = 1 << 61
 
 
 def moderate_limits(trips: Poly) -> list[Expr]:
-    """Tests that a number of trips can be computed, where another test may end the loop first."""
+    """Tests that computing the trips cannot overflow, for a loop that may end before its bound."""
     if counters(trips):
         return []
     if isinstance(trips.atom, Op) and trips.atom.op == "/":

@@ -30,16 +30,16 @@ from recognizer.ir.types import INT, LONG
 
 _HARMLESS = {*COMPARISONS, "!", "&&", "||", "?:", "&", "|", "^", "~", "conj"}
 _HARMLESS |= {"address", "decay", "size", "ran", "entry", "{}"}
-"""Their operands may still trap, as the container does in `p->size()`."""
+"""Operators that never trap. Their operands still may, as `*p` does in `p->size()`."""
 
 
 def may_trap(*parts: Expr | Poly) -> bool:
-    """Whether it could trap to evaluate these when nothing is known."""
+    """Whether evaluating these may trap, with nothing known about their operands."""
     return any(True for _ in _hazards(parts, ()))
 
 
 def may_trap_early(parts: Sequence[Expr | Poly], loops: Sequence[Loop], body: Body) -> bool:
-    """As `may_trap`, but for what the body evaluates anyway whenever these loops run."""
+    """As `may_trap`, but ignoring what the body evaluates anyway whenever these loops run."""
     return bool(_early_hazards(parts, loops, body))
 
 

@@ -11,12 +11,12 @@ from recognizer.ir.traversal import walk
 from recognizer.ir.types import Type
 
 Term = tuple[int, Expr]
-"""A sign and what it applies to."""
+"""A term of a sum: its sign, 1 or -1, and its value."""
 FUSED = frozenset({"fma", "fmaf", "fmal"})
 
 
 def uncast(value: Expr, least: int = 0) -> Expr:
-    """The value without the floating conversions around it, but for those to under `least` bits."""
+    """Strip floating conversions, up to one to under `least` bits or from complex to real."""
     match value:
         case Op("cast", (inner,)) if value.type.is_floating and inner.type.is_floating:
             loses = value.type.kind == "real" != inner.type.kind or value.type.precision < least
@@ -86,7 +86,7 @@ def added_terms(statement: Assign) -> list[Term] | None:
 
 
 def unfused(target: Expr, value: Expr) -> Expr:
-    """An `fma` that adds to the target as a sum. Any other may be there for its exactness."""
+    """Write an `fma` that adds to the target as `a * b + c`. Any other may need its exactness."""
     match value:
         case Op("cast", (inner,)) if (changed := unfused(target, inner)) is not inner:
             return replace(value, args=(changed,))

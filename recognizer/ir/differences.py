@@ -22,12 +22,12 @@ def has_huge_terms(poly: Poly) -> bool:
 
 
 def is_wide_difference(poly: Poly) -> bool:
-    """Whether it holds `high - low`, which overflows if `low` is a huge number that means none."""
+    """Whether it holds `high - low`, which overflows if `low` is a sentinel such as `LONG_MIN`."""
     return any(one[1] * other[1] < 0 for one, other in _pairs(poly))
 
 
 def _pairs(poly: Poly) -> list[tuple[Term, Term]]:
-    """The terms of which each has a number that may be huge, and that the other lacks."""
+    """The pairs of terms in which each has a possibly huge factor that the other lacks."""
     huge = {
         (atoms, scale): {*filter(_may_be_huge, atoms), *[scale] * (abs(scale) >= _HUGE)}
         for atoms, scale in poly.terms
@@ -37,7 +37,7 @@ def _pairs(poly: Poly) -> list[tuple[Term, Term]]:
 
 
 def _may_be_huge(atom: Expr) -> bool:
-    """Counters, and the sizes of arrays and containers, never are."""
+    """Counters, and the sizes of arrays and containers, are never huge."""
     if atom.type.kind != "integer" or atom.type.bits < 64:
         return False
     if (value := known_value(atom)) is not None:

@@ -1,4 +1,4 @@
-"""Expressions. The first group comes from the source; normalization adds the second."""
+"""Expressions. Those from `Counter` on mostly arise in normalization, the others in lowering."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class Variable:
     name: str
     type: Type
     key: int
-    """Tells variables of one name apart."""
+    """Tells variables of one name apart. It is negative in the temporaries of normalization."""
     storage: OneOf["local", "parameter", "global"] = field(
         default="local", compare=False, repr=False
     )
@@ -26,7 +26,7 @@ class Variable:
     value: int | None = field(default=None, repr=False)
     """The value of an integer constant in this build."""
     lengths: tuple[Named, ...] = field(default=(), compare=False, repr=False)
-    """Of a local array that another build may size otherwise: the factors of its length."""
+    """For a local array, the macros in its length, which another build may change."""
     thread_local: bool = field(default=False, compare=False, repr=False)
     varies: bool = field(default=False, compare=False, repr=False)
     """Whether a compiler flag can change its `value`."""
@@ -88,7 +88,7 @@ class Call:
     type: Type
     pure: bool = False
     callee: int | None = field(default=None, repr=False)
-    """The key of the function's definition, where that is certain to be the one called."""
+    """The key of the function's definition, if that is certain to be the one that runs."""
     form: str | None = None
     """Its source, with `{}` for each argument, if that is not `name(args)`."""
 

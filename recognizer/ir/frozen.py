@@ -1,4 +1,4 @@
-"""Immutable tree nodes that remember what was worked out: they are read far more than made."""
+"""Immutable tree nodes that cache their hashes and analyses, being read far more than built."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
@@ -12,24 +12,24 @@ _UNKNOWN: Any = object()
 
 
 def memoized(function: Callable[[T], R]) -> Callable[[T], R]:
-    """For a function of one immutable value, which keeps the answer for as long as it lives.
+    """Cache the result of a one-argument function on that argument, which must be immutable.
 
     Unlike `functools.cache`, this tells apart equal values that are spelled differently.
     """
     name = f"{function.__module__}.{function.__name__}"
 
     @wraps(function)
-    def recall(subject: T) -> R:
+    def lookup(subject: T) -> R:
         answer: R = getattr(subject, name, _UNKNOWN)
         if answer is _UNKNOWN:
             object.__setattr__(subject, name, answer := function(subject))
         return answer
 
-    return recall
+    return lookup
 
 
 class derived(Generic[T, R]):
-    """`functools.cached_property`, less the lock that makes it slow before Python 3.12."""
+    """`functools.cached_property` without the lock that makes it slow before Python 3.12."""
 
     def __init__(self, function: Callable[[T], R]) -> None:
         self._function = function
@@ -47,22 +47,22 @@ def node(cls: type[T]) -> type[T]:
     made: Any = dataclass(unsafe_hash=True)(cls)
     hash_fields, equal_fields = made.__hash__, made.__eq__
 
-    def kin(self: Any) -> list[int]:
-        """The hash, in a box that all nodes share once they have been found equal."""
+    def hash_cell(self: Any) -> list[int]:
+        """Nodes share this cell once they compare equal, so that comparing again is quick."""
         return [hash_fields(self)]
 
     def equal(self: Any, other: Any) -> Any:
         if type(other) is not made:
             return NotImplemented
-        if self.kin is other.kin:
+        if self.hash_cell is other.hash_cell:
             return True
-        if self.kin != other.kin or not equal_fields(self, other):
+        if self.hash_cell != other.hash_cell or not equal_fields(self, other):
             return False
-        self.kin = other.kin = min(self.kin, other.kin, key=id)
+        self.hash_cell = other.hash_cell = min(self.hash_cell, other.hash_cell, key=id)
         return True
 
-    made.kin = derived(kin)
-    made.__hash__, made.__eq__ = lambda self: self.kin[0], equal
+    made.hash_cell = derived(hash_cell)
+    made.__hash__, made.__eq__ = lambda self: self.hash_cell[0], equal
     made.__repr__ = memoized(unwrap(made.__repr__))  # a tree needs no guard against cycles
     made.__reduce__ = lambda self: (made, tuple(getattr(self, f.name) for f in fields(self)))
     return cls

@@ -1,4 +1,4 @@
-"""One form for what an expression computes, whether it is in closed form or fresh from source.
+"""A canonical form of an expression's value, to compare generated source with the IR behind it.
 
 Arithmetic on addresses, and on integers that are signed or have 64 bits, is a polynomial. Any other
 operation is an atom, labelled with its type. Conversions that keep every value leave no trace.
@@ -38,29 +38,29 @@ _CONVERTING = {*_RING, *COMPARISONS, "/", "%", "&", "|", "^", "~"}
 
 
 Identity = Callable[[Variable | Call], Hashable]
-"""Tells which declaration a variable or a callee is."""
+"""Identifies the declaration of a variable or a callee."""
 
 
 @dataclass(frozen=True)
 class Meaning:
     value: Poly
     narrow: frozenset[Poly]
-    """What it computes in signed integers of under 64 bits, where that must not overflow."""
+    """The parts that are computed in signed integers of under 64 bits, and so could overflow."""
 
     def is_kept_by(self, other: "Meaning") -> bool:
         return self.value == other.value and other.narrow <= self.narrow
 
 
 def meaning(node: Expr | Poly, identity: Identity) -> Meaning:
-    """An array stands for its address."""
-    reader = _Reader(identity)
+    """The meaning of an array is that of its address."""
+    evaluator = _Evaluator(identity)
     if not isinstance(node, Poly) and node.type.kind == "array":
         node = address_of(node)
-    value = reader.of(node)
-    return Meaning(value, frozenset(reader.narrow))
+    value = evaluator.of(node)
+    return Meaning(value, frozenset(evaluator.narrow))
 
 
-class _Reader:
+class _Evaluator:
     def __init__(self, identity: Identity) -> None:
         self._identity = identity
         self.narrow: set[Poly] = set()
@@ -133,7 +133,7 @@ class _Reader:
         return _converted(self.of(value), value.type, type)
 
     def _as_passed(self, argument: Expr) -> Poly:
-        """Less the conversion to the parameter's type, which a closed form does not show."""
+        """The argument without its conversion to the parameter's type, which closed forms omit."""
         value = self.of(argument)
         return next(iter(_parts(f"({_label(argument.type)})", value)), value)
 
@@ -192,7 +192,7 @@ def _size(address: Poly, pointee: Type) -> Poly:
 
 
 def _number(value: float, type: Type) -> Poly:
-    """A floating constant has no type of its own: the operation that takes it has."""
+    """A floating constant drops its type, since the operation that uses it is labelled with one."""
     if not type.is_floating:
         return Poly.of(int(value))
     if type.precision == 32 and abs(value) < 2.0**127:

@@ -22,9 +22,9 @@ class Assign:
     value: Expr
     span: Span
     text: str | None = None
-    """The user's statement, while it still means this under the headers of the loops around it."""
+    """The statement's source, if that is still right under the user's own loop headers."""
     precision: Type | None = None
-    """The wider type that the user summed in. Run as it stands, the statement would narrow it."""
+    """The wider type that the source summed in. Printed as it is, this would lose precision."""
     unless_zero: Expr | None = None
     """A factor of what it adds. The source skips the statement when that is zero."""
     distributed: bool = False
@@ -33,7 +33,7 @@ class Assign:
 
 @dataclass(frozen=True)
 class Header:
-    """The user's `for (...)`, where it does nothing but move one variable from `start`."""
+    """The source of a `for (...)` that does nothing but step one variable from `start`."""
 
     text: str
     variable: Variable
@@ -77,7 +77,7 @@ class Opaque:
 class Require:
     """The normal form is right only if the test holds whenever control passes here.
 
-    These stand in the body only until they have been gathered into the nest's conditions.
+    `hoist_conditions` removes these from the body, and makes them the nest's conditions.
     """
 
     test: Expr
@@ -98,9 +98,9 @@ class Exit:
 ENDLESS = Poly.of(1 << 62)
 """The trips of a loop that only an exit ends."""
 UNDEFINED = "undefined"
-"""The operator whose value a variable has as it is declared."""
+"""The operator for the value of a variable that has just been declared."""
 EMPTY = "a loop is empty"
-"""What is the matter if a test of a loop's trips fails."""
+"""The `otherwise` of a condition that a loop runs at least once."""
 
 Node = Assign | Loop | Branch | Opaque | Require | Exit
 _COMPOUND = Loop, Branch
@@ -115,13 +115,13 @@ class Condition:
 
     test: Expr
     otherwise: str = field(compare=False)
-    """What is the matter if it fails, to follow the word "if"."""
+    """Why it fails, worded to follow "the original runs if"."""
     distinct: Expr | None = field(default=None, compare=False)
     """The base of an array, if the test is that its strides keep its elements apart."""
 
 
 def same_type(type: Type) -> Condition:
-    """That a typedef or a macro still names the type that it does in this build."""
+    """The condition that a typedef or a macro names the same type as in this build."""
     test = Named(f"RECOGNIZE_SAME({type.alias}, {type.name})", Literal(1, INT), INT)
     return Condition(test, f"{type.alias} is not {type.name}")
 
@@ -133,7 +133,7 @@ class Expansion:
     name: str
     array: Variable
     width: Poly
-    """Its elements for one iteration of the outermost loop."""
+    """The number of elements for one iteration of the outermost loop."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class Padding:
 
 @dataclass(frozen=True)
 class Nest:
-    """One loop and all in it. Integers and pointers have closed forms and no assignments."""
+    """A loop with its inner loops. Integers and pointers have closed forms and no assignments."""
 
     body: Body
     span: Span
@@ -187,7 +187,7 @@ class Nest:
         return replace(self, body=body, conditions=tuple(merged))
 
     def blocked(self, code: str, detail: str, span: Span) -> Nest:
-        """The nest, which rules can still match, with a reason that it cannot be rewritten."""
+        """Add a reason not to rewrite the nest. Rules can still match it."""
         return self.revised((*self.body, Opaque(code, detail, frozenset(), frozenset(), span)))
 
 
@@ -222,12 +222,16 @@ def assignments(body: Body, context: Context = ()) -> Iterator[tuple[Assign, Con
     return ((node, around) for node, around in nodes(body, context) if isinstance(node, Assign))
 
 
+def loops_in(body: Body) -> list[Loop]:
+    return [node for node, _ in nodes(body) if isinstance(node, Loop)]
+
+
 def has_opaque(body: Body) -> bool:
     return any(isinstance(node, Opaque) for node, _ in nodes(body))
 
 
 def is_counted(loop: Loop) -> bool:
-    """Whether it runs all its trips, which only a loop as written may not."""
+    """Whether the loop always runs all its trips. In the as-written form it may have an exit."""
     return not any(isinstance(n, Exit) and not loops_of(c) for n, c in nodes(loop.body))
 
 
@@ -236,7 +240,7 @@ def loops_of(context: Context) -> tuple[Loop, ...]:
 
 
 def roots(node: Node) -> tuple[Expr | Poly, ...]:
-    """The node's own expressions."""
+    """The node's own expressions, without those of the nodes inside it."""
     match node:
         case Assign(target, value):
             return target, value
@@ -281,7 +285,7 @@ def map_node(node: Node, change: Rewriter) -> Node:
 
 
 def substituted(node: Node, values: Mapping[Expr, Expr | Poly]) -> Node:
-    """The node with parts of its own expressions replaced, which the user's text no longer says."""
+    """Replace parts of the node's own expressions, and drop the source text that this outdates."""
     changed = map_node(node, substitution(values))
     return replace(changed, text=None) if isinstance(changed, Assign) else changed
 
@@ -300,7 +304,7 @@ def without_text(body: Body) -> Body:
                 return replace(node, text=None)
             case Loop():
                 return replace(node, header=None)
-        return replace(node)  # a node stands in one place only
+        return replace(node)  # nodes compare by identity, so each place needs its own copy
 
     return tuple(map_bodies(strip(node), without_text) for node in body)
 
@@ -335,21 +339,26 @@ def siblings(node: Node, context: Context, body: Body) -> Body:
 
 
 def replace_run(body: Body, run: Body, new: Body) -> Body:
-    """The body with some neighbouring nodes, at any depth, replaced."""
+    """Replace `run`, some consecutive nodes at any depth of the body, by `new`."""
     if run[0] in body:
         at = body.index(run[0])
         return body[:at] + new + body[at + len(run) :]
     return tuple(map_bodies(node, lambda part: replace_run(part, run, new)) for node in body)
 
 
-def perfect(node: Node) -> tuple[Assign, tuple[Loop, ...]] | None:
-    """The assignment and the loops of a node that holds nothing else."""
+def perfect_nest(node: Node) -> tuple[Assign, tuple[Loop, ...]] | None:
+    """For a perfect nest around one assignment, that assignment and the loops, if any."""
     match node:
         case Assign():
             return node, ()
-        case Loop(body=(only,)) if found := perfect(only):
+        case Loop(body=(only,)) if found := perfect_nest(only):
             return found[0], (node, *found[1])
     return None
+
+
+def resized(loop: Loop, trips: Poly, body: Body) -> Loop:
+    """The loop with other iterations, which the user's header no longer describes."""
+    return replace(loop, trips=trips, body=body, header=None)
 
 
 def wrap(loops: Sequence[Loop], body: Body) -> Body:

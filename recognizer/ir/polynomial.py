@@ -96,7 +96,7 @@ class Poly:
         return None
 
     def divide(self, divisor: Poly) -> tuple[Poly, Poly]:
-        """The quotient and the remainder by one term: what it divides, and what it does not."""
+        """Divide by a single term. The terms that it does not divide are the remainder."""
         ((factors, scale),) = divisor.terms
         quotient, remainder = [], []
         for monomial, coefficient in self.terms:

@@ -19,7 +19,7 @@ class Names:
     all_defined: frozenset[str]
     all_declared: frozenset[str]
     of_system: Callable[[], frozenset[str]]
-    """There are many, and few callers need them."""
+    """Gives the names in system headers. It is lazy, as they are many and seldom needed."""
 
     @cached_property
     def defined(self) -> frozenset[str]:
@@ -33,7 +33,7 @@ class Names:
 
 @dataclass(frozen=True)
 class Candidate:
-    """A function whose text speaks of a loop. It is not lowered until it is wanted."""
+    """A function whose text may hold a loop. It is not lowered until it is wanted."""
 
     key: int
     span: Span
@@ -56,7 +56,7 @@ class Program:
     mentioning: Callable[[str], tuple[Function, ...]]
     """The functions whose text holds an identifier."""
     calls_to: Callable[[Function], list[tuple[Function, Call]]]
-    """The calls to a function, each with its caller; none if it is or may be used otherwise."""
+    """The calls to a function, each with its caller; none if it may have other uses too."""
     declared_at: Callable[[int], tuple[str, int] | None]
     """The file and the offset of a variable's or function's first declaration, by its key."""
     names: Callable[[], Names]
@@ -67,7 +67,7 @@ class Program:
     unstable_macros: frozenset[str]
     """Macros, other than numbers and types, that have another definition in another build."""
     precision_macros: Mapping[str, frozenset[str]]
-    """Those of them that only pick a math function's precision, and the functions."""
+    """The unstable macros that only pick a math function's precision, each with its functions."""
     included: frozenset[str]
     """Every header that was read, the system's too."""
     inactive: Callable[[str], list[tuple[int, int]]]

@@ -27,7 +27,7 @@ class BuildFact:
 
     test: str
     otherwise: str
-    """What is the matter if it fails, to follow the word "if"."""
+    """Why it fails, worded to follow "the original runs if"."""
 
 
 Assumption = BuildFact | Type | None
@@ -64,7 +64,7 @@ class Evaluate:
 
 @dataclass(frozen=True)
 class Declare:
-    """A variable comes into being. Its initializer follows as an assignment."""
+    """A variable's declaration. Its initializer follows as an assignment."""
 
     variable: Variable
     span: Span
@@ -96,9 +96,9 @@ class LoopStmt:
     result: Variable | None = None
     """If the span is a call that hides its loop, the variable to which `init` assigns its value."""
     joined: bool = False
-    """Whether it only stands for the neighbouring loops in `init`."""
+    """Whether it is no loop itself, but groups the consecutive loops in `init` as one region."""
     scope: Span | None = field(default=None, compare=False)
-    """The braces that it stands directly within, if it is not another statement's whole body."""
+    """The braces directly around the loop; None if it is the whole body of another statement."""
 
     @property
     def is_wrapper(self) -> bool:
@@ -159,13 +159,13 @@ class Function:
     portable: bool = True
     """Whether its body means the same in every build and at every place that calls it."""
     hidden_names: frozenset[str] = field(default=frozenset())
-    """Words that the body does not account for: in inactive conditionals, for one."""
+    """Names in text that was not lowered, such as an inactive `#if`, which may use them freely."""
     shadows: frozenset[str] = frozenset()
     """Names, other than its variables', that may not mean here what they do at file scope."""
     instance: str | None = None
     """For a template's instance, a constant test that it alone passes, or "" if there is none."""
     assumptions: tuple[tuple[Span, Assumption], ...] = ()
-    """What must be as in this build for the body to mean, at these places, what it does here."""
+    """The facts of this build on which the lowering of each of these spans relies."""
     owner: Type | None = None
     """The class whose private members it may name."""
     is_const: bool = False
@@ -184,7 +184,7 @@ def assignment(target: Expr, value: Expr, span: Span) -> Evaluate:
 def with_saved_address(
     place: Expr, temporary: Callable[[Type], Variable], span: Span
 ) -> tuple[Block, Expr]:
-    """Statements that find an object, and a name that goes on meaning it whatever follows them."""
+    """Statements that save a place's address, and the place as reached through that address."""
     match place:
         case Named(_, inner) if (held_inner := with_saved_address(inner, temporary, span))[0]:
             return held_inner
@@ -280,7 +280,7 @@ def declared(block: Block) -> set[Variable]:
 
 @memoized
 def local_names(function: Function) -> frozenset[str]:
-    """Those that may not mean in the function what they do at file scope."""
+    """The names that may mean something else in the function than at file scope."""
     return function.shadows.union(v.name for v in (*declared(function.body), *function.parameters))
 
 

@@ -93,7 +93,7 @@ def has_effect(node: Expr) -> bool:
 
 
 def as_choice(node: Expr) -> Expr:
-    """`std::min` or `std::max` as `?:`, once it does no harm that this repeats an operand."""
+    """Write `std::min` or `std::max` as `?:`, if the operands, which that repeats, are pure."""
     match node:
         case Call("std::min" | "std::max" as name, (a, b), pure=True) if not any_effect(node):
             less = Op("<", (b, a) if name == "std::min" else (a, b), SIZE)
@@ -102,7 +102,7 @@ def as_choice(node: Expr) -> Expr:
 
 
 def map_children(node: Expr, change: Rewriter) -> Expr:
-    """The node with each child changed, simplified where that exposes something."""
+    """Change each child, and simplify a `*&x`, a `&*p` or a closed form that results."""
     if isinstance(node, _LEAVES):
         return node
     match node:
@@ -177,7 +177,7 @@ def known_value(node: Expr | Poly) -> int | None:
 
 @memoized
 def fixed_value(node: Expr | Poly) -> int | None:
-    """The same, unless a compiler flag can change it. Only this may decide what is legal."""
+    """`known_value`, unless a compiler flag can change it. Only this may decide what is legal."""
     value = known_value(node)
     constants = (each for each in walk(node) if isinstance(each, Named | Variable))
     return None if value is None or any(each.varies for each in constants) else value

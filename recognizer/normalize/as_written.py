@@ -1,4 +1,4 @@
-"""The form from which kernels are made: counted loops and closed addresses, and little else.
+"""The form from which parallel loops are made: only loops and addresses are normalized.
 
 Temporaries, accumulators and integer arithmetic on data stay as the user wrote them. An inner loop
 may be uncounted or have a `break`, and a function of numbers alone may stay a call.
@@ -19,7 +19,7 @@ from recognizer.normalize.prepare.side_effects import plain_statements
 
 
 class AsWritten:
-    """Works on a program that `prepare` has not touched, so its variables are those of the text."""
+    """Takes a program that has not been through `prepare`, so its variables are the source's."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -44,7 +44,7 @@ class AsWritten:
         return call.type.is_floating or bool(all_loops(found[0].body))
 
     def _pure_function(self, key: int) -> tuple[Function, Nest] | None:
-        """A function from numbers to a number that touches nothing else, and its body."""
+        """The function and its body, if it maps numbers to a number and touches nothing else."""
         function = self._program.definition(key)
         if not function or not function.portable or not function.body or function.captures:
             return None

@@ -35,7 +35,7 @@ class Proof:
 
 @dataclass(frozen=True)
 class Plan:
-    """One way to carry out a match. An argument is a term, as a list that starts with its name."""
+    """One way to carry out a match. An argument is a Prolog term, as [functor, *arguments]."""
 
     implementation: str
     unit: str
@@ -46,12 +46,12 @@ class Plan:
 
 
 class Engine:
-    """The rules of some folders. A later one takes its place in Prolog."""
+    """The rules of some folders. Prolog holds one set, so a new engine replaces the last."""
 
     def __init__(self, chosen: Folders) -> None:
         self._loaded: Facts | None = None
         self._plans = WeakKeyDictionary[Facts, dict[Raw, list[Any]]]()
-        """As terms: a refusal that has been raised would keep its whole file alive."""
+        """Cached as terms, since a `Refused` that has been raised keeps its whole file alive."""
         ask("true", f"set_facts([]), {term('load_rules', [*sources(chosen)]).text}")
         listed = ask("c(N, G, R)", "vocabulary:concept(N, G, R)")
         self.roles: dict[str, list[str]] = {name: roles[1:] for _, name, _, roles in listed}
@@ -63,24 +63,26 @@ class Engine:
         self.goals |= {o: name for _, o, name in ask("s(O, N)", "vocabulary:synonym(O, N)")}
 
     def objections(self, facts: Facts, proof: Proof) -> list[Any]:
-        """Why what would be a match is none, as terms."""
+        """The objections, as Prolog terms, that keep this candidate from being a match."""
         goal = term("objection", proof.goal, Raw("W"))
-        return self._about(facts, "W", Raw(f"once(vocabulary:{goal.text})"))
+        return self._ask_about(facts, "W", Raw(f"once(vocabulary:{goal.text})"))
 
     def near_matches(
         self, facts: Facts, concepts: Sequence[str], most: int
     ) -> list[tuple[Any, list[Any]]]:
         """Each match or near match with its misses, as rules/near_miss.pl describes them."""
         goal = Raw(f"member(C, {text_of([*concepts])}), near_match(C, {most}, M, L)")
-        return [(match, misses[1:]) for _, match, misses in self._about(facts, "M-L", goal)]
+        return [(match, misses[1:]) for _, match, misses in self._ask_about(facts, "M-L", goal)]
 
     def furthest(self, facts: Facts, concept: str) -> list[tuple[int, Any]]:
-        """The conditions met and the miss; nothing if the concept has a match."""
-        found = self._about(facts, "F", term("furthest", concept, Raw("F")))
+        """For the best failed attempts, how many conditions hold and which fails; [] on a match."""
+        found = self._ask_about(facts, "F", term("furthest", concept, Raw("F")))
         return [(met, miss) for _, met, miss in found]
 
     def furthest_plan(self, facts: Facts, proof: Proof, target: str) -> list[tuple[int, Any]]:
-        found = self._about(facts, "F", term("furthest_plan", _parts(target), proof.goal, Raw("F")))
+        found = self._ask_about(
+            facts, "F", term("furthest_plan", _target_list(target), proof.goal, Raw("F"))
+        )
         return [(met, miss) for _, met, miss in found]
 
     def concept(self, goal: str) -> str:
@@ -101,35 +103,35 @@ class Engine:
 
     def implementations(self, target: str) -> list[tuple[str, str]]:
         """Each concept that a target implements, with the implementation's name."""
-        goal = term("offers", _parts(target), Raw("C"), Raw("N"))
+        goal = term("offers", _target_list(target), Raw("C"), Raw("N"))
         return [(concept, name) for _, concept, name in ask("i(C, N)", goal.text)]
 
     def prove(self, facts: Facts, *concepts: str) -> list[Proof]:
         goal = Raw(f"member(C, {text_of([*concepts])}), proof(C, T)")
-        return [_proof(tree) for tree in self._about(facts, "T", goal)]
+        return [_proof(tree) for tree in self._ask_about(facts, "T", goal)]
 
     def plans(self, facts: Facts, proof: Proof, target: str) -> list[Plan | Refused]:
-        goal = term("planned", _parts(target), proof.goal, Raw("N"), Raw("S"))
+        goal = term("planned", _target_list(target), proof.goal, Raw("N"), Raw("S"))
         if goal not in (known := self._plans.setdefault(facts, {})):
-            known[goal] = self._about(facts, "p(N, S)", goal)
+            known[goal] = self._ask_about(facts, "p(N, S)", goal)
         return [_plan(name, step) for _, name, step in known[goal]]
 
-    def _about(self, facts: Facts, template: str, goal: Raw) -> list[Any]:
+    def _ask_about(self, facts: Facts, template: str, goal: Raw) -> list[Any]:
         with LOCK:
             facts.budget.spend(0)
             clauses = None if self._loaded is facts else facts.first_clauses
             self._loaded = facts
             try:
-                return ask(template, _given(clauses, goal), facts.budget)
+                return ask(template, _with_facts(clauses, goal), facts.budget)
             except Withheld:
-                return ask(template, _given(facts.clauses, goal), facts.budget)
+                return ask(template, _with_facts(facts.clauses, goal), facts.budget)
 
 
-def _parts(target: str) -> list[Argument]:
+def _target_list(target: str) -> list[Argument]:
     return [*target.split(",")]
 
 
-def _given(clauses: list[Raw] | None, goal: Raw) -> str:
+def _with_facts(clauses: list[Raw] | None, goal: Raw) -> str:
     return f"set_facts({text_of([*clauses])}), ({goal.text})" if clauses else goal.text
 
 

@@ -45,11 +45,11 @@ from recognizer.reasoner.terms import Argument, Raw, atom, compound, term
 _LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o", Exit: "x"}
 _WITHHELD = Raw("(data_dep(_, _, _, _, _) :- engine:withheld)")
 _DERIVED = ("hidden_read(", "certain_dep(")
-"""They follow from the nest's other facts, so saved matches do not depend on them."""
+"""These follow from the other facts, so the fingerprint of saved matches leaves them out."""
 
 
 class Facts:
-    """The facts, and the way back from the atoms in them to the IR."""
+    """A nest as Prolog clauses. `entities` maps the atoms in them back to the IR."""
 
     def __init__(
         self, nest: Nest, function: str, prefix: str = "", budget: Budget | None = None
@@ -97,7 +97,7 @@ class Facts:
 
     @property
     def first_clauses(self) -> list[Raw]:
-        """Dependences cost the most, and in most nests every rule fails before it asks for one."""
+        """The clauses without the costly dependences, for which most nests' rules never ask."""
         return self.clauses if "clauses" in vars(self) else [*map(Raw, self._facts), _WITHHELD]
 
     @cached_property
@@ -118,10 +118,10 @@ class Facts:
     def _add(self, name: str, *arguments: Argument) -> None:
         self._facts[compound(name, arguments)] = None
 
-    def _name(self, thing: Node | Expr | Storage, letter: str) -> str:
-        name = self._names.setdefault(thing, f"{self._prefix}{letter}{len(self._names) + 1}")
-        if not isinstance(thing, Storage):
-            self.entities[name] = thing
+    def _name(self, entity: Node | Expr | Storage, letter: str) -> str:
+        name = self._names.setdefault(entity, f"{self._prefix}{letter}{len(self._names) + 1}")
+        if not isinstance(entity, Storage):
+            self.entities[name] = entity
         return name
 
     def _statement(self, node: Node, context: Context) -> None:
@@ -159,7 +159,7 @@ class Facts:
         return [Raw(f"{self._names[end.node]}:{self._names[end.place]}") for end in ends]
 
     def _hidden_reads(self, node: Expr, name: str) -> None:
-        """Rules see operands, but not into a subscript or a closed form."""
+        """Tell rules of the reads inside a subscript or a closed form, which are no operands."""
         if not isinstance(self.entities[name], Op | Call):
             for place in loads(*children(node)):
                 if place in self._memory.stored:
@@ -214,7 +214,7 @@ class Facts:
                     self._add("stride", name, self._names[loop], self._polynomial(stride, ()))
 
     def polynomial(self, written: Any) -> Poly:
-        """The way back from a polynomial term, which is a list that starts with its name."""
+        """Parse a polynomial from a Prolog term, given as a list of its functor and arguments."""
         match written:
             case int():
                 return Poly.of(written)
@@ -257,9 +257,8 @@ class Facts:
 
 @memoized
 def _type(type: Type) -> Argument:
-    return (
-        term(type.kind, type.precision) if type.is_floating or type.kind == "integer" else "other"
-    )
+    is_number = type.is_floating or type.kind == "integer"
+    return term(type.kind, type.precision) if is_number else "other"
 
 
 def _as_operators(node: Index) -> Expr:

@@ -18,11 +18,11 @@ LOCK = threading.RLock()
 
 
 class Withheld(Exception):
-    """A rule has asked for a fact that is not among the first clauses."""
+    """A rule has asked for a dependence, and `Facts.first_clauses` left those out."""
 
 
 def _without_user_settings() -> AbstractContextManager[None]:
-    """Prolog would load the user's `init.pl` as it starts."""
+    """Keep Prolog from loading the user's `init.pl` as it starts."""
     return variables_set(HOME=str(RULES), XDG_CONFIG_HOME=str(RULES), XDG_CONFIG_DIRS=str(RULES))
 
 

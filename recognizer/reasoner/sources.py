@@ -10,7 +10,7 @@ _MACHINERY = ("engine.pl", "facts.pl", "near_miss.pl", "vocabulary.pl")
 
 
 def sources(chosen: Folders) -> Iterator[Raw]:
-    """As rules/engine/loader.pl describes them, in order of precedence."""
+    """The `source/3` terms that rules/engine/loader.pl takes, in order of precedence."""
     for folder in chosen.rules:
         for file in _files(folder, "*.pl"):
             if file.name not in _MACHINERY:
@@ -24,6 +24,6 @@ def sources(chosen: Folders) -> Iterator[Raw]:
 
 
 def _files(folder: Folder, pattern: str) -> list[Path]:
-    """An editor's lock or backup file is hidden. An empty file may be where the output goes."""
+    """Skip editors' hidden lock files, and empty ones, which a shell's `>` may just have made."""
     found = (file for file in folder.path.glob(pattern) if not file.name.startswith("."))
     return sorted(file for file in found if file.is_file() and file.stat().st_size)

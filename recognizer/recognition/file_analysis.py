@@ -35,16 +35,16 @@ from recognizer.reasoner.facts import Facts
 _RECURSION_LIMIT = 4000
 
 LoopInstances = Sequence[tuple[Function, LoopStmt]]
-"""One loop in the text. In a template, each instance has its own reading of it."""
+"""One loop in the text. In a template, it is lowered once for each instance."""
 
 
-def inner_loops(site: LoopInstances) -> list[LoopInstances]:
-    return _sites((f, inner) for f, loop in site for inner in outermost_loops(loop.body))
+def inner_loops(instances: LoopInstances) -> list[LoopInstances]:
+    return _by_span((f, inner) for f, loop in instances for inner in outermost_loops(loop.body))
 
 
-def _sites(readings: Iterable[tuple[Function, LoopStmt]]) -> list[LoopInstances]:
+def _by_span(loops: Iterable[tuple[Function, LoopStmt]]) -> list[LoopInstances]:
     grouped: dict[Span, list[tuple[Function, LoopStmt]]] = {}
-    for function, loop in readings:
+    for function, loop in loops:
         grouped.setdefault(loop.span, []).append((function, loop))
     return [grouped[span] for span in sorted(grouped)]
 
@@ -59,9 +59,9 @@ class FileAnalysis:
         self.cxx = frontend.is_cxx(path, flags)
         self.support = markers.support(self.raw, path)
         text = self.raw
-        ours = [(start, end) for _, start, end in markers.kernels(text)]
-        ours += [(self.support.start, self.support.end)] if self.support else []
-        for start, end in ours:  # its loops are ours, and its headers may not be on the path
+        generated = [(start, end) for _, start, end in markers.kernels(text)]
+        generated += [(self.support.start, self.support.end)] if self.support else []
+        for start, end in generated:  # skip our own loops, whose headers may be missing
             text = text[:start] + lexer.blanked(text[start:end]) + text[end:]
         self.written = frontend.load(path, text, flags, tried)
         self.program = prepare(self.written)
@@ -71,10 +71,10 @@ class FileAnalysis:
         self._budgets: dict[int, limits.Budget] = defaultdict(limits.Budget)
         self._liveness: dict[int, Liveness] = {}
         self._facts: dict[int, tuple[LoopStmt, list[Facts]]] = {}
-        """Each loop is held, so that no other takes its id."""
+        """By the loop's id. The loop is kept alive, so that no other gets the same id."""
 
     def focused(self, path: str, starts: Container[int] | None = None) -> "FileAnalysis":
-        """The same build, as one of its files: only that file's functions, or those at `starts`."""
+        """A view of this build with only one file's functions, or those that begin at `starts`."""
         own = (each for each in self.written.candidates if each.span.file == path)
         wanted = tuple(each for each in own if starts is None or each.span.start in starts)
         view = copy(self)
@@ -92,7 +92,7 @@ class FileAnalysis:
         )
 
     def vouching_for(self, loops: Iterable[LoopStmt]) -> "FileAnalysis":
-        """The same, as if these loops had the directive `parallel`."""
+        """A view in which these loops have the directive `parallel`."""
         view = copy(self)
         view.directives = self.directives.assuming(loops, "parallel")
         view._written_facts, view._budgets = {}, defaultdict(limits.Budget)
@@ -100,12 +100,12 @@ class FileAnalysis:
 
     @cached_property
     def files(self) -> dict[str, str]:
-        """For each file of the project, by its one name, the path by which it was read."""
+        """Maps the display path of each project file to the path by which it was read."""
         return {display_path(path): path for path in self.program.texts}
 
     @property
     def declarations(self) -> markers.Support | None:
-        """Those that an earlier rewrite has left in the file."""
+        """The declarations that an earlier rewrite has left in the file."""
         return markers.declarations(self.raw, self.path)
 
     @property
@@ -114,7 +114,7 @@ class FileAnalysis:
 
     @property
     def digest(self) -> str:
-        """Of all that the facts depend on: the file, the project's headers and the macros set."""
+        """A hash of all that the facts depend on: the file, its project headers and `-D` flags."""
         headers = sorted(text for path, text in self.program.texts.items() if path != self.path)
         settings = [lexer.encode("".join(each)) for each in values_of(self.flags, "-D", "-U")]
         return digest([self.raw, *headers, *settings])
@@ -130,7 +130,9 @@ class FileAnalysis:
 
     def nests(self) -> list[LoopInstances]:
         """The outermost loops, in the order of their files."""
-        return _sites((f, loop) for f in self.program.functions for loop in outermost_loops(f.body))
+        return _by_span(
+            (f, loop) for f in self.program.functions for loop in outermost_loops(f.body)
+        )
 
     def normal_forms(self, function: Function, loop: LoopStmt) -> list[Nest]:
         self.check_size(function, loop)
@@ -154,13 +156,11 @@ class FileAnalysis:
         """The facts of a loop as it is written."""
         if id(loop) not in self._written_facts:
             self.check_size(function, loop)
-            home, source = self.unprepared(function, loop)
-            nest = self.as_written.nest(source, home, self.liveness(home))
+            written, source = self.unprepared(function, loop)
+            nest = self.as_written.nest(source, written, self.liveness(written))
             vouched = "parallel" in {*self.directives.on(loop), *self.directives.on(function)}
-            self._written_facts[id(loop)] = (
-                loop,
-                self._facts_of(replace(nest, is_vouched=vouched), home),
-            )
+            nest = replace(nest, is_vouched=vouched)
+            self._written_facts[id(loop)] = loop, self._facts_of(nest, written)
         return self._written_facts[id(loop)][1]
 
     def facts_for(self, concept: str, function: Function, loop: LoopStmt) -> list[Facts]:
@@ -180,6 +180,6 @@ class FileAnalysis:
 def analyze_file(
     path: str, flags: Sequence[str], tried: Callable[[Span], bool] = lambda span: True
 ) -> FileAnalysis:
-    """`tried` picks the templates to instantiate on trial."""
+    """`tried` picks the unused templates to instantiate speculatively."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     return FileAnalysis(path, [*flags, *case_flags(path)], tried)

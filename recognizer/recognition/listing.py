@@ -24,7 +24,7 @@ def all_clauses(analysis: FileAnalysis, prefix: str = "") -> tuple[list[Raw], li
 
 
 def all_facts(analysis: FileAnalysis, prefix: str = "") -> tuple[list[Facts], list[Skipped]]:
-    """No two of them share an atom."""
+    """The facts of every nest, each with atoms of its own, and the nests that are past a limit."""
     every: list[Facts] = []
     skipped = list(analysis.program.skipped)
     numbers = count(1)

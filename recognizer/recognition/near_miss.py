@@ -1,4 +1,4 @@
-"""The condition at which a rule fails, as its own PlDoc puts it, in the user's names."""
+"""Explains why a rule fails: the failing condition's PlDoc, filled in with the user's names."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import Any
 from recognizer.base.files import display_path
 from recognizer.ir.nest import Loop, Node
 from recognizer.ir.printing import describe
-from recognizer.reasoner.engine import Proof, engine
+from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
 from recognizer.reasoner.pldoc import Predicate, documentation
 from recognizer.recognition.search import operand
@@ -22,7 +22,7 @@ class Miss:
     """A condition that fails."""
 
     part: str | None
-    """The smaller concept whose rule has it, if the one asked for does not."""
+    """The sub-concept whose rule has the condition; None if it is the concept asked for."""
     condition: str
     """Empty if nothing describes it."""
     finding: str | None
@@ -30,7 +30,7 @@ class Miss:
     distance: int
     lines: tuple[int, ...]
     place: str | None
-    """Its file and line, in a rule that the user has added."""
+    """The condition's file and line, if it is in a rule that the user has added."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class NearMatch:
 
 
 def near_matches(facts: Facts, concepts: Sequence[str], most: int) -> Iterator[NearMatch]:
-    """The matches, with those that have the arithmetic and miss at most so many conditions."""
+    """The matches, and the code with the right arithmetic that fails at most `most` conditions."""
     for (concept, *arguments), misses in engine().near_matches(facts, concepts, most):
         statement = facts.entities.get(arguments[0])
         yield NearMatch(
@@ -54,16 +54,14 @@ def near_matches(facts: Facts, concepts: Sequence[str], most: int) -> Iterator[N
 
 
 def furthest(versions: Sequence[Facts], concept: str) -> Miss | None:
-    """Where the attempt fails that meets the most conditions."""
+    """The failing condition of the attempt that met the most conditions."""
     found = [(*each, facts) for facts in versions for each in engine().furthest(facts, concept)]
     return _best(found, concept)
 
 
 def furthest_plan(versions: Sequence[Facts], concept: str, target: str) -> Miss | None:
-    """The same for the target's plans, if none serves any of the concept's matches."""
-    proofs: list[tuple[Facts, Proof]] = [
-        (facts, proof) for facts in versions for proof in engine().prove(facts, concept)
-    ]
+    """As `furthest`, for the target's plans; None if one serves a match of the concept."""
+    proofs = [(facts, proof) for facts in versions for proof in engine().prove(facts, concept)]
     if any(engine().plans(facts, proof, target) for facts, proof in proofs):
         return None
     found = [(*each, f) for f, proof in proofs for each in engine().furthest_plan(f, proof, target)]
@@ -84,7 +82,7 @@ def _miss(term: list[Any], concept: str, facts: Facts) -> Miss:
     distance, found, remedy = 0, None, None
     if finding != "none":
         _, distance, wording, (_, *about), remedy = finding
-        found = wording.format(*(_named(each, facts) for each in about))
+        found = wording.format(*(_describe(each, facts) for each in about))
     nodes = (facts.entities.get(each) for each in about if isinstance(each, str))
     lines = tuple(node.span.line for node in nodes if isinstance(node, Node))
     where = None if place == "none" else f"{display_path(place[1])}:{place[2]}"
@@ -92,59 +90,57 @@ def _miss(term: list[Any], concept: str, facts: Facts) -> Miss:
 
 
 def _condition(conditions: Sequence[list[Any]], facts: Facts) -> tuple[str, list[Any]]:
-    """The words of the outermost helper that has some; else of the goal; else of its concept."""
+    """Word a failure by the PlDoc of its outermost helper, else of the goal or its concept."""
     is_concept = [isinstance(goal, list) and goal[0] in engine().roles for _, _, goal in conditions]
     depth = next((i for i, each in enumerate(is_concept) if each and i), len(conditions))
     for index in (*range(depth - 1, -1, -1), *range(depth, len(conditions))):
         way, file, goal = conditions[index]
         if file == "none" or not isinstance(goal, list):
             continue
-        said = documentation(file).predicate(goal[0], len(goal) - 1)
-        is_about_terms = 0 < index < depth and said and "`" in said.summary
+        documented = documentation(file).predicate(goal[0], len(goal) - 1)
+        is_about_terms = 0 < index < depth and documented and "`" in documented.summary
         is_a_detail = way == "fails" and depth > 1
-        if said and said.summary and not is_about_terms and not is_a_detail:
+        if documented and documented.summary and not is_about_terms and not is_a_detail:
             opening = "that" if way == "holds" else "it to be false that"
-            return f"{opening} {_filled(said, goal[1:], facts)}", goal[1:]
+            return f"{opening} {_with_names(documented, goal[1:], facts)}", goal[1:]
     return "", []
 
 
-def _filled(said: Predicate, arguments: Sequence[Any], facts: Facts) -> str:
-    values = dict(zip(said.parameters, arguments, strict=True))
+def _with_names(documented: Predicate, arguments: Sequence[Any], facts: Facts) -> str:
+    values = dict(zip(documented.parameters, arguments, strict=True))
 
     def replaced(found: re.Match[str]) -> str:
         noun, word = found[1] or "", found[2]
         if word not in values:
             return found[0] if found.start() or not word else found[0].lower()
-        if name := _named(values[word], facts):
+        if name := _describe(values[word], facts):
             return name if noun.endswith("loop ") else noun.lower() + name
         if noun == "each ":
             return "each element"
         return "some " + (noun[4:-1] or (word.lower() if len(word) > 1 else "operand"))
 
-    return _PARAMETER.sub(replaced, re.sub(r", which is `[^`]*`", "", said.summary))
+    return _PARAMETER.sub(replaced, re.sub(r", which is `[^`]*`", "", documented.summary))
 
 
-def _named(term: Any, facts: Facts) -> str:
-    """Empty if it is unbound, or means nothing to the user."""
+def _describe(term: Any, facts: Facts) -> str:
+    """A Prolog term in the user's words; empty if it is unbound or means nothing to the user."""
     match term:
         case "some" | "none":
             return ""
         case str() if term in facts.entities:
-            thing = facts.entities[term]
-            if isinstance(thing, Loop):
-                return f"the loop over {thing.name}"
-            return (
-                f"line {thing.span.line}"
-                if isinstance(thing, Node)
-                else f"`{operand(thing, facts)}`"
-            )
+            entity = facts.entities[term]
+            if isinstance(entity, Loop):
+                return f"the loop over {entity.name}"
+            if isinstance(entity, Node):
+                return f"line {entity.span.line}"
+            return f"`{operand(entity, facts)}`"
         case ["[]", *items]:
-            names = list(dict.fromkeys(filter(None, (_named(each, facts) for each in items))))
+            names = list(dict.fromkeys(filter(None, (_describe(each, facts) for each in items))))
             return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
         case [":" | "over", *_, part]:
-            return _named(part, facts)
+            return _describe(part, facts)
         case ["<" | "=<" as relation, index, limit]:
-            return f"{index} {relation.replace('=<', '<=')} {_named(limit, facts) or 'a size'}"
+            return f"{index} {relation.replace('=<', '<=')} {_describe(limit, facts) or 'a size'}"
         case ["+" | "-" | "*", *_]:
             with suppress(StopIteration):
                 return describe(facts.polynomial(term))

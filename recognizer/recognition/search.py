@@ -21,7 +21,7 @@ from recognizer.recognition.file_analysis import FileAnalysis
 
 
 def search(analysis: FileAnalysis, concept: str) -> Matches:
-    """Each set of statements that is the concept, once, with every proof of it."""
+    """One match for each set of statements that computes the concept, with all its proofs."""
     found: dict[Hashable, Match] = {}
     skipped = list(analysis.program.skipped)
     waiting = [(function, nest, set[Span]()) for function, nest in chain(*analysis.nests())][::-1]
@@ -51,7 +51,7 @@ def _search(
     found: dict[Hashable, Match],
     seen: set[Span],
 ) -> set[Span]:
-    """Adds the matches of one nest, and gives the loops that its normal forms count."""
+    """Add the matches of one nest to `found`. Return the spans of the loops that it covers."""
     versions = analysis.facts_for(concept, function, loop)
     for facts in versions:
         for proof in engine().prove(facts, concept):
@@ -68,8 +68,8 @@ def _search(
 
 
 def _nodes(proof: Proof, facts: Facts) -> list[Node]:
-    things = (facts.entities.get(name) for name in proof.atoms())
-    return [thing for thing in things if isinstance(thing, Node)]
+    entities = (facts.entities.get(name) for name in proof.atoms())
+    return [entity for entity in entities if isinstance(entity, Node)]
 
 
 def _described(proof: Proof, facts: Facts, function: Function, is_root: bool = True) -> Match:
@@ -90,7 +90,8 @@ def _described(proof: Proof, facts: Facts, function: Function, is_root: bool = T
     )
 
 
-def operand(thing: Node | Expr, facts: Facts) -> str:
+def operand(entity: Node | Expr, facts: Facts) -> str:
+    """A statement or an expression as text, with the user's loop variables for the counters."""
     counts: dict[Expr, Expr | Poly] = {}
     for loop in (node for node in facts.contexts if isinstance(node, Loop)):
         name = Poly.of(Variable(loop.name, LONG, 0))
@@ -100,9 +101,9 @@ def operand(thing: Node | Expr, facts: Facts) -> str:
             name = (name - map_poly(loop.header.start, substitution(counts))) * loop.header.step
         counts[loop.counter] = name
     named = substitution(counts)
-    match thing:
+    match entity:
         case Loop(trips=trips):
-            return f"{thing.name}, {describe(map_poly(trips, named))} times"
+            return f"{entity.name}, {describe(map_poly(trips, named))} times"
         case Assign(target, value):
             return f"{describe(named(target))} = {describe(named(value))}"
-    return f"line {thing.span.line}" if isinstance(thing, Node) else describe(named(thing))
+    return f"line {entity.span.line}" if isinstance(entity, Node) else describe(named(entity))

@@ -34,40 +34,37 @@ _ROW = Variable("row", Type("integer", "unsigned char", 7, signed=False), 0)
 
 
 def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
-    befriended = _befriended(caller)
+    accessible = _accessible_classes(caller)
 
-    def hidden(nest: Nest) -> list[Member]:
-        roots = [
-            *all_roots(nest.body),
-            *(c.test for c in nest.conditions),
-            *dict(nest.exit_values).values(),
-        ]
+    def private(nest: Nest) -> list[Member]:
+        roots = [*all_roots(nest.body), *(c.test for c in nest.conditions)]
+        roots += (value for _, value in nest.exit_values)
         members = (node for node in walk(*roots) if isinstance(node, Member))
-        return [m for m in members if m.methods is not None and m.record.type not in befriended]
+        return [m for m in members if m.methods is not None and m.record.type not in accessible]
 
-    # Behind a call, a size or a pointer could no longer be seen to change.
-    if hidden(nest) and all(each.target.type.is_floating for each, _ in assignments(nest.body)):
+    # A call would hide from the analysis that a store changes a size or a pointer.
+    if private(nest) and all(each.target.type.is_floating for each, _ in assignments(nest.body)):
         public: dict[Poly, Call] = {}
-        for record, member in {member.record: member for member in hidden(nest)}.items():
+        for record, member in {member.record: member for member in private(nest)}.items():
             methods = inliner.methods(member) if not counters(record) else []
-            public |= _exposed(record, methods, inliner, nest)
+            public |= _public_calls(record, methods, inliner, nest)
         nest = _replaced(nest, public)
-    for member in hidden(nest)[:1]:
+    for member in private(nest)[:1]:
         detail = f"{describe(member)} is private, and no public method gives its value or address"
         return nest.blocked("private-member", detail, nest.span)
     return nest
 
 
 @memoized
-def _befriended(function: Function) -> set[Type | None]:
+def _accessible_classes(function: Function) -> set[Type | None]:
     own = (node for node in expressions(function.body) if isinstance(node, Member))
     return {function.owner, *(node.record.type for node in own if node.methods is not None)}
 
 
-def _exposed(
+def _public_calls(
     record: Expr, methods: list[Function], inliner: Inliner, nest: Nest
 ) -> dict[Poly, Call]:
-    """What calls on the object give away: sizes, the first element, or the first of any row."""
+    """Map each size, first element or start of a row to the call on the object that gives it."""
     overloads = defaultdict(list)
     for method in methods:
         if all(parameter.type.kind == "integer" for parameter in method.parameters[1:]):
@@ -80,7 +77,10 @@ def _exposed(
             giving = [method for method, value in zip(group, values, strict=True) if value != ZERO]
             match [*set(values) - {ZERO}]:
                 case [Poly() as value] if (_ROW in walk(value)) == (row is not None):
-                    form, passed = _form(record, name, args, giving), (_ROW,) * (row is not None)
+                    form, passed = (
+                        _call_text(record, name, args, giving),
+                        (_ROW,) * (row is not None),
+                    )
                     found.setdefault(value, Call(name, passed, giving[0].result, True, form=form))
     return found
 
@@ -88,12 +88,12 @@ def _exposed(
 def _value(
     method: Function, record: Expr, args: tuple[Expr, ...], inliner: Inliner, nest: Nest
 ) -> Poly | None:
-    """The closed form of a call that changes nothing. A number's is taken to be zero."""
+    """The closed form of a call's result, or zero if it has none; None if the call has effects."""
     type = method.result
     result = inliner.temporary("result", type)
     passed = (_pointer_to(record), *args)
     call = assignment(result, Call(method.name, passed, type, callee=method.key), nest.span)
-    inliner.budget = INLINED_NODES  # this call is a trial, and no part of the nest
+    inliner.budget = INLINED_NODES  # this call is only a probe, and no part of the nest
     block = plain_statements((call,), inliner)
     only, *others = count_loops(block, nest.span, frozenset({result}))
     effects = keep(only.body, lambda node: not isinstance(node, Require))
@@ -107,16 +107,15 @@ def _pointer_to(record: Expr) -> Expr:
     return address_of(record)
 
 
-def _form(record: Expr, name: str, args: tuple[Expr, ...], methods: list[Function]) -> str:
+def _call_text(record: Expr, name: str, args: tuple[Expr, ...], methods: list[Function]) -> str:
     target = print_c(record, POSTFIX).replace("{", "{{").replace("}", "}}")
     if not any(method.is_const for method in methods):
         # Another build may give it another instance's type, and must still compile this.
         owner = record.type.name
         target = f"(({owner} &){target})" if "<" in owner else f"const_cast<{owner} &>({target})"
     listed = ", ".join("{}" if arg == _ROW else "0" for arg in args)
-    call = {"operator()": f"({listed})", "operator[]": f"[{listed}]"}.get(
-        name, f".{name}({listed})"
-    )
+    operators = {"operator()": f"({listed})", "operator[]": f"[{listed}]"}
+    call = operators.get(name, f".{name}({listed})")
     return ("&" if methods[0].returns_reference else "") + target + call
 
 
@@ -138,14 +137,9 @@ def _replaced(nest: Nest, public: dict[Poly, Call]) -> Nest:
     body = map_body(nest.body, change)
     # That the rows of a table are apart is tested by their addresses, without the stride.
     needed = (each for each in nest.conditions if not each.distinct or each.distinct not in tables)
-    return replace(
-        nest,
-        body=body,
-        conditions=tuple(replace(each, test=change(each.test)) for each in needed),
-        exit_values=tuple(
-            (variable, map_poly(value, change)) for variable, value in nest.exit_values
-        ),
-    )
+    conditions = tuple(replace(each, test=change(each.test)) for each in needed)
+    exit_values = tuple((name, map_poly(value, change)) for name, value in nest.exit_values)
+    return replace(nest, body=body, conditions=conditions, exit_values=exit_values)
 
 
 def _rows(
@@ -161,10 +155,6 @@ def _rows(
             if substitute(pattern, {_ROW: row}) == Poly.of(node):
                 yield row, None
     stride, base = pattern.divide(Poly.of(_ROW))
-    if (
-        isinstance(node, Element)
-        and stride.atom
-        and stride not in public
-        and base.atom == node.address.base
-    ):
+    is_private = stride.atom and stride not in public
+    if isinstance(node, Element) and is_private and base.atom == node.address.base:
         yield (node.address - base).divide(stride)

@@ -37,15 +37,10 @@ from recognizer.normalize.reductions.sums import corresponding_loops
 
 
 def expand_scratch(nest: Nest) -> Nest:
-    if len(nest.body) > 1 or has_opaque(nest.body):
-        return nest
-    if nest.padding:  # a guard reserves one array
+    if len(nest.body) > 1 or has_opaque(nest.body) or nest.padding:  # a guard allocates one array
         return nest
     memory = AccessSet(nest.body)
-    for storage in memory.written:
-        if expanded := _expanded(nest, storage, memory):
-            return expanded
-    return nest
+    return next(filter(None, (_expanded(nest, each, memory) for each in memory.written)), nest)
 
 
 def _expanded(nest: Nest, storage: Storage, memory: AccessSet) -> Nest | None:
@@ -53,12 +48,8 @@ def _expanded(nest: Nest, storage: Storage, memory: AccessSet) -> Nest | None:
     if not start.place.type.is_floating or not start.writes:
         return None
     moving = counters(*(use.place for use in uses))
-    outer = tuple(
-        takewhile(
-            lambda loop: loop.counter not in moving and all(loop in use.loops for use in uses),
-            start.loops,
-        )
-    )
+    shared = takewhile(lambda loop: all(loop in use.loops for use in uses), start.loops)
+    outer = tuple(takewhile(lambda loop: loop.counter not in moving, shared))
     own = start.loops[len(outer) :]
     regular = start.context == start.loops and is_rectangular(start.loops)
     if not (outer and regular and start.row is None):
@@ -67,7 +58,7 @@ def _expanded(nest: Nest, storage: Storage, memory: AccessSet) -> Nest | None:
         return None
     if not any(_reuses_a_factor(use, outer[0]) for use in uses):
         return None
-    if not own and not (storage.is_scalar and _scalar_gains(nest, uses, outer)):
+    if not own and not (storage.is_scalar and _is_worth_expanding(nest, uses, outer)):
         return None
     dependences = Dependences(nest.body)
     first, *others = dependences.memory.by_storage[storage]
@@ -82,29 +73,26 @@ def _expanded(nest: Nest, storage: Storage, memory: AccessSet) -> Nest | None:
 
     element = start.place.type
     array = Variable("recognize_panel", pointer_to(element), 0)
-    homes: dict[Node, dict[Expr, Expr | Poly]] = {}
+    copies: dict[Node, dict[Expr, Expr | Poly]] = {}
     for use in uses:
         pairs = corresponding_loops(use.place, use.loops[len(outer) :], start.place, own)
         if pairs is None or any(mine.trips != theirs.trips for mine, theirs in pairs):
             return None
-        offset, _ = _dense((*outer, *(mine for mine, _ in pairs)))
-        homes.setdefault(use.node, {})[use.place] = Element(offset + array, element)
-    holder, last = outer[-1], homes[start.node][start.place]
+        offset, _ = _linearized((*outer, *(mine for mine, _ in pairs)))
+        copies.setdefault(use.node, {})[use.place] = Element(offset + array, element)
+    holder, last = outer[-1], copies[start.node][start.place]
     assert isinstance(last, Element)
     kept = without_text(wrap(own, (Assign(start.place, last, start.node.span),)))
 
-    is_seen_later = (
-        start.place in nest.live
-        if storage.is_scalar
-        else variable_of(start.place) not in nest.scratch
-    )
+    variable = variable_of(start.place)
+    is_seen_later = variable in nest.live if storage.is_scalar else variable not in nest.scratch
 
     def change(node: Node, _: Context) -> Body:
         if node is holder and is_seen_later:
             return (replace(holder, body=holder.body + kept),)
-        return (substituted(node, homes[node]) if node in homes else node,)
+        return (substituted(node, copies[node]) if node in copies else node,)
 
-    expansion = Expansion(describe_array(start.base), array, _dense((*outer[1:], *own))[1])
+    expansion = Expansion(describe_array(start.base), array, _linearized((*outer[1:], *own))[1])
     revised = nest.revised(splice(nest.body, change), dependences.condition(start.storage))
     return replace(revised, expansion=expansion)
 
@@ -117,7 +105,7 @@ def _reuses_a_factor(use: Access, loop: Loop) -> bool:
     return {loop.counter in counters(factor) for factor in factors} == {True, False}
 
 
-def _scalar_gains(nest: Nest, uses: list[Access], outer: tuple[Loop, ...]) -> bool:
+def _is_worth_expanding(nest: Nest, uses: list[Access], outer: tuple[Loop, ...]) -> bool:
     """Whether a scalar's copies would make a matrix product, or feed a second product."""
     deeper = (use for use in uses if len(use.loops) > len(outer) and not accumulates(use))
     feeds = any(isinstance(use.node, Assign) and added_terms(use.node) for use in deeper)
@@ -125,7 +113,7 @@ def _scalar_gains(nest: Nest, uses: list[Access], outer: tuple[Loop, ...]) -> bo
     return len(nest.floating_types) == 1 and reused and (feeds or len(outer) > 1)
 
 
-def _dense(loops: tuple[Loop, ...]) -> tuple[Poly, Poly]:
+def _linearized(loops: tuple[Loop, ...]) -> tuple[Poly, Poly]:
     """The number of an iteration among those of some loops, and how many there are."""
     offset, size = ZERO, ONE
     for loop in loops:

@@ -34,7 +34,7 @@ def stride_fields(nest: Nest) -> Nest:
 
 
 def _record(field: Expr) -> Element | None:
-    """The element of which this is the address of a member, or of a member's member."""
+    """For an address such as `&a[i].x` or `&a[i].p.x`, the struct `a[i]`."""
     if not isinstance(field, Op) or field.op not in ("address", "decay"):
         return None
     place = field.args[0]

@@ -24,7 +24,7 @@ from recognizer.ir.nest import (
     assignments,
     loops_of,
     map_bodies,
-    perfect,
+    perfect_nest,
     splice,
     wrap,
 )
@@ -100,7 +100,7 @@ def _padded(nest: Nest, update: Assign, context: Context) -> Nest | None:
 
     outermost = next((node for node in context if node in tests), update)
     alone = untested(outermost, ())
-    if len(alone) != 1 or not perfect(alone[0]):
+    if len(alone) != 1 or not perfect_nest(alone[0]):
         return None
     conditions = conditions_of(axes, [(node, tests.get(node, [])) for node in (*context, update)])
     return replace(nest.revised(splice(nest.body, untested), conditions), padding=padding)
@@ -144,10 +144,10 @@ def _copy(
     read = written = ZERO
     source: Expr = image
     for size, axis in sizes.items():
-        inside = axis.first + axis.copying.counter
+        inside = axis.first + axis.copy_loop.counter
         read, written = read * size + axis.position, written * size + inside
         source = axis.at(source, inside)
     store = Assign(Element(written + array, image.type), source, update.span)
-    copy = wrap([axis.copying for axis in axes], (store,))
+    copy = wrap([axis.copy_loop for axis in axes], (store,))
     padding = Padding(array, tuple((size, axis.size) for size, axis in sizes.items()), copy)
     return padding, Element(read + array, image.type)

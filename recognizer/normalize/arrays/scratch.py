@@ -25,17 +25,17 @@ from recognizer.ir.traversal import children, variables
 def find_scratch_arrays(versions: Sequence[Nest], loop: LoopStmt, function: Function) -> list[Nest]:
     arrays = {v for v in mentioned((loop,)) if v.type.kind == "array" and v.storage == "local"}
     inside = _uses((loop,))
-    own = {v for v in arrays if inside[v] == _uses_in(function)[v]}
-    own = {v for v in own if v.name not in function.hidden_names}
-    if own and len(versions) > 1 and _may_run_again(loop, function):
+    local = {v for v in arrays if inside[v] == _uses_in(function)[v]}
+    local = {v for v in local if v.name not in function.hidden_names}
+    if local and len(versions) > 1 and _may_run_again(loop, function):
         # One version could read what another has left, unless all use the array alike.
-        own = {v for v in own if len({_pattern(nest, v) for nest in versions}) == 1}
+        local = {v for v in local if len({_access_pattern(nest, v) for nest in versions}) == 1}
 
     def scratch(nest: Nest) -> frozenset[Variable]:
         declared = {variable for variable in nest.private if variable.type.kind == "array"}
-        if not own and not declared:
+        if not local and not declared:
             return frozenset()
-        unseen = own - variables(*dict(nest.exit_values).values())
+        unseen = local - variables(*dict(nest.exit_values).values())
         return frozenset((unseen | declared).difference(*map(_pointed_at, all_roots(nest.body))))
 
     return [replace(nest, scratch=scratch(nest)) for nest in versions]
@@ -59,7 +59,7 @@ def _may_run_again(loop: LoopStmt, function: Function) -> bool:
     return not is_outermost or any(isinstance(each, Other) for each in statements(function.body))
 
 
-def _pattern(nest: Nest, array: Variable) -> Hashable:
+def _access_pattern(nest: Nest, array: Variable) -> Hashable:
     """The accesses to an array, each with the bounds and tests around it."""
     return tuple(
         (each.place, each.writes, *map(roots, each.context))

@@ -26,8 +26,8 @@ _IRREGULAR = "its window leaves gaps or misses the image"
 
 
 @dataclass(frozen=True)
-class Move:
-    """A loop's part in a subscript. The guard makes sure that the step is positive."""
+class Slide:
+    """One loop's term in a subscript. The guard makes sure that the step is positive."""
 
     loop: Loop
     step: Poly
@@ -45,28 +45,28 @@ class Move:
 
 @dataclass(frozen=True)
 class Axis:
-    """Positions count from the lowest that the window reaches, inside the image or not."""
+    """One dimension of the padded image. Position 0 is the lowest that the window reaches."""
 
-    moves: tuple[Move, ...]
+    slides: tuple[Slide, ...]
     lows: tuple[Poly, ...] = ()
     highs: tuple[Poly, ...] = ()
     """The least and the greatest positions that the tests let through."""
 
     @staticmethod
     def along(loop: Loop) -> Axis:
-        return Axis((Move(loop, ONE),))
+        return Axis((Slide(loop, ONE),))
 
     @property
     def counters(self) -> frozenset[Counter]:
-        return frozenset(move.loop.counter for move in self.moves)
+        return frozenset(slide.loop.counter for slide in self.slides)
 
     @property
     def position(self) -> Poly:
-        return sum((move.distance for move in self.moves), ZERO)
+        return sum((slide.distance for slide in self.slides), ZERO)
 
     @property
     def size(self) -> Poly:
-        return sum((move.reach for move in self.moves), ONE)
+        return sum((slide.reach for slide in self.slides), ONE)
 
     @property
     def first(self) -> Poly:
@@ -74,13 +74,13 @@ class Axis:
         return hull("max", self.lows or [ZERO])
 
     @property
-    def copying(self) -> Loop:
+    def copy_loop(self) -> Loop:
         """A loop over the positions inside the image."""
         last = hull("min", [self.size - 1, *self.highs])
-        return replace(self.moves[0].loop, trips=last + 1 - self.first, header=None)
+        return replace(self.slides[0].loop, trips=last + 1 - self.first, header=None)
 
     def stride(self, address: Poly) -> Poly:
-        counter = self.moves[0].loop.counter
+        counter = self.slides[0].loop.counter
         return address.coefficient(counter).divide(self.position.coefficient(counter))[0]
 
     def at(self, element: Expr, position: Poly) -> Expr:
@@ -106,7 +106,7 @@ class Axis:
 
 
 def edge_tests(test: Expr, passes: bool) -> list[Expr]:
-    """Signed tests that let the same iterations through, if those that have no counter pass."""
+    """The test as signed comparisons. They are equivalent once those without a counter hold."""
     return [each for part in conjuncts(test, passes) for each in _signed(part)]
 
 
@@ -123,24 +123,21 @@ def _signed(test: Expr) -> list[Expr]:
             # The guard makes sure that each step has the sign of its coefficient.
             rises = all(scale > 0 and counters(*atoms) for atoms, scale in index.terms)
             if counters(limit):  # as in `i >= k`
-                return (
-                    [compared]
-                    if all(isinstance(s, Counter) for s in (index.atom, limit.atom))
-                    else [test]
-                )
+                are_counters = all(isinstance(s, Counter) for s in (index.atom, limit.atom))
+                return [compared if are_counters else test]
             if rises or "<" in op:
                 return [at_least(limit), *([] if rises else [at_least(index)]), compared]
     return [test]
 
 
 def axes_of(tests: Sequence[Expr], loops: Sequence[Loop]) -> list[Axis] | None:
-    """One for each subscript that is tested, if the tests do nothing else and share no loop."""
+    """An axis for each tested subscript, if the tests do nothing else and share no loop."""
     axes: dict[frozenset[Counter], Axis] = {}
     for slack in map(margin, filter(counters, tests)):
-        moves = slack and _moves(slack, loops)
-        if not slack or not moves:
+        slides = slack and _slides(slack, loops)
+        if not slack or not slides:
             return None
-        axis = axes.get(counters(slack), Axis(moves))
+        axis = axes.get(counters(slack), Axis(slides))
         if not counters(low := axis.position - slack):
             axis = replace(axis, lows=(*axis.lows, low))
         elif not counters(high := axis.position + slack):
@@ -152,14 +149,14 @@ def axes_of(tests: Sequence[Expr], loops: Sequence[Loop]) -> list[Axis] | None:
     return list(axes.values()) if apart and is_rectangular(loops) else None
 
 
-def _moves(slack: Poly, loops: Sequence[Loop]) -> tuple[Move, ...] | None:
-    """The outer loop is taken to move forward."""
+def _slides(slack: Poly, loops: Sequence[Loop]) -> tuple[Slide, ...] | None:
+    """The terms of one or two loops in an edge test. The outer one is taken to go forward."""
     slopes = {n: slack.coefficient(n.counter) for n in loops if n.counter in counters(slack)}
     if len(slopes) not in (1, 2) or any(len(s.terms) != 1 or counters(s) for s in slopes.values()):
         return None
     signs = [1 if slope.terms[0][1] > 0 else -1 for slope in slopes.values()]
     return tuple(
-        Move(loop, slope * sign, sign != signs[0])
+        Slide(loop, slope * sign, sign != signs[0])
         for (loop, slope), sign in zip(slopes.items(), signs, strict=True)
     )
 
@@ -184,25 +181,25 @@ def conditions_of(axes: Sequence[Axis], path: Sequence[tuple[Node, list[Expr]]])
 
 
 def _is_passed(slack: Poly, axis: Axis) -> Iterator[Expr]:
-    """Each iteration of one loop passes the test in some iteration of the other."""
-    yield from (at_least(move.step, 1) for move in axis.moves)
+    """Tests that each iteration of one loop passes the edge test in some of the other's."""
+    yield from (at_least(slide.step, 1) for slide in axis.slides)
     low, high = axis.position - slack, axis.position + slack
-    for move in axis.moves:
-        others = axis.size - 1 - move.reach
-        yield at_least(high, move.reach) if counters(low) else at_least(others, low)
+    for slide in axis.slides:
+        others = axis.size - 1 - slide.reach
+        yield at_least(high, slide.reach) if counters(low) else at_least(others, low)
 
 
 def _is_covered(axis: Axis) -> Iterator[Expr]:
-    """No position is left out, and no step jumps over the whole image."""
+    """Tests that no position is left out, and that no step jumps over the whole image."""
     yield at_least(axis.first)
-    for move in axis.moves:
-        yield from (at_least(high + 1 - axis.first, move.step) for high in axis.highs)
+    for slide in axis.slides:
+        yield from (at_least(high + 1 - axis.first, slide.step) for high in axis.highs)
     ways = [
         [at_least(ONE, fine.step), *(at_least(fine.loop.trips, o.step) for o in others)]
-        for fine in axis.moves
-        for others in [[move for move in axis.moves if move is not fine]]
+        for fine in axis.slides
+        for others in [[slide for slide in axis.slides if slide is not fine]]
     ]
-    runs = [each.test for each in nonempty(move.loop for move in axis.moves)]
+    runs = [each.test for each in nonempty(slide.loop for slide in axis.slides)]
     open_ways = [[test for test in way if not holds(test, runs)] for way in ways]
     if all(open_ways):
         yield connected("||", [connected("&&", way) for way in open_ways])

@@ -5,15 +5,15 @@ from recognizer.ir.integers import at_least
 from recognizer.normalize.induction.values import Values
 
 
-def necessary(test: Expr, values: Values, holds: bool = True) -> list[Expr]:
+def as_inequalities(test: Expr, values: Values, holds: bool = True) -> list[Expr]:
     """Tests that together ensure that this one comes out as `holds`."""
     match test:
         case Op("&&" | "||" as op, parts) if (op == "&&") == holds:
-            return [each for part in parts for each in necessary(part, values, holds)]
+            return [each for part in parts for each in as_inequalities(part, values, holds)]
         case Op("!", (inner,)):
-            return necessary(inner, values, not holds)
+            return as_inequalities(inner, values, not holds)
         case Op("cast", (inner,)) if test.type.bits == 1 or inner.type.bits == 1:
-            return necessary(inner, values, holds)
+            return as_inequalities(inner, values, holds)
         case Op(op, (left, right)) if op in ("<", "<=", ">", ">=") and left.type.kind == "integer":
             op = op if holds else OPPOSITES[op]
             low, high = map(values.exact, (left, right) if "<" in op else (right, left))

@@ -15,7 +15,7 @@ State = dict[Variable, Poly]
 
 
 def entry(variable: Variable, loop: int) -> Op:
-    """Stands for a variable's value as an iteration begins. Loop 0 means no value is known."""
+    """A symbol for a variable's value as an iteration begins. With loop 0: an unknown value."""
     return Op("entry", (Literal(variable.key, INT), Literal(loop, INT)), variable.type)
 
 
@@ -30,18 +30,19 @@ def _entries(root: Expr | Poly) -> set[Op]:
 
 @dataclass(frozen=True)
 class Induction:
-    """What one pass through a loop's body did to the variables, from their `entry` values."""
+    """The variables' values before a loop, and after one iteration in terms of `entry` symbols."""
 
     counter: Counter
     before: Mapping[Variable, Poly]
     after: Mapping[Variable, Poly]
 
     @derived
-    def _own(self) -> dict[Variable, Op]:
+    def _entry(self) -> dict[Variable, Op]:
         return {variable: entry(variable, self.counter.loop) for variable in self.after}
 
-    def _is_fixed(self, poly: Poly) -> bool:
-        return not (used := _entries(poly)) or used.isdisjoint(self._own.values())
+    def _is_closed(self, poly: Poly) -> bool:
+        """Whether it is free of this loop's `entry` symbols."""
+        return not (used := _entries(poly)) or used.isdisjoint(self._entry.values())
 
     def closed_forms(self) -> dict[Expr, Poly]:
         """The `entry` values that are polynomials in the counter."""
@@ -49,15 +50,15 @@ class Induction:
         for _ in range(3):  # a step may be a variable that turns out not to change
             known = len(forms)
             for variable, end in self.after.items():
-                start = self._own[variable]
+                start = self._entry[variable]
                 if start in forms:
                     continue
                 step = substitute(end - start, forms)
-                if self._is_fixed(step) and self.counter not in counters(step):
+                if self._is_closed(step) and self.counter not in counters(step):
                     forms[start] = self.before[variable] + step * self.counter
                     continue
                 previous = substitute(step + start, {self.counter: Poly.of(self.counter) - 1})
-                if self._is_fixed(previous) and self._at(previous, ZERO) == self.before[variable]:
+                if self._is_closed(previous) and self._at(previous, ZERO) == self.before[variable]:
                     forms[start] = previous
             if len(forms) == known:
                 break
@@ -66,15 +67,15 @@ class Induction:
     def forms_if_equal(
         self, forms: Mapping[Expr, Poly], used: set[Op]
     ) -> list[tuple[Expr, Poly, Expr]]:
-        """Pointers set for each iteration by the one before, and for the first by other means."""
+        """Closed forms for pointers that each iteration sets for the next, as in `p = row[i + 1]`.
+
+        Each is given as its `entry` symbol, its form, and a test that the first value fits that.
+        """
         found: list[tuple[Expr, Poly, Expr]] = []
         for variable, end in self.after.items():
-            start, before = self._own[variable], self.before[variable]
-            if (
-                start in forms
-                or start not in used
-                or not self._is_fixed(end := substitute(end, forms))
-            ):
+            start, before = self._entry[variable], self.before[variable]
+            is_wanted = start in used and start not in forms
+            if not is_wanted or not self._is_closed(end := substitute(end, forms)):
                 continue
             form = self._at(end, Poly.of(self.counter) - 1)
             first = self._at(form, ZERO)
@@ -89,13 +90,12 @@ class Induction:
         """The `entry` values after the last iteration. `runs` is 1 if there is one, else 0."""
         values: dict[Expr, Poly] = {}
         for variable, end in self.after.items():
-            start, before = self._own[variable], self.before[variable]
+            start, before = self._entry[variable], self.before[variable]
             kept, fresh = substitute(end, forms).divide(Poly.of(start))
             if start in forms and self._is_linear(forms[start]):
-                value = self._at(
-                    forms[start], trips * (runs if runs == ONE else runs_at_all(trips + 1))
-                )
-            elif self._is_fixed(fresh) and self._is_all_or_nothing(kept, fresh):
+                completed = trips * (runs if runs == ONE else runs_at_all(trips + 1))
+                value = self._at(forms[start], completed)
+            elif self._is_closed(fresh) and self._is_all_or_nothing(kept, fresh):
                 value = runs * (self._at(fresh, trips - 1) + kept * before) + (ONE - runs) * before
             else:
                 value = Poly.of(entry(variable, 0))
@@ -109,7 +109,7 @@ class Induction:
         """Whether every iteration overwrites the variable, or none does: an inner loop is empty."""
         return (
             all(trips_tested(atom) is not None for atom in kept.atoms)
-            and self._is_fixed(kept)
+            and self._is_closed(kept)
             and self.counter not in counters(kept)
             and without_repeats(kept * kept) == kept
             and without_repeats(kept * fresh) == ZERO

@@ -1,4 +1,4 @@
-"""What was required inside the loops becomes tests that can be made once, before them."""
+"""Each `Require` inside the loops becomes a condition that is tested once, before them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -43,9 +43,8 @@ def hoist_conditions(nest: Nest) -> Nest:
     unbounded: list[Require] = []
     for node, context in nodes(body):
         if isinstance(node, Require):
-            found = (
-                None if memory.changes(node.test) else _worst_case(node, context, conditions, body)
-            )
+            changes = memory.changes(node.test)
+            found = None if changes else _worst_case(node, context, conditions, body)
             conditions += found or []
             unbounded += [node] if found is None else []
     nest = nest.revised(keep(body, lambda node: not isinstance(node, Require)), conditions)
@@ -61,7 +60,7 @@ def are_testable(conditions: Sequence[Condition], nest: Nest) -> bool:
 
 
 def order_conditions(nest: Nest, first: int) -> Nest:
-    """The conditions from `first` on may load what the source does only inside its loops."""
+    """Test that the loops run before any condition, from `first` on, that might trap otherwise."""
     for at, condition in enumerate(nest.conditions[first:], first):
         if may_trap(condition.test):
             ordered = (*nest.conditions[:at], *entered(nest.body), *nest.conditions[at:])
@@ -89,15 +88,15 @@ def _has_run(node: Expr) -> Expr:
 def _worst_case(
     require: Require, context: Context, earlier: list[Condition], body: Body
 ) -> list[Condition] | None:
-    loops: tuple[Loop, ...] = loops_of(context)
-    test = require.test
+    """Conditions under which the test holds in every iteration, or None if none can be made."""
+    loops, test = loops_of(context), require.test
     signs: list[Expr] = []
     if (slack := margin(test)) is not None:
         positive = positives(each.test for each in earlier) + [loop.trips for loop in loops]
         if nonnegative(slack, positive):
             return []
         if lowest(slack, loops, positive) is None:
-            signs = _usual_signs(slack, loops)
+            signs = _nonnegative_strides(slack, loops)
             positive += positives(signs)
         if (least := lowest(slack, loops, positive)) is None:
             return None
@@ -116,7 +115,7 @@ def _worst_case(
     return [*running, *(Condition(each, require.otherwise) for each in tests)]
 
 
-def _usual_signs(poly: Poly, loops: tuple[Loop, ...]) -> list[Expr]:
+def _nonnegative_strides(poly: Poly, loops: tuple[Loop, ...]) -> list[Expr]:
     """Tests that the strides in a polynomial are not negative, without which it has no bound."""
     slopes = (poly.coefficient(loop.counter) for loop in loops)
     unsigned = (slope if slope.terms[0][1] > 0 else -slope for slope in slopes if slope.atoms)

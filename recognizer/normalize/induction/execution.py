@@ -1,7 +1,7 @@
-"""One run of a nest on symbols, in which the body of each loop is run once.
+"""Symbolic execution of a nest, which visits the body of each loop once.
 
-A run stops if it learns that something has no closed form, or meets an invariant test whose
-outcome it has not been given.
+It raises `Restart` if something turns out to have no closed form, and `Undecided` at an invariant
+test whose outcome it has not been given. `counted.py` handles both.
 """
 
 from collections import defaultdict
@@ -19,7 +19,7 @@ from recognizer.ir.integers import at_least, negation
 from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.traversal import counters, substitute, substitution, variables, walk
 from recognizer.ir.types import INT
-from recognizer.normalize.induction.checks import necessary
+from recognizer.normalize.induction.checks import as_inequalities
 from recognizer.normalize.induction.closed_forms import (
     Induction,
     State,
@@ -39,22 +39,25 @@ _OTHER_WAY = "a test in the loop goes the other way"
 
 @dataclass
 class KnownFailures:
-    """What earlier runs showed to have no closed form."""
+    """What earlier executions showed to have no closed form."""
 
-    untracked: set[Variable] = field(default_factory=set)
+    not_induction: set[Variable] = field(default_factory=set)
     uncounted: dict[int, str] = field(default_factory=dict)
+    """Why a loop has no trip count, by the loop's id."""
     varying: set[Expr] = field(default_factory=set)
+    """Tests that looked invariant, but read memory that the nest changes."""
     splits: bool = True
+    """Whether invariant tests split the nest into versions."""
     exits: tuple[str, ...] = ()
-    """The jumps that are kept. With any, the nest stays as it is written."""
+    """The keywords of the jumps to keep. Only the as-written form has any."""
 
 
 class Restart(Exception):
-    """The lessons have grown, so the run must start again."""
+    """`KnownFailures` has grown, so execution must start again."""
 
 
 class Undecided(Exception):
-    """The argument is an invariant test, for each outcome of which there must be a run."""
+    """The argument is an invariant test. The nest must be executed once for each outcome."""
 
 
 class SymbolicExecutor:
@@ -65,33 +68,27 @@ class SymbolicExecutor:
         self._failures = failures
         self._choices = choices
         self._assigned = source.assigned(block)
-        self._tracked = {v for v in self._assigned - failures.untracked if v.type.is_index}
-        self._state: State = {variable: Poly.of(variable) for variable in self._tracked}
+        self._induction = {v for v in self._assigned - failures.not_induction if v.type.is_index}
+        self._state: State = {variable: Poly.of(variable) for variable in self._induction}
         self._out: list[ir.Node] = []
         self._span = block[0].span
         self._numbers = count(1)
         self._conditional = False
-        self._plain: set[Variable] = set()
-        self._held: dict[Variable, list[Poly]] = defaultdict(list)
+        self._header_variables: set[Variable] = set()
+        self._history: dict[Variable, list[Poly]] = defaultdict(list)  # every value assigned
         self._forms: list[dict[Expr, Poly]] = []
-        self._origins: dict[Counter, source.LoopStmt] = {}
+        self._source_loops: dict[Counter, source.LoopStmt] = {}
         values = WrittenValues if failures.exits else Values
         self._values = values(self._state, self._is_invariant, self._choose, self._require, set())
 
     def nest(self, span: source.Span, live: frozenset[Variable]) -> ir.Nest:
         body = self._run(self._block)
-        private = source.declared(self._block)
-        kept = sorted((self._tracked & live) - private, key=repr)
+        private = frozenset(source.declared(self._block))
+        kept = sorted((self._induction & live) - private, key=repr)
         exit_values = tuple((v, self._state[v]) for v in kept if self._state[v] != Poly.of(v))
         self._check(body, [value for _, value in exit_values])
-        return ir.Nest(
-            body,
-            span,
-            exit_values=exit_values,
-            live=live - private,
-            private=frozenset(private),
-            induction_variables=frozenset(self._tracked),
-        )
+        nest = ir.Nest(body, span, exit_values=exit_values, live=live - private, private=private)
+        return replace(nest, induction_variables=frozenset(self._induction))
 
     def _check(self, body: ir.Body, exit_values: list[Poly]) -> None:
         """A closed form must be complete, and must not rest on memory that the nest changes."""
@@ -99,20 +96,22 @@ class SymbolicExecutor:
         roots = [*ir.all_roots(body), *exit_values]
         open_keys = {node.args[0] for node in entries(*roots)}
         addressed = {n.args[0] for n in walk(*roots) if isinstance(n, Op) and n.op == "address"}
-        lost = {v for v in self._tracked if Literal(v.key, INT) in open_keys or v in addressed}
-        lost |= {v for v, held in self._held.items() if memory.changes(*held)}
+        lost = {v for v in self._induction if Literal(v.key, INT) in open_keys or v in addressed}
+        lost |= {v for v, history in self._history.items() if memory.changes(*history)}
         lost |= self._with_unguarded_loads(memory, roots)
-        moved = [n for n, _ in ir.nodes(body) if isinstance(n, ir.Loop) and memory.changes(n.trips)]
+        moved = [loop for loop in ir.loops_in(body) if memory.changes(loop.trips)]
         varying = {test for test in self._choices if memory.changes(test)}
-        failures.untracked |= lost
+        failures.not_induction |= lost
         failures.varying |= varying
         for loop in moved:
-            failures.uncounted[id(self._origins[loop.counter])] = "its bound changes as it runs"
+            failures.uncounted[id(self._source_loops[loop.counter])] = (
+                "its bound changes as it runs"
+            )
         if lost or moved or varying:
             raise Restart
 
     def _with_unguarded_loads(self, memory: AccessSet, roots: list[Expr | Poly]) -> set[Variable]:
-        """Those that hold a load which has cancelled out, as in `*count - before`.
+        """The variables whose value had a load that has cancelled out, as in `*count - before`.
 
         A store under another name may change it, and the guard tests only the loads that are left.
         """
@@ -121,13 +120,13 @@ class SymbolicExecutor:
         left = set(loads(*roots))
         return {
             variable
-            for variable, held in self._held.items()
-            for place in loads(*(reduce(substitute, self._forms, each) for each in held))
+            for variable, history in self._history.items()
+            for place in loads(*(reduce(substitute, self._forms, each) for each in history))
             if place not in left and (isinstance(place, Element) or place.storage == "global")
         }
 
     def _is_invariant(self, node: Expr | Poly) -> bool:
-        changing = self._assigned - self._tracked
+        changing = self._assigned - self._induction
         return not (entries(node) or counters(node) or variables(node) & changing)
 
     def _choose(self, test: Expr) -> bool | None:
@@ -156,52 +155,50 @@ class SymbolicExecutor:
 
     def _statement(self, statement: source.Statement) -> None:
         self._span = statement.span
-        reason = obstacle(statement, self._failures.exits)
-        if id(statement) in self._failures.uncounted and not self._failures.exits:
-            reason = "uncounted-loop", self._failures.uncounted[id(statement)]
+        reason, uncounted = obstacle(statement, self._failures.exits), self._failures.uncounted
+        if id(statement) in uncounted and not self._failures.exits:
+            reason = "uncounted-loop", uncounted[id(statement)]
         if reason is None:
             try:
                 self._translate(statement)
                 return
             except NoClosedForm as problem:
-                if (
-                    isinstance(statement, source.LoopStmt)
-                    and id(statement) not in self._failures.uncounted
-                ):
-                    self._failures.uncounted[id(statement)] = problem.args[0]
+                if isinstance(statement, source.LoopStmt) and id(statement) not in uncounted:
+                    uncounted[id(statement)] = problem.args[0]
                     raise Restart from None
                 reason = "unsupported-construct", problem.args[0]
-        self._untrack(source.assigned((statement,)))
+        self._exclude(source.assigned((statement,)))
         self._out.append(opaque(statement, *reason))
 
-    def _untrack(self, changed: set[Variable]) -> None:
-        if lost := changed & self._tracked:
-            self._failures.untracked |= lost
+    def _exclude(self, changed: set[Variable]) -> None:
+        if lost := changed & self._induction:
+            self._failures.not_induction |= lost
             raise Restart
 
     def _translate(self, statement: source.Statement) -> None:
         match statement:
-            case source.Declare(variable) if variable in self._tracked:
+            case source.Declare(variable) if variable in self._induction:
                 self._state[variable] = Poly.of(entry(variable, 0))
             case source.Declare(variable, span) if self._failures.exits:
                 self._out.append(ir.Assign(variable, Op(ir.UNDEFINED, (), variable.type), span))
             case source.Jump(_, result, span):
                 self._out.append(ir.Exit(result and self._values.value(result), span))
-            case source.Evaluate(Op("=", (Variable() as target, value))) if target in self._tracked:
+            case source.Evaluate(Op("=", (Variable() as target, value))) if (
+                target in self._induction
+            ):
                 self._state[target] = self._values.index(value)
-                self._held[target].append(self._state[target])
-                if _is_unwieldy(self._state[target]):
-                    self._failures.untracked.add(target)
-                    raise Restart
+                self._history[target].append(self._state[target])
+                if _is_too_large(self._state[target]):
+                    self._exclude({target})
             case source.Evaluate(Op("=", (target, value)), span, text):
                 place = self._values.place(target)
                 if not isinstance(place, Variable | Element):
                     raise NoClosedForm("an assignment to a whole struct")
-                own = not (variables(target, value) & self._tracked) - self._plain
+                own = not (variables(target, value) & self._induction) - self._header_variables
                 stored = self._values.value(value)
                 self._out.append(ir.Assign(place, stored, span, text if own else None))
             case source.Evaluate(Op("check", (test,))):
-                for each in necessary(test, self._values):
+                for each in as_inequalities(test, self._values):
                     self._require(each, "a check in the loop would fail")
             case source.If():
                 self._branch(statement)
@@ -211,14 +208,14 @@ class SymbolicExecutor:
                 (self._uncounted if uncounted else self._loop)(statement)
 
     def _uncounted(self, loop: source.LoopStmt) -> None:
-        self._untrack(_carried(loop))
+        self._exclude(_carried(loop))
         counter, leave = Counter(next(self._numbers)), (ir.Exit(None, loop.span),)
         first = () if loop.tests_first else self._run(loop.body + loop.step)
         first += self._run(loop.prelude)
         test = self._values.value(loop.test)
         rest = self._run(loop.body + loop.step) if loop.tests_first else ()
         body: ir.Body = (*first, ir.Branch(test, rest, leave, loop.span))
-        if not loop.tests_first and self._is_left(loop):
+        if not loop.tests_first and self._has_exit(loop):
             body = _uncertain(body, loop.span)
         self._out.append(ir.Loop(counter, ir.ENDLESS, body, loop.span, "t"))
 
@@ -236,7 +233,7 @@ class SymbolicExecutor:
             arms.append(self._run(arm))
             states.append(dict(self._state))
         self._conditional = was_conditional
-        for variable in sorted(source.assigned((branch,)) & self._tracked, key=repr):
+        for variable in sorted(source.assigned((branch,)) & self._induction, key=repr):
             then, otherwise = (state[variable] for state in states)
             if then != otherwise:
                 merged = self._values.as_extreme(test, then, otherwise)
@@ -249,12 +246,12 @@ class SymbolicExecutor:
 
     def _loop(self, loop: source.LoopStmt) -> None:
         counter = Counter(next(self._numbers))
-        self._origins[counter] = loop
-        changed = sorted(_carried(loop) & self._tracked, key=repr)
+        self._source_loops[counter] = loop
+        changed = sorted(_carried(loop) & self._induction, key=repr)
         before = self._values_of(changed)
         self._state.update(starts := _entry_values(changed, counter.loop))
-        plain = plain_counter(loop, self._tracked - self._plain)
-        self._plain |= {plain} if plain else set()
+        plain = plain_counter(loop, self._induction - self._header_variables)
+        self._header_variables |= {plain} if plain else set()
 
         body = () if loop.tests_first else self._run(loop.body + loop.step)
         tests, required = self._test(loop)
@@ -262,12 +259,12 @@ class SymbolicExecutor:
         if loop.tests_first:
             self._values.in_range |= {pair for test in tests for pair in test.sides}
             body = self._run(loop.body + loop.step)
-        self._plain.discard(plain)
+        self._header_variables.discard(plain)
 
         self._span = loop.span
         induction = Induction(counter, before, self._values_of(changed))
         forms = self._closed_forms(induction, body)
-        trips = count_trips(tests, counter, forms, self._values, self._is_left(loop))
+        trips = count_trips(tests, counter, forms, self._values, self._has_exit(loop))
         last, runs = trips, runs_at_all(trips)
         if not loop.tests_first:
             self._require(at_least(trips), "a do loop starts past its end")
@@ -277,14 +274,14 @@ class SymbolicExecutor:
         self._out += ir.map_body(ir.map_body(required, close), substitution({counter: last}))
         exits = induction.exit_values(forms, trips, runs)
         self._state.update({each: substitute(at_exit[each], exits) for each in changed})
-        if self._is_left(loop):
+        if self._has_exit(loop):
             self._state.update(_entry_values(changed, 0))
             body = _uncertain(body, loop.span)
         body = ir.map_body(required + body, close)
         head = header(loop, plain, forms, counter) if plain else None
         self._out.append(ir.Loop(counter, trips, body, loop.span, loop_name(loop, changed), head))
 
-    def _is_left(self, loop: source.LoopStmt) -> bool:
+    def _has_exit(self, loop: source.LoopStmt) -> bool:
         """Whether a jump may end the loop."""
         return any(jumps(each, keyword) for each in loop.body for keyword in self._failures.exits)
 
@@ -292,7 +289,7 @@ class SymbolicExecutor:
         return {variable: self._state[variable] for variable in variables}
 
     def _test(self, loop: source.LoopStmt) -> tuple[list[Test], ir.Body]:
-        """The comparisons in a loop's test, and what each making of it requires."""
+        """The comparisons in a loop's test, and the `Require`s for each evaluation of it."""
         required = self._run(loop.prelude)
         around, self._out = self._out, []
         try:
@@ -313,7 +310,7 @@ class SymbolicExecutor:
 
 
 def _uncertain(body: ir.Body, span: source.Span) -> ir.Body:
-    """The body under a test, so that no analysis takes it to be sure to run."""
+    """Put the body under `if (1)`, so that no analysis assumes that every iteration runs it."""
     return (ir.Branch(Literal(1, INT), body, (), span),)
 
 
@@ -327,7 +324,7 @@ def _entry_values(variables: Iterable[Variable], loop: int) -> State:
     return {variable: Poly.of(entry(variable, loop)) for variable in variables}
 
 
-def _is_unwieldy(poly: Poly) -> bool:
+def _is_too_large(poly: Poly) -> bool:
     """A hash function's closed form doubles in size with each statement."""
     parts = len(walk(poly))
     return parts + sum(len(atoms) for atoms, _ in poly.terms) >= _LARGEST_FORM

@@ -18,15 +18,15 @@ from recognizer.ir.traversal import variables
 from recognizer.normalize.induction.closed_forms import entry
 
 
-def plain_counter(loop: LoopStmt, vanishing: set[Variable]) -> Variable | None:
-    """The one variable that the header moves, if it needs none of those that will be gone."""
+def plain_counter(loop: LoopStmt, induction: set[Variable]) -> Variable | None:
+    """The one variable that the header steps, if it uses no other of the `induction` variables."""
     match [each for each in loop.init if not isinstance(each, Declare)]:
         case [Evaluate(Op("=", (Variable() as counter, start)))] if loop.header:
             used = variables(start, loop.test) | mentioned(loop.step)
             alone = all(_sets(each, counter) for each in loop.step)
             alone &= assigned(loop.init) == {counter}
             steady = counter not in assigned(loop.body) | variables(start)
-            if alone and steady and used & vanishing == {counter}:
+            if alone and steady and used & induction == {counter}:
                 return counter
     return None
 

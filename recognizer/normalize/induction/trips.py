@@ -33,7 +33,7 @@ from recognizer.normalize.induction.values import (
 
 @dataclass(frozen=True)
 class Test:
-    """One comparison in a loop's test: it goes on while `left op right`."""
+    """One comparison in a loop's test: the loop goes on while `left op right`."""
 
     op: str
     left: Poly
@@ -92,7 +92,7 @@ def count_trips(
 ) -> Poly:
     """How often all the tests hold before one fails. `exits` says that a jump may come first.
 
-    The original is taken to end, so a test that alone can end it is sure to fail some time.
+    The original is assumed to terminate, so a test that is its only way out must fail some time.
     """
     if not tests:
         raise NoClosedForm("it has no test")
@@ -151,9 +151,8 @@ def _count(
             if any(scale < 0 for _, scale in side.coefficient(counter).terms):
                 values.require(at_least(substitute(side, {counter: trips})), WRAPS)
     if test.unsigned_long and test.op != "!=":
-        low, high = (
-            substitute(p, {counter: ZERO}) for p in ((left, right) if rising else (right, left))
-        )
+        sides = (left, right) if rising else (right, left)
+        low, high = (substitute(side, {counter: ZERO}) for side in sides)
         if step != ONE and not rising:
             values.require(at_least(substitute(left, {counter: trips})), WRAPS)
         return _unsigned(trips, "<=" if "=" in test.op else "<", low, high, values)
@@ -167,7 +166,7 @@ def _until_equal(distance: Poly, step: Poly) -> Poly:
 
 
 def _unsigned(trips: Poly, op: str, low: Poly, high: Poly, values: Values) -> Poly:
-    """A lower end that wrapped below zero is huge, and the loop is then empty."""
+    """The trips under an unsigned test: a lower end below zero is huge, so the loop is empty."""
     if nonnegative(low):
         return trips
     if not values.is_invariant(low):

@@ -25,11 +25,11 @@ from recognizer.ir.traversal import children, fixed_value, known_value, variable
 from recognizer.ir.types import BOOL, INT, LONG, SIZE, Type, pointer_to
 
 WRAPS = "an index wraps around"
-_Need = tuple[Expr, str]
+_Requirement = tuple[Expr, str]
 
 
 class NoClosedForm(Exception):
-    """The argument says what has none."""
+    """The argument describes the construct that has no closed form."""
 
 
 @dataclass
@@ -39,14 +39,14 @@ class Values:
     state: Mapping[Variable, Poly]
     is_invariant: Callable[[Expr | Poly], bool]
     choose: Callable[[Expr], bool | None]
-    """The way that an invariant test goes in this version of the nest."""
-    note: Callable[[Expr, str, bool], None]
-    """Takes a `Require`'s test, what is the matter otherwise, and whether it is conditional."""
+    """The outcome of an invariant test in this version of the nest; None for any other test."""
+    add_require: Callable[[Expr, str, bool], None]
+    """Emits a `Require`, given its `test`, `otherwise` and `is_conditional`."""
     in_range: set[tuple[Poly, Type]]
     """Values known to fit their types: a loop's counter does, or the loop would never end."""
 
     def require(self, test: Expr, otherwise: str) -> None:
-        self.note(test, otherwise, False)
+        self.add_require(test, otherwise, False)
 
     def value(self, node: Expr) -> Expr:
         if node.type.is_index:
@@ -131,14 +131,15 @@ class Values:
                 return result
             case Op("&&" | "||" as op, (left, right)):
                 first = self.value(left)
-                (second,), needs = self._undecided(right)
-                self._require_if_reached(needs)
+                (second,), required = self._conditional_values(right)
+                self._require_if_reached(required)
                 return Poly.of(Op(op, (first, second), node.type))
             case Op() | Call():
                 return Poly.of(replace(node, args=tuple(map(self.value, node.args))))
         raise NoClosedForm("an unsupported expression")
 
     def _keeps_name(self, node: Expr) -> bool:
+        """Whether a macro can stay unexpanded: it is invariant and reads no memory."""
         return (
             not variables(node) & self.state.keys()
             and self.is_invariant(node)
@@ -148,15 +149,19 @@ class Values:
             )
         )
 
-    def _undecided(self, *nodes: Expr) -> tuple[list[Expr], list[_Need]]:
-        """Operands that may not be evaluated, so that no test in them may be made early."""
-        needs: list[_Need] = []
-        wary = replace(self, choose=lambda _: None, note=lambda *need: needs.append(need[:2]))
-        return [wary.value(node) for node in nodes], needs
+    def _conditional_values(self, *nodes: Expr) -> tuple[list[Expr], list[_Requirement]]:
+        """Evaluate operands that the source may skip, so that no test in them is unswitched."""
+        required: list[_Requirement] = []
+        conditional = replace(
+            self,
+            choose=lambda _: None,
+            add_require=lambda *requirement: required.append(requirement[:2]),
+        )
+        return [conditional.value(node) for node in nodes], required
 
-    def _require_if_reached(self, needs: list[_Need]) -> None:
-        for test, otherwise in needs:
-            self.note(test, otherwise, True)
+    def _require_if_reached(self, required: list[_Requirement]) -> None:
+        for test, otherwise in required:
+            self.add_require(test, otherwise, True)
 
     def _arithmetic(self, op: str, args: tuple[Expr, ...], type: Type) -> Poly | None:
         match op, args:
@@ -164,7 +169,7 @@ class Values:
                 return -self.index(inner)
             case "+" | "-", (pointer, offset) if type.kind == "pointer":
                 start = self.index(pointer)
-                step = self.exact(offset) * _unit(start, type.pointee)
+                step = self.exact(offset) * _scalars_in(start, type.pointee)
                 return start + step if op == "+" else start - step
             case "-", (left, right) if left.type.kind == "pointer":
                 return pointer_difference(self.index(left), self.index(right))
@@ -172,7 +177,7 @@ class Values:
                 return self.index(left) + self.index(right)
             case "-", (left, right):
                 return self.index(left) - self.index(right)
-            case "*", (left, right) if type.signed or not any(map(_is_multiplier, args)):
+            case "*", (left, right) if type.signed or not any(map(_is_hash_multiplier, args)):
                 return self.index(left) * self.index(right)
             case "<<", (left, Literal(int(bits))) if 0 <= bits < min(type.bits, 32) - 1:
                 product = self.index(left) * (1 << bits)
@@ -202,13 +207,13 @@ class Values:
         return poly if to.wraps or to.bits == 64 or to.holds(inner.type) else self.fit(poly, to)
 
     def _choice(self, test: Expr, then: Expr, otherwise: Expr, type: Type) -> Expr:
-        arms, needs = self._undecided(then, otherwise)
+        arms, required = self._conditional_values(then, otherwise)
         if type.kind == "integer" and (found := self.as_extreme(test, *map(as_poly, arms))):
-            self._require_if_reached(needs)
+            self._require_if_reached(required)
             return as_expr(found, type)
         fixed = all(map(self.is_invariant, arms)) and type.kind != "pointer" and not may_trap(*arms)
         if fixed or (way := self.choose(test)) is None:
-            self._require_if_reached(needs)
+            self._require_if_reached(required)
             return Op("?:", (test, *arms), type)
         return self.value(then if way else otherwise)
 
@@ -227,9 +232,8 @@ class Values:
                 return None
             for side in sides:
                 self.require(at_least(side), WRAPS)
-        return extreme(
-            "min" if (gap == then - otherwise) == ("<" in op) else "max", then, otherwise
-        )
+        picks_less = (gap == then - otherwise) == ("<" in op)
+        return extreme("min" if picks_less else "max", then, otherwise)
 
 
 class WrittenValues(Values):
@@ -244,8 +248,8 @@ class WrittenValues(Values):
                 if self._is_data(node):
                     sure = 1 if op in ("?:", "&&", "||") else len(args)
                     first = [self.value(each) for each in args[:sure]]
-                    rest, needs = self._undecided(*args[sure:])
-                    self._require_if_reached(needs)
+                    rest, required = self._conditional_values(*args[sure:])
+                    self._require_if_reached(required)
                     return replace(node, args=(*first, *rest))
             case Named(_, inner) if self._is_data(node) and not self._keeps_name(node):
                 return self.value(inner)
@@ -269,7 +273,7 @@ def _may_wrap(node: Op) -> bool:
 
 
 def _element(address: Poly, type: Type) -> Element:
-    """The result of a call has lost the name of its numbers' type, which the array still has."""
+    """An element, with the typedef that its array has and that an inlined call may have lost."""
     if type.leaf.is_floating and not type.leaf.alias and (base := address.base):
         stored = base.type.pointee if type.rank else base.type.pointee.element
         type = stored if stored.leaf.alias and stored == type else type
@@ -295,18 +299,14 @@ def operands_of_fmin(node: Expr) -> tuple[Expr, Expr] | None:
 
 def _of_container(node: Op, container: Expr) -> Poly:
     """The `data` or the `size`. Neighbouring `std::array`s of numbers are rows of one block."""
-    if not isinstance(container, Element) or container.type.length is None:
-        return Poly.of(replace(node, args=(container,)))
-    base = container.address.base
-    if base is None or not container.type.pointee.is_scalar:
+    is_row = container.type.length is not None and container.type.pointee.is_scalar
+    if not (is_row and isinstance(container, Element) and (base := container.address.base)):
         return Poly.of(replace(node, args=(container,)))
     first = Element(Poly.of(base), container.type)
     size = Poly.of(Op("size", (first,), SIZE))
-    return (
-        size
-        if node.op == "size"
-        else size * (container.address - base) + replace(node, args=(first,))
-    )
+    if node.op == "size":
+        return size
+    return size * (container.address - base) + replace(node, args=(first,))
 
 
 def _mixes_bits(node: Expr) -> bool:
@@ -315,18 +315,17 @@ def _mixes_bits(node: Expr) -> bool:
     return any(not each.type.signed and all(map(variables, each.args)) for each in products)
 
 
-def _is_multiplier(factor: Expr) -> bool:
+def _is_hash_multiplier(factor: Expr) -> bool:
     """Whether it is as large as a hash function's. A product with it is meant to wrap around."""
     return (known_value(factor) or 0) >= 1 << 24
 
 
 def _is_low_bits(mask: Poly) -> bool:
-    return (
-        mask.constant is not None and mask.constant > 0 and not mask.constant & (mask.constant + 1)
-    )
+    bits = mask.constant or 0
+    return bits > 0 and not bits & (bits + 1)
 
 
-def _unit(address: Poly, pointee: Type) -> Poly:
+def _scalars_in(address: Poly, pointee: Type) -> Poly:
     """The number of scalars in what a pointer points to."""
     if not pointee.rank:
         return ONE

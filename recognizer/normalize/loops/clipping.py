@@ -3,7 +3,6 @@
 for (u = 0; u < 8; u++) if (8*t + u < n) ...       for (u = 0; u < min(8, n - 8*t); u++) ...
 """
 
-from dataclasses import replace
 from functools import partial
 
 from recognizer.analysis.accesses import AccessSet
@@ -21,10 +20,11 @@ from recognizer.ir.nest import (
     Loop,
     Nest,
     Node,
+    loops_in,
     loops_of,
     map_bodies,
-    nodes,
     nonempty,
+    resized,
     without_text,
 )
 from recognizer.ir.polynomial import Poly
@@ -33,7 +33,6 @@ from recognizer.ir.traversal import counters
 
 def clip_loops(nest: Nest) -> Nest:
     memory = AccessSet(nest.body)
-
     conditions: list[Condition] = []
 
     def clip(body: Body, context: Context) -> Body:
@@ -46,20 +45,17 @@ def clip_loops(nest: Nest) -> Nest:
         if not isinstance(node, Loop) or not (found := _clipped(node, memory)):
             return node
         clipped, test = found
-        if (needed := _tested_at_all(node, context) if may_trap(test) else []) is None:
+        if (needed := _runs_at_all(node, context) if may_trap(test) else []) is None:
             return node
-        limits = (each for part in least_of(_trips_of(clipped)) for each in moderate_limits(part))
+        trips = loops_in((clipped,))[0].trips
+        limits = (each for part in least_of(trips) for each in moderate_limits(part))
         conditions.extend([*needed, *(Condition(each, TOO_LARGE) for each in limits)])
         return clipped
 
     return nest.revised(clip(nest.body, ()), conditions)
 
 
-def _trips_of(clipped: Node) -> Poly:
-    return next(node.trips for node, _ in nodes((clipped,)) if isinstance(node, Loop))
-
-
-def _tested_at_all(loop: Loop, context: Context) -> list[Condition] | None:
+def _runs_at_all(loop: Loop, context: Context) -> list[Condition] | None:
     """The conditions under which the loop runs, so that its bound may load what its body did."""
     if nonnegative(loop.trips - 1):
         return []
@@ -73,7 +69,7 @@ def _tested_at_all(loop: Loop, context: Context) -> list[Condition] | None:
 
 
 def _clipped(node: Loop, memory: AccessSet) -> tuple[Node, Expr] | None:
-    """The new node and the test. What is left of that moves outside, for the next loop to use."""
+    """The clipped loop and the test. Its other conjuncts move outside, to clip an outer loop."""
     match node:
         case Loop(counter, trips, (Branch(test, then, ()) as branch,)):
             tests = conjuncts(test, holds=True)
@@ -93,5 +89,5 @@ def _clipped(node: Loop, memory: AccessSet) -> tuple[Node, Expr] | None:
     movable = all(map(margin, left)) and counter not in counters(*left)
     if not movable or memory.changes(*left) or ((left or len(tests) > 1) and may_trap(*tests)):
         return None
-    loop = replace(node, trips=trips, body=without_text(then), header=None)
+    loop = resized(node, trips, without_text(then))
     return Branch(connected("&&", left), (loop,), (), branch.span) if left else loop, test

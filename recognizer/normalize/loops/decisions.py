@@ -1,4 +1,4 @@
-"""Taking out the tests whose answers follow from what is known of the counters."""
+"""Removes the tests whose outcomes follow from the ranges of the counters."""
 
 from collections.abc import Callable
 
@@ -8,8 +8,8 @@ from recognizer.ir.nest import Body, Branch, Context, Node, all_roots, map_body,
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import rewrite, walk
 
-Knowledge = Callable[[Poly], bool]
-"""Whether a polynomial is certainly at least zero."""
+IsNonnegative = Callable[[Poly], bool]
+"""Tells whether a polynomial is certainly at least zero."""
 
 
 def tests_in(body: Body) -> list[Expr]:
@@ -17,7 +17,7 @@ def tests_in(body: Body) -> list[Expr]:
     return tests + [n.args[0] for n in walk(*all_roots(body)) if isinstance(n, Op) and n.op == "?:"]
 
 
-def truth(test: Expr, known: Knowledge) -> bool | None:
+def truth(test: Expr, known: IsNonnegative) -> bool | None:
     """The value of a test, where it is the same for all values of the counters."""
     match test:
         case Op("!", (inner,)):
@@ -32,13 +32,13 @@ def truth(test: Expr, known: Knowledge) -> bool | None:
     return _is_nonzero(as_poly(test), known) if test.type.kind == "integer" else None
 
 
-def _is_nonzero(poly: Poly, known: Knowledge) -> bool | None:
+def _is_nonzero(poly: Poly, known: IsNonnegative) -> bool | None:
     if poly == ZERO:
         return False
     return known(poly - 1) or known(-poly - 1) or None
 
 
-def decided(body: Body, known: Knowledge) -> Body:
+def decided(body: Body, known: IsNonnegative) -> Body:
     def choose(node: Expr) -> Expr:
         match node:
             case Op("?:", (test, then, otherwise)) if (way := truth(test, known)) is not None:

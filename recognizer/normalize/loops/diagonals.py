@@ -17,7 +17,7 @@ from recognizer.ir.nest import Body, Context, Loop, Nest, Node, has_opaque, loop
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.loops.decisions import decided, tests_in
-from recognizer.normalize.loops.shapes import moved
+from recognizer.normalize.loops.shapes import with_counter
 
 _MOST_NODES = 60
 
@@ -30,17 +30,17 @@ def split_at_diagonals(nest: Nest) -> Nest:
     def split(node: Node, context: Context) -> Body:
         around = loops_of(context)
         if isinstance(node, Loop):
-            for edges in (e for test in tests_in(node.body) for e in _edges(test, node)):
-                ends = (ZERO, *edges, node.trips)
+            for points in (e for test in tests_in(node.body) for e in _split_points(test, node)):
+                ends = (ZERO, *points, node.trips)
                 ordered = all(never_negative(b - a, around) for a, b in pairwise(ends))
-                if ordered and not memory.changes(*edges):
+                if ordered and not memory.changes(*points):
                     return _pieces(node, ends, around)
         return (node,)
 
     return nest.revised(splice(nest.body, split))
 
 
-def _edges(test: Expr, loop: Loop) -> Iterator[tuple[Poly, ...]]:
+def _split_points(test: Expr, loop: Loop) -> Iterator[tuple[Poly, ...]]:
     """The counts at which a comparison with outer counters changes its answer."""
     counter = loop.counter
     for part in walk(test):
@@ -60,12 +60,11 @@ def _pieces(loop: Loop, ends: tuple[Poly, ...], around: tuple[Loop, ...]) -> Bod
     pieces: list[Node] = []
     for first, end in pairwise(ends):
         if end - first == ONE:
-            body = moved(loop.body, loop.counter, first)
+            body = with_counter(loop.body, loop.counter, first)
             pieces += decided(body, partial(never_negative, loops=around))
         elif end != first:
             piece = replace(loop, trips=end - first, header=None)
-            body = moved(loop.body, loop.counter, first + loop.counter)
-            pieces.append(
-                replace(piece, body=decided(body, partial(never_negative, loops=(*around, piece))))
-            )
+            body = with_counter(loop.body, loop.counter, first + loop.counter)
+            body = decided(body, partial(never_negative, loops=(*around, piece)))
+            pieces.append(replace(piece, body=body))
     return tuple(pieces)

@@ -4,8 +4,6 @@ for (k = 0; k < n; k++) { if (k == 0) c = 0; c += t(k); }
 c = 0; c += t(0); for (k = 1; k < n; k++) c += t(k);
 """
 
-from dataclasses import replace
-
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir.expressions import Counter, Expr
 from recognizer.ir.nest import (
@@ -18,12 +16,13 @@ from recognizer.ir.nest import (
     assignments,
     has_opaque,
     nonempty,
+    resized,
     splice,
 )
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters, substitution
 from recognizer.normalize.loops.decisions import decided, tests_in, truth
-from recognizer.normalize.loops.shapes import moved
+from recognizer.normalize.loops.shapes import with_counter
 
 
 def peel_first_iterations(nest: Nest) -> Nest:
@@ -33,9 +32,11 @@ def peel_first_iterations(nest: Nest) -> Nest:
         if not isinstance(node, Loop) or counters(node.trips) or not _starts_itself(node):
             return (node,)
         conditions.extend(nonempty([node]))
-        later = decided(moved(node.body, node.counter, Poly.of(node.counter) + 1), nonnegative)
-        rest = replace(node, trips=node.trips - 1, body=later, header=None)
-        return (*decided(moved(node.body, node.counter, ZERO), nonnegative), rest)
+        later = decided(
+            with_counter(node.body, node.counter, Poly.of(node.counter) + 1), nonnegative
+        )
+        rest = resized(node, node.trips - 1, later)
+        return (*decided(with_counter(node.body, node.counter, ZERO), nonnegative), rest)
 
     return nest.revised(splice(nest.body, peel), conditions)
 

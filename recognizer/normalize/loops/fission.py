@@ -1,4 +1,4 @@
-"""A loop that starts or stores a scratch array, and does more besides, becomes one loop for each.
+"""A loop that uses a scratch array becomes one loop for each of its statements.
 
 for (j...) { c[j] += s[j]; c[j] = f(c[j]); }
 for (j...) c[j] += s[j];  for (j...) c[j] = f(c[j]);

@@ -1,7 +1,5 @@
 """A loop whose counter is taken apart by `/` and `%` becomes the two loops that it stands for."""
 
-from dataclasses import replace
-
 from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.traps import may_trap, may_trap_early
 from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
@@ -16,8 +14,10 @@ from recognizer.ir.nest import (
     Require,
     all_roots,
     is_counted,
+    loops_in,
     map_body,
     nodes,
+    resized,
     splice,
     without_text,
 )
@@ -27,7 +27,7 @@ from recognizer.ir.types import INT
 
 
 def unflatten(nest: Nest) -> Nest:
-    numbers = [node.counter.loop for node, _ in nodes(nest.body) if isinstance(node, Loop)]
+    numbers = [loop.counter.loop for loop in loops_in(nest.body)]
 
     def split(node: Node, _: Context) -> Body:
         required: list[Node] = []
@@ -55,7 +55,8 @@ def _divisor(node: Expr, counter: Counter) -> Poly | None:
 def _width(loop: Loop, is_as_written: bool) -> Poly | None:
     """The smallest divisor of the counter. Constants must leave no partial row.
 
-    Threads can share the loop as it is, so they risk a partial row only where they need the rows.
+    A flat loop can run in parallel as it is, so the as-written form adds the condition that all
+    rows are whole only if it needs the rows.
     """
     if not is_counted(loop):  # a `break` would leave only the row
         return None
@@ -69,7 +70,7 @@ def _width(loop: Loop, is_as_written: bool) -> Poly | None:
 
 
 def _needs_rows(loop: Loop) -> bool:
-    """Whether the counter's parts need bounds, or pick a target, a table's row or a matrix's."""
+    """Whether `i / n` or `i % n` is in a check, or picks a target, a pointer or a matrix's row."""
     required = (node.test for node, _ in nodes(loop.body) if isinstance(node, Require))
     if any(_divisor(part, loop.counter) for part in walk(*required)):
         return True
@@ -95,7 +96,6 @@ def _split(loop: Loop, width: Poly, column: Counter) -> Loop:
             return as_expr(value, node.type)
         return as_expr(row * width + column) if node == loop.counter else map_children(node, change)
 
-    inner = Loop(
-        column, width, map_body(without_text(loop.body), change), loop.span, f"{loop.name}2"
-    )
-    return replace(loop, trips=quotient(loop.trips, width), body=(inner,), header=None)
+    body = map_body(without_text(loop.body), change)
+    columns = Loop(column, width, body, loop.span, f"{loop.name}2")
+    return resized(loop, quotient(loop.trips, width), (columns,))

@@ -6,7 +6,17 @@ from recognizer.analysis.ranges import nonnegative
 from recognizer.analysis.traps import may_trap
 from recognizer.ir.expressions import Counter
 from recognizer.ir.integers import is_positive
-from recognizer.ir.nest import EMPTY, Body, Condition, Loop, Nest, Node, map_bodies, nodes, nonempty
+from recognizer.ir.nest import (
+    EMPTY,
+    Body,
+    Condition,
+    Loop,
+    Nest,
+    Node,
+    loops_in,
+    map_bodies,
+    nonempty,
+)
 from recognizer.normalize.loops.remainders import joined
 from recognizer.normalize.loops.shapes import in_any_order
 from recognizer.normalize.loops.tiles import untiled
@@ -30,7 +40,7 @@ class _Folding:
         folded = tuple(self._node(map_bodies(node, self.body)) for node in body)
         result, conditions = joined(folded)
         if self.reordered:
-            self._distrust(tuple(node for node in result if node not in folded))
+            self._mark_reordered(tuple(node for node in result if node not in folded))
         self.conditions += conditions
         return result
 
@@ -38,7 +48,7 @@ class _Folding:
         while isinstance(node, Loop):
             if longer := rerolled(node):
                 node = longer
-                self._distrust(node.body)
+                self._mark_reordered(node.body)
             elif found := untiled(node):
                 tiles, (node, size) = node, found
                 self.conditions += nonempty([tiles]) if may_trap(size) else []
@@ -49,6 +59,6 @@ class _Folding:
             self.reordered.add(node.counter)
         return node
 
-    def _distrust(self, body: Body) -> None:
-        """These loops now also stand for others that are gone, and that may have been reordered."""
-        self.reordered |= {node.counter for node, _ in nodes(body) if isinstance(node, Loop)}
+    def _mark_reordered(self, body: Body) -> None:
+        """These loops have absorbed others, whose iterations may have been reordered."""
+        self.reordered |= {loop.counter for loop in loops_in(body)}

@@ -1,4 +1,4 @@
-"""A loop absorbs its neighbour where one goes on from the other: a remainder, or a peeled start.
+"""A loop absorbs a neighbour that continues it: a remainder loop, or a peeled first iteration.
 
 c = a[0] * b[0]; for (k = 1; k < n; k++) c += a[k] * b[k];
 c = 0;           for (k = 0; k < n; k++) c += a[k] * b[k];
@@ -18,13 +18,14 @@ from recognizer.ir.nest import (
     Condition,
     Loop,
     Node,
-    perfect,
+    perfect_nest,
+    resized,
     without_text,
     wrap,
 )
 from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.traversal import counters, walk
-from recognizer.normalize.loops.shapes import moved, shape
+from recognizer.normalize.loops.shapes import shape, with_counter
 
 
 def joined(body: Body) -> tuple[Body, list[Condition]]:
@@ -42,30 +43,28 @@ def joined(body: Body) -> tuple[Body, list[Condition]]:
 
 
 def _join(before: Node, loop: Loop) -> tuple[Body, list[Poly]] | None:
-    """The nodes for both, and the numbers of trips that must not be negative."""
+    """The nodes that replace both, and the trip counts that must not be negative for that."""
     count = Poly.of(loop.counter)
     if isinstance(before, Loop):
-        onward = moved(before.body, before.counter, count + before.trips)
+        onward = with_counter(before.body, before.counter, count + before.trips)
         if shape(onward) == shape(loop.body):
-            trips = before.trips + loop.trips
-            longer = replace(before, trips=trips, body=without_text(before.body), header=None)
+            longer = resized(before, before.trips + loop.trips, without_text(before.body))
             return (longer,), [before.trips, loop.trips]
-    earlier = shape(moved(loop.body, loop.counter, -ONE))
-    if not (found := perfect(before)) or not found[0].target.type.is_floating:
+    earlier = shape(with_counter(loop.body, loop.counter, -ONE))
+    if not (found := perfect_nest(before)) or not found[0].target.type.is_floating:
         return None
     start, loops = found
     value = uncast(start.value, start.target.type.precision)
     added = terms(value)
     as_update = replace(start, value=add_to(start.target, added[-1:]))
-    if shape(wrap(loops, (as_update,))) != earlier or not _splits(before):
+    if shape(wrap(loops, (as_update,))) != earlier or not _can_be_split(before):
         return None
     if start.target in walk(added[-1][1]):
         return None
     if (others := _without_last_term(value)) is None:
         return None
     rest = replace(start, value=cast(others, start.target.type), text=None)
-    body = moved(loop.body, loop.counter, count - 1)
-    longer = replace(loop, trips=loop.trips + 1, body=body, header=None)
+    longer = resized(loop, loop.trips + 1, with_counter(loop.body, loop.counter, count - 1))
     return (*(() if rest.value == rest.target else wrap(loops, (rest,))), longer), [loop.trips]
 
 
@@ -77,7 +76,7 @@ def _without_last_term(value: Expr) -> Expr | None:
     return total([], value.type) if len(terms(value)) == 1 else None
 
 
-def _splits(start: Node) -> bool:
+def _can_be_split(start: Node) -> bool:
     """Whether the statement touches each element of its target once, and by that name alone."""
     dependences = Dependences((start,))
     *reads, write = (a for a in dependences.memory.accesses if isinstance(a.node, Assign))

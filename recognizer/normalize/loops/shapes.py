@@ -10,26 +10,23 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import substitution
 
 
-def moved(body: Body, counter: Counter, value: Poly) -> Body:
+def with_counter(body: Body, counter: Counter, value: Poly) -> Body:
     """The body with another value in place of a counter."""
     return map_body(without_text(body), substitution({counter: value}))
 
 
 def shape(body: Body, depth: int = 1) -> Hashable:
-    """Something that is equal for two bodies exactly when they do the same."""
+    """A key that is equal for two bodies that do the same, whatever their counters' numbers."""
     parts: list[Hashable] = []
     for node in body:
         match node:
             case Loop(counter, trips, inside):
-                renamed = moved(inside, counter, Poly.of(Counter(-depth)))
+                renamed = with_counter(inside, counter, Poly.of(Counter(-depth)))
                 parts.append((trips, shape(renamed, depth + 1)))
             case Assign(target, value):
-                added = added_terms(node)
-                does: Hashable = (
-                    value
-                    if added is None
-                    else tuple((s, uncast(t, target.type.precision)) for s, t in added)
-                )
+                does: Hashable = value
+                if (added := added_terms(node)) is not None:
+                    does = tuple((s, uncast(t, target.type.precision)) for s, t in added)
                 parts.append((target, does, node.precision, node.unless_zero, node.distributed))
             case _:
                 parts.append(node)

@@ -11,22 +11,22 @@ from dataclasses import replace
 from recognizer.ir.arithmetic import added_terms
 from recognizer.ir.expressions import Op, as_poly
 from recognizer.ir.integers import least_of, steps_to_cover
-from recognizer.ir.nest import Body, Loop, Node, all_roots, assignments, nodes
+from recognizer.ir.nest import Body, Loop, Node, all_roots, assignments, loops_in, resized
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters
-from recognizer.normalize.loops.shapes import moved
+from recognizer.normalize.loops.shapes import with_counter
 
 
 def untiled(loop: Loop) -> tuple[Loop, Poly] | None:
-    """The whole loop, whose iterations may now come in another order, and the size of a tile."""
+    """The untiled loop and the tile size. The caller checks the iterations' new order."""
     if not any(added_terms(statement) for statement, _ in assignments(loop.body)):
         return None
-    for inner, _ in nodes(loop.body):
-        if isinstance(inner, Loop) and (found := _tiling(loop, inner.trips)):
+    for inner in loops_in(loop.body):
+        if found := _tiling(loop, inner.trips):
             size, whole = found
             body = _without_points(loop.body, loop, set(least_of(inner.trips)), size)
             if body is not None:
-                return replace(loop, trips=whole, body=body, header=None), size
+                return resized(loop, whole, body), size
     return None
 
 
@@ -37,11 +37,8 @@ def _tiling(loop: Loop, trips: Poly) -> tuple[Poly, Poly] | None:
     for edge in least_of(trips):
         size, whole = -edge.coefficient(loop.counter), edge.divide(Poly.of(loop.counter))[1]
         covers = size != ZERO and _same_quotient(loop.trips, steps_to_cover(whole, size))
-        if (
-            covers
-            and set(least_of(trips)) == {size, edge}
-            and loop.counter not in counters(size, whole)
-        ):
+        is_fixed = loop.counter not in counters(size, whole)
+        if covers and is_fixed and set(least_of(trips)) == {size, edge}:
             return size, whole
     return None
 
@@ -54,16 +51,18 @@ def _same_quotient(one: Poly, other: Poly) -> bool:
 
 
 def _without_points(body: Body, tiles: Loop, limits: set[Poly], size: Poly) -> Body | None:
-    """The body less the loops within a tile, if each statement has one and needs only the sum."""
+    """Remove the loops within a tile, if every statement is in one and uses only `T*t + u`."""
     result: list[Node] = []
     for node in body:
         if not isinstance(node, Loop):
             return None
         if set(least_of(node.trips)) == limits:
             # With the tile's number gone, the point's counter has become that of the whole range.
-            inside = moved(node.body, node.counter, Poly.of(node.counter) - size * tiles.counter)
+            inside = with_counter(
+                node.body, node.counter, Poly.of(node.counter) - size * tiles.counter
+            )
             if tiles.counter not in counters(*all_roots(inside)):
-                result += moved(inside, node.counter, Poly.of(tiles.counter))
+                result += with_counter(inside, node.counter, Poly.of(tiles.counter))
                 continue
         deeper = _without_points(node.body, tiles, limits, size)
         if deeper is None or tiles.counter in counters(node.trips):

@@ -14,21 +14,23 @@ from recognizer.ir.nest import (
     Node,
     assignments,
     keep,
+    loops_in,
     loops_of,
     map_body,
     nodes,
+    resized,
     without_text,
     wrap,
 )
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import counters, map_children, map_poly
-from recognizer.normalize.loops.shapes import moved, shape
+from recognizer.normalize.loops.shapes import shape, with_counter
 
 _MOST_COPIES = 32
 
 
 class _NotAMultiple(Exception):
-    pass
+    """The body uses the counter other than in a multiple of the number of copies."""
 
 
 def rerolled(loop: Loop) -> Loop | None:
@@ -42,7 +44,7 @@ def rerolled(loop: Loop) -> Loop | None:
         except _NotAMultiple:
             continue
         if body and (first := _first_copy(body, loop.counter, copies)):
-            return replace(loop, trips=loop.trips * copies, body=first, header=None)
+            return resized(loop, loop.trips * copies, first)
     return None
 
 
@@ -68,7 +70,7 @@ def _in_steps_of(copies: int, loop: Loop) -> Body:
             raise _NotAMultiple
         return visit(node)
 
-    if any(loop.counter in counters(n.trips) for n, _ in nodes(loop.body) if isinstance(n, Loop)):
+    if any(loop.counter in counters(each.trips) for each in loops_in(loop.body)):
         raise _NotAMultiple
     return map_body(without_text(loop.body), visit)
 
@@ -84,7 +86,7 @@ def _first_copy(body: Body, counter: Counter, copies: int) -> Body | None:
             continue
         group: list[Assign] = []
         for shift in range(copies):
-            wanted = shape(moved(alone[node], counter, Poly.of(counter) + shift))
+            wanted = shape(with_counter(alone[node], counter, Poly.of(counter) + shift))
             group += [other for other in left if shapes[other] == wanted and other not in group][:1]
         if len(group) == copies:
             left = [other for other in left if other not in group]
@@ -92,7 +94,7 @@ def _first_copy(body: Body, counter: Counter, copies: int) -> Body | None:
                 member.append(copy)
     first, *others = (keep(body, member.__contains__) for member in members)
     alike = (
-        shape(other) == shape(moved(first, counter, Poly.of(counter) + shift))
+        shape(other) == shape(with_counter(first, counter, Poly.of(counter) + shift))
         for shift, other in enumerate(others, 1)
     )
     return first if not left and all(alike) else None

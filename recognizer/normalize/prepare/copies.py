@@ -37,19 +37,14 @@ def _path(place: Expr, whole: Expr) -> Path | None:
             return _path(inner, whole)
         case Member(outer, step, in_union=False, reference=False):
             pass
-        case Op(
-            "deref",
-            (
-                Op(
-                    "+",
-                    (
-                        Op("decay" | "data", (outer,)),
-                        Literal(int(step)) | Op("cast", (Literal(int(step)),)),
-                    ),
-                ),
-            ),
-        ) if 0 <= step < (outer.type.length or 0):
-            pass
+        case Op("deref", (Op("+", (Op("decay" | "data", (outer,)), subscript)),)):
+            match subscript:
+                case Literal(int(step)) | Op("cast", (Literal(int(step)),)) if (
+                    0 <= step < (outer.type.length or 0)
+                ):
+                    pass
+                case _:
+                    return None
         case _:
             return None
     above = _path(outer, whole)

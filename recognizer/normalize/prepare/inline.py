@@ -104,23 +104,28 @@ class Inliner:
         return callee
 
     def _is_recursive(self, function: Function) -> bool:
-        """Inlining one that calls itself twice would double the code at each level."""
+        """Inlining a function that calls itself twice would double the code at each level."""
+        return any(key == function.key for key, _ in self._called_from(function))
+
+    def _called_from(self, function: Function) -> Iterator[tuple[int, Function | None]]:
+        """The transitive callees' keys, each with its definition if that can be inlined."""
         reached, seen = [function], set[int]()
         for each in reached:
-            keys = _callees(each) - seen
-            seen |= keys
-            reached += (f for f in map(self._definition, sorted(keys)) if f and _is_inlinable(f))
-        return function.key in seen
+            for key in sorted(_callees(each) - seen):
+                seen.add(key)
+                callee = self._definition(key)
+                callee = callee if callee and _is_inlinable(callee) else None
+                reached += [callee] if callee else []
+                yield key, callee
 
     def stays_a_call(self, call: Call) -> bool:
-        """One that inlining has brought here stays only if its name means the same here."""
-        is_hidden = _head(call.name) in local_names(
-            self._caller
-        ) and call.name not in _called_names(self._caller)
+        """A call that came from an inlined body stays only if no local hides its name."""
+        is_local = _first_name(call.name) in local_names(self._caller)
+        is_hidden = is_local and call.name not in _called_names(self._caller)
         return not is_hidden and self._stays_a_call(call)
 
     def expand(self, callee: Function, call: Call, span: Span) -> tuple[Block, Expr] | None:
-        """The statements that stand for a call with pure arguments, and then its value."""
+        """The statements that replace a call with pure arguments, and the call's value."""
         body = tuple(each for each in callee.body if not _does_nothing(each))
         only_returns = len(body) == 1 and isinstance(body[0], Jump)
         values: dict[Expr, Expr] = {
@@ -140,7 +145,7 @@ class Inliner:
             if self.has_inlined_a_loop:  # the nest is tried again without other functions' loops
                 return None
             raise TooComplex(f"its calls, once inlined, have more than {INLINED_NODES:,} nodes")
-        body = _at(map_expressions(body, substitution(values)), span)
+        body = _at_call(map_expressions(body, substitution(values)), span)
         if only_returns and isinstance(body[0], Jump) and body[0].value:
             return block, body[0].value
         result = self.temporary("result", call.type)
@@ -160,29 +165,31 @@ class Inliner:
         match passed:
             case Op("temporary", (value,)) if not value.type.is_scalar:
                 return self._bind_object(callee, body, deref(parameter), value, span)
-            case Op("temporary", (value,)) if _is_inert(body) and self._changes_nothing(callee):
+            case Op("temporary", (value,)) if _reads_before_writing(body) and self._changes_nothing(
+                callee
+            ):
                 return (), {parameter: cast(address_of(value), parameter.type)}
             case Op("temporary", (value,)):
-                block, copy = self._copy(parameter.name, value, value.type, span)
+                block, copy = self.copy_of(parameter.name, value, value.type, span)
                 return block, {parameter: cast(address_of(copy), parameter.type)}
         if not parameter.type.is_scalar:
             return self._bind_object(callee, body, parameter, passed, span)
         is_changed = parameter in assigned(body) | _addressed(body)
-        if not is_changed and (_is_fixed(passed) or _is_inert(body)):
+        if not is_changed and (_is_constant(passed) or _reads_before_writing(body)):
             return (), {parameter: cast(passed, parameter.type)}
-        block, copy = self._copy(parameter.name, passed, parameter.type, span)
+        block, copy = self.copy_of(parameter.name, passed, parameter.type, span)
         return block, {parameter: copy}
 
     def _bind_object(
         self, callee: Function, body: Block, copy: Expr, original: Expr, span: Span
     ) -> _Binding | None:
-        """The original can stand for the callee's copy only while neither of them changes."""
+        """Pass a struct by value. The original serves as the copy only if neither changes."""
         if original.type != copy.type:
             return None  # only the part that is its base class is copied
         (parameter,) = variables(copy)
         block, place = (
             ((), original)
-            if _is_inert(body)
+            if _reads_before_writing(body)
             else with_saved_address(original, partial(self.temporary, parameter.name), span)
         )
         values: dict[Expr, Expr] = {parameter: place if copy is parameter else address_of(place)}
@@ -195,7 +202,7 @@ class Inliner:
         for part, path in parts.items():
             if path not in copies:
                 name = "_".join([parameter.name, *map(str, path)])
-                made, copies[path] = self._copy(name, in_original(part), part.type, span)
+                made, copies[path] = self.copy_of(name, in_original(part), part.type, span)
                 block += made
             values[part] = copies[path]
         return block, values
@@ -207,22 +214,16 @@ class Inliner:
             return False
         return place in caller.parameters or place in declared(caller.body)
 
-    def _copy(self, name: str, value: Expr, type: Type, span: Span) -> tuple[Block, Variable]:
+    def copy_of(self, name: str, value: Expr, type: Type, span: Span) -> tuple[Block, Variable]:
         copy = self.temporary(name, type)
         return (Declare(copy, span), assignment(copy, cast(value, type), span)), copy
 
     def _changes_nothing(self, function: Function) -> bool:
         """Whether it and all that it calls store only in their own numbers and pointers."""
-        reached, seen = [function], {function.key}
-        for each in reached:
-            if not _stores_only_in_own_scalars(each):
-                return False
-            for key in sorted(_callees(each) - seen):
-                seen.add(key)
-                if (callee := self._definition(key)) is None or not _is_inlinable(callee):
-                    return False
-                reached.append(callee)
-        return True
+        return _stores_only_in_own_scalars(function) and all(
+            callee and _stores_only_in_own_scalars(callee)
+            for _, callee in self._called_from(function)
+        )
 
 
 @memoized
@@ -247,10 +248,10 @@ def _outer_names(function: Function) -> set[str]:
     names.update(node.name for node in used if isinstance(node, Call) and node.pure)
     aliases = {each.type.leaf.alias for each in (*used, *declared(function.body))}
     names.update(alias for alias in aliases if alias)
-    return names | set(map(_head, names)) - {""}
+    return names | set(map(_first_name, names)) - {""}
 
 
-def _head(name: str) -> str:
+def _first_name(name: str) -> str:
     return re.split("::|<", name)[0]
 
 
@@ -262,14 +263,14 @@ def _called_names(function: Function) -> set[str]:
 
 
 def _does_nothing(statement: Statement) -> bool:
-    """An assertion that this build leaves out, for one."""
+    """Whether it is what remains of an `assert` that this build leaves out."""
     match statement:
         case Evaluate(Op(",", (Literal(), Literal()))):
             return True
     return False
 
 
-def _is_fixed(argument: Expr) -> bool:
+def _is_constant(argument: Expr) -> bool:
     """Whether an argument has one value whatever the callee does."""
     match argument:
         case Literal() | Op("address", (Variable(),)):
@@ -277,7 +278,7 @@ def _is_fixed(argument: Expr) -> bool:
     return False
 
 
-def _is_inert(body: Block) -> bool:
+def _reads_before_writing(body: Block) -> bool:
     """Whether a body is one expression that changes nothing before it has used its parameters."""
     match body:
         case (Evaluate(Op(op, args)),) if op in ASSIGNMENTS:
@@ -324,12 +325,12 @@ def _only_reads(function: Function, parameter: Expr) -> bool:
 
 def _only_stores_elsewhere(body: Block, parameter: Variable) -> bool:
     """Whether the body is one store, made after all its reads, that cannot be in the parameter."""
-    if not _is_inert(body) or not isinstance(body[0], Evaluate):
+    if not _reads_before_writing(body) or not isinstance(body[0], Evaluate):
         return False
     return parameter not in variables(children(body[0].value)[0])
 
 
-def _at(block: Block, span: Span) -> Block:
+def _at_call(block: Block, span: Span) -> Block:
     """The statements as if written at the call."""
 
     def moved(statement: Statement) -> Statement:
@@ -340,4 +341,4 @@ def _at(block: Block, span: Span) -> Block:
                 return replace(statement, span=span, header=None, scope=None)
         return replace(statement, span=span)
 
-    return tuple(map_blocks(moved(each), lambda inner: _at(inner, span)) for each in block)
+    return tuple(map_blocks(moved(each), lambda inner: _at_call(inner, span)) for each in block)

@@ -1,6 +1,7 @@
 """`switch`, `continue` and early `return` become `if` and `else`.
 
-A `break` at either end of a body joins the loop's test, and giving up becomes a check.
+A `break` at either end of a body joins the loop's test, and an `if` that aborts or throws
+becomes a check.
 """
 
 from collections.abc import Callable
@@ -55,7 +56,7 @@ def _without_local_jumps(statement: Statement) -> Block:
             )
         case LoopStmt() if (body := without_jumps(statement.body, "continue")) is not None:
             return (replace(statement, body=body),)
-        case If(test, then, otherwise, span) if _gives_up(then):
+        case If(test, then, otherwise, span) if _never_returns(then):
             return Evaluate(Op("check", (Op("!", (test,), INT),), OTHER), span), *otherwise
         case Switch(value) if not any_effect(value) and (chain := _as_ifs(statement)) is not None:
             return chain
@@ -66,7 +67,7 @@ def _compares_integers(test: Expr) -> bool:
     return isinstance(test, Op) and test.op in COMPARISONS and test.args[0].type.is_index
 
 
-def _gives_up(block: Block) -> bool:
+def _never_returns(block: Block) -> bool:
     """Whether the block always ends the program or throws."""
     match block[-1:]:
         case (Evaluate(Call(name)),) if name.removeprefix("std::") in _NO_RETURN:

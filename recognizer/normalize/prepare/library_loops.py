@@ -14,7 +14,7 @@ Temporary = Callable[[str, Type], Variable]
 
 
 def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] | None:
-    """The statements for a call with pure arguments, and then its value."""
+    """The statements that replace a call with pure arguments, and the call's value."""
     counter = temporary("i", LONG)
 
     def item(pointer: Expr) -> Expr:
@@ -78,12 +78,12 @@ def _may_grow(pointer: Expr) -> bool:
 
 
 def _measures(text: str, element: Type) -> bool:
-    """Whether it is a `sizeof` that follows the element's type into other builds."""
+    """Whether the text is a `sizeof` that gives the element's size in other builds too."""
     return "sizeof" in text and not (element.alias and re.search(r"\b(float|double)\b", text))
 
 
 def _count(size: Expr, element: Type) -> Expr | None:
-    """The size without its factor of `sizeof` one element."""
+    """The number of elements in a size in bytes, which must have `sizeof` one as a factor."""
     match size:
         case Named(text) if _measures(text, element) and known_value(size) == _bytes(element):
             return Literal(1, size.type)

@@ -13,7 +13,7 @@ Reason = tuple[str, str]
 
 
 def obstacle(statement: source.Statement, exits: tuple[str, ...] = ()) -> Reason | None:
-    """What stands in the way of this statement itself, apart from the statements in it.
+    """Why this statement has no normal form, ignoring the statements inside it; else None.
 
     `exits` are the keywords of the jumps that are allowed.
     """

@@ -89,7 +89,7 @@ class _Effects:
         self._depth = depth
 
     def perform(self, node: Expr) -> None:
-        """An expression whose value is not used."""
+        """Emit the effects of an expression whose value is not used."""
         match node:
             case Op(",", parts):
                 for part in parts:
@@ -103,7 +103,7 @@ class _Effects:
                     self.before.append(Evaluate(rest, self._span))
 
     def value(self, node: Expr, is_used: bool = True) -> Expr:
-        """What is left once the effects have been done. Those that cannot be moved stay."""
+        """Emit the expression's effects and return the rest. Those that cannot move stay in it."""
         if _is_plain(node):
             return node
         match node:
@@ -114,21 +114,18 @@ class _Effects:
                 return self.value(second)
             case Op("&&" | "||" | "?:" as op, (test, *rest), type):
                 return self._conditional(op, self.value(test), rest, type)
-            case Op(op, (target, source)) if op in ASSIGNMENTS:
-                (effects,), (value,) = self._separately([source])
-                if _has_call(source) and self._disturbs(effects, children(target)):
+            case Op(op, (target, right)) if op in ASSIGNMENTS:
+                (effects,), (value,) = self._separately([right])
+                if _has_call(right) and self._may_change(effects, children(target)):
                     return node  # in C, either side may come first
                 self.before += effects
-                source = value
                 if any_effect(target):  # C++17 finishes the right side first
-                    source = self._held(source)
+                    value = self._saved(value)
                 target = self._target(target, is_used)
-                return self._assign(
-                    target, source if op == "=" else _update(op[:-1], target, source)
-                )
+                return self._assign(target, value if op == "=" else _update(op[:-1], target, value))
             case Op(op, (target,)) if op in INCREMENTS:
                 target = self._target(target, is_used)
-                result = self._held(target) if op.startswith("post") else target
+                result = self._saved(target) if op.startswith("post") else target
                 self._assign(target, _update(op[-1], target, Literal(1, INT)))
                 return result
             case Unknown():
@@ -137,7 +134,7 @@ class _Effects:
         return self._call(node) if isinstance(node, Call) and not node.pure else as_choice(node)
 
     def _target(self, place: Expr, is_read_again: bool) -> Expr:
-        """In `y = a[a[0]] = 1`, the store changes which element the same text means."""
+        """Save the address if the store may change it, as in `y = a[a[0]] = 1`."""
         place = self.value(place)
         loads = (each for each in walk(*children(place)) if _is_in_memory(each))
         if is_read_again and not any_effect(place) and any(may_alias(e, place) for e in loads):
@@ -160,17 +157,17 @@ class _Effects:
         others = [arg for arg in node.args if not _has_call(arg)]
         order_matters = len(calls) > 1 and any(map(_outer_targets, parts))
         if (order_matters and isinstance(node, Call)) or any(
-            self._disturbs(call, others) for call in calls
+            self._may_change(call, others) for call in calls
         ):
             return node
         args = []
         for part, value in zip(parts, values, strict=True):
             self.before += part
-            args.append(self._held(value) if order_matters else value)
+            args.append(self._saved(value) if order_matters else value)
         rest = iter(args)
         return map_children(node, lambda _: next(rest))
 
-    def _disturbs(self, call: Sequence[Statement], operands: Sequence[Expr | Poly]) -> bool:
+    def _may_change(self, call: Sequence[Statement], operands: Sequence[Expr | Poly]) -> bool:
         """Whether an inlined call may store in something that the operands use."""
         stored = _outer_targets(call)
         used = walk(*operands) if stored else ()
@@ -188,18 +185,18 @@ class _Effects:
         values = [part.value(node) for part, node in zip(parts, nodes, strict=True)]
         return [part.before for part in parts], values
 
-    def _assign(self, target: Expr, source: Expr) -> Expr:
-        if any_effect(target) or any_effect(source):
-            return Op("=", (target, source), target.type)
-        self.before.append(assignment(target, source, self._span))
+    def _assign(self, target: Expr, operand: Expr) -> Expr:
+        if any_effect(target) or any_effect(operand):
+            return Op("=", (target, operand), target.type)
+        self.before.append(assignment(target, operand, self._span))
         return target
 
-    def _held(self, value: Expr) -> Expr:
-        """The value as it is now, whatever the effects that follow."""
+    def _saved(self, value: Expr) -> Expr:
+        """Save the value in a temporary, so that the effects that follow cannot change it."""
         if not value.type.is_scalar or any_effect(value):
             return value
-        copy = self._inliner.temporary("old", value.type)
-        self.before += Declare(copy, self._span), assignment(copy, value, self._span)
+        block, copy = self._inliner.copy_of("old", value, value.type, self._span)
+        self.before += block
         return copy
 
     def _conditional(self, op: str, test: Expr, rest: list[Expr], type: Type) -> Expr:
@@ -232,14 +229,14 @@ class _Effects:
         self.before += separate_effects(block, self._inliner, self._depth)
         done = len(self.before)
         result = self.value(result)
-        result = self._held(result) if len(self.before) > done else result
+        result = self._saved(result) if len(self.before) > done else result
         self._depth += 1
         return result
 
 
 @memoized
 def _is_plain(node: Expr) -> bool:
-    """Whether there is nothing to take out."""
+    """Whether the expression has no effect and no comma to take out."""
     is_comma = isinstance(node, Op) and node.op == ","
     return not is_comma and not has_effect(node) and all(map(_is_plain, children(node)))
 
@@ -263,22 +260,22 @@ def _has_call(node: Expr) -> bool:
 
 
 def _outer_targets(effects: Sequence[Statement]) -> list[Expr]:
-    """What they store in, besides their own variables."""
+    """The places that the statements assign, other than the variables that they declare."""
     block = tuple(effects)
     own = declared(block)
     stores = (node for node in expressions(block) if isinstance(node, Op) and node.op == "=")
     return [store.args[0] for store in stores if store.args[0] not in own]
 
 
-def _update(op: str, target: Expr, source: Expr) -> Expr:
-    """The value that `target op= source` stores, with C's conversions written out."""
+def _update(op: str, target: Expr, operand: Expr) -> Expr:
+    """The value that `target op= operand` stores, with C's conversions written out."""
     if target.type.kind == "pointer":
-        return Op(op, (target, source), target.type)
-    common = target.type if op in ("<<", ">>") else max(target.type, source.type, key=_rank)
+        return Op(op, (target, operand), target.type)
+    common = target.type if op in ("<<", ">>") else max(target.type, operand.type, key=_rank)
     common = max(INT, common, key=_rank)
-    if common.kind == "complex" and source.type.kind == "real":
-        return Op(op, (target, source), common)
-    right = source if op in ("<<", ">>") else cast(source, common)
+    if common.kind == "complex" and operand.type.kind == "real":
+        return Op(op, (target, operand), common)
+    right = operand if op in ("<<", ">>") else cast(operand, common)
     return cast(Op(op, (cast(target, common), right), common), target.type)
 
 

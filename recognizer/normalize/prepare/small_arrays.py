@@ -4,6 +4,7 @@ Each is named as its element is written, `t[3]`, so that it can still be printed
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from recognizer.ir.expressions import Expr, Literal, Op, Variable
@@ -32,17 +33,14 @@ def split_small_arrays(function: Function) -> Function:
     scalars = {
         node: found for node in nodes if (found := _subscripted(node)) and found[0] in arrays
     }
-    explained = Counter(scalars[node][0] for node in nodes if node in scalars)
-    explained.update(filter(None, map(_cleared, statements(function.body))))
-    split = {
-        a for a in arrays if nodes.count(a) == explained[a] and a.name not in function.hidden_names
-    }
+    splittable_uses = Counter(scalars[node][0] for node in nodes if node in scalars)
+    splittable_uses.update(filter(None, map(_cleared, statements(function.body))))
+    visible = (array for array in arrays if array.name not in function.hidden_names)
+    split = {array for array in visible if nodes.count(array) == splittable_uses[array]}
     parts = {node: _scalar(*found) for node, found in scalars.items() if found[0] in split}
 
-    def of(array: Variable | None) -> list[Variable]:
-        return list(
-            dict.fromkeys(part for node, part in parts.items() if scalars[node][0] == array)
-        )
+    def of(array: Variable | None) -> Iterable[Variable]:
+        return dict.fromkeys(part for node, part in parts.items() if scalars[node][0] == array)
 
     def expand(block: Block) -> Block:
         result: list[Statement] = []

@@ -18,7 +18,7 @@ def is_cleared(value: Expr) -> bool:
 
 
 def drop_zero_terms(body: Body) -> Body:
-    """In each statement that a pass has changed, and that starts, continues or finishes a sum."""
+    """Drop them from each statement that a pass has changed and that is part of a sum."""
     changed = (each for each, _ in assignments(body) if each.text is None)
     simpler = {
         each: replace(each, value=value)
@@ -39,7 +39,7 @@ def drop_zero_terms(body: Body) -> Body:
 
 
 def without_zeros(value: Expr) -> Expr:
-    """A sum less its zero terms. Zero times a variable stays, as it may be NaN."""
+    """A sum without its zero terms. Zero times a variable stays, as it may be NaN."""
     if not isinstance(value, Op) or not value.type.is_floating:
         return value
     if value.op in ("+", "-", "*", "neg", "cast"):

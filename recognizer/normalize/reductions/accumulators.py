@@ -63,17 +63,17 @@ def _forward(nest: Nest, total: Sum) -> Nest | None:
     around = loops_of(total.context)
     if replayed and (around != total.context or not is_rectangular(around)):
         return None
-    if (found := _undisturbed(nest, total)) is None:
+    if (found := _exclusive_use(nest, total)) is None:
         return None
     conditions, overwritten = found
-    for part in _held_parts(total):
-        is_sound = not overwritten & _read_late(total, part)
+    for part in _movable_parts(total):
+        is_sound = not overwritten & _read_after_start(total, part)
         if is_sound and (run := _rewritten(total, part, replayed)) is not None:
             return nest.revised(replace_run(nest.body, total.run, run), conditions)
     return None
 
 
-def _undisturbed(nest: Nest, total: Sum) -> tuple[list[Condition], set[Expr]] | None:
+def _exclusive_use(nest: Nest, total: Sum) -> tuple[list[Condition], set[Expr]] | None:
     """The conditions under which nothing else uses the destination while it holds the sum.
 
     Also gives what the store itself reads that may be the destination, as `a[j][i]` is `a[i][j]`.
@@ -113,13 +113,13 @@ def _undisturbed(nest: Nest, total: Sum) -> tuple[list[Condition], set[Expr]] | 
     return [c for each in relied_on for c in dependences.condition(each.storage)], overwritten
 
 
-def _read_late(total: Sum, part: Expr) -> set[Expr]:
-    """What the store would read once the destination holds the part: its factors, and the rest."""
+def _read_after_start(total: Sum, part: Expr) -> set[Expr]:
+    """What is still read after the destination starts to hold the part: factors and the rest."""
     rest = substitution({part: total.read})(total.store.value)
     return {*loads(rest, linear_part(part, total.read, total.read) or part)}
 
 
-def _held_parts(total: Sum) -> Iterator[Expr]:
+def _movable_parts(total: Sum) -> Iterator[Expr]:
     """The parts of the stored value that the destination could hold from the start, best first."""
     value, target = total.store.value, total.store.target
     if _rounds_by_adding(total):
@@ -157,6 +157,7 @@ def _is_recurrence(total: Sum) -> bool:
 
 
 def _rewritten(total: Sum, part: Expr, replayed: bool) -> Body | None:
+    """The run of the sum, with `part` of the stored value accumulated in the destination."""
     store, target = total.store, total.store.target
     hole = Op("hole", (), target.type)
     rest = substitution({part: hole})(store.value)
@@ -178,27 +179,24 @@ def _rewritten(total: Sum, part: Expr, replayed: bool) -> Body | None:
 
     def change(node: Node, context: Context) -> Body:
         nonlocal failed
-        copy = (
-            (node,) if replayed and isinstance(node, Assign) and node.target == total.read else ()
-        )
+        is_replayed = replayed and isinstance(node, Assign) and node.target == total.read
+        copy = (node,) if is_replayed else ()
         if node is total.start:
             return copy
         if node is store:
             finished = Assign(target, substitution({hole: target})(rest), store.span)
             return () if rest == hole else (finished,)
-        homes = total.homes(node, context)
-        if homes is None or (homes and scales and not total.only_adds(node, context)):
+        destinations = total.destinations(node, context)
+        if destinations is None or (destinations and scales and not total.only_adds(node, context)):
             failed = True
-        elif homes and scales and isinstance(node, Assign):
-            home = homes[node.target]
-            value = add_to(home, _scaled_terms(total, part, node, context))
-            update = replace(node, target=home, value=value, text=None, precision=precision)
-            return (
-                *copy,
-                replace(update, distributed=node.distributed or _has_factor(total, part)),
-            )
-        elif homes:
-            return (*copy, substituted(node, homes))
+        elif destinations and scales and isinstance(node, Assign):
+            destination = destinations[node.target]
+            value = add_to(destination, _scaled_terms(total, part, node, context))
+            update = replace(node, target=destination, value=value, text=None, precision=precision)
+            distributed = node.distributed or _has_factor(total, part)
+            return (*copy, replace(update, distributed=distributed))
+        elif destinations:
+            return (*copy, substituted(node, destinations))
         return (node,)
 
     run = splice(total.run[:1], change) + started + splice(total.run[1:], change)

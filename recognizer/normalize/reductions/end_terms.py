@@ -3,12 +3,11 @@
     s = 0; for (j = i; j < n; j++) s += u[i][j] * x[j]; x[i] = s;
     s = u[i][i] * x[i]; for (j = i + 1; j < n; j++) s += u[i][j] * x[j]; x[i] = s;
 
-That term reads the element that the sum will replace. In a solve whose first unknown was found
-before the nest, it is the one that reads that unknown.
+`peel_destination_terms` takes the term that reads the element which the sum will replace.
+`peel_solved_terms` takes the term of a solve that reads an unknown found before the nest.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 from recognizer.analysis.accesses import AccessSet, loads
@@ -16,13 +15,13 @@ from recognizer.analysis.dependence import Dependences
 from recognizer.analysis.ranges import never_negative
 from recognizer.ir.arithmetic import added_terms
 from recognizer.ir.expressions import Element, Variable
-from recognizer.ir.nest import Assign, Loop, Nest, loops_of, nodes, replace_run
+from recognizer.ir.nest import Assign, Loop, Nest, loops_of, nodes, replace_run, resized
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters
-from recognizer.normalize.loops.shapes import moved
+from recognizer.normalize.loops.shapes import with_counter
 from recognizer.normalize.reductions.temporaries import substitute_temporaries
 
-_IsApart = Callable[[Assign, Loop, Assign], bool]
+_ShouldPeel = Callable[[Assign, Loop, Assign], bool]
 """Whether a term is unlike the others, given its loop and the statement after that."""
 
 
@@ -45,16 +44,16 @@ def peel_solved_terms(nest: Nest) -> Nest:
     return _peeled(nest, reads_known)
 
 
-def _peeled(nest: Nest, is_apart: _IsApart) -> Nest:
+def _peeled(nest: Nest, should_peel: _ShouldPeel) -> Nest:
     for loop, after in _sums(nest):
         for at, shift in ((ZERO, 1), (loop.trips - 1, 0)):
-            (term,) = moved(loop.body, loop.counter, at)
-            if not isinstance(term, Assign) or not is_apart(term, loop, after):
+            (term,) = with_counter(loop.body, loop.counter, at)
+            if not isinstance(term, Assign) or not should_peel(term, loop, after):
                 continue
             dependences = Dependences(nest.body)
             if all(each.commutes for each in dependences.all if each.carrier is loop):
-                body = moved(loop.body, loop.counter, Poly.of(loop.counter) + shift)
-                rest = replace(loop, trips=loop.trips - 1, body=body, header=None)
+                body = with_counter(loop.body, loop.counter, Poly.of(loop.counter) + shift)
+                rest = resized(loop, loop.trips - 1, body)
                 conditions = dependences.condition(AccessSet((term,)).written[0])
                 return nest.revised(replace_run(nest.body, (loop,), (term, rest)), conditions)
     return nest

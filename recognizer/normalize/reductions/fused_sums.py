@@ -30,7 +30,7 @@ def unfuse_sums(nest: Nest) -> Nest:
         plain = _unfused(node)
         if plain is node or not isinstance(plain, Assign) or added_terms(plain) is None:
             return (node,)
-        if nest.is_as_written:  # only a total that threads share is summed in another order
+        if nest.is_as_written:  # threads reorder only a sum that they share
             is_sum = not counters(plain.target) and _is_summed(plain, loops_of(context)[:1])
         else:
             is_sum = _is_summed(plain, loops_of(context)) or _scales_a_sum(plain, nest)
@@ -62,7 +62,7 @@ def _is_summed(update: Assign, loops: tuple[Loop, ...]) -> bool:
 
 
 def _scales_a_sum(update: Assign, nest: Nest) -> bool:
-    """As in `y[i] = fma(alpha, sum, y[i])`, where a factor is already rounded."""
+    """Whether a factor is a sum, and so rounded anyway, as in `y[i] = fma(alpha, sum, y[i])`."""
     factors = set(loads(update.value)) - {update.target}
     return any(
         each.target in factors and _is_summed(each, loops_of(context))

@@ -81,11 +81,7 @@ def _stored_sooner(nest: Nest, store: Assign, context: Context) -> Nest | None:
             inside = [node for node, _ in nodes((loop,))]
         case _:
             return None
-    conditions = _never_meet(
-        nest,
-        context,
-        lambda mine, other: mine.node is store and other.node in inside,
-    )
+    conditions = _never_meet(nest, context, lambda a, b: a.node is store and b.node in inside)
     if conditions is None:
         return None
     return nest.revised(replace_run(nest.body, (loop, store), (store, loop)), conditions)
@@ -94,7 +90,7 @@ def _stored_sooner(nest: Nest, store: Assign, context: Context) -> Nest | None:
 def _never_meet(
     nest: Nest, context: Context, matters: Callable[[Access, Access], bool]
 ) -> list[Condition] | None:
-    """The conditions under which these pairs, one of each a store, differ within an iteration."""
+    """The conditions under which no pair that `matters` conflicts within one iteration."""
     dependences = Dependences(nest.body)
     pairs = [
         (one, other)
@@ -110,6 +106,7 @@ def _never_meet(
 def _forwarded(
     nest: Nest, holder: Assign, context: Context, temporary: Expr, value: Expr
 ) -> Nest | None:
+    """Replace the temporary by `value` after `holder`, if nothing changes either in between."""
     block = siblings(holder, context, nest.body)
     rest = block[block.index(holder) + 1 :]
     users = [at for at, node in enumerate(rest) if temporary in walk(*all_roots((node,)))]
@@ -119,14 +116,11 @@ def _forwarded(
         return None
     # A statement reads before it stores, so the last one may store anywhere.
     storing, held = statements if inner(run[-1]) else statements[:-1], set(loads(value))
-    conditions = _never_meet(
-        nest,
-        context,
-        lambda read, write: (
-            read.node is holder and read.place in held and write.writes and write.node in storing
-        ),
-    )
-    if conditions is None:
+
+    def overwrites(read: Access, write: Access) -> bool:
+        return read.node is holder and read.place in held and write.writes and write.node in storing
+
+    if (conditions := _never_meet(nest, context, overwrites)) is None:
         return None
 
     def change(node: Node, _: Context) -> Body:

@@ -1,4 +1,4 @@
-"""A sum that is finished twice over, for two places, is finished once and copied.
+"""A value that is computed from a sum for two elements in a row is computed once and copied.
 
 c[i][j] = s / n; c[j][i] = s / n;          c[i][j] = s / n; c[j][i] = c[i][j];
 """

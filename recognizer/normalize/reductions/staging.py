@@ -20,7 +20,7 @@ from recognizer.ir.nest import (
     all_roots,
     assignments,
     has_opaque,
-    nodes,
+    loops_in,
     replace_run,
 )
 from recognizer.normalize.reductions.accumulators import forward_accumulators
@@ -37,18 +37,24 @@ def stage_sums(nest: Nest) -> Nest:
 def _candidates(nest: Nest) -> Iterator[tuple[Loop, Body]]:
     if has_opaque(nest.body):
         return
-    for block in (node.body for node, _ in nodes(nest.body) if isinstance(node, Loop)):
+    for block in (outer.body for outer in loops_in(nest.body)):
         for at, loop in enumerate(block):
             if not isinstance(loop, Loop):
                 continue
             rest = block[at + 1 :]
             summed = dict.fromkeys(each.target for each, _ in assignments(loop.body))
             for total in (s for s in summed if isinstance(s, Variable) and s.type.is_floating):
-                if total in loads(*all_roots(rest)) and (home := _home(rest, total)):
-                    yield loop, (Assign(home, total, loop.span), Assign(total, home, loop.span))
+                if total in loads(*all_roots(rest)) and (element := _destination(rest, total)):
+                    yield (
+                        loop,
+                        (
+                            Assign(element, total, loop.span),
+                            Assign(total, element, loop.span),
+                        ),
+                    )
 
 
-def _home(rest: Body, total: Variable) -> Element | None:
+def _destination(rest: Body, total: Variable) -> Element | None:
     """An element that the rest overwrites on every path, and that nothing there reads."""
     memory = AccessSet(rest)
     for storage in memory.written:
@@ -64,7 +70,6 @@ def _home(rest: Body, total: Variable) -> Element | None:
 
 def _always_writes(node: Node, place: Element) -> bool:
     if isinstance(node, Branch):
-        return all(
-            any(_always_writes(n, place) for n in arm) for arm in (node.then, node.otherwise)
-        )
+        arms = node.then, node.otherwise
+        return all(any(_always_writes(each, place) for each in arm) for arm in arms)
     return isinstance(node, Assign) and node.target == place

@@ -18,7 +18,7 @@ from recognizer.ir.nest import (
     Place,
     loops_of,
     nodes,
-    perfect,
+    perfect_nest,
     replace_run,
     siblings,
     variable_of,
@@ -29,7 +29,7 @@ from recognizer.ir.traversal import Rewriter, substitution
 
 @dataclass(frozen=True)
 class Sum:
-    """The neighbouring nodes from an accumulator's start to its last use."""
+    """One sum in the accumulator `owner`. `run` has the nodes from its start to its last use."""
 
     run: Body
     context: Context
@@ -62,16 +62,16 @@ class Sum:
         pairs = corresponding_loops(place, loops_of(context), self.read, self.store_loops)
         return substitution({stores.counter: mine.counter for mine, stores in pairs or ()})
 
-    def homes(self, node: Node, context: Context) -> dict[Expr, Element] | None:
+    def destinations(self, node: Node, context: Context) -> dict[Expr, Element] | None:
         """The destination's element for each use of the accumulator in a node of the run."""
         found: dict[Expr, Element] = {}
         for place in (a.place for a in accesses_of(node, context) if self.holds(a.place)):
             pairs = corresponding_loops(place, loops_of(context), self.read, self.store_loops)
             if pairs is None or any(mine.trips != stores.trips for mine, stores in pairs):
                 return None
-            home = self.moved_to(place, context)(self.store.target)
-            assert isinstance(home, Element)
-            found[place] = home
+            destination = self.moved_to(place, context)(self.store.target)
+            assert isinstance(destination, Element)
+            found[place] = destination
         return found
 
     def only_adds(self, node: Node, context: Context) -> bool:
@@ -80,7 +80,7 @@ class Sum:
 
 def sums(nest: Nest) -> Iterator[Sum]:
     for node, context in nodes(nest.body):
-        found = perfect(node)
+        found = perfect_nest(node)
         if not found or not isinstance(found[0].target, Element):
             continue
         for read in dict.fromkeys(loads(found[0].value)):
@@ -104,13 +104,13 @@ def _sum(block: Body, node: Node, context: Context, read: Place, owner: Variable
         if True in modes[later]:
             break
         end = later if modes[later] else end
-    starts = (i for i in reversed(range(at)) if modes[i] == {True} and perfect(block[i]))
+    starts = (i for i in reversed(range(at)) if modes[i] == {True} and perfect_nest(block[i]))
     first = next(starts, None)
     if first is None or not any(
         isinstance(block[i], Loop) and True in modes[i] for i in range(first + 1, at)
     ):
         return None
-    start, store = perfect(block[first]), perfect(node)
+    start, store = perfect_nest(block[first]), perfect_nest(node)
     assert start and store
     value = _start_value(*start, read, store[1])
     if value is None or corresponding_loops(read, store[1], read, store[1]) is None:

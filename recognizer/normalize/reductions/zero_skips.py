@@ -26,6 +26,7 @@ from recognizer.ir.nest import (
     Node,
     all_roots,
     inner,
+    loops_in,
     loops_of,
     nodes,
     splice,
@@ -56,8 +57,8 @@ def drop_zero_skips(nest: Nest) -> Nest:
 
 
 def _first_term(skip: Node, context: Context, body: Body) -> list[Condition] | None:
-    """If only the skipped part follows some pointer, tests that its first run is not skipped."""
-    bounds = [each.trips for each, _ in nodes((skip,)) if isinstance(each, Loop)]
+    """If hoisting the skipped part's loads could trap, tests that its first run is not skipped."""
+    bounds = [loop.trips for loop in loops_in((skip,))]
     places = (each for each in loads(*all_roots(inner(skip))) if isinstance(each, Element))
     atoms = [atom for poly in (*bounds, *(p.address for p in places)) for atom in poly.atoms]
     loops = loops_of(context)
@@ -80,11 +81,8 @@ def _unskipped(node: Node, _: Context) -> Body:
     body, other = (node.then, node.otherwise) if when_nonzero else (node.otherwise, node.then)
     body = splice(body, _unskipped)
     inside = [each for each, _ in nodes(body) if not isinstance(each, Loop)]
-    if (
-        other
-        or AccessSet(body).changes(factor)
-        or not all(adds_multiple(s, factor) for s in inside)
-    ):
+    only_adds = not other and all(adds_multiple(each, factor) for each in inside)
+    if not only_adds or AccessSet(body).changes(factor):
         return (node,)
 
     def mark(each: Node, _: Context) -> Body:
@@ -99,8 +97,8 @@ def _unskipped(node: Node, _: Context) -> Body:
 def _tested(test: Expr) -> tuple[Expr, bool] | None:
     """The real number that is compared with zero, and whether the test says it is not."""
     match as_poly(test).atom if test.type.is_index else test:
-        case Op("!", (inner,)):
-            return (found[0], not found[1]) if (found := _tested(inner)) else None
+        case Op("!", (negated,)):
+            return (found[0], not found[1]) if (found := _tested(negated)) else None
         case Op("==" | "!=" as op, (value, zero)) if is_zero(zero):
             is_nonzero = op == "!="
         case Op("==" | "!=" as op, (zero, value)) if is_zero(zero):
