@@ -19,7 +19,7 @@ from recognizer.ir.frozen import derived, memoized, node
 from recognizer.ir.integers import hull
 from recognizer.ir.nest import Assign, Body, Context, Loop, Node, Opaque, Place, loops_of, nodes
 from recognizer.ir.nest import roots as roots_of
-from recognizer.ir.polynomial import ZERO, Monomial, Poly
+from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters, substitution, walk
 from recognizer.ir.types import LONG
 
@@ -162,9 +162,7 @@ def _with_joined_tables(accesses: list[Access]) -> list[Access]:
     tables: dict[Expr, dict[Access, Poly]] = defaultdict(dict)
     for access in accesses:
         found = _as_table_row(access.base) if counters(access.base) else None
-        if found and all(
-            isinstance(m[0], Counter) and len(m) == 1 for m in _counter_terms(found[1])
-        ):
+        if found and is_affine(found[1]):
             tables[found[0]][access] = found[1]
     joined: dict[Access, Access] = {}
     for base, rows in tables.items():
@@ -182,8 +180,10 @@ def _skips_a_row(access: Access) -> bool:
     return extent({access: access.row or ZERO}) != (ZERO, access.storage.rows)
 
 
-def _counter_terms(poly: Poly) -> list[Monomial]:
-    return [monomial for monomial, _ in poly.terms if counters(*monomial)]
+def is_affine(poly: Poly) -> bool:
+    """Whether every term that depends on a counter is a constant multiple of one."""
+    moving = (monomial for monomial, _ in poly.terms if counters(*monomial))
+    return all(len(each) == 1 and isinstance(each[0], Counter) for each in moving)
 
 
 def extent(values: Mapping[Access, Poly]) -> tuple[Poly, Poly] | None:

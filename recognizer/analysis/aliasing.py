@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 from recognizer.analysis.liveness import escaping, named_by
 from recognizer.frontend import is_header, lexer
@@ -80,18 +81,13 @@ class Aliasing:
     def disjoint(self, function: Function, first: Expr, second: Expr) -> bool:
         """Whether no offset from one pointer can reach what an offset from the other does."""
         match _without_macros(first), _without_macros(second):
-            case Op("data", (one,)), Op("data", (other,)) if _owns_elements(one) and _owns_elements(
-                other
-            ):
+            case Op("data", (one,)), Op("data", (other,)) if _is_owner(one) and _is_owner(other):
                 return self.disjoint(function, address_of(one), address_of(other))
             case Op("decay" | "address", (Member() as one,)), Op(
                 "decay" | "address", (Member() as other,)
             ):
-                if any(
-                    a.record == b.record and a.name != b.name
-                    for a in _path(one)
-                    for b in _path(other)
-                ):
+                pairs = product(_path(one), _path(other))
+                if any(a.record == b.record and a.name != b.name for a, b in pairs):
                     return True
         origins = self._origins(function, first), self._origins(function, second)
         return self._all_apart(function, *origins, _MOST_CALLERS_DEEP)
@@ -113,15 +109,11 @@ class Aliasing:
             return True  # the other object was created after the argument was passed
         self._functions[function.key] = function
         calls = self._calls(function.key) if depth else []
-        return bool(calls) and all(
-            self._all_apart(
-                caller,
-                self._passed(function, one, caller, call),
-                self._passed(function, other, caller, call),
-                depth - 1,
-            )
-            for caller, call in calls
-        )
+        for caller, call in calls:
+            first, second = (self._passed(function, each, caller, call) for each in (one, other))
+            if not self._all_apart(caller, first, second, depth - 1):
+                return False
+        return bool(calls)
 
     def _passed(
         self, callee: Function, origin: _Origin, caller: Function, call: Call
@@ -234,7 +226,7 @@ def _without_macros(pointer: Expr) -> Expr:
     return _without_macros(pointer.value) if isinstance(pointer, Named) else pointer
 
 
-def _owns_elements(container: Expr) -> bool:
+def _is_owner(container: Expr) -> bool:
     """Whether no other container can hold the same elements."""
     type = container.type
     borrows = type.is_smart_pointer and "," in type.name and "default_delete" not in type.name

@@ -1,9 +1,8 @@
 """The dependences that certainly occur, so that a `parallel` directive cannot overrule them."""
 
-from recognizer.analysis.accesses import Access
+from recognizer.analysis.accesses import Access, is_affine
 from recognizer.analysis.dependence import Dependence, Dependences
 from recognizer.analysis.paths import always_evaluated
-from recognizer.ir.expressions import Counter
 from recognizer.ir.nest import Opaque, roots
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import counters, known_value
@@ -28,7 +27,7 @@ def is_certain(dependence: Dependence, dependences: Dependences) -> bool:
     )
     # With constant gaps and affine bounds, isl's "may meet" is exact.
     is_near = all(g.constant is not None and abs(g.constant) < min(trips, _FARTHEST) for g in gaps)
-    return is_near and all(_is_affine(loop.trips) for loop in (*source.loops, *sink.loops))
+    return is_near and all(is_affine(loop.trips) for loop in (*source.loops, *sink.loops))
 
 
 def _always_happens(access: Access) -> bool:
@@ -39,8 +38,3 @@ def _always_happens(access: Access) -> bool:
 
 def _start(subscript: Poly) -> Poly:
     return Poly.sum(term for term in subscript.terms if not counters(*term[0]))
-
-
-def _is_affine(poly: Poly) -> bool:
-    moving = (monomial for monomial, _ in poly.terms if counters(*monomial))
-    return all(len(each) == 1 and isinstance(each[0], Counter) for each in moving)

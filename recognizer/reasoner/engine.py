@@ -80,10 +80,8 @@ class Engine:
         return [(met, miss) for _, met, miss in found]
 
     def furthest_plan(self, facts: Facts, proof: Proof, target: str) -> list[tuple[int, Any]]:
-        found = self._ask_about(
-            facts, "F", term("furthest_plan", _target_list(target), proof.goal, Raw("F"))
-        )
-        return [(met, miss) for _, met, miss in found]
+        goal = term("furthest_plan", _target_list(target), proof.goal, Raw("F"))
+        return [(met, miss) for _, met, miss in self._ask_about(facts, "F", goal)]
 
     def concept(self, goal: str) -> str:
         """The concept that a goal names."""

@@ -130,9 +130,8 @@ class FileAnalysis:
 
     def nests(self) -> list[LoopInstances]:
         """The outermost loops, in the order of their files."""
-        return _by_span(
-            (f, loop) for f in self.program.functions for loop in outermost_loops(f.body)
-        )
+        functions = self.program.functions
+        return _by_span((f, loop) for f in functions for loop in outermost_loops(f.body))
 
     def normal_forms(self, function: Function, loop: LoopStmt) -> list[Nest]:
         self.check_size(function, loop)

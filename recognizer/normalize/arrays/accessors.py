@@ -77,10 +77,8 @@ def _public_calls(
             giving = [method for method, value in zip(group, values, strict=True) if value != ZERO]
             match [*set(values) - {ZERO}]:
                 case [Poly() as value] if (_ROW in walk(value)) == (row is not None):
-                    form, passed = (
-                        _call_text(record, name, args, giving),
-                        (_ROW,) * (row is not None),
-                    )
+                    form = _call_text(record, name, args, giving)
+                    passed = () if row is None else (_ROW,)
                     found.setdefault(value, Call(name, passed, giving[0].result, True, form=form))
     return found
 

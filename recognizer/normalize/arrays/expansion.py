@@ -12,23 +12,9 @@ from itertools import takewhile
 from recognizer.analysis.accesses import Access, AccessSet, Storage, loads
 from recognizer.analysis.dependence import Dependences, accumulates
 from recognizer.analysis.ranges import is_rectangular
+from recognizer.ir import nest as ir
 from recognizer.ir.arithmetic import added_terms
 from recognizer.ir.expressions import Element, Expr, Variable
-from recognizer.ir.nest import (
-    Assign,
-    Body,
-    Context,
-    Expansion,
-    Loop,
-    Nest,
-    Node,
-    has_opaque,
-    splice,
-    substituted,
-    variable_of,
-    without_text,
-    wrap,
-)
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.printing import describe_array
 from recognizer.ir.traversal import counters
@@ -36,14 +22,15 @@ from recognizer.ir.types import pointer_to
 from recognizer.normalize.reductions.sums import corresponding_loops
 
 
-def expand_scratch(nest: Nest) -> Nest:
-    if len(nest.body) > 1 or has_opaque(nest.body) or nest.padding:  # a guard allocates one array
+def expand_scratch(nest: ir.Nest) -> ir.Nest:
+    # A guard allocates only one array, so a padded nest gets no second.
+    if len(nest.body) > 1 or ir.has_opaque(nest.body) or nest.padding:
         return nest
     memory = AccessSet(nest.body)
     return next(filter(None, (_expanded(nest, each, memory) for each in memory.written)), nest)
 
 
-def _expanded(nest: Nest, storage: Storage, memory: AccessSet) -> Nest | None:
+def _expanded(nest: ir.Nest, storage: Storage, memory: AccessSet) -> ir.Nest | None:
     start, *_ = uses = memory.by_storage[storage]
     if not start.place.type.is_floating or not start.writes:
         return None
@@ -73,7 +60,7 @@ def _expanded(nest: Nest, storage: Storage, memory: AccessSet) -> Nest | None:
 
     element = start.place.type
     array = Variable("recognize_panel", pointer_to(element), 0)
-    copies: dict[Node, dict[Expr, Expr | Poly]] = {}
+    copies: dict[ir.Node, dict[Expr, Expr | Poly]] = {}
     for use in uses:
         pairs = corresponding_loops(use.place, use.loops[len(outer) :], start.place, own)
         if pairs is None or any(mine.trips != theirs.trips for mine, theirs in pairs):
@@ -82,38 +69,38 @@ def _expanded(nest: Nest, storage: Storage, memory: AccessSet) -> Nest | None:
         copies.setdefault(use.node, {})[use.place] = Element(offset + array, element)
     holder, last = outer[-1], copies[start.node][start.place]
     assert isinstance(last, Element)
-    kept = without_text(wrap(own, (Assign(start.place, last, start.node.span),)))
+    kept = ir.without_text(ir.wrap(own, (ir.Assign(start.place, last, start.node.span),)))
 
-    variable = variable_of(start.place)
+    variable = ir.variable_of(start.place)
     is_seen_later = variable in nest.live if storage.is_scalar else variable not in nest.scratch
 
-    def change(node: Node, _: Context) -> Body:
+    def change(node: ir.Node, _: ir.Context) -> ir.Body:
         if node is holder and is_seen_later:
             return (replace(holder, body=holder.body + kept),)
-        return (substituted(node, copies[node]) if node in copies else node,)
+        return (ir.substituted(node, copies[node]) if node in copies else node,)
 
-    expansion = Expansion(describe_array(start.base), array, _linearized((*outer[1:], *own))[1])
-    revised = nest.revised(splice(nest.body, change), dependences.condition(start.storage))
+    expansion = ir.Expansion(describe_array(start.base), array, _linearized((*outer[1:], *own))[1])
+    revised = nest.revised(ir.splice(nest.body, change), dependences.condition(start.storage))
     return replace(revised, expansion=expansion)
 
 
-def _reuses_a_factor(use: Access, loop: Loop) -> bool:
+def _reuses_a_factor(use: Access, loop: ir.Loop) -> bool:
     """Whether it sums products of which one factor is the same for every iteration of the loop."""
-    if not isinstance(use.node, Assign) or not accumulates(use):
+    if not isinstance(use.node, ir.Assign) or not accumulates(use):
         return False
     factors = [place for place in loads(use.node.value) if place != use.place and counters(place)]
     return {loop.counter in counters(factor) for factor in factors} == {True, False}
 
 
-def _is_worth_expanding(nest: Nest, uses: list[Access], outer: tuple[Loop, ...]) -> bool:
+def _is_worth_expanding(nest: ir.Nest, uses: list[Access], outer: tuple[ir.Loop, ...]) -> bool:
     """Whether a scalar's copies would make a matrix product, or feed a second product."""
     deeper = (use for use in uses if len(use.loops) > len(outer) and not accumulates(use))
-    feeds = any(isinstance(use.node, Assign) and added_terms(use.node) for use in deeper)
+    feeds = any(isinstance(use.node, ir.Assign) and added_terms(use.node) for use in deeper)
     reused = all(any(_reuses_a_factor(use, loop) for use in uses) for loop in outer)
     return len(nest.floating_types) == 1 and reused and (feeds or len(outer) > 1)
 
 
-def _linearized(loops: tuple[Loop, ...]) -> tuple[Poly, Poly]:
+def _linearized(loops: tuple[ir.Loop, ...]) -> tuple[Poly, Poly]:
     """The number of an iteration among those of some loops, and how many there are."""
     offset, size = ZERO, ONE
     for loop in loops:

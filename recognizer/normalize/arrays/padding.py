@@ -10,24 +10,9 @@ Where the original skips the product, the guard makes sure that the filter is fi
 from dataclasses import replace
 
 from recognizer.analysis.accesses import AccessSet
+from recognizer.ir import nest as ir
 from recognizer.ir.arithmetic import added_terms, is_zero, uncast
 from recognizer.ir.expressions import Element, Expr, Op, Variable
-from recognizer.ir.nest import (
-    Assign,
-    Body,
-    Branch,
-    Context,
-    Loop,
-    Nest,
-    Node,
-    Padding,
-    assignments,
-    loops_of,
-    map_bodies,
-    perfect_nest,
-    splice,
-    wrap,
-)
 from recognizer.ir.polynomial import ZERO
 from recognizer.ir.traversal import counters, substitution, walk
 from recognizer.ir.types import LONG, pointer_to
@@ -37,39 +22,39 @@ from recognizer.normalize.reductions.temporaries import substitute_temporaries
 from recognizer.normalize.reductions.zero_skips import adds_multiple, factors_of
 
 
-def pad_images(nest: Nest) -> Nest:
+def pad_images(nest: ir.Nest) -> ir.Nest:
     if not any(len(counters(part)) == 2 for part in walk(*tests_in(nest.body))):
         return nest
     plain = substitute_temporaries(replace(nest, body=_with_choices(nest.body)))
-    found = (_padded(plain, update, context) for update, context in assignments(plain.body))
+    found = (_padded(plain, update, context) for update, context in ir.assignments(plain.body))
     return next(filter(None, found), nest)
 
 
-def _with_choices(body: Body) -> Body:
+def _with_choices(body: ir.Body) -> ir.Body:
     """A branch that only picks the value of a scalar becomes `?:`."""
-    result: list[Node] = []
+    result: list[ir.Node] = []
     for node in body:
-        node = map_bodies(node, _with_choices)
-        if isinstance(node, Branch):
+        node = ir.map_bodies(node, _with_choices)
+        if isinstance(node, ir.Branch):
             node = _choice(node, result[-1] if result else None) or node
         result.append(node)
     return tuple(result)
 
 
-def _choice(branch: Branch, previous: Node | None) -> Assign | None:
-    default = (previous,) if isinstance(previous, Assign) and is_zero(previous.value) else ()
+def _choice(branch: ir.Branch, previous: ir.Node | None) -> ir.Assign | None:
+    default = (previous,) if isinstance(previous, ir.Assign) and is_zero(previous.value) else ()
     match branch.then or default, branch.otherwise or default:
-        case (Assign(Variable() as name, one),), (Assign(same, other),) if name == same:
+        case (ir.Assign(Variable() as name, one),), (ir.Assign(same, other),) if name == same:
             if name.type.is_floating and (is_zero(one) or is_zero(other)):
-                return Assign(name, Op("?:", (branch.test, one, other), name.type), branch.span)
+                return ir.Assign(name, Op("?:", (branch.test, one, other), name.type), branch.span)
     return None
 
 
-def _padded(nest: Nest, update: Assign, context: Context) -> Nest | None:
-    tests: dict[Node, list[Expr]] = {
+def _padded(nest: ir.Nest, update: ir.Assign, context: ir.Context) -> ir.Nest | None:
+    tests: dict[ir.Node, list[Expr]] = {
         node: edge_tests(node.test, passes=bool(node.then))
         for node in context
-        if isinstance(node, Branch)
+        if isinstance(node, ir.Branch)
     }
     is_skipped, bare, chosen = bool(tests), replace(update, text=None), None
     choices = (each for each in _factors(update) if isinstance(each, Op) and each.op == "?:")
@@ -77,7 +62,7 @@ def _padded(nest: Nest, update: Assign, context: Context) -> Nest | None:
         tests[update], chosen = _unless_zero(choice)
         bare = replace(bare, value=substitution({choice: chosen})(bare.value))
 
-    loops, every = loops_of(context), [test for each in tests.values() for test in each]
+    loops, every = ir.loops_of(context), [test for each in tests.values() for test in each]
     axes = axes_of(every, loops)
     image = axes and _image(bare, axes)
     if not axes or not image or (chosen and uncast(chosen) != image):
@@ -93,17 +78,17 @@ def _padded(nest: Nest, update: Assign, context: Context) -> Nest | None:
         unless_zero=element if is_skipped else None,
     )
 
-    def untested(node: Node, _: Context) -> Body:
-        if isinstance(node, Branch) and node in tests:
-            return splice(node.then + node.otherwise, untested)
+    def untested(node: ir.Node, _: ir.Context) -> ir.Body:
+        if isinstance(node, ir.Branch) and node in tests:
+            return ir.splice(node.then + node.otherwise, untested)
         return (new if node is update else node,)
 
     outermost = next((node for node in context if node in tests), update)
     alone = untested(outermost, ())
-    if len(alone) != 1 or not perfect_nest(alone[0]):
+    if len(alone) != 1 or not ir.perfect_nest(alone[0]):
         return None
     conditions = conditions_of(axes, [(node, tests.get(node, [])) for node in (*context, update)])
-    return replace(nest.revised(splice(nest.body, untested), conditions), padding=padding)
+    return replace(nest.revised(ir.splice(nest.body, untested), conditions), padding=padding)
 
 
 def _unless_zero(value: Expr) -> tuple[list[Expr], Expr]:
@@ -115,11 +100,11 @@ def _unless_zero(value: Expr) -> tuple[list[Expr], Expr]:
     return [], value
 
 
-def _factors(update: Assign) -> list[Expr]:
+def _factors(update: ir.Assign) -> list[Expr]:
     return [factor for _, term in added_terms(update) or () for factor in factors_of(term)]
 
 
-def _image(update: Assign, axes: list[Axis]) -> Element | None:
+def _image(update: ir.Assign, axes: list[Axis]) -> Element | None:
     """The one factor that the window slides over, if another is a filter."""
     windows = [axis.counters for axis in axes if len(axis.counters) == 2]
     factors = _factors(update)
@@ -133,8 +118,8 @@ def _image(update: Assign, axes: list[Axis]) -> Element | None:
 
 
 def _copy(
-    image: Element, axes: list[Axis], loops: tuple[Loop, ...], update: Assign
-) -> tuple[Padding, Element]:
+    image: Element, axes: list[Axis], loops: tuple[ir.Loop, ...], update: ir.Assign
+) -> tuple[ir.Padding, Element]:
     """The copy, in the order of the image's own dimensions, and the image's element in it."""
     untested = counters(image).difference(*(axis.counters for axis in axes))
     axes = axes + [Axis.along(loop) for loop in loops if loop.counter in untested]
@@ -147,7 +132,7 @@ def _copy(
         inside = axis.first + axis.copy_loop.counter
         read, written = read * size + axis.position, written * size + inside
         source = axis.at(source, inside)
-    store = Assign(Element(written + array, image.type), source, update.span)
-    copy = wrap([axis.copy_loop for axis in axes], (store,))
-    padding = Padding(array, tuple((size, axis.size) for size, axis in sizes.items()), copy)
+    store = ir.Assign(Element(written + array, image.type), source, update.span)
+    copy = ir.wrap([axis.copy_loop for axis in axes], (store,))
+    padding = ir.Padding(array, tuple((size, axis.size) for size, axis in sizes.items()), copy)
     return padding, Element(read + array, image.type)

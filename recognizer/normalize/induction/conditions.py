@@ -13,53 +13,38 @@ from recognizer.analysis.ranges import (
     reached,
 )
 from recognizer.analysis.traps import may_trap, may_trap_early, safeguards
+from recognizer.ir import nest as ir
 from recognizer.ir.expressions import Expr, Literal
 from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
-from recognizer.ir.nest import (
-    EMPTY,
-    Body,
-    Condition,
-    Context,
-    Loop,
-    Nest,
-    Node,
-    Require,
-    keep,
-    loops_of,
-    map_bodies,
-    map_node,
-    nodes,
-    roots,
-)
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import counters, known_value, rewrite, walk
 from recognizer.normalize.induction.values import WRAPS
 
 
-def hoist_conditions(nest: Nest) -> Nest:
+def hoist_conditions(nest: ir.Nest) -> ir.Nest:
     body = _assume_loops_run(nest.body)
     memory = AccessSet(body)
-    conditions: list[Condition] = []
-    unbounded: list[Require] = []
-    for node, context in nodes(body):
-        if isinstance(node, Require):
+    conditions: list[ir.Condition] = []
+    unbounded: list[ir.Require] = []
+    for node, context in ir.nodes(body):
+        if isinstance(node, ir.Require):
             changes = memory.changes(node.test)
             found = None if changes else _worst_case(node, context, conditions, body)
             conditions += found or []
             unbounded += [node] if found is None else []
-    nest = nest.revised(keep(body, lambda node: not isinstance(node, Require)), conditions)
+    nest = nest.revised(ir.keep(body, lambda node: not isinstance(node, ir.Require)), conditions)
     for first in unbounded[:1]:
         detail = f"it cannot be ruled out that {first.otherwise}"
         return nest.blocked("unbounded-index", detail, first.span)
     return nest
 
 
-def are_testable(conditions: Sequence[Condition], nest: Nest) -> bool:
+def are_testable(conditions: Sequence[ir.Condition], nest: ir.Nest) -> bool:
     """Whether these cannot trap once the nest's loops are known to run."""
     return not conditions or safeguards([each.test for each in conditions], nest.body) == []
 
 
-def order_conditions(nest: Nest, first: int) -> Nest:
+def order_conditions(nest: ir.Nest, first: int) -> ir.Nest:
     """Test that the loops run before any condition, from `first` on, that might trap otherwise."""
     for at, condition in enumerate(nest.conditions[first:], first):
         if may_trap(condition.test):
@@ -68,16 +53,16 @@ def order_conditions(nest: Nest, first: int) -> Nest:
     return nest
 
 
-def _assume_loops_run(body: Body) -> Body:
+def _assume_loops_run(body: ir.Body) -> ir.Body:
     """A running index is a polynomial only if the loops that advanced it were not empty."""
-    result: list[Node] = []
+    result: list[ir.Node] = []
     for node in body:
-        tested = [trips for part in walk(*roots(node)) if (trips := trips_tested(part))]
+        tested = [trips for part in walk(*ir.roots(node)) if (trips := trips_tested(part))]
         for trips in tested:
             test = rewrite(is_positive(trips), _has_run)
-            result.append(Require(test, EMPTY, node.span))
-        changed = map_node(node, lambda root: rewrite(root, _has_run)) if tested else node
-        result.append(map_bodies(changed, _assume_loops_run))
+            result.append(ir.Require(test, ir.EMPTY, node.span))
+        changed = ir.map_node(node, lambda root: rewrite(root, _has_run)) if tested else node
+        result.append(ir.map_bodies(changed, _assume_loops_run))
     return tuple(result)
 
 
@@ -86,10 +71,10 @@ def _has_run(node: Expr) -> Expr:
 
 
 def _worst_case(
-    require: Require, context: Context, earlier: list[Condition], body: Body
-) -> list[Condition] | None:
+    require: ir.Require, context: ir.Context, earlier: list[ir.Condition], body: ir.Body
+) -> list[ir.Condition] | None:
     """Conditions under which the test holds in every iteration, or None if none can be made."""
-    loops, test = loops_of(context), require.test
+    loops, test = ir.loops_of(context), require.test
     signs: list[Expr] = []
     if (slack := margin(test)) is not None:
         positive = positives(each.test for each in earlier) + [loop.trips for loop in loops]
@@ -112,10 +97,10 @@ def _worst_case(
     early = [*(each.test for each in running), *tests]
     if counters(*tests) or (is_conditional and may_trap_early(early, sure, body)):
         return None
-    return [*running, *(Condition(each, require.otherwise) for each in tests)]
+    return [*running, *(ir.Condition(each, require.otherwise) for each in tests)]
 
 
-def _nonnegative_strides(poly: Poly, loops: tuple[Loop, ...]) -> list[Expr]:
+def _nonnegative_strides(poly: Poly, loops: tuple[ir.Loop, ...]) -> list[Expr]:
     """Tests that the strides in a polynomial are not negative, without which it has no bound."""
     slopes = (poly.coefficient(loop.counter) for loop in loops)
     unsigned = (slope if slope.terms[0][1] > 0 else -slope for slope in slopes if slope.atoms)

@@ -68,8 +68,9 @@ class SymbolicExecutor:
         self._failures = failures
         self._choices = choices
         self._assigned = source.assigned(block)
-        self._induction = {v for v in self._assigned - failures.not_induction if v.type.is_index}
-        self._state: State = {variable: Poly.of(variable) for variable in self._induction}
+        self._indices = {v for v in self._assigned - failures.not_induction if v.type.is_index}
+        """The induction variables: the integers and pointers that may have closed forms."""
+        self._state: State = {variable: Poly.of(variable) for variable in self._indices}
         self._out: list[ir.Node] = []
         self._span = block[0].span
         self._numbers = count(1)
@@ -77,18 +78,18 @@ class SymbolicExecutor:
         self._header_variables: set[Variable] = set()
         self._history: dict[Variable, list[Poly]] = defaultdict(list)  # every value assigned
         self._forms: list[dict[Expr, Poly]] = []
-        self._source_loops: dict[Counter, source.LoopStmt] = {}
+        self._sources: dict[Counter, source.LoopStmt] = {}
         values = WrittenValues if failures.exits else Values
         self._values = values(self._state, self._is_invariant, self._choose, self._require, set())
 
     def nest(self, span: source.Span, live: frozenset[Variable]) -> ir.Nest:
         body = self._run(self._block)
         private = frozenset(source.declared(self._block))
-        kept = sorted((self._induction & live) - private, key=repr)
+        kept = sorted((self._indices & live) - private, key=repr)
         exit_values = tuple((v, self._state[v]) for v in kept if self._state[v] != Poly.of(v))
         self._check(body, [value for _, value in exit_values])
         nest = ir.Nest(body, span, exit_values=exit_values, live=live - private, private=private)
-        return replace(nest, induction_variables=frozenset(self._induction))
+        return replace(nest, induction_variables=frozenset(self._indices))
 
     def _check(self, body: ir.Body, exit_values: list[Poly]) -> None:
         """A closed form must be complete, and must not rest on memory that the nest changes."""
@@ -96,7 +97,7 @@ class SymbolicExecutor:
         roots = [*ir.all_roots(body), *exit_values]
         open_keys = {node.args[0] for node in entries(*roots)}
         addressed = {n.args[0] for n in walk(*roots) if isinstance(n, Op) and n.op == "address"}
-        lost = {v for v in self._induction if Literal(v.key, INT) in open_keys or v in addressed}
+        lost = {v for v in self._indices if Literal(v.key, INT) in open_keys or v in addressed}
         lost |= {v for v, history in self._history.items() if memory.changes(*history)}
         lost |= self._with_unguarded_loads(memory, roots)
         moved = [loop for loop in ir.loops_in(body) if memory.changes(loop.trips)]
@@ -104,9 +105,7 @@ class SymbolicExecutor:
         failures.not_induction |= lost
         failures.varying |= varying
         for loop in moved:
-            failures.uncounted[id(self._source_loops[loop.counter])] = (
-                "its bound changes as it runs"
-            )
+            failures.uncounted[id(self._sources[loop.counter])] = "its bound changes as it runs"
         if lost or moved or varying:
             raise Restart
 
@@ -126,7 +125,7 @@ class SymbolicExecutor:
         }
 
     def _is_invariant(self, node: Expr | Poly) -> bool:
-        changing = self._assigned - self._induction
+        changing = self._assigned - self._indices
         return not (entries(node) or counters(node) or variables(node) & changing)
 
     def _choose(self, test: Expr) -> bool | None:
@@ -171,21 +170,19 @@ class SymbolicExecutor:
         self._out.append(opaque(statement, *reason))
 
     def _exclude(self, changed: set[Variable]) -> None:
-        if lost := changed & self._induction:
+        if lost := changed & self._indices:
             self._failures.not_induction |= lost
             raise Restart
 
     def _translate(self, statement: source.Statement) -> None:
         match statement:
-            case source.Declare(variable) if variable in self._induction:
+            case source.Declare(variable) if variable in self._indices:
                 self._state[variable] = Poly.of(entry(variable, 0))
             case source.Declare(variable, span) if self._failures.exits:
                 self._out.append(ir.Assign(variable, Op(ir.UNDEFINED, (), variable.type), span))
             case source.Jump(_, result, span):
                 self._out.append(ir.Exit(result and self._values.value(result), span))
-            case source.Evaluate(Op("=", (Variable() as target, value))) if (
-                target in self._induction
-            ):
+            case source.Evaluate(Op("=", (Variable() as target, value))) if target in self._indices:
                 self._state[target] = self._values.index(value)
                 self._history[target].append(self._state[target])
                 if _is_too_large(self._state[target]):
@@ -194,7 +191,7 @@ class SymbolicExecutor:
                 place = self._values.place(target)
                 if not isinstance(place, Variable | Element):
                     raise NoClosedForm("an assignment to a whole struct")
-                own = not (variables(target, value) & self._induction) - self._header_variables
+                own = not (variables(target, value) & self._indices) - self._header_variables
                 stored = self._values.value(value)
                 self._out.append(ir.Assign(place, stored, span, text if own else None))
             case source.Evaluate(Op("check", (test,))):
@@ -233,7 +230,7 @@ class SymbolicExecutor:
             arms.append(self._run(arm))
             states.append(dict(self._state))
         self._conditional = was_conditional
-        for variable in sorted(source.assigned((branch,)) & self._induction, key=repr):
+        for variable in sorted(source.assigned((branch,)) & self._indices, key=repr):
             then, otherwise = (state[variable] for state in states)
             if then != otherwise:
                 merged = self._values.as_extreme(test, then, otherwise)
@@ -246,11 +243,11 @@ class SymbolicExecutor:
 
     def _loop(self, loop: source.LoopStmt) -> None:
         counter = Counter(next(self._numbers))
-        self._source_loops[counter] = loop
-        changed = sorted(_carried(loop) & self._induction, key=repr)
+        self._sources[counter] = loop
+        changed = sorted(_carried(loop) & self._indices, key=repr)
         before = self._values_of(changed)
         self._state.update(starts := _entry_values(changed, counter.loop))
-        plain = plain_counter(loop, self._induction - self._header_variables)
+        plain = plain_counter(loop, self._indices - self._header_variables)
         self._header_variables |= {plain} if plain else set()
 
         body = () if loop.tests_first else self._run(loop.body + loop.step)

@@ -152,12 +152,8 @@ class Values:
     def _conditional_values(self, *nodes: Expr) -> tuple[list[Expr], list[_Requirement]]:
         """Evaluate operands that the source may skip, so that no test in them is unswitched."""
         required: list[_Requirement] = []
-        conditional = replace(
-            self,
-            choose=lambda _: None,
-            add_require=lambda *requirement: required.append(requirement[:2]),
-        )
-        return [conditional.value(node) for node in nodes], required
+        lazy = replace(self, choose=lambda _: None, add_require=lambda *a: required.append(a[:2]))
+        return [lazy.value(node) for node in nodes], required
 
     def _require_if_reached(self, required: list[_Requirement]) -> None:
         for test, otherwise in required:

@@ -2,47 +2,31 @@
 
 from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.traps import may_trap, may_trap_early
+from recognizer.ir import nest as ir
 from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
 from recognizer.ir.integers import is_positive, quotient
-from recognizer.ir.nest import (
-    EMPTY,
-    Body,
-    Context,
-    Loop,
-    Nest,
-    Node,
-    Require,
-    all_roots,
-    is_counted,
-    loops_in,
-    map_body,
-    nodes,
-    resized,
-    splice,
-    without_text,
-)
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters, map_children, walk
 from recognizer.ir.types import INT
 
 
-def unflatten(nest: Nest) -> Nest:
-    numbers = [loop.counter.loop for loop in loops_in(nest.body)]
+def unflatten(nest: ir.Nest) -> ir.Nest:
+    numbers = [loop.counter.loop for loop in ir.loops_in(nest.body)]
 
-    def split(node: Node, _: Context) -> Body:
-        required: list[Node] = []
-        while isinstance(node, Loop) and (width := _width(node, nest.is_as_written)) is not None:
+    def split(node: ir.Node, _: ir.Context) -> ir.Body:
+        required: list[ir.Node] = []
+        while isinstance(node, ir.Loop) and (width := _width(node, nest.is_as_written)) is not None:
             if may_trap(width):
-                required.append(Require(is_positive(node.trips), EMPTY, node.span))
-            required.append(Require(is_positive(width), EMPTY, node.span))
+                required.append(ir.Require(is_positive(node.trips), ir.EMPTY, node.span))
+            required.append(ir.Require(is_positive(width), ir.EMPTY, node.span))
             if (covered := quotient(node.trips, width) * width) != node.trips:
                 whole = Op("==", (as_expr(covered), as_expr(node.trips)), INT)
-                required.append(Require(whole, "a flattened loop ends within a row", node.span))
+                required.append(ir.Require(whole, "a flattened loop ends within a row", node.span))
             numbers.append(max(numbers) + 1)
             node = _split(node, width, Counter(numbers[-1]))
         return (*required, node)
 
-    return nest.revised(splice(nest.body, split))
+    return nest.revised(ir.splice(nest.body, split))
 
 
 def _divisor(node: Expr, counter: Counter) -> Poly | None:
@@ -52,15 +36,15 @@ def _divisor(node: Expr, counter: Counter) -> Poly | None:
     return None
 
 
-def _width(loop: Loop, is_as_written: bool) -> Poly | None:
+def _width(loop: ir.Loop, is_as_written: bool) -> Poly | None:
     """The smallest divisor of the counter. Constants must leave no partial row.
 
     A flat loop can run in parallel as it is, so the as-written form adds the condition that all
     rows are whole only if it needs the rows.
     """
-    if not is_counted(loop):  # a `break` would leave only the row
+    if not ir.is_counted(loop):  # a `break` would leave only the row
         return None
-    found = filter(None, (_divisor(node, loop.counter) for node in walk(*all_roots(loop.body))))
+    found = filter(None, (_divisor(node, loop.counter) for node in walk(*ir.all_roots(loop.body))))
     plain = [d for d in found if len(d.terms) == 1 and d.terms[0][1] > 0]
     whole = (d for d in plain if not (loop.trips.constant or 0) % (d.constant or 1))
     usable = [d for d in whole if not may_trap_early([d], [loop], (loop,))]
@@ -69,9 +53,9 @@ def _width(loop: Loop, is_as_written: bool) -> Poly | None:
     return min(usable, key=lambda d: (len(d.terms[0][0]), d.terms[0][1]), default=None)
 
 
-def _needs_rows(loop: Loop) -> bool:
+def _needs_rows(loop: ir.Loop) -> bool:
     """Whether `i / n` or `i % n` is in a check, or picks a target, a pointer or a matrix's row."""
-    required = (node.test for node, _ in nodes(loop.body) if isinstance(node, Require))
+    required = (node.test for node, _ in ir.nodes(loop.body) if isinstance(node, ir.Require))
     if any(_divisor(part, loop.counter) for part in walk(*required)):
         return True
     for access in AccessSet((loop,)).accesses:
@@ -85,7 +69,7 @@ def _needs_rows(loop: Loop) -> bool:
     return False
 
 
-def _split(loop: Loop, width: Poly, column: Counter) -> Loop:
+def _split(loop: ir.Loop, width: Poly, column: Counter) -> ir.Loop:
     row = Poly.of(loop.counter)
 
     def change(node: Expr) -> Expr:
@@ -96,6 +80,6 @@ def _split(loop: Loop, width: Poly, column: Counter) -> Loop:
             return as_expr(value, node.type)
         return as_expr(row * width + column) if node == loop.counter else map_children(node, change)
 
-    body = map_body(without_text(loop.body), change)
-    columns = Loop(column, width, body, loop.span, f"{loop.name}2")
-    return resized(loop, quotient(loop.trips, width), (columns,))
+    body = ir.map_body(ir.without_text(loop.body), change)
+    columns = ir.Loop(column, width, body, loop.span, f"{loop.name}2")
+    return ir.resized(loop, quotient(loop.trips, width), (columns,))

@@ -15,6 +15,11 @@ def with_counter(body: Body, counter: Counter, value: Poly) -> Body:
     return map_body(without_text(body), substitution({counter: value}))
 
 
+def shifted(loop: Loop, by: Poly | int) -> Body:
+    """The loop's body as it is so many iterations later."""
+    return with_counter(loop.body, loop.counter, Poly.of(loop.counter) + by)
+
+
 def shape(body: Body, depth: int = 1) -> Hashable:
     """A key that is equal for two bodies that do the same, whatever their counters' numbers."""
     parts: list[Hashable] = []

@@ -14,7 +14,7 @@ from recognizer.ir.integers import least_of, steps_to_cover
 from recognizer.ir.nest import Body, Loop, Node, all_roots, assignments, loops_in, resized
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters
-from recognizer.normalize.loops.shapes import with_counter
+from recognizer.normalize.loops.shapes import shifted, with_counter
 
 
 def untiled(loop: Loop) -> tuple[Loop, Poly] | None:
@@ -58,9 +58,7 @@ def _without_points(body: Body, tiles: Loop, limits: set[Poly], size: Poly) -> B
             return None
         if set(least_of(node.trips)) == limits:
             # With the tile's number gone, the point's counter has become that of the whole range.
-            inside = with_counter(
-                node.body, node.counter, Poly.of(node.counter) - size * tiles.counter
-            )
+            inside = shifted(node, -size * tiles.counter)
             if tiles.counter not in counters(*all_roots(inside)):
                 result += with_counter(inside, node.counter, Poly.of(tiles.counter))
                 continue

@@ -165,9 +165,7 @@ class Inliner:
         match passed:
             case Op("temporary", (value,)) if not value.type.is_scalar:
                 return self._bind_object(callee, body, deref(parameter), value, span)
-            case Op("temporary", (value,)) if _reads_before_writing(body) and self._changes_nothing(
-                callee
-            ):
+            case Op("temporary", (value,)) if _reads_first(body) and self._changes_nothing(callee):
                 return (), {parameter: cast(address_of(value), parameter.type)}
             case Op("temporary", (value,)):
                 block, copy = self.copy_of(parameter.name, value, value.type, span)
@@ -175,7 +173,7 @@ class Inliner:
         if not parameter.type.is_scalar:
             return self._bind_object(callee, body, parameter, passed, span)
         is_changed = parameter in assigned(body) | _addressed(body)
-        if not is_changed and (_is_constant(passed) or _reads_before_writing(body)):
+        if not is_changed and (_is_constant(passed) or _reads_first(body)):
             return (), {parameter: cast(passed, parameter.type)}
         block, copy = self.copy_of(parameter.name, passed, parameter.type, span)
         return block, {parameter: copy}
@@ -189,7 +187,7 @@ class Inliner:
         (parameter,) = variables(copy)
         block, place = (
             ((), original)
-            if _reads_before_writing(body)
+            if _reads_first(body)
             else with_saved_address(original, partial(self.temporary, parameter.name), span)
         )
         values: dict[Expr, Expr] = {parameter: place if copy is parameter else address_of(place)}
@@ -278,7 +276,7 @@ def _is_constant(argument: Expr) -> bool:
     return False
 
 
-def _reads_before_writing(body: Block) -> bool:
+def _reads_first(body: Block) -> bool:
     """Whether a body is one expression that changes nothing before it has used its parameters."""
     match body:
         case (Evaluate(Op(op, args)),) if op in ASSIGNMENTS:
@@ -325,7 +323,7 @@ def _only_reads(function: Function, parameter: Expr) -> bool:
 
 def _only_stores_elsewhere(body: Block, parameter: Variable) -> bool:
     """Whether the body is one store, made after all its reads, that cannot be in the parameter."""
-    if not _reads_before_writing(body) or not isinstance(body[0], Evaluate):
+    if not _reads_first(body) or not isinstance(body[0], Evaluate):
         return False
     return parameter not in variables(children(body[0].value)[0])
 

@@ -13,6 +13,7 @@ from recognizer.analysis.accesses import AccessSet, loads
 from recognizer.analysis.dependence import Dependences
 from recognizer.analysis.liveness import live_after
 from recognizer.analysis.ranges import is_rectangular
+from recognizer.ir import nest as ir
 from recognizer.ir.arithmetic import (
     Term,
     add_to,
@@ -25,42 +26,26 @@ from recognizer.ir.arithmetic import (
 )
 from recognizer.ir.arithmetic import total as sum_of
 from recognizer.ir.expressions import Expr, Op
-from recognizer.ir.nest import (
-    Assign,
-    Body,
-    Condition,
-    Context,
-    Nest,
-    Node,
-    assignments,
-    has_opaque,
-    loops_of,
-    nodes,
-    replace_run,
-    splice,
-    substituted,
-    wrap,
-)
 from recognizer.ir.traversal import counters, substitution, walk
 from recognizer.normalize.prepare.zeros import without_zeros
 from recognizer.normalize.reductions.sums import Sum, sums
 
 
-def forward_accumulators(nest: Nest) -> Nest:
+def forward_accumulators(nest: ir.Nest) -> ir.Nest:
     while better := next(filter(None, (_forward(nest, each) for each in sums(nest))), None):
         nest = better
     return nest
 
 
-def _forward(nest: Nest, total: Sum) -> Nest | None:
+def _forward(nest: ir.Nest, total: Sum) -> ir.Nest | None:
     last = total.run[-1]
     if total.owner in live_after(nest.body, ())[last] and total.is_scalar:
         return None
-    if has_opaque(total.run):
+    if ir.has_opaque(total.run):
         return None
     # A value that is read afterwards is computed again, for the last iteration alone.
     replayed = total.is_scalar and total.owner in live_after(nest.body, nest.live)[last]
-    around = loops_of(total.context)
+    around = ir.loops_of(total.context)
     if replayed and (around != total.context or not is_rectangular(around)):
         return None
     if (found := _exclusive_use(nest, total)) is None:
@@ -69,20 +54,20 @@ def _forward(nest: Nest, total: Sum) -> Nest | None:
     for part in _movable_parts(total):
         is_sound = not overwritten & _read_after_start(total, part)
         if is_sound and (run := _rewritten(total, part, replayed)) is not None:
-            return nest.revised(replace_run(nest.body, total.run, run), conditions)
+            return nest.revised(ir.replace_run(nest.body, total.run, run), conditions)
     return None
 
 
-def _exclusive_use(nest: Nest, total: Sum) -> tuple[list[Condition], set[Expr]] | None:
+def _exclusive_use(nest: ir.Nest, total: Sum) -> tuple[list[ir.Condition], set[Expr]] | None:
     """The conditions under which nothing else uses the destination while it holds the sum.
 
     Also gives what the store itself reads that may be the destination, as `a[j][i]` is `a[i][j]`.
     """
     dependences = Dependences(nest.body)
-    inside = {node for node, _ in nodes(total.run)}
+    inside = {node for node, _ in ir.nodes(total.run)}
     accesses = [access for access in dependences.memory.accesses if access.node in inside]
     stored = [access for access in accesses if access.node is total.store]
-    destination, depth = stored[-1], len(loops_of(total.context))
+    destination, depth = stored[-1], len(ir.loops_of(total.context))
     pairs = [
         (destination, other)
         for other in accesses
@@ -142,7 +127,7 @@ def _movable_parts(total: Sum) -> Iterator[Expr]:
 
 def _rounds_by_adding(total: Sum) -> bool:
     """Whether one number is added and taken away again, which rounds the sum to a multiple."""
-    updates = (each for each, _ in assignments(total.run) if total.holds(each.target))
+    updates = (each for each, _ in ir.assignments(total.run) if total.holds(each.target))
     added = [terms(part) for part in walk(total.store.value) if part.type.is_floating]
     added.append([term for each in updates for term in added_terms(each) or ()])
     return any((-sign, term) in each for each in added for sign, term in each)
@@ -156,7 +141,7 @@ def _is_recurrence(total: Sum) -> bool:
     return any(each.storage == stored.storage and not each.writes for each in summing)
 
 
-def _rewritten(total: Sum, part: Expr, replayed: bool) -> Body | None:
+def _rewritten(total: Sum, part: Expr, replayed: bool) -> ir.Body | None:
     """The run of the sum, with `part` of the stored value accumulated in the destination."""
     store, target = total.store, total.store.target
     hole = Op("hole", (), target.type)
@@ -173,33 +158,33 @@ def _rewritten(total: Sum, part: Expr, replayed: bool) -> Body | None:
 
     first = without_zeros(substitution({total.read: total.start_value})(part))
     exact = is_zero(first) or unwidened(uncast(first)).type == target.type
-    start = Assign(target, first, total.start.span, precision=None if exact else precision)
-    started = () if unwidened(uncast(first)) == target else wrap(total.store_loops, (start,))
+    start = ir.Assign(target, first, total.start.span, precision=None if exact else precision)
+    started = () if unwidened(uncast(first)) == target else ir.wrap(total.store_loops, (start,))
     failed = False
 
-    def change(node: Node, context: Context) -> Body:
+    def change(node: ir.Node, context: ir.Context) -> ir.Body:
         nonlocal failed
-        is_replayed = replayed and isinstance(node, Assign) and node.target == total.read
+        is_replayed = replayed and isinstance(node, ir.Assign) and node.target == total.read
         copy = (node,) if is_replayed else ()
         if node is total.start:
             return copy
         if node is store:
-            finished = Assign(target, substitution({hole: target})(rest), store.span)
+            finished = ir.Assign(target, substitution({hole: target})(rest), store.span)
             return () if rest == hole else (finished,)
         destinations = total.destinations(node, context)
         if destinations is None or (destinations and scales and not total.only_adds(node, context)):
             failed = True
-        elif destinations and scales and isinstance(node, Assign):
+        elif destinations and scales and isinstance(node, ir.Assign):
             destination = destinations[node.target]
             value = add_to(destination, _scaled_terms(total, part, node, context))
             update = replace(node, target=destination, value=value, text=None, precision=precision)
             distributed = node.distributed or _has_factor(total, part)
             return (*copy, replace(update, distributed=distributed))
         elif destinations:
-            return (*copy, substituted(node, destinations))
+            return (*copy, ir.substituted(node, destinations))
         return (node,)
 
-    run = splice(total.run[:1], change) + started + splice(total.run[1:], change)
+    run = ir.splice(total.run[:1], change) + started + ir.splice(total.run[1:], change)
     return None if failed else run
 
 
@@ -209,7 +194,7 @@ def _has_factor(total: Sum, part: Expr) -> bool:
     return any(isinstance(each, Op) and each.op in ("*", "/") for each in scaled)
 
 
-def _scaled_terms(total: Sum, part: Expr, update: Assign, context: Context) -> list[Term]:
+def _scaled_terms(total: Sum, part: Expr, update: ir.Assign, context: ir.Context) -> list[Term]:
     """What an update adds, times what the stored part multiplies the accumulator by."""
     moved, precision = total.moved_to(update.target, context), total.store.target.type.precision
     scaled = [

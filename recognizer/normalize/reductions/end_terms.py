@@ -16,9 +16,9 @@ from recognizer.analysis.ranges import never_negative
 from recognizer.ir.arithmetic import added_terms
 from recognizer.ir.expressions import Element, Variable
 from recognizer.ir.nest import Assign, Loop, Nest, loops_of, nodes, replace_run, resized
-from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.polynomial import ZERO
 from recognizer.ir.traversal import counters
-from recognizer.normalize.loops.shapes import with_counter
+from recognizer.normalize.loops.shapes import shifted, with_counter
 from recognizer.normalize.reductions.temporaries import substitute_temporaries
 
 _ShouldPeel = Callable[[Assign, Loop, Assign], bool]
@@ -52,8 +52,7 @@ def _peeled(nest: Nest, should_peel: _ShouldPeel) -> Nest:
                 continue
             dependences = Dependences(nest.body)
             if all(each.commutes for each in dependences.all if each.carrier is loop):
-                body = with_counter(loop.body, loop.counter, Poly.of(loop.counter) + shift)
-                rest = resized(loop, loop.trips - 1, body)
+                rest = resized(loop, loop.trips - 1, shifted(loop, shift))
                 conditions = dependences.condition(AccessSet((term,)).written[0])
                 return nest.revised(replace_run(nest.body, (loop,), (term, rest)), conditions)
     return nest

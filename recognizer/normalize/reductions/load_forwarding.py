@@ -11,38 +11,20 @@ from itertools import chain, product
 
 from recognizer.analysis.accesses import Access, loads
 from recognizer.analysis.dependence import Dependences
+from recognizer.ir import nest as ir
 from recognizer.ir.expressions import Element, Expr, Variable
-from recognizer.ir.nest import (
-    Assign,
-    Body,
-    Condition,
-    Context,
-    Loop,
-    Nest,
-    Node,
-    all_roots,
-    assignments,
-    has_opaque,
-    inner,
-    loops_of,
-    nodes,
-    replace_run,
-    siblings,
-    splice,
-    substituted,
-)
 from recognizer.ir.traversal import walk
 from recognizer.normalize.reductions.temporaries import remove_dead_stores
 
 _MOST_NODES = 40
 
 
-def forward_loads(nest: Nest) -> Nest:
-    size = len(list(nodes(nest.body)))
-    if size > _MOST_NODES or has_opaque(nest.body):
+def forward_loads(nest: ir.Nest) -> ir.Nest:
+    size = len(list(ir.nodes(nest.body)))
+    if size > _MOST_NODES or ir.has_opaque(nest.body):
         return nest
     for _ in range(size):
-        stores = [(*each, t) for each in assignments(nest.body) if (t := _stored(*each, nest))]
+        stores = [(*each, t) for each in ir.assignments(nest.body) if (t := _stored(*each, nest))]
         found = chain(
             (_forwarded(nest, store, around, t, store.target) for store, around, t in stores),
             (_stored_sooner(nest, store, around) for store, around, _ in stores),
@@ -54,42 +36,42 @@ def forward_loads(nest: Nest) -> Nest:
     return nest
 
 
-def _stored(store: Assign, context: Context, nest: Nest) -> Expr | None:
+def _stored(store: ir.Assign, context: ir.Context, nest: ir.Nest) -> Expr | None:
     """The temporary whose value a statement puts in an element, if there is one."""
-    block, held = siblings(store, context, nest.body), store.value
+    block, held = ir.siblings(store, context, nest.body), store.value
     before = block[: block.index(store)][-1:]
-    if before and isinstance(before[0], Assign) and before[0].value == held:
+    if before and isinstance(before[0], ir.Assign) and before[0].value == held:
         held = held if before[0].target in loads(held) else before[0].target
     if not isinstance(store.target, Element) or not isinstance(held, Variable) or store.precision:
         return None
     return held if held.type.is_floating and held.type.is_always(store.target.type) else None
 
 
-def _definitions(nest: Nest) -> Iterator[tuple[Assign, Context]]:
-    for node, context in assignments(nest.body):
+def _definitions(nest: ir.Nest) -> Iterator[tuple[ir.Assign, ir.Context]]:
+    for node, context in ir.assignments(nest.body):
         if isinstance(node.target, Variable) and node.target.type.is_floating:
             reads = loads(node.value)
             if node.target not in reads and any(isinstance(each, Element) for each in reads):
                 yield node, context
 
 
-def _stored_sooner(nest: Nest, store: Assign, context: Context) -> Nest | None:
+def _stored_sooner(nest: ir.Nest, store: ir.Assign, context: ir.Context) -> ir.Nest | None:
     """The store moved ahead of a loop that uses the temporary, but not the element."""
-    block = siblings(store, context, nest.body)
+    block = ir.siblings(store, context, nest.body)
     match block[: block.index(store)][-1:]:
-        case (Loop() as loop,) if store.value in walk(*all_roots((loop,))):
-            inside = [node for node, _ in nodes((loop,))]
+        case (ir.Loop() as loop,) if store.value in walk(*ir.all_roots((loop,))):
+            inside = [node for node, _ in ir.nodes((loop,))]
         case _:
             return None
     conditions = _never_meet(nest, context, lambda a, b: a.node is store and b.node in inside)
     if conditions is None:
         return None
-    return nest.revised(replace_run(nest.body, (loop, store), (store, loop)), conditions)
+    return nest.revised(ir.replace_run(nest.body, (loop, store), (store, loop)), conditions)
 
 
 def _never_meet(
-    nest: Nest, context: Context, matters: Callable[[Access, Access], bool]
-) -> list[Condition] | None:
+    nest: ir.Nest, context: ir.Context, matters: Callable[[Access, Access], bool]
+) -> list[ir.Condition] | None:
     """The conditions under which no pair that `matters` conflicts within one iteration."""
     dependences = Dependences(nest.body)
     pairs = [
@@ -98,24 +80,24 @@ def _never_meet(
         for one, other in product(accesses, repeat=2)
         if (one.writes or other.writes) and matters(one, other)
     ]
-    if any(dependences.meet(*pair, len(loops_of(context))) for pair in pairs):
+    if any(dependences.meet(*pair, len(ir.loops_of(context))) for pair in pairs):
         return None
     return [condition for one, _ in pairs for condition in dependences.condition(one.storage)]
 
 
 def _forwarded(
-    nest: Nest, holder: Assign, context: Context, temporary: Expr, value: Expr
-) -> Nest | None:
+    nest: ir.Nest, holder: ir.Assign, context: ir.Context, temporary: Expr, value: Expr
+) -> ir.Nest | None:
     """Replace the temporary by `value` after `holder`, if nothing changes either in between."""
-    block = siblings(holder, context, nest.body)
+    block = ir.siblings(holder, context, nest.body)
     rest = block[block.index(holder) + 1 :]
-    users = [at for at, node in enumerate(rest) if temporary in walk(*all_roots((node,)))]
+    users = [at for at, node in enumerate(rest) if temporary in walk(*ir.all_roots((node,)))]
     run = rest[: users[-1] + 1] if users else ()
-    statements = [node for node, _ in nodes(run)]
-    if not run or any(isinstance(n, Assign) and n.target == temporary for n in statements):
+    statements = [node for node, _ in ir.nodes(run)]
+    if not run or any(isinstance(n, ir.Assign) and n.target == temporary for n in statements):
         return None
     # A statement reads before it stores, so the last one may store anywhere.
-    storing, held = statements if inner(run[-1]) else statements[:-1], set(loads(value))
+    storing, held = statements if ir.inner(run[-1]) else statements[:-1], set(loads(value))
 
     def overwrites(read: Access, write: Access) -> bool:
         return read.node is holder and read.place in held and write.writes and write.node in storing
@@ -123,8 +105,8 @@ def _forwarded(
     if (conditions := _never_meet(nest, context, overwrites)) is None:
         return None
 
-    def change(node: Node, _: Context) -> Body:
-        uses_it = temporary in walk(*all_roots((node,)))
-        return (substituted(node, {temporary: value}) if uses_it else node,)
+    def change(node: ir.Node, _: ir.Context) -> ir.Body:
+        uses_it = temporary in walk(*ir.all_roots((node,)))
+        return (ir.substituted(node, {temporary: value}) if uses_it else node,)
 
-    return nest.revised(replace_run(nest.body, run, splice(run, change)), conditions)
+    return nest.revised(ir.replace_run(nest.body, run, ir.splice(run, change)), conditions)

@@ -38,9 +38,7 @@ def merge_partial_sums(function: Function) -> Function:
             added = _partials(statement)
             for partials in (added, added[1:]):  # the first may be a total with earlier terms
                 first = _first_start(block[:at], partials) if len(partials) > 1 else None
-                if first is not None and _is_self_contained(
-                    function, block[first : at + 1], partials
-                ):
+                if first is not None and _is_isolated(function, block[first : at + 1], partials):
                     block = block[:first] + _merged(block[first:at], partials) + block[at:]
                     break
         return block
@@ -118,7 +116,7 @@ def _comma_parts(statement: Statement) -> list[Statement]:
     return [statement]
 
 
-def _is_self_contained(function: Function, run: Block, partials: list[Variable]) -> bool:
+def _is_isolated(function: Function, run: Block, partials: list[Variable]) -> bool:
     """Whether the partial sums, but for one that receives the total, are used only in the run."""
     if any(isinstance(each, Jump) for each in statements(run[:-1])):
         return False

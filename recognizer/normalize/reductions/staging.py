@@ -9,52 +9,35 @@ That gives the accumulator a plain store, and is kept only if the accumulator th
 from collections.abc import Iterator
 
 from recognizer.analysis.accesses import AccessSet, loads
+from recognizer.ir import nest as ir
 from recognizer.ir.expressions import Element, Variable
-from recognizer.ir.nest import (
-    Assign,
-    Body,
-    Branch,
-    Loop,
-    Nest,
-    Node,
-    all_roots,
-    assignments,
-    has_opaque,
-    loops_in,
-    replace_run,
-)
 from recognizer.normalize.reductions.accumulators import forward_accumulators
 
 
-def stage_sums(nest: Nest) -> Nest:
+def stage_sums(nest: ir.Nest) -> ir.Nest:
     for loop, staging in _candidates(nest):
-        staged = nest.revised(replace_run(nest.body, (loop,), (loop, *staging)))
+        staged = nest.revised(ir.replace_run(nest.body, (loop,), (loop, *staging)))
         if (forwarded := forward_accumulators(staged)) is not staged:
             return stage_sums(forwarded)
     return nest
 
 
-def _candidates(nest: Nest) -> Iterator[tuple[Loop, Body]]:
-    if has_opaque(nest.body):
+def _candidates(nest: ir.Nest) -> Iterator[tuple[ir.Loop, ir.Body]]:
+    if ir.has_opaque(nest.body):
         return
-    for block in (outer.body for outer in loops_in(nest.body)):
+    for block in (outer.body for outer in ir.loops_in(nest.body)):
         for at, loop in enumerate(block):
-            if not isinstance(loop, Loop):
+            if not isinstance(loop, ir.Loop):
                 continue
             rest = block[at + 1 :]
-            summed = dict.fromkeys(each.target for each, _ in assignments(loop.body))
+            summed = dict.fromkeys(each.target for each, _ in ir.assignments(loop.body))
             for total in (s for s in summed if isinstance(s, Variable) and s.type.is_floating):
-                if total in loads(*all_roots(rest)) and (element := _destination(rest, total)):
-                    yield (
-                        loop,
-                        (
-                            Assign(element, total, loop.span),
-                            Assign(total, element, loop.span),
-                        ),
-                    )
+                if total in loads(*ir.all_roots(rest)) and (element := _destination(rest, total)):
+                    store = ir.Assign(element, total, loop.span)
+                    yield loop, (store, ir.Assign(total, element, loop.span))
 
 
-def _destination(rest: Body, total: Variable) -> Element | None:
+def _destination(rest: ir.Body, total: Variable) -> Element | None:
     """An element that the rest overwrites on every path, and that nothing there reads."""
     memory = AccessSet(rest)
     for storage in memory.written:
@@ -68,8 +51,8 @@ def _destination(rest: Body, total: Variable) -> Element | None:
     return None
 
 
-def _always_writes(node: Node, place: Element) -> bool:
-    if isinstance(node, Branch):
+def _always_writes(node: ir.Node, place: Element) -> bool:
+    if isinstance(node, ir.Branch):
         arms = node.then, node.otherwise
         return all(any(_always_writes(each, place) for each in arm) for arm in arms)
-    return isinstance(node, Assign) and node.target == place
+    return isinstance(node, ir.Assign) and node.target == place

@@ -6,23 +6,9 @@ from dataclasses import dataclass
 from recognizer.analysis.accesses import Access, accesses_of, loads
 from recognizer.analysis.dependence import accumulates
 from recognizer.analysis.ranges import nonnegative
+from recognizer.ir import nest as ir
 from recognizer.ir.expressions import Element, Expr, Literal, Variable
 from recognizer.ir.integers import least_of
-from recognizer.ir.nest import (
-    Assign,
-    Body,
-    Context,
-    Loop,
-    Nest,
-    Node,
-    Place,
-    loops_of,
-    nodes,
-    perfect_nest,
-    replace_run,
-    siblings,
-    variable_of,
-)
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import Rewriter, substitution
 
@@ -31,42 +17,42 @@ from recognizer.ir.traversal import Rewriter, substitution
 class Sum:
     """One sum in the accumulator `owner`. `run` has the nodes from its start to its last use."""
 
-    run: Body
-    context: Context
+    run: ir.Body
+    context: ir.Context
     owner: Variable
-    start: Assign
+    start: ir.Assign
     start_value: Expr
     """What the accumulator starts from, in terms of the store's loops."""
-    store_node: Node
-    store: Assign
-    store_loops: tuple[Loop, ...]
-    read: Place
+    store_node: ir.Node
+    store: ir.Assign
+    store_loops: tuple[ir.Loop, ...]
+    read: ir.Place
     """The accumulator as the store reads it."""
 
     @property
     def is_scalar(self) -> bool:
         return self.read == self.owner
 
-    def holds(self, place: Place) -> bool:
-        return variable_of(place) == self.owner
+    def holds(self, place: ir.Place) -> bool:
+        return ir.variable_of(place) == self.owner
 
     def is_same(self, of_start: Access, of_store: Access) -> bool:
         """Whether the start reads the very element that the store writes."""
-        own = of_start.context[len(self.context) :]
-        pairs = corresponding_loops(self.start.target, loops_of(own), self.read, self.store_loops)
+        own = ir.loops_of(of_start.context[len(self.context) :])
+        pairs = corresponding_loops(self.start.target, own, self.read, self.store_loops)
         renamed = substitution({mine.counter: stores.counter for mine, stores in pairs or ()})
         return renamed(of_start.place) == of_store.place
 
-    def moved_to(self, place: Place, context: Context) -> Rewriter:
+    def moved_to(self, place: ir.Place, context: ir.Context) -> Rewriter:
         """Renames the store's counters to those that pick the same element of the accumulator."""
-        pairs = corresponding_loops(place, loops_of(context), self.read, self.store_loops)
+        pairs = corresponding_loops(place, ir.loops_of(context), self.read, self.store_loops)
         return substitution({stores.counter: mine.counter for mine, stores in pairs or ()})
 
-    def destinations(self, node: Node, context: Context) -> dict[Expr, Element] | None:
+    def destinations(self, node: ir.Node, context: ir.Context) -> dict[Expr, Element] | None:
         """The destination's element for each use of the accumulator in a node of the run."""
         found: dict[Expr, Element] = {}
         for place in (a.place for a in accesses_of(node, context) if self.holds(a.place)):
-            pairs = corresponding_loops(place, loops_of(context), self.read, self.store_loops)
+            pairs = corresponding_loops(place, ir.loops_of(context), self.read, self.store_loops)
             if pairs is None or any(mine.trips != stores.trips for mine, stores in pairs):
                 return None
             destination = self.moved_to(place, context)(self.store.target)
@@ -74,43 +60,45 @@ class Sum:
             found[place] = destination
         return found
 
-    def only_adds(self, node: Node, context: Context) -> bool:
+    def only_adds(self, node: ir.Node, context: ir.Context) -> bool:
         return all(accumulates(a) for a in accesses_of(node, context) if self.holds(a.place))
 
 
-def sums(nest: Nest) -> Iterator[Sum]:
-    for node, context in nodes(nest.body):
-        found = perfect_nest(node)
+def sums(nest: ir.Nest) -> Iterator[Sum]:
+    for node, context in ir.nodes(nest.body):
+        found = ir.perfect_nest(node)
         if not found or not isinstance(found[0].target, Element):
             continue
         for read in dict.fromkeys(loads(found[0].value)):
-            owner = variable_of(read)
+            owner = ir.variable_of(read)
             if owner and read.type.kind != "pointer" and (read == owner or owner in nest.scratch):
-                total = _sum(siblings(node, context, nest.body), node, context, read, owner)
-                outside = replace_run(nest.body, total.run, ()) if total else ()
+                total = _sum(ir.siblings(node, context, nest.body), node, context, read, owner)
+                outside = ir.replace_run(nest.body, total.run, ()) if total else ()
                 if total and (total.is_scalar or not any(_uses(outside, owner))):
                     yield total
 
 
-def _uses(body: Body, owner: Variable) -> Iterator[Access]:
-    found = (access for node, context in nodes(body) for access in accesses_of(node, context))
-    return (access for access in found if variable_of(access.place) == owner)
+def _uses(body: ir.Body, owner: Variable) -> Iterator[Access]:
+    found = (access for node, context in ir.nodes(body) for access in accesses_of(node, context))
+    return (access for access in found if ir.variable_of(access.place) == owner)
 
 
-def _sum(block: Body, node: Node, context: Context, read: Place, owner: Variable) -> Sum | None:
+def _sum(
+    block: ir.Body, node: ir.Node, context: ir.Context, read: ir.Place, owner: Variable
+) -> Sum | None:
     modes = [{access.writes for access in _uses((each,), owner)} for each in block]
     at = end = block.index(node)
     for later in range(at + 1, len(block)):
         if True in modes[later]:
             break
         end = later if modes[later] else end
-    starts = (i for i in reversed(range(at)) if modes[i] == {True} and perfect_nest(block[i]))
+    starts = (i for i in reversed(range(at)) if modes[i] == {True} and ir.perfect_nest(block[i]))
     first = next(starts, None)
     if first is None or not any(
-        isinstance(block[i], Loop) and True in modes[i] for i in range(first + 1, at)
+        isinstance(block[i], ir.Loop) and True in modes[i] for i in range(first + 1, at)
     ):
         return None
-    start, store = perfect_nest(block[first]), perfect_nest(node)
+    start, store = ir.perfect_nest(block[first]), ir.perfect_nest(node)
     assert start and store
     value = _start_value(*start, read, store[1])
     if value is None or corresponding_loops(read, store[1], read, store[1]) is None:
@@ -119,7 +107,7 @@ def _sum(block: Body, node: Node, context: Context, read: Place, owner: Variable
 
 
 def _start_value(
-    start: Assign, loops: Sequence[Loop], read: Place, store_loops: Sequence[Loop]
+    start: ir.Assign, loops: Sequence[ir.Loop], read: ir.Place, store_loops: Sequence[ir.Loop]
 ) -> Expr | None:
     if start.target.type.kind == "array":
         return Literal(0, read.type)
@@ -134,8 +122,8 @@ def _start_value(
 
 
 def corresponding_loops(
-    place: Place, loops: Sequence[Loop], read: Place, store_loops: Sequence[Loop]
-) -> list[tuple[Loop, Loop]] | None:
+    place: ir.Place, loops: Sequence[ir.Loop], read: ir.Place, store_loops: Sequence[ir.Loop]
+) -> list[tuple[ir.Loop, ir.Loop]] | None:
     """For each loop of the store, the loop that steps through the accumulator as it does."""
     if isinstance(place, Variable) or isinstance(read, Variable):
         return None if store_loops else []

@@ -12,86 +12,72 @@ from dataclasses import replace
 from recognizer.analysis.accesses import AccessSet, loads
 from recognizer.analysis.ranges import is_rectangular, reached
 from recognizer.analysis.traps import may_trap_early
+from recognizer.ir import nest as ir
 from recognizer.ir.arithmetic import added_terms, is_zero, uncast, unwidened
 from recognizer.ir.expressions import Element, Expr, Literal, Named, Op, Variable, as_poly
 from recognizer.ir.integers import connected
-from recognizer.ir.nest import (
-    Assign,
-    Body,
-    Branch,
-    Condition,
-    Context,
-    Loop,
-    Nest,
-    Node,
-    all_roots,
-    inner,
-    loops_in,
-    loops_of,
-    nodes,
-    splice,
-)
 from recognizer.ir.polynomial import ZERO
 from recognizer.ir.traversal import counters, substitution
 from recognizer.ir.types import INT
 from recognizer.normalize.reductions.temporaries import substitute_temporaries
 
 
-def guard_zero_skips(nest: Nest) -> Nest:
+def guard_zero_skips(nest: ir.Nest) -> ir.Nest:
     """Adds the conditions that `drop_zero_skips` needs, while they can still be put in order."""
-    if not any(isinstance(node, Branch) and _tested(node.test) for node, _ in nodes(nest.body)):
+    branches = (node for node, _ in ir.nodes(nest.body) if isinstance(node, ir.Branch))
+    if not any(_tested(branch.test) for branch in branches):
         return nest
     body = substitute_temporaries(nest).body
-    skips = (each for each in nodes(body) if _unskipped(each[0], ()) != each[:1])
+    skips = (each for each in ir.nodes(body) if _unskipped(each[0], ()) != each[:1])
     return nest.revised(nest.body, (c for each in skips for c in _first_term(*each, body) or ()))
 
 
-def drop_zero_skips(nest: Nest) -> Nest:
-    def drop(node: Node, context: Context) -> Body:
+def drop_zero_skips(nest: ir.Nest) -> ir.Nest:
+    def drop(node: ir.Node, context: ir.Context) -> ir.Body:
         if (dropped := _unskipped(node, context)) == (node,):
             return dropped
         needed = _first_term(node, context, nest.body)
         return dropped if needed is not None and set(needed) <= set(nest.conditions) else (node,)
 
-    return nest.revised(splice(nest.body, drop))
+    return nest.revised(ir.splice(nest.body, drop))
 
 
-def _first_term(skip: Node, context: Context, body: Body) -> list[Condition] | None:
+def _first_term(skip: ir.Node, context: ir.Context, body: ir.Body) -> list[ir.Condition] | None:
     """If hoisting the skipped part's loads could trap, tests that its first run is not skipped."""
-    bounds = [loop.trips for loop in loops_in((skip,))]
-    places = (each for each in loads(*all_roots(inner(skip))) if isinstance(each, Element))
+    bounds = [loop.trips for loop in ir.loops_in((skip,))]
+    places = (each for each in loads(*ir.all_roots(ir.inner(skip))) if isinstance(each, Element))
     atoms = [atom for poly in (*bounds, *(p.address for p in places)) for atom in poly.atoms]
-    loops = loops_of(context)
+    loops = ir.loops_of(context)
     if not may_trap_early([each for each in atoms if not counters(each)], loops, body):
         return []
-    found = _tested(skip.test) if isinstance(skip, Branch) else None
+    found = _tested(skip.test) if isinstance(skip, ir.Branch) else None
     is_plain = loops == context and is_rectangular(loops)
-    is_nested = any(isinstance(each, Branch) for each, _ in nodes(inner(skip)))
+    is_nested = any(isinstance(each, ir.Branch) for each, _ in ir.nodes(ir.inner(skip)))
     if not found or not is_plain or is_nested or AccessSet(body).changes(found[0]):
         return None
     first = substitution({loop.counter: ZERO for loop in loops})(found[0])
     is_nonzero = connected("||", (Op(op, (first, Literal(0, INT)), INT) for op in "<>"))
-    return [*reached(loops), Condition(is_nonzero, "its first term is skipped")]
+    return [*reached(loops), ir.Condition(is_nonzero, "its first term is skipped")]
 
 
-def _unskipped(node: Node, _: Context) -> Body:
-    if not isinstance(node, Branch) or not (found := _tested(node.test)):
+def _unskipped(node: ir.Node, _: ir.Context) -> ir.Body:
+    if not isinstance(node, ir.Branch) or not (found := _tested(node.test)):
         return (node,)
     factor, when_nonzero = found
     body, other = (node.then, node.otherwise) if when_nonzero else (node.otherwise, node.then)
-    body = splice(body, _unskipped)
-    inside = [each for each, _ in nodes(body) if not isinstance(each, Loop)]
+    body = ir.splice(body, _unskipped)
+    inside = [each for each, _ in ir.nodes(body) if not isinstance(each, ir.Loop)]
     only_adds = not other and all(adds_multiple(each, factor) for each in inside)
     if not only_adds or AccessSet(body).changes(factor):
         return (node,)
 
-    def mark(each: Node, _: Context) -> Body:
-        if not isinstance(each, Assign):
+    def mark(each: ir.Node, _: ir.Context) -> ir.Body:
+        if not isinstance(each, ir.Assign):
             return (each,)
         both = each.unless_zero and Op("*", (each.unless_zero, factor), factor.type)
         return (replace(each, unless_zero=both or factor),)
 
-    return splice(body, mark)
+    return ir.splice(body, mark)
 
 
 def _tested(test: Expr) -> tuple[Expr, bool] | None:
@@ -109,8 +95,8 @@ def _tested(test: Expr) -> tuple[Expr, bool] | None:
     return (uncast(value), is_nonzero) if is_exact else None
 
 
-def adds_multiple(node: Node, factor: Expr) -> bool:
-    added = added_terms(node) if isinstance(node, Assign) else None
+def adds_multiple(node: ir.Node, factor: Expr) -> bool:
+    added = added_terms(node) if isinstance(node, ir.Assign) else None
     if not added or len(added) > 1 or added[0][1].type.kind != "real":
         return False
     parts = factors_of(added[0][1])
