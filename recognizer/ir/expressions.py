@@ -26,7 +26,7 @@ class Variable:
     value: int | None = field(default=None, repr=False)
     """The value of an integer constant in this build."""
     lengths: tuple[Named, ...] = field(default=(), compare=False, repr=False)
-    """For a local array, the macros in its length, which another build may change."""
+    """For a local array that another build may size differently, the factors of its length."""
     thread_local: bool = field(default=False, compare=False, repr=False)
     varies: bool = field(default=False, compare=False, repr=False)
     """Whether a compiler flag can change its `value`."""
