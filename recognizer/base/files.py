@@ -25,7 +25,7 @@ def display_path(path: str | Path) -> str:
 
 
 def folders_above(path: Path) -> list[Path]:
-    """From its own up to the working folder, if it lies under that."""
+    """The folders from the file's own up to the working folder; none if it lies elsewhere."""
     return [each for each in path.resolve().parents if each.is_relative_to(Path.cwd())]
 
 

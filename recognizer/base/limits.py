@@ -24,7 +24,7 @@ class TooComplex(Exception):
 
 
 Excesses = (TooComplex, RecursionError)
-"""Either costs only the nest or the function at hand."""
+"""Either of these skips only the nest or the function that raised it."""
 
 
 def excess(error: TooComplex | RecursionError) -> str:

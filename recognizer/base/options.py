@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from recognizer.base.matches import Matches
 from recognizer.base.measured import Measurements
 
-ORIGINALS = ("comment", "keep", "drop")
+Original = Literal["comment", "keep", "drop"]
+ORIGINALS = get_args(Original)
 _REPEATABLE = {"assume": frozenset, "prefer": tuple, "only": tuple, "concept": tuple}
 
 
@@ -16,7 +17,7 @@ class Options:
     """The options of `recognize transform`, under the same names."""
 
     target: str = "cblas"
-    original: Literal["comment", "keep", "drop"] = "comment"
+    original: Original = "comment"
     assume: frozenset[str] = frozenset()
     prefer: tuple[str, ...] = ()
     ifdef: str | None = None

@@ -37,7 +37,7 @@ class Folder:
 
 @dataclass(frozen=True, eq=False)
 class Folders:
-    """Earlier ones override later ones. No two are equal, so each reads its files anew."""
+    """Earlier folders override later ones. Instances compare by identity, so caches start empty."""
 
     rules: tuple[Folder, ...]
     repositories: tuple[Folder, ...]
@@ -90,7 +90,7 @@ def folders_at(paths: Paths, trust: Trust) -> list[Folder]:
 
 
 def case_flags(path: str) -> list[str]:
-    """Those that a rule's case needs to find support.h, so that every command can read it."""
+    """The flags that a rule's case needs to find support.h, under any command."""
     homes = [Path("rules").resolve(), *(each.path for each in folders().rules)]
     is_case = any(Path(path).resolve().is_relative_to(home / "cases") for home in homes)
     return [f"-I{CASES}"] * is_case

@@ -51,7 +51,7 @@ class Cache:
 
 
 def _checksum(path: Path, body: bytes) -> bytes:
-    """It covers the name, so that a whole entry under another's name is a miss too."""
+    """The file's name is hashed too, so an intact entry under the wrong name is a miss."""
     return digest([path.name.encode(), body]).encode()
 
 
@@ -80,7 +80,7 @@ def _stable_repr(key: object) -> str:
 
 @cached_by_folders
 def _version() -> str:
-    """Of the code, the rules and the templates; so no entry outlives its format."""
+    """A digest of the code, the rules and the templates, so that no entry outlives its format."""
     built_in = (Path(__file__).parents[1], RULES, REPOSITORY)
     files = {file for root in built_in for file in root.rglob("*.*")}
     own = sorted(

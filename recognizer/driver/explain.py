@@ -26,7 +26,7 @@ _MOST_MISSES_OF_A_GOAL = 3
 class Note:
     text: str
     lines: tuple[int, ...]
-    """The first is where it is said; the others are shown too."""
+    """The note is reported at the first of these lines, and all of them are quoted."""
     remedy: str | None = None
     is_shortfall: bool = True
 
@@ -73,11 +73,11 @@ class _Nest:
     """The one that the user has asked about."""
 
     def about(self, concept: str, target: str) -> Iterator[Note]:
-        """That it is the concept, or how it falls short of that."""
+        """Notes that say that the nest holds the concept, or how it falls short of it."""
         if concept in engine().as_written:
             yield from self._about_threads(concept)
             return
-        for loop, facts in self._readings():
+        for loop, facts in self._loop_facts():
             if engine().prove(facts, concept):
                 yield Note(f"this holds {_one(concept)}", (loop.span.line,), is_shortfall=False)
                 yield from self._about_plans(concept, target, loop.span.line)
@@ -111,19 +111,19 @@ class _Nest:
         """An inner loop is a nest by itself too: to it, the counters around it are constants."""
         return [each for each in statements((self.loop,)) if isinstance(each, LoopStmt)]
 
-    def _readings(self) -> list[tuple[LoopStmt, Facts]]:
+    def _loop_facts(self) -> list[tuple[LoopStmt, Facts]]:
         loops = self._loops() or [self.loop]
         return [(loop, f) for loop in loops for f in self.analysis.facts(self.function, loop)]
 
     def _versions(self) -> list[Facts]:
-        return [facts for _, facts in self._readings()]
+        return [facts for _, facts in self._loop_facts()]
 
     def _nearest(self, concepts: Sequence[str], most: int) -> NearMatch | None:
-        """None is near that has no more loops than a true match of its statement."""
+        """The closest near miss. Skips one whose statement has a true match of as many loops."""
         found = [each for f in self._versions() for each in near_matches(f, concepts, most)]
         true = [each for each in found if not each.misses]
 
-        def is_news(near: NearMatch) -> bool:
+        def is_informative(near: NearMatch) -> bool:
             same = (each for each in true if _line(each) == _line(near))
             return all(each.loops < near.loops for each in same)
 
@@ -132,7 +132,7 @@ class _Nest:
             return _line(near) != self.line, len(near.misses), -near.loops, distance
 
         return min(
-            (each for each in found if each.misses and is_news(each)), key=rank, default=None
+            (each for each in found if each.misses and is_informative(each)), key=rank, default=None
         )
 
     def _note(self, opening: str, miss: Miss) -> Note:
@@ -142,7 +142,7 @@ class _Nest:
         text += f" ({miss.place})" if miss.place else ""
         return Note(text, miss.lines or (self.loop.span.line,), miss.remedy)
 
-    def _objection(self, concept: str, loop: LoopStmt) -> Refused | None:
+    def _why_not(self, concept: str, loop: LoopStmt) -> Refused | None:
         facts = self.analysis.written_facts(self.function, loop)
         try:
             outermost_proof(facts, lambda: engine().prove(facts, concept), concept)
@@ -156,7 +156,7 @@ class _Nest:
 
     def _about_threads(self, concept: str) -> Iterator[Note]:
         loop = self._asked_loop()
-        refusal = self._objection(concept, loop)
+        refusal = self._why_not(concept, loop)
         facts = self.analysis.written_facts(self.function, loop)
         if refusal is None:
             yield Note(f"this holds {_one(concept)}", (loop.span.line,), is_shortfall=False)
@@ -182,7 +182,7 @@ class _Nest:
         }
         for concept in dict.fromkeys(offered.values()):
             loops = self._loops()
-            if free := next((each for each in loops if not self._objection(concept, each)), None):
+            if free := next((each for each in loops if not self._why_not(concept, each)), None):
                 able = [t for t in offered if offered[t] == concept and self._shares(t, free)]
                 text = f"this loop is {_one(concept)}, which other targets implement"
                 remedy = f"try a target that takes it: {', '.join(able)}" if able else None

@@ -20,18 +20,18 @@ class Reach:
     """What a file includes, directly or not, under any setting of the macros."""
 
     folders: list[Path]
-    """Those that had to be guessed."""
+    """The include folders that had to be guessed."""
     files: set[Path]
-    """Those that lie beside their includers, where no flag can hide them."""
+    """The headers found beside their includers. No flag can make those names mean other files."""
     names: set[str]
-    """The last part of each other name."""
+    """The base name of every other header."""
 
     def has(self, file: Path) -> bool:
         return file in self.files or file.name in self.names
 
     @property
     def is_open(self) -> bool:
-        """Whether a macro names some of it."""
+        """Whether some `#include` takes its name from a macro, and so may be any header."""
         return _COMPUTED in self.names
 
 

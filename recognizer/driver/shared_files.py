@@ -41,7 +41,7 @@ def views_of(analysis: FileAnalysis) -> dict[str, View]:
 
 
 def _names(analysis: FileAnalysis) -> dict[str, str]:
-    """Not those that it takes for the system's, nor included ones that hold support code."""
+    """Each editable file's path in this build. System headers and generated files are left out."""
     files = analysis.files.items()
     return {file: path for file, path in files if not agreement.is_generated(analysis, path)}
 
@@ -170,7 +170,7 @@ class Negotiation:
                     self._withdraw((file, edit.start), refusal)
 
     def review(self, texts: Mapping[str, bytes]) -> None:
-        """Until no build objects. `texts` holds the files that are settled."""
+        """Withdraws edits until no build objects. `texts` has the files that need no review."""
         seen: dict[Input, object] = {}
         while True:
             now = {
@@ -233,7 +233,7 @@ class Negotiation:
 
 
 def _parts(functions: Mapping[str, frozenset[int]]) -> Iterator[dict[str, frozenset[int]]]:
-    """One build may speak for a whole library of headers, which must not wait for one process."""
+    """Splits one build's functions into jobs, so that a large header library uses every core."""
     listed = [(file, start) for file, starts in functions.items() for start in sorted(starts)]
     for first in range(0, len(listed), _FUNCTIONS_IN_A_JOB):
         part = groupby(listed[first : first + _FUNCTIONS_IN_A_JOB], key=itemgetter(0))

@@ -45,7 +45,7 @@ class Failure:
 
 @runtime_checkable
 class _Selective(Protocol):
-    """A job that is about some functions only, so that no other template need be instantiated."""
+    """A job that needs only some functions, so that other templates need no trial instantiation."""
 
     def concerns(self, build: Input, function: Span) -> bool: ...
 
@@ -158,7 +158,7 @@ def _start(chosen: Folders) -> None:
 
 def _work(file: Input, job: Callable[[FileAnalysis], _R]) -> _Result[_R]:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Python's handler cannot interrupt Prolog
-    # The thresholds do not see libclang's memory for the last file. Old objects are seldom garbage.
+    # Python's collector cannot see libclang's memory, so free the last file's syntax tree now.
     gc.collect(2 if gc.get_count()[2] > 20 else 1)
     tried = partial(job.concerns, file) if isinstance(job, _Selective) else lambda span: True
     started = time.time_ns()

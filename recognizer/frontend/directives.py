@@ -1,4 +1,4 @@
-"""What the user says of a loop or a function, in a comment that starts with `recognize:`."""
+"""The user's directives on a loop or a function: comments that start with `recognize:`."""
 
 import re
 from collections import defaultdict
@@ -10,8 +10,8 @@ from recognizer.frontend import lexer, markers
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, LoopStmt, Span, statements
 
-Said = dict[str, tuple[str, ...]]
-"""Directives, and the arguments of each."""
+Arguments = dict[str, tuple[str, ...]]
+"""The arguments of each directive, by its name."""
 
 _ARGUMENTS = {
     "ignore": None,
@@ -26,7 +26,7 @@ _ITEM = re.compile(r"[\s,*]*([^\s,(]+)\s*(?:\(([^()]*)\))?[\s,*]*")
 
 class Directives:
     def __init__(self, program: Program) -> None:
-        self._said: dict[Span, Said] = defaultdict(dict)
+        self._by_subject: dict[Span, Arguments] = defaultdict(dict)
         self._texts = program.texts
         for path, raw in program.texts.items():
             if found := _comments(raw):
@@ -41,36 +41,40 @@ class Directives:
             if not any(word in lexer.identifiers(each) for each in self._texts.values()):
                 raise RecognizeError(f"{path}:{line}: the directive names {word}, and no code does")
         if markers.ends_generated(lexer.line_before(raw, at[0])) and _ends_line(raw, at[1]):
-            return  # it was said of the loop that stood here
+            return  # the directive belonged to a loop that has been rewritten
         if span := _subject(raw, *at, own):
             for name, arguments in parsed.items():
-                self._said[span][name] = (*self._said[span].get(name, ()), *arguments)
+                self._by_subject[span][name] = (*self._by_subject[span].get(name, ()), *arguments)
         elif _is_stray(raw, *at, own):
             raise RecognizeError(f"{path}:{line}: the directive is before no loop")
 
-    def on(self, subject: LoopStmt | Function) -> Said:
+    def on(self, subject: LoopStmt | Function) -> Arguments:
         """The directives of this loop or function itself."""
-        return self._said.get(subject.span, {})
+        return self._by_subject.get(subject.span, {})
 
     def assuming(self, loops: Iterable[LoopStmt], name: str) -> "Directives":
         """As if each of the loops had this directive too."""
         more = copy(self)
-        more._said = self._said | {loop.span: {**self.on(loop), name: ()} for loop in loops}
+        more._by_subject = self._by_subject | {
+            loop.span: {**self.on(loop), name: ()} for loop in loops
+        }
         return more
 
-    def around(self, loop: LoopStmt) -> Said:
+    def around(self, loop: LoopStmt) -> Arguments:
         """Those of the loop, of the loops around it, and of its function."""
-        found: Said = {}
-        for span in sorted(self._said):
+        found: Arguments = {}
+        for span in sorted(self._by_subject):
             if span.contains(loop.span):
-                for name, arguments in self._said[span].items():
+                for name, arguments in self._by_subject[span].items():
                     earlier = found.get(name, ()) if name == "resident" else ()
                     found[name] = earlier + arguments
         return found
 
     def within(self, loop: LoopStmt, name: str) -> bool:
         """Whether a loop inside this one has the directive."""
-        return any(name in said and loop.span.contains(span) for span, said in self._said.items())
+        return any(
+            name in said and loop.span.contains(span) for span, said in self._by_subject.items()
+        )
 
 
 def _comments(raw: bytes) -> list[tuple[str, tuple[int, int]]]:
@@ -87,8 +91,8 @@ def _subjects(program: Program, path: str) -> list[Span]:
     return list({each.span for each in functions} | {each.span for each in loops})
 
 
-def _parsed(text: str, where: str) -> Said:
-    found: Said = {}
+def _parsed(text: str, where: str) -> Arguments:
+    found: Arguments = {}
     items = list(_ITEM.finditer(text))
     if not items or "".join(item[0] for item in items) != text:
         raise RecognizeError(f"{where}: cannot read the directive '{text.strip()}'")
@@ -122,7 +126,10 @@ def _ends_line(raw: bytes, offset: int) -> bool:
 
 
 def _is_stray(raw: bytes, start: int, end: int, spans: list[Span]) -> bool:
-    """It may stand before a function without loops, or a loop that is rewritten or not built."""
+    """Whether a directive with no subject is a mistake.
+
+    It is none before a function without loops, or before a loop that is rewritten or not built.
+    """
     following = lexer.skip_blank(raw, end)
     is_loop = re.match(rb"(for|while|do)\b|#", raw[following : following + 6])
     is_ours = any(markers.is_marker(each[0]) for each in lexer.comments(raw[end:following]))

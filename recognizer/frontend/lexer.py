@@ -82,7 +82,7 @@ def code_only(raw: bytes) -> bytes:
 
 
 def _silenced(noise: re.Match[bytes]) -> bytes:
-    """A directive goes on past a comment of several lines, as it does past a backslash."""
+    """Blanks a comment or a string. In a directive, backslashes keep its lines joined."""
     blank = blanked(noise[0])
     if b"\n" in blank and line_before(noise.string, noise.start()).lstrip().startswith(b"#"):
         return re.sub(rb" (?=\r?\n)", rb"\\", blank)

@@ -84,7 +84,7 @@ class Reparsed:
 
     @cached_property
     def _expressions(self) -> Expressions:
-        """This knows of no macro, and so looks through them all."""
+        """A lowering that is given no macros, so that it sees every one expanded."""
         wraps = Semantics.of(self._flags, [self._text]).wraps
         source = Source(self._unit, {}, Macros((), [], {}))
         types = Types(source)
@@ -121,7 +121,7 @@ class Reparsed:
 
 
 class _Expanded(Expressions):
-    """The same lowering for this build alone, which notes the declarations that it meets."""
+    """Lowers with this build's values for sizes and constants, and records each declaration."""
 
     def __init__(self, scope: Scope, places: dict[int, Cursor]) -> None:
         super().__init__(scope, lambda _: Unknown("a lambda", (), OTHER))

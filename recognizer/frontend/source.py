@@ -102,7 +102,7 @@ class Source:
         self.names_met[file].add(libclang.file_offset(name.location) if is_expanded else offset)
 
     def is_redeclared(self, declaration: Cursor, use: Cursor) -> bool:
-        """Whether the use would, in another build, see a declaration from another branch."""
+        """Whether another build would bind this use to a declaration in another `#if` branch."""
         file, offset = place_of(declaration)
         branches = alternatives(self.texts.get(file, b""))
         around = [each for each in branches if each.start <= offset < each.end]
@@ -128,7 +128,7 @@ class Source:
     def naming(
         self, cursor: Cursor, siblings: Iterable[Cursor], inside: list[Use]
     ) -> Naming | None:
-        """The macro without arguments that an expanded cursor is, other than those `inside`."""
+        """The object-like macro whose expansion is this cursor, other than those `inside`."""
         file, expanded_at = start_of(cursor)
         if file not in self.texts:
             return None
@@ -167,7 +167,7 @@ class Source:
         return all(end <= use.start or use.end <= start for start, end in ranges)
 
     def _repeats(self, cursor: Cursor) -> bool:
-        """Whether its first token comes up again, as where `SQUARE(N)` gives `N * N`."""
+        """Whether a macro has expanded its first token twice, as `SQUARE(N)` does in `N * N`."""
         below = [cursor]
         for each in below:
             below += libclang.operands(each)

@@ -102,7 +102,7 @@ def confine(workspace: Workspace, overlay: Path) -> Confinement:
 
 
 def _target_flags() -> list[Flag]:
-    """Those with which a result is parsed again."""
+    """The targets' compile flags, with which a rewritten file is parsed again."""
     builds = (build_flags(load_target(name)) for name in target_names())
     return [flag for build in builds for flag in parse_flags(build.compile)]
 
@@ -119,7 +119,7 @@ def _trusted_target_flags() -> list[Flag]:
 
 
 def _searched_folders() -> list[str]:
-    """Those that clang searches by itself."""
+    """The include folders that clang searches by default."""
     with tempfile.TemporaryFile() as said:
         saved = os.dup(2)
         os.dup2(said.fileno(), 2)

@@ -5,17 +5,19 @@ import re
 import secrets
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import flask
+import msgspec
 import rocher
 from waitress.server import create_server
-from werkzeug.exceptions import BadRequest, HTTPException
+from werkzeug.exceptions import HTTPException
 
 from recognizer.base.errors import RecognizeError
-from recognizer.base.options import ORIGINALS, Options
+from recognizer.base.options import ORIGINALS, Options, Original
+from recognizer.base.stored import reading
 from recognizer.driver.extent import CMAKE_TRIALS, SOURCES
 from recognizer.frontend import is_header
 from recognizer.frontend.lexer import readable
@@ -50,6 +52,19 @@ class Start:
     file: str | None
     flags: Sequence[str]
     options: Options
+
+
+@dataclass(frozen=True)
+class _Request:
+    """The JSON that the page posts. Its files are in base 64."""
+
+    file: str
+    files: dict[str, bytes] = field(default_factory=dict)
+    flags: str = ""
+    target: str = Options.target
+    original: Original = Options.original
+    assume: frozenset[str] = frozenset()
+    prefer: tuple[str, ...] = ()
 
 
 def listen(analyst: Analyst, start: Start, port: int, tell: Callable[[str], None]) -> None:
@@ -132,7 +147,7 @@ def _routes(analyst: Analyst, start: Start) -> flask.Blueprint:
 
     @routes.post("/answer")
     def answer() -> dict[str, object]:
-        found = analyst.ask(*_asked(_body()))
+        found = analyst.ask(*_asked())
         downloads = {n: base64.b64encode(text).decode() for n, text in found.downloads.items()}
         return {**vars(found), "downloads": downloads}
 
@@ -157,44 +172,15 @@ def _contents(place: Path | None, name: str) -> flask.Response:
     return flask.Response(text, mimetype="application/octet-stream")
 
 
-def _body() -> Any:
+def _asked() -> tuple[Question, dict[str, bytes]]:
     try:
-        return flask.request.get_json()
-    except RecursionError:
-        flask.abort(400, "the question is nested too deeply")
-
-
-def _asked(body: Any) -> tuple[Question, dict[str, bytes]]:
-    defaults = {**vars(Options()), "files": {}, "flags": "", "assume": [], "prefer": []}
-    match {**defaults, **body} if isinstance(body, dict) else None:
-        case {
-            "file": str(file),
-            "files": dict(files),
-            "flags": str(flags),
-            "target": str(target),
-            "original": original,
-            "assume": list(assume),
-            "prefer": list(prefer),
-        } if all(isinstance(each, str) for each in (original, *assume, *prefer, *files.values())):
-            options = Options(
-                target=target, original=original, assume=frozenset(assume), prefer=tuple(prefer)
-            )
-            return Question(file, _words(flags), options), _decoded(files)
-    raise BadRequest("this is not a question that the page asks")
-
-
-def _words(flags: str) -> tuple[str, ...]:
-    try:
-        return tuple(shlex.split(flags))
-    except ValueError as error:
-        raise RecognizeError(f"the flags: {str(error).lower()}") from None
-
-
-def _decoded(files: dict[str, str]) -> dict[str, bytes]:
-    try:
-        decoded = {name: base64.b64decode(text, validate=True) for name, text in files.items()}
-    except ValueError:
-        flask.abort(400, "a file is not in base 64")
-    if sum(map(len, decoded.values())) > MOST_BYTES:
+        sent = msgspec.convert(flask.request.get_json(), _Request)
+    except (RecursionError, ValueError) as error:
+        flask.abort(400, f"this is not a question that the page asks: {error}")
+    if sum(map(len, sent.files.values())) > MOST_BYTES:
         flask.abort(413, f"the uploads and edits are larger than {MOST_BYTES >> 20} MB together")
-    return decoded
+    options = Options(
+        target=sent.target, original=sent.original, assume=sent.assume, prefer=sent.prefer
+    )
+    with reading("the flags"):
+        return Question(sent.file, tuple(shlex.split(sent.flags)), options), sent.files

@@ -65,12 +65,12 @@ class FileView:
 
 @dataclass(frozen=True)
 class _Place:
-    """A nest in the text, with any that shares a line or an edit with it."""
+    """A nest's lines. Nests that share a line, or were rewritten together, are shown as one."""
 
     line: int
     end_line: int
-    reading: tuple[Function, LoopStmt] | None
-    """None if it is too large to read, or only another build has it."""
+    instance: tuple[Function, LoopStmt] | None
+    """None if the nest is too large to analyse, or only another build has it."""
     verdicts: tuple[Verdict, ...]
 
 
@@ -81,7 +81,7 @@ def standing(verdict: Verdict) -> str:
 def nests_of(
     analysis: FileAnalysis, name: str, verdicts: Sequence[Verdict], options: Options
 ) -> tuple[NestView, ...]:
-    """The survey must be focused on the file that the verdicts are about."""
+    """The analysis must be focused on the file that the verdicts are about."""
     texts = text_lines(analysis.raw)
 
     @cache
@@ -95,9 +95,9 @@ def nests_of(
             place.verdicts[0].function,
             listing(texts, range(place.line, place.end_line + 1)),
             place.verdicts,
-            _trees(place, partial(matches, place.reading[0].span.start)) if place.reading else (),
-            _graph(analysis, *place.reading) if place.reading else None,
-            _notes(analysis, place, options) if place.reading else (),
+            _trees(place, partial(matches, place.instance[0].span.start)) if place.instance else (),
+            _graph(analysis, *place.instance) if place.instance else None,
+            _notes(analysis, place, options) if place.instance else (),
         )
         for place in _places(analysis, verdicts, options)
     )

@@ -81,7 +81,7 @@ def test_a_malformed_question(server, body):
 def test_mistakes_are_named(server):
     assert "did you mean 'cblas'" in server.ask("src/product.c", target="blas")
     assert "unknown implementation" in server.ask("src/product.c", prefer=["fast"])
-    assert "no closing quotation" in server.ask("src/product.c", flags="-D'")
+    assert "No closing quotation" in server.ask("src/product.c", flags="-D'")
     assert server.ask("a.c", {"a.c": "\nint x = y;"}) == "a.c:2: use of undeclared identifier 'y'"
     assert server.ask("a.c", {"a.c": '#include "b.h"', "b.h": "#error no"}) == "b.h:1: no"
     assert "binary" in server.ask("a.c", {"a.c": '#include "\0"'})

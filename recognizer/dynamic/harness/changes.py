@@ -1,4 +1,4 @@
-"""Noticing that a run has reached the user's tree after all, by a path that nothing could see."""
+"""Detects that a run in the copy changed the user's own files, as by a path that it computed."""
 
 import os
 import stat

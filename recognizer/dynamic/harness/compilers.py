@@ -1,4 +1,4 @@
-"""Stand-ins for the machine's compilers, by which flags reach a build that nobody has edited."""
+"""Wrapper scripts for the machine's compilers, which add our flags to an unedited build."""
 
 import os
 import re

@@ -53,7 +53,7 @@ class Launcher:
         return Trouble(self.stage, ending[0], f"{subject} {ending[1]}", output)
 
     def run_all(self, commands: Iterable[Sequence[str]]) -> Trouble | None:
-        """Until one goes wrong."""
+        """Stops at the first command that fails."""
         return next(filter(None, map(self.run, commands)), None)
 
     def _wait(
@@ -96,7 +96,7 @@ def _kill_session(leader: int) -> None:
 
 
 def _telling_lines(output: bytes, is_build: bool) -> str:
-    """The last ones, or those from a compiler's first error, of which the rest may only follow."""
+    """The last lines of the output; for a build, those from its first error on."""
     lines = output.decode(errors="replace").splitlines()
     errors = [at for at, line in enumerate(lines) if is_build and "error: " in line]
     first = max(min([len(lines) - _LINES_KEPT, *errors]), 0)

@@ -9,7 +9,7 @@ from recognizer.frontend import is_header
 
 
 def readers_of(changed: Iterable[str], files: Sequence[Path]) -> set[Path]:
-    """Those that may include a changed file. If a header has none, a flag forces it on any."""
+    """The sources that may include a changed file; all of them for a header that none names."""
     sources = [file for file in files if file.suffix in SOURCES and file.is_file()]
     guesser = IncludeGuesser(filter(Path.is_file, files), ())
     reaches = {source: guesser.reach(source) for source in sources}

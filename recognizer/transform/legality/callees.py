@@ -1,4 +1,4 @@
-"""What a loop reaches through its calls that is not the same in every thread."""
+"""The functions that a loop calls, and the thread-local variables among those that it uses."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ _PER_THREAD = re.compile(
 
 
 def callees(block: Block, program: Program) -> list[Function]:
-    """Those with a definition in the file or its headers, however far down."""
+    """The direct and indirect callees that are defined in the file or its headers."""
     found: dict[int, Function] = {}
     waiting = [block]
     while waiting:
@@ -28,8 +28,9 @@ def callees(block: Block, program: Program) -> list[Function]:
 
 
 def thread_locals(used: Iterable[Variable], program: Program) -> list[str]:
-    """The names of those of which each thread may have its own, in this build or another."""
+    """The names of the used variables that may be thread-local, in this build or another."""
     declarations = b" ".join(each for text in program.texts.values() for each in _per_thread(text))
+    # A macro or an initializer may hide which names such a declaration covers.
     is_hidden = b"#" in declarations or b"{" in declarations
     words = set(identifiers(declarations))
     return sorted(

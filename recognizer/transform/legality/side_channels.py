@@ -18,7 +18,7 @@ def check_side_channels(region: Region, is_floating: bool, calls_math: bool) -> 
 
 
 def check_driver(region: Region) -> None:
-    """A driver's threads never end, and it may run a linker as a child process."""
+    """A GPU driver starts threads that never end, and may run a linker as a child process."""
     program, words = region.file.program, region.file.project_identifiers
     if "SIGCHLD" in words:
         detail = "the program handles SIGCHLD, and a driver may have children of its own"
@@ -30,7 +30,7 @@ def check_driver(region: Region) -> None:
 
 
 def check_shared_workers(region: Region) -> None:
-    """The program's own regions get the same workers, which block signals and end at a fork."""
+    """Our OpenMP threads block signals and end at a fork, and the program's regions reuse them."""
     if not _has_own_openmp(region):
         return
     words = region.file.project_identifiers
@@ -41,7 +41,7 @@ def check_shared_workers(region: Region) -> None:
 
 
 def may_have_stale_workers(region: Region) -> bool:
-    """Whether workers may hold an errno or flags from elsewhere, or the program could tell."""
+    """Whether an errno or floating-point flags left in a thread by earlier work could matter."""
     reads_flags = bool(_READS_FLAGS & region.file.project_identifiers)
     return reads_flags or reads_errno(region) or _has_own_openmp(region)
 

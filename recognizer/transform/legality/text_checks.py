@@ -10,6 +10,7 @@ from recognizer.ir.expressions import Call
 from recognizer.ir.nest import Nest, all_roots, assignments
 from recognizer.ir.statements import expressions
 from recognizer.ir.traversal import variables
+from recognizer.transform.legality.callees import callees
 from recognizer.transform.legality.region import Region, is_constant_expression, is_for_loop
 
 _INERT = ("scop", "endscop", "GCC diagnostic", "clang diagnostic", "warning", "HLS")
@@ -110,7 +111,7 @@ def _check_last_values(region: Region, kept: set[str]) -> None:
 
 
 def check_environment(region: Region) -> None:
-    """A library rounds and raises flags in threads of its own, and in other operations."""
+    """Refuse if the program uses rounding modes, flags or errno, which a library may not heed."""
     if used := _USES_ENVIRONMENT & region.file.project_identifiers:
         detail = f"the program uses {min(used)}, which a library's threads do not heed"
         raise Refused("unsupported-construct", detail)
@@ -132,25 +133,20 @@ def _awaits_errno(text: bytes) -> bool:
 
 
 def _math_functions(region: Region) -> set[str]:
-    """Those that may fail, in the loop and in the functions that it calls."""
-    program, seen = region.file.program, set[int]()
-    calls = [each for each in expressions((region.loop,)) if isinstance(each, Call)]
-    for call in calls:
-        if call.callee is not None and call.callee not in seen:
-            seen.add(call.callee)
-            callee = program.definition(call.callee)
-            calls += (e for e in expressions(callee.body if callee else ()) if isinstance(e, Call))
+    """The math functions that may set errno, in the loop and in the functions that it calls."""
+    bodies = [(region.loop,), *(f.body for f in callees((region.loop,), region.file.program))]
+    calls = (each for body in bodies for each in expressions(body) if isinstance(each, Call))
     return {call.name for call in calls if call.pure and not _NEVER_FAILS.search(call.name)}
 
 
 def check_local_types(region: Region) -> None:
-    """Statements that are kept as written would lose the declaration, and may find another."""
+    """A statement copied out of the loop would lose its typedef, and might bind to an outer one."""
     if "typedef" in region.identifiers:
         raise Refused("unsupported-construct", "it declares a type")
 
 
 def check_math_functions(region: Region, code: str) -> None:
-    """A call takes its precision from the type, but a function named in new code would not."""
+    """Refuse if new code names `sqrt` where the loop has a macro that may be `sqrtf` elsewhere."""
     used = set(lexer.identifiers(lexer.encode(code)))
     for name in sorted(region.identifiers):
         if used & region.file.program.precision_macros.get(name, frozenset()):
