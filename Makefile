@@ -32,6 +32,7 @@ lint:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	find repository -name '*.[ch]' -exec $(BIN)/clang-format --dry-run --Werror {} +
 
 bench:
 	@scripts/setup.sh bench

@@ -1,6 +1,7 @@
 """Writing again the wrappers and kernels that rewritten files call, if no file holds them now."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, replace
@@ -152,5 +153,6 @@ def _derived_again(loss: _Loss, draft: Draft, options: Options) -> dict[str, Ker
 
 
 def _nameless(code: bytes, name: str) -> bytes:
-    """Without its layout too, which a formatter may have changed."""
-    return b"".join(code_only(code).replace(name.encode(), b"").split())
+    """Also without its layout, which a formatter may have changed, and the pragmas for C++."""
+    bare = re.sub(rb"#\s*pragma\s+GCC\s+diagnostic.*", b"", code_only(code))
+    return b"".join(bare.replace(name.encode(), b"").split())

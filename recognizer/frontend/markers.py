@@ -1,6 +1,7 @@
 """The comments that enclose generated code, by which a later run knows it."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ END = "/* recognize: end */"
 HOLD = "/* recognize: begin hold */"
 PROTOTYPES = "/* recognize: begin prototypes */"
 _FORMAT = 1
+_WIDTH = 120
 _MOST_OPENING_BYTES = 16_384
 
 
@@ -130,7 +132,14 @@ def begin(kind: str, target: str, units: frozenset[tuple[str, str]], ifdef: str 
     """The marker that opens the `declarations` or the `support`."""
     listed = " ".join(f"{name}:{variant}".rstrip(":") for name, variant in sorted(units))
     when = f" if {ifdef}" if ifdef else ""
-    return f"/* recognize: begin {kind}, format {_FORMAT}, for {target}{when}: {listed} */"
+    return _wrapped(f"/* recognize: begin {kind}, format {_FORMAT}, for {target}{when}: {listed}")
+
+
+def _wrapped(comment: str) -> str:
+    lines = textwrap.wrap(
+        comment, _WIDTH - len(" *  */"), break_long_words=False, break_on_hyphens=False
+    )
+    return "\n * ".join(lines) + " */"
 
 
 def section(begin: str, code: str, ifdef: str | None) -> str:

@@ -46,8 +46,9 @@ def operand(address, *strides, conjugate=False):
 def single_file(target, units, code, shield=None):
     """`code` between the declarations and the definitions, as `transform` lays a file out."""
     rendered = templates_of(target)
-    support = rendered.definitions(units, False, shield) + RELEASE * (shield is None)
-    return rendered.declarations(units, False) + code + support
+    release = RELEASE * (shield is None)
+    support = rendered.definitions(units, False, shield, code + release) + release
+    return rendered.declarations(units, False, code + release) + code + support
 
 
 def compile_c(*arguments, compiler="gcc"):

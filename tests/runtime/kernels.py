@@ -1,7 +1,7 @@
 """Kernel descriptions written out in full, and programs that are built around them."""
 
 from recognizer.transform.support.templates import Unit, templates_of
-from tests.runtime.building import RELEASE, compile_c
+from tests.runtime.building import compile_c, single_file
 
 KERNEL = Unit("kernel", "")
 UNITS = [KERNEL, Unit("hold", "")]
@@ -64,9 +64,7 @@ def sources(target, kernels, code, units=UNITS, shield=None):
 
     for name in sorted(kernels, key=len, reverse=True):
         code = code.replace(f"@{name}", rendered.call(KERNEL, kernels[name]))
-    top = rendered.declarations(units, False) + parts("prototype")
-    main = top + code + parts("host") + rendered.definitions(units, False, shield)
-    main += RELEASE * (shield is None)
+    main = single_file(target, units, parts("prototype") + code + parts("host"), shield)
     if "cuda" not in target:
         return main, None
     return main, f"{rendered.device_code(units)}\n\n{parts('device')}"

@@ -50,7 +50,7 @@ HEADERS = "#include <assert.h>\n#include <pthread.h>\n#include <string.h>\n"
 
 @pytest.mark.parametrize("main", [REUSE, THREADS], ids=["reuse", "threads"])
 def test_blocks(tmp_path, main):
-    support = templates_of("cblas").definitions([Unit("scratch", "")], False)
+    support = templates_of("cblas").definitions([Unit("scratch", "")], False, code=main)
     run(build(tmp_path, HEADERS + support + main, *SANITIZE, "-pthread"))
 
 

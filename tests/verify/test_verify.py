@@ -124,10 +124,10 @@ def test_no_unit_takes_a_name_of_the_trials():
     def names(files):
         return {name for file in files for name in re.findall(r"recognize_\w+", file.read_text())}
 
-    every = set(ROOT.glob("repository/*/**/*.j2"))
-    own = set(ROOT.glob("repository/runtime/verify/*.j2"))
-    wrappers = {file for file in every - own if "profile" not in file.parts}
-    borrowed = "customized device_lock flush held hold let_go logging min_work shared"
+    every = set(ROOT.glob("repository/*/**/*.[chj]*"))
+    own = set(ROOT.glob("repository/runtime/verify/*"))
+    wrappers = {file for file in every - own if not {"profile", "harness"} & {*file.parts}}
+    borrowed = "customized flush held hold let_go lock_devices logging min_work unlock_devices"
     assert names(own) & names(wrappers) <= {f"recognize_{name}" for name in borrowed.split()}
 
 
@@ -154,7 +154,7 @@ def test_holds_and_templates(verify, target, monkeypatch):
 
 def test_a_hold_that_never_copies_back_is_caught(verify):
     end = "    recognize_held.repeats = 0;"
-    spoil("runtime/device/hold.c.j2", f"    recognize_come_home();\n{end}", end)
+    spoil("runtime/device/hold.c", f"    recognize_come_home();\n{end}", end)
     done = verify("steps.cpp --target cuda --repository wrong --only steps.cpp:9", 1)
     assert "next[249] is 0 where the original gives 0.333" in done.stdout
 

@@ -1,4 +1,4 @@
-"""The C expression that bounds the rounding error of a value. See verify/bounds.c.j2."""
+"""The C expression that bounds the rounding error of a value. See verify/bounds.h."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

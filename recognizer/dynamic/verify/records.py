@@ -1,4 +1,4 @@
-"""What the program has left about a region. verify/record.c.j2 has the same layout."""
+"""What the program has left about a region. verify/record.c has the same layout."""
 
 from collections.abc import Sequence
 from ctypes import Structure, c_char, c_double, c_longlong, sizeof

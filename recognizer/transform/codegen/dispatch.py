@@ -17,7 +17,7 @@ from recognizer.transform.codegen.tree import (
 )
 from recognizer.transform.support.templates import Templates, Unit
 
-_ROWS = Unit("rows", "")
+_ROWS = Unit("row_tables", "")
 _ALLOW_CXX17 = [
     Directive("#pragma GCC diagnostic push"),
     Directive('#pragma GCC diagnostic ignored "-Wc++17-extensions"'),

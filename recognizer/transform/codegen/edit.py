@@ -12,7 +12,6 @@ from recognizer.ir.traversal import variables
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.calls import call_replacement, keeps_original
 from recognizer.transform.codegen.dispatch import dispatched, guarded
-from recognizer.transform.codegen.helpers import helpers_in
 from recognizer.transform.codegen.parallel_loops import loop_replacement
 from recognizer.transform.codegen.placement import fitted
 from recognizer.transform.codegen.printer import print_code
@@ -103,7 +102,7 @@ def edit_for(
         end=region.end,
         loop_start=region.loop.span.start,
         text=text,
-        units=frozenset(helpers_in(text)).union(*(each.units for each in every)),
+        units=frozenset[Unit]().union(*(each.units for each in every)),
         kernels=tuple(kernel for each in every for kernel in each.kernels),
         verdict=verdict,
         depth=depth,

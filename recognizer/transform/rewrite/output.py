@@ -177,15 +177,16 @@ class _Writer:
         }
 
     def _edited(self, edits: Sequence[Edit], separate: bool) -> Spliced:
-        return spliced(self._analysis.path, self._analysis.raw, edits, self._options, separate)
+        analysis = self._analysis
+        return spliced(analysis.path, analysis.raw, edits, self._options, separate, analysis.cxx)
 
     def _definitions(self, new: Spliced) -> bytes:
         names, code = self._analysis.program.names(), new.text
         shield = Shield(names.macros, names.defined, names.declared, self._analysis.cxx)
-        if not self._templates.can_shield(new.units, shield):
+        if not self._templates.can_shield(new.units, shield, new.code):
             raise _NeedsOwnFile
         begin = markers.begin("support", self._options.target, new.units, self._options.ifdef)
-        body = self._templates.definitions(new.units, separate=False, shield=shield)
+        body = self._templates.definitions(new.units, False, shield, new.code)
         gap = (
             "" if code.endswith((b"\n\n", b"\n\r\n")) else "\n" if code.endswith(b"\n") else "\n\n"
         )

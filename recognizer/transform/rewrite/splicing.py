@@ -10,6 +10,7 @@ from recognizer.base.options import Options
 from recognizer.frontend import lexer, markers
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.codegen.replacement import KernelText
+from recognizer.transform.support.layout import OLD_STYLE_CAST, silenced
 from recognizer.transform.support.templates import Unit, templates_of
 
 _GUARD = re.compile(
@@ -26,6 +27,8 @@ class Spliced:
     kernels: tuple[KernelText, ...]
     copies: tuple[tuple[range, int], ...]
     """Where each stretch of the old text has ended up, and where it started."""
+    code: str | None
+    """All that may use support code at the end of the file. None if there is a support file."""
 
     def origin(self, offset: int) -> int | None:
         """Where a byte stood in the old text, unless it is new."""
@@ -33,21 +36,28 @@ class Spliced:
 
 
 def spliced(
-    path: str, raw: bytes, edits: Sequence[Edit], options: Options, separate: bool
+    path: str,
+    raw: bytes,
+    edits: Sequence[Edit],
+    options: Options,
+    separate: bool,
+    is_cxx: bool = False,
 ) -> Spliced:
     """Support code that an earlier run left is taken out; its units are kept."""
     earlier, old = markers.declarations(raw, path), markers.support(raw, path)
     units = earlier_units(earlier, options, path).union(*(edit.units for edit in edits))
     kernels = tuple(kernel for edit in edits for kernel in edit.kernels)
+    defined = _definitions(kernels, options, is_cxx)
+    cuts = sorted((each.start, each.end) for each in (earlier, old) if each)
+    templates, own = templates_of(options.target), _user_code(raw, cuts, edits) + defined
+    units |= templates.declaring(own)
+    code = None if separate else own
     begin = markers.begin("declarations", options.target, units, options.ifdef)
-    code = templates_of(options.target).declarations(units, separate)
-    declared = markers.section(begin, code, options.ifdef)
-    declared += _prototypes(kernels, options)
+    needed = templates.declarations(units, separate, code)
+    declared = markers.section(begin, needed, options.ifdef) + _prototypes(kernels, options)
     stays = earlier and earlier.end <= edits[0].start
     start, end = (earlier.start, earlier.end) if earlier and stays else (_top(raw),) * 2
     text = bytearray(raw[:start] + native(declared if stays else f"{declared}\n", raw))
-    cuts = sorted((each.start, each.end) for each in (earlier, old) if each)
-
     copies = [(range(start), 0)]
 
     def keep(first: int, last: int) -> None:
@@ -65,10 +75,17 @@ def spliced(
         text += edit.text
         end = edit.end
     keep(end, len(raw))
-    defined = _definitions(kernels, options)
     gap = "\n" if defined and not text.endswith(b"\n") else ""
     whole = bytes(text) + native(gap + defined, raw)
-    return Spliced(whole, tuple(places), units, kernels, tuple(copies))
+    return Spliced(whole, tuple(places), units, kernels, tuple(copies), code)
+
+
+def _user_code(raw: bytes, cuts: Sequence[tuple[int, int]], edits: Sequence[Edit]) -> str:
+    """The edited text, without any support code."""
+    changes = [(start, end, b"") for start, end in cuts] + [(e.start, e.end, e.text) for e in edits]
+    for start, end, new in sorted(changes, reverse=True):
+        raw = raw[:start] + new + raw[end:]
+    return lexer.decode(raw)
 
 
 def earlier_units(support: markers.Support | None, options: Options, path: str) -> frozenset[Unit]:
@@ -156,8 +173,9 @@ def _prototypes(kernels: Sequence[KernelText], options: Options) -> str:
     return markers.section(markers.PROTOTYPES, code, options.ifdef) if kernels else ""
 
 
-def _definitions(kernels: Sequence[KernelText], options: Options) -> str:
-    return "".join(
-        "\n" + markers.section(markers.kernel(each.name), f"{each.host}\n", options.ifdef)
-        for each in kernels
-    )
+def _definitions(kernels: Sequence[KernelText], options: Options, is_cxx: bool) -> str:
+    def section(kernel: KernelText) -> str:
+        code = silenced(f"{kernel.host}\n", [OLD_STYLE_CAST] * is_cxx)
+        return markers.section(markers.kernel(kernel.name), code, options.ifdef)
+
+    return "".join(f"\n{section(each)}" for each in kernels)

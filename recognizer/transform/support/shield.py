@@ -5,6 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from recognizer.frontend.system_names import names_in_headers
+from recognizer.targets.target import Target
+from recognizer.targets.toolchain import build_flags
+from recognizer.transform.support.layout import OLD_STYLE_CAST, join, silenced
+
 _NOT_CODE = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\])*"|#\s*include\s*<.*?>', re.DOTALL)
 _IDENTIFIER = re.compile(r"\b([A-Za-z_]\w*)(\(?)")
 _LOCAL = re.compile(r"(?!stderr$|errno$|\w+_t$)[a-z][a-z0-9_]*")
@@ -29,7 +34,7 @@ class Shield:
     cplusplus: bool = False
 
 
-def clashes(shield: Shield, code: str, settings: Iterable[str]) -> frozenset[str]:
+def clashes(shield: Shield, code: str, target: Target) -> frozenset[str]:
     """The user's names that `code` needs in their standard meaning.
 
     Support code names its locals and members in lower case and never writes `(` right after one,
@@ -40,40 +45,37 @@ def clashes(shield: Shield, code: str, settings: Iterable[str]) -> frozenset[str
         for name, call in _IDENTIFIER.findall(_NOT_CODE.sub(" ", code))
         if not name.startswith(_OURS) and (call or not _LOCAL.fullmatch(name))
     }
-    return frozenset(imported & {*_undefined(shield, settings), *shield.names, *shield.external})
+    return frozenset(imported & {*_undefined(shield, target), *shield.names, *shield.external})
 
 
-def shielded(shield: Shield, includes: str, body: str, settings: Iterable[str]) -> list[str]:
-    """The blocks of text that read `includes` and `body` as if the user's names did not exist."""
+def shielded(shield: Shield, includes: str, body: str, target: Target) -> str:
+    """Text that reads `includes` and `body` as if the user's names did not exist.
+
+    Only names that either mentions are hidden. Letter case is ignored in the headers, since one
+    vendor's have `N` and `incX` where another's have `n` and `incx`. All are restored at the end,
+    as another file may include this one.
+    """
+    used = {name for name, _ in _IDENTIFIER.findall(_NOT_CODE.sub(" ", f"{includes}\n{body}"))}
+    mentioned = names_in_headers(includes, build_flags(target).compile, shield.cplusplus)
+
+    def is_mentioned(name: str) -> bool:
+        return mentioned is None or name.lower() in mentioned
+
+    macros = [name for name in _undefined(shield, target) if name in used or is_mentioned(name)]
     taken = sorted(name for name in shield.names | shield.external if not _kept(name, ()))
-    used = {name for name, _ in _IDENTIFIER.findall(_NOT_CODE.sub(" ", body))}
-    early = [name for name in taken if not _UNCLAIMED.fullmatch(name)]
-    # Renamed only after the headers, which may use x and y as members of a type already read.
-    late = [name for name in taken if _UNCLAIMED.fullmatch(name) and name in used]
-    macros = _undefined(shield, settings)
-    hidden = [f'#pragma push_macro("{name}")\n#undef {name}' for name in macros] + _renamed(early)
-    restored = [f"#undef {name}" for name in early + late]
+    renamed = [name for name in taken if is_mentioned(name) and not _UNCLAIMED.fullmatch(name)]
+    hidden = [f'#pragma push_macro("{name}")\n#undef {name}' for name in macros]
+    hidden += [f"#define {name} recognize_hidden_{name}" for name in renamed]
+    restored = [f"#undef {name}" for name in renamed]
     restored += [f'#pragma pop_macro("{name}")' for name in macros]
-    return [
-        _commented("The names above must not reach the headers and code below.", hidden),
-        includes,
-        _commented("The variables below must not shadow those above.", _renamed(late)),
-        body,
-        _commented("Another file may include this one.", restored),
-    ]
+    warnings = ["-Wshadow"] * bool(used.intersection(taken).difference(renamed))
+    warnings += [OLD_STYLE_CAST] * shield.cplusplus
+    return silenced(join([*hidden, join([includes, body]), *restored], "\n"), warnings)
 
 
-def _undefined(shield: Shield, settings: Iterable[str]) -> list[str]:
-    return sorted(name for name in shield.macros if not _kept(name, settings))
+def _undefined(shield: Shield, target: Target) -> list[str]:
+    return sorted(name for name in shield.macros if not _kept(name, target.shield.keep))
 
 
 def _kept(name: str, settings: Iterable[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in (*_KEPT, *settings))
-
-
-def _renamed(names: Iterable[str]) -> list[str]:
-    return [f"#define {name} recognize_hidden_{name}" for name in names]
-
-
-def _commented(comment: str, lines: list[str]) -> str:
-    return "\n".join([f"/* {comment} */", *lines]) if lines else ""

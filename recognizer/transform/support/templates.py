@@ -2,8 +2,9 @@
 
 import sys
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,14 +18,17 @@ from recognizer.base.resources import cached_by_folders
 from recognizer.targets.target import Target, load_target
 from recognizer.transform.support import filters
 from recognizer.transform.support.blame import blaming
+from recognizer.transform.support.items import names_in
+from recognizer.transform.support.layout import in_c_linkage, join, separate_definitions
+from recognizer.transform.support.linking import Linked, Source, declared_by, link
+from recognizer.transform.support.plain import MACROS, SUFFIXES, PlainUnit, read_plain
 from recognizer.transform.support.shield import Shield, clashes, shielded
 
-_OPEN_C_LINKAGE = '#ifdef __cplusplus\nextern "C" {\n#endif'
-_CLOSE_C_LINKAGE = "#ifdef __cplusplus\n}\n#endif"
+_TEMPLATE = ".c.j2"
 
 
 class Unit(NamedTuple):
-    """The template `NAME.c.j2`, for one variant such as an element type."""
+    """The plain C files `NAME.h` and `NAME.c`, or the template `NAME.c.j2` for one variant."""
 
     name: str
     variant: str
@@ -56,11 +60,11 @@ class _CompiledTemplates(FileSystemBytecodeCache):
 
 
 class Templates:
-    """The units of one target: those in its folder, then those in `common/`."""
+    """The units of one target: those in its folder, then those that all targets share."""
 
     def __init__(self, target: Target) -> None:
         self._target = target
-        self._modules: dict[tuple[Unit, bool], TemplateModule] = {}
+        self._modules: dict[tuple[Unit, bool], TemplateModule | PlainUnit] = {}
         self._environment = SandboxedEnvironment(
             loader=FileSystemLoader(target.template_folders),
             undefined=StrictUndefined,
@@ -90,12 +94,12 @@ class Templates:
         return bool(getattr(self._module(unit), key, False))
 
     def has(self, unit: Unit) -> bool:
-        return f"{unit.name}.c.j2" in self._environment.list_templates()
+        return self._file(unit.name) is not None
 
     def device_code(self, units: Iterable[Unit]) -> str:
         """What the units need at the top of the file that a device's compiler builds."""
         macros = (getattr(self._module(unit), "device", None) for unit in self._closure(units))
-        return _join((str(each()) for each in macros if each and not each.arguments), "\n\n")
+        return join(str(each()) for each in macros if each and not each.arguments)
 
     def routine(self, unit: Unit) -> str:
         """The library routine that a callable unit stands for."""
@@ -105,39 +109,59 @@ class Templates:
         """Every library function that these units call, under each name that it goes by."""
         return frozenset(self._listed(self._closure(units), "symbols"))
 
-    def declarations(self, units: Iterable[Unit], separate: bool) -> str:
-        """What the calls need at the top of the user's file."""
-        asked = set(units)
-        visible = [
-            unit
-            for unit in self._closure(asked)
-            if unit in asked or not hasattr(self._module(unit), "call")
-        ]
-        return _join(self._declarations(visible, separate), "\n")
+    def declaring(self, code: str) -> set[Unit]:
+        """The plain units whose headers declare a name that the code uses."""
+        return {self._declarers[name] for name in names_in(code)[0] if name in self._declarers}
+
+    @cached_property
+    def _declarers(self) -> dict[str, Unit]:
+        folders = self._target.template_folders
+        headers = (file for folder in reversed(folders) for file in sorted(folder.glob("*.h")))
+        return {
+            name: Unit(file.stem, "")
+            for file in headers
+            if file.stem != MACROS
+            for name in declared_by(file.read_text("utf-8-sig", "surrogateescape"))
+        }
+
+    def declarations(self, units: Iterable[Unit], separate: bool, code: str | None = None) -> str:
+        """What `code` needs before it. Without `code`, what any call of the units may need."""
+        text = self.linked(units, separate, code).declarations
+        return in_c_linkage(text) if separate else join([text])
 
     def definitions(
-        self, units: Iterable[Unit], separate: bool, shield: Shield | None = None
+        self,
+        units: Iterable[Unit],
+        separate: bool,
+        shield: Shield | None = None,
+        code: str | None = None,
     ) -> str:
         """The end of the user's file or, if `separate`, a whole file with its own declarations."""
-        closure = self._closure(units)
-        headers = [f"#include <{name}>" for name in sorted(set(self._listed(closure, "headers")))]
-        includes = "\n".join([*headers, *self._texts(closure, "includes", separate)])
-        declared = "\n".join(self._declarations(closure, separate)) if separate else ""
-        body = _join([declared, *self._texts(closure, "definition", separate)], "\n\n")
+        linked = self.linked(units, separate, code)
+        if separate:
+            return separate_definitions(linked)
         if shield is None:
-            return _join([includes, body], "\n\n")
-        return _join(shielded(shield, includes, body, self._target.shield.keep), "\n\n")
+            return join([linked.includes, linked.definitions])
+        return shielded(shield, linked.includes, linked.definitions, self._target)
 
-    def can_shield(self, units: Iterable[Unit], shield: Shield) -> bool:
+    def can_shield(self, units: Iterable[Unit], shield: Shield, code: str | None = None) -> bool:
         """Whether the definitions can follow the user's code in the same file."""
         if shield.cplusplus and not self._target.shield.cplusplus:
             return False
-        text = self.definitions(units, separate=False)
-        return not clashes(shield, text, self._target.shield.keep)
+        return not clashes(shield, self.definitions(units, False, None, code), self._target)
 
-    def _declarations(self, units: list[Unit], separate: bool) -> list[str]:
-        texts = self._texts(units, "declaration", separate)
-        return [_OPEN_C_LINKAGE, *texts, _CLOSE_C_LINKAGE] if separate and texts else texts
+    def linked(self, units: Iterable[Unit], separate: bool, code: str | None = None) -> Linked:
+        """The support code that `code` can reach, or else any call of the units."""
+        asked = set(units)
+        sources = {unit: self._source(unit, separate) for unit in self._closure(asked)}
+        visible = (u for u in sources if u in asked or not hasattr(self._module(u), "call"))
+        exported = {name for unit in visible for name in declared_by(sources[unit].declaration)}
+        return link([*sources.values()], code or "", exported if code is None else set(), separate)
+
+    def _source(self, unit: Unit, separate: bool) -> Source:
+        module, keys = self._module(unit), ("includes", "declaration", "definition")
+        texts = (self._text(unit, key, separate) if hasattr(module, key) else "" for key in keys)
+        return Source(getattr(module, "headers", ()), *texts)
 
     def _closure(self, units: Iterable[Unit]) -> list[Unit]:
         """The units and all that they need, each after its needs, in a repeatable order."""
@@ -158,12 +182,6 @@ class Templates:
     def _listed(self, units: list[Unit], key: str) -> list[str]:
         return [item for unit in units for item in getattr(self._module(unit), key, ())]
 
-    def _texts(self, units: list[Unit], key: str, separate: bool) -> list[str]:
-        texts = (
-            self._text(unit, key, separate) for unit in units if hasattr(self._module(unit), key)
-        )
-        return list(dict.fromkeys(text for text in texts if text))
-
     def _text(self, unit: Unit, key: str, separate: bool, *arguments: object) -> str:
         module = self._module(unit, separate)
         with self._blaming(unit, *arguments):
@@ -171,24 +189,28 @@ class Templates:
             return str(exported(*arguments) if callable(exported) else exported).strip()
 
     def _blaming(self, unit: Unit, step: Any = None) -> AbstractContextManager[None]:
-        return blaming(f"{unit.name}.c.j2", self._target, step)
+        return blaming(unit.name + _TEMPLATE, self._target, step)
 
-    def _module(self, unit: Unit, separate: bool = False) -> TemplateModule:
+    def _module(self, unit: Unit, separate: bool = False) -> TemplateModule | PlainUnit:
         if (unit, separate) not in self._modules:
-            with self._blaming(unit):
-                template = self._environment.get_template(f"{unit.name}.c.j2")
-                self._modules[unit, separate] = template.make_module(
-                    {"variant": unit.variant, "linkage": "" if separate else "static "}
-                )
+            self._modules[unit, separate] = self._loaded(unit, "" if separate else "static ")
         return self._modules[unit, separate]
+
+    def _loaded(self, unit: Unit, linkage: str) -> TemplateModule | PlainUnit:
+        if (file := self._file(unit.name)) and file.suffix in SUFFIXES:
+            files = filter(None, (self._file(unit.name, [each]) for each in SUFFIXES))
+            return read_plain(files, linkage, self._target.thresholds, self._file)
+        with self._blaming(unit):
+            template = self._environment.get_template(unit.name + _TEMPLATE)
+            return template.make_module({"variant": unit.variant, "linkage": linkage})
+
+    def _file(self, name: str, endings: Sequence[str] = (_TEMPLATE, *SUFFIXES)) -> Path | None:
+        """The unit in the earliest folder. As in jinja2, no name leads out of the folders."""
+        folders = () if ".." in name or name.startswith("/") else self._target.template_folders
+        files = (folder / (name + ending) for folder in folders for ending in endings)
+        return next(filter(Path.is_file, files), None)
 
 
 @cached_by_folders
 def templates_of(target: str) -> Templates:
     return Templates(load_target(target))
-
-
-def _join(blocks: Iterable[str], separator: str) -> str:
-    """The blocks that are not empty, ending in one newline."""
-    text = separator.join(block.strip("\n") for block in blocks if block)
-    return text and text + "\n"

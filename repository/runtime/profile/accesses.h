@@ -7,8 +7,8 @@ HOT int is_of_a_call(const struct level *level, uintptr_t address)
     return address < level->stack && address >= STACK;
 }
 
-HOT void depend(enum kind kind, struct site *site, struct level *carrier, long source, long by,
-    uintptr_t address)
+HOT void depend(
+    enum kind kind, struct site *site, struct level *carrier, long source, long by, uintptr_t address)
 {
     if (UNLIKELY(is_of_a_call(carrier, address))) return;
     struct tally **last = &site->at[carrier->number].tally[kind];
@@ -37,14 +37,12 @@ HOT void wait_for(int path, uint32_t depth)
     if (depth > ready[path]) ready[path] = depth;
 }
 
-__attribute__((noinline)) static void follow_value(
-    struct site *site, struct cell *cell, uintptr_t address)
+__attribute__((noinline)) static void follow_value(struct site *site, struct cell *cell, uintptr_t address)
 {
     follow_write(TRUE_DEPENDENCE, site, cell, address);
 }
 
-__attribute__((noinline)) static void read_written(
-    struct site *site, struct cell *cell, uintptr_t address)
+__attribute__((noinline)) static void read_written(struct site *site, struct cell *cell, uintptr_t address)
 {
     uint32_t is_own = cell->written >= top->started; /* an iteration does not wait for itself */
     wait_for(OUTERMOST, cell->depth[OUTERMOST] - is_own);
@@ -52,10 +50,10 @@ __attribute__((noinline)) static void read_written(
     if (is_own) return;
     /* Most values come from the iteration before, as a sum's do, and by the way of the last. */
     struct tally *tally = site->at[top->number].tally[TRUE_DEPENDENCE];
-    if (cell->written < top->previous || is_of_a_call(top, address)
-        || !is_for(tally, top->loop, cell->writer) || tally->value[0] != 1)
-        return follow_value(site, cell, address);
-    tally->count[0]++;
+    if (cell->written < top->previous || is_of_a_call(top, address) || !is_for(tally, top->loop, cell->writer)
+        || tally->value[0] != 1)
+        follow_value(site, cell, address);
+    else tally->count[0]++;
 }
 
 HOT void read_cell(struct site *site, struct cell *cell, uintptr_t address)
@@ -95,9 +93,8 @@ HOT void write_cell(struct site *site, struct cell *cell, uintptr_t address)
     unsigned levels_read = cell->read < all_began ? 0 : readers(cell);
     cell->read = cell->read_by = 0;
     set_depths(cell);
-    if (levels_read || cell->written >= all_began)
-        return overwrite(site, cell, address, levels_read);
-    set_writer(site, cell);
+    if (levels_read || cell->written >= all_began) overwrite(site, cell, address, levels_read);
+    else set_writer(site, cell);
 }
 
 HOT int is_new(const struct cell *cell)
@@ -119,30 +116,24 @@ static void touch_range(struct site *site, uintptr_t address, size_t size, int w
                 continue;
             }
             before = *cell;
-            if (writes)
-                write_cell(site, cell, address);
-            else
-                read_cell(site, cell, address);
+            if (writes) write_cell(site, cell, address);
+            else read_cell(site, cell, address);
         }
     }
 }
 
-__attribute__((noinline)) static void touch_slowly(
-    uintptr_t code, uintptr_t address, size_t size, int writes)
+__attribute__((noinline)) static void touch_slowly(uintptr_t code, uintptr_t address, size_t size, int writes)
 {
     struct site *site = find_site(code, address, size, writes);
     note_stride(site, address);
     touch_range(site, address, size, writes);
 }
 
-HOT void touch_cell(
-    struct site *site, struct cell *cell, uintptr_t address, size_t size, int writes)
+HOT void touch_cell(struct site *site, struct cell *cell, uintptr_t address, size_t size, int writes)
 {
     if (is_new(cell)) site->totals->footprint += size;
-    if (writes)
-        write_cell(site, cell, address);
-    else
-        read_cell(site, cell, address);
+    if (writes) write_cell(site, cell, address);
+    else read_cell(site, cell, address);
 }
 
 /* Of a local scalar, only the values that it carries matter. */
@@ -178,19 +169,25 @@ HOT void look_ahead(struct site *site, uintptr_t address)
 HOT void touch(uintptr_t code, uintptr_t address, size_t size, int writes)
 {
     struct site *site = chain_of(code);
-    if (UNLIKELY(site->key != key_of(code))) return touch_slowly(code, address, size, writes);
+    if (UNLIKELY(site->key != key_of(code))) {
+        touch_slowly(code, address, size, writes);
+        return;
+    }
     if (UNLIKELY((address ^ site->page) & ~(PAGE - size))) {
         struct page *page = known_page(address);
-        if (UNLIKELY(!page || page->piece != size || address % size))
-            return touch_slowly(code, address, size, writes);
+        if (UNLIKELY(!page || page->piece != size || address % size)) {
+            touch_slowly(code, address, size, writes);
+            return;
+        }
         site->page = address - address % PAGE;
         site->cells = page->cells;
-        if (site->stride != NO_STRIDE && labs(site->stride) > LINE) look_ahead(site, address);
+        if (site->stride != NO_STRIDE && labs((long)site->stride) > LINE) look_ahead(site, address);
     }
     struct cell *cell = &site->cells[address % PAGE / size];
     if (UNLIKELY(address - site->address != site->stride || site->last + 1 != now)) {
-        if (site->is_scalar) return touch_scalar(site, cell, address, writes);
-        return touch_out_of_step(site, cell, address, size, writes);
+        if (site->is_scalar) touch_scalar(site, cell, address, writes);
+        else touch_out_of_step(site, cell, address, size, writes);
+        return;
     }
     site->address = address;
     site->last = now;

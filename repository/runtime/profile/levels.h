@@ -13,25 +13,31 @@ struct run {
 struct level {
     moment entered, started, previous; /* the first, the current and the previous iteration */
     moment began;
-    moment length;                     /* of the iterations in the last run */
-    uint32_t trips, ready[2];          /* `ready` as the loop was entered */
-    unsigned own, outward; /* its bit, and that with those of the levels around it */
+    moment length;            /* of the iterations in the last run */
+    uint32_t trips, ready[2]; /* `ready` as the loop was entered */
+    unsigned own, outward;    /* its bit, and that with those of the levels around it */
     long number, slot;
     int runs, born, scalars;
     long loop, inner_trips;
     uintptr_t stack; /* what lies below belongs to the calls of one iteration */
     struct level *nest;
     int calls_nests;
-    struct { uintptr_t address; size_t size; } variable[MOST_BORN];
-    struct { uintptr_t address; int name; } scalar[MOST_SCALARS];
+    struct {
+        uintptr_t address;
+        size_t size;
+    } variable[MOST_BORN];
+    struct {
+        uintptr_t address;
+        int name;
+    } scalar[MOST_SCALARS];
     struct run *run;
 };
 
 /* The first level is no loop; it holds every moment before the outermost one began. */
 static struct level levels[LEVELS], *top = levels;
 static moment now;
-static long too_deep;     /* running loops that found no free level */
-static uintptr_t nest_salt; /* sets the sites of the innermost nest apart from all others */
+static long too_deep;                /* running loops that found no free level */
+static uintptr_t nest_salt;          /* sets the sites of the innermost nest apart from all others */
 static moment nest_began, all_began; /* of the innermost and the outermost nest */
 
 /* The critical path counts iterations. One is `ready` after the longest chain of iterations that
@@ -84,8 +90,7 @@ static void begin_run(struct level *level, moment length)
 
 static void forget_variables(struct level *level)
 {
-    for (int at = 0; at < level->born; at++)
-        forget(level->variable[at].address, level->variable[at].size);
+    for (int at = 0; at < level->born; at++) forget(level->variable[at].address, level->variable[at].size);
     level->born = 0;
 }
 
@@ -141,10 +146,8 @@ static void push(long loop, int is_nest, uintptr_t stack)
     level->nest = is_nest ? level : level[-1].nest;
     if (is_nest) {
         ready[INNERMOST] = longest[INNERMOST] = 0;
-        if (level == levels + 1)
-            ready[OUTERMOST] = longest[OUTERMOST] = 0;
-        else
-            level[-1].nest->calls_nests = 1;
+        if (level == levels + 1) ready[OUTERMOST] = longest[OUTERMOST] = 0;
+        else level[-1].nest->calls_nests = 1;
     }
     level->loop = loop;
     level->stack = stack;
@@ -190,8 +193,7 @@ void recognize_enter(int loop, int is_nest, int *number)
 void recognize_leave(int *number)
 {
     if (!is_tracked || !*number) return;
-    if (*number < 0)
-        too_deep--;
+    if (*number < 0) too_deep--;
     else
         while (is_tracked && top >= levels + *number) pop();
 }
@@ -227,8 +229,7 @@ __attribute__((noinline)) static int iterate_slowly(struct level *level, uintptr
 int recognize_iterate(int loop)
 {
     if (UNLIKELY(!is_tracked || too_deep || top->loop != loop)) return 0;
-    if (UNLIKELY(now + 1 - top->started != top->length || !top->trips || top->born
-            || now > UINT32_MAX - 2))
+    if (UNLIKELY(now + 1 - top->started != top->length || !top->trips || top->born || now > UINT32_MAX - 2))
         return iterate_slowly(top, STACK);
     next_iteration(top);
     return 0;
@@ -239,8 +240,7 @@ void recognize_born(const void *variable, size_t size)
 {
     if (!is_tracked) return;
     for (int at = 0; at < top->born; at++)
-        if (top->variable[at].address == (uintptr_t)variable && top->variable[at].size >= size)
-            return;
+        if (top->variable[at].address == (uintptr_t)variable && top->variable[at].size >= size) return;
     if (top->born == MOST_BORN) return; /* it may then seem to carry a dependence */
     top->variable[top->born].address = (uintptr_t)variable;
     top->variable[top->born++].size = size;

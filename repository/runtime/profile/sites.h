@@ -10,7 +10,7 @@ struct site_level {
 };
 
 struct site {
-    uintptr_t key; /* of the code and the nest */
+    uintptr_t key;  /* of the code and the nest */
     uintptr_t page; /* of its last access, or NO_PAGE */
     struct cell *cells;
     uintptr_t address, stride;
@@ -45,7 +45,7 @@ HOT struct site *chain_of(uintptr_t code)
 }
 
 /* The tool needs the file that holds the code, which it gets under the number of its inode. */
-static int keep_module(struct dl_phdr_info *module, size_t size, void *site)
+static int keep_module(struct dl_phdr_info *module, size_t size __attribute__((unused)), void *site)
 {
     struct site_totals *totals = site;
     const char *file = *module->dlpi_name ? module->dlpi_name : "/proc/self/exe";
@@ -69,7 +69,7 @@ static int keep_module(struct dl_phdr_info *module, size_t size, void *site)
 /* `code` is the address to which a hook returns. */
 static struct site *find_site(uintptr_t code, uintptr_t address, size_t size, int writes)
 {
-    static struct records records = {"sites", sizeof(struct site_totals)};
+    static struct records records = {"sites", sizeof(struct site_totals), 0, NULL};
     struct site *site = chain_of(code);
 
     for (; site->key; site = site->next) {
@@ -85,8 +85,8 @@ static struct site *find_site(uintptr_t code, uintptr_t address, size_t size, in
     site->older = newest;
     site->totals = new_record(&records);
     site->number = records.used;
-    *site->totals = (struct site_totals){
-        site->number, top->nest->loop, 0, code - 1, name_at(address), size, writes};
+    *site->totals =
+        (struct site_totals){site->number, top->nest->loop, 0, code - 1, name_at(address), size, writes, 0, 0};
     site->is_scalar = site->totals->scalar != 0;
     dl_iterate_phdr(keep_module, site->totals);
     errno = error;

@@ -31,7 +31,8 @@ static void *shared_file(const char *name, int number, size_t size)
 {
     int error = errno;
     char whole[96];
-    snprintf(whole, sizeof whole, "%s.%d-%p.%d", name, (int)getpid(), (void *)shared_file, number);
+    snprintf(
+        whole, sizeof whole, "%s.%d-%p.%d", name, (int)getpid(), __extension__(void *) shared_file, number);
     void *memory = recognize_shared(whole, size);
     errno = error;
     return memory;
@@ -47,8 +48,7 @@ struct records {
 static void *new_record(struct records *records)
 {
     int number = records->used / RECORDS_IN_A_FILE, place = records->used++ % RECORDS_IN_A_FILE;
-    if (place == 0)
-        records->file = shared_file(records->name, number, RECORDS_IN_A_FILE * records->size);
+    if (place == 0) records->file = shared_file(records->name, number, RECORDS_IN_A_FILE * records->size);
     return records->file + place * records->size;
 }
 
@@ -57,16 +57,14 @@ HOT unsigned hash(long value)
     return value * 0x9e3779b97f4a7c15 >> 58;
 }
 
-__attribute__((noinline)) static struct tally *find_tally(
-    enum kind kind, long loop, long site, long source)
+__attribute__((noinline)) static struct tally *find_tally(enum kind kind, long loop, long site, long source)
 {
-    static struct records records = {"tallies", sizeof(struct tally)};
+    static struct records records = {"tallies", sizeof(struct tally), 0, NULL};
     static struct tally *chains[4093];
     struct tally **chain = &chains[(((site * 31 + source) * 31 + loop) * 5 + kind) % 4093], *found;
 
     for (found = *chain; found; found = found->next)
-        if (found->kind == kind && found->loop == loop && found->site == site
-            && found->source == source)
+        if (found->kind == kind && found->loop == loop && found->site == site && found->source == source)
             return found;
     found = new_record(&records);
     *found = (struct tally){kind, loop, site, source, 0, INTPTR_MAX, INTPTR_MIN, .next = *chain};
@@ -97,9 +95,7 @@ HOT int is_for(const struct tally *tally, long loop, long source)
 HOT long *bin_of(struct tally **last, enum kind kind, long loop, long site, long source, long value)
 {
     struct tally *tally = *last;
-    if (UNLIKELY(!is_for(tally, loop, source)))
-        tally = *last = find_tally(kind, loop, site, source);
-    else if (LIKELY(tally->value[0] == value))
-        return &tally->count[0];
+    if (UNLIKELY(!is_for(tally, loop, source))) tally = *last = find_tally(kind, loop, site, source);
+    else if (LIKELY(tally->value[0] == value)) return &tally->count[0];
     return find_bin(tally, value);
 }

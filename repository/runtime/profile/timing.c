@@ -84,8 +84,7 @@ void recognize_stop(struct recognize_timer *timer)
     long last = recognize_thread.recognize_timers->recognize_total;
     long started = timer->recognize_started, weight = started ? timer->recognize_weight + 1 : 1;
     long elapsed = now() - (started ? started : last) - clock_cost;
-    int is_sampled = timer->recognize_counts.recognize_executions > ALWAYS_TIMED
-        && elapsed < SHORT_NANOSECONDS;
+    int is_sampled = timer->recognize_counts.recognize_executions > ALWAYS_TIMED && elapsed < SHORT_NANOSECONDS;
 
     /* One that took far longer than those before it was probably interrupted. */
     if (elapsed > 10 * SHORT_NANOSECONDS) weight = 1;

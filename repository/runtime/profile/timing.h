@@ -18,9 +18,9 @@ struct recognize_counts {
 struct recognize_timer {
     struct recognize_counts recognize_counts;
     long recognize_started, recognize_total, recognize_inner; /* in nanoseconds */
-    long recognize_depth;  /* of recursion */
-    long recognize_skip;   /* executions to go before one is timed */
-    long recognize_weight; /* executions that the timed one stands for */
+    long recognize_depth;                                     /* of recursion */
+    long recognize_skip;                                      /* executions to go before one is timed */
+    long recognize_weight;                                    /* executions that the timed one stands for */
     struct recognize_timer *recognize_caller;
 };
 
@@ -28,8 +28,7 @@ struct recognize_thread {
     struct recognize_timer *recognize_timers, *recognize_running;
 };
 
-extern __thread struct recognize_thread recognize_thread
-    __attribute__((__tls_model__("initial-exec")));
+extern __thread struct recognize_thread recognize_thread __attribute__((__tls_model__("initial-exec")));
 
 void recognize_new_thread(void) __attribute__((__cold__, __nothrow__));
 void recognize_start(struct recognize_timer *) __attribute__((__cold__, __nothrow__));
@@ -115,16 +114,14 @@ RECOGNIZE_INLINE void recognize_end_sum(struct recognize_sum *recognize_s)
         recognize_timer_of(recognize_s->recognize_nest)->recognize_skip = -1;
 }
 
-#define RECOGNIZE_NEST(loop) \
-    int recognize_nest_##loop RECOGNIZE_UNTIL(recognize_leave) = recognize_enter(loop);
+#define RECOGNIZE_NEST(loop) int recognize_nest_##loop RECOGNIZE_UNTIL(recognize_leave) = recognize_enter(loop);
 #define RECOGNIZE_LEAF(loop) \
     int recognize_nest_##loop RECOGNIZE_UNTIL(recognize_leave_leaf) = recognize_enter_leaf(loop);
-#define RECOGNIZE_SUM(loop, nest)                                                \
-    struct recognize_sum recognize_sum_##loop RECOGNIZE_UNTIL(recognize_end_sum) \
-        = {loop, nest, {0, 0, 0}};
-#define RECOGNIZE_LOOP(loop)                                                                  \
-    struct recognize_execution recognize_loop_##loop RECOGNIZE_UNTIL(recognize_end_execution) \
-        = {&recognize_sum_##loop.recognize_counts, 0};
+#define RECOGNIZE_SUM(loop, nest) \
+    struct recognize_sum recognize_sum_##loop RECOGNIZE_UNTIL(recognize_end_sum) = {loop, nest, {0, 0, 0}};
+#define RECOGNIZE_LOOP(loop) \
+    struct recognize_execution recognize_loop_##loop RECOGNIZE_UNTIL(recognize_end_execution) = { \
+        &recognize_sum_##loop.recognize_counts, 0};
 #define RECOGNIZE_TRIP(loop) recognize_loop_##loop.recognize_trips++;
 
 #ifdef __cplusplus

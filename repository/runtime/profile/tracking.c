@@ -25,18 +25,21 @@ void *__real_memset(void *, int, size_t);
 #include "accesses.h"
 #include "jumps.h"
 
-#define HOOK(name, size, writes)                                         \
-    void __tsan_##name##size(void *address)                              \
-    {                                                                    \
+#define HOOK(name, size, writes) \
+    void __tsan_##name##size(void *address) \
+    { \
         if (is_tracked) touch(CALLER, (uintptr_t)address, size, writes); \
     }
 #define RANGE(code, address, size, writes) \
     (is_tracked ? touch_slowly(code, (uintptr_t)(address), size, writes) : (void)0)
 #define RARE_HOOK(name, size, writes) \
-    void __tsan_##name##size(void *address) { RANGE(CALLER, address, size, writes); }
-#define HOOKS(size)                    \
-    HOOK(read, size, 0)                \
-    HOOK(write, size, 1)               \
+    void __tsan_##name##size(void *address) \
+    { \
+        RANGE(CALLER, address, size, writes); \
+    }
+#define HOOKS(size) \
+    HOOK(read, size, 0) \
+    HOOK(write, size, 1) \
     RARE_HOOK(unaligned_read, size, 0) \
     RARE_HOOK(unaligned_write, size, 1)
 
@@ -46,51 +49,62 @@ HOOKS(4)
 HOOKS(8)
 HOOKS(16)
 
-void __tsan_read_range(void *address, size_t size) { RANGE(CALLER, address, size, 0); }
-void __tsan_write_range(void *address, size_t size) { RANGE(CALLER, address, size, 1); }
-void __tsan_vptr_read(void **address) { RANGE(CALLER, address, sizeof *address, 0); }
-void __tsan_vptr_update(void **address, void *to) { RANGE(CALLER, address, sizeof to, 1); }
+void __tsan_read_range(void *address, size_t size)
+{
+    RANGE(CALLER, address, size, 0);
+}
+void __tsan_write_range(void *address, size_t size)
+{
+    RANGE(CALLER, address, size, 1);
+}
+void __tsan_vptr_read(void **address)
+{
+    RANGE(CALLER, address, sizeof *address, 0);
+}
+void __tsan_vptr_update(void **address, void *to)
+{
+    RANGE(CALLER, address, sizeof to, 1);
+}
 void __tsan_init(void) {}
-void __tsan_func_entry(void *caller) {}
+void __tsan_func_entry(void *caller __attribute__((unused))) {}
 void __tsan_func_exit(void) {}
 void __tsan_ignore_thread_begin(void) {}
 void __tsan_ignore_thread_end(void) {}
 
 /* The compiler leaves atomic operations to the library. One that reads and writes is two sites. */
 #define ORDER __ATOMIC_SEQ_CST
-#define UPDATES(place) \
-    (RANGE(CALLER - 1, place, sizeof *place, 0), RANGE(CALLER, place, sizeof *place, 1))
-#define ATOMIC_UPDATE(bits, T, name, builtin)                \
-    T __tsan_atomic##bits##_##name(T *place, T value)        \
-    {                                                        \
+#define UPDATES(place) (RANGE(CALLER - 1, place, sizeof *place, 0), RANGE(CALLER, place, sizeof *place, 1))
+#define ATOMIC_UPDATE(bits, T, name, builtin) \
+    T __tsan_atomic##bits##_##name(T *place, T value) \
+    { \
         return UPDATES(place), builtin(place, value, ORDER); \
     }
-#define ATOMIC_SWAP(bits, T, strength)                                                          \
-    int __tsan_atomic##bits##_compare_exchange_##strength(T *place, T *old, T value)            \
-    {                                                                                           \
+#define ATOMIC_SWAP(bits, T, strength) \
+    int __tsan_atomic##bits##_compare_exchange_##strength(T *place, T *old, T value) \
+    { \
         return UPDATES(place), __atomic_compare_exchange_n(place, old, value, 0, ORDER, ORDER); \
     }
-#define ATOMICS(bits, T)                                                           \
-    T __tsan_atomic##bits##_load(T *place)                                         \
-    {                                                                              \
-        return RANGE(CALLER, place, sizeof(T), 0), __atomic_load_n(place, ORDER);  \
-    }                                                                              \
-    void __tsan_atomic##bits##_store(T *place, T value)                            \
-    {                                                                              \
+#define ATOMICS(bits, T) \
+    T __tsan_atomic##bits##_load(T *place) \
+    { \
+        return RANGE(CALLER, place, sizeof(T), 0), __atomic_load_n(place, ORDER); \
+    } \
+    void __tsan_atomic##bits##_store(T *place, T value) \
+    { \
         RANGE(CALLER, place, sizeof(T), 1), __atomic_store_n(place, value, ORDER); \
-    }                                                                              \
-    T __tsan_atomic##bits##_compare_exchange_val(T *place, T old, T value)         \
-    {                                                                              \
-        return UPDATES(place), __sync_val_compare_and_swap(place, old, value);     \
-    }                                                                              \
-    ATOMIC_SWAP(bits, T, strong)                                                   \
-    ATOMIC_SWAP(bits, T, weak)                                                     \
-    ATOMIC_UPDATE(bits, T, exchange, __atomic_exchange_n)                          \
-    ATOMIC_UPDATE(bits, T, fetch_add, __atomic_fetch_add)                          \
-    ATOMIC_UPDATE(bits, T, fetch_sub, __atomic_fetch_sub)                          \
-    ATOMIC_UPDATE(bits, T, fetch_and, __atomic_fetch_and)                          \
-    ATOMIC_UPDATE(bits, T, fetch_or, __atomic_fetch_or)                            \
-    ATOMIC_UPDATE(bits, T, fetch_xor, __atomic_fetch_xor)                          \
+    } \
+    T __tsan_atomic##bits##_compare_exchange_val(T *place, T old, T value) \
+    { \
+        return UPDATES(place), __sync_val_compare_and_swap(place, old, value); \
+    } \
+    ATOMIC_SWAP(bits, T, strong) \
+    ATOMIC_SWAP(bits, T, weak) \
+    ATOMIC_UPDATE(bits, T, exchange, __atomic_exchange_n) \
+    ATOMIC_UPDATE(bits, T, fetch_add, __atomic_fetch_add) \
+    ATOMIC_UPDATE(bits, T, fetch_sub, __atomic_fetch_sub) \
+    ATOMIC_UPDATE(bits, T, fetch_and, __atomic_fetch_and) \
+    ATOMIC_UPDATE(bits, T, fetch_or, __atomic_fetch_or) \
+    ATOMIC_UPDATE(bits, T, fetch_xor, __atomic_fetch_xor) \
     ATOMIC_UPDATE(bits, T, fetch_nand, __atomic_fetch_nand)
 
 ATOMICS(8, uint8_t)
@@ -98,22 +112,25 @@ ATOMICS(16, uint16_t)
 ATOMICS(32, uint32_t)
 ATOMICS(64, uint64_t)
 
-void __tsan_atomic_thread_fence(void) { __atomic_thread_fence(ORDER); }
+void __tsan_atomic_thread_fence(void)
+{
+    __atomic_thread_fence(ORDER);
+}
 void __tsan_atomic_signal_fence(void) {}
 
 /* The linker sends the program's calls here. A static C library makes some before a thread has its
  * own variables, so `is_taken` is asked first. */
-#define WRAP_COPY(name, real)                                                       \
-    void *name(void *to, const void *from, size_t size)                             \
-    {                                                                               \
+#define WRAP_COPY(name, real) \
+    void *name(void *to, const void *from, size_t size) \
+    { \
         if (is_taken) RANGE(CALLER - 1, from, size, 0), RANGE(CALLER, to, size, 1); \
-        return real(to, from, size);                                                \
+        return real(to, from, size); \
     }
-#define WRAP_SET(name)                            \
-    void *name(void *to, int value, size_t size)  \
-    {                                             \
+#define WRAP_SET(name) \
+    void *name(void *to, int value, size_t size) \
+    { \
         if (is_taken) RANGE(CALLER, to, size, 1); \
-        return __real_memset(to, value, size);    \
+        return __real_memset(to, value, size); \
     }
 
 WRAP_COPY(__wrap_memcpy, __real_memcpy)
@@ -131,7 +148,7 @@ __attribute__((weak)) void free(void *block)
     static __thread volatile int is_looking __attribute__((tls_model("initial-exec")));
     if (!real && !is_looking) { /* dlsym may free a message, which is then lost */
         is_looking = 1;
-        real = dlsym(RTLD_NEXT, "free");
+        real = __extension__(void (*)(void *)) dlsym(RTLD_NEXT, "free");
     }
     if (is_tracked && block) release(CALLER, (uintptr_t)block, malloc_usable_size(block));
     if (real) real(block);
@@ -140,7 +157,7 @@ __attribute__((weak)) void free(void *block)
 __attribute__((weak)) void *realloc(void *block, size_t size)
 {
     static void *(*real)(void *, size_t);
-    if (!real) real = dlsym(RTLD_NEXT, "realloc");
+    if (!real) real = __extension__(void *(*)(void *, size_t)) dlsym(RTLD_NEXT, "realloc");
     size_t had = is_tracked && block ? malloc_usable_size(block) : 0;
     void *moved = real(block, size);
     if (had && moved && moved != block) {

@@ -30,14 +30,17 @@ void recognize_name(const void *, int) __attribute__((__nothrow__));
 void recognize_born(const void *, __SIZE_TYPE__) __attribute__((__nothrow__));
 
 /* Only the run-time code touches the variable, so that it is never tracked itself. */
-#define RECOGNIZE_ENTER(loop, is_nest)                                       \
+#define RECOGNIZE_ENTER(loop, is_nest) \
     int recognize_loop_##loop __attribute__((__cleanup__(recognize_leave))); \
     recognize_enter(loop, is_nest, &recognize_loop_##loop);
 #define RECOGNIZE_NEST(loop) RECOGNIZE_ENTER(loop, 1)
 #define RECOGNIZE_LOOP(loop) RECOGNIZE_ENTER(loop, 0)
 
 /* The compiler reports only accesses to memory. What a loop lets escape stays there. */
-#define RECOGNIZE_TRIP(loop, escapes) if (recognize_iterate(loop)) { escapes }
+#define RECOGNIZE_TRIP(loop, escapes) \
+    if (recognize_iterate(loop)) { \
+        escapes \
+    }
 #define RECOGNIZE_OBJECT(variable) __asm__ __volatile__("" : : "r"(RECOGNIZE_ADDRESS(variable)));
 #define RECOGNIZE_SCALAR(variable, name) recognize_name(RECOGNIZE_ADDRESS(variable), name);
 #define RECOGNIZE_BORN(variable) recognize_born(RECOGNIZE_ADDRESS(variable), sizeof(variable));

@@ -1,0 +1,59 @@
+"""What stands around linked support code, in each place where it can go."""
+
+from collections.abc import Iterable, Sequence
+
+from recognizer.transform.support.linking import INLINE, Linked
+
+OLD_STYLE_CAST = "-Wold-style-cast"
+_IGNORE = '#pragma GCC diagnostic ignored "{}"'
+_PUSH, _POP = "#pragma GCC diagnostic push", "#pragma GCC diagnostic pop"
+# Unlike `static inline`, this may follow a plain prototype, and be called from the user's `inline`.
+_ONLY_FOR_INLINING = f"""\
+/* A call that is not inlined goes to the support file's copy. */
+#ifndef {INLINE}
+#define {INLINE} extern __inline__ __attribute__((__gnu_inline__))
+#endif"""
+_THE_ONE_COPY = f"""\
+/* This file has the one out-of-line copy of each inline function. */
+#ifdef __cplusplus
+{_IGNORE.format(OLD_STYLE_CAST)}
+#define {INLINE} __inline__ __attribute__((__used__))
+#else
+#define {INLINE} __inline__ __attribute__((__gnu_inline__))
+#endif"""
+
+
+def join(blocks: Iterable[str], separator: str = "\n\n") -> str:
+    """The blocks that are not empty, ending in one newline."""
+    text = separator.join(block.strip("\n") for block in blocks if block)
+    return text and text + "\n"
+
+
+def silenced(code: str, warnings: Sequence[str]) -> str:
+    if not warnings or not code:
+        return code
+    return join([_PUSH, *map(_IGNORE.format, warnings), code, _POP], "\n")
+
+
+def in_c_linkage(code: str) -> str:
+    return code and join([_in_cplusplus('extern "C" {'), code, _in_cplusplus("}")], "\n")
+
+
+def header(linked: Linked, guard: str) -> str:
+    """What the edited files include."""
+    opening = _in_cplusplus(_PUSH, _IGNORE.format(OLD_STYLE_CAST), 'extern "C" {')
+    inline = _ONLY_FOR_INLINING * (INLINE in linked.header)
+    body = [inline, opening, linked.header, _in_cplusplus("}", _POP)]
+    return join([f"#ifndef {guard}\n#define {guard}", *body, "#endif"])
+
+
+def separate_definitions(linked: Linked, header_name: str | None = None) -> str:
+    """A support file. Without the name of a header to include, it has its own declarations."""
+    has_inline = INLINE in linked.header
+    opening = _THE_ONE_COPY if has_inline else _in_cplusplus(_IGNORE.format(OLD_STYLE_CAST))
+    declared = f'#include "{header_name}"' if header_name else in_c_linkage(linked.header)
+    return join([opening, declared, linked.includes, linked.definitions])
+
+
+def _in_cplusplus(*lines: str) -> str:
+    return "\n".join(["#ifdef __cplusplus", *lines, "#endif"])

@@ -1,0 +1,83 @@
+/* Which OpenCL device to use.
+ * Library symbols: clGetDeviceIDs clGetDeviceInfo clGetPlatformIDs */
+#pragma once
+#include <stdlib.h>
+#include <string.h>
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#ifndef CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#endif
+#include <CL/cl.h>
+
+typedef struct {
+    cl_device_id id;
+    cl_device_type type;
+    cl_device_fp_config single, twice;
+    cl_bool available, compiles, unified;
+    cl_uint units, clock;
+    cl_ulong memory, largest;
+    size_t group[16];
+    char name[256];
+} recognize_traits;
+
+#define RECOGNIZE_ASK(what, member) \
+    (clGetDeviceInfo(id, what, sizeof traits->member, &traits->member, NULL) == CL_SUCCESS)
+
+/* Returns whether the device is usable. */
+static int recognize_examine(cl_device_id id, recognize_traits *traits)
+{
+    traits->id = id;
+    if (!RECOGNIZE_ASK(CL_DEVICE_DOUBLE_FP_CONFIG, twice)) traits->twice = 0;
+    if (!RECOGNIZE_ASK(CL_DEVICE_HOST_UNIFIED_MEMORY, unified)) traits->unified = 0;
+    return RECOGNIZE_ASK(CL_DEVICE_TYPE, type) && RECOGNIZE_ASK(CL_DEVICE_NAME, name)
+        && RECOGNIZE_ASK(CL_DEVICE_SINGLE_FP_CONFIG, single)
+        && RECOGNIZE_ASK(CL_DEVICE_MAX_COMPUTE_UNITS, units)
+        && RECOGNIZE_ASK(CL_DEVICE_MAX_CLOCK_FREQUENCY, clock)
+        && RECOGNIZE_ASK(CL_DEVICE_GLOBAL_MEM_SIZE, memory)
+        && RECOGNIZE_ASK(CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest)
+        && RECOGNIZE_ASK(CL_DEVICE_MAX_WORK_ITEM_SIZES, group) && RECOGNIZE_ASK(CL_DEVICE_AVAILABLE, available)
+        && traits->available && RECOGNIZE_ASK(CL_DEVICE_COMPILER_AVAILABLE, compiles) && traits->compiles;
+}
+
+/* Any other kind beats a CPU. Then come double precision, memory of its own, and speed. */
+static double recognize_merit(const recognize_traits *traits)
+{
+    int rank = (traits->type & CL_DEVICE_TYPE_CPU ? 0 : 4) + (traits->twice ? 2 : 0) + !traits->unified;
+    return rank * 1e12 + (double)traits->units * traits->clock;
+}
+
+/* `wish` is "gpu", "cpu", a position among all devices, or part of a name. */
+static int recognize_wished(const recognize_traits *traits, long position, const char *wish)
+{
+    char *end;
+    long number;
+    if (!wish || !*wish) return 1;
+    if (strcmp(wish, "gpu") == 0) return (traits->type & CL_DEVICE_TYPE_GPU) != 0;
+    if (strcmp(wish, "cpu") == 0) return (traits->type & CL_DEVICE_TYPE_CPU) != 0;
+    number = strtol(wish, &end, 10);
+    return *end ? strstr(traits->name, wish) != NULL : number == position;
+}
+
+static int recognize_choose_device(const char *wish, recognize_traits *best)
+{
+    cl_platform_id platforms[16];
+    cl_device_id devices[64];
+    cl_uint platform_count, device_count, p, d;
+    recognize_traits each;
+    long position = 0;
+    int found = 0;
+    if (clGetPlatformIDs(16, platforms, &platform_count) != CL_SUCCESS) return 0;
+    for (p = 0; p < platform_count && p < 16; p++) {
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 64, devices, &device_count) != CL_SUCCESS)
+            continue;
+        for (d = 0; d < device_count && d < 64; d++, position++)
+            if (recognize_examine(devices[d], &each) && recognize_wished(&each, position, wish)
+                && (!found || recognize_merit(&each) > recognize_merit(best))) {
+                *best = each;
+                found = 1;
+            }
+    }
+    return found;
+}

@@ -1,0 +1,91 @@
+/* What CUDA and OpenCL each provide, and the device memory that is kept between calls. */
+#pragma once
+#include "device/lifetime.c"
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A piece of host memory: each a in [low, high) with (a - origin) mod pitch < width at both levels.
+ * A level whose pitch is 0 has no gaps. Level 0 is the outer one, and is never used alone. */
+typedef struct {
+    long low, high, origin, pitch[2], width[2];
+} recognize_area;
+
+typedef struct recognize_buffer {
+    struct recognize_buffer *next;
+    void *memory;
+    size_t capacity;
+    recognize_area host; /* what it stands for */
+    int has_input;       /* whether some of its contents came from the host */
+} recognize_buffer;
+
+/* Commands run in order, and may be unfinished until `wait`. Each returns 0 on failure. */
+typedef struct {
+    const char *name;
+    int (*allocate)(void **memory, size_t bytes);
+    int (*release)(void *memory);
+    int (*clear)(void *memory, size_t bytes);
+    int (*copy)(int up, void *memory, size_t offset, char *host, size_t width, size_t rows, size_t pitch);
+    int (*wait)(void);
+    /* Only where the host can read device memory in place. */
+    char *(*map)(void *memory, size_t offset, size_t bytes);
+    void (*unmap)(void *memory, char *mapped);
+    recognize_buffer *idle, *resident;
+    int given_up, warned;
+} recognize_backend;
+
+/* Returns 0. A device that is only short of memory is tried again by later calls. */
+static int recognize_failed(recognize_backend *device, const char *reason, int for_good)
+{
+    if (!device->warned)
+        fprintf(stderr, "recognize: cannot use %s (%s); using the CPU\n", device->name, reason);
+    device->warned = 1;
+    device->given_up |= for_good;
+    return 0;
+}
+
+static int recognize_free_buffers(recognize_backend *device, recognize_buffer **list)
+{
+    int ok = 1;
+    while (*list) {
+        recognize_buffer *buffer = *list;
+        *list = buffer->next;
+        ok &= (*device->release)(buffer->memory);
+        free(buffer);
+    }
+    return ok;
+}
+
+/* Frees the memory that no call or hold is using. */
+static void recognize_free_spare(recognize_backend *device)
+{
+    (void)recognize_free_buffers(device, &device->idle);
+    (void)recognize_free_buffers(device, &device->resident);
+}
+
+/* The smallest idle buffer that is large enough, or else a new one in place of them all. */
+static recognize_buffer *recognize_take_buffer(recognize_backend *device, size_t bytes)
+{
+    recognize_buffer **link, **best = NULL, *buffer;
+    for (link = &device->idle; *link; link = &(*link)->next)
+        if ((*link)->capacity >= bytes && (!best || (*link)->capacity < (*best)->capacity)) best = link;
+    if (best) {
+        buffer = *best;
+        *best = buffer->next;
+        return buffer;
+    }
+    if (!recognize_free_buffers(device, &device->idle)) return NULL;
+    buffer = (recognize_buffer *)malloc(sizeof *buffer);
+    if (buffer ? (*device->allocate)(&buffer->memory, bytes) : recognize_failed(device, "no host memory", 0)) {
+        buffer->capacity = bytes;
+        return buffer;
+    }
+    free(buffer);
+    return NULL;
+}
+
+static void recognize_give_buffer(recognize_backend *device, recognize_buffer *buffer)
+{
+    if (!buffer) return;
+    buffer->next = device->idle;
+    device->idle = buffer;
+}

@@ -1,0 +1,84 @@
+/* The CUDA runtime as a back end, for kernels and for cuBLAS alike.
+ * Library symbols: cudaFree cudaGetDeviceCount cudaGetErrorString cudaGetLastError cudaMalloc
+ * cudaMemcpy cudaMemcpy2D cudaMemset cudaStreamGetId */
+#pragma once
+#include "device/backend.c"
+#include <cuda_runtime_api.h>
+
+static recognize_backend recognize_cuda;
+
+static int recognize_cuda_ok(cudaError_t error)
+{
+    if (error == cudaSuccess) return 1;
+    (void)cudaGetLastError(); /* or the program's own CUDA code would find it */
+    return recognize_failed(&recognize_cuda, cudaGetErrorString(error), error != cudaErrorMemoryAllocation);
+}
+
+static int recognize_cuda_allocate(void **memory, size_t bytes)
+{
+    return recognize_cuda_ok(cudaMalloc(memory, bytes));
+}
+
+static int recognize_cuda_release(void *memory)
+{
+    return recognize_cuda_ok(cudaFree(memory));
+}
+
+static int recognize_cuda_clear(void *memory, size_t bytes)
+{
+    return recognize_cuda_ok(cudaMemset(memory, 0, bytes));
+}
+
+static int recognize_cuda_copy(
+    int up, void *memory, size_t offset, char *host, size_t width, size_t rows, size_t pitch)
+{
+    enum cudaMemcpyKind kind = up ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+    char *to = up ? (char *)memory + offset : host, *from = up ? host : (char *)memory + offset;
+    size_t i;
+    if (rows > 1 && pitch <= 0x7fffffff) /* the longest pitch that CUDA takes */
+        return recognize_cuda_ok(cudaMemcpy2D(to, pitch, from, pitch, width, rows, kind));
+    for (i = 0; i < rows; i++)
+        if (!recognize_cuda_ok(cudaMemcpy(to + i * pitch, from + i * pitch, width, kind))) return 0;
+    return 1;
+}
+
+/* Each copy has already waited for the kernels before it, and reported their errors. */
+static int recognize_cuda_wait(void)
+{
+    return 1;
+}
+
+/* Whether the kept buffers and handles are usable: cudaDeviceReset and cudaSetDevice change the
+ * context, and each context's default stream has an ID of its own. */
+static int recognize_cuda_same_context(void)
+{
+#if CUDART_VERSION >= 12000
+    __extension__ static unsigned long long first, known;
+    __extension__ unsigned long long id;
+    if (!recognize_cuda_ok(cudaStreamGetId(cudaStreamLegacy, &id))) return 0;
+    if (!known) first = id, known = 1;
+    if (id != first) return recognize_failed(&recognize_cuda, "the program changed or reset it", 0);
+#endif
+    return 1;
+}
+
+static int recognize_cuda_start(void)
+{
+    int count = 0;
+    recognize_cuda.name = "the GPU";
+    recognize_cuda.allocate = recognize_cuda_allocate;
+    recognize_cuda.release = recognize_cuda_release;
+    recognize_cuda.clear = recognize_cuda_clear;
+    recognize_cuda.copy = recognize_cuda_copy;
+    recognize_cuda.wait = recognize_cuda_wait;
+    if (!recognize_cuda_ok(cudaGetDeviceCount(&count)) || count == 0)
+        return recognize_failed(&recognize_cuda, "there is none", 1);
+    return recognize_cuda_same_context(); /* which makes the context, and with it more threads */
+}
+
+static int recognize_cuda_open(void)
+{
+    if (!recognize_devices_usable()) return 0;
+    if (!recognize_cuda.name) recognize_start_driver(recognize_cuda_start);
+    return !recognize_cuda.given_up && recognize_cuda_same_context();
+}

@@ -1,0 +1,171 @@
+/* How a kernel's host function describes one launch. docs/units.md explains each function. */
+#pragma once
+#include "device/job.h"
+#include "settings.c"
+#include "device/coherence.c"
+
+enum {
+    recognize_is_value,
+    recognize_is_array,
+    recognize_is_resident,
+    recognize_is_mask,
+    recognize_is_result,
+    recognize_is_partials
+};
+
+typedef union {
+    long double aligned;
+    void *pointer;
+    char bytes[16];
+} recognize_value;
+
+typedef struct {
+    recognize_value value;
+    recognize_area range, read;
+    recognize_buffer *buffer;
+    long address, size;
+    long bias; /* the element of the buffer that has the kernel's index 0 */
+    int kind;
+} recognize_argument;
+
+struct recognize_job {
+    const char *name;
+    double work;
+    void (*twin)(void *const *values);
+    recognize_argument *arguments;
+    recognize_part *written, *touched;
+    long extent[3], groups[3], threads[3], most_groups; /* the fastest dimension first */
+    int count, capacity, rank, unfit, launched;
+    int exact; /* whether even short gaps must not be read */
+};
+
+/* Returns NULL if the work is plainly too small. */
+RECOGNIZE_API struct recognize_job *recognize_begin(const char *name, double work, void (*twin)(void *const *))
+{
+    struct recognize_job *job;
+    if (work < RECOGNIZE_THRESHOLD(launch) && !recognize_customized && !recognize_held.mirrors) return NULL;
+    job = (struct recognize_job *)calloc(1, sizeof *job);
+    if (!job) {
+        recognize_come_home();
+        return NULL;
+    }
+    job->name = name;
+    job->work = work;
+    job->twin = twin;
+    return job;
+}
+
+static void recognize_add_part(struct recognize_job *job, recognize_part **list, recognize_area piece)
+{
+    recognize_part *part = (recognize_part *)calloc(1, sizeof *part);
+    job->unfit |= !part;
+    if (!part) return;
+    part->piece = piece;
+    part->next = *list;
+    *list = part;
+}
+
+static recognize_argument *recognize_add_argument(
+    struct recognize_job *job, int kind, const void *address, unsigned long size)
+{
+    recognize_argument *argument;
+    if (job->count == job->capacity) {
+        void *larger = realloc(job->arguments, (size_t)(job->capacity + 8) * sizeof *argument);
+        job->unfit |= !larger;
+        if (!larger) return NULL;
+        job->arguments = (recognize_argument *)larger;
+        job->capacity += 8;
+    }
+    argument = &job->arguments[job->count++];
+    memset(argument, 0, sizeof *argument);
+    argument->kind = kind;
+    argument->address = (long)(size_t)address;
+    argument->size = (long)size;
+    return argument;
+}
+
+/* The host itself uses this memory before and after the launch. */
+RECOGNIZE_API void recognize_touches(struct recognize_job *job, const void *address, unsigned long size)
+{
+    recognize_area place = recognize_whole((long)(size_t)address, (long)((size_t)address + size));
+    if (recognize_mirror_of(&place)) recognize_come_home();
+    recognize_add_part(job, &job->touched, place);
+}
+
+RECOGNIZE_API void recognize_pass_value(struct recognize_job *job, const void *value, unsigned long size)
+{
+    recognize_argument *argument = recognize_add_argument(job, recognize_is_value, NULL, size);
+    job->unfit |= size > sizeof argument->value;
+    if (!job->unfit) memcpy(&argument->value, value, size);
+}
+
+/* A masked array is two arguments: itself, then its mask. */
+RECOGNIZE_API void recognize_pass_array(
+    struct recognize_job *job, const void *address, unsigned long size, long low, long count, int mode)
+{
+    const long most = (long)(~0UL / 8 / size);
+    int kind = mode == RECOGNIZE_RESIDENT ? recognize_is_resident : recognize_is_array;
+    recognize_argument *array = recognize_add_argument(job, kind, address, size), *mask;
+    job->unfit |= (size_t)address % size != 0 || count > most || low > most || low < -most;
+    if (job->unfit) return;
+    low = array->address + low * array->size;
+    if (count > 0) array->range = recognize_whole(low, low + count * array->size);
+    if (mode != RECOGNIZE_MASKED) return;
+    mask = recognize_add_argument(job, recognize_is_mask, NULL, 1);
+    if (mask) mask->range = mask[-1].range;
+}
+
+/* A piece of the array that was passed last, from elements to bytes. */
+static recognize_area recognize_piece_of(const recognize_argument *array, long low, long count, long skip,
+    long outer_pitch, long outer_width, long pitch, long width)
+{
+    long size = array->size, first = array->address + low * size;
+    recognize_area piece = recognize_whole(first, count > 0 ? first + count * size : first);
+    piece.origin -= skip * size;
+    recognize_add_gaps(&piece, outer_pitch * size, outer_width * size);
+    recognize_add_gaps(&piece, pitch * size, width * size);
+    return piece;
+}
+
+RECOGNIZE_API void recognize_reads(struct recognize_job *job, long low, long count, long skip, long outer_pitch,
+    long outer_width, long pitch, long width)
+{
+    recognize_argument *array;
+    if (job->unfit) return;
+    array = &job->arguments[job->count - 1];
+    if (array->kind == recognize_is_mask) array--;
+    array->read = recognize_piece_of(array, low, count, skip, outer_pitch, outer_width, pitch, width);
+    job->unfit |= count > 0 && !recognize_covers(&array->range, &array->read);
+}
+
+RECOGNIZE_API void recognize_writes(struct recognize_job *job, long low, long count, long skip,
+    long outer_pitch, long outer_width, long pitch, long width)
+{
+    const recognize_argument *array;
+    recognize_area piece;
+    if (job->unfit || count <= 0) return;
+    array = &job->arguments[job->count - 1];
+    piece = recognize_piece_of(array, low, count, skip, outer_pitch, outer_width, pitch, width);
+    job->unfit |= !recognize_covers(&array->range, &piece);
+    recognize_add_part(job, &job->written, piece);
+}
+
+RECOGNIZE_API void recognize_pass_result(
+    struct recognize_job *job, void *to, unsigned long size, int each_group)
+{
+    (void)recognize_add_argument(job, each_group ? recognize_is_partials : recognize_is_result, to, size);
+}
+
+RECOGNIZE_API void recognize_grid(
+    struct recognize_job *job, int rank, long z, long y, long x, int height, int width, long most_groups)
+{
+    job->rank = rank;
+    job->extent[0] = x;
+    job->extent[1] = y;
+    job->extent[2] = z;
+    job->threads[0] = width;
+    job->threads[1] = height;
+    job->threads[2] = 1;
+    job->most_groups = most_groups;
+    job->unfit |= x <= 0 || y <= 0 || z <= 0 || most_groups <= 0;
+}

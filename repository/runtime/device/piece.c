@@ -1,0 +1,121 @@
+/* Sets of host addresses with regular gaps. */
+#pragma once
+#include "device/backend.c"
+#include <string.h>
+
+#define RECOGNIZE_AT(address) ((char *)(size_t)(address))
+
+/* `count` runs of `width` bytes, the first at `at` and the last up to `end`. */
+typedef struct {
+    long at, width, count, pitch, end;
+} recognize_runs;
+
+static recognize_area recognize_whole(long low, long high)
+{
+    recognize_area piece;
+    memset(&piece, 0, sizeof piece);
+    piece.low = piece.origin = low;
+    piece.high = high;
+    return piece;
+}
+
+/* Adds a level inside any that the piece has. */
+static void recognize_add_gaps(recognize_area *piece, long pitch, long width)
+{
+    if (pitch == 0 || width >= pitch) return;
+    if (width <= 0) piece->high = piece->low;
+    piece->pitch[0] = piece->pitch[1];
+    piece->width[0] = piece->width[1];
+    piece->pitch[1] = pitch;
+    piece->width[1] = width;
+}
+
+/* Short runs with short gaps, such as a field of a struct, move faster together with the gaps. */
+static recognize_area recognize_bridged(recognize_area piece)
+{
+    while (piece.pitch[1] && piece.width[1] < 256 && piece.pitch[1] - piece.width[1] <= 64) {
+        piece.pitch[1] = piece.pitch[0];
+        piece.width[1] = piece.width[0];
+        piece.pitch[0] = piece.width[0] = 0;
+    }
+    return piece;
+}
+
+static long recognize_phase(const recognize_area *piece, int level, long address)
+{
+    long phase = (address - piece->origin) % piece->pitch[level];
+    return phase < 0 ? phase + piece->pitch[level] : phase;
+}
+
+/* Finds the runs that follow `runs->end`, if there are any. */
+static int recognize_next_runs(const recognize_area *piece, recognize_runs *runs)
+{
+    long at = runs->end;
+    while (at < piece->high) {
+        long outer = piece->pitch[0] ? recognize_phase(piece, 0, at) : -1;
+        long inner = piece->pitch[1] ? recognize_phase(piece, 1, at) : -1;
+        long room = piece->high - at;
+        if (outer >= piece->width[0]) {
+            at += piece->pitch[0] - outer;
+        } else if (inner >= piece->width[1]) {
+            at += piece->pitch[1] - inner;
+        } else {
+            if (outer >= 0 && room > piece->width[0] - outer) room = piece->width[0] - outer;
+            runs->at = at;
+            runs->pitch = piece->pitch[1];
+            runs->width = inner >= 0 && room > piece->width[1] - inner ? piece->width[1] - inner : room;
+            runs->count = inner == 0 ? (room - runs->width) / runs->pitch + 1 : 1;
+            runs->end = at + (runs->count - 1) * runs->pitch + runs->width;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+/* Roughly the bytes in a piece. */
+static double recognize_volume(recognize_area piece)
+{
+    double bytes = (double)(piece.high - piece.low);
+    int level;
+    for (level = 0; level < 2; level++)
+        if (piece.pitch[level]) bytes *= (double)piece.width[level] / (double)piece.pitch[level];
+    return bytes;
+}
+
+static int recognize_may_meet(const recognize_area *one, const recognize_area *other)
+{
+    return one->low < other->high && other->low < one->high;
+}
+
+/* Whether `outer` is sure to hold all of `inner`. */
+static int recognize_covers(const recognize_area *outer, const recognize_area *inner)
+{
+    int i, j, inside = outer->low <= inner->low && inner->high <= outer->high;
+    for (i = 0; inside && i < 2; i++) {
+        if (!outer->pitch[i]) continue;
+        inside = recognize_phase(outer, i, inner->low) + inner->high - inner->low <= outer->width[i];
+        for (j = 0; j < 2; j++)
+            inside |= inner->pitch[j] == outer->pitch[i]
+                && recognize_phase(outer, i, inner->origin) + inner->width[j] <= outer->width[i];
+    }
+    return inside;
+}
+
+/* Makes `first` the union of the two, if `second` continues it or each of its runs. */
+static int recognize_extend(recognize_area *first, const recognize_area *second)
+{
+    long pitch = first->pitch[1], width = first->width[1] + second->width[1];
+    if (first->pitch[0] || second->pitch[0] || second->pitch[1] != pitch) return 0;
+    if (pitch == 0) {
+        if (second->low < first->low || second->low > first->high) return 0;
+        if (second->high > first->high) first->high = second->high;
+        return 1;
+    }
+    if (first->origin != first->low || second->origin != second->low || width > pitch
+        || second->low != first->low + first->width[1] || second->high != first->high + second->width[1]
+        || recognize_phase(first, 1, first->high) != first->width[1])
+        return 0;
+    *first = recognize_whole(first->low, second->high);
+    recognize_add_gaps(first, pitch, width);
+    return 1;
+}

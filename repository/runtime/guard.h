@@ -1,0 +1,36 @@
+#pragma once
+#include "cast.h"
+
+#ifndef RECOGNIZE_SPAN
+/* The addresses that p reaches in m steps of one stride and n steps of another. */
+#define RECOGNIZE_SPAN(p, m, one, n, other) \
+    recognize_span(RECOGNIZE_POINTER_BITS(p), sizeof *(p), m, one, n, other)
+typedef struct {
+    unsigned long recognize_low, recognize_high;
+} recognize_range;
+#endif
+
+static __inline__ recognize_range recognize_widen(
+    recognize_range range, unsigned long size, long count, long stride)
+{
+    unsigned long reach = (unsigned long)(count > 0 ? count - 1 : 0) * (unsigned long)stride * size;
+    if (stride < 0) range.recognize_low += reach;
+    else range.recognize_high += reach;
+    return range;
+}
+
+static __inline__ recognize_range recognize_span(
+    unsigned long first, unsigned long size, long m, long one, long n, long other)
+{
+    recognize_range range;
+    range.recognize_low = first;
+    range.recognize_high = first + size;
+    return recognize_widen(recognize_widen(range, size, m, one), size, n, other);
+}
+
+/* Addresses are compared as signed numbers, since a generous range may start below zero. */
+static __inline__ int recognize_apart(recognize_range one, recognize_range other)
+{
+    return (long)one.recognize_high <= (long)other.recognize_low
+        || (long)other.recognize_high <= (long)one.recognize_low;
+}

@@ -1,0 +1,12 @@
+#pragma once
+#include "unit.h"
+#include "rows.h"
+
+/* Packs only some elements: m steps of one stride and n of another in the copy, or a triangle. */
+#define RECOGNIZE_PACK_WHOLE 0
+#define RECOGNIZE_PACK_LOWER 1
+#define RECOGNIZE_PACK_STRICT 2
+#define RECOGNIZE_PACK_UPPER 3
+RECOGNIZE_API void recognize_rows_pack_part(const recognize_rows *, int, const void *, long, long, long, long);
+RECOGNIZE_API void recognize_rows_unpack_part(
+    const recognize_rows *, int, const void *, long, long, long, long);

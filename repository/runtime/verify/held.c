@@ -1,0 +1,36 @@
+/* What a trial does to a hold, if the program has any. */
+#pragma once
+#include "verify/clock.c"
+
+#ifdef RECOGNIZE_HOLDS
+static int recognize_is_held(void)
+{
+    return recognize_held.repeats > 0;
+}
+
+/* Ends a hold as the program would, and starts it again with nothing on the device. */
+static void recognize_restart_hold(void)
+{
+    double repeats = recognize_held.repeats;
+    if (repeats == 0) return;
+    recognize_let_go();
+    recognize_hold(repeats);
+}
+
+/* Makes the host current but keeps the device's copies. Returns the call's share of that time. */
+static long long recognize_fetch_held(void)
+{
+    long long start = recognize_now(), done;
+    if (!recognize_is_held() || !recognize_held.mirrors) return 0;
+    recognize_lock_devices();
+    (void)(*recognize_held.device->wait)();
+    done = recognize_now();
+    (void)recognize_flush();
+    recognize_unlock_devices();
+    return done - start + (long long)((double)(recognize_now() - done) / recognize_held.repeats);
+}
+#else
+#define recognize_is_held() 0
+#define recognize_restart_hold() (void)0
+#define recognize_fetch_held() 0
+#endif

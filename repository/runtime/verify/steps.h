@@ -1,0 +1,3 @@
+#pragma once
+
+int recognize_trial_next(void);
