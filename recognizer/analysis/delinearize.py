@@ -8,6 +8,7 @@ from math import gcd
 
 from recognizer.analysis.accesses import Access, AccessSet, Storage, extent
 from recognizer.analysis.ranges import common_trips, lowest, nonnegative
+from recognizer.analysis.simplify import simplified
 from recognizer.ir.expressions import Expr, Extent, Literal, Op, as_expr, is_fixed_size
 from recognizer.ir.integers import at_least, connected
 from recognizer.ir.nest import Loop
@@ -16,6 +17,8 @@ from recognizer.ir.traversal import counters
 from recognizer.ir.types import INT, LONG
 
 _Strides = Mapping[Access, Mapping[Loop, Poly]]
+_Dimensions = list[tuple[Poly, Poly]]
+"""The stride and the width of each."""
 _MOST_DIMENSIONS = 4
 
 
@@ -42,7 +45,8 @@ def layout_of(memory: AccessSet, storage: Storage) -> Layout:
             return Layout({})
         # Only a loop around every access is sure to run whenever two of them meet.
         positive = common_trips(access.loops for access in found)
-        test = _distinct([(s, w) for s, w in zip(basis, widths, strict=True) if w], positive)
+        dimensions = [(s, simplified(w, positive)) for s, w in zip(basis, widths, strict=True) if w]
+        test = _distinct(_merged(_with_fields(dimensions, found)), positive)
     subscripts = {a: parts if a.row is None else (a.row, *parts) for a, parts in found.items()}
     return Layout(subscripts, test, tuple(basis))
 
@@ -115,7 +119,39 @@ def _width(found: Mapping[Access, tuple[Poly, ...]], dimension: int) -> Poly | N
     return ends[1] if ends else None
 
 
-def _distinct(dimensions: list[tuple[Poly, Poly]], positive: list[Poly]) -> Expr | None:
+def _with_fields(dimensions: _Dimensions, found: Mapping[Access, tuple[Poly, ...]]) -> _Dimensions:
+    """Offsets such as the 0, `w` and `2 * w` of a record's fields, as a dimension of their own.
+
+    This is done if the last subscript fills its row without them, and so with them must leave it.
+    """
+    offsets = {
+        access: Poly.sum(term for term in parts[-1].terms if term[0] and not counters(*term[0]))
+        for access, parts in found.items()
+    }
+    first = next(iter(offsets.values()))
+    terms = [term for each in offsets.values() for term in (each - first).terms]
+    if len({monomial for monomial, _ in terms}) != 1:
+        return dimensions
+    step = gcd(*(scale for _, scale in terms))
+    fields = [0, *(scale // step for _, scale in terms)]
+    ends = extent({access: parts[-1] - offsets[access] for access, parts in found.items()})
+    if ends is None or all(stride != ends[1] for stride, _ in dimensions[:-1]):
+        return dimensions
+    field = Poly(((terms[0][0], step),)), Poly.of(max(fields) - min(fields) + 1)
+    return [field, *dimensions[:-1], (ONE, ends[1])]
+
+
+def _merged(dimensions: _Dimensions) -> _Dimensions:
+    """Two dimensions are one if a step along the outer is a whole run along the inner."""
+    for (a, outer), (b, inner) in permutations(enumerate(dimensions), 2):
+        if outer[0] == inner[0] * inner[1] and inner[1] != ONE:
+            both = inner[0], inner[1] * outer[1]
+            rest = ((at, each) for at, each in enumerate(dimensions) if at != a)
+            return _merged([both if at == b else each for at, each in rest])
+    return dimensions
+
+
+def _distinct(dimensions: _Dimensions, positive: list[Poly]) -> Expr | None:
     """A test that each stride clears all that the dimensions within it cover."""
     spread = [(stride, width) for stride, width in dimensions if width != ONE]
     if len(spread) == 1 and not nonnegative(spread[0][0] - 1, positive):

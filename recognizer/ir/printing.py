@@ -20,7 +20,7 @@ from recognizer.ir.expressions import (
     is_fixed_size,
 )
 from recognizer.ir.frozen import memoized
-from recognizer.ir.polynomial import ZERO, Monomial, Poly
+from recognizer.ir.polynomial import ONE, ZERO, Monomial, Poly
 from recognizer.ir.printed import recorded
 from recognizer.ir.traversal import counters
 from recognizer.ir.types import INT, LONG, SIZE, Type
@@ -57,7 +57,8 @@ def print_address(address: Poly) -> str:
 
 def in_double(*sizes: Poly) -> str:
     """Their product, which cannot overflow."""
-    return " * ".join(f"(double){print_c(size, UNARY)}" for size in sizes)
+    factors = (s.atom if s.atom and s.atom.type.bits < 64 else s for s in sizes if s != ONE)
+    return " * ".join(f"(double){print_c(each, UNARY)}" for each in factors) or "1.0"
 
 
 def _expression(node: Expr) -> _Text:

@@ -9,6 +9,8 @@ typedef struct {
     unsigned long recognize_low, recognize_high;
 } recognize_range;
 #endif
+/* The addresses of n elements from p on. */
+#define RECOGNIZE_RUN(p, n) RECOGNIZE_SPAN(p, n, 1, 1, 0)
 
 static __inline__ recognize_range recognize_widen(
     recognize_range range, unsigned long size, long count, long stride)
@@ -33,4 +35,22 @@ static __inline__ int recognize_apart(recognize_range one, recognize_range other
 {
     return (long)one.recognize_high <= (long)other.recognize_low
         || (long)other.recognize_high <= (long)one.recognize_low;
+}
+
+/* Whether the first range is apart from each of the others. */
+static __inline__ int recognize_apart2(recognize_range one, recognize_range a, recognize_range b)
+{
+    return recognize_apart(one, a) && recognize_apart(one, b);
+}
+
+static __inline__ int recognize_apart3(
+    recognize_range one, recognize_range a, recognize_range b, recognize_range c)
+{
+    return recognize_apart2(one, a, b) && recognize_apart(one, c);
+}
+
+static __inline__ int recognize_apart4(
+    recognize_range one, recognize_range a, recognize_range b, recognize_range c, recognize_range d)
+{
+    return recognize_apart2(one, a, b) && recognize_apart2(one, c, d);
 }

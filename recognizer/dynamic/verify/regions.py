@@ -85,7 +85,7 @@ class Writer:
     def _traced(self, version: Replacement, region: Region, mirrors: dict[str, str]) -> Replacement:
         """The guard, less any test that commits to the work, and then the trace."""
         is_proved = self._edit.verdict.status == "proved"
-        tests = () if is_proved else version.tests
+        tests = [] if is_proved else [p for each in version.tests for p in each.parts or [each]]
         last = next((each for each in (*tests, *version.row_tests) if each.commits), None)
         launch = self._reason(last) if last and self._edit.kernels else 0
         escaping = self._analysis.liveness(region.function).escaping

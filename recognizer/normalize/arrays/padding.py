@@ -10,10 +10,12 @@ Where the original skips the product, the guard makes sure that the filter is fi
 from dataclasses import replace
 
 from recognizer.analysis.accesses import AccessSet
+from recognizer.analysis.ranges import positives
+from recognizer.analysis.simplify import simplified
 from recognizer.ir import nest as ir
 from recognizer.ir.arithmetic import added_terms, is_zero, uncast
 from recognizer.ir.expressions import Element, Expr, Op, Variable
-from recognizer.ir.polynomial import ZERO
+from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import counters, substitution, walk
 from recognizer.ir.types import LONG, pointer_to
 from recognizer.normalize.arrays.windows import Axis, axes_of, conditions_of, edge_tests
@@ -88,7 +90,16 @@ def _padded(nest: ir.Nest, update: ir.Assign, context: ir.Context) -> ir.Nest | 
     if len(alone) != 1 or not ir.perfect_nest(alone[0]):
         return None
     conditions = conditions_of(axes, [(node, tests.get(node, [])) for node in (*context, update)])
+    positive = positives(each.test for each in conditions)
+    copy = ir.splice(padding.copy, lambda node, _: (_with_simple_trips(node, positive),))
+    padding = replace(padding, copy=copy)
     return replace(nest.revised(ir.splice(nest.body, untested), conditions), padding=padding)
+
+
+def _with_simple_trips(node: ir.Node, positive: list[Poly]) -> ir.Node:
+    return (
+        replace(node, trips=simplified(node.trips, positive)) if isinstance(node, ir.Loop) else node
+    )
 
 
 def _unless_zero(value: Expr) -> tuple[list[Expr], Expr]:

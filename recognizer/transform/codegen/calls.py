@@ -159,7 +159,8 @@ def _any_of(tests: Sequence[str | None]) -> str:
 def _memory_tests(legal: LegalCalls) -> tuple[list[Test], list[Test]]:
     """The tests on plain arrays, and those that need the rows of a table."""
     names = references(legal.tables)
-    flat, rows = overlap_tests(legal, partial(spans, dependences=legal.facts.dependences))
+    known = entry_tests(legal.facts, legal.conditions)
+    flat, rows = overlap_tests(legal, lambda each: spans(each, legal.facts.dependences, known))
     for skip in legal.skips:
         needs_rows = any(access.storage in names for access in skip.accesses)
         test = Test(skip.test(legal.memory, names), skip.otherwise)

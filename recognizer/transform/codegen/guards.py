@@ -1,14 +1,19 @@
 """The tests of a region's guard, which write nothing and evaluate nothing too early."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from recognizer.analysis.accesses import Access
 from recognizer.analysis.ranges import entered, holds
+from recognizer.analysis.simplify import simplified_test
 from recognizer.analysis.traps import may_trap
-from recognizer.ir.expressions import Expr
+from recognizer.base.reasons import Refused
+from recognizer.ir.expressions import Expr, Index, Literal, Op
 from recognizer.ir.nest import EMPTY, Condition
+from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import RELATION, print_c
 from recognizer.ir.traversal import Rewriter
+from recognizer.ir.types import INT
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.codegen.replacement import Test
 from recognizer.transform.legality.legal import Legal
@@ -19,13 +24,39 @@ ROWS_OVERLAP = "rows overlap"
 NO_MEMORY = "memory is short"
 UNSUITED = "its operands do not suit the routine"
 OTHER_INSTANCE = "the template has other arguments"
+_MOST_CHARACTERS = 3000
+"""In the tests of one kind. Nobody would review more."""
+_MOST_OTHERS = 4
+"""The spans that one call of `guard.h` tests against a first."""
 
 
 def printed_tests(
-    tests: Iterable[Expr], conditions: Iterable[Condition], respell: Rewriter = lambda test: test
+    tests: Sequence[Expr], conditions: Iterable[Condition], respell: Rewriter = lambda test: test
 ) -> list[Test]:
+    """Each is simplified with those before it."""
     reasons = {each.test: each.otherwise for each in conditions}
-    return [Test(print_c(respell(test), RELATION), reasons.get(test, EMPTY)) for test in tests]
+    return _of_readable_length(
+        Test(print_c(respell(_unwidened(short)), RELATION), reasons.get(test, EMPTY))
+        for at, test in enumerate(tests)
+        if (short := simplified_test(test, tests[:at]))
+    )
+
+
+def _unwidened(test: Expr) -> Expr:
+    """An `unsigned` needs no conversion to be compared with a positive `int`."""
+    match test:
+        case Op(">" | "<=" as op, (Index(Poly(atom=atom)), Literal(int(limit)))) if (
+            atom and atom.type.bits == INT.bits and 0 <= limit <= INT.limits[1]
+        ):
+            return Op(op, (atom, Literal(limit, INT)), INT)
+    return test
+
+
+def _of_readable_length(tests: Iterable[Test]) -> list[Test]:
+    found = list(tests)
+    if (length := sum(len(each.text) for each in found)) > _MOST_CHARACTERS:
+        raise Refused("too-complex", f"its run-time tests would take {length:,} characters")
+    return found
 
 
 def entry_tests(facts: Facts, conditions: Iterable[Condition]) -> list[Expr]:
@@ -49,7 +80,7 @@ def overlap_tests(
 ) -> tuple[list[Test], list[Test]]:
     """The tests on plain arrays, and those that need the rows of a table."""
     names = references(legal.tables)
-    flat: list[Test] = []
+    pairs: dict[tuple[str, str], tuple[str, str]] = {}
     written_tables = (names[table.storage] for table in legal.tables if table.written)
     rows = [Test(f"recognize_rows_distinct({name})", ROWS_OVERLAP) for name in written_tables]
 
@@ -69,10 +100,27 @@ def overlap_tests(
             for other in sides(others):
                 match [side in names.values() for side in (one, other)]:
                     case [False, False]:
-                        flat.append(Test(f"recognize_apart({one}, {other})", why))
+                        pairs[one, other] = overlap.names
                     case [True, True]:
                         rows.append(Test(f"recognize_rows_apart({one}, {other})", why))
                     case [first_is_table, _]:
                         table, span = (one, other) if first_is_table else (other, one)
                         rows.append(Test(f"recognize_rows_avoid({table}, {span})", why))
-    return flat, rows
+    return _of_readable_length(_grouped(pairs)), rows
+
+
+def _grouped(pairs: dict[tuple[str, str], tuple[str, str]]) -> Iterator[Test]:
+    """One call for several pairs that share a span. The one that saves most text goes first."""
+    left = list(pairs)
+    while left:
+        uses = Counter(span for pair in left for span in pair)
+        shared = max(uses, key=lambda span: (uses[span] - 1) * len(span))
+        group = [pair for pair in left if shared in pair][:_MOST_OTHERS]
+        left = [pair for pair in left if pair not in group]
+        parts = tuple(
+            Test(f"recognize_apart({', '.join(pair)})", " overlaps ".join(pairs[pair]))
+            for pair in group
+        )
+        others = ", ".join(pair[pair[0] == shared] for pair in group)
+        text = f"recognize_apart{len(group)}({shared}, {others})"
+        yield Test(text, parts[0].otherwise, parts=parts) if parts[1:] else parts[0]

@@ -70,7 +70,8 @@ def loop_replacement(
         conditions.extend(needed)
         conditions.extend(Condition(t, UNUSUAL) for t in found.provided)
         conditions.extend(parallel.owners_exist(accesses[0]))
-        return [range_span(accesses[0].base, found.low, found.high - found.low + 1)]
+        known = entry_tests(parallel.facts, conditions)
+        return [range_span(accesses[0].base, found.low, found.high, known)]
 
     flat, rows = overlap_tests(parallel, spanned)
     entry = entry_tests(parallel.facts, conditions)

@@ -23,6 +23,8 @@ class Test:
     """Whether it reserves memory that only the body frees, or does the work itself."""
     is_call: bool = False
     """Whether it is one call, and so needs no parentheses."""
+    parts: tuple["Test", ...] = ()
+    """The tests that it makes in one, if they have reasons of their own."""
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from recognizer.analysis.accesses import Access, AccessSet, extent, loads
 from recognizer.analysis.aliasing import may_alias
 from recognizer.analysis.dependence import Dependences
 from recognizer.analysis.paths import always_evaluated
-from recognizer.analysis.ranges import first_iteration, highest, is_rectangular
+from recognizer.analysis.ranges import first_iteration, highest, is_rectangular, positives
+from recognizer.analysis.simplify import simplified
 from recognizer.analysis.traps import safeguards
 from recognizer.ir.expressions import Element, Expr, Variable
+from recognizer.ir.integers import least_of
 from recognizer.ir.nest import Nest, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.printing import PRODUCT, describe_array, print_address, print_c
+from recognizer.ir.printing import PRODUCT, describe, describe_array, print_address, print_c
 from recognizer.ir.traversal import counters
 from recognizer.transform.legality.refusals import unbounded
+
+_Sides = list[tuple[Poly, Poly]]
+"""The count and the stride of each dimension of a box."""
+_LONG_COUNT = 60
+"""The columns from which a count that is a minimum is replaced by one of its operands."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +45,13 @@ def possible_overlaps(
     strict_aliasing: bool,
 ) -> list[Overlap]:
     storages = {storage: list(found) for storage, found in memory.by_storage.items()}
+    # The normal form has no statements for these accesses, but the source makes them.
     outside = [each.test for each in nest.conditions] + [value for _, value in nest.exit_values]
-    vanished = [Access(place, False, nest.body[0], ()) for place in loads(*outside)]
-    vanished += [
+    implicit = [Access(place, False, nest.body[0], ()) for place in loads(*outside)]
+    implicit += [
         Access(v, True, nest.body[0], ()) for v in sorted(nest.induction_variables, key=repr)
     ]
-    for access in vanished:
+    for access in implicit:
         if access.writes or not any(
             a.place == access.place for a in storages.get(access.storage, ())
         ):
@@ -72,39 +81,71 @@ def _is_written(accesses: list[Access]) -> bool:
     return any(access.writes for access in accesses)
 
 
-def spans(accesses: Sequence[Access], dependences: Dependences) -> list[str]:
-    """Expressions for the addresses that the accesses, which are to one storage, stay within."""
-    memory = dependences.memory
+def spans(
+    accesses: Sequence[Access], dependences: Dependences, known: Sequence[Expr] = ()
+) -> list[str]:
+    """Expressions for the addresses that the accesses, which are to one storage, stay within.
+
+    They are right once the `known` tests have passed.
+    """
+    positive = positives(known)
     if not all(is_rectangular(a.loops) for a in accesses) and (
         whole := _hull(accesses, dependences)
     ):
-        return [_span(*whole)]
+        return [_box_span(*whole, positive)]
     found = (
-        f"RECOGNIZE_SPAN({print_c(access.base)}, 1, 0, 1, 0)"
+        _span(print_c(access.base), [])
         if isinstance(access.place, Variable)
-        else _span(*box(access, memory))
+        else _box_span(*_box(access, dependences.memory), positive)
         for access in accesses
     )
     return list(dict.fromkeys(found))
 
 
-def range_span(base: Expr, offset: Poly, count: Poly) -> str:
-    """The same for elements that lie side by side.
+def range_span(base: Expr, low: Poly, high: Poly, known: Sequence[Expr]) -> str:
+    """The same for the elements between two offsets.
 
     The offset is added to a plain pointer, since as a subscript it might leave its row.
     """
-    first, sides = _spelled(Poly.of(base), [(count, ONE)])
-    return _span(first if offset == ZERO else f"{first} + {print_c(offset, PRODUCT)}", sides)
+    low, high = (simplified(end, positives(known)) for end in (low, high))
+    first = print_address(Poly.of(base))
+    first = first if low == ZERO else f"{first} + {print_c(low, PRODUCT)}"
+    return _span(first, [(high - low + 1, ONE)])
 
 
-def _span(first: str, sides: list[str]) -> str:
-    span = f"RECOGNIZE_SPAN({first}, {sides[0]}, {sides[1]})"
-    for side in sides[2:]:
+def _box_span(first: Poly, sides: _Sides, positive: Sequence[Poly]) -> str:
+    sides = [(_generous(simplified(count, positive)), stride) for count, stride in sides]
+    return _span(print_address(simplified(first, positive)), _joined(sides))
+
+
+def _generous(count: Poly) -> Poly:
+    """A span may be larger than what is accessed."""
+    if len(describe(count)) < _LONG_COUNT:
+        return count
+    return min(least_of(count), key=lambda each: len(describe(each)))
+
+
+def _joined(sides: _Sides) -> _Sides:
+    """Rows with no gaps between them are one run. Under a count below 1, nothing is accessed."""
+    for (a, (rows, pitch)), (b, (count, stride)) in permutations(enumerate(sides), 2):
+        if pitch == count * stride and len((rows * count).terms) == 1:
+            rest = [side for at, side in enumerate(sides) if at not in (a, b)]
+            return _joined([*rest, (rows * count, stride)])
+    return sides
+
+
+def _span(first: str, sides: _Sides) -> str:
+    match sides or [(ONE, ONE)]:
+        case [(count, stride)] if stride == ONE:
+            return f"RECOGNIZE_RUN({first}, {print_c(count)})"
+    one, other, *more = _printed(sides)
+    span = f"RECOGNIZE_SPAN({first}, {one}, {other})"
+    for side in more:
         span = f"recognize_widen({span}, sizeof *({first}), {side})"
     return span
 
 
-def _hull(accesses: Sequence[Access], dependences: Dependences) -> tuple[str, list[str]] | None:
+def _hull(accesses: Sequence[Access], dependences: Dependences) -> tuple[Poly, _Sides] | None:
     """As `box`, but by subscripts: a box of a triangle's loops would reach far past the matrix."""
     layout, base = dependences.layout(accesses[0].storage), accesses[0].base
     if counters(base) or not all(a in layout.subscripts and a.offset != ZERO for a in accesses):
@@ -117,27 +158,32 @@ def _hull(accesses: Sequence[Access], dependences: Dependences) -> tuple[str, li
         sides.append((ends[1], stride))
     for access in accesses:
         require_evaluable(access, dependences.memory, corner, *(p for side in sides for p in side))
-    return _spelled(corner, sides)
+    return corner, sides
 
 
-def _spelled(first: Poly, sides: list[tuple[Poly, Poly]]) -> tuple[str, list[str]]:
+def _printed(sides: _Sides) -> list[str]:
     sides = sides + [(ONE, ZERO)] * (2 - len(sides))
-    return print_address(first), [f"{print_c(count)}, {print_c(stride)}" for count, stride in sides]
+    return [f"{print_c(count)}, {print_c(stride)}" for count, stride in sides]
 
 
 def box(access: Access, memory: AccessSet) -> tuple[str, list[str]]:
     """An element's first address, and "count, stride" for two or more dimensions."""
+    first, sides = _box(access, memory)
+    return print_address(first), _printed(sides)
+
+
+def _box(access: Access, memory: AccessSet) -> tuple[Poly, _Sides]:
     strides = memory.strides(access)
     if strides is None or counters(access.base) or not isinstance(access.place, Element):
         raise unbounded(access)
-    sides: list[tuple[Poly, Poly]] = []
+    sides: _Sides = []
     for loop, stride in strides.items():
         most = highest(loop.trips, access.loops[: access.loops.index(loop)])
         if most is None:
             raise unbounded(access)
         sides.append((most, stride))
     require_evaluable(access, memory, access.place.address, *(most for most, _ in sides))
-    return _spelled(first_iteration(access.place.address, access.loops), sides)
+    return first_iteration(access.place.address, access.loops), sides
 
 
 def require_evaluable(access: Access, memory: AccessSet, *parts: Poly) -> None:
