@@ -2,6 +2,7 @@
 #include "rows.h"
 #include "scratch.c"
 #include "worthwhile.c"
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,6 +82,15 @@ RECOGNIZE_API int recognize_rows_reserve(recognize_rows *rows, double work)
     rows->recognize_data = rows->recognize_copy;
     rows->recognize_stride = width;
     return rows->recognize_copy != NULL;
+}
+
+RECOGNIZE_API int recognize_rows_reserve_all(double work, int count, ...)
+{
+    va_list tables;
+    va_start(tables, count);
+    while (count > 0 && recognize_rows_reserve(va_arg(tables, recognize_rows *), work)) count--;
+    va_end(tables);
+    return count == 0;
 }
 
 RECOGNIZE_API void recognize_rows_pack(const recognize_rows *rows)

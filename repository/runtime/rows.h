@@ -1,3 +1,4 @@
+/* Row tables, such as `double **`: testing their rows for overlap, and packing them for a routine. */
 #pragma once
 #include "unit.h"
 #include "guard.h"
@@ -11,11 +12,30 @@ typedef struct {
 } recognize_rows;
 #define RECOGNIZE_NO_ROWS {0, 0, 0, 0, 0, 0, 0, 0}
 #endif
+/* Declares a table, which is closed when its block is left. */
+#define RECOGNIZE_TABLE(table) \
+    recognize_rows table __attribute__((__cleanup__(recognize_rows_release))) = RECOGNIZE_NO_ROWS
+/* Lists the rows, if memory allows. `row` is the address of the row whose number is recognize_row. */
+#define RECOGNIZE_OPEN(table, count, width, row) \
+    __extension__({ \
+        long recognize_row = 0; \
+        if (recognize_rows_open(&(table), count, width, sizeof *(row))) \
+            for (; recognize_row < (table).recognize_count; recognize_row++) \
+                (table).recognize_at[recognize_row] = RECOGNIZE_POINTER_BITS(row); \
+        recognize_row > 0; \
+    })
 RECOGNIZE_API int recognize_rows_open(recognize_rows *, long, long, unsigned long);
 RECOGNIZE_API int recognize_rows_distinct(recognize_rows *);
 RECOGNIZE_API int recognize_rows_avoid(recognize_rows *, recognize_range);
 RECOGNIZE_API int recognize_rows_apart(recognize_rows *, const recognize_rows *);
 RECOGNIZE_API int recognize_rows_reserve(recognize_rows *, double);
+RECOGNIZE_API int recognize_rows_reserve_all(double, int, ...);
 RECOGNIZE_API void recognize_rows_pack(const recognize_rows *);
 RECOGNIZE_API void recognize_rows_unpack(const recognize_rows *);
 RECOGNIZE_API void recognize_rows_close(recognize_rows *);
+
+/* Small work, which has opened no table, makes no call. */
+static __inline__ void recognize_rows_release(recognize_rows *rows)
+{
+    if (rows->recognize_at) recognize_rows_close(rows);
+}

@@ -20,6 +20,7 @@ from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.codegen.guards import NO_MEMORY, OTHER_INSTANCE
 from recognizer.transform.codegen.printer import Layout, print_code
 from recognizer.transform.codegen.replacement import Replacement, Test
+from recognizer.transform.codegen.row_tables import table_declarations
 from recognizer.transform.codegen.statements import as_expression
 from recognizer.transform.codegen.tree import ORIGINAL, If
 from recognizer.transform.legality.region import Region
@@ -68,7 +69,7 @@ class Writer:
             }
         except Refused as refusal:
             return self.untried(refusal.detail)
-        trace = dispatched(traces, frontend.has_cxx17(self._analysis.flags), self._templates)
+        trace = dispatched(traces, frontend.has_cxx17(self._analysis.flags))
         text = self._text(
             "call",
             trace=print_code(trace),
@@ -86,20 +87,19 @@ class Writer:
         """The guard, less any test that commits to the work, and then the trace."""
         is_proved = self._edit.verdict.status == "proved"
         tests = [] if is_proved else [p for each in version.tests for p in each.parts or [each]]
-        last = next((each for each in (*tests, *version.row_tests) if each.commits), None)
+        last = next((each for each in tests if each.commits), None)
         launch = self._reason(last) if last and self._edit.kernels else 0
         escaping = self._analysis.liveness(region.function).escaping
         trace = Tracer(version.legal.nest, region, mirrors, escaping, self._places).text()
         return replace(
             version,
-            tests=tuple(self._noted(tests, 0)),
-            row_tests=tuple(self._noted(version.row_tests, len(tests))),
+            tests=tuple(self._noted(tests)),
             body=[If(f"recognize_trial_passed({launch})", trace)],
-            prelude=(),
+            prelude=table_declarations(version.legal),
         )
 
-    def _noted(self, tests: Sequence[Test], first: int) -> Iterator[Test]:
-        for position, test in enumerate(tests, first):
+    def _noted(self, tests: Sequence[Test]) -> Iterator[Test]:
+        for position, test in enumerate(tests):
             if not test.commits:
                 arguments = f"{position}, {self._reason(test)}, !!({test.text})"
                 yield replace(test, text=f"recognize_trial_test({arguments})")

@@ -17,6 +17,7 @@ from recognizer.ir.printing import PRODUCT, RELATION, print_address, print_c, pr
 from recognizer.ir.traversal import Rewriter, fixed_value, map_poly, substitution
 from recognizer.ir.types import INT, LONG
 from recognizer.transform.codegen.printer import print_code
+from recognizer.transform.codegen.row_tables import packed_address, packed_distance, with_packing
 from recognizer.transform.codegen.tree import Code, If, Rendered
 from recognizer.transform.legality.steps import (
     Argument,
@@ -46,17 +47,8 @@ class CallWriter:
     def code(self, step: Step, rename: Rewriter) -> Code:
         """The call, under tests that keep it from evaluating what an empty nest would not."""
         values = self.values(step, rename)
-        before, after = list[str](), list[str]()
-        for name, operand in step.arguments.items():
-            if isinstance(operand, Operand) and operand.is_table:
-                table = self.tables[operand.access.storage]
-                pack, unpack = table.copies(step, operand, values[name], rename)
-                before, after = before + pack, after + unpack
-        code: Code = [
-            *dict.fromkeys(before),
-            Rendered(self.templates.call(step.unit, values)),
-            *after,
-        ]
+        call = Rendered(self.templates.call(step.unit, values))
+        code = with_packing(call, step, values, self.tables, rename)
         tests = self._unknown(step.tested, rename)
         if tests and not all(map(_is_harmless, step.arguments.values())):
             return [If(_all_of(tests), code)]
@@ -108,8 +100,8 @@ class CallWriter:
         if operand.is_table:
             table = self.tables[operand.access.storage]
             name = const + (type.name if self.pins_types else print_type(type))
-            address = table.packed(name, map_poly(operand.origin, rename))
-            steps = [table.in_copy(stride) for stride in steps]
+            address = packed_address(table, name, map_poly(operand.origin, rename))
+            steps = [packed_distance(table, stride) for stride in steps]
         elif self.pins_types if type.is_floating else self.pins_integers:
             address = f"({const}{type.name} *)({const}void *)({address})"
         strides = list(map(print_c, steps))

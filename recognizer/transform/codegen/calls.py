@@ -29,6 +29,7 @@ from recognizer.transform.codegen.guards import (
 from recognizer.transform.codegen.modular import without_overflow
 from recognizer.transform.codegen.replacement import DATA_REGION, Replacement, Resident, Test
 from recognizer.transform.codegen.residual import CallPrinter, Residual
+from recognizer.transform.codegen.row_tables import packing_tests, table_declarations
 from recognizer.transform.codegen.tree import Code, Declaration, Rendered, Statement, slot
 from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.factors import OUT_OF_RANGE, moved_factors, range_test
@@ -72,31 +73,21 @@ def call_replacement(legal: LegalCalls, templates: Templates, guarded: bool) -> 
     own = (templates.part(step.unit, "guard", values) for step, values in steps)
     tests += [Test(text, UNSUITED) for text in own if text]
     flat, rows = _memory_tests(legal)
-    last = rows if legal.tables else flat
     if attempt:
         flat.append(Test(templates.call(attempt, steps[0][1]), OUT_OF_RANGE, True, is_call=True))
     for step in () if attempt else legal.scaled:
-        last.append(Test(range_test(step, nest, legal.tables, respell), OUT_OF_RANGE))
-    if legal.tables:
-        work = in_double(*most_trips(max((step.loops for step in legal.steps), key=len)))
-        tests.append(Test(f"recognize_worthwhile({work})", TOO_SMALL))
-        packed = {o.access.storage for step in legal.steps for o in step.operands if o.is_table}
-        rows += [
-            Test(f"recognize_rows_reserve(&{table.variable}, {work})", "rows are not worth packing")
-            for table in legal.tables
-            if table.storage in packed
-        ]
-    prelude = []
+        rows.append(Test(range_test(step, nest, legal.tables, respell), OUT_OF_RANGE))
+    tests += [*flat, *packing_tests(legal, rows)]
+    prelude = table_declarations(legal)
     if reserved := _reserved(legal):
         unit, values = reserved
         prelude.append(Declaration(templates.part(unit, "prelude", values) or ""))
-        last.append(Test(templates.part(unit, "guard", values) or "", NO_MEMORY, commits=True))
+        tests.append(Test(templates.part(unit, "guard", values) or "", NO_MEMORY, commits=True))
     units = {attempt, *(step.unit for step in legal.steps)}
     units.add(legal.panels.unit if legal.panels else None)
     return Replacement(
         legal=legal,
-        tests=[*tests, *flat],
-        row_tests=rows,
+        tests=tests,
         body=body,
         prelude=prelude,
         units=frozenset(filter(None, units)),

@@ -12,46 +12,33 @@ from recognizer.transform.codegen.tree import (
     Declaration,
     Directive,
     If,
-    Rendered,
-    slot,
 )
-from recognizer.transform.support.templates import Templates, Unit
 
-_ROWS = Unit("row_tables", "")
 _ALLOW_CXX17 = [
     Directive("#pragma GCC diagnostic push"),
     Directive('#pragma GCC diagnostic ignored "-Wc++17-extensions"'),
 ]
 
 
-def dispatched(instances: Instances, has_cxx17: bool, templates: Templates) -> Code:
+def dispatched(instances: Instances, has_cxx17: bool) -> Code:
     """Each instance of a template gets its own code, which the others never even compile."""
     if "" in instances:
-        return guarded(instances[""], [ORIGINAL], templates)
+        return guarded(instances[""], [ORIGINAL])
     code: Code = []
     for test, versions in instances.items():
         marked = [replace(each, body=[*each.body, "recognize_done = true;"]) for each in versions]
-        code = [*code, If(test, guarded(marked, [], templates), keyword="if constexpr")]
+        code = [*code, If(test, guarded(marked, []), keyword="if constexpr")]
     if not has_cxx17:
         code = [*_ALLOW_CXX17, *code, Directive("#pragma GCC diagnostic pop")]
     flag = Declaration("bool recognize_done = false;")
     return [Block([flag, *code, If("!recognize_done", [ORIGINAL])])]
 
 
-def guarded(versions: Sequence[Replacement], otherwise: Code, templates: Templates) -> Code:
+def guarded(versions: Sequence[Replacement], otherwise: Code) -> Code:
     """Each version under its guard, and other code for when none applies."""
     for version in reversed(versions):
         test = _all_of(version.tests)
-        if version.legal.tables:
-            values = {
-                "tables": [table.values() for table in version.legal.tables],
-                "test": test,
-                "row_test": _all_of(version.row_tests),
-                "body": slot(0),
-                "otherwise": slot(1),
-            }
-            otherwise = [Rendered(templates.call(_ROWS, values), [version.body, otherwise])]
-        elif not (version.tests or otherwise):
+        if not (version.tests or otherwise):
             otherwise = version.body
         elif not version.body and version.tests and version.tests[-1].commits:
             is_one_call = len(version.tests) == 1 and version.tests[0].is_call

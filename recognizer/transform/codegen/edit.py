@@ -79,7 +79,7 @@ def edit_for(
         ]
         by_test = {home.function.instance or "": each for home, each in versions}
         first, *others = every = [each for _, found in versions for each in found]
-        code = dispatched(by_test, has_cxx17(analysis.flags), templates) if live else first.body
+        code = dispatched(by_test, has_cxx17(analysis.flags)) if live else first.body
     verdict = verdict_of(region, every, proved)
     quotes = not live and options.original == "comment" and not options.ifdef
 
@@ -93,7 +93,7 @@ def edit_for(
     if first.resident and not (others or region.function.instance or region.loop.result):
         inside = replace(first, body=first.resident.body)
         on_the_host: Code = ["recognize_sync();", ORIGINAL, "recognize_resume();"]
-        code = guarded([inside], on_the_host, templates) if live else inside.body
+        code = guarded([inside], on_the_host) if live else inside.body
         resident = text_of(code), first.resident
     calls = [each for each in legal if isinstance(each, LegalCalls)]
     depth = max(each.depth for each in legal)
@@ -111,9 +111,7 @@ def edit_for(
         is_call=bool(calls),
         drops_original=not live,
         instances=tuple(
-            (test, print_code(guarded(found, [], templates)))
-            for test, found in by_test.items()
-            if test
+            (test, print_code(guarded(found, []))) for test, found in by_test.items() if test
         ),
         resident=resident,
         versions=versions,

@@ -27,6 +27,7 @@ from recognizer.transform.codegen.kernels.dialect import RESERVED
 from recognizer.transform.codegen.kernels.scope import Kernel, Setting
 from recognizer.transform.codegen.pragmas import check_pragma_words, pragma_values
 from recognizer.transform.codegen.replacement import KernelText, Replacement, Resident, Test
+from recognizer.transform.codegen.row_tables import opening_tests, table_declarations
 from recognizer.transform.codegen.tree import Code, Rendered
 from recognizer.transform.codegen.work import work_of
 from recognizer.transform.legality.inexact import check_continuity
@@ -87,7 +88,7 @@ def loop_replacement(
     body = exit_assignments(parallel.nest, set(entry))
     kernels, resident = list[KernelText](), None
     if kernel:
-        (rows if parallel.tables else flat).append(Test(call, _NO_DEVICE, commits=True))
+        rows.append(Test(call, _NO_DEVICE, commits=True))
         parts = (templates.part(unit, key, values) or "" for key in ("prototype", "host", "device"))
         kernels.append(KernelText(values["name"], *map(folded, parts)))
         exits = (value for _, value in parallel.nest.exit_values)
@@ -98,8 +99,8 @@ def loop_replacement(
     reasons = [each.otherwise for each in conditions] + [ROWS_OVERLAP] * bool(parallel.tables)
     return Replacement(
         legal=parallel,
-        tests=[*tests, *flat],
-        row_tests=rows,
+        tests=[*tests, *flat, *opening_tests(parallel.tables), *rows],
+        prelude=table_declarations(parallel),
         body=body,
         units=frozenset({unit}),
         kernels=tuple(kernels),

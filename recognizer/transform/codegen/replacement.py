@@ -48,12 +48,10 @@ class Resident:
 
 @dataclass(frozen=True, kw_only=True)
 class Replacement:
-    """If the tests pass, and then the row tests, the body does all that the original would."""
+    """If the tests pass, the body does all that the original would."""
 
     legal: Legal
     tests: Sequence[Test]
-    row_tests: Sequence[Test]
-    """Those that need the rows of the nest's tables."""
     body: Code
     prelude: Code = ()
     """Declarations that the tests and the body share."""
