@@ -44,7 +44,7 @@ def rewrite(
     analyses = [analyze_file(each.path, flags) for each in _project(files, flags).inputs]
     beside = Path(output or analyses[0].path)
     paths = shared_paths(beside.parent) if analyses[1:] else support_paths(beside, options.target)
-    return rewrite_files(analyses, options, *paths)
+    return rewrite_files(analyses, options, *paths, os.fspath(output) if output else None)
 
 
 def _project(files: File | Iterable[File], flags: Sequence[str]) -> Project:

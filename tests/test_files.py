@@ -38,6 +38,7 @@ def test_patches_apply_whatever_the_names_and_the_encodings():
     assert all(b"recognize_ddot(" in after[Path(name)] for name in NAMES)
     assert b"\n" not in after[Path(NAMES[1])].replace(b"\r\n", b"")
     Path("recognize_support.c").unlink()
+    Path("recognize_support.h").unlink()
     write(before)
     subprocess.run(["git", "apply"], input=patch, check=True)
     assert contents() == after

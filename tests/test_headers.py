@@ -51,7 +51,7 @@ def test_one_edit_serves_c_and_cxx_and_both_precisions():
     assert outcome("src/a.c") == ("240\n", ["cblas_ddot"])
     assert outcome("src/b.cpp") == ("240\n", ["cblas_sdot"])
     text = Path("include/sums.h").read_text()
-    assert text.index("#define SUMS_H") < text.index("recognize: begin declarations")
+    assert text.index("#define SUMS_H") < text.index('#include "../recognize_support.h"')
     assert cli("transform . --diff").stdout == ""
 
 

@@ -1,6 +1,7 @@
 """A rewritten file lives on: it is edited, formatted, and rewritten again."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -160,3 +161,31 @@ def test_a_new_output_keeps_the_kernels_of_its_input():
         for file in ("c.c", "c.kernels.cu")
     )
     assert launched == defined and len(defined) == 2
+
+
+def test_a_file_joins_the_support_file_of_a_header_that_it_includes(calls_of):
+    write({"two.h": DOT % "two", "a.c": '#include "two.h"\n' + DOT % "one"})
+    invoke("transform two.h --in-place")
+    invoke("transform a.c --in-place")
+    assert calls_of("a.c", *Path().glob("*.support.c")) == ["cblas_ddot"] * 2
+
+
+def test_the_include_leads_from_the_output_to_the_header(calls_of):
+    write({"a.c": DOT % "one" + DOT % "two", "gen/keep": "", "out/deep/keep": ""})
+    invoke("transform a.c -o out/b.c --support gen/s.c")
+    invoke("transform out/b.c -o out/deep/c.c --support gen/s.c")
+    first, *rest = Path("out/deep/c.c").read_text().splitlines()
+    assert first.startswith('#include "../../gen/s.support.h"') and rest[0].startswith("double one")
+    assert calls_of("out/deep/c.c", "gen/s.c") == ["cblas_ddot"] * 2
+
+
+def test_a_project_of_format_1_is_upgraded_once(calls_of):
+    """`outside.c` shares the support file, but no later run sees it."""
+    shutil.copytree(Path(__file__).with_name("format1"), "p")
+    Path("p/outside.c").rename("outside.c")
+    assert cli("transform p --diff").stdout == ""
+    write({"p/new.c": (DOT % "three").replace("double", "float")})
+    cli("transform p --in-place")
+    assert Path("p/a.c").read_text().startswith('#include "recognize_support.h"')
+    assert cli("transform p --diff").stdout == ""
+    assert calls_of(*Path("p").glob("*.c"), "outside.c") == ["cblas_ddot"] * 2

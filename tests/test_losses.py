@@ -88,20 +88,24 @@ def test_a_lost_end_marker_takes_none_of_the_users_code():
     assert "a.c:1: this generated code has lost" in invoke("transform a.c --in-place", 2).output
 
 
-def test_a_lost_support_file_is_written_again_with_the_wrappers_of_every_file():
+def test_a_lost_support_file_or_header_is_written_again_for_every_file():
     header = f"static inline {dot('three', 'float')}"
-    write({"a.c": dot("one"), "b.c": '#include "c.h"\n', "c.h": header})
+    write({"src/a.c": dot("one"), "b.c": '#include "c.h"\n', "c.h": header})
     cli("transform . --in-place --ifdef FAST")
     before = contents()
-    Path("recognize_support.c").unlink()
-    assert "no file held its wrappers" in cli("transform . --in-place").stderr
-    assert contents() == before
+    for lost, said in (("c", "no file held"), ("h", "header was lost"), ("ch", "header was lost")):
+        for suffix in lost:
+            Path(f"recognize_support.{suffix}").unlink()
+        assert said in cli("transform . --in-place").stderr
+        assert contents() == before
 
 
 def test_a_support_file_under_another_name_is_not_lost():
     write({"src/a.c": dot("one"), "gen/s.c": ""})
     invoke("transform src/a.c --in-place --support gen/s.c")
     before = contents()
+    invoke("transform src/a.c --in-place")
+    Path("gen/s.support.h").unlink()
     invoke("transform src/a.c --in-place")
     Path("gen/s.c").unlink()
     invoke("transform src/a.c --in-place --support gen/s.c")

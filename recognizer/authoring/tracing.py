@@ -10,7 +10,7 @@ from recognizer import api
 from recognizer.authoring.programs import Failed
 from recognizer.base.options import Options, Rewritten
 from recognizer.base.resources import CASES, cached_by_folders, folders
-from recognizer.frontend import markers
+from recognizer.frontend import is_header, markers
 
 _LAUNCH = rb"recognize_(?:log_threads|\w+_\d+)"
 
@@ -27,10 +27,9 @@ def rewrite_to(
     text = result.files[str(source)]
     routines = [routine for verdict in result.verdicts for routine in verdict.routines]
     output.write_bytes(_traced(text, routines) if uses_support(text) else text)
-    others = {Path(path): text for path, text in filter(None, (result.support, result.kernels))}
-    for path, text in others.items():
-        path.write_bytes(text)
-    return result, [output, *others]
+    for path, text in result.added.items():
+        Path(path).write_bytes(text)
+    return result, [output, *(Path(path) for path in result.added if not is_header(path))]
 
 
 def uses_support(text: bytes) -> bool:

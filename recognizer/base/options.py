@@ -70,3 +70,10 @@ class Rewritten:
     """The same for the file that a device's compiler builds."""
     originals: Mapping[str, bytes] = field(default_factory=dict)
     """Each input as it was read."""
+    header: tuple[str, bytes] | None = None
+    """The support file's header, which the new contents include."""
+
+    @property
+    def added(self) -> dict[str, bytes]:
+        """The support file, its header and the kernels, by path. Write these with `files`."""
+        return dict(filter(None, (self.support, self.header, self.kernels)))

@@ -20,7 +20,7 @@ from recognizer.cli.projects import Tree, tree_options
 from recognizer.cli.verdict_text import verdict_line
 from recognizer.driver.drafts import Draft, agreed_draft, lone_draft, project_draft
 from recognizer.driver.inputs import find_project
-from recognizer.driver.recovery import recovered
+from recognizer.driver.recovery import recovered, supplying_lost_headers
 from recognizer.frontend import is_cxx, is_header
 from recognizer.frontend.markers import is_support_file
 from recognizer.targets.recipes import build_command, build_lines
@@ -70,6 +70,7 @@ def transform(
     results = Measurements.load(only_faster) if only_faster is not None else None
     options = recognizer.Options(matches=saved, only_faster=results, **settings)
     check_options(options)
+    click.get_current_context().with_resource(supplying_lost_headers(files or ["."]))
     if dump_passes:
         echo_passes(files, tree, options.only, err=True)
     if output and is_support_file(Path(output)):
@@ -108,7 +109,7 @@ def transform(
         if not (output or in_place or diff):
             output = str(Path(files[0]).with_stem(f"{Path(files[0]).stem}_fast"))
             tell([f"the next line takes the printed source to be saved as {output}"])
-        sources = [*([output] if output else result.files), *_added(result)]
+        sources = [*([output] if output else result.files), *result.added]
         _tell_how_to_build(result, options, None if is_project else sources, flags)
 
 
@@ -119,7 +120,7 @@ def _deliver(draft: Draft, output: str | None, in_place: bool, diff: bool) -> re
         result = draft.assembled()
         sources = {output or path: text for path, text in result.files.items()}
         changed = {n: t for n, t in sources.items() if output or t != result.originals[n]}
-        support = _added(result)
+        support = result.added
         if {Path(name).resolve() for name in changed} & {Path(name).resolve() for name in support}:
             raise RecognizeError("the support file cannot also be the output")
         is_printed = not (output or in_place or diff)
@@ -141,10 +142,6 @@ def _deliver(draft: Draft, output: str | None, in_place: bool, diff: bool) -> re
     elif is_printed:
         _print(*sources.values())
     return result
-
-
-def _added(result: recognizer.Rewritten) -> dict[str, bytes]:
-    return dict(each for each in (result.support, result.kernels) if each)
 
 
 def _print(text: bytes) -> None:

@@ -30,6 +30,8 @@ class Draft:
     """The support file and the kernels file of a lone input, which its output may not share."""
     home: Path | None = None
     """The project's top folder, unless this is a lone file."""
+    output: str | None = None
+    """Where a lone file goes, if it does not stay in its place."""
 
     def assembled(self) -> Rewritten:
         """To lose no other run's wrappers, lock both files from before this until written."""
@@ -38,7 +40,9 @@ class Draft:
             raise RecognizeError(f"{self.support}: it is a rewritten source, not a support file")
         launches = any(markers.kernels(each.original) for each in self.files.values())
         inherited = self.inherited[1:] if launches else ()
-        result = assemble(self.files, self.options, self.support, self.kernels, inherited)
+        result = assemble(
+            self.files, self.options, self.support, self.kernels, inherited, self.output
+        )
         if self.home and result.kernels and Path(self.kernels).is_file():
             _check_kernels_kept(*result.kernels)
         return result
@@ -96,4 +100,12 @@ def _rewritten_alone(build: Input, options: Options) -> FileResult:
 def _lone(path: str, done: FileResult, build: Input, options: Options, output: str | None) -> Draft:
     support, kernels = support_paths(Path(output or path), options.target)
     own = support_paths(Path(path), options.target)
-    return Draft({path: done}, options, options.support or support, kernels, {path: build}, own)
+    return Draft(
+        {path: done},
+        options,
+        options.support or done.joins or support,
+        kernels,
+        {path: build},
+        own,
+        output=output,
+    )

@@ -1,17 +1,17 @@
 """The comments that enclose generated code, by which a later run knows it."""
 
 import re
-import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
 from recognizer.base.errors import RecognizeError
-from recognizer.frontend.lexer import blanked, comments, line_at, skip_blank
+from recognizer.base.files import display_path
+from recognizer.frontend.lexer import blanked, comments, decode, line_at, skip_blank
 
 END = "/* recognize: end */"
 HOLD = "/* recognize: begin hold */"
 PROTOTYPES = "/* recognize: begin prototypes */"
-_FORMAT = 1
+FORMAT = 2
 _WIDTH = 120
 _MOST_OPENING_BYTES = 16_384
 
@@ -24,19 +24,21 @@ def _pattern(text: str) -> re.Pattern[bytes]:
 _TO_THE_END = r".*?/\* recognize: end \*/"
 _SECTION_BODY = r"(?:[^/]++|/(?!\* recognize: (?:begin |end \*/|\w+ -> )))*+/\* recognize: end \*/"
 """It holds no other marker: if its end is lost, a later end would take in the user's code."""
-_ANY = _pattern(r"/\* recognize: (\w+ -> |begin |end \*/)")
+_ANY = _pattern(r"/\* recognize: (\w+ -> |begin |end \*/|format \d)")
 _AT_THE_END = _pattern(r"\bend \*/\s*\Z")
 _HELD = _pattern(r"/\* recognize: begin hold \*/[\s{]*recognize_hold\b.*?recognize_let_go")
 _HOLD_SECTION = _pattern(rf"/\* recognize: begin hold \*/{_SECTION_BODY}")
 _BEGINS_SUPPORT = _pattern(r"/\* recognize: begin support")
 _KERNEL = _pattern(rf"/\* recognize: begin kernel (\w+) \*/{_SECTION_BODY}")
 _REGION = _pattern(rf"/\* recognize: \w+ -> {_TO_THE_END}")
+_CONTENTS = r"format (?P<format>\d+), for (?P<target>[^\s:]+)(?: if (?P<ifdef>\w+))?:(?P<units>.*?)"
 _DECLARATIONS, _SUPPORT = (
-    _pattern(
-        rf"/\* recognize: begin {kind}, format (\d+), for ([^\s:]+)(?: if (\w+))?:(.*?)\*/"
-        rf"({_SECTION_BODY}(?:\r?\n)?)?"
-    )
+    _pattern(rf"/\* recognize: begin {kind}, {_CONTENTS}\*/(?P<rest>{_SECTION_BODY}(?:\r?\n)?)?")
     for kind in ("declarations", "support")
+)
+_INCLUDE = _pattern(
+    rf'#[\x20\t]*include\s*"(?P<header>[^"\n]+)"\s*/\* recognize: {_CONTENTS}\*/'
+    r"(?P<rest>(?:\r?\n)?)"
 )
 
 
@@ -46,9 +48,12 @@ class Support:
 
     start: int
     end: int
+    format: int
     target: str
     units: frozenset[tuple[str, str]]
     ifdef: str | None
+    header: str | None
+    """The name by which the file includes the declarations, if they are not in it."""
 
 
 def is_marker(comment: bytes) -> bool:
@@ -78,7 +83,7 @@ def kernels(raw: bytes) -> list[tuple[str, int, int]]:
 
 
 def declarations(raw: bytes, path: str) -> Support | None:
-    return _find(_DECLARATIONS, raw, path)
+    return _find(_DECLARATIONS, raw, path) or _find(_INCLUDE, raw, path)
 
 
 def support(raw: bytes, path: str) -> Support | None:
@@ -103,43 +108,76 @@ def with_regions_unmarked(raw: bytes) -> bytes:
     return bytes(text)
 
 
+def is_support(raw: bytes) -> bool:
+    """Whether it is a support file or its header. Only comments may come before the marker."""
+    return bool(_BEGINS_SUPPORT.search(raw, 0, skip_blank(raw, 0)))
+
+
 def is_support_file(file: Path) -> bool:
-    """Only comments, such as a licence, may come before its marker."""
     try:
         if not file.is_file():  # reading a pipe would block, or take its text
             return False
         with file.open("rb") as stream:
-            head = stream.read(_MOST_OPENING_BYTES)
-        return bool(_BEGINS_SUPPORT.search(head, 0, skip_blank(head, 0)))
+            return is_support(stream.read(_MOST_OPENING_BYTES))
     except OSError:
         return False
+
+
+def header_path(support: str) -> str:
+    """That of a support file's header. Its name is unusual, so that it hides no other header."""
+    stem = Path(support).stem
+    ending = ".h" if stem.endswith(".support") or stem == "recognize_support" else ".support.h"
+    return str(Path(support).with_name(stem + ending))
+
+
+def support_of(header: Path) -> str | None:
+    """The support file that lies beside a header, and that the header is named after."""
+    beside = sorted(header.parent.glob("*")) if header.parent.is_dir() else []
+    named = (each for each in beside if each != header and Path(header_path(str(each))) == header)
+    return next((display_path(each) for each in named if is_support_file(each)), None)
 
 
 def _find(section: re.Pattern[bytes], raw: bytes, path: str) -> Support | None:
     if not (found := section.search(raw)):
         return None
-    if int(found[1]) > _FORMAT:
+    if int(found["format"]) > FORMAT:
         raise RecognizeError(f"{path}: its support code was written by a newer version")
-    if not found[5]:
+    if found["rest"] is None:
         line = line_at(raw, found.start())
         raise RecognizeError(f"{path}:{line}: this generated code has lost its `{END}`")
-    units = (word.partition(":") for word in found[4].decode().replace("*", " ").split())
+    units = (word.partition(":") for word in found["units"].decode().replace("*", " ").split())
     named = frozenset((name, variant) for name, _, variant in units)
-    return Support(*found.span(), found[2].decode(), named, found[3].decode() if found[3] else None)
+    ifdef, header = (found.groupdict().get(key) for key in ("ifdef", "header"))
+    return Support(
+        *found.span(),
+        format=int(found["format"]),
+        target=found["target"].decode(),
+        units=named,
+        ifdef=decode(ifdef) if ifdef else None,
+        header=decode(header) if header else None,
+    )
 
 
 def begin(kind: str, target: str, units: frozenset[tuple[str, str]], ifdef: str | None) -> str:
     """The marker that opens the `declarations` or the `support`."""
-    listed = " ".join(f"{name}:{variant}".rstrip(":") for name, variant in sorted(units))
+    return _listing("", f"begin {kind}, ", target, units, ifdef)
+
+
+def include(header: str, target: str, units: frozenset[tuple[str, str]], ifdef: str | None) -> str:
+    """The line that stands for the declarations. From its marker, a lost header can be restored."""
+    return _listing(f'#include "{header}" ', "", target, units, ifdef)
+
+
+def _listing(
+    code: str, kind: str, target: str, units: frozenset[tuple[str, str]], ifdef: str | None
+) -> str:
+    listed = [f"{name}:{variant}".rstrip(":") for name, variant in sorted(units)]
     when = f" if {ifdef}" if ifdef else ""
-    return _wrapped(f"/* recognize: begin {kind}, format {_FORMAT}, for {target}{when}: {listed}")
-
-
-def _wrapped(comment: str) -> str:
-    lines = textwrap.wrap(
-        comment, _WIDTH - len(" *  */"), break_long_words=False, break_on_hyphens=False
-    )
-    return "\n * ".join(lines) + " */"
+    lines = [f"{code}/*"]
+    for word in [*f"recognize: {kind}format {FORMAT}, for {target}{when}:".split(), *listed, "*/"]:
+        lines += [" *"] * (len(f"{lines[-1]} {word}") > _WIDTH)
+        lines[-1] += f" {word}"
+    return "\n".join(lines)
 
 
 def section(begin: str, code: str, ifdef: str | None) -> str:

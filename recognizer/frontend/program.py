@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
-from recognizer.frontend import libclang, templates
+from recognizer.frontend import libclang, markers, templates
 from recognizer.frontend.declarations import declared_at
 from recognizer.frontend.functions import Functions, SpeculativeInstantiation
 from recognizer.frontend.libclang import children, kind
@@ -50,6 +50,9 @@ def _program(
     macros = Macros((each for each in own if kind(each).startswith("MACRO_")), everything, texts)
     source = Source(unit, texts | {path: text + probes}, macros)
     semantics = Semantics.of(flags, texts.values())
+    # The loops in a support header's inline functions are not the user's.
+    ours = {file for file, raw in texts.items() if file != path and markers.is_support(raw)}
+    own = [each for each in own if libclang.place_of(each)[0] not in ours] if ours else own
     functions = Functions(source, is_cxx(path, flags), semantics, own, trial)
     program = Program(
         path,

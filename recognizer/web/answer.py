@@ -51,10 +51,10 @@ def answer(question: Question, confining: tuple[str, ...]) -> Answer:
     check_options(options)
     analysis = analyze_file(question.file, (*question.flags, *confining))
     done = rewrite_file(analysis, options, shared=False)
-    beside = support_paths(path, options.target)
-    result = assemble({analysis.path: done}, options, *beside)
-    added = dict(each for each in (result.support, result.kernels) if each)
-    comparison = compare(done.original, done.text, analysis.path)
+    support, kernels = support_paths(path, options.target)
+    result = assemble({analysis.path: done}, options, done.joins or support, kernels)
+    added = result.added
+    comparison = compare(done.original, result.files[analysis.path], analysis.path)
     view = FileView(analysis.path, _nests(analysis, done.verdicts, options), comparison)
     command = _command(question, analysis.cxx, result, list(added))
     downloads = {}

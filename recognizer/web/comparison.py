@@ -69,7 +69,7 @@ def _sections(text: bytes, path: str) -> dict[str, range]:
     return {
         kind: range(bisect(starts, each.start), bisect(starts, each.end))
         for kind, each in found.items()
-        if each
+        if each and not each.header
     }
 
 

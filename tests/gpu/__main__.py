@@ -75,9 +75,7 @@ def write_program(folder, path, target):
     flags, options = Case(path).flags, recognizer.Options(target=target)
     result = recognizer.rewrite(path, options, flags=[f"-I{home}", *flags], output=folder / "new")
     files = {f"new{path.suffix}": result.files[str(path)]}
-    files |= {
-        Path(name).name: text for name, text in filter(None, (result.support, result.kernels))
-    }
+    files |= {Path(name).name: text for name, text in result.added.items()}
     support = {f"data/{name}": (home / name).read_text() for name in ("support.c", "support.h")}
     if any(verdict.status != "refused" for verdict in result.verdicts):
         name = f"{target}-{path.parent.name}-{path.stem}"

@@ -38,3 +38,20 @@ def test_instruments(tmp_path, compiler):
     settings = ['-DRECOGNIZE_DATA=""', "-DRECOGNIZE_FIRST_CALLS=1", "-DRECOGNIZE_THREADED=0"]
     settings.append("-DRECOGNIZE_LOOPS=1")
     check(tmp_path, INSTRUMENTS, compiler, "-Wall", "-Wextra", "-Wpedantic", "-Werror", *settings)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", CLANG])
+def test_macros_for_the_users_code_have_no_old_style_cast(tmp_path, compiler):
+    headers = ["guard", "length", "real", "same_kind", "side"]
+    (tmp_path / "a.cpp").write_text(
+        '#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored "-Wold-style-cast"\n'
+        + "".join(f'#include "{name}.h"\n' for name in headers)
+        + """#pragma GCC diagnostic pop
+        float x[3];
+        long side[] = {RECOGNIZE_SIDE(1, 2), RECOGNIZE_LENGTH(x), RECOGNIZE_SIZEOF(*x)};
+        bool is_float = RECOGNIZE_SAME_KIND(*x, float);
+        recognize_range range = RECOGNIZE_SPAN(x, 3, 1, 1, 0);
+        """
+    )
+    flags = ["-fsyntax-only", *SEARCHED, *STRICT, "-Wold-style-cast"]
+    compile_c(tmp_path / "a.cpp", *flags, compiler=compiler)

@@ -57,7 +57,9 @@ def with_support_files(program: Program, added: Instrumented) -> Instrumented:
     for number, file in enumerate(support_files(program)):
         target = load_target(file.section.target)
         flags = build_flags(target)
-        own = {} if file.path in built else {f"earlier{number}{Path(file.path).suffix}": file.text}
+        # It is read where it lies, beside its header.
+        text = b'#include "%s"\n' % bytes(Path(file.path).resolve())
+        own = {} if file.path in built else {f"earlier{number}{Path(file.path).suffix}": text}
         added = replace(
             added,
             support={**added.support, **own},

@@ -1,32 +1,46 @@
 """The results for all the files of a rewrite, with the files of support code that they share."""
 
+import os
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from recognizer.base.errors import RecognizeError
-from recognizer.base.files import display_path, folders_above
+from recognizer.base.files import display_path, folders_above, is_stream
 from recognizer.base.options import Options, Rewritten
 from recognizer.frontend import lexer, markers, read_source
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.targets.target import continues
 from recognizer.transform.codegen.replacement import KernelText
 from recognizer.transform.rewrite.output import FileResult, rewrite_file
-from recognizer.transform.rewrite.splicing import earlier_units, extends, units_of
+from recognizer.transform.rewrite.splicing import (
+    earlier_units,
+    extends,
+    units_in,
+    units_of,
+    with_include,
+)
+from recognizer.transform.support import layout
 from recognizer.transform.support.templates import Templates, Unit, templates_of
 
 SUPPORT, KERNELS = "recognize_support.c", "recognize_kernels.cu"
 
 
 def rewrite_files(
-    analyses: Sequence[FileAnalysis], options: Options, default_support: str, device_path: str
+    analyses: Sequence[FileAnalysis],
+    options: Options,
+    default_support: str,
+    device_path: str,
+    output: str | None = None,
 ) -> Rewritten:
     taken = frozenset(name for analysis in analyses for name in analysis.program.names().functions)
     shared = options.support is not None or len(analyses) > 1
     done = {analysis.path: rewrite_file(analysis, options, taken, shared) for analysis in analyses}
     launchers = (analysis.path for analysis in analyses if markers.kernels(analysis.raw))
     inherited = [support_paths(Path(path), options.target)[1] for path in launchers]
-    return assemble(done, options, default_support, device_path, inherited)
+    joined = next(filter(None, (each.joins for each in done.values())), default_support)
+    return assemble(done, options, joined, device_path, inherited, None if analyses[1:] else output)
 
 
 def support_paths(output: Path, target: str) -> tuple[str, str]:
@@ -54,36 +68,66 @@ def assemble(
     default_support: str,
     device_path: str,
     inherited: Sequence[str] = (),
+    output: str | None = None,
 ) -> Rewritten:
-    """`inherited` names the files that hold the kernels which the inputs launch already."""
+    """`inherited` names the files that hold the kernels which the inputs launch already.
+
+    `output` is where a lone file goes, if it does not stay in its place.
+    """
     templates = templates_of(options.target)
-    units = frozenset(unit for each in done.values() if each.is_separate for unit in each.units)
+    served = [each for each in done.values() if each.is_separate and each.units]
     path = options.support or default_support
     every = frozenset(unit for each in done.values() for unit in each.units)
     kernels = [kernel for each in done.values() for kernel in each.kernels]
     device = device_file(device_path, every, kernels, options, templates, inherited)
+    units = frozenset(unit for each in served for unit in each.units)
+    support, declarations = _support_files(path, units, options) if served else (None, None)
     return Rewritten(
-        files={name: each.text for name, each in done.items()},
-        support=(path, _support_file(path, units, options, templates)) if units else None,
+        files={name: _including(name, each, path, output) for name, each in done.items()},
+        support=support,
+        header=declarations,
         kernels=(device_path, device) if device else None,
         originals={name: each.original for name, each in done.items()},
         verdicts=tuple(verdict for each in done.values() for verdict in each.verdicts),
     )
 
 
-def _support_file(
-    path: str, units: frozenset[Unit], options: Options, templates: Templates
-) -> bytes:
-    """What an earlier run put there stays, since other files may call it."""
-    old, earlier = _earlier(path, "is no support file; name another with --support")
-    units |= earlier_units(earlier, options, path)
-    code = templates.definitions(units, separate=True)
-    new = lexer.encode(
-        markers.section(
-            markers.begin("support", options.target, units, options.ifdef), code, options.ifdef
-        )
-    )
-    return old[: earlier.start] + new + old[earlier.end :] if earlier else new
+def _including(name: str, done: FileResult, support: str, output: str | None) -> bytes:
+    """The file's text, with the path that leads from where it goes to its support header."""
+    earlier = markers.declarations(done.text, name)
+    if done.is_separate:
+        header = Path(markers.header_path(support))
+    elif output and earlier and earlier.header:
+        header = Path(name).parent / earlier.header
+    else:
+        return done.text
+    folder = Path(name if not output or is_stream(output) else output).resolve().parent
+    relative = os.path.relpath(header.parent.resolve() / header.name, folder)
+    if re.search(r'["\n]', relative):
+        raise RecognizeError(f"{header}: an #include cannot name it; give --support another path")
+    return with_include(name, done.text, relative)
+
+
+def _support_files(
+    path: str, units: frozenset[Unit], options: Options
+) -> tuple[tuple[str, bytes], tuple[str, bytes]]:
+    """The support file and its header. What earlier runs put there stays, for the other files."""
+    complaint = "is no support file; name another with --support"
+    header_path = markers.header_path(path)
+    earlier = {each: _earlier(each, complaint) for each in (path, header_path)}
+    for name, (old, section) in earlier.items():
+        units |= earlier_units(section, options, name)
+        units |= units_in(old, section) if section else frozenset()
+    linked = templates_of(options.target).linked(units, separate=True)
+    begin = markers.begin("support", options.target, units, options.ifdef)
+
+    def renewed(name: str, code: str) -> tuple[str, bytes]:
+        old, section = earlier[name]
+        new = lexer.encode(markers.section(begin, code, options.ifdef))
+        return name, old[: section.start] + new + old[section.end :] if section else new
+
+    definitions = layout.support_file(linked, Path(header_path).name)
+    return renewed(path, definitions), renewed(header_path, layout.header(linked))
 
 
 def device_file(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from recognizer import frontend
 from recognizer.base.errors import RecognizeError
@@ -43,6 +44,8 @@ class FileResult:
     defines: frozenset[str] = frozenset()
     calls: frozenset[str] = frozenset()
     """The library's functions, which no other file may define."""
+    joins: str | None = None
+    """The support file that serves a header of this file, and so must serve the file too."""
 
 
 def rewrite_file(
@@ -65,12 +68,21 @@ def edit_file(
     templates = templates_of(options.target)
     writer = _Writer(analysis, options, templates)
     chooser = Chooser(Editor(analysis, options, taken))
+    joins = _headers_support(analysis)
     try:
-        done = writer.finish(chooser, shared or writer.was_separate)
+        done = writer.finish(chooser, shared or writer.was_separate or bool(joins))
     except _NeedsOwnFile:
         done = writer.finish(chooser, separate=True)
     calls = frozenset(templates.symbols(done.units))
-    return replace(done, defines=analysis.program.names().functions, calls=calls), writer.edits
+    defines = analysis.program.names().functions
+    return replace(done, defines=defines, calls=calls, joins=joins), writer.edits
+
+
+def _headers_support(analysis: FileAnalysis) -> str | None:
+    for path, text in analysis.program.texts.items():
+        if path != analysis.path and (found := markers.declarations(text, path)) and found.header:
+            return markers.support_of(Path(path).parent / found.header)
+    return None
 
 
 def _check_ifdef(analysis: FileAnalysis, name: str | None) -> None:
@@ -115,7 +127,7 @@ class _Writer:
             if not choice.edits:
                 return FileResult(raw, raw, choice.verdicts)
             new = self._edited(choice.edits, separate)
-            whole = new.text if separate else new.text + self._definitions(new)
+            whole = new.text if separate or not new.units else new.text + self._definitions(new)
             parsed = self._parsed(new.text if self._lacks_headers else whole)
             errors = parsed.errors
             if not errors and (misread := self._misread(choice.edits, new, parsed)):

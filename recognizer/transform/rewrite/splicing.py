@@ -43,7 +43,11 @@ def spliced(
     separate: bool,
     is_cxx: bool = False,
 ) -> Spliced:
-    """Support code that an earlier run left is taken out; its units are kept."""
+    """Support code that an earlier run left is taken out; its units are kept.
+
+    The declarations are always written out, so that the text compiles before any header exists.
+    `with_include` replaces them once the place of the support file is known.
+    """
     earlier, old = markers.declarations(raw, path), markers.support(raw, path)
     units = earlier_units(earlier, options, path).union(*(edit.units for edit in edits))
     kernels = tuple(kernel for edit in edits for kernel in edit.kernels)
@@ -54,10 +58,13 @@ def spliced(
     code = None if separate else own
     begin = markers.begin("declarations", options.target, units, options.ifdef)
     needed = templates.declarations(units, separate, code)
-    declared = markers.section(begin, needed, options.ifdef) + _prototypes(kernels, options)
+    declared = markers.section(begin, needed, options.ifdef) * bool(units)
+    declared += _prototypes(kernels, options)
     stays = earlier and earlier.end <= edits[0].start
     start, end = (earlier.start, earlier.end) if earlier and stays else (_top(raw),) * 2
-    text = bytearray(raw[:start] + native(declared if stays else f"{declared}\n", raw))
+    text = bytearray(
+        raw[:start] + native(declared if stays or separate or not units else f"{declared}\n", raw)
+    )
     copies = [(range(start), 0)]
 
     def keep(first: int, last: int) -> None:
@@ -78,6 +85,23 @@ def spliced(
     gap = "\n" if defined and not text.endswith(b"\n") else ""
     whole = bytes(text) + native(gap + defined, raw)
     return Spliced(whole, tuple(places), units, kernels, tuple(copies), code)
+
+
+def with_include(path: str, text: bytes, header: str) -> bytes:
+    """The text with one #include, of the header by that name, in place of its declarations."""
+    if not (found := markers.declarations(text, path)):
+        return text
+    before, after = text[: found.start], text[found.end :]
+    implied = templates_of(found.target).declaring(lexer.decode(before + after))
+    line = markers.include(header, found.target, found.units - implied, found.ifdef)
+    return before + native(f"{line}\n", text) + after
+
+
+def units_in(text: bytes, found: markers.Support) -> frozenset[Unit]:
+    """An #include's marker, and any of format 1, omit the plain units that the text shows."""
+    is_complete = found.format == markers.FORMAT and not found.header
+    code = "" if is_complete else lexer.decode(text)
+    return units_of(found) | templates_of(found.target).declaring(code)
 
 
 def _user_code(raw: bytes, cuts: Sequence[tuple[int, int]], edits: Sequence[Edit]) -> str:

@@ -35,23 +35,19 @@ def silenced(code: str, warnings: Sequence[str]) -> str:
     return join([_PUSH, *map(_IGNORE.format, warnings), code, _POP], "\n")
 
 
-def in_c_linkage(code: str) -> str:
-    return code and join([_in_cplusplus('extern "C" {'), code, _in_cplusplus("}")], "\n")
-
-
-def header(linked: Linked, guard: str) -> str:
-    """What the edited files include."""
+def header(linked: Linked) -> str:
+    """The declarations for the files that a support file serves, in C or in C++."""
+    inline = _ONLY_FOR_INLINING * (INLINE in linked.declarations)
     opening = _in_cplusplus(_PUSH, _IGNORE.format(OLD_STYLE_CAST), 'extern "C" {')
-    inline = _ONLY_FOR_INLINING * (INLINE in linked.header)
-    body = [inline, opening, linked.header, _in_cplusplus("}", _POP)]
-    return join([f"#ifndef {guard}\n#define {guard}", *body, "#endif"])
+    blocks = [inline, opening, linked.declarations, _in_cplusplus("}", _POP)]
+    return join(blocks) if linked.declarations else ""
 
 
-def separate_definitions(linked: Linked, header_name: str | None = None) -> str:
-    """A support file. Without the name of a header to include, it has its own declarations."""
-    has_inline = INLINE in linked.header
+def support_file(linked: Linked, header_name: str | None = None) -> str:
+    """Without the name of a header to include, it has its own declarations."""
+    has_inline = INLINE in linked.declarations
     opening = _THE_ONE_COPY if has_inline else _in_cplusplus(_IGNORE.format(OLD_STYLE_CAST))
-    declared = f'#include "{header_name}"' if header_name else in_c_linkage(linked.header)
+    declared = f'#include "{header_name}"' if header_name else header(linked)
     return join([opening, declared, linked.includes, linked.definitions])
 
 

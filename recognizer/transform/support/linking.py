@@ -1,7 +1,7 @@
 """Keeps the support code that the calls can reach, as a linker does, and places what is inline."""
 
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from recognizer.frontend import lexer
@@ -48,11 +48,9 @@ class Source:
 @dataclass(frozen=True)
 class Linked:
     declarations: str
-    """With a prototype in place of each inline function."""
+    """For the top of the user's file, or for a header. They may be read more than once."""
     includes: str
     definitions: str
-    header: str = ""
-    """For a support file: the declarations with their inline functions."""
 
 
 def declared_by(declaration: str) -> set[str]:
@@ -70,17 +68,16 @@ def link(sources: Sequence[Source], code: str, exported: Set[str], separate: boo
     ends = [[*end, *(() if separate else _inline_part(top))] for top, end in live]
     declared, defined = ([item for each in side for item in each] for side in (tops, ends))
     if separate:
-        sure_uses |= exported
+        declarations = _text(map(_for_a_header, tops), "\n\n")
     else:
         idle = _idle_declarations(declared, defined, uses | exported)
-        tops = [[item for item in top if item not in idle] for top in tops]
+        needed = ([_prototype(item) for item in top if item not in idle] for top in tops)
+        declarations = re.sub(r"\n+", "\n", _text(needed, "\n"))
     doubtful = _perhaps_unused([*declared, *defined], sure_uses)
-    includes = _includes(sources, live, " ".join(item.text for item in (*declared, *defined)))
     return Linked(
-        re.sub(r"\n+", "\n", _text(([_prototype(i, separate) for i in top] for top in tops), "\n")),
-        includes,
+        declarations,
+        _includes(sources, live, " ".join(item.text for item in (*declared, *defined))),
         _text(([_unused(i) if i in doubtful else i for i in end] for end in ends), "\n\n"),
-        _text(([_inlined(item) for item in top] for top in tops), "\n\n") if separate else "",
     )
 
 
@@ -144,7 +141,7 @@ def _perhaps_unused(items: Sequence[Item], sure_uses: Set[str]) -> set[Item]:
 
 def _unused(item: Item) -> Item:
     is_quiet = "__unused__" in item.text or _AT_START_OR_EXIT.search(item.text)
-    if is_quiet or not item.code.startswith(("static ", "__attribute__")):
+    if is_quiet or not re.search(r"\bstatic\b", _head(item)):
         return item
     return item.with_code(f"__attribute__((__unused__))\n{item.code}")
 
@@ -153,25 +150,28 @@ def _is_inline(item: Item) -> bool:
     return item.kind == "function" and _STATIC_INLINE in _head(item)
 
 
-def _head(function: Item) -> str:
-    return function.code.partition("{")[0].rstrip()
+def _head(item: Item) -> str:
+    return item.code.partition("{")[0].rstrip()
 
 
 def _inline_part(declarations: Iterable[Item]) -> list[Item]:
     return [item for item in declarations if item.kind == "conditional" or _is_inline(item)]
 
 
-def _prototype(item: Item, separate: bool) -> Item:
+def _prototype(item: Item) -> Item:
     if not _is_inline(item):
         return item
-    head = _hygienic(_ALWAYS_INLINE.sub("", _head(item)).replace(_STATIC_INLINE, ""))
-    return replace(item, text=f"{'' if separate else _STATIC_INLINE}{head};\n")
+    return replace(item, text=f"{_hygienic(_ALWAYS_INLINE.sub('', _head(item)))};\n")
 
 
-def _inlined(item: Item) -> Item:
-    if not _is_inline(item):
-        return item
-    return item.with_code(_hygienic(item.code.replace(_STATIC_INLINE, f"{INLINE} ", 1)))
+def _for_a_header(declarations: Sequence[Item]) -> Iterator[Item]:
+    """Each inline function has an include guard of its own, as two headers may both have it."""
+    for item in declarations:
+        if _is_inline(item):
+            guard = f"{min(item.names).upper()}_DEFINED"
+            code = _hygienic(item.code.replace(_STATIC_INLINE, f"{INLINE} ", 1))
+            item = item.with_code(f"#ifndef {guard}\n#define {guard}\n{code}#endif\n")
+        yield item
 
 
 def _hygienic(code: str) -> str:
@@ -200,5 +200,5 @@ def _includes(
     return "\n".join(dict.fromkeys(filter(None, [*lines, *texts])))
 
 
-def _text(units: Iterable[Sequence[Item]], separator: str) -> str:
+def _text(units: Iterable[Iterable[Item]], separator: str) -> str:
     return folded(separator.join(dict.fromkeys(filter(None, map(joined, units)))), _WIDTH)

@@ -19,7 +19,7 @@ from recognizer.targets.target import Target, load_target
 from recognizer.transform.support import filters
 from recognizer.transform.support.blame import blaming
 from recognizer.transform.support.items import names_in
-from recognizer.transform.support.layout import in_c_linkage, join, separate_definitions
+from recognizer.transform.support.layout import header, join, support_file
 from recognizer.transform.support.linking import Linked, Source, declared_by, link
 from recognizer.transform.support.plain import MACROS, SUFFIXES, PlainUnit, read_plain
 from recognizer.transform.support.shield import Shield, clashes, shielded
@@ -126,8 +126,8 @@ class Templates:
 
     def declarations(self, units: Iterable[Unit], separate: bool, code: str | None = None) -> str:
         """What `code` needs before it. Without `code`, what any call of the units may need."""
-        text = self.linked(units, separate, code).declarations
-        return in_c_linkage(text) if separate else join([text])
+        linked = self.linked(units, separate, code)
+        return header(linked) if separate else join([linked.declarations])
 
     def definitions(
         self,
@@ -139,7 +139,7 @@ class Templates:
         """The end of the user's file or, if `separate`, a whole file with its own declarations."""
         linked = self.linked(units, separate, code)
         if separate:
-            return separate_definitions(linked)
+            return support_file(linked)
         if shield is None:
             return join([linked.includes, linked.definitions])
         return shielded(shield, linked.includes, linked.definitions, self._target)
