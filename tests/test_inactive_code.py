@@ -21,7 +21,7 @@ int main(void) {
 }
 """
 MACRO = "#define lda 1", "", "double x[12], y[12];\n#define IN x\n#define OUT y"
-UNION = "union", "struct", "{ double x[12], y[12]; } w;\n#define IN w.x\n#define OUT w.y"
+UNION = "union {", "struct {", "double x[12], y[12]; } w;\n#define IN w.x\n#define OUT w.y"
 
 
 @pytest.mark.parametrize("parts", [MACRO, UNION], ids=["macro", "union"])

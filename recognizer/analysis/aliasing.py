@@ -140,7 +140,7 @@ class Aliasing:
     def _build_dependent_in(self, key: int) -> set[Expr]:
         """The expressions in statements that an `#if` or a macro may change in another build."""
         found: set[Expr] = set()
-        unstable = self._program.unstable_macros
+        unstable = self._program.varying_macros
         for each in statements(self._functions[key].body):
             text = self._program.texts.get(each.span.file, b"")[each.span.start : each.span.end]
             if b"#" in text or not unstable.isdisjoint(lexer.identifiers(text)):

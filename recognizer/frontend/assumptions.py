@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from recognizer.frontend import libclang
 from recognizer.frontend.choices import exact_type, types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind
-from recognizer.frontend.scope import Scope
-from recognizer.ir.expressions import Expr, Named, Op
+from recognizer.frontend.scope import Scope, qualifiers
+from recognizer.ir.expressions import Expr, Named, Op, Variable
 from recognizer.ir.statements import NO_ASSERTIONS, BuildFact, Span, stays_real
+from recognizer.ir.traversal import variables
 from recognizer.ir.types import Type
 
 
 def assume_declaration(scope: Scope, use: Cursor, declaration: Cursor) -> None:
-    """A static member is printed with this build's class, and a type with this build's name."""
+    """What decides the type of a variable or a member, and the class of a static member.
+
+    A floating type that has a name is printed by that name, and so needs no test.
+    """
     leaf = scope.types.declared(declaration).leaf
     in_instance = scope.cxx and is_of_an_instance(declaration)
     is_nameless = leaf.is_floating and not leaf.alias
@@ -23,37 +27,25 @@ def assume_declaration(scope: Scope, use: Cursor, declaration: Cursor) -> None:
         scope.assume(
             use, (each for each in types_among(found) if is_nameless or not each.is_floating)
         )
+    scope.assume(use, scope.lookup.specifiers(declaration))
     assume_qualifiers(scope, use, use)
     _assume_floating(scope, use, leaf)
     is_integer = leaf.kind == "integer" and kind(declaration) != "ENUM_CONSTANT_DECL"
-    if is_integer and scope.source.is_redeclared(declaration, use):
+    if is_integer and scope.lookup.is_redeclared(declaration, use):
         scope.assume(use, [exact_type(f"__typeof__({_path_to(declaration)})", declaration.type)])
 
 
 def assume_qualifiers(scope: Scope, use: Cursor, name: Cursor) -> None:
     """In `Scheme::flux`, another build's `Scheme` may be another class."""
     if scope.cxx and scope.types.configuration.has_types:
-        found = types_among(scope.choices.behind_types(qualifiers(name, "TYPE_REF")))
+        found = types_among(scope.choices.behind_types(qualifiers(name)))
         scope.assume(use, (each for each in found if each.kind == "other"))
-
-
-def qualifiers(name: Cursor, of_kind: str) -> list[Cursor]:
-    """The classes or namespaces that are written before a name."""
-    while kind(name) in ("UNEXPOSED_EXPR", "PAREN_EXPR") and libclang.operands(name):
-        name = libclang.operands(name)[0]
-    return [each for each in libclang.children(name) if kind(each) == of_kind]
-
-
-def has_other_namespace(scope: Scope, name: Cursor) -> bool:
-    """Whether it goes through a namespace alias that another build declares differently."""
-    found = map(libclang.referenced, qualifiers(name, "NAMESPACE_REF") if scope.cxx else ())
-    aliases = (each for each in found if each is not None and kind(each) == "NAMESPACE_ALIAS")
-    return any(scope.source.is_redeclared(each, name) for each in aliases)
 
 
 def assume_cast(scope: Scope, cast: Cursor, value: Expr, type: Type) -> None:
     """A floating type's name is printed, so only a conversion that may be dropped needs a test."""
     assume_written_type(scope, cast, floating=not type.leaf.alias and type.leaf.is_floating)
+    assume_single_operands(scope, cast, value)
     scope.assume_conversion(cast, value, type)
     _assume_floating(scope, cast, type.leaf)
 
@@ -62,6 +54,7 @@ def assume_signature(scope: Scope, call: Cursor, callee: Cursor, args: Sequence[
     """Inlining drops the conversions of the arguments and of the result that do nothing here."""
     for value, parameter in zip(reversed(args), reversed([*callee.get_arguments()]), strict=False):
         scope.assume_conversion(call, value, scope.types.declared(parameter))
+    scope.assume(call, scope.lookup.specifiers(callee))
     if scope.types.configuration.has_types:
         found = types_among(scope.choices.behind_declared(callee))
         scope.assume(call, (each for each in found if not each.is_floating))
@@ -97,15 +90,28 @@ def assume_sign_of_char(scope: Scope, cursor: Cursor, type: Type) -> None:
         scope.assume(cursor, [BuildFact(test, f"char is {'un' * is_signed}signed")])
 
 
-def assume_assertions_off(scope: Scope, body: Span) -> None:
-    """They leave nothing in the syntax tree, so they are looked for in the text."""
+def assume_expansions(scope: Scope, body: Span) -> None:
+    """Macros and switched-off assertions leave no node, so they are found in the text."""
     source = scope.source
-    if body.file not in source.texts or not scope.types.configuration.drops_assertions:
-        return
-    for use in source.macros.uses_in(body.file, body.start, body.end):
-        names = source.macros.names_used(body.file, use.start, use.end)
-        if "assert" in names or any(source.macros.expands_to(name, {"assert"}) for name in names):
-            scope.assumptions.append((source.between(body.file, use.start, use.end), NO_ASSERTIONS))
+    macros, variants = source.macros, source.variants
+    for use in macros.uses_in(body.file, body.start, body.end) if body.file in source.texts else ():
+        names = macros.names_used(body.file, use.start, use.end)
+        found = variants.same_texts(names, variants.replaceable)
+        asserts = "assert" in names or any(macros.expands_to(name, {"assert"}) for name in names)
+        if asserts and scope.types.configuration.drops_assertions:
+            found.append(NO_ASSERTIONS)
+        span = source.between(body.file, use.start, use.end)
+        scope.assumptions += [(span, each) for each in found]
+
+
+def assume_named(scope: Scope, use: Cursor, macro: str, value: Expr) -> None:
+    """Only a constant or a size parameter is sure to keep its macro's name in new code."""
+    while isinstance(value, Op) and value.op == "cast":
+        value = value.args[0]
+    is_size = isinstance(value, Variable) and value.storage == "parameter" and value.type.is_index
+    if variables(value) and not is_size:
+        variants = scope.source.variants
+        scope.assume(use, variants.same_texts([macro.strip("()")], variants.unstable))
 
 
 def _assume_floating(scope: Scope, use: Cursor, type: Type) -> None:

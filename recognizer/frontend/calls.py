@@ -2,8 +2,16 @@
 
 from collections.abc import Callable
 
-from recognizer.frontend import algorithms, lambdas, libclang, library, mathematics, templates
-from recognizer.frontend.assumptions import assume_qualifiers, assume_signature, has_other_namespace
+from recognizer.frontend import (
+    algorithms,
+    lambdas,
+    lexer,
+    libclang,
+    library,
+    mathematics,
+    templates,
+)
+from recognizer.frontend.assumptions import assume_qualifiers, assume_signature
 from recognizer.frontend.categories import category
 from recognizer.frontend.choices import types_among
 from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind, qualified_name
@@ -22,7 +30,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.frozen import memoized
 from recognizer.ir.traversal import any_effect, children, has_effect
-from recognizer.ir.types import Type, pointer_to
+from recognizer.ir.types import pointer_to
 
 LowerAll = Callable[[list[Cursor]], tuple[Expr, ...]]
 
@@ -43,11 +51,13 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     if what == "FUNCTION_DECL" and len(args) == len(formal):
         args = tuple(map(scope.with_rows, args, written, formal))
     if what == "CONSTRUCTOR":
-        return _construct(cursor, callee, args, given, type)
+        return _construct(scope, cursor, callee, args, given)
+    differs = False
     for named in libclang.operands(cursor)[:1]:
-        if has_other_namespace(scope, named):
-            return Unknown("a call into a namespace that another build replaces", args, type)
+        differs = not (standard and is_method) and _may_call_another(scope, callee, named)
         assume_qualifiers(scope, cursor, named)
+    if differs and standard:
+        return Unknown(f"another build may call another {callee.spelling}", args, type)
     is_lambda = is_method and lambdas.is_closure(callee.semantic_parent)
     if is_lambda and not isinstance(args[0], Variable):
         return Unknown("a lambda that is called where it stands", args, type)
@@ -66,7 +76,7 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     if standard and not is_method and mathematics.is_pure(callee.spelling, args):
         return scope.semantics.apply(Call(name, args, type, pure=True))
     hidden = _is_the_systems(callee) and not (standard and callee.spelling in algorithms.LOOPS)
-    hidden |= is_lambda and is_reference(callee.result_type)
+    hidden |= differs or (is_lambda and is_reference(callee.result_type))
     key = None if hidden or (is_method and callee.is_virtual_method()) else scope.register(callee)
     by_reference = [True] * is_method + [is_reference(each.type) for each in formal]
     passed = tuple(
@@ -84,6 +94,14 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     if standard and callee.spelling in algorithms.SUMS and scope.source.own_text(cursor):
         scope.sums.append((call, scope.source.span(cursor)))
     return call
+
+
+def _may_call_another(scope: Scope, callee: Cursor, name: Cursor) -> bool:
+    """Only a function whose meaning or body is known loses anything by that."""
+    is_known = _is_standard(callee) or callee.get_definition() is not None
+    return is_known and (
+        scope.lookup.is_redeclared(callee, name) or scope.may_be_hidden(callee, name)
+    )
 
 
 def _name(call: Cursor, callee: Cursor, scope: Scope) -> str:
@@ -188,10 +206,13 @@ def _is_the_systems(callee: Cursor) -> bool:
 
 
 def _construct(
-    cursor: Cursor, callee: Cursor, args: tuple[Expr, ...], written: list[Cursor], type: Type
+    scope: Scope, cursor: Cursor, callee: Cursor, args: tuple[Expr, ...], written: list[Cursor]
 ) -> Expr:
+    type, record = scope.types.at(cursor), callee.semantic_parent
     copies = callee.is_copy_constructor() or callee.is_move_constructor()
-    trivial = cursor.type.is_pod() or lambdas.is_closure(callee.semantic_parent)
+    trivial = cursor.type.is_pod() or lambdas.is_closure(record)
+    skipped = b" ".join(scope.source.skipped_in(scope.source.span(record)))
+    trivial &= record.spelling not in lexer.identifiers(skipped)  # another build's own constructor
     if len(args) == 1 and (is_iterator(cursor.type) or (copies and trivial)):
         return args[0]
     if type.kind == "complex":

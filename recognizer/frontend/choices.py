@@ -39,7 +39,7 @@ def types_among(assumptions: Iterable[Assumption]) -> list[Type]:
 
 
 class Choices:
-    """Each method may give more than is needed, which only narrows the builds that gain."""
+    """Gives build assumptions. One too many is safe: more builds then run the original."""
 
     def __init__(self, source: Source, types: Types) -> None:
         self._source = source
@@ -159,7 +159,7 @@ class Choices:
         is_local = kind(typedef.semantic_parent) in _FUNCTIONS
         if type.is_floating and (is_local or _is_visible(typedef)):
             return replace(type, alias=name, varies=self._types.varies(name))
-        if not configuration.is_conditional(libclang.place_of(typedef)):
+        if not self._source.conditions.is_conditional(libclang.place_of(typedef)):
             is_computed = type.kind == "integer" and configuration.is_computed(typedef.spelling)
             return exact_type(name, typedef.type) if is_computed and _is_visible(typedef) else None
         is_plain = type.leaf.is_scalar and not type.leaf.enumerated
@@ -173,6 +173,7 @@ def exact_type(name: str, type: ClangType) -> Type:
 
 
 def _same_value(text: str | None, value: float | None) -> BuildFact | None:
+    """None, which no build passes, if the value has no name or is no integer."""
     if not text or not isinstance(value, int):
         return None
     test = f"((long){text} == {print_c(Literal(value, LONG))})"

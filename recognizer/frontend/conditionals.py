@@ -1,34 +1,139 @@
-"""The parts of a file that another build leaves out, or replaces with different ones."""
+"""The parts of a project that another build leaves out, or replaces with different ones."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
 
 from recognizer.frontend import lexer
+from recognizer.frontend.libclang import Place, Unit
 
 _GUARD = re.compile(
     rb"\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1[ \t]*(1|\1)?[ \t]*\r?\n"
 )
-
-
-@dataclass(frozen=True)
-class Alternative:
-    """One branch of an `#if` that has several, and the names that the others mention."""
-
-    start: int
-    end: int
-    elsewhere: frozenset[str]
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*(?:["<]([^">\n]+)|\w)', re.M)
+_NOT_FLAGS = {"_MSC_VER", "__cplusplus", "__STDC_VERSION__"}
 
 
 @dataclass(frozen=True)
 class Conditional:
     edges: tuple[int, ...]
     """Where its `#if`, each `#elif` or `#else`, and its `#endif` start."""
+    lines: tuple[str, ...]
+    """The text of those directives."""
     tested: frozenset[str]
 
     def holds(self, offset: int) -> bool:
         return self.edges[0] <= offset < self.edges[-1]
+
+    def branch(self, offset: int) -> str:
+        """The directives that lead to the offset. Equal branches are taken in the same builds."""
+        return "\n".join(
+            line for line, at in zip(self.lines, self.edges, strict=True) if at <= offset
+        )
+
+
+class Conditions:
+    """Which builds see a place in the project."""
+
+    def __init__(self, unit: Unit, texts: Mapping[str, bytes]) -> None:
+        self._unit = unit
+        self._texts = texts
+        self.is_optional = cache(self._is_optional)
+
+    def around(self, place: Place) -> list[Conditional]:
+        return [
+            each for each in conditionals(self.texts.get(place[0], b"")) if each.holds(place[1])
+        ]
+
+    def is_conditional(self, place: Place) -> bool:
+        """Whether some build does not see what stands there."""
+        return bool(self.around(place)) or self.is_optional(place[0])
+
+    def needed_for(self, place: Place) -> set[str]:
+        """The branches that a flag must pick, and the header to include, for it to be seen."""
+        file, offset = place
+        picked = (each for each in self.around(place) if not each.tested <= _NOT_FLAGS)
+        return {each.branch(offset) for each in picked} | (
+            {file} if self.is_optional(file) else set()
+        )
+
+    def is_switched(self, place: Place) -> bool:
+        """Whether a flag, and not the language or the compiler, has the last word on it."""
+        innermost = self.around(place)[:1]
+        return bool(self.needed_for(place)) and not any(c.tested <= _NOT_FLAGS for c in innermost)
+
+    @cached_property
+    def exist(self) -> bool:
+        return any(conditionals(text) or self.is_optional(f) for f, text in self._texts.items())
+
+    @cached_property
+    def tested(self) -> frozenset[str]:
+        """A macro that is defined under `#ifndef` of its own name takes any value from a flag."""
+        found = (each for text in self._texts.values() for each in conditionals(text))
+        return frozenset().union(*(each.tested for each in found))
+
+    @cached_property
+    def texts(self) -> dict[str, bytes]:
+        """The files of this build, and the headers beside them that only another includes."""
+        found = dict(self._texts)
+        folders = dict.fromkeys(Path(file).parent for file in found)
+        read = {each.include.name for each in self._unit.get_includes()} if found else set()
+        waiting = list(found)
+        for file in waiting:
+            for name in self._optional_includes(file, found[file]):
+                paths = (folder / name for folder in (Path(file).parent, *folders))
+                path = next((each for each in paths if each.is_file()), None)
+                if path and not any(_is_same(path, other) for other in (*found, *read)):
+                    found[str(path)] = path.read_bytes()
+                    waiting.append(str(path))
+        return found
+
+    @cached_property
+    def unread(self) -> dict[str, bytes]:
+        return {file: text for file, text in self.texts.items() if file not in self._texts}
+
+    @cached_property
+    def has_computed_include(self) -> bool:
+        """Whether a macro names a header, so that a flag may name any other."""
+        found = (each for text in self._texts.values() for each in _INCLUDE.finditer(text))
+        return any(not each[1] for each in found)
+
+    def _optional_includes(self, file: str, text: bytes) -> list[str]:
+        return [
+            lexer.decode(each[1])
+            for each in _INCLUDE.finditer(text)
+            if each[1]
+            and (file not in self._texts or any(c.holds(each.start(1)) for c in conditionals(text)))
+        ]
+
+    def _is_optional(self, file: str) -> bool:
+        """The flags count as such a file. One unconditional `#include` is enough for the rest."""
+        waiting, seen = [file], {file}
+        for each in waiting:
+            if each and each not in self._includers:
+                return each in self.unread
+            waiting += (more := set(self._includers.get(each, ())) - seen)
+            seen |= more
+        return True
+
+    @cached_property
+    def _includers(self) -> dict[str, list[str]]:
+        """For each of the project's headers, the files that include it in every build."""
+        found: dict[str, list[str]] = {}
+        for each in self._unit.get_includes() if self._texts else ():
+            if (name := each.include.name) in self._texts:
+                file, offset = each.source.name if each.source else "", each.location.offset
+                text = self._texts.get(file, b"")
+                is_named = text[offset : offset + 1] in (b'"', b"<")
+                is_sure = is_named and not any(c.holds(offset) for c in conditionals(text))
+                found.setdefault(name, []).extend([file] * is_sure)
+        return found
+
+
+def _is_same(path: Path, other: str) -> bool:
+    return other.endswith(path.name) and path.resolve() == Path(other).resolve()
 
 
 @lru_cache(maxsize=256)
@@ -47,8 +152,18 @@ def conditionals(raw: bytes) -> list[Conditional]:
             tested = (lexer.identifiers(lexer.encode(each.argument)) for each in parts)
             if unclosed or not _is_guard(code, parts):
                 edges = tuple(each.start for each in parts)
-                found.append(Conditional(edges, frozenset().union(*tested) - {"defined"}))
+                lines = tuple(f"{each.keyword} {each.argument}" for each in parts)
+                found.append(Conditional(edges, lines, frozenset().union(*tested) - {"defined"}))
     return found
+
+
+@lru_cache(maxsize=256)
+def without_directives(raw: bytes) -> bytes:
+    """The code of all branches; offsets stay as they are."""
+    code = bytearray(lexer.code_only(raw))
+    for each in lexer.directives(bytes(code)):
+        code[each.start : each.end] = b" " * (each.end - each.start)
+    return bytes(code)
 
 
 def _is_guard(code: bytes, parts: list[lexer.Directive]) -> bool:
@@ -58,14 +173,3 @@ def _is_guard(code: bytes, parts: list[lexer.Directive]) -> bool:
         return False
     outside = code[: parts[0].start] + (code[parts[1].end :] if guard[2] else b"")
     return not re.sub(rb"#\s*(pragma|include).*", b"", outside).strip()
-
-
-@lru_cache(maxsize=256)
-def alternatives(raw: bytes) -> list[Alternative]:
-    code = lexer.code_only(raw)
-    found: list[Alternative] = []
-    for edges in (each.edges for each in conditionals(raw) if len(each.edges) > 2):
-        for start, end in pairwise(edges):
-            others = code[edges[0] : start] + code[end : edges[-1]]
-            found.append(Alternative(start, end, frozenset(lexer.identifiers(others))))
-    return found

@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 
 from recognizer.frontend import lexer, libclang
 from recognizer.frontend.conditionals import conditionals
-from recognizer.frontend.libclang import Cursor, Place, kind, place_of
+from recognizer.frontend.libclang import Cursor, kind, place_of
 from recognizer.frontend.source import Source
 from recognizer.ir.types import Type
 
@@ -40,18 +40,12 @@ class Configuration:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._constants: dict[int, bool] = {}
-        self._is_optional = cache(self._is_included_conditionally)
+        self._conditions = source.conditions
         self._reached = cache(self._reached_from)
         self.varies = cache(self._varies)
         self.may_be_integer = cache(self._may_be_integer)
         self.integer_macro = cache(self._integer_macro)
         self.is_settable = cache(self._is_settable)
-
-    def is_conditional(self, place: Place) -> bool:
-        """Whether some build does not see what stands there."""
-        file, offset = place
-        around = conditionals(self._source.texts.get(file, b""))
-        return any(each.holds(offset) for each in around) or self._is_optional(file)
 
     def is_computed(self, typedef: str) -> bool:
         return any(each.is_computed for _, each in self._definitions.get(typedef, ()))
@@ -85,7 +79,7 @@ class Configuration:
         return frozenset(map(lexer.decode, found))
 
     def value_varies(self, constant: Cursor) -> bool:
-        """For an enumerator or a `const` variable."""
+        """For an enumerator or a `const` variable, and for what its value is computed from."""
         if kind(constant) == "ENUM_CONSTANT_DECL":  # it may count on from those before it
             constant = constant.semantic_parent
         if libclang.in_system_header(constant):
@@ -95,10 +89,11 @@ class Configuration:
             self._constants[key] = False  # an enumerator may name another
             text = self._source.raw(self._source.span(constant))
             self._constants[key] = (
-                self.is_conditional(place_of(constant))
+                self._conditions.is_conditional(place_of(constant))
                 or bool(conditionals(text))
                 or any(map(self.varies, lexer.identifiers(text)))
                 or any(map(self.value_varies, libclang.named_within(constant)))
+                or any(map(self.value_varies, _types_named(constant)))
             )
         return self._constants[key]
 
@@ -131,7 +126,7 @@ class Configuration:
 
     def _varies(self, name: str) -> bool:
         return any(
-            self.is_conditional((file, each.offset)) or each.is_computed
+            self._conditions.is_conditional((file, each.offset)) or each.is_computed
             for file, each in self._reached(name)
         )
 
@@ -140,7 +135,9 @@ class Configuration:
         if macro in seen or not (own := self._source.macros.definitions(macro)):
             return False
         places = [(file, each.offset) for file, each in self._definitions.get(macro, ())]
-        if any(map(self.is_conditional, places)) and (macro in self._tested or len(places) == 1):
+        if any(map(self._conditions.is_conditional, places)) and (
+            macro in self._conditions.tested or len(places) == 1
+        ):
             return True
         synonyms = (each.tokens[0] for each in own if len(each.tokens) == 1)
         return any(self._is_settable(each, (*seen, macro)) for each in synonyms)
@@ -148,8 +145,8 @@ class Configuration:
     def _may_be_integer(self, name: str) -> bool:
         """For the name of a floating type: whether a flag or an alternative may give any type."""
         return self.varies(name) and any(
-            each.name in self._tested
-            or self._is_optional(file)
+            each.name in self._conditions.tested
+            or self._conditions.is_optional(file)
             or not (each.words & _FLOATING or each.words & self._definitions.keys())
             or bool(each.words & _INTEGER - {"long"})
             for file, each in self._reached(name)
@@ -197,7 +194,7 @@ class Configuration:
     @cached_property
     def _definitions(self) -> dict[str, list[tuple[str, _Definition]]]:
         found = defaultdict(list)
-        for file, text in self._source.texts.items():
+        for file, text in self._conditions.texts.items():
             for each in _definitions_in(text):
                 found[each.name].append((file, each))
         for given in self._source.macros.from_flags():
@@ -206,35 +203,13 @@ class Configuration:
             )
         return dict(found)
 
-    @cached_property
-    def _tested(self) -> frozenset[str]:
-        """A macro that is defined under `#ifndef` of its own name takes any value from a flag."""
-        found = (each for text in self._source.texts.values() for each in conditionals(text))
-        return frozenset().union(*(each.tested for each in found))
 
-    def _is_included_conditionally(self, file: str) -> bool:
-        """The flags count as such a file. One unconditional `#include` is enough for the rest."""
-        waiting, seen = [file], {file}
-        for each in waiting:
-            if each and each not in self._includers:
-                return False
-            waiting += (more := set(self._includers.get(each, ())) - seen)
-            seen |= more
-        return True
-
-    @cached_property
-    def _includers(self) -> dict[str, list[str]]:
-        """For each of the project's headers, the files that include it in every build."""
-        texts = self._source.texts
-        found: dict[str, list[str]] = {}
-        for each in self._source.unit.get_includes():
-            if (name := each.include.name) in texts:
-                file, offset = each.source.name if each.source else "", each.location.offset
-                text = texts.get(file, b"")
-                is_named = text[offset : offset + 1] in (b'"', b"<")
-                is_sure = is_named and not any(c.holds(offset) for c in conditionals(text))
-                found.setdefault(name, []).extend([file] * is_sure)
-        return found
+def _types_named(cursor: Cursor) -> Iterator[Cursor]:
+    """The definitions of the types that it names, as in `sizeof(struct Cell)`."""
+    for part in libclang.children(cursor):
+        if kind(part) in ("TYPE_REF", "TEMPLATE_REF"):
+            yield libclang.referenced(part)
+        yield from _types_named(part)
 
 
 def _is_standard(words: Iterable[str]) -> bool:

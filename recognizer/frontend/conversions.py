@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from recognizer.frontend import attributes
+from recognizer.frontend import attributes, libclang
 from recognizer.frontend.assumptions import (
     assume_cast,
 )
 from recognizer.frontend.categories import is_reference_cast
 from recognizer.frontend.libclang import Cursor, kind
-from recognizer.frontend.scope import Scope, floating_sources
+from recognizer.frontend.scope import Scope, floating_sources, qualifiers
 from recognizer.ir.expressions import (
     Call,
     Expr,
@@ -51,6 +51,11 @@ def explicit(scope: Scope, cursor: Cursor, value: Expr, type: Type) -> Expr:
         return Op(",", (value, Literal(0, type)), type)
     if attributes.has_odd_typedef(cursor.type):
         return Unknown("a cast to a type with attributes", (value,), type)
+    written = map(libclang.referenced, qualifiers(cursor))
+    if scope.lookup.names_an_import(cursor) or any(
+        scope.lookup.may_be_hidden(t, cursor) for t in written
+    ):
+        return Unknown("a cast to a type that another build declares differently", (value,), type)
     pun = scope.cxx and is_reference_cast(cursor)
     if pun or (type.pointee.kind == "array" and type.pointee.length is None):
         return Unknown("a cast to a reference or a run-time type", (value,), type)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from recognizer.base import limits
 from recognizer.frontend import calls, conversions, libclang, literals, operators, references
 from recognizer.frontend.assumptions import (
+    assume_named,
     assume_sign_of_char,
     assume_single_operands,
     assume_written_type,
@@ -18,6 +19,8 @@ from recognizer.frontend.macros import Use
 from recognizer.frontend.scope import Scope
 from recognizer.frontend.sizeof import size_of
 from recognizer.ir.expressions import (
+    ASSIGNMENTS,
+    COMPARISONS,
     Call,
     Expr,
     Literal,
@@ -34,7 +37,6 @@ from recognizer.ir.types import LONG, Type
 _LITERALS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "CHARACTER_LITERAL", "CXX_BOOL_LITERAL_EXPR"}
 _PLAIN_NEW = re.compile(r"new\s+(\w+)")
 _TRANSPARENT = {"deref", "address", "plus", "extension"}
-_ARITHMETIC = {"+", "-", "*", "/", "%", "<<", ">>"}
 
 
 class _Position(NamedTuple):
@@ -53,6 +55,14 @@ class Expressions:
         self.scope = scope
         self._lower_lambda = lower_lambda
         self._position = _Position((), [])
+        self._loop_test: Cursor | None = None
+
+    def lower_loop_test(self, cursor: Cursor) -> Expr:
+        """`i < N` is taken to compare with all of N, or no loop over N could do without a guard."""
+        is_binary = kind(cursor) == "BINARY_OPERATOR"
+        is_comparison = is_binary and libclang.binary_operator(cursor) in COMPARISONS
+        self._loop_test = cursor if is_comparison else None
+        return self.lower(cursor)
 
     def lower(self, cursor: Cursor, siblings: list[Cursor] | None = None) -> Expr:
         """The expression, under the name of the macro that it is, if it is one."""
@@ -76,6 +86,7 @@ class Expressions:
             inside = [*here.inside, naming.use] if naming.use else here.inside
             self._position = here._replace(inside=inside, in_constant=naming.constant)
             value = self._lower(cursor)
+            assume_named(self.scope, cursor, naming.text, value)
             types, is_number = self.scope.types, value.type.kind in ("integer", "real")
             is_settable = is_number and types.configuration.is_settable(naming.text)
             return Named(naming.text, value, value.type, types.varies(naming.text), is_settable)
@@ -149,7 +160,7 @@ class Expressions:
             case "BINARY_OPERATOR" | "COMPOUND_ASSIGNMENT_OPERATOR", [left, _] as parts:
                 op = libclang.binary_operator(cursor)
                 one, other = self._all(parts)
-                if op in _ARITHMETIC:
+                if op not in (*ASSIGNMENTS, ",") and cursor is not self._loop_test:
                     assume_single_operands(self.scope, cursor, one, other)
                 values = (
                     conversions.converted_like(other, one, left),
@@ -165,7 +176,8 @@ class Expressions:
             case "CXX_THROW_EXPR", _:
                 return Call("throw", (self.unknown(cursor),), type)
             case "CONDITIONAL_OPERATOR", [_, _, _] as parts:
-                _, then, _ = choices = self._all(parts)
+                condition, then, _ = choices = self._all(parts)
+                assume_single_operands(self.scope, cursor, condition)
                 is_alike = type.kind == "pointer" and then.type == type
                 return Op("?:", choices, then.type if is_alike else type)
             case "CXX_UNARY_EXPR", parts:

@@ -17,10 +17,11 @@ from recognizer.frontend import (
     libclang,
     templates,
 )
-from recognizer.frontend.assumptions import assume_assertions_off
+from recognizer.frontend.assumptions import assume_expansions
 from recognizer.frontend.choices import Choices
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind, qualified_name
+from recognizer.frontend.lookup import Lookup
 from recognizer.frontend.names import nested_names
 from recognizer.frontend.scope import Scope, function_key
 from recognizer.frontend.semantics import Semantics
@@ -35,6 +36,7 @@ from recognizer.ir.statements import (
     Block,
     Function,
     Jump,
+    Other,
     Span,
     expressions,
     local_names,
@@ -92,6 +94,7 @@ class Functions:
         self._source = source
         self._types = Types(source)
         self._choices = Choices(source, self._types)
+        self._lookup = Lookup(source, top_level, cxx)
         self._cxx = cxx
         self._semantics = semantics
         self._trial = trial
@@ -264,15 +267,24 @@ class Functions:
             "" if key in self._patterns else templates.instance_test(cursor) if self._cxx else None
         )
         function = self._function(cursor, key, this, instance)
-        private = cursor.linkage.name == "INTERNAL" and kind(cursor) == "FUNCTION_DECL"
         return function and replace(
             function,
             name=qualified_name(cursor),
             parameters=(this, *function.parameters) if this else function.parameters,
-            private=private,
+            private=self._is_private(cursor),
             result=self._types.of(cursor.result_type),
             returns_reference=is_reference(cursor.result_type),
             is_const=this is not None and cursor.is_const_method(),
+        )
+
+    def _is_private(self, function: Cursor) -> bool:
+        """Whether it is `static` in every build, and no header that this build skips names it."""
+        if function.linkage.name != "INTERNAL" or kind(function) != "FUNCTION_DECL":
+            return False
+        unread = self._source.conditions.unread.values()
+        return not any(function.spelling in _words_in(text) for text in unread) and not any(
+            self._lookup.has_conditional_heading(each) or self._lookup.specifiers(each)
+            for each in (function, function.canonical)
         )
 
     def _function(
@@ -286,6 +298,7 @@ class Functions:
             self._source,
             self._types,
             self._choices,
+            self._lookup,
             self._cxx,
             self._semantics,
             span,
@@ -313,8 +326,11 @@ class Functions:
         if len({each.key for each in parameters}) < len(parameters):
             return None  # those of a pack have one name and one place
         scope.result = self._types.returned(cursor) if is_call else OTHER
-        assume_assertions_off(scope, span)
+        assume_expansions(scope, self._source.span(parts[-1]))
         body = Statements(Expressions(scope, lower_lambda)).lower(parts[-1])
+        if self._unseen.may_redirect(whole := self._source.span(parts[-1])):
+            end = replace(whole, start=whole.end, line=whole.end_line)
+            body += (Other("conditional", (), (), end),)  # liveness then assumes any order
         function = Function(
             "lambda",
             key,
@@ -323,7 +339,7 @@ class Functions:
             span,
             portable=self._unseen.is_portable(span, cursor.spelling) and not scope.names_own_type,
             shadows=frozenset(scope.other_names | self._names_around(cursor)),
-            hidden_names=self._unseen.hidden_names(self._source.span(parts[-1])),
+            hidden_names=self._unseen.hidden_names(whole),
             instance=instance,
             assumptions=tuple(scope.assumptions),
             owner=this.type.pointee if this else None,

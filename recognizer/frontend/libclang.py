@@ -58,6 +58,10 @@ def is_expression(cursor: Cursor) -> bool:
     return bool(100 <= cursor._kind_id < 200)
 
 
+def is_declaration(cursor: Cursor) -> bool:
+    return bool(cursor._kind_id < 40 or 600 <= cursor._kind_id < 700)
+
+
 def is_attribute(cursor: Cursor) -> bool:
     return bool(400 <= cursor._kind_id < 500)
 

@@ -1,28 +1,17 @@
 """The project's macros: what they are made of, and where they are used."""
 
-import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import accumulate
 
 from recognizer.frontend import lexer, libclang
-from recognizer.frontend.conditionals import conditionals
 from recognizer.frontend.libclang import Cursor, Place, end_of, place_of, start_of
-from recognizer.frontend.mathematics import precisions_of
 
-_TYPE_WORDS = {"float", "double", "long", "int", "short", "char", "signed", "unsigned", "const"}
-_TYPE_WORDS |= {"restrict", "register", "static", "inline", "sizeof", "complex", "_Complex"}
-_INERT = re.compile(
-    rb"^[ \t]*#[ \t]*define[ \t]+(\w+)\([^)]+\)"
-    rb"(?:[ \t(){};0]|\\\r?\n|void|do|while|false|(?<=\(void\)) ?sizeof ?\([^)]*)*\r?$",
-    re.M,
-)
-_SUFFIXING = re.compile(rb"(\w+)\)(?:\1(?:##[fFlL])?|\(\1(?:##[fFlL])?\))")
-"""A macro that only gives a number its suffix means that number in every build."""
-_UNDEF = re.compile(rb"#[ \t]*undef[ \t]+(\w+)")
+TYPE_WORDS = {"float", "double", "long", "int", "short", "char", "signed", "unsigned", "const"}
+TYPE_WORDS |= {"restrict", "register", "static", "inline", "sizeof", "complex", "_Complex"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +20,14 @@ class Definition:
     function_like: bool
     tokens: tuple[str, ...]
     places: tuple[Place, ...]
+    parameters: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        """Its tokens, with a space wherever the definition has any."""
+        ends = {at + len(t) for t, (_, at) in zip(self.tokens, self.places, strict=True)}
+        spaced = zip(self.tokens, self.places, strict=True)
+        return "".join(t if at in ends else f" {t}" for t, (_, at) in spaced).strip()
 
     @property
     def is_closed(self) -> bool:
@@ -76,10 +73,20 @@ class Macros:
 
         A stand-in for one of the system's, as under `#ifndef M_PI`, is left out.
         """
-        inactive = {name for name, called, _ in self._written if not called} - self._cursors.keys()
+        lines = (each for text in self._texts.values() for each in lexer.macro_lines(text))
+        inactive = {each.name for each in lines if each.defines and not each.has_parameters}
+        inactive -= self._cursors.keys()
         if inactive:
             inactive -= self._all_definitions.keys()
         return frozenset({*self._cursors, *inactive})
+
+    def count(self, name: str) -> int:
+        """How often the project or its flags define it in this build."""
+        return len(self._cursors.get(name, ()))
+
+    def is_defined(self, name: str) -> bool:
+        """By the project or the system."""
+        return name in self._all_definitions
 
     def from_flags(self) -> list[Definition]:
         found = (each for cursors in self._cursors.values() for each in cursors)
@@ -160,7 +167,7 @@ class Macros:
         """Whether the macro stands for a floating type and nothing else."""
         reached = self.reachable([name])
         words = {token for each in reached for token in each.tokens} - self._cursors.keys()
-        plain = words <= _TYPE_WORDS and not any(each.function_like for each in reached)
+        plain = words <= TYPE_WORDS and not any(each.function_like for each in reached)
         return plain and bool(words & {"float", "double"})
 
     def _is_constant(self, name: str) -> bool:
@@ -183,115 +190,6 @@ class Macros:
                     name = only.tokens[0]
         return None
 
-    @cached_property
-    def _written(self) -> list[tuple[str, bool, bytes]]:
-        """Every `#define` in the text, active or not: its name, whether it has arguments, body."""
-        lines = (each for text in self._texts.values() for each in lexer.macro_lines(text))
-        return [(each.name, each.has_parameters, each.rest) for each in lines if each.defines]
-
-    @cached_property
-    def undefined(self) -> frozenset[str]:
-        """Those that an `#undef` takes back."""
-        found = (name for text in self._texts.values() for name in _UNDEF.findall(text))
-        return frozenset(map(lexer.decode, found))
-
-    def _is_number_or_type(self, body: bytes) -> bool:
-        """Such a macro is kept by name, or does not matter, whatever its value."""
-        body = re.sub(rb"__attribute__\s*\(\(.*\)\)", b"", body)
-        others = (word for word in lexer.identifiers(body) if word not in self._cursors)
-        plain = all(word in _TYPE_WORDS or re.fullmatch(r"__\w+|\w+_t", word) for word in others)
-        return plain and b";" not in body and not _has_bare_operator(b"".join(body.split()))
-
-    @cached_property
-    def by_precision(self) -> dict[str, frozenset[str]]:
-        """Macros such as `SQRT(x)`, whose definitions call one math function in some precision."""
-        called = defaultdict(set)
-        for name, _, body in self._written:
-            call = re.fullmatch(rb"(?:(\w+)\))?(\w+)(?(1)\(\(?\1\)?\))", b"".join(body.split()))
-            called[name].add(call[2].decode() if call else "")
-        return {
-            name: frozenset(found)
-            for name, found in called.items()
-            if len(found) > 1 and found <= precisions_of(min(found))
-        }
-
-    @cached_property
-    def unstable(self) -> frozenset[str]:
-        """Macros that are looked into though another build defines them otherwise."""
-        bodies = defaultdict(set)
-        opened = set()
-        times = Counter(name for name, _, _ in self._written)
-        for name, function_like, body in self._written:
-            if times[name] > 1 and len(self._cursors.get(name, ())) == 1:
-                bodies[name].add(b"".join(body.split()))
-                if function_like or not self._is_number_or_type(body):
-                    opened.add(name)
-        names = {name for name in opened if len(bodies[name]) > 1}
-        names = {name for name in names if not all(map(_SUFFIXING.fullmatch, bodies[name]))}
-        names.update(*map(_switched_off, self._texts.values()))
-        return self.with_users(names | self._selectors(), kept_by_name=True)
-
-    def _selectors(self) -> set[str]:
-        """Those with which a flag picks a function, a member or an operator, as in -DACT=relu."""
-        given = [(each.name, lexer.encode("".join(each.tokens))) for each in self.from_flags()]
-        given += (each for text in self._texts.values() for each in _defaults(text))
-        return {name for name, body in given if self._selects(body)}
-
-    def _selects(self, body: bytes) -> bool:
-        if re.fullmatch(rb"[-+*/%<>=!&|^]+", body):
-            return True
-        name = re.fullmatch(rb"(?:\w*::)*([A-Za-z_]\w*)", body)
-        if not name or name[1] in (b"true", b"false", b"bool") or self._is_number_or_type(name[1]):
-            return False
-        return name[1].decode() not in self._all_definitions
-
-    def with_users(self, names: set[str], kept_by_name: bool = False) -> frozenset[str]:
-        """These names, and the macros that expand to any of them.
-
-        With `kept_by_name`, a macro without arguments counts only if it is a mere synonym.
-        """
-        while names:
-            words = re.compile(rb"\b(%s)\b" % "|".join(names).encode())
-            users = {
-                name
-                for name, call, body in self._written
-                if (words.fullmatch if kept_by_name and not call else words.search)(body.strip())
-            }
-            if users <= names:
-                break
-            names = names | users
-        return frozenset(names)
-
-
-@lru_cache(maxsize=256)
-def _defaults(text: bytes) -> list[tuple[str, bytes]]:
-    """The macros without arguments that stand under a test of their own name, with their bodies."""
-    return [
-        (name, rest.strip())
-        for defines, name, has_parameters, rest, offset in lexer.macro_lines(text)
-        if defines and not has_parameters
-        if any(name in each.tested and each.holds(offset) for each in conditionals(text))
-    ]
-
-
-@lru_cache(maxsize=256)
-def _switched_off(text: bytes) -> list[str]:
-    """Macros under a conditional that ignore their arguments, as a project's assertions may."""
-    return [
-        found[1].decode()
-        for found in _INERT.finditer(lexer.code_only(text))
-        if any(each.holds(found.start(1)) for each in conditionals(text))
-    ]
-
-
-def _has_bare_operator(body: bytes) -> bool:
-    """Whether an operator stands outside all parentheses, other than a number's sign."""
-    while (outer := re.sub(rb"\([^()]*\)", b"x", body)) != body:
-        body = outer
-    return bool(
-        re.search(rb"[-+*/%<>=&|?^,]", re.sub(rb"^-(?=[\w.])|(?<=[\d.][eE])[-+]", b"", body))
-    )
-
 
 def _read(cursor: Cursor) -> Definition:
     end = cursor.extent.end.offset
@@ -302,4 +200,5 @@ def _read(cursor: Cursor) -> Definition:
     function_like = words[1:2] == ["("] and tokens[1].location.offset == tokens[0].extent.end.offset
     first = words.index(")") + 1 if function_like else 1
     places = tuple(place_of(token) for token in tokens[first:])
-    return Definition(cursor.spelling, function_like, tuple(words[first:]), places)
+    parameters = tuple(word for word in words[2 : first - 1] if word != ",")
+    return Definition(cursor.spelling, function_like, tuple(words[first:]), places, parameters)

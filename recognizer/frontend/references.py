@@ -1,10 +1,7 @@
 """From the name of a variable, a member or an enumerator to what it stands for."""
 
 from recognizer.frontend import attributes, libclang
-from recognizer.frontend.assumptions import (
-    assume_declaration,
-    has_other_namespace,
-)
+from recognizer.frontend.assumptions import assume_declaration
 from recognizer.frontend.calls import LowerAll
 from recognizer.frontend.libclang import Cursor, kind, operands
 from recognizer.frontend.scope import Scope
@@ -29,9 +26,6 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     what = kind(declaration) if declaration is not None else None
     if what in ("VAR_DECL", "ENUM_CONSTANT_DECL") and any(map(any_effect, lower_all(parts))):
         return Unknown("a static member of an object with side effects", lower_all(parts), type)
-    if has_other_namespace(scope, cursor):
-        seen = (scope.variable(declaration),) if what == "VAR_DECL" else ()
-        return Unknown("a name in a namespace that another build replaces", seen, type)
     if what in ("VAR_DECL", "PARM_DECL", "FIELD_DECL", "ENUM_CONSTANT_DECL"):
         assume_declaration(scope, cursor, declaration)
     match what:
@@ -45,7 +39,8 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
         case "ENUM_CONSTANT_DECL":
             name = scope.name_of(declaration, cursor)
             varies = scope.types.configuration.value_varies(declaration)
-            return Named(name, Literal(declaration.enum_value, type), type, varies)
+            constant = Named(name, Literal(declaration.enum_value, type), type, varies)
+            return _unless_unusual(scope, constant, declaration, cursor)
         case "FIELD_DECL" if _QUALIFIERS.isdisjoint(map(kind, libclang.children(cursor))):
             if owner := lower_all(parts[:1])[0] if parts else scope.this:
                 return _unless_unusual(
@@ -58,7 +53,9 @@ def _unless_unusual(scope: Scope, place: Expr, declaration: Cursor, use: Cursor)
     is_weak = declaration.spelling in scope.semantics.weak
     if what := "is weak" if is_weak else _peculiarity(declaration):
         return Unknown(f"{declaration.spelling} {what}", (place,), place.type)
-    if place.type.kind == "integer" or not scope.source.is_redeclared(declaration, use):
+    # A guard tests the type of an integer that another build declares anew.
+    differs = place.type.kind != "integer" and scope.lookup.is_redeclared(declaration, use)
+    if not differs and not scope.may_be_hidden(declaration, use):
         return place
     return Unknown(
         f"another build declares {declaration.spelling} differently", (place,), place.type

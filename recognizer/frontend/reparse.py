@@ -9,6 +9,7 @@ from recognizer.frontend import declarations, libclang
 from recognizer.frontend.choices import Choices
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, Place, children, file_offset, kind
+from recognizer.frontend.lookup import Lookup
 from recognizer.frontend.macros import Macros
 from recognizer.frontend.parse import _errors, _translate, is_cxx
 from recognizer.frontend.scope import Scope, function_key, key_of
@@ -92,6 +93,7 @@ class Reparsed:
             source=source,
             types=types,
             choices=Choices(source, types),
+            lookup=Lookup(source, [], cxx=False),
             cxx=is_cxx(self._path, self._flags),
             semantics=replace(Semantics.of((), ()), wraps=wraps),
             span=Span(self._path, 0, len(self._text), 1, 1),

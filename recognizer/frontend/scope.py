@@ -10,6 +10,7 @@ from recognizer.frontend import libclang
 from recognizer.frontend.categories import binds_a_temporary
 from recognizer.frontend.choices import Choices
 from recognizer.frontend.libclang import Cursor, qualified_name
+from recognizer.frontend.lookup import Lookup
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import Types, is_reference
@@ -47,6 +48,7 @@ class Scope:
     source: Source
     types: Types
     choices: Choices
+    lookup: Lookup
     cxx: bool
     semantics: Semantics
     span: Span
@@ -88,6 +90,15 @@ class Scope:
         if type.is_floating and value.type.is_floating:
             types = one_for_each_name((type, *floating_sources(value)))
             self.assume(use, (each for each in types if each.varies and len(types) > 1))
+
+    def may_be_hidden(self, declaration: Cursor, use: Cursor) -> bool:
+        """Whether another build may find something else by this name, or by its qualifiers."""
+        if not self.source.conditions.exist:
+            return False
+        named = [declaration, *map(libclang.referenced, qualifiers(use))]
+        if self.owner is not None and not libclang.is_local(declaration):
+            named.append(self.owner)  # its bases decide what a bare name means
+        return any(self.lookup.may_be_hidden(each, use) for each in named)
 
     def behind(self, cursors: list[Cursor], lengths: bool = False) -> set[Assumption]:
         """What decides the instance or overload that these operands lead to, `this` included."""
@@ -167,6 +178,13 @@ class Scope:
 @memoized
 def _is_static_of_an_instance(variable: Cursor) -> bool:
     return libclang.is_of_an_instance(variable) and not libclang.is_local(variable)
+
+
+def qualifiers(name: Cursor) -> list[Cursor]:
+    """The types that are written before a name."""
+    while libclang.kind(name) in ("UNEXPOSED_EXPR", "PAREN_EXPR") and libclang.operands(name):
+        name = libclang.operands(name)[0]
+    return [each for each in libclang.children(name) if libclang.kind(each) == "TYPE_REF"]
 
 
 def floating_sources(value: Expr) -> Iterator[Type]:

@@ -5,11 +5,11 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from recognizer.frontend import lexer, libclang
-from recognizer.frontend.conditionals import alternatives
+from recognizer.frontend.conditionals import Conditions
 from recognizer.frontend.libclang import (
     Cursor,
     Place,
@@ -20,6 +20,7 @@ from recognizer.frontend.libclang import (
     starts_in_macro,
 )
 from recognizer.frontend.macros import Macros, Use
+from recognizer.frontend.variants import MacroVariants
 from recognizer.ir.expressions import ASSIGNMENTS, COMPARISONS
 from recognizer.ir.frozen import memoized
 from recognizer.ir.statements import Span
@@ -45,6 +46,8 @@ class Source:
         self.unit = unit
         self.texts = texts
         self.macros = macros
+        self.conditions = Conditions(unit, texts)
+        self.variants = MacroVariants(macros, self.conditions)
         self.inclusions = Counter(each.include.name for each in unit.get_includes())
         self.names_met: dict[str, set[int]] = defaultdict(set)
         """The offsets of the declarations and uses of variables that have been lowered."""
@@ -101,16 +104,17 @@ class Source:
         is_expanded = libclang.in_macro(name.location)
         self.names_met[file].add(libclang.file_offset(name.location) if is_expanded else offset)
 
-    def is_redeclared(self, declaration: Cursor, use: Cursor) -> bool:
-        """Whether another build would bind this use to a declaration in another `#if` branch."""
-        file, offset = place_of(declaration)
-        branches = alternatives(self.texts.get(file, b""))
-        around = [each for each in branches if each.start <= offset < each.end]
-        if not around:
-            return False
-        used_in, used_at = place_of(use)
-        outside = (a for a in around if used_in != file or not a.start <= used_at < a.end)
-        return any(declaration.spelling in each.elsewhere for each in outside)
+    @cached_property
+    def skipped_parts(self) -> list[tuple[str, int, bytes]]:
+        """The text that only other builds see: each part's file, offset and contents."""
+        parts = ((f, a, text[a:b]) for f, text in self.texts.items() for a, b in self.inactive(f))
+        return [*parts, *((file, 0, text) for file, text in self.conditions.unread.items())]
+
+    def skipped_in(self, span: Span) -> list[bytes]:
+        parts = self.skipped_parts
+        return [
+            text for file, at, text in parts if file == span.file and span.start < at < span.end
+        ]
 
     def may_pick_a_union(self, field: Cursor) -> bool:
         """Whether a conditional in the field's file chooses between `struct` and `union`."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from recognizer.frontend import attributes, lexer, libclang
 from recognizer.frontend.categories import category
@@ -12,7 +13,17 @@ from recognizer.frontend.library import container_range
 from recognizer.frontend.sizeof import declared_lengths
 from recognizer.frontend.types import is_container
 from recognizer.ir.arithmetic import is_zero
-from recognizer.ir.expressions import Expr, Literal, Op, Unknown, Variable, address_of, cast, deref
+from recognizer.ir.expressions import (
+    Expr,
+    Literal,
+    Named,
+    Op,
+    Unknown,
+    Variable,
+    address_of,
+    cast,
+    deref,
+)
 from recognizer.ir.statements import (
     Block,
     Case,
@@ -39,6 +50,7 @@ class Statements:
     def __init__(self, expressions: Expressions) -> None:
         self._expressions = expressions
         self._value = expressions.lower
+        self._test = expressions.lower_loop_test
         self._scope = expressions.scope
         self._source = expressions.scope.source
 
@@ -91,9 +103,9 @@ class Statements:
                 otherwise = self.lower(rest[0], cursor) if rest else ()
                 return (If(self._value(test), self.lower(then, cursor), otherwise, span),)
             case "WHILE_STMT", [test, body]:
-                return (LoopStmt((), self._value(test), self.lower(body, cursor), (), span),)
+                return (LoopStmt((), self._test(test), self.lower(body, cursor), (), span),)
             case "DO_STMT", [body, test]:
-                return _do_while(self.lower(body, cursor), self._value(test), span)
+                return _do_while(self.lower(body, cursor), self._test(test), span)
             case "FOR_STMT", parts if loop := self._for(cursor, parts, span):
                 return (loop,)
             case "CXX_FOR_RANGE_STMT", [variable, range_, body] if self._is_plain(span, body):
@@ -112,11 +124,18 @@ class Statements:
         spans = [self._source.span(part) for part in parts]
         ends = [span.start + 1, *(each.end for each in spans)]
         starts = [*(each.start for each in spans), span.end - 1]
-        block: list[Statement] = []
+        lowered: list[tuple[set[str], Block]] = []
+        conditions = self._source.conditions
+        outer = conditions.needed_for((span.file, span.start))
         for index, part in enumerate(parts):
             shared = ends[index] > starts[index] or ends[index + 1] > starts[index + 1]
-            lowered = (_within(span, each) for each in self._lower(part))
-            block += map(_inseparable, lowered) if shared else lowered
+            own = (_within(span, each) for each in self._lower(part))
+            needed = conditions.needed_for((span.file, starts[index])) - outer
+            lowered.append((needed, tuple(map(_inseparable, own) if shared else own)))
+        block: list[Statement] = []
+        for needed, group in groupby(lowered, key=lambda pair: pair[0]):
+            together = tuple(each for _, own in group for each in own)
+            block += _optional(together) if needed else together
         return tuple(block)
 
     def _discards_an_arm(self, span: Span) -> bool:
@@ -226,7 +245,7 @@ class Statements:
             return None
         init, test, step = slots
         started = self._lower(init) if init is not None else ()
-        tested = self._value(test) if test is not None else _TRUE
+        tested = self._test(test) if test is not None else _TRUE
         stepped = (Evaluate(self._value(step), span),) if step is not None else ()
         text = None
         if not libclang.starts_in_macro(cursor):
@@ -292,6 +311,15 @@ class Statements:
                 return None
             cases[-1] = Case(cases[-1].label, cases[-1].body + self.lower(part))
         return Switch(self._value(value), tuple(cases), span)
+
+
+def _optional(block: Block) -> Block:
+    """Statements under `#if` may not run in another build, so they hide no earlier value."""
+    if not block:
+        return ()
+    first, last = block[0].span, block[-1].span
+    span = replace(first, end=last.end, end_line=last.end_line)
+    return (If(Named("1", _TRUE, INT, varies=True), block, (), span),)
 
 
 def _names_in(declaration: Cursor) -> Iterator[str]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import chain
 
 from recognizer.frontend import lexer
+from recognizer.frontend.conditionals import without_directives
 from recognizer.frontend.pragmas import pragma_of
 from recognizer.frontend.source import Source
 from recognizer.ir.statements import Span
@@ -22,10 +23,11 @@ class Unseen:
         if span.file not in self._source.texts:
             return True
         macros, raw = self._source.macros, self._source.raw(span)
+        variants = self._source.variants
         words = set(lexer.identifiers(raw[raw.find(b"{") :]))
-        redefined = any(len(macros.definitions(w)) > 1 or w in macros.unstable for w in words)
+        redefined = any(len(macros.definitions(w)) > 1 or w in variants.unstable for w in words)
         constants = [each.name for each in macros.reachable(words) if not each.function_like]
-        redefined |= len(set(constants)) < len(constants) or bool(macros.undefined & {*constants})
+        redefined |= len(set(constants)) < len(constants) or bool(variants.undefined & {*constants})
         # A word that is a macro somewhere, but was not one here, may be one at the call.
         expanded = macros.names_used(span.file, span.start, span.end)
         redefined |= any(
@@ -38,9 +40,15 @@ class Unseen:
     @cached_property
     def _left_out(self) -> bytes:
         """All the text that conditionals keep out of this build."""
-        texts = self._source.texts.items()
-        parts = (text[a:b] for file, text in texts for a, b in self._source.inactive(file))
-        return b";".join(map(lexer.code_only, parts))
+        return b";".join(lexer.code_only(text) for _, _, text in self._source.skipped_parts)
+
+    def may_redirect(self, span: Span) -> bool:
+        """Whether skipped text in a body may repeat or pass over the statements that remain."""
+        return any(
+            re.search(rb"\b(break|continue)\b|[^;}\s]\s*\Z", code)
+            or code.count(b"{") != code.count(b"}")
+            for code in map(without_directives, self._source.skipped_in(span))
+        )
 
     def hidden_names(self, span: Span) -> frozenset[str]:
         """Every word of a body that lowering never met as a name, wherever libclang hid it."""
@@ -56,7 +64,17 @@ class Unseen:
         words += (
             each[1].decode() for each in found if each[1] and span.start + each.start() not in met
         )
-        macros = self._source.macros
+        macros, variants = self._source.macros, self._source.variants
+        if "include" in words:
+            words += lexer.identifiers(b"\n".join(self._source.conditions.unread.values()))
+        for use in macros.uses_in(span.file, span.start, span.end):
+            if self._may_read_its_arguments(use.name):
+                words += lexer.identifiers(text[use.start : use.end])
         unexpanded = set(words) - macros.names_used(span.file, span.start, span.end)
-        inside = macros.reachable(unexpanded | (set(words) & macros.unstable))
-        return frozenset(words).union(*(each.tokens for each in inside)) - {"this"}
+        inside = variants.words_in(unexpanded | (set(words) & variants.varying))
+        return frozenset(words).union(inside) - {"this"}
+
+    def _may_read_its_arguments(self, macro: str) -> bool:
+        """Whether another build may read, or keep, what this one overwrites."""
+        is_varying = macro in self._source.variants.varying
+        return is_varying and self._source.macros.expands_to(macro, {"="})

@@ -66,6 +66,8 @@ class Program:
     """`__COUNTER__`, and the macros that expand to it."""
     unstable_macros: frozenset[str]
     """Macros, other than numbers and types, that have another definition in another build."""
+    varying_macros: frozenset[str]
+    """Those, and the ones that a flag may replace. Only within a nest does a guard test these."""
     precision_macros: Mapping[str, frozenset[str]]
     """The unstable macros that only pick a math function's precision, each with its functions."""
     included: frozenset[str]

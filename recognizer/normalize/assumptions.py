@@ -1,4 +1,4 @@
-"""A nest holds only in the builds that agree with this one on what it rests on."""
+"""The build assumptions of a nest and of its inlined helpers become conditions of its guard."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,7 +15,7 @@ def with_assumptions(nest: Nest, function: Function, inlined: Iterable[Function]
     if not assumptions:
         return nest
     if None in assumptions:
-        detail = "a template's argument comes from a macro whose value cannot be tested"
+        detail = "it rests on a macro that another build may change, and that no guard can test"
         return nest.blocked("macro", detail, nest.span)
     types = [each for each in assumptions if isinstance(each, Type)]
     floating = (*nest.floating_types, *(each for each in types if each.is_floating))

@@ -10,7 +10,8 @@ def builds_of(tmp_path, support, libraries):
 
     def rewrite(path, target, flags=()):
         result, sources = rewrite_to(tmp_path, path, flags, target=target)
-        builder = Builder(tmp_path, libraries[target], support, True)
+        link = [flag for name in target.split(",") for flag in libraries[name]]
+        builder = Builder(tmp_path, link, support, True)
         return result, lambda *other: builder.compare(path, sources, other)
 
     return rewrite

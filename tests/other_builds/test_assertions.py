@@ -39,7 +39,7 @@ int main(void) {
 @pytest.mark.parametrize("target", ["cblas", "cuda"])
 def test_assertions_may_be_switched_on(builds_of, source, target):
     _, run = builds_of(source(ASSERTIONS), target, ["-DNDEBUG"])
-    assert len(run("-DNDEBUG").regions_reached) == 5
+    assert len(run("-DNDEBUG").regions_reached) == 6
     assert len(library_calls(run("-DEXPECT=assert"))) == 1
 
 

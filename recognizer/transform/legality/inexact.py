@@ -4,6 +4,7 @@ A device's `cbrt(1000)` may be just under 10. That is only rounding, until it is
 compared. A taint analysis follows such values forward.
 """
 
+import re
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import replace
 from enum import IntEnum
@@ -23,10 +24,11 @@ from recognizer.ir.expressions import (
     Variable,
 )
 from recognizer.ir.nest import Assign, Body, Branch, Exit, Loop, Nest, Node, roots
+from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, expressions
 from recognizer.ir.traversal import children
 from recognizer.ir.types import INT
-from recognizer.transform.legality.later_uses import Spread, depends_on, key_of, spread
+from recognizer.transform.legality.later_uses import Spread, depends_on, is_standard, key_of, spread
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
 
@@ -36,6 +38,13 @@ _EXACT |= {"huge_val", "inf"}
 _TO_INTEGERS = {"lround", "llround", "lrint", "llrint", "ilogb"}
 _KEEP_SIGNS = {"cast", "neg", "*", "/", "?:", "abs", "fabs", "sqrt"}
 _CLASSES = {"isnan", "isinf", "isinf_sign", "isfinite"}
+_CONTINUOUS = re.compile(
+    r"""(?x)\w*printf|fwrite|free|realloc|mem(cpy|move|set)|cblas_\w+|operator(<<|[-+*/]?=|\ delete.*)
+    |accumulate|inner_product|(transform_)?reduce|partial_sum|adjacent_difference|(copy|fill)(_n)?
+    |(min|max|minmax)(_element)?|clamp|(stable_|partial_)?sort|nth_element|reverse|rotate|swap|sum
+    |c?r?(begin|end)|back|empty|size|clear|resize|reserve|assign|push_back|pop_back|back_inserter"""
+)
+"""The library functions that only move, order, print or add up what they are given."""
 _RESULT = Variable("return", INT, 0)
 PureFunction = Callable[[int], tuple[Function, Nest] | None]
 
@@ -56,17 +65,17 @@ def check_continuity(parallel: Parallel, region: Region, pure: PureFunction) -> 
     inside = set(expressions((region.loop,)))
     for function in found.functions:
         for node in expressions(function.body):
-            if node not in inside and (fate := _later_fate(node, found)):
+            if node not in inside and (fate := _later_fate(node, found, region.file.program)):
                 raise _refusal(f"is {fate} in {function.name}", region.loop.span.line)
 
 
-def _later_fate(node: Expr, found: Spread) -> str | None:
+def _later_fate(node: Expr, found: Spread, program: Program) -> str | None:
     """An ordering of what was computed from the values, as in a test of convergence, is let be.
 
     So is one of two such values, as in a search, and one with zero.
     """
-    if _copies_to_integers(node, found):
-        return "rounded to an integer"
+    if _is_opaque(node, program) and _is_given(node, found) and not _is_continuous(node):
+        return f"given to {node.name if isinstance(node, Call) else 'code that is not modelled'}"
     name, operands = _name(node), [each for each in children(node) if each.type.is_floating]
     inexact = [each for each in operands if depends_on(each, found.derived)]
     if not inexact:
@@ -79,15 +88,45 @@ def _later_fate(node: Expr, found: Spread) -> str | None:
     return "compared" if name in ("==", "!=") or key_of(inexact[0]) in found.copies else None
 
 
-def _copies_to_integers(node: Expr, found: Spread) -> bool:
-    """As `std::copy` and a container's constructor do, in code that is not seen."""
-    is_standard = isinstance(node, Call) and node.name.startswith("std::")
-    if not is_standard and not isinstance(node, Unknown):
-        return False
-    parts = [part for each in children(node) for part in (each, *children(each))]
-    is_given = any(e.type.pointee.is_floating and key_of(e) in found.derived for e in parts)
+def _is_opaque(node: Expr, program: Program) -> bool:
+    """Whether it is a library's code, or not modelled. Other source files are not looked at."""
+    if isinstance(node, Call) and not node.pure:
+        is_undefined = node.callee is None and node.name in program.names().of_system()
+        return is_undefined or is_standard(node)
+    return isinstance(node, Unknown)
+
+
+def _is_given(node: Expr, found: Spread) -> bool:
+    return any(
+        depends_on(each, found.derived) if each.type.is_floating else key_of(each) in found.derived
+        for each in _arguments(node)
+        if each.type.kind != "integer"
+    )
+
+
+def _is_continuous(node: Expr) -> bool:
+    """Whether it is known to take no step: it calls nothing back, and stores no integers."""
+    parts = _arguments(node)
+    if isinstance(node, Call):
+        is_listed = _CONTINUOUS.fullmatch(_name(node))
+        gives_integer = node.type.kind == "integer" and re.search("accum|product|reduce", node.name)
+        if not is_listed or gives_integer or any(_may_be_called(each) for each in node.args):
+            return False
+    elif not node.type.leaf.is_floating or any(map(_may_be_called, parts)):
+        return False  # what is left is the constructor of a container of such numbers
     targets = (each.type.pointee for each in (node, *parts))
-    return is_given and any(each.kind == "integer" and each.name != "char" for each in targets)
+    return not any(each.kind == "integer" and each.name != "char" for each in targets)
+
+
+def _may_be_called(argument: Expr) -> bool:
+    """A function, a lambda, or an object that is no container or stream."""
+    type = argument.type.leaf
+    is_known = re.search(r"stream|FILE|^void$|allocator|back_insert", type.name)
+    return type.kind in ("record", "other") and not is_known
+
+
+def _arguments(node: Expr) -> list[Expr]:
+    return [part for each in children(node) for part in (each, *children(each)[:1])]
 
 
 class _Taint:

@@ -100,8 +100,15 @@ def _has_name(value: Expr) -> bool:
     return any(isinstance(node, Variable | Member) for node in walk(value))
 
 
+def is_standard(call: Call) -> bool:
+    return call.name.lstrip(":").startswith(("std::", "__gnu_cxx::"))
+
+
 def _callee(node: Expr, program: Program) -> Function | None:
-    return program.definition(node.callee) if isinstance(node, Call) and node.callee else None
+    """A library's function is judged by its name, as all its callers would share its parameters."""
+    if isinstance(node, Call) and node.callee and not is_standard(node):
+        return program.definition(node.callee)
+    return None
 
 
 def _neighbours(function: Function, keys: set[Hashable], program: Program) -> Iterator[Function]:

@@ -221,7 +221,7 @@ class _Planner:
         return not (
             any(start <= each.start < end and not self._is_edited_at(each) for each in dropped)
             or any(start <= d.start < end or d.argument.startswith(("omp", "acc")) for d in others)
-            or words & (file.program.unstable_macros | file.program.pragma_macros)
+            or words & (file.program.varying_macros | file.program.pragma_macros)
             or any(start < last and first < end for first, last in file.generated)
         )
 

@@ -1,0 +1,300 @@
+"""Whether a name leads to the same declaration in every build.
+
+It does unless a conditional decides which declarations of that name are in view, or what one says.
+clang does not parse the branches that this build skips, so those are read as text.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise, takewhile
+
+from recognizer.frontend import lexer, libclang
+from recognizer.frontend.conditionals import conditionals, without_directives
+from recognizer.frontend.libclang import Cursor, Place, children, kind, parents, place_of
+from recognizer.frontend.mathematics import is_in_c
+from recognizer.frontend.source import Source
+from recognizer.ir.frozen import memoized
+from recognizer.ir.statements import Assumption, Span
+
+_CLASSES = {"CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "CLASS_TEMPLATE"}
+_CLASSES |= {"CLASS_TEMPLATE_PARTIAL_SPECIALIZATION"}
+_SCOPES = {"NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL", "FRIEND_DECL", *_CLASSES}
+_TYPEDEFS = {"TYPEDEF_DECL", "TYPE_ALIAS_DECL"}
+_TYPE_NAMES = {"TYPE_REF", "TEMPLATE_REF", "CXX_BASE_SPECIFIER"}
+_IMPORT = re.compile(
+    rb"\b(?:using\s+(namespace\b)?|(namespace\s+\w+\s*=))[\w\s:]*?(\w+)\s*;"
+    rb"|\b(inline)\s*(?=#|namespace\b)"
+)
+_DECLARATOR = re.compile(
+    rb"(?:\w[\s*&]+|(?:(?<!-)>|[,$]|::)[\s*&]*)(?=([A-Za-z_]\w*)\s*(?:<[^;@$]*>\s*)?[@=;,$:}])"
+)
+
+
+class Lookup:
+    def __init__(self, source: Source, top_level: list[Cursor], cxx: bool) -> None:
+        self._source = source
+        self._conditions = source.conditions
+        self._top_level = top_level
+        self._cxx = cxx
+        self.specifiers = memoized(self._specifiers)
+        self.has_conditional_heading = memoized(self._has_conditional_heading)
+        self._involved = memoized(self._involved_in)
+
+    def is_redeclared(self, declaration: Cursor, use: Cursor) -> bool:
+        """Whether a build may see the use without the declaration, and find another instead."""
+        if not self._conditions.exist or libclang.in_system_header(declaration):
+            return False
+        if self._has_alternative(declaration, place_of(use)):
+            return True
+        needed = self._conditions.needed_for(place_of(declaration))
+        needed -= self._conditions.needed_for(place_of(use))
+        if (owner := declaration.semantic_parent) is not None and kind(owner) in _CLASSES:
+            needed -= self._conditions.needed_for(place_of(owner))  # that is checked by itself
+        if not needed:
+            return False
+        name = declaration.spelling
+        others = self._declarations.get(name, [])
+        if kind(declaration) in ("VAR_DECL", *_CLASSES):  # a function's body may be elsewhere
+            others = [each for each in others if each.canonical != declaration.canonical]
+        return (
+            libclang.is_local(declaration)
+            or _is_standard(name)
+            or name in self._in_macros
+            or (place_of(declaration)[0] in needed and self._conditions.has_computed_include)
+            or any(not needed <= self._conditions.needed_for(place_of(each)) for each in others)
+            or self._is_declared_elsewhere(declaration, place_of(use))
+        )
+
+    def may_be_hidden(self, declaration: Cursor, use: Cursor) -> bool:
+        """Whether a build may prefer another declaration, or differs in the types behind this."""
+        if not self._conditions.exist:
+            return False
+        at = place_of(use)
+        for each in self._involved(declaration):
+            if self._conditions.is_conditional(place_of(each)):
+                is_tested = each is declaration or kind(each) in _TYPEDEFS  # by a guard
+                has_rival = not is_tested and self.is_redeclared(each, use)
+            else:
+                has_rival = self._is_declared_elsewhere(each, at)
+            if has_rival or self.has_conditional_heading(each) or self._is_imported(each, at):
+                return True
+        return False
+
+    def _involved_in(self, declaration: Cursor) -> list[Cursor]:
+        """It, its other declarations, its classes, and the types that all these name."""
+        found = [declaration]
+        for each in found:
+            if libclang.in_system_header(each):
+                continue
+            named = (libclang.referenced(c) for c in children(each) if kind(c) in _TYPE_NAMES)
+            owners = takewhile(lambda parent: kind(parent) in _SCOPES, parents(each))
+            bodies = [each.canonical, each.get_definition()] * (kind(each) != "VAR_DECL")
+            for other in (*named, *(c for c in owners if kind(c) in _CLASSES), *bodies):
+                if (
+                    other is not None
+                    and not libclang.in_system_header(other)
+                    and other not in found
+                ):
+                    found.append(other)
+        return found
+
+    def _heading(self, declaration: Cursor) -> tuple[int, bytes]:
+        """Where its text starts, and that text up to its initializer or body.
+
+        clang's extent would lack a macro or a conditional at either end that is empty here.
+        """
+        file, name = place_of(declaration)
+        span = self._source.span(declaration)
+        if file not in self._source.texts or kind(declaration) == "ENUM_CONSTANT_DECL":
+            return 0, b""
+        code = without_directives(self._source.texts[file])
+        if kind(declaration) == "PARM_DECL":
+            before, after = b"(,;{}", re.compile(rb"[,);]").search(code, span.end)
+        else:
+            before, after = b"();{}", re.compile(rb"[;={]").search(code, name)
+        start = min(span.start, name) if span.file == file else name
+        start = max(start, code.rfind(b"}", 0, name) + 1)  # the body of its struct is no part of it
+        while start and code[start - 1] not in before:
+            start -= 1
+        text = code[start : after.start() if after else name]
+        return start + len(text) - len(text.lstrip()), text.strip()
+
+    def _specifiers(self, declaration: Cursor) -> list[Assumption]:
+        """That the macros in it, and in the types behind it, say what they do in this build."""
+        if not self._source.variants.varying:
+            return []
+        texts = (self._heading(each)[1] for each in self._involved(declaration))
+        return self._source.variants.same_specifiers(lexer.identifiers(b" ".join(texts)))
+
+    def _has_conditional_heading(self, declaration: Cursor) -> bool:
+        start, text = self._heading(declaration)
+        found = conditionals(self._source.texts.get(place_of(declaration)[0], b""))
+        return any(start < edge < start + len(text) for each in found for edge in each.edges)
+
+    def _has_alternative(self, declaration: Cursor, use: Place) -> bool:
+        """Whether another branch of an `#if` around it, but not around the use, has its name."""
+        file, offset = place_of(declaration)
+        if file not in self._source.texts:
+            return False
+        for each in self._conditions.around((file, offset)):
+            is_shared = each.branch(offset) in self._conditions.needed_for(use)
+            if not is_shared and not (use[0] == file and each.holds(use[1])):
+                text = self._source.texts[file]
+                others = (text[a:b] for a, b in pairwise(each.edges) if not a <= offset < b)
+                if any(declaration.spelling in _words(part) for part in others):
+                    return True
+        return False
+
+    def _is_declared_elsewhere(self, declaration: Cursor, use: Place) -> bool:
+        """Whether text that this build skips declares its name, in view of the use."""
+        place = place_of(declaration)
+        # In C, a second declaration at file scope can only be of the same thing.
+        only_local = not self._cxx and not self._conditions.is_conditional(place)
+        for other in self._skipped.get(declaration.spelling, ()):
+            if self._function_around(other) is None:
+                if not only_local and not libclang.is_local(declaration):
+                    return True
+            elif kind(declaration) != "FIELD_DECL" or self._cxx:
+                is_outer = libclang.is_local(declaration) and other[1] < place[1]
+                if self._is_in_view(other, use) and not is_outer:
+                    return True
+        return False
+
+    def _is_imported(self, declaration: Cursor, use: Place) -> bool:
+        """Whether a `using` or a namespace alias under a conditional may decide what it means."""
+        name = declaration.spelling
+        for place, imported, is_namespace in self._imports:
+            is_certain = self._conditions.needed_for(place) <= self._conditions.needed_for(use)
+            if (is_certain and not self._is_skipped(place)) or not self._is_in_view(place, use):
+                continue
+            if not is_namespace:
+                if imported == name or imported in self._words_of(declaration):
+                    return True
+            elif not libclang.is_local(declaration) and not _is_member(declaration):
+                found = (each for each in self._declarations.get(name, ()) if not _is_member(each))
+                homes = {libclang.qualified_name(each) for each in found}
+                if libclang.in_system_header(declaration) or _is_standard(name):
+                    homes |= {"<system>", "std"} if imported == "std" else {"<system>"}
+                if len(homes) > 1:
+                    return True
+        return False
+
+    def _words_of(self, declaration: Cursor) -> frozenset[str]:
+        """libclang shows no reference to a type that a `using` declaration brought in."""
+        return _words(self._heading(declaration)[1])
+
+    def names_an_import(self, cast: Cursor) -> bool:
+        """The same for the type in a cast."""
+        names = {name for _, name, is_namespace in self._imports if not is_namespace}
+        return bool(names) and not names.isdisjoint(
+            _words(self._source.raw(self._source.span(cast)))
+        )
+
+    def _is_skipped(self, place: Place) -> bool:
+        file, offset = place
+        is_unread = file not in self._source.texts
+        return is_unread or any(a <= offset < b for a, b in self._source.inactive(file))
+
+    def _is_in_view(self, place: Place, use: Place) -> bool:
+        """Whether what is declared there is still in scope, if a function holds it."""
+        if self._function_around(place) is None:
+            return True
+        if place[0] != use[0] or place[1] > use[1]:
+            return False
+        braces = re.findall(
+            rb"[{}]", without_directives(self._source.texts[use[0]])[place[1] : use[1]]
+        )
+        return min(accumulate(1 if each == b"{" else -1 for each in braces), default=0) >= 0
+
+    def _function_around(self, place: Place) -> Span | None:
+        file, offset = place
+        return next(
+            (f for f in self._functions if f.file == file and f.start < offset < f.end), None
+        )
+
+    @cached_property
+    def _declarations(self) -> dict[str, list[Cursor]]:
+        """All that the project declares outside functions, by name."""
+        found = defaultdict(list)
+        for each in _members(self._top_level):
+            found[each.spelling].append(each)
+        return found
+
+    @cached_property
+    def _functions(self) -> list[Span]:
+        found = (each for named in self._declarations.values() for each in named)
+        return [
+            self._source.span(each)
+            for each in found
+            if libclang.type_kind(each.type).startswith("FUNCTION") and each.is_definition()
+        ]
+
+    @cached_property
+    def _skipped(self) -> dict[str, list[Place]]:
+        """For each name, where the parts that only another build sees and that declare it start."""
+        found = defaultdict(list)
+        for file, start, text in self._source.skipped_parts:
+            if self._conditions.needed_for((file, start)):
+                for name in _declared_in(text):
+                    found[name].append((file, start))
+        return found
+
+    @cached_property
+    def _imports(self) -> list[tuple[Place, str, bool]]:
+        """Those that a flag can switch: the place, the last name, whether that is a namespace."""
+        return [
+            ((file, at), name, is_namespace)
+            for file, text in (self._conditions.texts.items() if self._cxx else ())
+            for at, name, is_namespace in _imports_in(text)
+            if self._conditions.needed_for((file, at))
+        ]
+
+    @cached_property
+    def _in_macros(self) -> set[str]:
+        """New code must compile even in a build whose macros no longer name these."""
+        return self._source.variants.words_in(self._source.variants.replaceable)
+
+
+def _is_standard(name: str) -> bool:
+    return is_in_c(name) or name in ("min", "max", "swap", "norm", "size", "begin", "end")
+
+
+def _is_member(declaration: Cursor) -> bool:
+    return any(kind(each) in _CLASSES for each in parents(declaration))
+
+
+def _members(cursors: list[Cursor]) -> Iterator[Cursor]:
+    for cursor in filter(libclang.is_declaration, cursors):
+        yield cursor
+        if kind(cursor) in _SCOPES:
+            yield from _members(children(cursor))
+
+
+@lru_cache(maxsize=1024)
+def _words(text: bytes) -> frozenset[str]:
+    return frozenset(lexer.identifiers(text))
+
+
+@lru_cache(maxsize=256)
+def _imports_in(text: bytes) -> list[tuple[int, str, bool]]:
+    found = _IMPORT.finditer(lexer.code_only(text))
+    return [(m.start(), lexer.decode(m[3] or b""), any(m.group(1, 2, 4))) for m in found]
+
+
+@lru_cache(maxsize=1024)
+def _declared_in(text: bytes) -> frozenset[str]:
+    """The names that unparsed code seems to declare for the code after it, and a few more."""
+    code = without_directives(text)
+    code = re.sub(rb"\b(?:namespace|extern|enum)\b[\w\s:]*\{", b";int ", code)
+    code = re.sub(rb"\(\s*[*&]\s*(\w+)\s*\)", rb" \1", code)
+    before = None
+    while before != code:  # `$` stands for a block, and `@` for parameters or a length
+        before, code = code, re.sub(rb"\{[^{}]*\}", b"$", code)
+        code = re.sub(rb"\([^()]*\)|\[[^][]*\]", b"@", code)
+    code = re.sub(rb"(?<!operator)=[^,;$]*", b"=", code)
+    code = re.sub(
+        rb"\b(?:return|else|delete|throw|goto|case|do)\b|\$(?!\s*\w+\s*[;,])", b"$;", code
+    )
+    return frozenset(map(lexer.decode, _DECLARATOR.findall(code)))

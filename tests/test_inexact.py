@@ -1,0 +1,47 @@
+"""A device's math function gets no kernel if a library's code may take a step on its result."""
+
+import recognizer
+
+STEPS = [
+    "return std::count(y.begin(), y.end(), 10.0);",
+    "return std::lower_bound(y.begin(), y.end(), 10.0) - y.begin();",
+    "return std::upper_bound(x.begin(), x.end(), y[0]) - x.begin();",
+    "return std::accumulate(y.begin(), y.end(), 0);",
+    "return std::count_if(y.begin(), y.end(), [](double v) { return v >= 10; });",
+    "return std::accumulate(y.begin(), y.end(), 0.0, [](double s, double v) { return s + (int)v; });",
+    "std::replace(y.begin(), y.end(), 10.0, 0.0); return y[0];",
+    "return std::set<double>(y.begin(), y.end()).count(10);",
+    "std::map<double, int> seen{{10, 1}}; return seen[y[0]];",
+    "double whole; return modf(y[0], &whole);",
+    "return x == y;",
+    "return step(y[0]);",
+    "long bits; memcpy(&bits, y.data(), 8); return bits;",
+]
+CONTINUOUS = [
+    "return std::accumulate(y.begin(), y.end(), 0.0);",
+    "return *std::max_element(y.begin(), y.end());",
+    "std::sort(y.begin(), y.end()); return y[y.size() / 2];",
+    "std::vector<double> copy(y); x = copy; std::swap(x, y); return x.back();",
+    'printf("%g", y[0]); std::cout << y[1] << std::endl; return 0;',
+    "x.push_back(y[0]); return fmax(y[1], 2.0);",
+]
+HEADERS = "algorithm cmath cstdio cstring iostream map numeric set vector"
+FUNCTION = """
+double f%d(std::vector<double> x, std::vector<double> y, double (*step)(double)) {
+    for (std::size_t i = 0; i < x.size(); i++) y[i] = std::cbrt(x[i]);
+    %s
+}
+"""
+
+
+def test_only_a_known_continuous_use_allows_a_kernel(source):
+    uses = STEPS + CONTINUOUS
+    text = "".join(f"#include <{name}>\n" for name in HEADERS.split())
+    text += "".join(FUNCTION % pair for pair in enumerate(uses))
+    result = recognizer.rewrite(source(text, "input.cpp"), recognizer.Options(target="cuda"))
+    verdicts = [each for each in result.verdicts if each.line % 5 == 2]
+    refused = [
+        use for use, each in zip(uses, verdicts, strict=True) if "last bits" in (each.detail or "")
+    ]
+    assert refused == STEPS
+    assert all(each.status == "guarded" for each in verdicts[len(STEPS) :])
