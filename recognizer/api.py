@@ -2,19 +2,20 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from recognizer.base.matches import Matches
 from recognizer.base.options import Options, Rewritten
-from recognizer.driver.extent import Project
+from recognizer.driver.assembly import assemble
+from recognizer.driver.drafts import draft_of
 from recognizer.driver.inputs import project_of
-from recognizer.driver.jobs import project_facts, query_project
+from recognizer.driver.jobs import project_facts, query_project, rewrite_project
+from recognizer.driver.project import Project
+from recognizer.driver.validation import check_options
 from recognizer.driver.workers import InProcess
 from recognizer.reasoner.engine import engine
-from recognizer.recognition.file_analysis import analyze_file
 from recognizer.recognition.listing import facts_listing
-from recognizer.transform.rewrite.assembly import rewrite_files, shared_paths, support_paths
-from recognizer.transform.rewrite.validation import check_options
 
 File = str | os.PathLike[str]
 
@@ -41,10 +42,12 @@ def rewrite(
     """Rewrite source files in memory. A support file goes beside `output`, if that is given."""
     options = options or Options()
     check_options(options)
-    analyses = [analyze_file(each.path, flags) for each in _project(files, flags).inputs]
-    beside = Path(output or analyses[0].path)
-    paths = shared_paths(beside.parent) if analyses[1:] else support_paths(beside, options.target)
-    return rewrite_files(analyses, options, *paths, os.fspath(output) if output else None)
+    project = _project(files, flags)
+    outcome = rewrite_project(project, options, InProcess())
+    home = Path(output or project.inputs[0].path).resolve().parent
+    outcome = replace(outcome, project=replace(project, home=home))
+    result = assemble(draft_of(outcome, options, os.fspath(output) if output else None))
+    return replace(result, files={each.path: result.files[each.path] for each in project.inputs})
 
 
 def _project(files: File | Iterable[File], flags: Sequence[str]) -> Project:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import recognizer
 from tests.commands import cli, report, rewritten
 from tests.programs import run
 from tests.trees import database, write
@@ -165,3 +166,14 @@ def test_no_remedy_asks_for_a_header_that_was_given():
         ("own/a.h", "in-header", "move its function to a source file, or use the target openmp"),
         ("own/loop.txt", "in-header", "move the loop into its function's file"),
     }
+
+
+@pytest.mark.parametrize(("other", "code"), [("float", None), ("long", "builds-differ")])
+def test_the_api_rewrites_a_header_only_as_every_file_agrees(other, code):
+    default = "#ifndef REAL\n#define REAL double\n#endif\ntypedef REAL real;\n"
+    user = f'#define REAL {other}\n#include "h.h"\n'
+    write({"own/h.h": default + DOT % "dot", "own/a.c": user})
+    result = recognizer.rewrite(["./own/h.h", "own/a.c"])
+    assert [each.code for each in result.verdicts] == [code]
+    assert list(result.files) == ["./own/h.h", "own/a.c"]
+    assert (result.files["./own/h.h"] == Path("own/h.h").read_bytes()) == bool(code)

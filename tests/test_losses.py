@@ -12,7 +12,7 @@ from recognizer.base.files import locked, write_all
 from recognizer.driver.cache import Cache
 from recognizer.driver.database import read_database
 from recognizer.driver.dependencies import Dependencies
-from recognizer.driver.extent import Input
+from recognizer.driver.project import Input
 from recognizer.driver.workers import Workers
 from recognizer.frontend import markers
 from tests.commands import COMMAND, cli, environment, invoke, shell

@@ -11,7 +11,7 @@ import pytest
 
 import recognizer
 from recognizer.base.files import write_all
-from recognizer.driver.extent import Input
+from recognizer.driver.project import Input
 from recognizer.driver.workers import Failure, Workers
 from tests.commands import cli, report, rewritten, shell
 from tests.trees import database, write

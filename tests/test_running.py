@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from recognizer import RecognizeError
-from recognizer.driver.extent import Input
+from recognizer.driver.project import Input
 from recognizer.dynamic.harness import Instrumented, Program, run_program
 
 COUNTER = b"""#include "recognize_shared.h"

@@ -12,7 +12,7 @@ from pathlib import Path
 from recognizer import frontend
 from recognizer.base.errors import RecognizeError
 from recognizer.base.resources import CASES
-from recognizer.driver.extent import SOURCES
+from recognizer.driver.project import SOURCES
 from recognizer.frontend.lexer import code_only, decode
 
 _SAID = r" *(.*?)\s*(?:\*/\s*)?$"

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 import click
 
 from recognizer.base.errors import RecognizeError
-from recognizer.driver.extent import Input
+from recognizer.driver.project import Input
 from recognizer.driver.workers import Failure
 
 _BAR = 30

@@ -7,9 +7,9 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from recognizer.driver.validation import ASSUMPTIONS
 from recognizer.reasoner.engine import engine
 from recognizer.targets.target import target_names
-from recognizer.transform.rewrite.validation import ASSUMPTIONS
 
 FLAGS = "compiler flags"
 

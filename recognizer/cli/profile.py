@@ -15,10 +15,10 @@ from recognizer.cli.parameters import assume_option
 from recognizer.cli.profile_text import text
 from recognizer.cli.projects import Tree
 from recognizer.cli.running import check_output, program_options
+from recognizer.driver.validation import check_options
 from recognizer.dynamic.harness import Program
 from recognizer.dynamic.profile.facts import as_prolog, observing
 from recognizer.dynamic.profile.results import Profile
-from recognizer.transform.rewrite.validation import check_options
 
 _FORMATS: dict[str, Callable[[Profile], str]] = {
     "text": lambda found: "\n".join(text(found)),

@@ -1,23 +1,21 @@
 """The options that commands on whole projects share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from recognizer.base.options import Options
+from recognizer.base.files import display_path
 from recognizer.cli.messages import show_progress, tell
 from recognizer.cli.parameters import compiler_flags
 from recognizer.driver.cache import Cache
-from recognizer.driver.extent import Input, Project
-from recognizer.driver.inputs import find_project, header_flags
-from recognizer.driver.jobs import Outcome, rewrite_project
+from recognizer.driver.inputs import find_project, header_flags, project_of
+from recognizer.driver.project import Input, Project
 from recognizer.driver.workers import InProcess, Workers
 from recognizer.frontend import is_header
-from recognizer.transform.rewrite.validation import check_options
 
 
 @dataclass(frozen=True)
@@ -31,9 +29,12 @@ class Tree:
     def is_project(self, paths: Sequence[str]) -> bool:
         return bool(self.database) or any(Path(path).is_dir() for path in paths)
 
-    def outcome(self, paths: Sequence[str], options: Options) -> Outcome:
-        check_options(options)
-        return rewrite_project(self.project(paths), options, self.workers)
+    def lone(self, paths: Sequence[str]) -> tuple[Project, Workers]:
+        """The project of one file. It needs no processes unless other files include it."""
+        project = project_of(paths, compiler_flags())
+        if self.database:
+            project = replace(self.project(paths), lone=display_path(paths[0]))
+        return project, InProcess() if project.is_alone else self.workers
 
     def builds(self, paths: Sequence[str]) -> tuple[Sequence[Input], Workers]:
         """One file is read in this process, and only in the first of its builds."""

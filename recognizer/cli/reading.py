@@ -22,7 +22,8 @@ from recognizer.cli.profile import profile_option
 from recognizer.cli.projects import Tree, database_option, flags_of, tree_options
 from recognizer.cli.verdict_text import diagnostic
 from recognizer.driver.explain import explain as explanation
-from recognizer.driver.jobs import project_facts, query_project
+from recognizer.driver.jobs import project_facts, query_project, rewrite_project
+from recognizer.driver.validation import check_options
 from recognizer.dynamic.profile.results import Profile
 from recognizer.reasoner.engine import engine
 from recognizer.recognition.file_analysis import analyze_file
@@ -30,7 +31,6 @@ from recognizer.recognition.listing import facts_listing
 from recognizer.recognition.pass_dump import pass_dump
 from recognizer.transform.rewrite.measurements import results_for
 from recognizer.transform.rewrite.selection import idle_places
-from recognizer.transform.rewrite.validation import check_options
 
 
 @click.command()
@@ -102,7 +102,8 @@ def report(
     if verify is not None and form != "html":
         raise RecognizeError("--verify needs --format html")
     results = None if verify is None else results_for(verify, options)
-    outcome = tree.outcome(files, options)
+    check_options(options)
+    outcome = rewrite_project(tree.project(files), options, tree.workers)
     if form == "html":
         from recognizer.web.report import as_html
 

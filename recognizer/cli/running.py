@@ -13,7 +13,7 @@ from recognizer.base.errors import RecognizeError
 from recognizer.base.files import check_writable
 from recognizer.cli.parameters import paths_argument
 from recognizer.cli.projects import Tree, tree_options
-from recognizer.driver.extent import FOREIGN, SOURCES
+from recognizer.driver.project import FOREIGN, SOURCES
 from recognizer.dynamic.harness import Program
 from recognizer.dynamic.harness.program import TIME_LIMIT
 from recognizer.dynamic.harness.roots import paths_in

@@ -13,8 +13,8 @@ from recognizer.cli.messages import tell
 from recognizer.cli.parameters import assume_option, compiler_flags, target_option
 from recognizer.cli.projects import database_option
 from recognizer.driver.database import read_database
+from recognizer.driver.validation import check_options
 from recognizer.reasoner.engine import engine
-from recognizer.transform.rewrite.validation import check_options
 
 _EXTRA = ("flask", "rocher", "waitress")
 

@@ -7,7 +7,7 @@ import msgspec
 
 from recognizer.base import stored, trust
 from recognizer.base.errors import RecognizeError, unknown_name
-from recognizer.driver.extent import SOURCES
+from recognizer.driver.project import SOURCES
 from recognizer.frontend.flags import check_harmless
 
 FORMAT = 1

@@ -18,9 +18,11 @@ from recognizer.cli.parameters import compiler_flags, paths_argument, rewriting_
 from recognizer.cli.passes import dump_option, echo_passes
 from recognizer.cli.projects import Tree, tree_options
 from recognizer.cli.verdict_text import verdict_line
-from recognizer.driver.drafts import Draft, agreed_draft, lone_draft, project_draft
-from recognizer.driver.inputs import find_project
+from recognizer.driver.assembly import assemble
+from recognizer.driver.drafts import Draft, draft_of
+from recognizer.driver.jobs import rewrite_project
 from recognizer.driver.recovery import recovered, supplying_lost_headers
+from recognizer.driver.validation import check_options
 from recognizer.frontend import is_cxx, is_header
 from recognizer.frontend.markers import is_support_file
 from recognizer.targets.recipes import build_command, build_lines
@@ -28,7 +30,6 @@ from recognizer.targets.target import load_target
 from recognizer.targets.toolchain import build_flags
 from recognizer.transform.rewrite.selection import idle_places
 from recognizer.transform.rewrite.splicing import defining
-from recognizer.transform.rewrite.validation import check_options
 
 
 @click.command()
@@ -76,29 +77,22 @@ def transform(
     if output and is_support_file(Path(output)):
         raise RecognizeError(f"{output}: the support file cannot also be the output")
     is_project = tree.is_project(files) and (in_place or diff)
-    outcome = None
-    if is_project or len(files) > 1:
-        outcome = tree.outcome(files, options)
-        if outcome.failures and not is_project:
-            raise outcome.failures[0].as_error()
-        for failure in outcome.failures:
-            click.echo(failure, err=True)
-        require_results(outcome.files)
-        draft = project_draft(outcome, options)
-    elif not files:
-        raise RecognizeError("no input files")
-    elif tree.database:
-        project = find_project(files, tree.database, compiler_flags(), ())
-        draft = agreed_draft(files[0], project, options, output, tree.workers)
-    else:
-        draft = lone_draft(files[0], compiler_flags(), options, output)
-    flags = compiler_flags() if outcome else draft.readers[files[0]].flags
+    is_lone = not is_project and len(files) < 2
+    project, workers = tree.lone(files) if is_lone else (tree.project(files), tree.workers)
+    outcome = rewrite_project(project, options, workers)
+    if outcome.failures and not is_project:
+        raise outcome.failures[0].as_error()
+    for failure in outcome.failures:
+        click.echo(failure, err=True)
+    draft = draft_of(outcome, options, output)
+    require_results(draft.files)
+    flags = project.builds[0].flags if is_lone else compiler_flags()
     draft, losses = (
         recovered(draft) if output or in_place or diff or options.support else (draft, [])
     )
 
     result = _deliver(draft, output, in_place, diff)
-    tell([*losses, *(outcome.rivals_of(result) if outcome else ())])
+    tell([*losses, *(() if is_lone else outcome.rivals_of(result))])
     for verdict in result.verdicts:
         if verdict.concepts or (verdict.file in result.files and not is_project):
             click.echo(verdict_line(verdict), err=True)
@@ -117,7 +111,7 @@ def _deliver(draft: Draft, output: str | None, in_place: bool, diff: bool) -> re
     """A pipe is written after the lock is released, since its reader may take any time."""
     is_piped = bool(output and is_stream(output) and not Path(output).is_dir())
     with locked([] if diff else [draft.support, draft.kernels]):
-        result = draft.assembled()
+        result = assemble(draft)
         sources = {output or path: text for path, text in result.files.items()}
         changed = {n: t for n, t in sources.items() if output or t != result.originals[n]}
         support = result.added
@@ -134,18 +128,14 @@ def _deliver(draft: Draft, output: str | None, in_place: bool, diff: bool) -> re
             write_all(grown if is_printed or is_piped else grown | changed, result.originals)
     if diff:
         text, base = patch(changed | support)
-        _print(text)
+        click.echo(text, nl=False)
         if base != Path.cwd():
             tell([f"the patch applies in {base}"])
     elif is_piped:
         write_all(sources)
     elif is_printed:
-        _print(*sources.values())
+        click.echo(b"".join(sources.values()), nl=False)
     return result
-
-
-def _print(text: bytes) -> None:
-    click.echo(text, nl=False)
 
 
 def _tell_how_to_build(

@@ -1,25 +1,22 @@
-"""A rewrite whose support code has yet to be merged with what earlier runs left on disk."""
+"""The rewritten files of a run, and where their support code is to go."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from recognizer import frontend
-from recognizer.base.errors import RecognizeError
-from recognizer.base.files import display_path
-from recognizer.base.options import Options, Rewritten
-from recognizer.driver.extent import Input, Project
-from recognizer.driver.jobs import Outcome, rewrite_project
-from recognizer.driver.workers import Workers
-from recognizer.frontend import markers
-from recognizer.recognition.file_analysis import analyze_file
-from recognizer.transform.rewrite.agreement import code_in
-from recognizer.transform.rewrite.assembly import KERNELS, SUPPORT, assemble, support_paths
-from recognizer.transform.rewrite.output import FileResult, rewrite_file
+from recognizer.base.files import display_path, folders_above
+from recognizer.base.options import Options
+from recognizer.driver.jobs import Outcome
+from recognizer.driver.project import KERNELS, SUPPORT, Input
+from recognizer.frontend import markers, read_source
+from recognizer.targets.target import continues
+from recognizer.transform.rewrite.output import FileResult
 
 
 @dataclass(frozen=True)
 class Draft:
+    """A rewrite whose support code has yet to be merged with what earlier runs left on disk."""
+
     files: Mapping[str, FileResult]
     options: Options
     support: str
@@ -33,79 +30,36 @@ class Draft:
     output: str | None = None
     """Where a lone file goes, if it does not stay in its place."""
 
-    def assembled(self) -> Rewritten:
-        """To lose no other run's wrappers, lock both files from before this until written."""
-        old = frontend.read_source(self.support) if Path(self.support).is_file() else b""
-        if markers.declarations(old, self.support):
-            raise RecognizeError(f"{self.support}: it is a rewritten source, not a support file")
-        launches = any(markers.kernels(each.original) for each in self.files.values())
-        inherited = self.inherited[1:] if launches else ()
-        result = assemble(
-            self.files, self.options, self.support, self.kernels, inherited, self.output
+
+def draft_of(outcome: Outcome, options: Options, output: str | None = None) -> Draft:
+    """`output` is where a lone file goes."""
+    project, files = outcome.project, outcome.files
+    if path := project.lone:
+        done = files.get(path) or FileResult(raw := read_source(path), raw, ())
+        support, kernels = _support_paths(Path(output or path), options.target)
+        support, own = (
+            options.support or done.joins or support,
+            _support_paths(Path(path), options.target),
         )
-        if self.home and result.kernels and Path(self.kernels).is_file():
-            _check_kernels_kept(*result.kernels)
-        return result
-
-
-def _check_kernels_kept(path: str, new: bytes) -> None:
-    """A lone file may replace its own kernels, but in a project another file may launch them."""
-    old = frontend.read_source(path)
-    for name, start, end in markers.kernels(old):
-        if old[start:end] not in new:
-            raise RecognizeError(
-                f"{path}: it has another kernel {name}; delete that if no file launches it, "
-                "or else move the new loop to another line"
-            )
-
-
-def project_draft(outcome: Outcome, options: Options) -> Draft:
-    project = outcome.project
+        return Draft(
+            {path: done}, options, support, kernels, {path: project.builds[0]}, own, None, output
+        )
+    support, kernels = map(project.support_path, (SUPPORT, KERNELS))
+    if not Path(support).exists():
+        support = next(filter(None, (each.joins for each in files.values())), support)
     readers = {file: build for file, build in outcome.readers.items() if project.holds(file)}
-    support, kernels = (
-        options.support or project.support_path(SUPPORT),
-        project.support_path(KERNELS),
-    )
-    return Draft(outcome.files, options, support, kernels, readers, home=project.home)
+    return Draft(files, options, options.support or support, kernels, readers, home=project.home)
 
 
-def lone_draft(path: str, flags: Sequence[str], options: Options, output: str | None) -> Draft:
-    build = Input(path, tuple(flags))
-    return _lone(path, _rewritten_alone(build, options), build, options, output)
+def _support_paths(output: Path, target: str) -> tuple[str, str]:
+    """The places of a lone file's support file and kernels file.
 
-
-def agreed_draft(
-    path: str, project: Project, options: Options, output: str | None, workers: Workers
-) -> Draft:
-    """One file of a compile database, in a text that serves every build which reads it."""
-    if not project.bystanders and not frontend.is_header(path):
-        builds = [replace(each, path=path) for each in project.inputs]
-        first, *others = (_rewritten_alone(each, options) for each in builds)
-        if all(code_in(each) == code_in(first) for each in others):
-            return _lone(path, first, builds[0], options, output)
-    outcome = rewrite_project(project, options, workers)
-    if outcome.failures:
-        raise outcome.failures[0].as_error()
-    raw = frontend.read_source(path)
-    done = outcome.files.get(display_path(path), FileResult(raw, raw, ()))
-    return _lone(path, done, project.builds[0], options, output)
-
-
-def _rewritten_alone(build: Input, options: Options) -> FileResult:
-    analysis = analyze_file(build.path, build.flags)
-    taken = analysis.program.names().functions
-    return rewrite_file(analysis, options, taken, shared=options.support is not None)
-
-
-def _lone(path: str, done: FileResult, build: Input, options: Options, output: str | None) -> Draft:
-    support, kernels = support_paths(Path(output or path), options.target)
-    own = support_paths(Path(path), options.target)
-    return Draft(
-        {path: done},
-        options,
-        options.support or done.joins or support,
-        kernels,
-        {path: build},
-        own,
-        output=output,
-    )
+    They are those of its project, if an earlier run has made them: two would clash when linked.
+    """
+    own = [output.with_name(f"{output.stem}.{ending}") for ending in ("support.c", "kernels.cu")]
+    for folder in () if any(map(Path.exists, own)) else (output.parent, *folders_above(output)):
+        path = display_path(folder / SUPPORT)
+        earlier = markers.is_support_file(Path(path)) and markers.support(read_source(path), path)
+        if earlier and continues(target, earlier.target):
+            return path, display_path(folder / KERNELS)
+    return str(own[0]), str(own[1])

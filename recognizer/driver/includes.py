@@ -16,7 +16,7 @@ _SYSTEM = ("/usr/include", "/usr/local/include")
 
 
 @dataclass(frozen=True)
-class Reach:
+class IncludeClosure:
     """What a file includes, directly or not, under any setting of the macros."""
 
     folders: list[Path]
@@ -54,8 +54,8 @@ class IncludeGuesser:
         """Of several headers with one name, the nearest to the source is taken."""
         return self.reach(source).folders
 
-    def _reach(self, source: Path) -> Reach:
-        reach, seen = Reach([], set(), set()), [source.resolve()]
+    def _reach(self, source: Path) -> IncludeClosure:
+        reach, seen = IncludeClosure([], set(), set()), [source.resolve()]
         for file in seen:
             for name, is_quoted in self._included(file):
                 places = [*[file.parent] * is_quoted, *self._given, *reach.folders]

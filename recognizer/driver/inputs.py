@@ -10,7 +10,8 @@ from recognizer import frontend
 from recognizer.base.errors import RecognizeError
 from recognizer.base.files import display_path, folders_above
 from recognizer.driver.database import read_database
-from recognizer.driver.extent import (
+from recognizer.driver.includes import IncludeGuesser
+from recognizer.driver.project import (
     FOREIGN,
     SOURCES,
     Input,
@@ -20,7 +21,6 @@ from recognizer.driver.extent import (
     has_loops,
     is_excluded,
 )
-from recognizer.driver.includes import IncludeGuesser
 from recognizer.frontend import markers
 
 _CXX_WORD = re.compile(rb"^\s*(?:namespace|template\s*<|class\s+\w+\s*[:{])|\bstd::", re.M)
@@ -76,10 +76,10 @@ def project_of(paths: Sequence[str], flags: Sequence[str]) -> Project:
     """Just these files, under just these flags: nothing is looked for, and nothing is guessed."""
     if not paths:
         raise RecognizeError("no input files")
-    inputs = tuple(Input(path, tuple(flags)) for path in dict.fromkeys(paths))
-    roots = tuple(Path(each.path).resolve() for each in inputs)
+    by_file = {Path(path).resolve(): Input(path, tuple(flags)) for path in paths}
+    roots, inputs = tuple(by_file), tuple(by_file.values())
     home = Path(os.path.commonpath([each.parent for each in roots]))
-    return Project(inputs, (), (), roots, home, (), None, None if inputs[1:] else paths[0])
+    return Project(inputs, (), (), roots, home, (), None, None if inputs[1:] else inputs[0].path)
 
 
 def _headers_beside(roots: Iterable[Path]) -> Iterator[Path]:

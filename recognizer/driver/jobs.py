@@ -14,7 +14,8 @@ from recognizer.base.files import display_path
 from recognizer.base.limits import Skipped
 from recognizer.base.matches import Match, Matches
 from recognizer.base.options import Options, Rewritten, Verdict
-from recognizer.driver.extent import Input, Project
+from recognizer.driver.agreement import code_in
+from recognizer.driver.project import Input, Project
 from recognizer.driver.shared_files import Negotiation, View, views_of
 from recognizer.driver.workers import Failure, Workers
 from recognizer.ir.statements import Span
@@ -24,7 +25,6 @@ from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.recognition.listing import all_clauses
 from recognizer.recognition.search import search
 from recognizer.transform.codegen.edit import Edit
-from recognizer.transform.rewrite.agreement import code_in
 from recognizer.transform.rewrite.output import FileResult, edit_file
 
 _R = TypeVar("_R")
@@ -179,7 +179,7 @@ def _read(
 ) -> tuple[dict[Input, tuple[dict[str, View], FileResult | None] | Failure], frozenset[str]]:
     """The first look at each build, and the functions that the project defines."""
     jobs = dict.fromkeys(project.inputs, _Read(job))
-    read = workers.run_each(jobs | dict.fromkeys(project.bystanders, _Read(None)))
+    read = workers.run_each(jobs | dict.fromkeys(project.other_readers, _Read(None)))
     done = {each: found[1] for each, found in read.items() if isinstance(found, tuple) and found[1]}
     defined = frozenset(name for result in done.values() for name in result.defines)
     if clashing := [each for each, result in done.items() if result.calls & defined]:

@@ -14,7 +14,7 @@ from recognizer import frontend
 from recognizer.base.errors import RecognizeError
 from recognizer.base.options import Options
 from recognizer.driver.drafts import Draft
-from recognizer.driver.extent import SOURCES, files_in
+from recognizer.driver.project import SOURCES, files_in
 from recognizer.frontend import markers
 from recognizer.frontend.lexer import code_only, encode
 from recognizer.recognition.file_analysis import analyze_file

@@ -9,14 +9,14 @@ from operator import itemgetter
 from recognizer.base.files import display_path
 from recognizer.base.options import Options, Verdict
 from recognizer.base.reasons import Refused
-from recognizer.driver.extent import Input, Project
+from recognizer.driver import agreement
+from recognizer.driver.agreement import Proposal
+from recognizer.driver.project import Input, Project
 from recognizer.driver.workers import Failure, Workers
 from recognizer.ir.statements import Span
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.legality.refusals import check_not_defined, in_header
-from recognizer.transform.rewrite import agreement
-from recognizer.transform.rewrite.agreement import Proposal
 from recognizer.transform.rewrite.output import FileResult
 from recognizer.transform.rewrite.splicing import spliced
 from recognizer.transform.support.templates import templates_of

@@ -19,7 +19,7 @@ from recognizer.base.process import collect_seldom, safe_imports
 from recognizer.base.resources import Folders, adopt, folders
 from recognizer.driver.cache import Cache
 from recognizer.driver.dependencies import Dependencies, dependencies_of
-from recognizer.driver.extent import Input
+from recognizer.driver.project import Input
 from recognizer.ir.statements import Span
 from recognizer.reasoner.engine import engine
 from recognizer.recognition.file_analysis import FileAnalysis, analyze_file

@@ -11,15 +11,18 @@ from pathlib import Path
 
 from recognizer.base.options import Options, Rewritten, Verdict
 from recognizer.base.reasons import REMEDIES
+from recognizer.driver.assembly import assemble
+from recognizer.driver.drafts import draft_of
+from recognizer.driver.inputs import project_of
+from recognizer.driver.jobs import rewrite_project
+from recognizer.driver.validation import check_options
+from recognizer.driver.workers import InProcess
 from recognizer.frontend import is_header
 from recognizer.reasoner.engine import engine
-from recognizer.recognition.file_analysis import FileAnalysis, analyze_file
+from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.targets.recipes import build_command
 from recognizer.targets.target import load_target
 from recognizer.targets.toolchain import build_flags
-from recognizer.transform.rewrite.assembly import assemble, support_paths
-from recognizer.transform.rewrite.output import rewrite_file
-from recognizer.transform.rewrite.validation import check_options
 from recognizer.web.comparison import Addition, compare
 from recognizer.web.listing import text_lines
 from recognizer.web.render import render
@@ -49,10 +52,10 @@ def answer(question: Question, confining: tuple[str, ...]) -> Answer:
     """The workspace must be the working folder."""
     options, path = question.options, Path(question.file)
     check_options(options)
-    analysis = analyze_file(question.file, (*question.flags, *confining))
-    done = rewrite_file(analysis, options, shared=False)
-    support, kernels = support_paths(path, options.target)
-    result = assemble({analysis.path: done}, options, done.joins or support, kernels)
+    project, workers = project_of([question.file], (*question.flags, *confining)), InProcess()
+    outcome = rewrite_project(project, options, workers)
+    analysis, done = workers.analysis_of(project.inputs[0]), outcome.files[question.file]
+    result = assemble(draft_of(outcome, options))
     added = result.added
     comparison = compare(done.original, result.files[analysis.path], analysis.path)
     view = FileView(analysis.path, _nests(analysis, done.verdicts, options), comparison)

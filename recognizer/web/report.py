@@ -8,8 +8,8 @@ from functools import partial
 
 from recognizer.base.measured import Measurements
 from recognizer.base.options import Options, Verdict
-from recognizer.driver.extent import Input
 from recognizer.driver.jobs import Outcome
+from recognizer.driver.project import Input
 from recognizer.driver.workers import Failure, Workers
 from recognizer.dynamic.profile.results import Profile
 from recognizer.recognition.file_analysis import FileAnalysis

@@ -18,11 +18,11 @@ from werkzeug.exceptions import HTTPException
 from recognizer.base.errors import RecognizeError
 from recognizer.base.options import ORIGINALS, Options, Original
 from recognizer.base.stored import reading
-from recognizer.driver.extent import CMAKE_TRIALS, SOURCES
+from recognizer.driver.project import CMAKE_TRIALS, SOURCES
+from recognizer.driver.validation import ASSUMPTIONS
 from recognizer.frontend import is_header
 from recognizer.frontend.lexer import readable
 from recognizer.targets.target import load_target, target_names
-from recognizer.transform.rewrite.validation import ASSUMPTIONS
 from recognizer.web.analyst import Analyst
 from recognizer.web.answer import Question
 from recognizer.web.examples import EXAMPLES

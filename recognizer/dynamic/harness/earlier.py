@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recognizer.base.files import display_path
-from recognizer.driver.extent import files_in, is_excluded
+from recognizer.driver.project import files_in, is_excluded
 from recognizer.dynamic.harness.program import Instrumented, Program
 from recognizer.frontend import markers, read_source
 from recognizer.frontend.flags import values_of

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from recognizer.driver.extent import Input, Project
+from recognizer.driver.project import Input, Project
 
 TIME_LIMIT = 300.0
 

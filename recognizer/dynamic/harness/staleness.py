@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from recognizer.driver.extent import SOURCES
 from recognizer.driver.includes import IncludeGuesser
+from recognizer.driver.project import SOURCES
 from recognizer.frontend import is_header
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from recognizer.driver.extent import Input
+from recognizer.driver.project import Input
 from recognizer.driver.workers import Failure, Workers
 from recognizer.ir.expressions import Call, Expr, Unknown
 from recognizer.ir.program import Program

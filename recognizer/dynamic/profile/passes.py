@@ -11,7 +11,7 @@ from shutil import copyfileobj
 
 from recognizer.base.digests import digest
 from recognizer.base.options import Options, Verdict
-from recognizer.driver.extent import Input
+from recognizer.driver.project import Input
 from recognizer.driver.workers import Failure, Workers
 from recognizer.dynamic.harness import Instrumented, Program, Run, run_program
 from recognizer.dynamic.profile import marks

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from recognizer.base.options import Options
-from recognizer.driver.extent import Input, Project
+from recognizer.driver.agreement import lone_choice
 from recognizer.driver.jobs import Outcome, Rewrite, rewrite_project
+from recognizer.driver.project import Input, Project
 from recognizer.driver.workers import Failure, Workers
 from recognizer.dynamic.verify.regions import REGION, CheckedRegion, Writer
 from recognizer.frontend import lexer, markers
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.edit import Edit
-from recognizer.transform.rewrite.agreement import lone_choice
 from recognizer.transform.rewrite.output import FileResult, errors_with
 from recognizer.transform.support.templates import Templates, templates_of
 

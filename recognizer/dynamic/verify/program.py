@@ -9,7 +9,9 @@ from pathlib import Path
 from recognizer.base.digests import digest
 from recognizer.base.measured import Measured, Measurements
 from recognizer.base.options import Options
+from recognizer.driver.assembly import device_file
 from recognizer.driver.jobs import Outcome
+from recognizer.driver.validation import check_options
 from recognizer.driver.workers import Workers
 from recognizer.dynamic.harness import Instrumented, Program, Run, run_program
 from recognizer.dynamic.harness.earlier import SupportFile, support_files
@@ -19,10 +21,8 @@ from recognizer.dynamic.verify.regions import REGION, CheckedRegion
 from recognizer.frontend import lexer
 from recognizer.targets.target import load_target
 from recognizer.targets.toolchain import build_flags
-from recognizer.transform.rewrite.assembly import device_file
 from recognizer.transform.rewrite.selection import idle_places
 from recognizer.transform.rewrite.splicing import defining, earlier_units
-from recognizer.transform.rewrite.validation import check_options
 from recognizer.transform.support.templates import templates_of
 
 _EVERY_CALL = 1 << 62
@@ -85,7 +85,7 @@ def _instrumented(
     code = settings + templates.definitions(units | {REGION}, separate=True)
     support = {"support.c": lexer.encode(code)}
     kernels = [kernel for done in files.values() for kernel in done.kernels]
-    if device := device_file(device_path, units, kernels, options, templates):
+    if device := device_file(device_path, units, kernels, options):
         support["kernels.cu"] = device
     flags = build_flags(target)
     tried = {path: on_trial(done, trials[path], templates)[0] for path, done in files.items()}

@@ -14,11 +14,11 @@ from recognizer.driver.includes import IncludeGuesser
 from recognizer.frontend import markers
 from recognizer.frontend.flags import values_of
 from recognizer.frontend.lexer import code_only
-from recognizer.transform.rewrite.assembly import KERNELS, SUPPORT
 
 SOURCES = {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C"}
 FOREIGN = {".cl", ".cu", ".hip", ".ino", ".ispc", ".m", ".metal", ".mm"}
 """Languages that are not analysed, but that can include a C header."""
+SUPPORT, KERNELS = "recognize_support.c", "recognize_kernels.cu"
 CMAKE_TRIALS = "CMakeFiles"
 
 
@@ -48,12 +48,12 @@ class Project:
     @property
     def is_alone(self) -> bool:
         """Whether that file can be rewritten without regard to any other."""
-        return bool(self.lone and self.inputs and not self.bystanders)
+        return bool(self.lone and self.inputs and not self.other_readers)
 
     @property
     def builds(self) -> tuple[Input, ...]:
         """The inputs or, if only headers were asked for, those that may include them."""
-        return self.inputs or self.bystanders
+        return self.inputs or self.other_readers
 
     def holds(self, file: str) -> bool:
         return self._is_under(file, self.roots)
@@ -67,7 +67,7 @@ class Project:
         return inside and not is_excluded(file, self.exclude)
 
     @cached_property
-    def bystanders(self) -> tuple[Input, ...]:
+    def other_readers(self) -> tuple[Input, ...]:
         """The other builds that may include a file which could be changed."""
         others = [each for each in self.others if Path(each.path).suffix not in FOREIGN]
         includers = self._includers(others, ())
@@ -82,7 +82,7 @@ class Project:
         `read` has the files of each build that was parsed. Flags that were guessed prove nothing.
         """
         foreign = (each for each in self.others if Path(each.path).suffix in FOREIGN)
-        builds = (*self.inputs, *self.bystanders, *foreign)
+        builds = (*self.inputs, *self.other_readers, *foreign)
         includers = self._includers([b for b in builds if self.guesser or b not in read], read)
         return lambda file: next(
             (b for b in includers(Path(file).resolve()) if file not in read.get(b, ())), None

@@ -3,17 +3,17 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from recognizer.base.errors import RecognizeError
-from recognizer.base.files import display_path, folders_above, is_stream
+from recognizer.base.files import is_stream
 from recognizer.base.options import Options, Rewritten
+from recognizer.driver.drafts import Draft
+from recognizer.driver.project import KERNELS
 from recognizer.frontend import lexer, markers, read_source
-from recognizer.recognition.file_analysis import FileAnalysis
-from recognizer.targets.target import continues
 from recognizer.transform.codegen.replacement import KernelText
-from recognizer.transform.rewrite.output import FileResult, rewrite_file
+from recognizer.transform.rewrite.output import FileResult
 from recognizer.transform.rewrite.splicing import (
     earlier_units,
     extends,
@@ -22,71 +22,27 @@ from recognizer.transform.rewrite.splicing import (
     with_include,
 )
 from recognizer.transform.support import layout
-from recognizer.transform.support.templates import Templates, Unit, templates_of
-
-SUPPORT, KERNELS = "recognize_support.c", "recognize_kernels.cu"
+from recognizer.transform.support.templates import Unit, templates_of
 
 
-def rewrite_files(
-    analyses: Sequence[FileAnalysis],
-    options: Options,
-    default_support: str,
-    device_path: str,
-    output: str | None = None,
-) -> Rewritten:
-    taken = frozenset(name for analysis in analyses for name in analysis.program.names().functions)
-    shared = options.support is not None or len(analyses) > 1
-    done = {analysis.path: rewrite_file(analysis, options, taken, shared) for analysis in analyses}
-    launchers = (analysis.path for analysis in analyses if markers.kernels(analysis.raw))
-    inherited = [support_paths(Path(path), options.target)[1] for path in launchers]
-    joined = next(filter(None, (each.joins for each in done.values())), default_support)
-    return assemble(done, options, joined, device_path, inherited, None if analyses[1:] else output)
-
-
-def support_paths(output: Path, target: str) -> tuple[str, str]:
-    """The places of one file's support file and kernels' file.
-
-    They are those of its project, if an earlier run has made them: two would clash when linked.
-    """
-    own = [output.with_name(f"{output.stem}.{ending}") for ending in ("support.c", "kernels.cu")]
-    for folder in () if any(map(Path.exists, own)) else (output.parent, *folders_above(output)):
-        path = shared_paths(folder)[0]
-        earlier = markers.is_support_file(Path(path)) and markers.support(read_source(path), path)
-        if earlier and continues(target, earlier.target):
-            return shared_paths(folder)
-    return str(own[0]), str(own[1])
-
-
-def shared_paths(folder: Path) -> tuple[str, str]:
-    """The same for several files."""
-    return display_path(folder / SUPPORT), display_path(folder / KERNELS)
-
-
-def assemble(
-    done: Mapping[str, FileResult],
-    options: Options,
-    default_support: str,
-    device_path: str,
-    inherited: Sequence[str] = (),
-    output: str | None = None,
-) -> Rewritten:
-    """`inherited` names the files that hold the kernels which the inputs launch already.
-
-    `output` is where a lone file goes, if it does not stay in its place.
-    """
-    templates = templates_of(options.target)
+def assemble(draft: Draft) -> Rewritten:
+    """To lose no other run's wrappers, lock the generated files from before this until written."""
+    done, options, path, output = draft.files, draft.options, draft.support, draft.output
+    if Path(path).is_file() and markers.declarations(read_source(path), path):
+        raise RecognizeError(f"{path}: it is a rewritten source, not a support file")
     served = [each for each in done.values() if each.is_separate and each.units]
-    path = options.support or default_support
     every = frozenset(unit for each in done.values() for unit in each.units)
     kernels = [kernel for each in done.values() for kernel in each.kernels]
-    device = device_file(device_path, every, kernels, options, templates, inherited)
+    launches = any(markers.kernels(each.original) for each in done.values())
+    inherited = draft.inherited[1:] if launches else ()
+    device = device_file(draft.kernels, every, kernels, options, inherited, bool(draft.home))
     units = frozenset(unit for each in served for unit in each.units)
     support, declarations = _support_files(path, units, options) if served else (None, None)
     return Rewritten(
         files={name: _including(name, each, path, output) for name, each in done.items()},
         support=support,
         header=declarations,
-        kernels=(device_path, device) if device else None,
+        kernels=(draft.kernels, device) if device else None,
         originals={name: each.original for name, each in done.items()},
         verdicts=tuple(verdict for each in done.values() for verdict in each.verdicts),
     )
@@ -135,10 +91,15 @@ def device_file(
     units: frozenset[Unit],
     kernels: Sequence[KernelText],
     options: Options,
-    templates: Templates,
     inherited: Sequence[str] = (),
+    is_shared: bool = False,
 ) -> bytes | None:
-    """What an earlier run put there stays, since other files may launch it."""
+    """What an earlier run put there stays, since other files may launch it.
+
+    `inherited` names other files with kernels that the inputs launch. A lone file may replace a
+    kernel of its own, but not one in a file that `is_shared` by a project.
+    """
+    templates, is_shared = templates_of(options.target), is_shared or Path(path).name == KERNELS
     if not templates.device_code(units) and not any(kernel.device for kernel in kernels):
         return None
     for name, count in Counter(each.name for each in kernels).items():
@@ -152,7 +113,7 @@ def device_file(
         texts |= {name: lexer.decode(old[start:end]) for name, start, end in markers.kernels(old)}
     for each in kernels:
         new = markers.section(markers.kernel(each.name), f"{each.device}\n", None).rstrip()
-        if Path(path).name == KERNELS and texts.get(each.name, new) != new:
+        if is_shared and texts.get(each.name, new) != new:
             raise RecognizeError(
                 f"{path}: it has another kernel {each.name}; delete that if no file launches it, "
                 "or else move the new loop to another line"
