@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from recognizer.frontend import lexer
 from recognizer.frontend.system_names import names_in_headers
 from recognizer.targets.target import Target
 from recognizer.targets.toolchain import build_flags
 from recognizer.transform.support.layout import OLD_STYLE_CAST, join, silenced
 
-_NOT_CODE = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\])*"|#\s*include\s*<.*?>', re.DOTALL)
+_INCLUDE = re.compile(r"#\s*include\s*<.*?>")
 _IDENTIFIER = re.compile(r"\b([A-Za-z_]\w*)(\(?)")
 _LOCAL = re.compile(r"(?!stderr$|errno$|\w+_t$)[a-z][a-z0-9_]*")
 _OURS = ("recognize_", "RECOGNIZE_")
@@ -42,7 +43,7 @@ def clashes(shield: Shield, code: str, target: Target) -> frozenset[str]:
     """
     imported = {
         name
-        for name, call in _IDENTIFIER.findall(_NOT_CODE.sub(" ", code))
+        for name, call in _names_in(code)
         if not name.startswith(_OURS) and (call or not _LOCAL.fullmatch(name))
     }
     return frozenset(imported & {*_undefined(shield, target), *shield.names, *shield.external})
@@ -55,7 +56,7 @@ def shielded(shield: Shield, includes: str, body: str, target: Target) -> str:
     vendor's have `N` and `incX` where another's have `n` and `incx`. All are restored at the end,
     as another file may include this one.
     """
-    used = {name for name, _ in _IDENTIFIER.findall(_NOT_CODE.sub(" ", f"{includes}\n{body}"))}
+    used = {name for name, _ in _names_in(f"{includes}\n{body}")}
     mentioned = names_in_headers(includes, build_flags(target).compile, shield.cplusplus)
 
     def is_mentioned(name: str) -> bool:
@@ -71,6 +72,12 @@ def shielded(shield: Shield, includes: str, body: str, target: Target) -> str:
     warnings = ["-Wshadow"] * bool(used.intersection(taken).difference(renamed))
     warnings += [OLD_STYLE_CAST] * shield.cplusplus
     return silenced(join([*hidden, join([includes, body]), *restored], "\n"), warnings)
+
+
+def _names_in(text: str) -> list[tuple[str, str]]:
+    """Each identifier, with the parenthesis if one follows it at once."""
+    code = lexer.decode(lexer.code_only(lexer.encode(text)))
+    return _IDENTIFIER.findall(_INCLUDE.sub(" ", code))
 
 
 def _undefined(shield: Shield, target: Target) -> list[str]:
