@@ -8,7 +8,7 @@ STEPS = [
     "return std::upper_bound(x.begin(), x.end(), y[0]) - x.begin();",
     "return std::accumulate(y.begin(), y.end(), 0);",
     "return std::count_if(y.begin(), y.end(), [](double v) { return v >= 10; });",
-    "return std::accumulate(y.begin(), y.end(), 0.0, [](double s, double v) { return s + (int)v; });",
+    "return std::accumulate(y.begin(), y.end(), 0.0, [](double s, int v) { return s + v; });",
     "std::replace(y.begin(), y.end(), 10.0, 0.0); return y[0];",
     "return std::set<double>(y.begin(), y.end()).count(10);",
     "std::map<double, int> seen{{10, 1}}; return seen[y[0]];",

@@ -39,7 +39,8 @@ _TO_INTEGERS = {"lround", "llround", "lrint", "llrint", "ilogb"}
 _KEEP_SIGNS = {"cast", "neg", "*", "/", "?:", "abs", "fabs", "sqrt"}
 _CLASSES = {"isnan", "isinf", "isinf_sign", "isfinite"}
 _CONTINUOUS = re.compile(
-    r"""(?x)\w*printf|fwrite|free|realloc|mem(cpy|move|set)|cblas_\w+|operator(<<|[-+*/]?=|\ delete.*)
+    r"""(?x)\w*printf|fwrite|free|realloc|mem(cpy|move|set)|cblas_\w+
+    |operator(<<|[-+*/]?=|\ delete.*)
     |accumulate|inner_product|(transform_)?reduce|partial_sum|adjacent_difference|(copy|fill)(_n)?
     |(min|max|minmax)(_element)?|clamp|(stable_|partial_)?sort|nth_element|reverse|rotate|swap|sum
     |c?r?(begin|end)|back|empty|size|clear|resize|reserve|assign|push_back|pop_back|back_inserter"""
