@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from recognizer.frontend import lexer
 from recognizer.transform.support.folding import folded
@@ -17,9 +18,8 @@ _AT_START_OR_EXIT = re.compile(r"__attribute__\s*\(\(_*(con|de)structor")
 _KEYWORDS = re.compile(
     "break|case|char|const|continue|default|do|double|else|enum|extern|float|for|goto|if|int|long"
     "|return|short|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while"
-    r"|recognize_\w+|\w+_t"
+    r"|defined|omp|simd|ivdep|unroll|recognize_\w+|\w+_t"
 )
-_LOCAL = re.compile(r'(?s)/\*.*?\*/|"(?:\\.|[^"\\])*"|#\s*\w+|(?:\.|->)\w+|\b([a-z]\w*)\b(?!\()')
 _STANDARD_NAMES = {
     "errno.h": r"errno|E[A-Z]+",
     "fenv.h": r"fe[a-z]+|FE_\w+",
@@ -176,9 +176,12 @@ def _for_a_header(declarations: Sequence[Item]) -> Iterator[Item]:
 
 def _hygienic(code: str) -> str:
     """Locals get a leading underscore, which no macro and no global of the user's may have."""
-    return _LOCAL.sub(
-        lambda m: f"_{m[1]}" if m[1] and not _KEYWORDS.fullmatch(m[1]) else m[0], code
-    )
+    for before, token in reversed(list(pairwise(lexer.tokens(code)))):
+        is_word = token.kind == "name" and token.text[0].islower()
+        is_variable = before.text not in (".", "->", "#") and not code.startswith("(", token.end)
+        if is_word and is_variable and not _KEYWORDS.fullmatch(token.text):
+            code = f"{code[: token.start]}_{code[token.start :]}"
+    return code
 
 
 def _includes(
