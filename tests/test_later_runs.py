@@ -8,11 +8,16 @@ import pytest
 
 import recognizer
 from recognizer.frontend import markers
+from recognizer.transform.rewrite.splicing import units_in
+from recognizer.transform.support.templates import templates_of
 from tests.commands import cli, invoke
 from tests.programs import CASES, assert_same, build, library_calls, rewritten, run
+from tests.runtime.building import compile_c
+from tests.standin import header_flags
 from tests.trees import write
 
 FLAT = CASES / "plain" / "gemm_flat.c"
+FORMAT_1 = Path(__file__).with_name("format1")
 DOT = "double %s(int n, double *x) { double s = 0; while (n--) s += x[n] * x[n]; return s; }\n"
 MAIN = """#include "support.h"
 double one(int, double *), two(int, double *);
@@ -181,7 +186,7 @@ def test_the_include_leads_from_the_output_to_the_header(calls_of):
 
 def test_a_project_of_format_1_is_upgraded_once(calls_of):
     """`outside.c` shares the support file, but no later run sees it."""
-    shutil.copytree(Path(__file__).with_name("format1"), "p")
+    shutil.copytree(FORMAT_1 / "project", "p")
     Path("p/outside.c").rename("outside.c")
     assert cli("transform p --diff").stdout == ""
     write({"p/new.c": (DOT % "three").replace("double", "float")})
@@ -189,3 +194,17 @@ def test_a_project_of_format_1_is_upgraded_once(calls_of):
     assert Path("p/a.c").read_text().startswith('#include "recognize_support.h"')
     assert cli("transform p --diff").stdout == ""
     assert calls_of(*Path("p").glob("*.c"), "outside.c") == ["cblas_ddot"] * 2
+
+
+def test_every_function_that_format_1_declared_is_still_defined_with_its_type():
+    old = (FORMAT_1 / "every_unit.h").read_text()
+    found = markers.declarations(old.encode(), "")
+    new = templates_of(found.target).definitions(units_in(old.encode(), found), separate=True)
+    function = r"(?m)^\w[\w *]*\b(recognize_\w+)\([^;{]*"
+    declared, defined = (
+        set(re.findall(f"{function};", old)),
+        set(re.findall(rf"{function}\{{", new)),
+    )
+    assert len(declared) > 60 and declared - defined == set()
+    write({"both.c": old + new})
+    compile_c("both.c", "-fsyntax-only", "-w", *header_flags())

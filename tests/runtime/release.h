@@ -12,7 +12,8 @@ __attribute__((__destructor__)) static void release_kept(void)
 #endif
 #ifdef CUDART_VERSION
     recognize_cuda.warned = 1;
-    recognize_free_spare(&recognize_cuda);
+    (void)recognize_free_buffers(&recognize_cuda, &recognize_cuda.idle);
+    (void)recognize_free_buffers(&recognize_cuda, &recognize_cuda.resident);
 #endif
 #ifdef CUBLAS_V2_H_
     if (recognize_device.handle) (void)cublasDestroy(recognize_device.handle);

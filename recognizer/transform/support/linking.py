@@ -11,7 +11,7 @@ from recognizer.transform.support.items import Item, by_name, joined, names_in, 
 
 INLINE = "RECOGNIZE_INLINE_API"
 """In a header, this stands before each function that the user's code may inline."""
-_WIDTH = 120
+WIDTH = 120
 _STATIC_INLINE = "static __inline__ "
 _ALWAYS_INLINE = re.compile(r"__attribute__\(\(__always_inline__\)\)\s*")
 _AT_START_OR_EXIT = re.compile(r"__attribute__\s*\(\(_*(con|de)structor")
@@ -204,4 +204,4 @@ def _includes(
 
 
 def _text(units: Iterable[Iterable[Item]], separator: str) -> str:
-    return folded(separator.join(dict.fromkeys(filter(None, map(joined, units)))), _WIDTH)
+    return folded(separator.join(dict.fromkeys(filter(None, map(joined, units)))), WIDTH)

@@ -18,9 +18,10 @@ from recognizer.base.resources import cached_by_folders
 from recognizer.targets.target import Target, load_target
 from recognizer.transform.support import filters
 from recognizer.transform.support.blame import blaming
+from recognizer.transform.support.folding import folded
 from recognizer.transform.support.items import names_in
 from recognizer.transform.support.layout import header, join, support_file
-from recognizer.transform.support.linking import Linked, Source, declared_by, link
+from recognizer.transform.support.linking import WIDTH, Linked, Source, declared_by, link
 from recognizer.transform.support.plain import MACROS, SUFFIXES, PlainUnit, read_plain
 from recognizer.transform.support.shield import Shield, clashes, shielded
 
@@ -99,7 +100,8 @@ class Templates:
     def device_code(self, units: Iterable[Unit]) -> str:
         """What the units need at the top of the file that a device's compiler builds."""
         macros = (getattr(self._module(unit), "device", None) for unit in self._closure(units))
-        return join(str(each()) for each in macros if each and not each.arguments)
+        code = join(str(each()) for each in macros if each and not each.arguments)
+        return folded(code, WIDTH)
 
     def routine(self, unit: Unit) -> str:
         """The library routine that a callable unit stands for."""
