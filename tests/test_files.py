@@ -101,7 +101,7 @@ def test_a_full_disk_changes_nothing():
 
 STOPPED_WRITE = """
 import os, signal, sys
-from recognizer.files import write_all
+from recognizer.base.files import write_all
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 def stop(event, arguments):
     if event == "os.rename" and str(arguments[1]).endswith("b.c"):

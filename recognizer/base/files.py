@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from recognizer.base.errors import RecognizeError
+from recognizer.base.errors import RecognizeError, blamed_on
 from recognizer.base.process import STOPS
 
 _DESCRIPTORS = ("/dev", "/dev/fd", "/proc/self/fd")
@@ -72,23 +72,23 @@ def write_all(contents: Mapping[str, bytes], originals: Mapping[str, bytes] | No
     for name in places:
         check_writable(name)
     for name in streams:
-        with _naming(name), Path(name).open("ab") as stream:
+        with blamed_on(name), Path(name).open("ab") as stream:
             stream.write(contents[name])
     with ExitStack() as cleanup:
         unmasked = signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
         cleanup.callback(signal.pthread_sigmask, signal.SIG_SETMASK, unmasked)
         staged, old = {}, {}
         for name, place in places.items():
-            with _naming(name):
+            with blamed_on(name):
                 staged[name] = _stage(place, contents[name], cleanup)
         for name, place in places.items():
-            with _naming(name):
+            with blamed_on(name):
                 old[name] = place.read_bytes() if place.exists() else None
             if place in read and old[name] != read[place]:
                 raise RecognizeError(f"{name}: it changed while it was being rewritten; run again")
         with ExitStack() as undo:
             for name, place in places.items():
-                with _naming(name):
+                with blamed_on(name):
                     staged[name].replace(place)
                 undo.callback(_put_back, place, old[name])
             undo.pop_all()
@@ -100,16 +100,8 @@ def is_stream(name: str) -> bool:
     return is_special or os.fspath(Path(name).parent) in _DESCRIPTORS
 
 
-@contextmanager
-def _naming(name: str | Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RecognizeError(f"{name}: {error.strerror}") from None
-
-
 def _put_back(place: Path, text: bytes | None) -> None:
-    with _naming(f"{place}: it keeps its new text"), ExitStack() as cleanup:
+    with blamed_on(f"{place}: it keeps its new text"), ExitStack() as cleanup:
         if text is None:
             place.unlink()
         else:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from recognizer.base.errors import RecognizeError
+from recognizer.base.errors import RecognizeError, blamed_on
 
 _T = TypeVar("_T")
 
@@ -18,9 +18,8 @@ _T = TypeVar("_T")
 def reading(path: str | Path, what: str | None = None) -> Iterator[None]:
     """Reports a failure in the block as a fault of this file, which ought to be `what`."""
     try:
-        yield
-    except OSError as error:
-        raise RecognizeError(f"{error.filename}: {error.strerror}") from None
+        with blamed_on():
+            yield
     except json.JSONDecodeError as error:
         raise RecognizeError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
     except (RecursionError, ValueError) as error:

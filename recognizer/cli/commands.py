@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 import recognizer
+from recognizer.base.errors import blamed_on
 from recognizer.base.process import collect_seldom
 from recognizer.cli import machine, profile, reading, rules, serve, transform, verify
 from recognizer.cli.folders import add_folder_options
@@ -36,14 +37,12 @@ class _Commands(click.Group):
             ctx.meta[FLAGS] = [*settings.pop("flags", ()), *ctx.meta[FLAGS]]
             ctx.default_map = _defaults(self, settings)
             ctx.color = False if os.environ.get("NO_COLOR") else None
-            return super().invoke(ctx)
+            with blamed_on():
+                return super().invoke(ctx)
         except KeyboardInterrupt:
             sys.exit(128 + signal.SIGINT)
         except recognizer.RecognizeError as error:
             raise _Failure(str(error)) from None
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise _Failure(f"{place}{error.strerror or error}") from None
 
 
 def _defaults(command: click.Command, settings: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from recognizer import frontend
 from recognizer.base.errors import RecognizeError
 from recognizer.base.options import Options
+from recognizer.base.process import variables_set
 from recognizer.driver.drafts import Draft
 from recognizer.driver.project import SOURCES, files_in
 from recognizer.frontend import markers
@@ -64,11 +65,8 @@ def supplying_lost_headers(paths: Iterable[str]) -> Iterator[None]:
             )
             (folder / name).write_bytes(encode(section))
         usual = os.environ.get("CPATH", "")
-        os.environ["CPATH"] = f"{usual}:{folder}" if usual else os.fspath(folder)
-        try:
+        with variables_set(CPATH=f"{usual}:{folder}" if usual else os.fspath(folder)):
             yield
-        finally:
-            os.environ["CPATH"] = usual  # empty means the same as unset
 
 
 def _lost_header(file: Path, declared: markers.Support) -> Path | None:

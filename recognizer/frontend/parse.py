@@ -14,7 +14,7 @@ from pathlib import Path
 
 from clang import cindex
 
-from recognizer.base.errors import RecognizeError
+from recognizer.base.errors import RecognizeError, blamed_on
 from recognizer.frontend.flags import parse_flags, values_of
 from recognizer.frontend.libclang import Location, Unit
 
@@ -45,10 +45,8 @@ class ParseError:
 
 
 def read_source(path: str) -> bytes:
-    try:
+    with blamed_on(path):
         text = Path(path).read_bytes()
-    except OSError as error:
-        raise RecognizeError(f"{path}: {error.strerror}") from None
     if (encoding := json.detect_encoding(text)[:6]) in ("utf-16", "utf-32"):
         raise RecognizeError(f"{path}: the file is in {encoding.upper()}; convert it to UTF-8")
     if b"\0" in text:

@@ -15,7 +15,7 @@ import rocher
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from recognizer.base.errors import RecognizeError
+from recognizer.base.errors import RecognizeError, blamed_on
 from recognizer.base.options import ORIGINALS, Options, Original
 from recognizer.base.stored import reading
 from recognizer.driver.project import CMAKE_TRIALS, SOURCES
@@ -70,7 +70,7 @@ class _Request:
 def listen(analyst: Analyst, start: Start, port: int, tell: Callable[[str], None]) -> None:
     """Serve until interrupted. `tell` gets the address once it answers."""
     token = secrets.token_urlsafe(24)
-    try:
+    with blamed_on(f"port {port}"):
         server: Any = create_server(
             _application(analyst, start, token),
             host="127.0.0.1",
@@ -78,8 +78,6 @@ def listen(analyst: Analyst, start: Start, port: int, tell: Callable[[str], None
             threads=8,
             max_request_body_size=_MOST_REQUEST_BYTES,
         )
-    except OSError as error:
-        raise RecognizeError(f"port {port}: {error.strerror}") from None
     tell(f"http://127.0.0.1:{server.effective_port}/{token}/")
     server.run()
 
@@ -162,11 +160,8 @@ def _is_code(name: str) -> bool:
 def _contents(place: Path | None, name: str) -> flask.Response:
     if place is None:
         flask.abort(404, f"{name}: No such file in the served folder")
-    try:
-        with place.open("rb") as stream:
-            text = stream.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise RecognizeError(f"{name}: {error.strerror}") from None
+    with blamed_on(name), place.open("rb") as stream:
+        text = stream.read(MOST_BYTES + 1)
     if len(text) > MOST_BYTES:
         flask.abort(413, f"{name}: it is larger than {MOST_BYTES >> 20} MB")
     return flask.Response(text, mimetype="application/octet-stream")

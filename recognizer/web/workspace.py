@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from recognizer.base.errors import RecognizeError
+from recognizer.base.errors import RecognizeError, blamed_on
 
 
 def served_files(root: Path | None) -> dict[str, Path]:
@@ -70,15 +70,13 @@ class Workspace:
 
     def _add(self, name: str, content: Path | bytes) -> None:
         place = self.folder / name
-        try:
+        with blamed_on(name):
             place.parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, Path):
                 place.symlink_to(content)
             else:
                 with place.open("xb") as stream:  # never through a link, into the user's file
                     stream.write(content)
-        except OSError as error:
-            raise RecognizeError(f"{name}: {error.strerror}") from None
         self._laid[name] = content
 
     def _remove(self, name: str) -> None:

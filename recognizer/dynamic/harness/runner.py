@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from recognizer.base.errors import RecognizeError
+from recognizer.base.errors import RecognizeError, blamed_on
 from recognizer.base.process import interruptible
 from recognizer.dynamic.harness import building, changes, compilers
 from recognizer.dynamic.harness.earlier import with_support_files
@@ -30,11 +30,8 @@ def run_program(program: Program, added: Instrumented) -> Run:
     """A build or a run that goes wrong is told in the result; only bad options raise."""
     added = added if program.build else with_support_files(program, added)
     scratch = tempfile.TemporaryDirectory(prefix="recognize-", ignore_cleanup_errors=True)
-    try:
-        with interruptible(), scratch as folder:
-            return _Runner(program, added, Path(folder).resolve()).run()
-    except OSError as error:
-        raise RecognizeError(f"{error.filename or 'the copy'}: {error.strerror}") from None
+    with blamed_on(), interruptible(), scratch as folder:
+        return _Runner(program, added, Path(folder).resolve()).run()
 
 
 class _Runner:
