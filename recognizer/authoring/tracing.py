@@ -12,7 +12,7 @@ from recognizer.base.options import Options, Rewritten
 from recognizer.base.resources import CASES, cached_by_folders, folders
 from recognizer.frontend import is_header, markers
 
-_LAUNCH = rb"recognize_(?:log_threads|\w+_\d+)"
+_LAUNCH = rb"recognize_(?:threads|\w+_\d+)"
 
 
 def rewrite_to(

@@ -2,9 +2,11 @@
 #pragma once
 #include "team.h"
 #include "fenv.c"
+#include "settings.c"
 #include "signals.c"
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 
 #ifdef _OPENMP
 /* clang's <omp.h> is no C89, and a program may have stubs under these names. */
@@ -104,3 +106,15 @@ RECOGNIZE_API int recognize_threads_ready(void)
 RECOGNIZE_API void recognize_threads_clear(void) {}
 RECOGNIZE_API void recognize_threads_done(void) {}
 #endif
+
+RECOGNIZE_API void recognize_log_threads(const char *place)
+{
+    if (recognize_logging) fprintf(stderr, "recognize: %s -> omp parallel for\n", place);
+}
+
+RECOGNIZE_API int recognize_threads(const char *place)
+{
+    if (!recognize_threads_ready()) return 0;
+    recognize_log_threads(place);
+    return 1;
+}

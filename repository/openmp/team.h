@@ -3,6 +3,10 @@
 
 /* Whether threads would compute as the caller does: not after a fork, or in another rounding mode. */
 RECOGNIZE_API int recognize_threads_ready(void);
+/* Under RECOGNIZE_LOG, says that the loop at this place is about to be shared among threads. */
+RECOGNIZE_API void recognize_log_threads(const char *);
+/* A guard's last test: `recognize_threads_ready`, and if that passes, the log. */
+RECOGNIZE_API int recognize_threads(const char *);
 /* Drops the errno and the floating-point flags that other parallel regions have left in workers. */
 RECOGNIZE_API void recognize_threads_clear(void);
 /* Gives the caller the errno and the floating-point flags that its threads have set. */

@@ -3,7 +3,8 @@
 /** <module> Plans for parallel loops
 
 `dimensions` are the loops that threads share, slowest first. `private` variables are each thread's
-own, `reductions` are `Access-Operator`, and `staged` arrays are read by neighbouring threads.
+own, `reductions` are `Access-Operator`, `ties` says which of equal values a search keeps, and
+`staged` arrays are read by neighbouring threads.
 */
 
 :- use_module(rules(vocabulary)).
@@ -23,13 +24,14 @@ engine:plan(Unit, parallel_loop(Loop), step(Unit, '', [Loop], Arguments)) :-
     findall(Access-Operator,
             ( reduced(Loop, Variable, Operator), total(Variable, Access) ),
             Reductions),
+    findall(Access-Kept, keeps_of_equals(Loop, Access, Kept), Ties),
     findall(Input, stencil(Innermost, Input), Staged),
     (   uneven(Loop)
     ->  Uneven = true
     ;   Uneven = false
     ),
     Arguments = [ dimensions = Dimensions, private = Private, reductions = Reductions,
-                  staged = Staged, uneven = Uneven
+                  ties = Ties, staged = Staged, uneven = Uneven
                 ].
 
 floating_product(Loop) :-

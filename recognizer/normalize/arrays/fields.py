@@ -5,10 +5,12 @@ body[i].x   becomes   (&body[0].x)[i * (sizeof body[0] / sizeof body[0].x)]
 
 from recognizer.ir.expressions import Element, Expr, Literal, Member, Named, Op
 from recognizer.ir.nest import Condition, Nest, map_body
-from recognizer.ir.polynomial import Poly
+from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.printing import print_c, print_type
 from recognizer.ir.traversal import counters, rewrite, substitution
 from recognizer.ir.types import INT, LONG
+
+PACKED = "a struct is packed"
 
 
 def stride_fields(nest: Nest) -> Nest:
@@ -26,11 +28,22 @@ def stride_fields(nest: Nest) -> Nest:
         sizes = f"sizeof({print_c(first)})", f"sizeof({print_type(node.type)})"
         stride = Named(f"(long)({' / '.join(sizes)})", Literal(1, LONG), LONG)
         aligned = Named(f"({' % '.join(sizes)} == 0)", Literal(1, INT), INT)
-        conditions.append(Condition(aligned, "a struct is packed"))
+        conditions.append(Condition(aligned, PACKED))
         start = substitution({record: first})(field)
         return Element(node.address - field + start + (record.address - array) * stride, node.type)
 
     return nest.revised(map_body(nest.body, lambda root: rewrite(root, change)), conditions)
+
+
+def whole_records(base: Expr, low: Poly, high: Poly) -> tuple[Expr, Poly, Poly]:
+    """A range of offsets as the structs that hold it, if `stride_fields` has made it of a field."""
+    if (record := _record(base)) and (array := record.address.atom):
+        for stride in (each for each in (high - low).atoms if isinstance(each, Named)):
+            (first, before), (last, after) = (end.divide(Poly.of(stride)) for end in (low, high))
+            is_stride = stride.text.startswith(f"(long)(sizeof({print_c(record)}) / ")
+            if is_stride and before == after == ZERO:
+                return array, first, last
+    return base, low, high
 
 
 def _record(field: Expr) -> Element | None:

@@ -80,6 +80,7 @@ def edit_for(
         by_test = {home.function.instance or "": each for home, each in versions}
         first, *others = every = [each for _, found in versions for each in found]
         code = dispatched(by_test, has_cxx17(analysis.flags)) if live else first.body
+        code = first.whole or code
     verdict = verdict_of(region, every, proved)
     quotes = not live and options.original == "comment" and not options.ifdef
 

@@ -11,7 +11,10 @@ from recognizer.base.reasons import Refused
 from recognizer.frontend import is_header
 from recognizer.frontend.lexer import line_before
 from recognizer.ir.expressions import Element
-from recognizer.ir.nest import Condition
+from recognizer.ir.nest import Condition, nonempty
+from recognizer.ir.printing import RELATION, print_c
+from recognizer.ir.statements import Other, Switch, statements
+from recognizer.normalize.arrays.fields import whole_records
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.exit_values import exit_assignments
 from recognizer.transform.codegen.guards import (
@@ -28,6 +31,7 @@ from recognizer.transform.codegen.kernels.scope import Kernel, Setting
 from recognizer.transform.codegen.pragmas import check_pragma_words, pragma_values
 from recognizer.transform.codegen.replacement import KernelText, Replacement, Resident, Test
 from recognizer.transform.codegen.row_tables import opening_tests, table_declarations
+from recognizer.transform.codegen.single_copy import is_cheap, is_exact, needs_trips
 from recognizer.transform.codegen.tree import Code, Rendered
 from recognizer.transform.codegen.work import work_of
 from recognizer.transform.legality.inexact import check_continuity
@@ -72,7 +76,7 @@ def loop_replacement(
         conditions.extend(Condition(t, UNUSUAL) for t in found.provided)
         conditions.extend(parallel.owners_exist(accesses[0]))
         known = entry_tests(parallel.facts, conditions)
-        return [range_span(accesses[0].base, found.low, found.high, known)]
+        return [range_span(*whole_records(accesses[0].base, found.low, found.high), known)]
 
     flat, rows = overlap_tests(parallel, spanned)
     entry = entry_tests(parallel.facts, conditions)
@@ -82,11 +86,11 @@ def loop_replacement(
     pays = templates.part(unit, "pays", {"work": work_of(parallel.nest.body)})
     tests += [Test(pays, TOO_SMALL)] if pays else []
     ready = templates.part(unit, "guard", values)
-    tests += [Test(ready, _NO_THREADS)] if ready else []
+    rows += [Test(ready, _NO_THREADS)] if ready else []
     call = templates.call(unit, values)
     check_pragma_words(call, region.file.program)
     body = exit_assignments(parallel.nest, set(entry))
-    kernels, resident = list[KernelText](), None
+    kernels, resident, whole = list[KernelText](), None, None
     if kernel:
         rows.append(Test(call, _NO_DEVICE, commits=True))
         parts = (templates.part(unit, key, values) or "" for key in ("prototype", "host", "device"))
@@ -96,12 +100,18 @@ def loop_replacement(
         resident = Resident(body, tuple(kernel.elements), read)
     else:
         body = [Rendered(call, slots), *body]
+        if _needs_no_copy(parallel, region, values, templates):
+            values |= _single_copy_values(parallel, region, [*tests, *flat, *rows], analysis.flags)
+            text = templates.part(unit, "single_copy", values) or ""
+            check_pragma_words(text, region.file.program)
+            whole = [Rendered(text, slots)]
     reasons = [each.otherwise for each in conditions] + [ROWS_OVERLAP] * bool(parallel.tables)
     return Replacement(
         legal=parallel,
         tests=[*tests, *flat, *opening_tests(parallel.tables), *rows],
         prelude=table_declarations(parallel),
         body=body,
+        whole=whole,
         units=frozenset({unit}),
         kernels=tuple(kernels),
         resident=resident,
@@ -109,6 +119,41 @@ def loop_replacement(
         reasons=[*reasons, _NO_DEVICE if kernel else TOO_SMALL],
         notes=_assumptions(parallel, values.get("arrays", ()), options),
     )
+
+
+def _needs_no_copy(
+    parallel: Parallel, region: Region, values: dict[str, Any], templates: Templates
+) -> bool:
+    is_plain = values["is_original"] and region.function.instance is None
+    return (
+        is_plain
+        and templates.says(parallel.unit, "single_copy")
+        and is_exact(parallel, region)
+        and is_cheap(parallel, region)
+    )
+
+
+def _single_copy_values(
+    parallel: Parallel, region: Region, tests: Sequence[Test], flags: Sequence[str]
+) -> dict[str, Any]:
+    """The guard's result is a variable. A jump may not pass it, and in C89 it must open a block."""
+    trips = [print_c(each.test, RELATION) for each in nonempty([parallel.loop])]
+    trips = trips if needs_trips(parallel) else []
+    span, header = region.loop.span, parallel.loop.header
+    name = f"recognize_threads_{span.line}"
+    needs_block = (
+        not (header and header.declares)
+        or any("declaration-after-statement" in each for each in flags)
+        or any(isinstance(each, Switch | Other) for each in statements(region.function.body))
+        or bool(line_before(region.file.raw, span.start).strip())
+        or name.encode() in region.file.raw
+    )
+    return {
+        "flag": name,
+        "test": " && ".join(each.text for each in tests if each.text not in trips),
+        "has_trips": "".join(trips),
+        "needs_block": needs_block,
+    }
 
 
 def _check_for_a_device(

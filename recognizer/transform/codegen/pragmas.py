@@ -6,13 +6,14 @@ from typing import Any
 
 from recognizer.analysis.liveness import Liveness
 from recognizer.base.reasons import Refused
+from recognizer.frontend import lexer
 from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable, cast
 from recognizer.ir.integers import at_least
 from recognizer.ir.nest import Condition, Header, Opaque, all_roots, has_opaque
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import UNARY, print_c, print_type
 from recognizer.ir.program import Program
-from recognizer.ir.statements import LoopStmt, declared, expressions, mentioned
+from recognizer.ir.statements import LoopStmt, assigned, declared, expressions, mentioned
 from recognizer.ir.traversal import fixed_value, map_children, variables
 from recognizer.ir.types import INT
 from recognizer.transform.codegen.kernels.dialect import KEYWORDS
@@ -30,13 +31,18 @@ from recognizer.transform.legality.totals import only_counts, share_type
 
 _CLAUSE_WORDS = {"parallel", "private", "lastprivate", "schedule", "dynamic", "static"}
 _CLAUSE_WORDS |= {"declare", "reduction", "initializer", "max", "min", "monotonic"}
+_CLAUSE_WORDS |= {"firstprivate", "nowait"}
 _PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;{{]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|--)?\s*{0}\b"
 
 
 def pragma_values(
     parallel: Parallel, region: Region, liveness: Liveness, tile: tuple[str, ...]
 ) -> tuple[dict[str, Any], list[Code], list[Condition]]:
-    """The template's values, the code in its slots, and what the guard must test besides."""
+    """The template's values, the code in its slots, and what the guard must test besides.
+
+    The value `is_original` says that the loop is the user's text, and that the guard need not test
+    whether OpenMP can run it.
+    """
     nest, loop = parallel.nest, parallel.loop
     _check_globals(parallel, region)
     _check_addresses(parallel, region)
@@ -47,7 +53,7 @@ def pragma_values(
     names = Names({*region.identifiers, *used, *KEYWORDS})
     keeps_text = _keeps_its_text(parallel, region, liveness)
     totals: dict[Expr, Variable] = {}
-    conditions = stack_conditions(parallel, region)
+    limits, conditions = stack_conditions(parallel, region), list[Condition]()
     for total, operator in parallel.reductions.items():
         type = share_type(total, operator)
         if isinstance(total, Element) or _may_be_static_member(total, region):
@@ -63,7 +69,7 @@ def pragma_values(
         private += sorted(
             nest.induction_variables - nest.private - {loop.header.variable}, key=repr
         )
-        conditions += _countable(loop.header, loop.trips)
+        limits += _countable(loop.header, loop.trips)
         before, lines = _shadowed(totals)
         totals = {}
     else:
@@ -85,8 +91,19 @@ def pragma_values(
         "work": work_of(nest.body),
         "trips": print_c(loop.trips, UNARY),
         "private": [each.name for each in private if each not in parallel.lasts],
+        "inputs": _inputs(parallel, region, liveness),
         "lasts": [each.name for each in parallel.lasts],
         "reductions": list(reductions.values()),
+        "ties": [
+            {
+                "operator": reductions[each][0],
+                "name": reductions[each][1],
+                "type": print_type(each.type),
+                "keeps": kept,
+                "best": names.of(("best", each), "best"),
+            }
+            for each, kept in parallel.ties.items()
+        ],
         "extremes": [
             pair
             for each, pair in reductions.items()
@@ -105,8 +122,33 @@ def pragma_values(
         "uneven": parallel.is_uneven,
         "declarations": slot(0) if before else "",
         "loop": slot(1),
+        "is_original": lines == [ORIGINAL] and not limits,
     }
-    return values, [before, lines], conditions
+    return values, [before, lines], [*limits, *conditions]
+
+
+def _inputs(parallel: Parallel, region: Region, liveness: Liveness) -> list[str]:
+    """The local scalars that the loop only reads, for threads to take by value.
+
+    clang passes a shared variable by address, and then keeps it in memory throughout the function.
+    """
+    loop, span = (region.loop,), region.function.span
+    directives = (
+        each for each in region.file.within(span.start, span.end) if each.keyword != "pragma"
+    )
+    lines = " ".join(each.argument for each in directives)
+    named = region.identifiers - {
+        "this",
+        *lexer.identifiers(lexer.encode(lines)),
+    }  # these may be macros
+    read = mentioned(loop) - assigned(loop) - liveness.escaping - region.function.captures
+    read -= {*parallel.private, *parallel.reductions, *parallel.nest.induction_variables}
+    return sorted(
+        each.name
+        for each in read
+        if each.name in named and each.type.is_scalar and each.value is None
+        if not (each.reference or each.type.volatile or each.type.alias == "iterator")
+    )
 
 
 def check_pragma_words(code: str, program: Program) -> None:

@@ -55,6 +55,8 @@ class Replacement:
     body: Code
     prelude: Code = ()
     """Declarations that the tests and the body share."""
+    whole: Code | None = None
+    """Code to use instead of the above, which makes the tests and holds the original once."""
     units: frozenset[Unit]
     kernels: tuple[KernelText, ...] = ()
     resident: Resident | None = None

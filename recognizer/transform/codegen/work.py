@@ -1,6 +1,8 @@
 """A rough count of a nest's operations, to be weighed at run time against threads or transfers."""
 
 from collections import Counter
+from collections.abc import Callable
+from math import prod
 
 from recognizer.analysis.ranges import highest
 from recognizer.analysis.traps import may_trap
@@ -16,6 +18,27 @@ _MATH_FUNCTION, _OWN_FUNCTION = 16, 64
 
 def work_of(body: Body, rename: Rewriter = lambda node: node) -> str:
     """A C expression of type double. It evaluates no bound that the guard has not."""
+    terms = _terms(body)
+    deepest = max(map(len, terms), default=0)
+    products = (
+        " * ".join([f"{cost}.0", *(in_double(map_poly(size, rename)) for size in sizes)])
+        for sizes, cost in terms.items()
+        if len(sizes) == deepest
+    )
+    return " + ".join(products) or "0.0"
+
+
+def estimated_work(body: Body, size_of: Callable[[Poly], int | None], default: int) -> int:
+    """The same as a number. A size that is not known has the default."""
+
+    def value(size: Poly) -> int:
+        return default if (known := size_of(size)) is None else max(known, 0)
+
+    return sum(cost * prod(map(value, sizes)) for sizes, cost in _terms(body).items())
+
+
+def _terms(body: Body) -> Counter[tuple[Poly, ...]]:
+    """The operations that are repeated by each product of sizes."""
     terms: Counter[tuple[Poly, ...]] = Counter()
     for node, context in nodes(body):
         cost, sizes, loops = sum(map(_cost, walk(*roots(node)))), [], loops_of(context)
@@ -30,13 +53,7 @@ def work_of(body: Body, rename: Rewriter = lambda node: node) -> str:
             else:
                 sizes.append(most)
         terms[tuple(sizes)] += cost
-    deepest = max(map(len, +terms), default=0)
-    products = (
-        " * ".join([f"{cost}.0", *(in_double(map_poly(size, rename)) for size in sizes)])
-        for sizes, cost in (+terms).items()
-        if len(sizes) == deepest
-    )
-    return " + ".join(products) or "0.0"
+    return +terms
 
 
 def _cost(node: Expr) -> int:

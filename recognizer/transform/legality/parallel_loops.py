@@ -35,6 +35,7 @@ from recognizer.transform.legality.matching import outermost
 from recognizer.transform.legality.overlap import Overlap, require_evaluable
 from recognizer.transform.legality.refusals import check_not_tiny, unbounded
 from recognizer.transform.legality.tables import tables_of
+from recognizer.transform.legality.totals import zero_ties
 from recognizer.transform.support.templates import Unit
 
 UNUSUAL = "a size or stride is unusual"
@@ -52,6 +53,8 @@ class Parallel(Legal):
     lasts: tuple[Variable, ...]
     """Those of the private variables that are read afterwards."""
     reductions: dict[Place, str]
+    ties: dict[Place, str]
+    """The searches that may meet both signs of zero. Each keeps the "first" or the "last"."""
     staged: tuple[Element, ...]
     is_uneven: bool
     uses: tuple[Use, ...]
@@ -113,11 +116,11 @@ class Parallel(Legal):
 def check_loop(
     facts: Facts, concept: str, plan: Plan, context: LegalityContext, on_host: bool
 ) -> Parallel:
-    nest, memory, things = facts.nest, facts.dependences.memory, facts.entities
+    nest, memory, entities = facts.nest, facts.dependences.memory, facts.entities
     listed: dict[str, list[Any]] = {name: value[1:] for name, value in plan.arguments.items()}
-    private = [_variable(things[name]) for name in listed["private"]]
+    private = [_variable(entities[name]) for name in listed["private"]]
     lasts = [variable for variable in private if variable in nest.live and variable.type.is_scalar]
-    totals = ((things[name], operator) for _, name, operator in listed["reductions"])
+    totals = ((entities[name], operator) for _, name, operator in listed["reductions"])
     reductions = {total: operator for total, operator in totals if isinstance(total, Place)}
     uses = tuple(use for use in uses_in(nest.body) if variable_of(use.place) not in private)
     for total in (each for each in reductions if isinstance(each, Element)):
@@ -144,8 +147,8 @@ def check_loop(
     shared = [each for each in memory.written if not is_private_array(memory.by_storage[each])]
     distinct = [condition for each in shared for condition in facts.dependences.condition(each)]
     tested = [side[0].storage for each in overlaps for side in (each.written, each.other)]
-    dimensions = _dimensions([things[name] for name in listed["dimensions"]], facts, bool(lasts))
-    staged = (things[name] for name in listed["staged"])
+    dimensions = _dimensions([entities[name] for name in listed["dimensions"]], facts, bool(lasts))
+    staged = (entities[name] for name in listed["staged"])
     return Parallel(
         facts=facts,
         depth=max(map(len, facts.contexts.values())),
@@ -161,6 +164,7 @@ def check_loop(
         private=tuple(private),
         lasts=tuple(lasts),
         reductions=reductions,
+        ties=zero_ties([(entities[name], kept) for _, name, kept in listed.get("ties", ())], nest),
         staged=tuple(place for place in staged if isinstance(place, Element)),
         is_uneven=plan.arguments["uneven"] == "true",
         uses=uses,
@@ -198,7 +202,7 @@ def _check_statements(facts: Facts, lasts: Sequence[Variable]) -> None:
         if counters(access.base) and access.row is None and not nest.is_vouched:
             raise unbounded(access)
     for variable in lasts:
-        if not _always_assigns(outermost(facts).body, variable, entered_loops(nest.body)):
+        if not always_assigns(outermost(facts).body, variable, entered_loops(nest.body)):
             detail = f"the last iteration may not be the last to set {variable.name}"
             raise Refused("final-values", detail)
     check_not_tiny(each.trips for each, _ in nodes(nest.body) if isinstance(each, Loop))
@@ -221,7 +225,7 @@ def _dimensions(listed: Sequence[object], facts: Facts, has_lasts: bool) -> Iter
     return (loop for loop in loops if loop in inward)
 
 
-def _always_assigns(body: Body, variable: Variable, entered: Sequence[Loop]) -> bool:
+def always_assigns(body: Body, variable: Variable, entered: Sequence[Loop]) -> bool:
     """The guard has tested that the `entered` loops run, if they are rectangular."""
     for node in body:
         match node:
@@ -229,9 +233,9 @@ def _always_assigns(body: Body, variable: Variable, entered: Sequence[Loop]) -> 
                 found = not (isinstance(value, Op) and value.op == UNDEFINED)
             case Loop():
                 runs = (node in entered and is_rectangular([node])) or nonnegative(node.trips - 1)
-                found = runs and _always_assigns(node.body, variable, entered)
+                found = runs and always_assigns(node.body, variable, entered)
             case Branch(_, then, otherwise):
-                found = all(_always_assigns(arm, variable, entered) for arm in (then, otherwise))
+                found = all(always_assigns(arm, variable, entered) for arm in (then, otherwise))
             case _:
                 found = False
         if found:

@@ -74,8 +74,10 @@ class _Loop(Scope):
         values["uneven"] = parallel.is_uneven
         values["tile"] = list(self._setting.tile)
         values["reductions"] = [
-            {**self._result(each), "operator": op} for each, op in parallel.reductions.items()
+            {**self._result(each), "operator": op, "keeps": parallel.ties.get(each)}
+            for each, op in parallel.reductions.items()
         ]
+        self._check_repeatable()
         values["lasts"] = list(map(self._result, parallel.lasts))
         results = {*self._totals.values(), *parallel.lasts}
         values["locals"] = "\n".join(self.declarations({*results, *(d.counter for d in inward)}))
@@ -93,6 +95,16 @@ class _Loop(Scope):
             for node in self._scalars:
                 if isinstance(node, Named) and (value := known_value(node)) is not None:
                     self.pin(node, Literal(value, node.type))
+
+    def _check_repeatable(self) -> None:
+        """A device keeps no order, so if a search finds a zero, the CPU repeats the loop."""
+        updated = [base for base, uses in self._uses.items() if len({u.writes for u in uses}) > 1]
+        if updated and self._parallel.ties:
+            total, name = describe(next(iter(self._parallel.ties))), describe_array(updated[0])
+            detail = (
+                f"a device may give {total} the other sign of zero, and the loop updates {name}"
+            )
+            raise Refused("no-implementation", detail, own_remedy="use the target openmp")
 
     def before_store(self, target: Element) -> list[str]:
         base = target.address.base

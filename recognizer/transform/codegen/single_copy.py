@@ -1,0 +1,107 @@
+"""Whether a pragma with an `if` clause can spare a parallel loop its second copy.
+
+Where the clause is false, one thread runs the loop, but still as OpenMP's: the bounds are evaluated
+once, private variables are copies, nothing may be thrown, and the body is a function of its own.
+"""
+
+from functools import partial
+
+from recognizer.analysis.accesses import loads
+from recognizer.analysis.frequency import least_value, times_started
+from recognizer.ir.expressions import Element, Literal, Op, Variable
+from recognizer.ir.nest import Place, has_opaque, variable_of
+from recognizer.ir.polynomial import ZERO
+from recognizer.ir.statements import (
+    Declare,
+    Evaluate,
+    blocks,
+    mentioned,
+    statements,
+)
+from recognizer.ir.traversal import counters, fixed_value
+from recognizer.normalize.arrays.fields import PACKED
+from recognizer.transform.codegen.work import estimated_work
+from recognizer.transform.legality.parallel_loops import Parallel, always_assigns
+from recognizer.transform.legality.region import Region
+from recognizer.transform.legality.text_checks import reads_errno
+
+_FEW_STARTS = 100
+"""A false clause costs about 250 ns with libgomp, and the loop may lose its vectorization."""
+_MUCH_WORK = 200_000
+_SMALL_SIZE = 8
+"""What a size is taken to be if it is not known."""
+
+
+def is_cheap(parallel: Parallel, region: Region) -> bool:
+    """Whether the clause is seldom false: the loop seldom runs, or has much work at small sizes."""
+    function, program = region.function, region.file.program
+    size_of = partial(least_value, function=function, program=program)
+    return (
+        estimated_work(parallel.nest.body, size_of, _SMALL_SIZE) >= _MUCH_WORK
+        or times_started(region.loop, function, program) <= _FEW_STARTS
+    )
+
+
+def is_exact(parallel: Parallel, region: Region) -> bool:
+    """Whether one thread gives the original's result, whichever test of the guard has failed.
+
+    The loop must not be empty, if `needs_trips`.
+    """
+    nest, loop = parallel.nest, parallel.loop
+    may_be_misread = any(each.otherwise != PACKED for each in nest.conditions)
+    if may_be_misread or nest.exit_values or parallel.tables or has_opaque(nest.body):
+        return False
+    assert loop.header is not None
+    exposed = {a.place for each in parallel.overlaps for a in (*each.written, *each.other)}
+    return (
+        abs(loop.header.step) == 1
+        and exposed.isdisjoint(loads(loop.trips, loop.header.start))
+        and all(always_assigns(loop.body, each, ()) for each in parallel.lasts)
+        and all(_is_always_filled(each, parallel) for each in parallel.private if each.type.rank)
+        and all(_reduces_exactly(*each, region) for each in parallel.reductions.items())
+        and not reads_errno(region)  # OpenMP's library may set it as it starts
+        and not {"longjmp", "siglongjmp"} & region.file.project_identifiers  # from a handler
+    )
+
+
+def needs_trips(parallel: Parallel) -> bool:
+    """Whether OpenMP must not see the loop when it is empty.
+
+    Its count of `high - low` may overflow, its chunks would have no size, and a last value would
+    be undefined.
+    """
+    header = parallel.loop.header
+    counts_from_zero = header is not None and (header.start, header.step) == (ZERO, 1)
+    return not counts_from_zero or parallel.is_uneven or bool(parallel.lasts)
+
+
+def _is_always_filled(array: Variable, parallel: Parallel) -> bool:
+    """If the loop that fills a private array is empty, the original reads what was there before."""
+    uses = (a for a in parallel.memory.accesses if isinstance(a.place, Element))
+    first = next((each for each in uses if variable_of(each.place) == array), None)
+    if first is None or array in parallel.nest.private:
+        return True
+    filling = (loop for loop in first.loops if loop.counter in counters(first.offset))
+    return all((fixed_value(loop.trips) or 0) > 0 for loop in filling)
+
+
+def _reduces_exactly(total: Place, operator: str, region: Region) -> bool:
+    """A thread's sum starts from zero. Unless the total does too, it may round otherwise."""
+    if total.type.kind == "integer" and (operator in ("max", "min") or not total.type.signed):
+        return True
+    return operator == "+" and total.type.kind != "complex" and _starts_at_zero(total, region)
+
+
+def _starts_at_zero(total: Place, region: Region) -> bool:
+    body = region.function.body
+    every = (body, *(block for each in statements(body) for block in blocks(each)))
+    before = next((b[: b.index(region.loop)] for b in every if region.loop in b), ())
+    for statement in reversed(before):
+        match statement:
+            case Evaluate(Op("=", (target, Literal(0) | Op("cast", (Literal(0),))))) if (
+                target == total
+            ):
+                return True
+        if not isinstance(statement, Evaluate | Declare) or total in mentioned((statement,)):
+            break
+    return False
