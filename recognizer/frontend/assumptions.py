@@ -115,7 +115,7 @@ def assume_named(scope: Scope, use: Cursor, macro: str, value: Expr) -> None:
 
 
 def _assume_floating(scope: Scope, use: Cursor, type: Type) -> None:
-    if type.alias and scope.types.may_be_integer(type):
+    if type.alias and scope.types.may_not_be_real(type):
         scope.assume(use, [stays_real(type.alias)])
 
 

@@ -15,6 +15,7 @@ from recognizer.ir.types import Type
 _FLOATING = {"float", "double"}
 _INTEGER = {"int", "long", "short", "char", "signed", "unsigned", "bool", "_Bool"}
 _QUALIFIERS = {"const", "volatile", "std"}
+_CONTAINERS = {"vector", "array", "valarray", "span", "unique_ptr", "shared_ptr"}
 _COMPUTING = ("conditional", "decltype", "typeof", "__typeof")
 _TYPEDEF = re.compile(rb"\btypedef\b([^;{}]*;)|\busing\s+(\w+)\s*=([^;{}]*);")
 _CLASS = re.compile(rb"\b(?:struct|class)\s+(\w+)\s*(?:final\s*)?[{:]")
@@ -43,8 +44,9 @@ class Configuration:
         self._conditions = source.conditions
         self._reached = cache(self._reached_from)
         self.varies = cache(self._varies)
-        self.may_be_integer = cache(self._may_be_integer)
+        self.may_not_be_real = cache(self._may_not_be_real)
         self.integer_macro = cache(self._integer_macro)
+        self.may_name_another_class = cache(self._may_name_another_class)
         self.is_settable = cache(self._is_settable)
 
     def is_computed(self, typedef: str) -> bool:
@@ -72,6 +74,18 @@ class Configuration:
         text = "".join(self._expansion(name, ()) or ()) if self.varies(name) else ""
         is_class = re.fullmatch(r"[\w:]+", text) and text.rpartition("::")[2] in self._classes
         return Type("other", text, alias=name, varies=True) if is_class else None
+
+    def _may_name_another_class(self, name: str) -> bool:
+        """For a typedef or a macro. Another instance of the same template does not count."""
+        classes = self._classes | _CONTAINERS
+        for each in {each.name for _, each in self._reached(name)}:
+            own = [definition for _, definition in self._definitions[each]]
+            variants = {definition.words & classes for definition in own}
+            if any(variants) and self.varies(each):
+                is_computed = any(d.is_computed and len(d.words & classes) > 1 for d in own)
+                if len(variants) > 1 or is_computed or self.is_settable(each):
+                    return True
+        return False
 
     @cached_property
     def _classes(self) -> frozenset[str]:
@@ -142,13 +156,13 @@ class Configuration:
         synonyms = (each.tokens[0] for each in own if len(each.tokens) == 1)
         return any(self._is_settable(each, (*seen, macro)) for each in synonyms)
 
-    def _may_be_integer(self, name: str) -> bool:
-        """For the name of a floating type: whether a flag or an alternative may give any type."""
+    def _may_not_be_real(self, name: str) -> bool:
+        """For the name of a real type: whether it may be an integer or complex in some build."""
         return self.varies(name) and any(
             each.name in self._conditions.tested
             or self._conditions.is_optional(file)
             or not (each.words & _FLOATING or each.words & self._definitions.keys())
-            or bool(each.words & _INTEGER - {"long"})
+            or bool(each.words - _FLOATING - _QUALIFIERS - {"long"} - self._definitions.keys())
             for file, each in self._reached(name)
             if each.words
         )

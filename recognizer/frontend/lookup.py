@@ -38,6 +38,7 @@ class Lookup:
         self._conditions = source.conditions
         self._top_level = top_level
         self._cxx = cxx
+        self.words_behind = memoized(self._words_behind)
         self.specifiers = memoized(self._specifiers)
         self.has_conditional_heading = memoized(self._has_conditional_heading)
         self._involved = memoized(self._involved_in)
@@ -90,8 +91,10 @@ class Lookup:
                 continue
             named = (libclang.referenced(c) for c in children(each) if kind(c) in _TYPE_NAMES)
             owners = takewhile(lambda parent: kind(parent) in _SCOPES, parents(each))
+            is_deduced = kind(each) == "VAR_DECL" and "auto" in self._words_of(each)
+            sources = libclang.named_within(each) if is_deduced else []
             bodies = [each.canonical, each.get_definition()] * (kind(each) != "VAR_DECL")
-            for other in (*named, *(c for c in owners if kind(c) in _CLASSES), *bodies):
+            for other in (*named, *sources, *(c for c in owners if kind(c) in _CLASSES), *bodies):
                 if (
                     other is not None
                     and not libclang.in_system_header(other)
@@ -125,8 +128,11 @@ class Lookup:
         """That the macros in it, and in the types behind it, say what they do in this build."""
         if not self._source.variants.varying:
             return []
-        texts = (self._heading(each)[1] for each in self._involved(declaration))
-        return self._source.variants.same_specifiers(lexer.identifiers(b" ".join(texts)))
+        return self._source.variants.same_specifiers(self.words_behind(declaration))
+
+    def _words_behind(self, declaration: Cursor) -> frozenset[str]:
+        """Those of its heading, and of the headings of the types behind it."""
+        return frozenset().union(*map(self._words_of, self._involved(declaration)))
 
     def _has_conditional_heading(self, declaration: Cursor) -> bool:
         start, text = self._heading(declaration)
@@ -182,11 +188,10 @@ class Lookup:
         return False
 
     def _words_of(self, declaration: Cursor) -> frozenset[str]:
-        """libclang shows no reference to a type that a `using` declaration brought in."""
         return _words(self._heading(declaration)[1])
 
     def names_an_import(self, cast: Cursor) -> bool:
-        """The same for the type in a cast."""
+        """libclang shows no reference to a type that a `using` declaration brought in."""
         names = {name for _, name, is_namespace in self._imports if not is_namespace}
         return bool(names) and not names.isdisjoint(
             _words(self._source.raw(self._source.span(cast)))

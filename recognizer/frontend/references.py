@@ -55,7 +55,8 @@ def _unless_unusual(scope: Scope, place: Expr, declaration: Cursor, use: Cursor)
         return Unknown(f"{declaration.spelling} {what}", (place,), place.type)
     # A guard tests the type of an integer that another build declares anew.
     differs = place.type.kind != "integer" and scope.lookup.is_redeclared(declaration, use)
-    if not differs and not scope.may_be_hidden(declaration, use):
+    differs = differs or scope.may_be_hidden(declaration, use)
+    if not differs and not scope.may_have_another_class(declaration):
         return place
     return Unknown(
         f"another build declares {declaration.spelling} differently", (place,), place.type

@@ -100,6 +100,19 @@ class Scope:
             named.append(self.owner)  # its bases decide what a bare name means
         return any(self.lookup.may_be_hidden(each, use) for each in named)
 
+    def may_have_another_class(self, declaration: Cursor) -> bool:
+        """No guard helps then: new code names this class's members, and must compile anywhere."""
+        if not self.cxx or not self.source.conditions.exist:
+            return False
+        type = self.types.declared(declaration)
+        while type.target and type.kind != "record":
+            type = type.target
+        named = [declaration] if type.kind == "record" else []
+        if self.owner is not None and libclang.kind(declaration) == "FIELD_DECL":
+            named.append(self.owner)
+        words = (word for each in named for word in self.lookup.words_behind(each))
+        return any(map(self.types.configuration.may_name_another_class, words))
+
     def behind(self, cursors: list[Cursor], lengths: bool = False) -> set[Assumption]:
         """What decides the instance or overload that these operands lead to, `this` included."""
         inherited = self.choices.behind_declared(self.owner) if self.owner is not None else ()

@@ -118,9 +118,9 @@ class Types:
         """Whether a compiler flag can change a name in the text."""
         return any(map(self.configuration.varies, lexer.identifiers(lexer.encode(text))))
 
-    def may_be_integer(self, type: Type) -> bool:
+    def may_not_be_real(self, type: Type) -> bool:
         name = (type.alias or "").rpartition("::")[2]
-        return type.kind == "real" and type.varies and self.configuration.may_be_integer(name)
+        return type.kind == "real" and type.varies and self.configuration.may_not_be_real(name)
 
     def _alias(self, type: ClangType, declaration: Cursor) -> str | None:
         kind = type_kind(type)

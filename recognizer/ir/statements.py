@@ -37,7 +37,7 @@ ASSERTIONS = BuildFact("!RECOGNIZE_NO_ASSERT()", "assertions are off")
 
 
 def stays_real(alias: str) -> BuildFact:
-    return BuildFact(f"RECOGNIZE_SAME_KIND(({alias})0, long double)", f"{alias} is an integer")
+    return BuildFact(f"RECOGNIZE_IS_REAL({alias})", f"{alias} is no real type")
 
 
 @dataclass(frozen=True, order=True)

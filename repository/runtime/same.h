@@ -6,3 +6,7 @@
 #else
 #define RECOGNIZE_SAME(t, u) __builtin_types_compatible_p(t, u)
 #endif
+
+/* Whether a name stands for one of the three real types in this build. */
+#define RECOGNIZE_IS_REAL(t) \
+    (RECOGNIZE_SAME(t, float) || RECOGNIZE_SAME(t, double) || RECOGNIZE_SAME(t, long double))

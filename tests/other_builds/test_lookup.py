@@ -135,3 +135,51 @@ int main() {
 def test_a_build_may_pick_another_class_or_namespace(both, source, other, routines):
     _, ran = both(source(POLICIES, "input.cpp"), build_flags=other)
     assert set(library_calls(ran)) == routines
+
+
+CLASSES = """#include <complex>
+#include <deque>
+#include <vector>
+#include "support.h"
+struct Forward { double *p; double &operator[](int i) { return p[i]; } };
+struct Backward { double *q; double &operator[](int i) { return q[39 - i]; } };
+#ifdef OTHER
+using List = std::deque<double>;
+using Numbers = std::vector<float>;
+using View = Backward;
+using number = std::complex<double>;
+#else
+using List = std::vector<double>;
+using Numbers = std::vector<double>;
+using View = Forward;
+using number = double;
+#endif
+#ifndef SEQUENCE
+#define SEQUENCE std::vector
+#endif
+struct Derived : View {};
+#define EACH for (int i = 0; i < 40; i++)
+
+int main() {
+    double *x = doubles(40), *y = doubles(40);
+    List list(x, x + 40);
+    SEQUENCE<double> sequence(x, x + 40);
+    auto deduced = list;
+    Derived derived{{x}};
+    Numbers numbers(40, 3);
+    number a[40] = {1, 2, 3}, b[40] = {4, 5, 6};
+    EACH y[i] += 2 * list[i];
+    EACH y[i] += 2 * sequence[i];
+    EACH y[i] += 2 * deduced[i];
+    EACH y[i] += 2 * derived[i];
+    EACH y[i] += 2 * numbers[i];
+    EACH a[i] += 2.0 * b[i];
+    show(std::abs(a[1]));
+}
+"""
+
+
+def test_new_code_compiles_where_an_object_has_another_class(builds_of, source):
+    result, run = builds_of(source(CLASSES, "input.cpp"), "cblas")
+    assert [each.status for each in result.verdicts] == ["refused"] * 4 + ["guarded"] * 2
+    assert not run("-DOTHER", "-DSEQUENCE=std::deque").regions_reached
