@@ -53,7 +53,8 @@ def call_replacement(legal: LegalCalls, templates: Templates, guarded: bool) -> 
     entry = entry_tests(legal.facts, legal.conditions) if guarded else []
     respell = partial(_respelled, generic=nest.generic_type)
     tables = {table.storage: table for table in legal.tables}
-    pinned = not nest.generic_type and any(type.alias for type in nest.floating_types)
+    is_named = nest.assumes_types or any(type.alias for type in nest.floating_types)
+    pinned = is_named and not nest.generic_type
     residual = Residual(nest, set(entry), respell)
     writer = CallWriter(templates, set(entry), tables, pinned, nest.assumes_types, residual.code)
     attempt = _self_testing(legal, templates)
