@@ -32,7 +32,11 @@ def test_no_alias_removes_the_overlap_test_and_says_so(both):
         "proved",
         ("assumed never to happen: c overlaps a or b",),
     )
-    assert b"recognize_apart" not in result.files[str(FLAT)] and library_calls(ran)
+    assert (
+        b"recognize_try" not in result.files[str(FLAT)]
+        and b"_apart" not in result.files[str(FLAT)]
+        and library_calls(ran)
+    )
 
 
 @pytest.mark.parametrize("target", ["cblas", "cublas"])

@@ -14,7 +14,7 @@ __attribute__((__constructor__(101))) static void recognize_read_environment(voi
     const char *work = getenv("RECOGNIZE_MIN_WORK"), *logging = getenv("RECOGNIZE_LOG");
     if (work && *work >= '0' && *work <= '9') recognize_min_work = strtod(work, NULL);
     recognize_logging = logging && *logging && *logging != '0';
-    recognize_customized = recognize_logging || recognize_min_work >= 0;
+    recognize_customized = recognize_min_work >= 0;
 }
 
 /* Whether to hand work to a library or a device, whose threads ignore the caller's rounding mode. */

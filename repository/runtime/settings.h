@@ -1,4 +1,4 @@
 #pragma once
 
-/* Whether the environment sets RECOGNIZE_MIN_WORK or RECOGNIZE_LOG. */
+/* Whether RECOGNIZE_MIN_WORK replaces the thresholds. */
 extern int recognize_customized;

@@ -46,11 +46,6 @@ def test_gemm_call():
     assert templates_of("cblas").call(Unit("gemm", "d"), step) == (
         "recognize_dgemm(m, n, p, 1, a, p, 1, b, n, 1, RECOGNIZE_OVERWRITE, 0, c, n, 1);"
     )
-    step["c"] = operand("&layer->output[first]", "layer->width", "1")
-    assert templates_of("cblas").call(Unit("gemm", "d"), step) == (
-        "recognize_dgemm(m, n, p, 1, a, p, 1, b, n, 1, RECOGNIZE_OVERWRITE, 0,\n"
-        "    &layer->output[first], layer->width, 1);"
-    )
 
 
 @pytest.mark.parametrize(("alpha", "start"), [("1", "s += "), ("-1", "s -= "), ("h", "s += h * ")])

@@ -185,7 +185,7 @@ def test_a_project_with_a_header_keeps_only_what_is_faster(verify):
     )
     Path("results.json").write_text(replace(results, regions=tuple(timed)).to_json())
     done = transform("p --diff")
-    assert "recognize_dgemm(" in done.stdout
+    assert "recognize_try_dgemm(" in done.stdout
     assert "recognize_ddot(" not in done.stdout
     assert "[not-faster]: its measured speed-up is 0.50" in done.stderr
     assert "measured with --target cblas" in transform("p/main.c --target openmp", 2).stderr

@@ -169,7 +169,7 @@ def test_the_report(tab):
     product.get_by_role("treeitem", name="elem_update").first.hover()
     expect(tab.locator(".source .lit")).to_have_attribute("data-line", "7")
     assert tab.evaluate("[...CSS.highlights.get('operand')].map(String)") == ["c[i*n + j]"]
-    expect(product.locator(".comparison")).to_contain_text("recognize_apart")
+    expect(product.locator(".comparison")).to_contain_text("recognize_try_dgemm")
     tab.set_viewport_size({"width": 360, "height": 700})
     assert not tab.evaluate(OVERFLOWS)
 

@@ -1,6 +1,8 @@
 """A step as source: its arguments spelled, and handed to its template."""
 
-from collections.abc import Callable, Mapping
+import re
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +20,7 @@ from recognizer.ir.traversal import Rewriter, fixed_value, map_poly, substitutio
 from recognizer.ir.types import INT, LONG
 from recognizer.transform.codegen.printer import print_code
 from recognizer.transform.codegen.row_tables import packed_address, packed_distance, with_packing
-from recognizer.transform.codegen.tree import Code, If, Rendered
+from recognizer.transform.codegen.tree import Block, Code, If, Rendered, Statement
 from recognizer.transform.legality.steps import (
     Argument,
     Iteration,
@@ -31,6 +33,8 @@ from recognizer.transform.legality.tables import Table
 from recognizer.transform.support.templates import Templates
 
 _PICKED = Variable("recognize_at", LONG, 0)
+_BLOCK = re.compile(r"\{\n((?: .*\n)+)\}")
+_EXPRESSION = re.compile(r"(?!\w+ [\w(*]|[#{])[^;\n]*;")
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class CallWriter:
     def code(self, step: Step, rename: Rewriter) -> Code:
         """The call, under tests that keep it from evaluating what an empty nest would not."""
         values = self.values(step, rename)
-        call = Rendered(self.templates.call(step.unit, values))
+        call = as_statement(self.templates.call(step.unit, values))
         code = with_packing(call, step, values, self.tables, rename)
         tests = self._unknown(step.tested, rename)
         if tests and not all(map(_is_harmless, step.arguments.values())):
@@ -80,7 +84,9 @@ class CallWriter:
                 return print_c(count)
             case Iteration(loop):
                 body = map_body(without_text(loop.body), substitution({loop.counter: _PICKED}))
-                return print_code(self.print_body(body))
+                match self.print_body(body):
+                    case [Block(code, "", "")] | code:  # the template has braces around it
+                        return print_code(code)
             case Product(sign, outer, inner):
                 if optional and not _are_numbers(inner):
                     used = multiplied(1, inner, step.sum_type)
@@ -118,6 +124,19 @@ class CallWriter:
             "conjugate": operand.conjugate,
             "element": print_c(Element(first, type)),
         }
+
+
+def can_be_evaluated(step: Step) -> bool:
+    """Whether its arguments can, for a wrapper that does nothing with them if a loop is empty."""
+    others = (each for each in step.arguments.values() if not isinstance(each, Product))
+    return all(map(_is_harmless, others)) and not may_trap(*step.factors)
+
+
+def as_statement(text: str, slots: Sequence[Code] = ()) -> Statement:
+    """A template's text, such that the printer adds no braces that it does not need."""
+    if block := _BLOCK.fullmatch(text):
+        return Block([Rendered(textwrap.dedent(block[1]).rstrip(), slots)])
+    return text if _EXPRESSION.fullmatch(text) else Rendered(text, slots)
 
 
 def _all_of(tests: list[Expr]) -> str:

@@ -7,15 +7,17 @@ from functools import partial
 from itertools import groupby
 from math import prod
 
+from recognizer.analysis.ranges import holds
 from recognizer.analysis.traps import may_trap
 from recognizer.base.reasons import Refused
 from recognizer.ir.differences import is_wide_difference
 from recognizer.ir.expressions import Expr, Literal, Op
+from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import Node, Padding, Place, wrap
 from recognizer.ir.printing import in_double, print_c, print_type
-from recognizer.ir.traversal import known_value, rewrite
+from recognizer.ir.traversal import Rewriter, known_value, rewrite
 from recognizer.ir.types import Type
-from recognizer.transform.codegen.arguments import CallWriter
+from recognizer.transform.codegen.arguments import CallWriter, as_statement, can_be_evaluated
 from recognizer.transform.codegen.exit_values import exit_assignments
 from recognizer.transform.codegen.guards import (
     NO_MEMORY,
@@ -30,13 +32,15 @@ from recognizer.transform.codegen.modular import without_overflow
 from recognizer.transform.codegen.replacement import DATA_REGION, Replacement, Resident, Test
 from recognizer.transform.codegen.residual import CallPrinter, Residual
 from recognizer.transform.codegen.row_tables import packing_tests, table_declarations
-from recognizer.transform.codegen.tree import Code, Declaration, Rendered, Statement, slot
+from recognizer.transform.codegen.tree import Code, Declaration, Statement, slot
 from recognizer.transform.legality.calls import LegalCalls
-from recognizer.transform.legality.factors import OUT_OF_RANGE, moved_factors, range_test
+from recognizer.transform.legality.factors import OUT_OF_RANGE, range_test
+from recognizer.transform.legality.layouts import is_plain
 from recognizer.transform.legality.overlap import spans
 from recognizer.transform.legality.schedule import Part
 from recognizer.transform.legality.steps import Iteration, Step, most_trips
 from recognizer.transform.legality.tables import references
+from recognizer.transform.legality.wrapper_tests import WrapperTests, wrapper_tests
 from recognizer.transform.support.templates import Templates, Unit
 
 _PADDED = Unit("padded", "")
@@ -57,56 +61,94 @@ def call_replacement(legal: LegalCalls, templates: Templates, guarded: bool) -> 
     pinned = is_named and not nest.generic_type
     residual = Residual(nest, set(entry), respell)
     writer = CallWriter(templates, set(entry), tables, pinned, nest.assumes_types, residual.code)
-    attempt = _self_testing(legal, templates)
-    body = [] if attempt else _parts(legal, residual, writer, templates)
+    body = _parts(legal, residual, writer, templates)
     if nest.padding:
         text = templates.call(_PADDED, {**_padding_values(nest.padding), "body": slot()})
-        body = [Rendered(text, [[*residual.code(nest.padding.copy), *body]])]
-    body = [*residual.declarations.values(), *body, *exit_assignments(nest, set(entry))]
+        body = [as_statement(text, [[*residual.code(nest.padding.copy), *body]])]
+    exits = exit_assignments(nest, set(entry))
+    body = [*residual.declarations.values(), *body, *exits]
 
+    tests = _guard(legal, entry, writer, respell, with_size=guarded)
+    prelude = table_declarations(legal)
+    if reserved := _reserved(legal):
+        unit, values = reserved
+        prelude.append(Declaration(templates.part(unit, "prelude", values) or ""))
+        tests.append(Test(templates.part(unit, "guard", values) or "", NO_MEMORY, commits=True))
+    units = {_least_unit(step, templates) for step in legal.steps}
+    units |= {legal.panels.unit} if legal.panels else set()
+    resident = _resident(legal, body, templates, guarded)
+    general = Replacement(
+        legal=legal,
+        tests=tests,
+        body=body,
+        prelude=prelude,
+        units=frozenset(units),
+        resident=resident and replace(resident, tests=tests, units=frozenset(units)),
+        routines=[(step.concept, templates.routine(step.reported)) for step in legal.steps],
+        reasons=_reasons(legal, templates),
+        no_gain=_why_no_gain(legal.steps, templates),
+    )
+    if guarded and (inside := wrapper_tests(legal, templates)):
+        return replace(_tried(general, legal, inside, writer, respell), body=exits)
+    return general
+
+
+def _guard(
+    legal: LegalCalls,
+    entry: list[Expr],
+    writer: CallWriter,
+    respell: Rewriter,
+    with_size: bool,
+    with_range: bool = True,
+) -> list[Test]:
+    templates = writer.templates
     tests = printed_tests(needed_tests(entry), legal.conditions, respell)
     steps = [(step, writer.values(step, respell)) for step in legal.steps if not step.around]
     pays = _any_of([templates.part(step.unit, "pays", values) for step, values in steps])
-    if guarded and pays and len(steps) == len(legal.steps):
+    if with_size and pays and len(steps) == len(legal.steps):
         sizes = [size for step in legal.steps for size in step.sizes]
         is_early = not may_trap(*sizes) and not any(map(is_wide_difference, sizes))
         tests.insert(0 if is_early else len(tests), Test(pays, TOO_SMALL))
     own = (templates.part(step.unit, "guard", values) for step, values in steps)
     tests += [Test(text, UNSUITED) for text in own if text]
     flat, rows = _memory_tests(legal)
-    if attempt:
-        flat.append(Test(templates.call(attempt, steps[0][1]), OUT_OF_RANGE, True, is_call=True))
-    for step in () if attempt else legal.scaled:
-        rows.append(Test(range_test(step, nest, legal.tables, respell), OUT_OF_RANGE))
-    tests += [*flat, *packing_tests(legal, rows)]
-    prelude = table_declarations(legal)
-    if reserved := _reserved(legal):
-        unit, values = reserved
-        prelude.append(Declaration(templates.part(unit, "prelude", values) or ""))
-        tests.append(Test(templates.part(unit, "guard", values) or "", NO_MEMORY, commits=True))
-    units = {attempt, *(step.unit for step in legal.steps)}
-    units.add(legal.panels.unit if legal.panels else None)
-    return Replacement(
-        legal=legal,
-        tests=tests,
-        body=body,
-        prelude=prelude,
-        units=frozenset(filter(None, units)),
-        resident=_resident(legal, body, templates, guarded),
-        routines=[(step.concept, templates.routine(step.reported)) for step in legal.steps],
-        reasons=_reasons(legal, templates),
-        no_gain=_why_no_gain(legal.steps, templates),
-    )
+    for step in legal.scaled if with_range else ():
+        rows.append(Test(range_test(step, legal.nest, legal.tables, respell), OUT_OF_RANGE))
+    return [*tests, *flat, *packing_tests(legal, rows)]
 
 
-def _self_testing(legal: LegalCalls, templates: Templates) -> Unit | None:
-    """A unit that does all of the nest's work, if it finds its one factor in range."""
-    step, nest = legal.steps[0], legal.nest
-    is_alone = legal.parts == (step,) and not (legal.tables or nest.padding or nest.expansion)
-    if not is_alone or len(moved_factors(step)) != 1:
-        return None
-    name = templates.part(step.unit, "self_testing", {})
-    return Unit(name, step.unit.variant) if name else None
+def _tried(
+    general: Replacement,
+    legal: LegalCalls,
+    inside: WrapperTests,
+    writer: CallWriter,
+    respell: Rewriter,
+) -> Replacement:
+    """With a guard that ends in the call, after only the tests that the wrapper cannot make."""
+    (step,), rest = legal.steps, replace(legal, overlaps=inside.other_overlaps)
+    entry, with_range = entry_tests(legal.facts, legal.conditions), not inside.tests_range
+    if _guard(rest, [], writer, respell, False, with_range):
+        # These are costly, and count on the nest not being empty.
+        front = _guard(rest, entry, writer, respell, True, with_range)
+    else:
+        positive = list(map(is_positive, inside.sizes))
+        others = [test for test in entry if not holds(test, positive)]
+        can_wait = can_be_evaluated(step) and not may_trap(*others)
+        front = printed_tests(
+            needed_tests(others if can_wait else entry), legal.conditions, respell
+        )
+    unit = Unit("try_scaled" if inside.tests_range else "try", ":".join(step.unit))
+    text = writer.templates.call(unit, writer.values(step, respell))
+    parts = [part for test in general.tests if test not in front for part in test.parts or [test]]
+    call = Test(text, UNSUITED, commits=True, is_call=True, parts=tuple(parts))
+    return replace(general, tests=[*front, call], units=general.units | {unit})
+
+
+def _least_unit(step: Step, templates: Templates) -> Unit:
+    """The step's unit, without the code for layouts that its operands cannot have."""
+    if templates.says(step.unit, "has_plain_form") and is_plain(step):
+        return Unit("plain", ":".join(step.unit))
+    return step.unit
 
 
 def _reserved(legal: LegalCalls) -> tuple[Unit, dict[str, object]] | None:
@@ -136,7 +178,8 @@ def _parts(legal: LegalCalls, residual: Residual, writer: CallWriter, templates:
     for is_cut, parts in groupby(legal.parts, lambda part: bool(panels and part in panels.cuts)):
         if panels and is_cut:
             text = templates.call(panels.unit, {**panels.values(), "body": slot()})
-            code.append(Rendered(text, [[s for part in parts for s in written(panels.cut(part))]]))
+            inside = [each for part in parts for each in written(panels.cut(part))]
+            code.append(as_statement(text, [inside]))
         else:
             code += [statement for part in parts for statement in written(part)]
     return code

@@ -92,7 +92,8 @@ def edit_for(
         check_math_functions(region, print_code(code))
     text, resident = text_of(code), None
     if first.resident and not (others or region.function.instance or region.loop.result):
-        inside = replace(first, body=first.resident.body)
+        tests = first.tests if first.resident.tests is None else first.resident.tests
+        inside = replace(first, tests=tests, body=first.resident.body)
         on_the_host: Code = ["recognize_sync();", ORIGINAL, "recognize_resume();"]
         code = guarded([inside], on_the_host) if live else inside.body
         resident = text_of(code), first.resident

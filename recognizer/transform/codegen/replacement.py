@@ -44,6 +44,9 @@ class Resident:
     """One element of each array that it gives to the device."""
     read: tuple[Expr | Poly, ...]
     """What the host evaluates for it."""
+    tests: Sequence[Test] | None = None
+    units: frozenset[Unit] = frozenset()
+    """Its own guard and further units, if the replacement's do not serve."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -85,7 +85,7 @@ def check_calls(facts: Facts, proofs: Sequence[Proof], context: LegalityContext)
             raise unbounded(access)
 
     overlaps = context.overlaps(nest, memory)
-    overlaps = [each for each in overlaps if not any(_tests(step, each) for step in steps)]
+    overlaps = [each for each in overlaps if not any(_guard_covers(step, each) for step in steps)]
     assumed, overlaps = (overlaps, []) if context.assume_no_alias else ([], overlaps)
     conditions = (*_fixed_types(nest), *nest.conditions, *facts.dependences.conditions())
     conditions += tuple(same_kinds(nest.body, context.macros))
@@ -111,10 +111,13 @@ def check_calls(facts: Facts, proofs: Sequence[Proof], context: LegalityContext)
     )
 
 
-def _tests(step: Step, overlap: Overlap) -> bool:
+def _guard_covers(step: Step, overlap: Overlap) -> bool:
     """Whether the step's own guard covers all that may overlap."""
-    if not step.claims("checks_overlap"):
-        return False
+    return step.claims("checks_overlap") and is_between_operands(step, overlap)
+
+
+def is_between_operands(step: Step, overlap: Overlap) -> bool:
+    """Whether each access on either side is to an element of one of the step's operands."""
     used = set(loads(*(root for node in (*step.loops, *step.statements) for root in roots(node))))
     operands = {operand.access.storage for operand in step.operands}
     return all(

@@ -91,8 +91,12 @@ class Step:
     """Those of the sizes without which the step does nothing at all."""
 
     @property
+    def named_operands(self) -> dict[str, Operand]:
+        return {name: each for name, each in self.arguments.items() if isinstance(each, Operand)}
+
+    @property
     def operands(self) -> list[Operand]:
-        return [value for value in self.arguments.values() if isinstance(value, Operand)]
+        return list(self.named_operands.values())
 
     @property
     def products(self) -> list[Product]:

@@ -62,8 +62,8 @@ def with_holds(edits: tuple[Edit, ...], editor: Editor) -> tuple[Edit, ...]:
                 continue
             for edit in plan.regions:
                 assert edit.resident is not None
-                text = edit.resident[0]
-                result[edit.loop_start] = replace(edit, text=text, units=edit.units | {DATA_REGION})
+                text, units = edit.resident[0], edit.units | edit.resident[1].units | {DATA_REGION}
+                result[edit.loop_start] = replace(edit, text=text, units=units)
             added += [
                 replace(
                     first,

@@ -4,7 +4,15 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable
 
+from recognizer.frontend import lexer
+
 _PARAMETER_NAME = re.compile(r" ?(\w+)(?=,|$)")
+_BUILT_IN = re.compile(
+    r"(__builtin_\w+|RECOGNIZE_BY_COLUMNS|for|if|while|switch|sizeof|return)\s*\("
+)
+_NEEDS_A_HEADER = re.compile(
+    r"\w\s*\(|#|\b([A-Z]|recognize_|\w+_t\b|std|errno|bool|true|false|complex|re(gister|strict))"
+)
 
 
 def arguments(groups: Iterable[str], head: str, tail: str = ";", width: int = 88) -> str:
@@ -40,9 +48,16 @@ def c_indent(code: str) -> str:
     return textwrap.indent(code.strip("\n"), "    ", lambda line: line[0] not in "#\n") + "\n"
 
 
+def needs_no_header(code: str) -> bool:
+    """Whether C statements name only their own variables and what the compiler has built in."""
+    bare = lexer.decode(lexer.code_only(lexer.encode(code)))
+    return not _NEEDS_A_HEADER.search(_BUILT_IN.sub(";(", bare))
+
+
 FILTERS: dict[str, Callable[..., object]] = {
     "arguments": arguments,
     "c_indent": c_indent,
+    "needs_no_header": needs_no_header,
     "parameter_names": parameter_names,
     "parameter_types": parameter_types,
     "prefixed": prefixed,

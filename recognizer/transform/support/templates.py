@@ -92,7 +92,11 @@ class Templates:
 
     def says(self, unit: Unit, key: str) -> bool:
         """Whether the unit sets this flag."""
-        return bool(getattr(self._module(unit), key, False))
+        return bool(self.value(unit, key))
+
+    def value(self, unit: Unit, key: str) -> Any:
+        """One of the unit's settings, or None."""
+        return getattr(self._module(unit), key, None)
 
     def has(self, unit: Unit) -> bool:
         return self._file(unit.name) is not None

@@ -1,0 +1,79 @@
+"""Which tests of a guard a wrapper can make itself, from the arguments that it gets anyway."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+from recognizer.ir.nest import Loop
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.traversal import variables
+from recognizer.transform.legality.calls import LegalCalls, is_between_operands
+from recognizer.transform.legality.factors import moved_factors
+from recognizer.transform.legality.overlap import Overlap
+from recognizer.transform.legality.steps import Product, Step
+from recognizer.transform.support.templates import Templates
+
+
+@dataclass(frozen=True)
+class WrapperTests:
+    """The wrapper declines unless each size is positive and no output overlaps another operand."""
+
+    sizes: tuple[Poly, ...]
+    other_overlaps: tuple[Overlap, ...]
+    """Those that it cannot see."""
+    tests_range: bool
+    """Whether it also tests the range of the step's factor."""
+
+
+def wrapper_tests(legal: LegalCalls, templates: Templates) -> WrapperTests | None:
+    """None unless one call does all the work, and its wrapper has a form that may decline."""
+    step, nest = legal.steps[0], legal.nest
+    has_more = legal.tables or legal.panels or nest.padding or nest.expansion or step.around
+    if legal.parts != (step,) or has_more or not templates.says(step.unit, "can_try"):
+        return None
+    sizes = {name: _size(step.arguments.get(name)) for name in templates.value(step.unit, "sizes")}
+    shapes, outputs = (templates.value(step.unit, key) for key in ("operands", "outputs"))
+    described = {
+        name: (tuple(map(sizes.get, shape)), name in outputs) for name, shape in shapes.items()
+    }
+    if described != {name: (each.sizes, each.writes) for name, each in step.named_operands.items()}:
+        return None  # the wrapper would test other elements than the plan uses
+    own = [each for each in legal.overlaps if is_between_operands(step, each)]
+    if legal.assumed or _may_interleave(step, legal.overlaps):
+        return None
+    return WrapperTests(
+        sizes=tuple(size for size in sizes.values() if size is not None),
+        other_overlaps=tuple(each for each in legal.overlaps if each not in own),
+        tests_range=_scales_by_alpha(step, templates.value(step.unit, "triangle")),
+    )
+
+
+def _size(argument: object) -> Poly | None:
+    if isinstance(argument, Loop):
+        return argument.trips
+    return argument if isinstance(argument, Poly) else None
+
+
+def _may_interleave(step: Step, tested: tuple[Overlap, ...]) -> bool:
+    """Whether two operands are known to be disjoint, though their address ranges may not be.
+
+    Two blocks of one matrix are, and so are two fields of an array of structures.
+    """
+    pairs = [{each.written[0].storage, each.other[0].storage} for each in tested]
+    for one, other in combinations(step.operands, 2):
+        first, second = one.access.storage, other.access.storage
+        is_related = first == second or variables(first.base) & variables(second.base)
+        if (one.writes or other.writes) and is_related and {first, second} not in pairs:
+            return True
+    return False
+
+
+def _scales_by_alpha(step: Step, triangle: str | None) -> bool:
+    """Whether the one factor that moves is `alpha`, and the wrapper reads the same inputs."""
+    alpha, moved = step.arguments.get("alpha"), moved_factors(step)
+    if not isinstance(alpha, Product) or len(moved) != 1:
+        return False
+    operands = step.named_operands
+    inputs = {name: each for name, each in operands.items() if not each.writes} or operands
+    return moved[0] in alpha.outer + alpha.inner and all(
+        each.part == ("lower" if name == triangle else "whole") for name, each in inputs.items()
+    )
