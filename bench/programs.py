@@ -63,7 +63,7 @@ def rewrite(
 ) -> Rewriting:
     """Transform a kernel into `folder`."""
     output = folder / f"rewritten{kernel.source.suffix}"
-    command = ("transform", kernel.source, "--target", target, "-o", output)
+    command = ("transform", kernel.source, "--all", "--target", target, "-o", output)
     report = run(*RECOGNIZE, *command, *options, "--", f"-I{HERE}").stderr
     changed = output.read_bytes() != kernel.source.read_bytes()
     return Rewriting([output, *folder.glob("rewritten.support.c")], report, changed)

@@ -60,7 +60,14 @@ def test_a_fault_in_one_nest_ends_nothing_else(source, monkeypatch):
 def test_the_other_codes_have_cases():
     texts = "".join(path.read_text() for path in CASES.glob("*/*"))
     expected = re.findall(r"expect[ \w]*: refused ([\w-]+)", texts)
-    assert {*PROGRAMS, "internal-error", "builds-differ", "not-faster", *expected} == set(REMEDIES)
+    assert {
+        *PROGRAMS,
+        "internal-error",
+        "builds-differ",
+        "not-faster",
+        "not-hot",
+        *expected,
+    } == set(REMEDIES)
 
 
 def test_the_manual_explains_exactly_these_codes():

@@ -105,7 +105,7 @@ def _reasons(case: Case, target: Target) -> Iterator[str]:
     goals = [(line, goal) for line in sorted(starts) for goal in case.announced("goal")]
     for line, goal in asked.items() or goals:
         if goal in engine().goals:
-            options = Options(target=target.name, prefer=case.preferred)
+            options = Options(target=target.name, prefer=case.preferred, all=True)
             said = explain(analysis, line, goal, options)
             notes = (each for each in said if isinstance(each, Note) and each.is_shortfall)
             yield from (f"line {line}: {note.text}" for note in notes)

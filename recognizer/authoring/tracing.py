@@ -20,7 +20,8 @@ def rewrite_to(
 ) -> tuple[Rewritten, list[Path]]:
     """Rewrite a file into a folder. Gives the result and the sources that build it."""
     output = folder / f"rewritten{source.suffix}"
-    result = api.rewrite(source, Options(**options), flags=[f"-I{CASES}", *flags], output=output)
+    chosen = Options(**{"all": True, **options})
+    result = api.rewrite(source, chosen, flags=[f"-I{CASES}", *flags], output=output)
     for verdict in result.verdicts:
         if verdict.code == "internal-error":
             raise Failed(f"line {verdict.line}: {verdict.detail}")

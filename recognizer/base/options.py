@@ -12,6 +12,17 @@ ORIGINALS = get_args(Original)
 _REPEATABLE = {"assume": frozenset, "prefer": tuple, "only": tuple, "concept": tuple}
 
 
+@dataclass(frozen=True)
+class HotNest:
+    """A nest in which a profile has found a fair share of the time."""
+
+    file: str
+    line: int
+    end_line: int
+    trips: tuple[tuple[int, float], ...] = ()
+    """The line of each loop that was counted, and its mean trips in one execution."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The options of `recognize transform`, under the same names."""
@@ -26,6 +37,10 @@ class Options:
     only: tuple[str, ...] = ()
     concept: tuple[str, ...] = ()
     only_faster: Measurements | None = None
+    all: bool = False
+    """Whether to take every legal nest, even one that is unlikely to pay."""
+    hot: tuple[HotNest, ...] | None = None
+    """The only nests to take, as `--profile` finds them."""
 
     def __post_init__(self) -> None:
         """An option that can be repeated also takes a list, or one string."""

@@ -33,6 +33,7 @@ REMEDIES = {
     "already-rewritten": None,
     "does-not-compile": None,
     "not-worthwhile": None,
+    "not-hot": None,
     "not-faster": None,
     "internal-error": "please report it, with the loop",
 }

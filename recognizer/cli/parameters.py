@@ -53,6 +53,9 @@ assume_option = click.option(
     shell_complete=_completing(lambda: ASSUMPTIONS),
     help="no-alias, well-conditioned or in-bounds.",
 )
+all_option = click.option(
+    "--all", is_flag=True, help="Take every legal nest, even one that is unlikely to pay."
+)
 
 
 def rewriting_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -67,6 +70,7 @@ def rewriting_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option("--only", multiple=True, metavar="FILE:LINE", help="Only this nest."),
         click.option("--prefer", multiple=True, metavar="NAME", help="Pick an implementation."),
+        all_option,
         assume_option,
         target_option,
     ):

@@ -10,6 +10,7 @@ from recognizer.base.errors import RecognizeError
 from recognizer.cli import match_text, reports
 from recognizer.cli.messages import require_results, tell, tell_failures
 from recognizer.cli.parameters import (
+    all_option,
     assume_option,
     compiler_flags,
     complete_goal,
@@ -122,18 +123,18 @@ def report(
 @click.argument("goal", required=False, shell_complete=complete_goal)
 @target_option
 @assume_option
+@all_option
 @database_option
 @dump_option
 def explain(
     place: str,
     goal: str | None,
-    target: str,
-    assume: tuple[str, ...],
     database: str | None,
     dump_passes: bool,
+    **rest: Any,
 ) -> None:
     """Say why the nest at a line is or is not rewritten, or how it falls short of GOAL."""
-    options = recognizer.Options(target=target, assume=frozenset(assume), only=(place,))
+    options = recognizer.Options(only=(place,), **rest)
     check_options(options)
     file, _, line = place.rpartition(":")
     analysis = analyze_file(file, flags_of(file, database))

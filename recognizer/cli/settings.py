@@ -15,7 +15,7 @@ _FILE = Path("recognize.toml")
 _WORDS = ("target", "original", "ifdef", "support", "database")
 _FOLDERS = ("rules", "repository")
 _LISTS = ("assume", "prefer", "only", "concept", "exclude", "flags", *_FOLDERS)
-_TYPES = {"jobs": int} | dict.fromkeys(_WORDS, str) | dict.fromkeys(_LISTS, list[str])
+_TYPES = {"jobs": int, "all": bool} | dict.fromkeys(_WORDS, str) | dict.fromkeys(_LISTS, list[str])
 
 
 def read_settings() -> dict[str, Any]:

@@ -16,6 +16,7 @@ from recognizer.base.patches import patch
 from recognizer.cli.messages import require_results, tell
 from recognizer.cli.parameters import compiler_flags, paths_argument, rewriting_options
 from recognizer.cli.passes import dump_option, echo_passes
+from recognizer.cli.profile import profile_option
 from recognizer.cli.projects import Tree, tree_options
 from recognizer.cli.verdict_text import verdict_line
 from recognizer.driver.assembly import assemble
@@ -23,6 +24,8 @@ from recognizer.driver.drafts import Draft, draft_of
 from recognizer.driver.jobs import rewrite_project
 from recognizer.driver.recovery import recovered, supplying_lost_headers
 from recognizer.driver.validation import check_options
+from recognizer.dynamic.profile.hot import hot_nests
+from recognizer.dynamic.profile.results import Profile
 from recognizer.frontend import is_cxx, is_header
 from recognizer.frontend.markers import is_support_file
 from recognizer.targets.recipes import build_command, build_lines
@@ -48,6 +51,7 @@ from recognizer.transform.rewrite.splicing import defining
 @click.option("--support", metavar="FILE", help="Put the support code in a file of its own.")
 @click.option("--matches", metavar="FILE", help="Use matches saved by `query --format json`.")
 @click.option("--only-faster", metavar="RESULTS", help="Keep what `verify -o` measured faster.")
+@profile_option
 @dump_option
 @tree_options
 def transform(
@@ -57,6 +61,7 @@ def transform(
     diff: bool,
     matches: str | None,
     only_faster: str | None,
+    profile: Profile | None,
     dump_passes: bool,
     tree: Tree,
     **settings: Any,
@@ -69,7 +74,8 @@ def transform(
         raise RecognizeError("several inputs need --in-place or --diff")
     saved = recognizer.Matches.load(matches) if matches else None
     results = Measurements.load(only_faster) if only_faster is not None else None
-    options = recognizer.Options(matches=saved, only_faster=results, **settings)
+    hot = None if profile is None else hot_nests(profile)
+    options = recognizer.Options(matches=saved, only_faster=results, hot=hot, **settings)
     check_options(options)
     click.get_current_context().with_resource(supplying_lost_headers(files or ["."]))
     if dump_passes:

@@ -168,7 +168,9 @@ class _Nest:
 
     def _shares(self, target: str, loop: LoopStmt) -> bool:
         try:
-            Editor(self.analysis, Options(target=target)).threads([(self.function, loop)], 0, [])
+            Editor(self.analysis, Options(target=target, all=True)).threads(
+                [(self.function, loop)], 0, []
+            )
         except Refused:
             return False
         return True

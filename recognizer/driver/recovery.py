@@ -201,6 +201,7 @@ def _derived_again(loss: _Loss, draft: Draft, options: Options) -> dict[str, Ker
     raw, source = loss.done.original, Path(loss.path)
     flags = ["-iquote", os.fspath(source.parent), *draft.readers[loss.path].flags]
     every_loop = replace(options, matches=None, only=(), concept=(), only_faster=None)
+    every_loop = replace(every_loop, all=True, hot=None)
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, source.name)
         copy.write_bytes(markers.with_regions_unmarked(raw))

@@ -146,7 +146,7 @@ class Checker:
         old, new = f"old.{setting.language}", f"new.{setting.language}"
         (folder / old).write_text(text := program(functions))
         command = [*self.recognize, "transform", old, "--no-cache", "--target", setting.target]
-        command += ["-o", new, "--", f"-I{HERE}", *setting.flags]
+        command += ["--all", "-o", new, "--", f"-I{HERE}", *setting.flags]
         said = _execute("transform fails", command, folder)
         if crashed := re.search(r".*\[internal-error\].*", said):
             raise _Failed("transform fails", crashed[0])

@@ -135,7 +135,7 @@ def _sums(analysis: FileAnalysis, function: Function, loop: LoopStmt) -> frozens
 
 
 def _trial(analysis: FileAnalysis, site: LoopInstances) -> OpenMPVerdict:
-    editor = Editor(analysis, Options(target=THREADS))
+    editor = Editor(analysis, Options(target=THREADS, all=True))
     try:
         editor.threads(site, 0, [])
         return OpenMPVerdict(None, frozenset.intersection(*map(_copied, editor.shares(site))))

@@ -29,6 +29,8 @@ class Selection:
         own = Path(analysis.path).resolve()
         lines = {line for file, line in map(place_of, options.only) if file == own}
         self._lines = lines if options.only else None
+        hot = [each for each in options.hot or () if Path(each.file).resolve() == own]
+        self._hot = None if options.hot is None else hot
         self._concepts = {engine().concept(goal) for goal in options.concept}
         self._measured = measured_in(analysis, options.only_faster) if options.only_faster else None
 
@@ -49,6 +51,9 @@ class Selection:
     def check_edit(self, edit: Edit) -> None:
         if self._concepts and not self._concepts.issuperset(edit.verdict.concepts):
             raise Refused(NOT_SELECTED, "--concept leaves it out")
+        line = edit.verdict.line
+        if self._hot is not None and not any(n.line <= line <= n.end_line for n in self._hot):
+            raise Refused("not-hot", "the profile finds little time in it", covers_inner_loops=True)
         if self._measured is None:
             return
         # All edits within a region stay open to the choice, so it comes out as it did then.
