@@ -96,7 +96,7 @@ def assume_expansions(scope: Scope, body: Span) -> None:
     macros, variants = source.macros, source.variants
     for use in macros.uses_in(body.file, body.start, body.end) if body.file in source.texts else ():
         names = macros.names_used(body.file, use.start, use.end)
-        found = variants.same_texts(names, variants.replaceable)
+        found = variants.same_expansion(names)
         asserts = "assert" in names or any(macros.expands_to(name, {"assert"}) for name in names)
         if asserts and scope.types.configuration.drops_assertions:
             found.append(NO_ASSERTIONS)

@@ -1,5 +1,6 @@
 """The parts of a project that another build leaves out, or replaces with different ones."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -84,7 +85,7 @@ class Conditions:
         for file in waiting:
             for name in self._optional_includes(file, found[file]):
                 paths = (folder / name for folder in (Path(file).parent, *folders))
-                path = next((each for each in paths if each.is_file()), None)
+                path = next((each for each in paths if _is_readable(each)), None)
                 if path and not any(_is_same(path, other) for other in (*found, *read)):
                     found[str(path)] = path.read_bytes()
                     waiting.append(str(path))
@@ -130,6 +131,10 @@ class Conditions:
                 is_sure = is_named and not any(c.holds(offset) for c in conditionals(text))
                 found.setdefault(name, []).extend([file] * is_sure)
         return found
+
+
+def _is_readable(path: Path) -> bool:
+    return os.access(path, os.R_OK) and path.is_file()
 
 
 def _is_same(path: Path, other: str) -> bool:

@@ -74,7 +74,7 @@ class Macros:
         A stand-in for one of the system's, as under `#ifndef M_PI`, is left out.
         """
         lines = (each for text in self._texts.values() for each in lexer.macro_lines(text))
-        inactive = {each.name for each in lines if each.defines and not each.has_parameters}
+        inactive = {each.name for each in lines if each.defines}
         inactive -= self._cursors.keys()
         if inactive:
             inactive -= self._all_definitions.keys()

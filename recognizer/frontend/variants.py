@@ -8,7 +8,7 @@ the guard tests that it still has the same text.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -112,12 +112,16 @@ class MacroVariants:
         return plain and b";" not in body and not _has_bare_operator(b"".join(body.split()))
 
     @cached_property
-    def replaceable(self) -> frozenset[str]:
+    def _conditional(self) -> frozenset[str]:
         found = {each.name for each in self._macros.from_flags()}
         for name, written in self._defines.items():
             if any(self._conditions.needed_for(each.place) for each in written):
                 found.add(name)
-        found -= self.unstable | self.by_precision.keys()
+        return frozenset(found)
+
+    @cached_property
+    def replaceable(self) -> frozenset[str]:
+        found = self._conditional - self.unstable - self.by_precision.keys()
         return frozenset(
             name
             for name in filter(self._macros.count, found)
@@ -155,17 +159,26 @@ class MacroVariants:
         reached = {each.name for each in self._macros.reachable(names)}
         return [self._same_text(name) for name in sorted(reached & among)]
 
+    def same_expansion(self, names: Collection[str]) -> list[Assumption]:
+        """For the words of a macro's use. Even a number loses its name if `##` pastes it."""
+        reached = self._macros.reachable(names)
+        pastes = any("##" in each.tokens for each in reached)
+        pasted = {each.name for each in reached if pastes and not each.function_like}
+        return self.same_texts(names, self.replaceable | (pasted & self._conditional))
+
     def same_specifiers(self, words: Iterable[str]) -> list[Assumption]:
         """The same for a declaration's words, as where a flag makes a variable thread-local."""
         reached = {each.name for each in self._macros.reachable(words)}
         found: list[Assumption] = []
         for name in sorted(reached & self.varying):
-            own = lexer.encode(self._macros.definitions(name)[0].text)
+            first = self._macros.definitions(name)[0]
+            own = lexer.encode(first.text)
             bodies = [each.body for each in self._defines.get(name, ())]
             if name in self._conditions.tested or (name in self.replaceable and len(bodies) < 2):
                 bodies.append(b"" if own else b"static")  # a flag may drop a word, or add one
             drops_restrict = b"restrict" in own and not all(b"restrict" in b for b in bodies)
-            if _differ_in(_DECLARATOR, bodies):
+            shapes = {bytes(c for c in body if c in b"*&[") for body in bodies}
+            if _differ_in(_DECLARATOR, bodies) or (first.function_like and len(shapes) > 1):
                 found.append(None)
             elif drops_restrict or _differ_in(_SPECIFIER, [own, *bodies]):
                 found.append(self._same_text(name))

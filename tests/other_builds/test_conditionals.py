@@ -8,7 +8,7 @@ from tests.programs import library_calls
 
 PROGRAMS = Path(__file__).parent / "programs"
 OTHER = ["-DOTHER", "-DMUL(a,b)=((a)+(b))", "-DHOOK=y[i]*=2", "-DTERM=(3*x[i])", "-DOP=PLUS"]
-OTHER += ["-DBUFFER(x,y)=x", "-DLIMIT=1?0:1", "-DK=1?4:8"]
+OTHER += ["-DBUFFER(x,y)=x", "-DLIMIT=1?0:1", "-DFACTOR=1?4:8"]
 
 
 @pytest.mark.parametrize("target", ["cblas,openmp", "cuda"])

@@ -21,8 +21,8 @@
 #ifndef LIMIT
 #define LIMIT 0.5
 #endif
-#ifndef K
-#define K 4
+#ifndef FACTOR
+#define FACTOR 4
 #endif
 #ifndef OP
 #define OP TIMES
@@ -83,7 +83,7 @@ void limit(int n, double *x, double *y) {
 }
 
 void choice(int n, double *x, double *y) {
-    EACH y[i] += x[i] * K;
+    EACH y[i] += x[i] * FACTOR;
 }
 
 void op(int n, double *x, double *y) {
@@ -420,6 +420,32 @@ void scratch(int n, double *restrict x, double *restrict y) {
     y[20] = t[3];
 }
 
+#define PASTED(a, b) a##b
+#define PASTE(a, b) PASTED(a, b)
+static double times0(double v) { return 2 * v; }
+static double times1(double v) { return 3 * v; }
+
+void pasted(int n, double *x, double *y) {
+    EACH y[i] += PASTE(times, AGAIN)(x[i]);
+}
+
+#ifdef OTHER
+#define ROWS(a) double **a
+#define malloc(n) gx
+#else
+#define ROWS(a) double(*a)[8]
+#endif
+
+static void product(int n, ROWS(a), double *x, double *y) {
+    EACH
+        for (int j = 0; j < n; j++) y[i] += a[i][j] * x[j];
+}
+
+void declarator(int n, double *x, double *y) {
+    double *table[] = {x, x + 20, x + 40, x + 60};
+    product(n / 10, AGAIN ? (void *)table : (void *)x, x + 300, y);
+}
+
 int main(void) {
     void (*const all[])(int, double *, double *) = {
         function_like,   in_helper,    hook,        term,           limit,
@@ -430,7 +456,7 @@ int main(void) {
         size2,           bits,         tls,         header_caller,  local_typedef,
         again,           width,        repeat,      heading,        conditional_init,
         sized,           guarded_by,   skips,       partial,        cleared,
-        started,         scratch};
+        started,         scratch,      pasted,      declarator};
     for (unsigned k = 0; k < sizeof all / sizeof *all; k++)
         all[k](opaque(40), doubles(400), doubles(400));
 }
