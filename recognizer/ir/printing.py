@@ -191,7 +191,9 @@ def _operator(node: Op) -> _Text:
 
 def _member(record: Expr, name: str) -> _Text:
     match record:
-        case Element(Poly(atom=Variable(reference=False) | Element() as pointer)):
+        case Element(Poly(atom=Variable(reference=False) | Element() as pointer)) if (
+            not pointer.type.pointee.rank
+        ):
             return f"{print_c(pointer, POSTFIX)}->{name}", POSTFIX
     return f"{print_c(record, POSTFIX)}.{name}", POSTFIX
 

@@ -11,6 +11,8 @@ typedef struct {
 #endif
 /* The addresses of n elements from p on. */
 #define RECOGNIZE_RUN(p, n) RECOGNIZE_SPAN(p, n, 1, 1, 0)
+/* The addresses of p[low] to p[high]. */
+#define RECOGNIZE_BETWEEN(p, low, high) RECOGNIZE_RUN((p) + (low), (high) + 1L - (low))
 
 static __inline__ recognize_range recognize_widen(
     recognize_range range, unsigned long size, long count, long stride)

@@ -27,7 +27,7 @@ OTHER_INSTANCE = "the template has other arguments"
 _MOST_CHARACTERS = 3000
 """In the tests of one kind. Nobody would review more."""
 _MOST_OTHERS = 4
-"""The spans that one call of `guard.h` tests against a first."""
+"""The spans that one call tests against a first."""
 
 
 def printed_tests(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from recognizer.analysis.accesses import Access
+from recognizer.base.digests import digest
 from recognizer.base.options import Options
 from recognizer.base.reasons import Refused
 from recognizer.frontend import is_header
@@ -44,6 +45,8 @@ from recognizer.transform.support.folding import folded
 from recognizer.transform.support.templates import Templates
 
 _NO_DEVICE = "no device is worth using"
+_LONGEST_NAME = 64
+"""Of a kernel. A line cannot be broken within it."""
 _NO_THREADS = "the process is a forked child, or has another floating-point mode"
 
 
@@ -177,6 +180,8 @@ def _setting(region: Region, number: int, options: Options, analysis: FileAnalys
     column = len(before) if before.strip() else ""
     words = f"{Path(analysis.path).stem} {region.function.name} {span.line} {column} {number or ''}"
     name = "_".join(["recognize", *re.findall(r"[A-Za-z0-9]+", words)])
+    if len(name) > _LONGEST_NAME:
+        name = f"{name[: _LONGEST_NAME - 16]}_{digest([name.encode()])[:8]}_{span.line}"
     while name.encode() in analysis.raw:
         name += "b"
     said = analysis.directives.around(region.loop)

@@ -11,7 +11,7 @@ from recognizer.analysis.paths import always_evaluated
 from recognizer.analysis.ranges import first_iteration, highest, is_rectangular, positives
 from recognizer.analysis.simplify import simplified
 from recognizer.analysis.traps import safeguards
-from recognizer.ir.expressions import Element, Expr, Variable
+from recognizer.ir.expressions import Element, Expr, Op, Variable
 from recognizer.ir.integers import least_of
 from recognizer.ir.nest import Nest, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
@@ -109,6 +109,8 @@ def range_span(base: Expr, low: Poly, high: Poly, known: Sequence[Expr]) -> str:
     """
     low, high = (simplified(end, positives(known)) for end in (low, high))
     first = print_address(Poly.of(base))
+    if any(isinstance(each, Op) and each.op == "min" for each in low.atoms):  # too long to repeat
+        return f"RECOGNIZE_BETWEEN({first}, {print_c(low)}, {print_c(high)})"
     first = first if low == ZERO else f"{first} + {print_c(low, PRODUCT)}"
     return _span(first, [(high - low + 1, ONE)])
 
