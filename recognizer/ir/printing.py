@@ -144,6 +144,10 @@ def _operator(node: Op) -> _Text:
             return f"{{{', '.join(map(print_c, items))}}}", POSTFIX
         case "decay", (array,):
             return _expression(array)
+        case "deref", (pointer,) if named := _referent(pointer):
+            return named
+        case "deref", (Op("+", (pointer, index)),) if pointer.type.kind == "pointer":
+            return f"{print_c(pointer, POSTFIX)}[{print_c(index)}]", POSTFIX
         case "address", (place,):
             return f"&{print_c(place, UNARY)}", UNARY
         case "cast", (Literal(int(number)),) if node.type.kind == "real" and not node.type.alias:
@@ -194,6 +198,8 @@ def _member(record: Expr, name: str) -> _Text:
         case Element(Poly(atom=Variable(reference=False) | Element() as pointer)) if (
             not pointer.type.pointee.rank
         ):
+            return f"{print_c(pointer, POSTFIX)}->{name}", POSTFIX
+        case Op("deref", (Variable(reference=False) | Member() as pointer,)):
             return f"{print_c(pointer, POSTFIX)}->{name}", POSTFIX
     return f"{print_c(record, POSTFIX)}.{name}", POSTFIX
 

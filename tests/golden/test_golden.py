@@ -13,7 +13,8 @@ SAMPLES = {
     "cblas": """plain/textbook.c plain/gemm_flat.c plain/factors.c plain/last_values.c
         spellings/row_pointers.c spellings/bias_and_activation.c spellings/skips_zero_factors.c
         spellings/mode_switch_inside.c catalogue/paired_products.c catalogue/padded.c
-        catalogue/searches.c cxx/function_template.cpp cxx/matrix_class.cpp""",
+        spellings/comments_and_temporaries.c catalogue/searches.c
+        cxx/function_template.cpp cxx/matrix_class.cpp""",
     "cublas": "plain/gemm_chain.c",
     "openmp": "loops/independent.c loops/shares.c",
     "cuda": "loops/stencils.c",

@@ -13,7 +13,7 @@ from recognizer.base.reasons import Refused
 from recognizer.ir.differences import is_wide_difference
 from recognizer.ir.expressions import Expr, Literal, Op
 from recognizer.ir.integers import is_positive
-from recognizer.ir.nest import Node, Padding, Place, wrap
+from recognizer.ir.nest import Padding, Place
 from recognizer.ir.printing import in_double, print_c, print_type
 from recognizer.ir.traversal import Rewriter, known_value, rewrite
 from recognizer.ir.types import Type
@@ -30,13 +30,14 @@ from recognizer.transform.codegen.guards import (
 )
 from recognizer.transform.codegen.modular import without_overflow
 from recognizer.transform.codegen.replacement import DATA_REGION, Replacement, Resident, Test
-from recognizer.transform.codegen.residual import CallPrinter, Residual
+from recognizer.transform.codegen.residual import Residual
 from recognizer.transform.codegen.row_tables import packing_tests, table_declarations
 from recognizer.transform.codegen.tree import Code, Declaration, Statement, slot
 from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.factors import OUT_OF_RANGE, range_test
 from recognizer.transform.legality.layouts import is_plain
 from recognizer.transform.legality.overlap import spans
+from recognizer.transform.legality.region import Region
 from recognizer.transform.legality.schedule import Part
 from recognizer.transform.legality.steps import Iteration, Step, most_trips
 from recognizer.transform.legality.tables import references
@@ -52,14 +53,16 @@ def keeps_original(legal: LegalCalls, templates: Templates) -> bool:
     return any(templates.says(step.unit, "keeps_original") for step in legal.steps)
 
 
-def call_replacement(legal: LegalCalls, templates: Templates, guarded: bool) -> Replacement:
+def call_replacement(
+    legal: LegalCalls, region: Region, templates: Templates, guarded: bool
+) -> Replacement:
     nest = legal.nest
     entry = entry_tests(legal.facts, legal.conditions) if guarded else []
     respell = partial(_respelled, generic=nest.generic_type)
     tables = {table.storage: table for table in legal.tables}
     is_named = nest.assumes_types or any(type.alias for type in nest.floating_types)
     pinned = is_named and not nest.generic_type
-    residual = Residual(nest, set(entry), respell)
+    residual = Residual(nest, region, set(entry), respell)
     writer = CallWriter(templates, set(entry), tables, pinned, nest.assumes_types, residual.code)
     body = _parts(legal, residual, writer, templates)
     if nest.padding:
@@ -171,8 +174,7 @@ def _parts(legal: LegalCalls, residual: Residual, writer: CallWriter, templates:
     def written(part: Part) -> Code:
         if not isinstance(part, Step):
             return residual.code(part)
-        calls: dict[Node, CallPrinter] = {part.last: partial(writer.code, part)}
-        return residual.code(wrap(part.around, (part.last,)), calls)
+        return residual.around_call(part.around, partial(writer.code, part))
 
     panels, code = legal.panels, list[Statement]()
     for is_cut, parts in groupby(legal.parts, lambda part: bool(panels and part in panels.cuts)):

@@ -70,7 +70,7 @@ def edit_for(
         if isinstance(version, Parallel):
             return loop_replacement(version, home, number, options, templates, analysis)
         assert isinstance(version, LegalCalls)
-        return call_replacement(version, templates, live)
+        return call_replacement(version, home, templates, live)
 
     with recording() as printed:
         versions = [

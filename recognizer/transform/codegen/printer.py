@@ -1,5 +1,6 @@
 """The one printer of generated statements: braces, indentation and the breaking of long lines."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ from recognizer.transform.codegen.tree import (
     SLOT,
     Block,
     Code,
+    Commented,
     Declaration,
     Directive,
     If,
@@ -14,6 +16,8 @@ from recognizer.transform.codegen.tree import (
     Rendered,
     Repeat,
     Statement,
+    is_declaration,
+    uncommented,
 )
 from recognizer.transform.support.folding import WIDTH, folded
 
@@ -38,12 +42,30 @@ def print_code(code: Code, layout: Layout | None = None) -> str:
 
 def is_one_statement(code: Code) -> bool:
     """Whether it can stand without braces, even before an `else`."""
-    return len(code) == 1 and isinstance(code[0], str | Block | Repeat)
+    return len(code) == 1 and isinstance(uncommented(code[0]), str | Block | Repeat)
 
 
 def _is_bare(code: Code) -> bool:
     """Whether it is printed with no braces when it is the body of a loop or an `if`."""
     return is_one_statement(code) and not isinstance(code[0], Block)
+
+
+def _has_simple_arms(branch: If) -> bool:
+    """Whether each arm of the chain is one simple statement, so that none needs braces."""
+    match branch:
+        case If(_, [str()], [If() as following]):
+            return _has_simple_arms(following)
+        case If(_, [str()], [] | [str()]):
+            return True
+    return False
+
+
+def _without_inner_braces(body: Code) -> Code:
+    """A block that only declarations precede can share their braces."""
+    match body[-1:] if all(map(is_declaration, body[:-1])) else ():
+        case [Block(inside, "", "")]:
+            return [*body[:-1], *_without_inner_braces(inside)]
+    return body
 
 
 @dataclass(frozen=True)
@@ -65,12 +87,33 @@ class _Printer:
                 yield from self._headed(head, body, depth)
             case If(test, then, otherwise, keyword) if not otherwise:
                 yield from self._headed(f"{keyword} ({test})", then, depth)
+            case If() if _has_simple_arms(statement):
+                yield from self._bare_chain("", statement, depth)
             case If():
                 yield from self._chain("", statement, depth)
             case Rendered(text, slots):
                 yield from self._text(text, depth, slots)
+            case Commented():
+                yield from self._commented(statement, depth)
             case Original():
                 yield from self._original(self.layout.step * depth)
+
+    def _commented(self, commented: Commented, depth: int) -> Iterator[str]:
+        """A comment that does not fit beside the statement goes above it."""
+        *lines, last = self._statement(commented.statement, depth)
+        longer = " ".join([last, *commented.beside])
+        fits = len(longer.expandtabs(4)) <= MOST_COLUMNS and "\n" not in longer
+        for comment in (*commented.above, *(() if fits else commented.beside)):
+            yield from _comment_lines(comment, self.layout.margin + self.layout.step * depth)
+        yield from (*lines, longer if fits else last)
+
+    def _bare_chain(self, lead: str, branch: If, depth: int) -> Iterator[str]:
+        yield from self._headed(f"{lead}{branch.keyword} ({branch.test})", branch.then, depth)
+        match branch.otherwise:
+            case [If() as following]:
+                yield from self._bare_chain("else ", following, depth)
+            case [_]:
+                yield from self._headed("else", branch.otherwise, depth)
 
     def _chain(self, lead: str, branch: If, depth: int) -> Iterator[str]:
         yield from self._braced(f"{lead}{branch.keyword} ({branch.test})", branch.then, depth)
@@ -91,11 +134,8 @@ class _Printer:
 
     def _braced(self, head: str, body: Code, depth: int) -> Iterator[str]:
         """All but the closing brace."""
-        match body:
-            case [Block(inside, "", "")]:
-                body = inside
         yield from self._text(f"{head} {{".lstrip(), depth)
-        yield from self.lines(body, depth + 1)
+        yield from self.lines(_without_inner_braces(body), depth + 1)
 
     def _text(self, text: str, depth: int, slots: Sequence[Code] = ()) -> Iterator[str]:
         """In the text, four spaces are one step."""
@@ -120,3 +160,15 @@ class _Printer:
             line if previous.endswith("\\") or line[:1] in ("", "#") else extra + line
             for previous, line in zip(["", *source], source, strict=False)
         ]
+
+
+def _comment_lines(comment: str, margin: str) -> Iterator[str]:
+    """Long lines are broken, unless that might leave a backslash at the end of one."""
+    room = max(MOST_COLUMNS - len(margin.expandtabs(4)), _LEAST_ROOM)
+    lead = "// " if comment.startswith("//") else "   "
+    for number, line in enumerate(comment.split("\n")):
+        line = line.strip()
+        line = (" " if line.startswith("*") else "   ") * bool(number and line) + line
+        is_kept = len(line) <= room or "\\" in line or "??" in line
+        parts = textwrap.wrap(line, room, subsequent_indent=lead, break_long_words=False)
+        yield from ((margin + part).rstrip() for part in ([line] if is_kept else parts))

@@ -58,7 +58,16 @@ class Original:
     """The user's loop, byte for byte."""
 
 
-Statement = str | Declaration | Directive | Block | If | Repeat | Rendered | Original
+@dataclass(frozen=True)
+class Commented:
+    """A statement with the user's comments, each of which has its own delimiters."""
+
+    statement: "Statement"
+    above: Sequence[str]
+    beside: Sequence[str] = ()
+
+
+Statement = str | Declaration | Directive | Block | If | Repeat | Rendered | Original | Commented
 Code = Sequence[Statement]
 ORIGINAL = Original()
 SLOT = "\0"
@@ -67,3 +76,11 @@ SLOT = "\0"
 def slot(number: int = 0) -> str:
     """What to give a template in place of statements."""
     return f"{SLOT}{number}"
+
+
+def uncommented(statement: Statement) -> Statement:
+    return statement.statement if isinstance(statement, Commented) else statement
+
+
+def is_declaration(statement: Statement) -> bool:
+    return isinstance(uncommented(statement), Declaration)

@@ -21,8 +21,8 @@ from recognizer.transform.legality.schedule import Part, are_independent
 from recognizer.transform.legality.steps import Argument, Operand, Step
 from recognizer.transform.support.templates import Unit
 
-_FIRST = Variable("recognize_first", LONG, 0)
-_COUNT = Variable("recognize_count", LONG, 0)
+PANEL_FIRST = Variable("recognize_first", LONG, 0)
+PANEL_COUNT = Variable("recognize_count", LONG, 0)
 
 
 @dataclass(frozen=True)
@@ -67,22 +67,24 @@ class Panels:
         return replace(part, arguments=arguments)
 
     def _body(self, body: Body, loop: Loop) -> Body:
-        shift: dict[Expr, Poly] = {loop.counter: Poly.of(loop.counter) + _FIRST}
+        shift: dict[Expr, Poly] = {loop.counter: Poly.of(loop.counter) + PANEL_FIRST}
         if self.scratch:
-            shift[self.scratch.array] = Poly.of(self.scratch.array) - self.scratch.width * _FIRST
+            shift[self.scratch.array] = (
+                Poly.of(self.scratch.array) - self.scratch.width * PANEL_FIRST
+            )
         (moved,) = map_body(without_text(body), substitution(shift))
         assert isinstance(moved, Loop)
-        return (replace(moved, trips=Poly.of(_COUNT)),)
+        return (replace(moved, trips=Poly.of(PANEL_COUNT)),)
 
     def _argument(self, value: Argument, loop: Loop) -> Argument:
         match value:
             case Loop() if value is loop:
-                return Poly.of(_COUNT)
+                return Poly.of(PANEL_COUNT)
             case tuple():
                 return tuple(self._argument(each, loop) for each in value)
             case Operand() if loop in value.loops and not _is_in(value, self.scratch):
                 stride = value.strides[value.loops.index(loop)]
-                return replace(value, origin=value.origin + stride * _FIRST)
+                return replace(value, origin=value.origin + stride * PANEL_FIRST)
         return value
 
 

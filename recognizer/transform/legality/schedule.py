@@ -4,9 +4,23 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from recognizer.analysis.dependence import Dependence
+from recognizer.analysis.liveness import read_first
 from recognizer.ir.expressions import Variable
-from recognizer.ir.nest import Assign, Body, Branch, Node, all_roots, keep
-from recognizer.ir.traversal import variables
+from recognizer.ir.integers import is_positive
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Branch,
+    Loop,
+    Node,
+    all_roots,
+    assignments,
+    keep,
+    map_body,
+    nodes,
+    without_text,
+)
+from recognizer.ir.traversal import counters, substitution, variables
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.legality.refusals import broken
 from recognizer.transform.legality.steps import Step
@@ -113,3 +127,25 @@ def _apart(free: list[_Group], earlier: Mapping[_Group, set[_Group]]) -> list[li
 def _reads(group: _Group, scalars: list[_Group]) -> bool:
     targets = {each.target for each in scalars if isinstance(each, Assign)}
     return not isinstance(group, Step) and bool(targets & variables(*all_roots((group,))))
+
+
+def last_iterations(body: Body) -> Body:
+    """Of a loop that only overwrites scalars, just the last iteration matters."""
+    result: list[Node] = []
+    for node in body:
+        if isinstance(node, Loop) and _only_overwrites(node):
+            at_the_end = substitution({node.counter: node.trips - 1})
+            last = map_body(without_text(node.body), at_the_end)
+            node = Branch(is_positive(node.trips), last_iterations(last), (), node.span)
+        result.append(node)
+    return tuple(result)
+
+
+def _only_overwrites(loop: Loop) -> bool:
+    targets = {statement.target for statement, _ in assignments(loop.body)}
+    inner = [node for node, _ in nodes(loop.body) if not isinstance(node, Assign)]
+    return (
+        all(isinstance(target, Variable) for target in targets)
+        and not targets & read_first(loop.body)
+        and all(isinstance(n, Loop) and loop.counter not in counters(n.trips) for n in inner)
+    )

@@ -16,6 +16,7 @@ from recognizer.ir.meaning import meaning
 from recognizer.ir.nest import Assign, Loop, nodes
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.program import Program
+from recognizer.ir.statements import Evaluate, LoopStmt, statements
 from recognizer.ir.traversal import variables, walk
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.rewrite.splicing import Spliced
@@ -40,7 +41,7 @@ class Relowering:
 
     def refusal(self, edit: Edit, place: range) -> Refused | None:
         """What is wrong with the edit that has ended up at this place."""
-        if edit.start == edit.end:  # the start or the end of a hold, which has no operands
+        if edit.start == edit.end:  # an end of a device data region, which has no operands
             return None
         try:
             fault = _Check(self, edit, place).fault()
@@ -100,8 +101,13 @@ class _Check:
             yield _Occurrence(self._place.start + start, self._place.start + end, text)
 
     def _copied(self) -> Iterator[str]:
-        span = self._edit.versions[0][0].loop.span
-        yield lexer.decode(self._edit.versions[0][0].file.raw[span.start : span.end])
+        """The user's own text: the original, and what residual loops may have taken from it."""
+        region = self._edit.versions[0][0]
+        yield lexer.decode(region.file.raw[region.loop.span.start : region.loop.span.end])
+        for statement in statements((region.loop,)):
+            match statement:
+                case Evaluate(text=str(text)) | LoopStmt(header=str(text)):
+                    yield text
         for node, _ in (pair for nest in self._nests for pair in nodes(nest.body)):
             if isinstance(node, Assign) and node.text:
                 yield node.text
