@@ -19,7 +19,9 @@ from recognizer.dynamic.verify.program import verify as verified
 
 @click.command()
 @rewriting_options
-@click.option("--first", type=click.IntRange(1), metavar="N", help="Try N calls of each region.")
+@click.option(
+    "--first", type=click.IntRange(1), metavar="N", help="Compare N calls of each region."
+)
 @click.option("-o", "--output", metavar="FILE", help="Save the results, for --only-faster.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 @program_options

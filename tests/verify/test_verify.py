@@ -159,6 +159,28 @@ def test_a_hold_that_never_copies_back_is_caught(verify):
     assert "next[249] is 0 where the original gives 0.333" in done.stdout
 
 
+REPEATED = """#include <stdio.h>
+#include <sys/stat.h>
+double x[4000], y[4000];
+double dot(int n) { double s = 0; for (int i = 0; i < n; i++) s += x[i] * y[i]; return s; }
+int main(void) {
+    int n = 0;
+    FILE *log = fopen("log", "a+");
+    if (scanf("%d", &n) != 1 || mkdir("out", 0700) || getc(log) != EOF) return 3;
+    return fprintf(log, "%g", dot(n) + dot(n) + dot(n)) < 0 || puts("done") < 0;
+}
+"""
+
+
+def test_each_timed_run_starts_from_the_same_input_and_files():
+    write({"a.c": REPEATED, "log": ""})
+    done = cli("verify a.c --first 1 --input - --show-output -o results.json", input="4000")
+    assert done.stderr.count("done") == 1
+    dot = regions()["dot"]
+    assert (dot["status"], dot["calls"], dot["compared"]) == ("verified", 3, 1)
+    assert dot["original_seconds"] > 0 < dot["replacement_seconds"]
+
+
 def test_a_crash_leaves_what_was_gathered(verify):
     done = verify("products.c --args crash --first 2", 2)
     assert "the program crashed" in done.stderr

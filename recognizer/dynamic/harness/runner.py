@@ -1,11 +1,13 @@
-"""One run: copy, instrument, build, run, and collect."""
+"""Copying, instrumenting, building and running a program, and collecting what it measured."""
 
 import os
 import shlex
+import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,13 +30,33 @@ _PARTLY_COPIED = (
 
 def run_program(program: Program, added: Instrumented) -> Run:
     """A build or a run that goes wrong is told in the result; only bad options raise."""
+    with copy_of(program, added) as copy:
+        return copy.run()
+
+
+@contextmanager
+def copy_of(program: Program, added: Instrumented) -> Iterator["Runner"]:
+    """For a caller that runs one build several times. Its input must be `rereadable`."""
     added = added if program.build else with_support_files(program, added)
     scratch = tempfile.TemporaryDirectory(prefix="recognize-", ignore_cleanup_errors=True)
     with blamed_on(), interruptible(), scratch as folder:
-        return _Runner(program, added, Path(folder).resolve()).run()
+        yield Runner(program, added, Path(folder).resolve())
 
 
-class _Runner:
+@contextmanager
+def rereadable(program: Program) -> Iterator[Program]:
+    """The program with its standard input in a file, since a pipe can be read only once."""
+    if program.stdin is None or Path(program.stdin).is_file():
+        yield program
+        return
+    with tempfile.NamedTemporaryFile(prefix="recognize-") as kept:
+        with sys.stdin.buffer if program.stdin == "-" else Path(program.stdin).open("rb") as pipe:
+            shutil.copyfileobj(pipe, kept)
+        kept.flush()
+        yield replace(program, stdin=kept.name)
+
+
+class Runner:
     def __init__(self, program: Program, added: Instrumented, folder: Path) -> None:
         self._program, self._added = program, added
         self._support, self._data = folder / "support", folder / "data"
@@ -48,9 +70,32 @@ class _Runner:
         self._is_whole = bool(program.build or program.root) or is_small(entries)
 
     def run(self) -> Run:
+        """Copies the tree, builds the program and runs it."""
         self._copy()
-        before = changes.stamps(self._watched())
-        seconds, trouble = 0.0, self._build()
+        self._users_files = changes.stamps(self._watched())
+        trouble = self._build()
+        self._built = set(self._scratch.place("/").rglob("*"))
+        self._built_stamps = changes.stamps(self._built)
+        return self._result(trouble)
+
+    def run_again(self, data: Mapping[str, bytes]) -> Run:
+        """Runs the same build from the same files, silently, with these `recognize_shared` data."""
+        tree = self._scratch.place("/")
+        for path in sorted(set(tree.rglob("*")) - self._built, reverse=True):
+            path.rmdir() if path.is_dir() and not path.is_symlink() else path.unlink()
+        changed = dict(self._built_stamps.items() - changes.stamps(self._built).items())
+        originals = ("/" / path.relative_to(tree) for path in changed)
+        self._scratch.copy(each for each in originals if each.is_file() and not each.is_symlink())
+        for file in self._data.iterdir():
+            file.unlink()
+        for name, contents in data.items():
+            (self._data / name).write_bytes(contents)
+        self._program = replace(self._program, shows_output=False)
+        return self._result(None)
+
+    def _result(self, trouble: Trouble | None) -> Run:
+        """Runs the program, unless its build has had this trouble."""
+        seconds = 0.0
         if trouble is None:
             start = time.monotonic()
             trouble = self._execute()
@@ -59,7 +104,7 @@ class _Runner:
             trouble = replace(trouble, output=self._scratch.restored(trouble.output))
         data = {file.name: file.read_bytes() for file in sorted(self._data.iterdir())}
         notes = [_PARTLY_COPIED] * (not self._is_whole)
-        notes += changes.notes_on(before, changes.stamps(self._watched()))
+        notes += changes.notes_on(self._users_files, changes.stamps(self._watched()))
         return Run(data, seconds, trouble, tuple(notes))
 
     def _watched(self) -> Iterator[Path]:

@@ -1,19 +1,15 @@
 """A profile: time every nest, then track the hot ones."""
 
-import sys
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
-from shutil import copyfileobj
 
 from recognizer.base.digests import digest
 from recognizer.base.options import Options, Verdict
 from recognizer.driver.project import Input
 from recognizer.driver.workers import Failure, Workers
 from recognizer.dynamic.harness import Instrumented, Program, Run, run_program
+from recognizer.dynamic.harness.runner import rereadable
 from recognizer.dynamic.profile import marks
 from recognizer.dynamic.profile.advice import Adviser
 from recognizer.dynamic.profile.builds import for_timing, for_tracking
@@ -38,21 +34,8 @@ def profile(program: Program, options: Options, hot: float, workers: Workers) ->
     if not outlines:
         raise failures[0].as_error()
     notes = [f"{each.file} is not measured: {each.message}" for each in failures]
-    with _rereadable(program) as repeatable:
+    with rereadable(program) as repeatable:
         return _Profiler(repeatable, options, workers, outlines, notes).profile(hot / 100)
-
-
-@contextmanager
-def _rereadable(program: Program) -> Iterator[Program]:
-    """Both runs need the input, and a pipe gives it only once."""
-    if program.stdin is None or Path(program.stdin).is_file():
-        yield program
-        return
-    with tempfile.NamedTemporaryFile(prefix="recognize-") as kept:
-        with sys.stdin.buffer if program.stdin == "-" else Path(program.stdin).open("rb") as pipe:
-            copyfileobj(pipe, kept)
-        kept.flush()
-        yield replace(program, stdin=kept.name)
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""A whole program verified: its files put on trial, one run, and the results."""
+"""A whole program verified: its regions instrumented, compared in one run and timed in others."""
 
 import os
 import re
@@ -13,11 +13,13 @@ from recognizer.driver.assembly import device_file
 from recognizer.driver.jobs import Outcome
 from recognizer.driver.validation import check_options
 from recognizer.driver.workers import Workers
-from recognizer.dynamic.harness import Instrumented, Program, Run, run_program
+from recognizer.dynamic.harness import Instrumented, Program, Run
 from recognizer.dynamic.harness.earlier import SupportFile, support_files
+from recognizer.dynamic.harness.runner import copy_of, rereadable
 from recognizer.dynamic.verify import records
 from recognizer.dynamic.verify.files import on_trial, trials_of
 from recognizer.dynamic.verify.regions import REGION, CheckedRegion
+from recognizer.dynamic.verify.timing import Times, times_of
 from recognizer.frontend import lexer
 from recognizer.targets.target import load_target
 from recognizer.targets.toolchain import build_flags
@@ -28,11 +30,12 @@ from recognizer.transform.support.templates import templates_of
 _EVERY_CALL = 1 << 62
 _STARTS_THREADS = re.compile(rb"\b(pthread_create|thrd_create|tbb)\b|<(thread|future|execution)>")
 _TUNES_WRAPPERS = re.compile(r"-O3|-m.+|-DRECOGNIZE_.+")
-_NANOSECOND = 1e-9
 
 
-def verify(program: Program, options: Options, workers: Workers, first: int | None) -> Measurements:
-    """With `first`, only that many calls of each region are tried."""
+def verify(
+    program: Program, options: Options, workers: Workers, first: int | None, *, timed: bool = True
+) -> Measurements:
+    """With `first`, only that many calls of each region are compared."""
     check_options(options)
     assert program.project is not None
     outcome, by_file = trials_of(program.project, options, workers)
@@ -42,25 +45,31 @@ def verify(program: Program, options: Options, workers: Workers, first: int | No
     notes += idle_places(options, outcome.verdicts)
     sources = {path: Path(path).read_bytes() for path in outcome.readers}
     sources |= {path: done.original for path, done in outcome.files.items()}
-    trials, run = [trial for found in by_file.values() for trial in found], Run({}, 0, None)
+    trials = {str(each.number): each for found in by_file.values() for each in found}
+    found, times = dict[str, records.Record](), Times(Run({}, 0, None))
     if trials:
         is_threaded = any(map(_STARTS_THREADS.search, sources.values()))
         added = _instrumented(outcome, by_file, support_files(program), options, first, is_threaded)
         tuning = tuple(filter(_TUNES_WRAPPERS.fullmatch, program.inputs[0].flags))
-        run = run_program(program, replace(added, for_support=tuning))
-    found = [(each, records.record_of(run.data.get(str(each.number), b""))) for each in trials]
-    notes += [*run.notes, *filter(None, (records.warning_of(record) for _, record in found))]
-    if run.trouble and run.trouble.kind == "time-limit" and run.data and not first:
-        notes.append("trying every call is slow; --first N tries only the first N of each region")
-    notes += build_flags(load_target(options.target)).notes if trials else ()
+        added = replace(added, for_support=tuning)
+        with rereadable(program) as repeatable, copy_of(repeatable, added) as copy:
+            run = copy.run()
+            found = {name: records.record_of(run.data.get(name, b"")) for name in trials}
+            times = times_of(copy, run, found) if timed else Times(run)
+        notes += [*times.last.notes, *filter(None, map(records.warning_of, found.values()))]
+        if run.trouble and run.trouble.kind == "time-limit" and run.data and not first:
+            notes.append(
+                "trying every call is slow; --first N tries only the first N of each region"
+            )
+        notes += build_flags(load_target(options.target)).notes
     return Measurements(
         target=options.target,
         assume=tuple(sorted(options.assume)),
         prefer=options.prefer,
         concept=options.concept,
         sources={path: digest([text]) for path, text in sorted(sources.items())},
-        regions=tuple(_measured(trial, record, run) for trial, record in found),
-        trouble=str(run.trouble) if run.trouble else None,
+        regions=tuple(_measured(trial, found[name], times) for name, trial in trials.items()),
+        trouble=str(times.last.trouble) if times.last.trouble else None,
         notes=tuple(dict.fromkeys(notes)),
     )
 
@@ -98,8 +107,9 @@ def _instrumented(
     )
 
 
-def _measured(trial: CheckedRegion, record: records.Record, run: Run) -> Measured:
-    verdict = trial.verdict
+def _measured(trial: CheckedRegion, record: records.Record, times: Times) -> Measured:
+    verdict, name, run = trial.verdict, str(trial.number), times.last
+    original, replacement = times.per_call.get(name, (0.0, 0.0))
     declined = zip(trial.reasons, record.declined, strict=False)
     measured = Measured(
         file=verdict.file,
@@ -119,12 +129,13 @@ def _measured(trial: CheckedRegion, record: records.Record, run: Run) -> Measure
         paths=records.paths_of(record),
         largest_error=record.error,
         share_of_bound=record.share,
-        original_seconds=record.original_time * _NANOSECOND,
-        replacement_seconds=record.replacement_time * _NANOSECOND,
+        original_seconds=original * record.calls,
+        replacement_seconds=replacement * record.calls,
     )
     if mismatch := records.mismatch_of(record, trial.places):
         return replace(measured, status="mismatch", detail=mismatch)
-    if record.replacing and run.trouble and run.trouble.kind in ("crash", "exit"):
+    was_replacing = records.record_of(run.data.get(name, b"")).replacing
+    if was_replacing and run.trouble and run.trouble.kind in ("crash", "exit"):
         return replace(measured, status="mismatch", detail="the program ended in the replacement")
     doubt = _doubt(trial, record)
     return replace(measured, status="unverified", detail=doubt) if doubt else measured

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from ctypes import Structure, c_char, c_double, c_longlong, sizeof
 
 MOST_REASONS = 64
+ORIGINAL, REPLACEMENT, UNTIMED = 2, 3, 4
+"""Values of `timed`: the steps of verify/trial.h."""
 _DIFFERS, _STRAYS, _CHANGES_INPUT = 1, 2, 3
 _COUNTS = ("calls", "tested", "passed", "compared", "inconclusive", "replacing", "failed")
 
@@ -20,7 +22,7 @@ class _Mismatch(Structure):
 
 class Record(Structure):
     _fields_ = (
-        *((name, c_longlong) for name in (*_COUNTS, "original_time", "replacement_time")),
+        *((name, c_longlong) for name in (*_COUNTS, "timed", "time")),
         ("declined", c_longlong * MOST_REASONS),
         ("error", c_double),
         ("share", c_double),

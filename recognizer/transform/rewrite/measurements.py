@@ -50,7 +50,9 @@ def why_not_faster(region: Measured) -> str:
     if region.status != "verified":
         return f"its result was `{region.status}`: {region.detail}"
     if region.speedup is None:
-        return "its guard never passed when it was measured"
+        return (
+            "it was not timed" if region.passed else "its guard never passed when it was measured"
+        )
     return f"its measured speed-up is {region.speedup:.2f}, below {LEAST_SPEEDUP}"
 
 

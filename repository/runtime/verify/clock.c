@@ -1,4 +1,4 @@
-/* The clock of the trials, in nanoseconds. */
+/* The clock of the timed runs, in nanoseconds. */
 #pragma once
 #include <time.h>
 
@@ -20,8 +20,8 @@ __attribute__((__constructor__(102))) static void recognize_time_the_clock(void)
     }
 }
 
-static void recognize_keep_best(long long *best, long long time)
+static long long recognize_since(long long start)
 {
-    time = time > recognize_clock_cost ? time - recognize_clock_cost : 1;
-    if (!*best || time < *best) *best = time;
+    long long time = recognize_now() - start - recognize_clock_cost;
+    return time > 0 ? time : 1;
 }

@@ -1,4 +1,4 @@
-/* What a trial does to a hold, if the program has any. */
+/* What `verify` does to a hold (a device data region), if the program has any. */
 #pragma once
 #include "verify/clock.c"
 

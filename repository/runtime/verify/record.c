@@ -1,4 +1,4 @@
-/* What the trials of one region have found. recognizer/dynamic/verify/records.py reads the same layout. */
+/* The results for one region. recognizer/dynamic/verify/records.py reads the same layout. */
 #pragma once
 #include "verify/footprint.c"
 #include <pthread.h>
@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include "recognize_shared.h"
-/* The wrappers' log says which way the work went, and their warnings why. */
+/* Captures the wrappers' log and warnings, which tell where the work went and why. */
 static int recognize_overhear(FILE *, const char *, ...);
 #undef fprintf
 #define fprintf recognize_overhear
@@ -26,14 +26,15 @@ typedef struct {
 
 typedef struct {
     long long calls, tested, passed, compared, inconclusive, replacing, failed;
-    long long original_time, replacement_time; /* in nanoseconds */
+    long long timed; /* 0 in the comparing run; in a timed run, the one step that every call takes */
+    long long time;  /* of those calls, in nanoseconds */
     long long declined[RECOGNIZE_REASONS];
     double error, share;
     char paths[256], warning[256];
     recognize_mismatch mismatch;
 } recognize_findings;
 
-/* That of the region on trial. */
+/* The record of the region that is being compared, if any. */
 static recognize_findings *recognize_found;
 
 static recognize_findings *recognize_findings_of(unsigned long region)

@@ -1,4 +1,5 @@
-/* The trial of one execution of a region: its start and end, and what the region's text tells it. */
+/* A trial is one execution of a region in which both versions run and are compared. This file starts
+ * and ends it, and has the functions that the instrumented region calls. */
 #pragma once
 #include "verify/trial.h"
 #include "settings.c"
@@ -10,7 +11,7 @@
 
 int omp_get_level(void) __attribute__((__weak__));
 
-/* One trial runs at a time, so that threads neither share its state nor spoil its times. */
+/* One trial runs at a time, since its state is global. */
 static pthread_mutex_t recognize_trial_lock = PTHREAD_MUTEX_INITIALIZER;
 static __thread int recognize_is_on_trial;
 static int recognize_trial_level = -1; /* of OpenMP's nesting, while a trial runs */
@@ -20,11 +21,16 @@ static struct {
     int step, is_forced, forces, is_traced, is_compared, is_naming, is_alone, error_number;
     int passed, reason, tests_passed; /* of the guard as it ships */
     int launch_reason, launched;
-    int rounds;
-    long long call, start, original_time, replacement_time;
+    long long call;
     void *scratch;
     recognize_comparison comparison;
 } recognize_trial;
+
+/* In a timed run there are no trials, and threads do not wait for each other. */
+static __thread struct {
+    recognize_findings *record;
+    long long start;
+} recognize_timed_call;
 
 static void recognize_after_fork(void)
 {
@@ -39,6 +45,7 @@ __attribute__((__constructor__(102))) static void recognize_prepare_trials(void)
     pthread_atfork(NULL, NULL, recognize_after_fork);
 }
 
+/* Sets every threshold to zero and logs where the work goes, or undoes that. */
 static void recognize_force(int on)
 {
     static double min_work;
@@ -63,7 +70,34 @@ static int recognize_is_nested(void)
     return recognize_is_on_trial || (level >= 0 && recognize_level() > level);
 }
 
-/* For a region that cannot be tried. */
+static void recognize_set_running(int is_running)
+{
+    recognize_is_on_trial = is_running;
+    __atomic_store_n(&recognize_trial_level, is_running ? recognize_level() : -1, __ATOMIC_RELAXED);
+}
+
+static int recognize_start_timing(recognize_findings *record)
+{
+    recognize_set_running(1);
+    RECOGNIZE_ADD(record->replacing, record->timed == RECOGNIZE_TRIAL_REPLACEMENT);
+    recognize_timed_call.record = record;
+    recognize_timed_call.start = recognize_now();
+    return (int)record->timed;
+}
+
+static int recognize_stop_timing(void)
+{
+    long long time = recognize_since(recognize_timed_call.start);
+    recognize_findings *record = recognize_timed_call.record;
+    RECOGNIZE_ADD(record->time, time + recognize_fetch_held());
+    RECOGNIZE_ADD(record->calls, 1);
+    RECOGNIZE_ADD(record->replacing, -(record->timed == RECOGNIZE_TRIAL_REPLACEMENT));
+    recognize_timed_call.record = NULL;
+    recognize_set_running(0);
+    return RECOGNIZE_TRIAL_OVER;
+}
+
+/* For a region that cannot be run twice. */
 int recognize_trial_count(unsigned long region)
 {
     if (!recognize_is_nested()) RECOGNIZE_ADD(recognize_findings_of(region)->calls, 1);
@@ -78,16 +112,16 @@ int recognize_trial_begin(unsigned long region, const void *frame_arrays, const 
     long long call;
     if (recognize_is_nested()) return RECOGNIZE_TRIAL_UNTRIED;
     record = recognize_findings_of(region);
+    if (record->timed && record->timed != RECOGNIZE_TRIAL_UNTRIED) return recognize_start_timing(record);
     call = RECOGNIZE_ADD(record->calls, 1) + 1;
-    if (call > RECOGNIZE_FIRST_CALLS || record->failed) {
+    if (call > RECOGNIZE_FIRST_CALLS || record->failed || record->timed) {
         recognize_restart_hold();
         errno = error_number;
         return RECOGNIZE_TRIAL_UNTRIED;
     }
     pthread_mutex_lock(&recognize_trial_lock);
     memset(&recognize_trial, 0, sizeof recognize_trial);
-    recognize_is_on_trial = 1;
-    __atomic_store_n(&recognize_trial_level, recognize_level(), __ATOMIC_RELAXED);
+    recognize_set_running(1);
     recognize_found = record;
     recognize_trial.call = call;
     recognize_trial.error_number = error_number;
@@ -99,7 +133,7 @@ int recognize_trial_begin(unsigned long region, const void *frame_arrays, const 
     return recognize_trial.step = RECOGNIZE_TRIAL_TRACE;
 }
 
-/* Of several versions of a region, the one that came furthest says why the original runs. */
+/* Notes a failed test of the guard. If there are several guards, the one that got furthest counts. */
 int recognize_trial_test(int position, int reason, int holds)
 {
     if (!holds && !recognize_trial.is_forced && position >= recognize_trial.tests_passed) {
@@ -143,13 +177,10 @@ void *recognize_trial_scratch(double bytes)
 static int recognize_end_trial(int step)
 {
     recognize_findings *record = recognize_found;
-    int is_timed = recognize_trial.passed && recognize_trial.rounds;
     RECOGNIZE_ADD(record->tested, 1);
     RECOGNIZE_ADD(*(recognize_trial.passed ? &record->passed : &record->declined[recognize_trial.reason]), 1);
     RECOGNIZE_ADD(record->compared, recognize_trial.is_compared);
     RECOGNIZE_ADD(record->inconclusive, recognize_trial.comparison.is_inconclusive);
-    RECOGNIZE_ADD(record->original_time, is_timed ? recognize_trial.original_time : 0);
-    RECOGNIZE_ADD(record->replacement_time, is_timed ? recognize_trial.replacement_time : 0);
     recognize_raise(&record->error, recognize_trial.comparison.error);
     recognize_raise(&record->share, recognize_trial.comparison.share);
     if (step == RECOGNIZE_TRIAL_UNTRIED) recognize_restart_hold();
@@ -157,8 +188,7 @@ static int recognize_end_trial(int step)
     recognize_forget_footprint();
     free(recognize_trial.scratch);
     recognize_sought = recognize_found = NULL;
-    __atomic_store_n(&recognize_trial_level, -1, __ATOMIC_RELAXED);
-    recognize_is_on_trial = 0;
+    recognize_set_running(0);
     errno = recognize_trial.error_number;
     pthread_mutex_unlock(&recognize_trial_lock);
     return step;
