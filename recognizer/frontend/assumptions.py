@@ -1,4 +1,7 @@
-"""The facts of this build that a lowered expression rests on. Another build runs the original."""
+"""Build assumptions: what a lowered expression needs to be as in this build.
+
+Each function records some on the scope. They become compile-time tests in a nest's guard.
+"""
 
 from collections.abc import Sequence
 
@@ -28,6 +31,7 @@ def assume_declaration(scope: Scope, use: Cursor, declaration: Cursor) -> None:
             use, (each for each in types_among(found) if is_nameless or not each.is_floating)
         )
     scope.assume(use, scope.lookup.specifiers(declaration))
+    scope.assume(use, scope.choices.behind_numbers(declaration))
     assume_qualifiers(scope, use, use)
     _assume_floating(scope, use, leaf)
     is_integer = leaf.kind == "integer" and kind(declaration) != "ENUM_CONSTANT_DECL"
@@ -43,7 +47,7 @@ def assume_qualifiers(scope: Scope, use: Cursor, name: Cursor) -> None:
 
 
 def assume_cast(scope: Scope, cast: Cursor, value: Expr, type: Type) -> None:
-    """A floating type's name is printed, so only a conversion that may be dropped needs a test."""
+    """New code names a floating type, so such a cast needs a test only if it may be dropped."""
     assume_written_type(scope, cast, floating=not type.leaf.alias and type.leaf.is_floating)
     assume_single_operands(scope, cast, value)
     scope.assume_conversion(cast, value, type)
@@ -61,7 +65,7 @@ def assume_signature(scope: Scope, call: Cursor, callee: Cursor, args: Sequence[
 
 
 def assume_written_type(scope: Scope, cursor: Cursor, floating: bool = True) -> None:
-    """The types that a cast or a `sizeof` names."""
+    """Assume the types that a cast or a `sizeof` names."""
     found = types_among(scope.choices.behind_written(cursor))
     scope.assume(
         cursor, (each for each in found if each.varies and (floating or not each.is_floating))
@@ -80,7 +84,7 @@ def assume_single_operands(scope: Scope, operator: Cursor, *operands: Expr) -> N
 
 
 def assume_sign_of_char(scope: Scope, cursor: Cursor, type: Type) -> None:
-    """It differs between processors, and under -funsigned-char."""
+    """Plain `char` is signed on some processors only, and not under -funsigned-char."""
     matters, is_signed = type.name == "char", type.signed
     if kind(cursor) == "CHARACTER_LITERAL":
         value = libclang.evaluate(cursor) or 0

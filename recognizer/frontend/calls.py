@@ -97,7 +97,7 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
 
 
 def _may_call_another(scope: Scope, callee: Cursor, name: Cursor) -> bool:
-    """Only a function whose meaning or body is known loses anything by that."""
+    """Whether another build may call other code. That matters only if this code is known."""
     is_known = _is_standard(callee) or callee.get_definition() is not None
     return is_known and (
         scope.lookup.is_redeclared(callee, name) or scope.may_be_hidden(callee, name)
@@ -105,7 +105,7 @@ def _may_call_another(scope: Scope, callee: Cursor, name: Cursor) -> bool:
 
 
 def _name(call: Cursor, callee: Cursor, scope: Scope) -> str:
-    """A standard function goes by its plain name, which rules know, unless a member may hide it."""
+    """The name to print. Rules know a standard function as `std::f`, so it gets no `::` first."""
     if scope.cxx and _is_standard(callee) and not scope.is_nested(qualified_name(callee)):
         return qualified_name(callee)
     is_free = kind(callee) == "FUNCTION_DECL" and not callee.spelling.startswith("operator")
@@ -115,7 +115,7 @@ def _name(call: Cursor, callee: Cursor, scope: Scope) -> str:
 def _bound(argument: Expr, source: Cursor | None) -> Expr:
     """The address that a reference parameter gets.
 
-    There is no source for a pointer's target, or where no body will be inlined that could tell.
+    `source` is None for a pointer's target, and where the callee is not inlined.
     """
     match "object" if source is None else category(source):
         case "object":
@@ -147,6 +147,9 @@ def _assume_callee(call: Cursor, callee: Cursor, scope: Scope) -> None:
         scope.assume(
             call, scope.behind([c for c in operands if not scope.types.at(c).leaf.is_floating])
         )
+    if _is_generic(callee) or scope.is_overloaded(callee.spelling):
+        for each in call.get_arguments():
+            scope.assume(call, scope.choices.behind_numbers(each))
     if scope.is_overloaded(callee.spelling):
         numbers = (each for each in operands if scope.types.at(each).leaf.is_floating)
         scope.assume(call, types_among(scope.choices.behind_types(numbers)))

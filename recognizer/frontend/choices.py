@@ -1,7 +1,7 @@
-"""What clang chose for this build, and the macros, constants and typedefs that it went by.
+"""The macros, constants and typedefs that decide overload resolution and template instantiation.
 
 Which instance of a template or which overload a name means, and what `auto` stands for, leave no
-name that could be printed. So a rewrite holds only while those inputs stay as they are:
+name that could be printed. So each of those inputs becomes a build assumption:
 
     Matrix<real, N> a;  ... a(i, j) ...      needs      real is double, and N == 20
 """
@@ -31,6 +31,8 @@ _TYPEDEFS = {"TYPEDEF_DECL", "TYPE_ALIAS_DECL"}
 _CLASSES = {"CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "CLASS_TEMPLATE"}
 _CLASSES |= {"CLASS_TEMPLATE_PARTIAL_SPECIALIZATION"}
 _FUNCTIONS = {"FUNCTION_DECL", "CXX_METHOD", "CONVERSION_FUNCTION"}
+_ARITHMETIC = {"UNEXPOSED_EXPR", "PAREN_EXPR", "UNARY_OPERATOR", "BINARY_OPERATOR"}
+_DEDUCING = {"auto", "__auto_type", "decltype", "typeof", "__typeof__"}
 _OPEN = {"TRANSLATION_UNIT", "NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL"}
 
 
@@ -69,6 +71,29 @@ class Choices:
         """What decides a variable's type, or a class's bases."""
         return self._declaration(declaration, False)
 
+    def behind_numbers(self, cursor: Cursor) -> Iterator[BuildFact]:
+        """The types of the macros in arithmetic, or in the initializer of an `auto` variable.
+
+        Under -DSTEP=0.5 in place of 1, `auto h = STEP` and `f(STEP)` mean something else.
+        """
+        what, type = kind(cursor), self._types.at(cursor)
+        if type.kind not in ("integer", "real") or not self._source.conditions.exist:
+            return
+        parts = libclang.operands(cursor) if what in _ARITHMETIC else []
+        if what == "DECL_REF_EXPR":
+            parts = [libclang.referenced(cursor)]
+        elif what == "VAR_DECL" and _DEDUCING.intersection(self._types.words(cursor)):
+            parts = libclang.operands(cursor)
+        may_be_macro = libclang.is_expression(cursor) and what != "UNEXPOSED_EXPR"
+        is_macro = may_be_macro and libclang.starts_in_macro(cursor)
+        naming = self._source.naming(cursor, [], []) if is_macro else None
+        if naming and naming.text and self._types.varies(naming.text):
+            test = f"RECOGNIZE_SAME(__typeof__({naming.text}), {type.name})"
+            yield BuildFact(test, f"{naming.text} is no {type.name}")
+            return
+        for part in parts:
+            yield from self.behind_numbers(part)
+
     def _type(self, cursor: Cursor, lengths: bool) -> Iterator[Assumption]:
         if kind(cursor) in _NAMES:
             yield from self._declaration(libclang.referenced(cursor), False)
@@ -79,7 +104,7 @@ class Choices:
     def _parts(
         self, parts: list[Cursor], lengths: bool, in_type: bool = False
     ) -> Iterator[Assumption]:
-        """An integer is a template's argument or a length if it stands in a type, else data."""
+        """An integer matters only within a type, as a template's argument or an array's length."""
         in_type = in_type or any(kind(part) == "TEMPLATE_REF" for part in parts)
         for part in parts:
             if not libclang.is_expression(part) or self._types.at(part).kind != "integer":
@@ -153,7 +178,7 @@ class Choices:
         return self._types.in_macros(used)
 
     def _type_name(self, typedef: Cursor) -> Type | None:
-        """The type under this name, if it is floating, or if another build may declare it anew."""
+        """The assumption that a typedef keeps its type; None if another build cannot change it."""
         type = self._types.of(typedef.underlying_typedef_type)
         name, configuration = libclang.qualified_name(typedef), self._types.configuration
         is_local = kind(typedef.semantic_parent) in _FUNCTIONS
@@ -168,7 +193,7 @@ class Choices:
 
 
 def exact_type(name: str, type: ClangType) -> Type:
-    """That a name stands for this type, which is spelled without the user's typedefs."""
+    """The assumption that a name stands for this type, spelled without the user's typedefs."""
     return Type("other", libclang.unqualified(type).spelling, alias=name, varies=True)
 
 
@@ -181,7 +206,7 @@ def _same_value(text: str | None, value: float | None) -> BuildFact | None:
 
 
 def _as_constant(declaration: Cursor) -> BuildFact | None:
-    """An integer constant that any function can name."""
+    """The assumption that an integer constant keeps its value, if any function can name it."""
     is_enumerator = kind(declaration) == "ENUM_CONSTANT_DECL"
     if not (is_enumerator or _is_const(declaration)) or not _is_visible(declaration):
         return None

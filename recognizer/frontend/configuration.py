@@ -33,7 +33,7 @@ class _Definition:
 
     @property
     def is_computed(self) -> bool:
-        """Whether it is a typedef that goes by more than the names of types."""
+        """Whether it is a typedef that computes its type, as with `std::conditional`."""
         return self.is_typedef and any(word.startswith(_COMPUTING) for word in self.words)
 
 
@@ -170,7 +170,7 @@ class Configuration:
     def _integer_macro(self, name: str) -> Type | None:
         """The type that a macro which may vary stands for, unless that is floating.
 
-        One that only gives a sign is tested before `int`. Typedefs in it are tested by themselves.
+        A macro for `signed` or `unsigned` is tested as `MACRO int`. Typedefs get their own tests.
         """
         if not self.varies(name) or (tokens := self._expansion(name, ())) is None:
             return None

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise, takewhile
+from typing import NamedTuple
 
 from recognizer.frontend import lexer, libclang
 from recognizer.frontend.conditionals import conditionals, without_directives
@@ -30,6 +31,16 @@ _IMPORT = re.compile(
 _DECLARATOR = re.compile(
     rb"(?:\w[\s*&]+|(?:(?<!-)>|[,$]|::)[\s*&]*)(?=([A-Za-z_]\w*)\s*(?:<[^;@$]*>\s*)?[@=;,$:}])"
 )
+
+
+class _Import(NamedTuple):
+    """A `using`, a namespace alias or an inline namespace that another build may change."""
+
+    place: Place
+    target: str
+    is_namespace: bool
+    needed: set[str]
+    """The branches and macros that it depends on."""
 
 
 class Lookup:
@@ -69,7 +80,7 @@ class Lookup:
         )
 
     def may_be_hidden(self, declaration: Cursor, use: Cursor) -> bool:
-        """Whether a build may prefer another declaration, or differs in the types behind this."""
+        """Whether another build may prefer another declaration, of it or of a type it names."""
         if not self._conditions.exist:
             return False
         at = place_of(use)
@@ -84,7 +95,7 @@ class Lookup:
         return False
 
     def _involved_in(self, declaration: Cursor) -> list[Cursor]:
-        """It, its other declarations, its classes, and the types that all these name."""
+        """The declaration, its redeclarations, its enclosing classes and the types they name."""
         found = [declaration]
         for each in found:
             if libclang.in_system_header(each):
@@ -131,7 +142,7 @@ class Lookup:
         return self._source.variants.same_specifiers(self.words_behind(declaration))
 
     def _words_behind(self, declaration: Cursor) -> frozenset[str]:
-        """Those of its heading, and of the headings of the types behind it."""
+        """The words in the headings of all the declarations that it involves."""
         return frozenset().union(*map(self._words_of, self._involved(declaration)))
 
     def _has_conditional_heading(self, declaration: Cursor) -> bool:
@@ -171,8 +182,9 @@ class Lookup:
     def _is_imported(self, declaration: Cursor, use: Place) -> bool:
         """Whether a `using` or a namespace alias under a conditional may decide what it means."""
         name = declaration.spelling
-        for place, imported, is_namespace in self._imports:
-            is_certain = self._conditions.needed_for(place) <= self._conditions.needed_for(use)
+        for each in self._imports:
+            place, imported, is_namespace = each.place, each.target, each.is_namespace
+            is_certain = each.needed <= self._conditions.needed_for(use)
             if (is_certain and not self._is_skipped(place)) or not self._is_in_view(place, use):
                 continue
             if not is_namespace:
@@ -192,7 +204,7 @@ class Lookup:
 
     def names_an_import(self, cast: Cursor) -> bool:
         """libclang shows no reference to a type that a `using` declaration brought in."""
-        names = {name for _, name, is_namespace in self._imports if not is_namespace}
+        names = {each.target for each in self._imports if not each.is_namespace}
         return bool(names) and not names.isdisjoint(
             _words(self._source.raw(self._source.span(cast)))
         )
@@ -247,14 +259,16 @@ class Lookup:
         return found
 
     @cached_property
-    def _imports(self) -> list[tuple[Place, str, bool]]:
-        """Those that a flag can switch: the place, the last name, whether that is a namespace."""
-        return [
-            ((file, at), name, is_namespace)
-            for file, text in (self._conditions.texts.items() if self._cxx else ())
-            for at, name, is_namespace in _imports_in(text)
-            if self._conditions.needed_for((file, at))
-        ]
+    def _imports(self) -> list[_Import]:
+        found = []
+        for file, text in self._conditions.texts.items() if self._cxx else ():
+            for each in _imports_in(text):
+                place = file, each.start()
+                macros = _words(each[0]) & self._source.variants.varying
+                if needed := self._conditions.needed_for(place) | macros:
+                    target = lexer.decode(each[3] or b"")
+                    found.append(_Import(place, target, any(each.group(1, 2, 4)), needed))
+        return found
 
     @cached_property
     def _in_macros(self) -> set[str]:
@@ -283,9 +297,8 @@ def _words(text: bytes) -> frozenset[str]:
 
 
 @lru_cache(maxsize=256)
-def _imports_in(text: bytes) -> list[tuple[int, str, bool]]:
-    found = _IMPORT.finditer(lexer.code_only(text))
-    return [(m.start(), lexer.decode(m[3] or b""), any(m.group(1, 2, 4))) for m in found]
+def _imports_in(text: bytes) -> list[re.Match[bytes]]:
+    return list(_IMPORT.finditer(lexer.code_only(text)))
 
 
 @lru_cache(maxsize=1024)

@@ -43,7 +43,7 @@ def _instance_key(declaration: Cursor) -> int:
 
 @dataclass
 class Scope:
-    """What lowering one function needs to know, and what it finds on the way."""
+    """The context for lowering one function, and the variables and assumptions that it collects."""
 
     source: Source
     types: Types
@@ -114,12 +114,12 @@ class Scope:
         return any(map(self.types.configuration.may_name_another_class, words))
 
     def behind(self, cursors: list[Cursor], lengths: bool = False) -> set[Assumption]:
-        """What decides the instance or overload that these operands lead to, `this` included."""
+        """The assumptions under which these operands and `this` select this function."""
         inherited = self.choices.behind_declared(self.owner) if self.owner is not None else ()
         return self.choices.behind_types(cursors, lengths).union(inherited)
 
     def with_rows(self, value: Expr, use: Cursor, typed: Cursor) -> Expr:
-        """A conversion to a pointer to arrays, with the lengths of the cast or variable `typed`."""
+        """Spell out a conversion to a pointer to arrays, and assume the lengths of `typed`."""
         lengths = value.type.pointee.dimensions
         if not (isinstance(value, Op) and value.op == "cast" and lengths and all(lengths)):
             return value

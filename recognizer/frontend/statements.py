@@ -342,7 +342,7 @@ def _without_comments(text: bytes) -> bytes:
 
 
 def _within(braces: Span, statement: Statement) -> Statement:
-    """A loop from inner braces has its scope already."""
+    """Record the braces that hold a loop, unless inner ones were recorded already."""
     if isinstance(statement, LoopStmt) and statement.scope is None:
         return replace(statement, scope=braces)
     return statement

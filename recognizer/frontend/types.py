@@ -48,6 +48,7 @@ class Types:
         self.configuration = Configuration(source)
         self._known: dict[int, Type] = {}
         self.declared = memoized(self._declared)
+        self.words = memoized(self._words)
 
     def of(self, type: ClangType) -> Type:
         """A type, without the names that the user gave it. An iterator becomes a pointer."""
@@ -128,7 +129,7 @@ class Types:
             type, kind = type.get_named_type(), type_kind(type.get_named_type())
         if kind in ("TYPEDEF", "ELABORATED"):
             definition = type.get_declaration()
-            if self.of(type).is_floating and _is_a_lasting_name(definition):
+            if self.of(type).is_floating and _is_printable_typedef(definition):
                 return _unqualified(type)
             return self._alias(definition.underlying_typedef_type, definition)
         if kind == "POINTER" or kind in _REFERENCE:
@@ -150,8 +151,8 @@ class Types:
                 return named.pop() if len(named) == 1 and self.of(type).kind == "real" else None
         return None
 
-    def words(self, declaration: Cursor) -> list[str]:
-        """Those that give a declaration or a cast its type, and a function its result's."""
+    def _words(self, declaration: Cursor) -> list[str]:
+        """The words in which a declaration, a cast or a function's result has its type written."""
         if libclang.kind(declaration) == "VAR_DECL":
             # In `REAL a, b`, only a cursor that does not know of `a` starts at the type.
             declaration = declaration.canonical
@@ -175,7 +176,7 @@ class Types:
         ]
 
 
-def _is_a_lasting_name(typedef: Cursor) -> bool:
+def _is_printable_typedef(typedef: Cursor) -> bool:
     """`Matrix<REAL>::value_type` would be spelled with this build's `REAL`."""
     in_instance = libclang.is_of_an_instance(typedef) and not libclang.is_local(typedef)
     return not in_instance and not libclang.in_system_header(typedef)

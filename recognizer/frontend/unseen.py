@@ -51,7 +51,7 @@ class Unseen:
         )
 
     def hidden_names(self, span: Span) -> frozenset[str]:
-        """Every word of a body that lowering never met as a name, wherever libclang hid it."""
+        """The words of a body that may name a variable where the syntax tree shows no use of it."""
         if (text := self._source.texts.get(span.file)) is None:
             return frozenset()
         code, words = lexer.code_only(text[span.start : span.end]), list[str]()

@@ -134,7 +134,7 @@ class MacroVariants:
         return self.unstable | self.with_users({*self.replaceable})
 
     def _is_number_or_type(self, name: str, seen: tuple[str, ...] = ()) -> bool:
-        """For a word of a macro's body too."""
+        """Whether a macro, or a token of a macro's body, stands for a number or a type."""
         if name in seen or not (found := self._macros.expansions(name)):
             return name in TYPE_WORDS - _NOT_A_TYPE or bool(re.match(r"[\d']|\.\d|\w+_t$", name))
         if any(each.function_like for each in found):
@@ -155,19 +155,19 @@ class MacroVariants:
         return set(found)
 
     def same_texts(self, names: Iterable[str], among: frozenset[str]) -> list[Assumption]:
-        """That those of `among` which the names lead to expand as in this build."""
+        """Assume this build's text for each macro in `among` that the names expand."""
         reached = {each.name for each in self._macros.reachable(names)}
         return [self._same_text(name) for name in sorted(reached & among)]
 
     def same_expansion(self, names: Collection[str]) -> list[Assumption]:
-        """For the words of a macro's use. Even a number loses its name if `##` pastes it."""
+        """The assumptions for one use of a macro. A number counts too if `##` may paste it."""
         reached = self._macros.reachable(names)
         pastes = any("##" in each.tokens for each in reached)
         pasted = {each.name for each in reached if pastes and not each.function_like}
         return self.same_texts(names, self.replaceable | (pasted & self._conditional))
 
     def same_specifiers(self, words: Iterable[str]) -> list[Assumption]:
-        """The same for a declaration's words, as where a flag makes a variable thread-local."""
+        """The assumptions for macros in a declaration, such as one for `thread_local`."""
         reached = {each.name for each in self._macros.reachable(words)}
         found: list[Assumption] = []
         for name in sorted(reached & self.varying):

@@ -20,7 +20,9 @@ def test_macros_declarations_and_statements_may_differ(builds_of, target):
     assert library_calls(other)
 
 
-@pytest.mark.parametrize(("seen", "built"), [([], ["-DOTHER", "-DKK=3"]), (["-DOTHER"], [])])
+@pytest.mark.parametrize(
+    ("seen", "built"), [([], ["-DOTHER", "-DKK=3", "-DSPACE=b", "-DUNIT=1.5"]), (["-DOTHER"], [])]
+)
 def test_a_name_may_lead_to_another_declaration(builds_of, seen, built):
     _, run = builds_of(PROGRAMS / "lookup.cpp", "cblas,openmp", seen)
     assert library_calls(run(*built))

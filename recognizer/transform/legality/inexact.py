@@ -58,7 +58,7 @@ class _Error(IntEnum):
 
 
 def check_continuity(parallel: Parallel, region: Region, pure: PureFunction) -> None:
-    """Refuse if an inexact value meets a step, in the nest or anywhere else in its file."""
+    """Refuse if an inexact value meets a step function, in the nest or elsewhere in its file."""
     nest = parallel.nest
     taint = _Taint(nest.body, {}, pure, parallel.dimensions)
     stored = {key for key, error in taint.errors.items() if error and key not in nest.private}
@@ -66,14 +66,17 @@ def check_continuity(parallel: Parallel, region: Region, pure: PureFunction) -> 
     inside = set(expressions((region.loop,)))
     for function in found.functions:
         for node in expressions(function.body):
-            if node not in inside and (fate := _later_fate(node, found, region.file.program)):
+            if node not in inside and (
+                fate := _discontinuous_use(node, found, region.file.program)
+            ):
                 raise _refusal(f"is {fate} in {function.name}", region.loop.span.line)
 
 
-def _later_fate(node: Expr, found: Spread, program: Program) -> str | None:
-    """An ordering of what was computed from the values, as in a test of convergence, is let be.
+def _discontinuous_use(node: Expr, found: Spread, program: Program) -> str | None:
+    """How a node outside the nest takes a step on the inexact values, if it does.
 
-    So is one of two such values, as in a search, and one with zero.
+    Three comparisons are tolerated: `<` on something computed from the values, as in a test of
+    convergence; one between two of the values, as in a search; and one with zero.
     """
     if _is_opaque(node, program) and _is_given(node, found) and not _is_continuous(node):
         return f"given to {node.name if isinstance(node, Call) else 'code that is not modelled'}"
@@ -131,7 +134,7 @@ def _arguments(node: Expr) -> list[Expr]:
 
 
 class _Taint:
-    """Raises a refusal as it is made."""
+    """Propagates errors through a body. The constructor raises a refusal if one meets a step."""
 
     def __init__(
         self,

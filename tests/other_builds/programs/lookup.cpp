@@ -291,11 +291,34 @@ void oper(int n, double *x, double *y) {
     EACH y[i] += o * x[i];
 }
 
+#ifndef SPACE
+#define SPACE a
+#endif
+#ifndef UNIT
+#define UNIT 1
+#endif
+namespace chosen = SPACE;
+inline double by_type(int) { return 2; }
+inline double by_type(double) { return 3; }
+
+void macro_alias(int n, double *x, double *y) {
+    EACH y[i] += chosen::G * x[i];
+}
+
+void number_types(int n, double *x, double *y) {
+    decltype(UNIT) t;
+    EACH y[i] += by_type(UNIT) * x[i];
+    EACH {
+        t = 5 * x[i];
+        y[i] += t;
+    }
+}
+
 int main(void) {
     void (*const all[])(int, double *, double *) = {
-        function, constant, variable, type, cls,   alias, directive, overload,
-        special,  special2, special3, base, virt,  ref,   defaults,  defaults2,
-        hides,    inl,      math,     copy, cexpr, targ,  enums,     oper};
+        function, constant, variable, type, cls,   alias,    directive,   overload,    special,
+        special2, special3, base,     virt, ref,   defaults, defaults2,   hides,       inl,
+        math,     copy,     cexpr,    targ, enums, oper,     macro_alias, number_types};
     for (unsigned k = 0; k < sizeof all / sizeof *all; k++)
         all[k](opaque(40), doubles(400), doubles(400));
 }
