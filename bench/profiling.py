@@ -72,6 +72,7 @@ def _plain(kernel: Path, driver: Path) -> str:
 def _passes(kernel: Path, driver: Path, commands: list[str]) -> list[dict[str, list[_Sample]]]:
     """For each pass, what the commands printed, by their labels."""
     options = ["--run", " && ".join(commands), "--link", shlex.quote(str(driver)), "--show-output"]
+    options += ["--hot", "0"]
     done = run(*RECOGNIZE, "profile", kernel, "--root", _SOURCES, *options, "--format", "json")
     if {each["tracking"] for each in json.loads(done.stdout)["nests"]} != {"complete"}:
         raise BenchError(f"{kernel.stem}: not all of it was tracked")

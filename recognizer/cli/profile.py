@@ -48,7 +48,7 @@ def profile_option(command: Callable[..., None]) -> Callable[..., None]:
     default=1.0,
     show_default=True,
     metavar="PERCENT",
-    help="Track the nests that take this share of the time; 100 tracks none.",
+    help="Track the nests that take this share of the time; 0 tracks all, 100 none.",
 )
 @click.option(
     "--target", default="cblas,openmp", show_default=True, help="What the advice has in mind."

@@ -354,6 +354,32 @@ def test_a_rewritten_file_is_advised_for_the_target_that_it_holds():
     assert "b.c already holds code for the target openmp" in done.stderr
 
 
+SETTLED = """#include <pthread.h>
+float a[300][300], b[300][300], c[300][300];
+volatile int none;
+void product(void) {
+    for (int i = 0; i < 300; i++) for (int j = 0; j < 300; j++) for (int k = 0; k < 300; k++)
+        c[i][j] += a[i][k] * b[k][j];
+}
+void idle(void) { for (int i = 0; i < none; i++) a[0][0] *= a[0][0]; }
+int main(void) {
+    for (int i = 0; i < 3000; i++) idle();
+    for (int step = 0; step < 3; step++) product(), idle();
+    pthread_exit(0);
+}
+"""
+
+
+def test_what_is_rewritten_is_not_tracked_and_the_sampler_ends_with_the_program():
+    write({"a.c": SETTLED})
+    done = cli("profile a.c --hot 50 --time-limit 60 -o p.json")
+    nests = {each.line: each for each in Profile.load("p.json").nests}
+    assert {each.tracking for each in nests.values()} == {"none"}
+    assert done.stdout.count("not tracked: `transform` already rewrites") == 2
+    assert advice(nests[5]) == ["transform"]
+    assert (nests[8].loops[0].executions, nests[8].loops[0].trips) == (3003, 0)
+
+
 ENDS_BADLY = """#include <stdlib.h>
 static double x[100];
 int main(int count, char **words) {

@@ -1,4 +1,4 @@
-"""The marks in the text for each pass. A mark adds no line, so every statement keeps its own."""
+"""The macro calls (marks) that each pass inserts in the source. They change no line number."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -58,14 +58,16 @@ def timing_marks(nests: Sequence[Shape]) -> Iterator[Mark]:
     numbers = numbered(nests)
 
     def marks(shape: Shape, nest: int, summed: Sequence[Shape]) -> Iterator[Mark]:
-        """A thread cannot add to the counts of the one that started it."""
+        """Loops are counted in variables of the nest, unless threads would share those."""
         number = numbers[shape.span]
         group = [shape] if shape.has_threads else [each for each, _ in shape.loops()]
-        opening = [f"RECOGNIZE_{'NEST' if shape.calls else 'LEAF'}({nest})"] * (number == nest)
-        opening += [f"RECOGNIZE_SUM({numbers[s.span]}, {nest})" for s in group if s not in summed]
+        opening = [f"RECOGNIZE_SUM({numbers[each.span]})" for each in group if each not in summed]
+        opening += [f"RECOGNIZE_LOOP({number})"]
+        # The timer comes last, so that the counting lies outside it.
+        opening += [f"RECOGNIZE_{'NEST' if shape.calls else 'LEAF'}({nest})"] * (number == nest)
         trip = None if shape.is_threaded else f"RECOGNIZE_TRIP({number})"
         inner = (mark for each in shape.inner for mark in marks(each, nest, [*summed, *group]))
-        yield from _around(shape, " ".join([*opening, f"RECOGNIZE_LOOP({number})"]), trip, inner)
+        yield from _around(shape, " ".join(opening), trip, inner)
 
     return (mark for nest in nests for mark in marks(nest, numbers[nest.span], ()))
 

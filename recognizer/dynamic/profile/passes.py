@@ -17,6 +17,7 @@ from recognizer.dynamic.profile.calls import Linker
 from recognizer.dynamic.profile.origins import Namer
 from recognizer.dynamic.profile.outline import Outline, Shape, outline_of
 from recognizer.dynamic.profile.results import COLD, Nest, Profile
+from recognizer.dynamic.profile.settled import settled
 from recognizer.dynamic.profile.study import Analysed, study_of
 from recognizer.dynamic.profile.timing import timed
 from recognizer.dynamic.profile.tracking import Observed
@@ -24,6 +25,7 @@ from recognizer.dynamic.profile.variables import Birth
 from recognizer.ir.statements import Span
 
 _IN_A_MACRO = "a macro hides where its iterations begin"
+_SETTLED = "`transform` already rewrites it, or the loops that take its time; --hot 0 tracks it"
 
 
 def profile(program: Program, options: Options, hot: float, workers: Workers) -> Profile:
@@ -67,7 +69,7 @@ class _Profiler:
         if run.trouble and run.trouble.kind == "interrupt":
             nests |= {s: replace(n, note=run.trouble.message) for s, n in hot.items()}
         elif hot:
-            nests |= self._tracked(hot)
+            nests |= self._tracked(hot, tracks_all=least_share == 0)
         return Profile(
             seconds=seconds,
             nests=tuple(nests.values()),
@@ -77,7 +79,7 @@ class _Profiler:
         )
 
     def _run(self, added: Instrumented, name: str) -> Run:
-        """That the slow pass runs out of time is no fault of the program's."""
+        """A timeout in the slow dependence pass is a note; any other trouble is an error."""
         run = run_program(self.program, added)
         self.notes += run.notes
         if trouble := run.trouble:
@@ -87,7 +89,7 @@ class _Profiler:
                 self._problems.append(f"in the {name} pass, {trouble}")
         return run
 
-    def _tracked(self, hot: Mapping[Shape, Nest]) -> dict[Shape, Nest]:
+    def _tracked(self, hot: Mapping[Shape, Nest], tracks_all: bool) -> dict[Shape, Nest]:
         homes = {
             next(each for each, outline in self.outlines.items() if shape in outline.nests): None
             for shape in hot
@@ -103,15 +105,19 @@ class _Profiler:
             shape: replace(nest, note="it could not be analysed" if shape.body else _IN_A_MACRO)
             for shape, nest in hot.items()
         }
+        verdicts = [pair for each in studies for pair in each.verdicts]
+        rewritten = {(each.file, each.line) for each, _ in verdicts if each.status != "refused"}
+        skipped = set() if tracks_all else settled(hot, rewritten)
+        nests |= {shape: replace(hot[shape], note=_SETTLED) for shape in skipped}
         births = {each for study in studies for each in study.births}
-        nests |= self._observed({shape: hot[shape] for shape in shapes}, analysed, births)
-        return self._advised(nests, analysed, [v for each in studies for v in each.verdicts])
+        nests |= self._observed({s: hot[s] for s in shapes if s not in skipped}, analysed, births)
+        return self._advised(nests, analysed, verdicts)
 
     def _observed(
         self, hot: Mapping[Shape, Nest], analysed: Mapping[Span, Analysed], births: set[Birth]
     ) -> dict[Shape, Nest]:
-        """One thread is tracked at a time, and it may only wait for the others. So the nests that
-        never had their turn get a run without those that did."""
+        """Only one thread is tracked at a time, and it may just be waiting for the others. Nests
+        that were never tracked for that reason get another run, without the rest."""
         if not (shapes := list(hot)):
             return {}
         watched = {span: each.watched for span, each in analysed.items()}

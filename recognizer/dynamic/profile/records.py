@@ -1,4 +1,4 @@
-"""The files that the run-time code leaves, as repository/profile/ lays them out."""
+"""The files that the run-time code leaves, as repository/runtime/profile/ lays them out."""
 
 import struct
 from collections.abc import Iterator, Mapping
@@ -7,9 +7,10 @@ from typing import NamedTuple
 from recognizer.dynamic.profile.results import Kind
 
 _BINS = 8
+_THREAD = struct.Struct("6l")
 KINDS: tuple[Kind, ...] = ("true", "anti", "output")
 STRIDE = 4
-"""A tally's kind, after the three that count from 1."""
+"""The kind of a tally of strides; 1 to 3 are the `KINDS` of dependence."""
 
 
 class Timer(NamedTuple):
@@ -20,9 +21,16 @@ class Timer(NamedTuple):
     total: int
     inner: int
     depth: int
-    skip: int
-    weight: int
+    is_sampled: int
     caller: int
+
+
+class Thread(NamedTuple):
+    began: int
+    last_seen: int
+    """When it last read the clock."""
+    timers: list[Timer]
+    """By the number of the loop."""
 
 
 class LoopTotals(NamedTuple):
@@ -64,9 +72,12 @@ class Tally(NamedTuple):
 Data = Mapping[str, bytes]
 
 
-def timers(data: Data) -> list[list[Timer]]:
-    """For each thread, by the number of the loop."""
-    return [[*map(Timer._make, rows)] for _, rows in _files(data, "timers", len(Timer._fields))]
+def threads(data: Data) -> Iterator[Thread]:
+    for name, contents in data.items():
+        if name.startswith("timers.") and contents:
+            began, last_seen, *_ = _THREAD.unpack_from(contents)
+            rows = struct.iter_unpack(f"{len(Timer._fields)}l", contents[_THREAD.size :])
+            yield Thread(began, last_seen, [*map(Timer._make, rows)])
 
 
 def loop_totals(data: Data) -> list[list[LoopTotals]]:

@@ -14,16 +14,15 @@ _SECOND = 1e9
 
 def timed(shapes: Sequence[Shape], run: Run) -> tuple[float, dict[Shape, Nest]]:
     """The time of the whole run, and the nests that ran, the longest first."""
-    threads, numbers = records.timers(run.data), numbered(shapes)
-    if not (threads := [each for each in threads if each[0].started]):
+    if not (found := [each for each in records.threads(run.data) if each.began]):
         return run.seconds, {}
-    began = min(each[0].started for each in threads)
-    ended = max(each[0].total for each in threads)
+    began, ended = min(each.began for each in found), max(each.last_seen for each in found)
+    threads, numbers = [each.timers for each in found], numbered(shapes)
     if run.trouble and run.trouble.kind != "exit":
         ended = max(ended, began + round(run.seconds * _SECOND))
         threads = [_stopped(each, ended) for each in threads]
     timers = {span: [each[number] for each in threads] for span, number in numbers.items()}
-    totals = {s: max(sum(each.total for each in timers[s.span]), 0) for s in shapes}
+    totals = {s: sum(each.total for each in timers[s.span]) for s in shapes}
     own = {s: max(totals[s] - sum(each.inner for each in timers[s.span]), 0) for s in shapes}
     whole = max(ended - began, sum(own.values()), 1)  # threads together take longer than the run
     nests = {
@@ -38,18 +37,16 @@ def timed(shapes: Sequence[Shape], run: Run) -> tuple[float, dict[Shape, Nest]]:
             loops=tuple(_loop(each, depth, timers[each.span]) for each, depth in shape.loops()),
         )
         for shape in sorted(shapes, key=totals.__getitem__, reverse=True)
-        if any(each.executions or each.total or each.depth for each in timers[shape.span])
+        if any(each.executions or each.total or each.started for each in timers[shape.span])
     }
     return (ended - began) / _SECOND, nests
 
 
 def _stopped(timers: list[Timer], ended: int) -> list[Timer]:
     """As if the nests that were running had ended with the program."""
-    found = list(timers)
-    running = [n for n, each in enumerate(timers) if n and each.depth > 0]
-    caller = 0
-    for number in sorted(running, key=lambda n: timers[n].started or timers[0].total):
-        elapsed = ended - (timers[number].started or timers[0].total)
+    found, caller = list(timers), 0
+    for started, number in sorted((t.started, n) for n, t in enumerate(timers) if t.started):
+        elapsed = ended - started
         found[number] = found[number]._replace(total=found[number].total + elapsed)
         found[caller] = found[caller]._replace(inner=found[caller].inner + elapsed)
         caller = number

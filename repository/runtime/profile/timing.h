@@ -19,34 +19,38 @@ struct recognize_timer {
     struct recognize_counts recognize_counts;
     long recognize_started, recognize_total, recognize_inner; /* in nanoseconds */
     long recognize_depth;                                     /* of recursion */
-    long recognize_skip;                                      /* executions to go before one is timed */
-    long recognize_weight;                                    /* executions that the timed one stands for */
-    struct recognize_timer *recognize_caller;
+    long recognize_is_sampled;
+    long recognize_caller; /* the nest that it runs in */
 };
 
+/* Loops are numbered from 1, and 0 stands for none. */
 struct recognize_thread {
-    struct recognize_timer *recognize_timers, *recognize_running;
+    long recognize_began, recognize_last_seen;
+    volatile long recognize_running, recognize_leaf; /* the innermost nest that calls, and one that does not */
+    long recognize_is_alive;
+    struct recognize_thread *recognize_next;
+    struct recognize_timer recognize_timers[RECOGNIZE_LOOPS + 1];
 };
 
-extern __thread struct recognize_thread recognize_thread __attribute__((__tls_model__("initial-exec")));
+extern __thread struct recognize_thread *recognize_self __attribute__((__tls_model__("initial-exec")));
 
 void recognize_new_thread(void) __attribute__((__cold__, __nothrow__));
-void recognize_start(struct recognize_timer *) __attribute__((__cold__, __nothrow__));
-void recognize_stop(struct recognize_timer *) __attribute__((__cold__, __nothrow__));
+void recognize_start(int) __attribute__((__cold__, __nothrow__));
+void recognize_stop(int) __attribute__((__cold__, __nothrow__));
 
 RECOGNIZE_INLINE struct recognize_timer *recognize_timer_of(int recognize_loop)
 {
-    if (!recognize_thread.recognize_timers) recognize_new_thread();
-    return recognize_thread.recognize_timers + recognize_loop;
+    if (!recognize_self) recognize_new_thread();
+    return recognize_self->recognize_timers + recognize_loop;
 }
 
 RECOGNIZE_INLINE int recognize_enter(int recognize_loop)
 {
     struct recognize_timer *recognize_t = recognize_timer_of(recognize_loop);
     if (recognize_t->recognize_depth++ == 0) {
-        recognize_t->recognize_caller = recognize_thread.recognize_running;
-        recognize_thread.recognize_running = recognize_t;
-        if (--recognize_t->recognize_skip < 0) recognize_start(recognize_t);
+        if (!recognize_t->recognize_is_sampled) recognize_start(recognize_loop);
+        recognize_t->recognize_caller = recognize_self->recognize_running;
+        recognize_self->recognize_running = recognize_loop;
     }
     return recognize_loop;
 }
@@ -56,30 +60,29 @@ RECOGNIZE_INLINE void recognize_leave(int *recognize_loop)
     struct recognize_timer *recognize_t = recognize_timer_of(*recognize_loop);
     if (--recognize_t->recognize_depth > 0) return;
     recognize_t->recognize_depth = 0; /* a longjmp or a fork may have lost the entry */
-    recognize_thread.recognize_running = recognize_t->recognize_caller;
-    if (recognize_t->recognize_skip < 0) recognize_stop(recognize_t);
+    recognize_self->recognize_running = recognize_t->recognize_caller;
+    if (!recognize_t->recognize_is_sampled) recognize_stop(*recognize_loop);
 }
 
-/* A nest that calls nothing is no caller, and does not recur. */
+/* A leaf is a nest that calls nothing, so it needs no stack of callers. */
 RECOGNIZE_INLINE int recognize_enter_leaf(int recognize_loop)
 {
-    struct recognize_timer *recognize_t = recognize_timer_of(recognize_loop);
-    recognize_t->recognize_depth = 1;
-    if (--recognize_t->recognize_skip < 0) recognize_start(recognize_t);
+    if (!recognize_timer_of(recognize_loop)->recognize_is_sampled) recognize_start(recognize_loop);
+    recognize_self->recognize_leaf = recognize_loop;
     return recognize_loop;
 }
 
 RECOGNIZE_INLINE void recognize_leave_leaf(int *recognize_loop)
 {
-    struct recognize_timer *recognize_t = recognize_thread.recognize_timers + *recognize_loop;
-    recognize_t->recognize_depth = 0;
-    if (recognize_t->recognize_skip < 0) recognize_stop(recognize_t);
+    recognize_self->recognize_leaf = 0;
+    if (!recognize_self->recognize_timers[*recognize_loop].recognize_is_sampled)
+        recognize_stop(*recognize_loop);
 }
 
 /* Loops are counted in local variables, which the compiler keeps in registers or folds away, and
  * those are added to the thread's counts as the nest ends. */
 struct recognize_sum {
-    int recognize_loop, recognize_nest;
+    int recognize_loop;
     struct recognize_counts recognize_counts;
 };
 
@@ -107,18 +110,15 @@ RECOGNIZE_INLINE void recognize_end_execution(struct recognize_execution *recogn
 
 RECOGNIZE_INLINE void recognize_end_sum(struct recognize_sum *recognize_s)
 {
-    struct recognize_timer *recognize_t = recognize_timer_of(recognize_s->recognize_loop);
-    recognize_add(&recognize_t->recognize_counts, recognize_s->recognize_counts);
-    /* A long execution among short ones must not go untimed. */
-    if (recognize_s->recognize_counts.recognize_trips > 20000)
-        recognize_timer_of(recognize_s->recognize_nest)->recognize_skip = -1;
+    recognize_add(
+        &recognize_timer_of(recognize_s->recognize_loop)->recognize_counts, recognize_s->recognize_counts);
 }
 
 #define RECOGNIZE_NEST(loop) int recognize_nest_##loop RECOGNIZE_UNTIL(recognize_leave) = recognize_enter(loop);
 #define RECOGNIZE_LEAF(loop) \
     int recognize_nest_##loop RECOGNIZE_UNTIL(recognize_leave_leaf) = recognize_enter_leaf(loop);
-#define RECOGNIZE_SUM(loop, nest) \
-    struct recognize_sum recognize_sum_##loop RECOGNIZE_UNTIL(recognize_end_sum) = {loop, nest, {0, 0, 0}};
+#define RECOGNIZE_SUM(loop) \
+    struct recognize_sum recognize_sum_##loop RECOGNIZE_UNTIL(recognize_end_sum) = {loop, {0, 0, 0}};
 #define RECOGNIZE_LOOP(loop) \
     struct recognize_execution recognize_loop_##loop RECOGNIZE_UNTIL(recognize_end_execution) = { \
         &recognize_sum_##loop.recognize_counts, 0};
