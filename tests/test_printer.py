@@ -34,6 +34,10 @@ def test_slots_and_the_original_take_the_indentation_of_their_place():
         ('say("a, b, c, d, e, f, g, h", x);', 'say("a, b, c, d, e, f, g, h",\n    x);'),
         ("go(); // a, b, c, d, e, f, g, h", "go();\n    // a, b, c, d, e, f, g, h"),
         ("#pragma omp for private(a, b)", "#pragma omp for \\\n    private(a, b)"),
+        (
+            "#define F \\\n(first(a, b) && second(c))",
+            "#define F \\\n(first(a, b) \\\n    && second(c))",
+        ),
     ],
 )
 def test_a_long_line_breaks_at_its_loosest_operator(line, expected):

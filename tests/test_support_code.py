@@ -7,6 +7,7 @@ import pytest
 
 from recognizer.transform.support.linking import Source, link
 from tests.commands import cli, invoke, shell
+from tests.programs import CASES
 from tests.runtime.building import CLANG
 from tests.trees import write
 
@@ -121,3 +122,12 @@ def test_a_file_of_a_project_gains_one_line_and_its_small_work_stays_inline():
     for compiler in ("gcc", CLANG, "g++ -x c++"):
         sources = "src/a.c recognize_support.c"
         shell(f"{compiler} -shared -fPIC -Wl,-z,defs {WARNINGS} {sources} -lopenblas -lm")
+
+
+def test_a_product_of_row_tables_adds_eight_lines():
+    before = (CASES / "spellings/row_pointers.c").read_text()
+    write({"a.c": before})
+    invoke(f"transform a.c --in-place --support s.c -- -I{CASES}")
+    after = Path("a.c").read_text()
+    assert "if (!recognize_try_dgemm_rows(" in after
+    assert after.count("\n") <= before.count("\n") + 8

@@ -31,6 +31,22 @@ void every_other(int n, double **a, double **b, double **c) {
         }
 }
 
+typedef double real;
+
+// Its factor must be in range, and only b is a table.
+void mixed(int m, int n, int p, real alpha, const real *a, real **b, real *c) {
+    // expect: guarded matrix_matrix_product
+    for (int i = 0; i < m; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < p; k++) c[j * m + i] += alpha * a[i * p + k] * b[j][k];
+}
+
+void into_a_column(int m, int n, double **a, const double *x, double **y) {
+    // expect: guarded matrix_vector_product
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < m; i++) y[i][1] -= a[j][i] * x[2 * j];
+}
+
 int main(void) {
     double *block = doubles(120), *spaced[10], **scattered = rows(10, 10);
     int order[10] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3};
@@ -40,4 +56,11 @@ int main(void) {
     permuted(10, order, scattered, doubles(10), doubles(10));
     permuted(10, order, scattered, doubles(10), scattered[4]);
     every_other(10, spaced, scattered, rows(10, 20));
+    mixed(7, 10, 9, 0.5, doubles(63), scattered, doubles(70));
+    mixed(7, 10, 9, 0.5, doubles(63), spaced, doubles(70));
+    mixed(7, 10, 9, 0.5, doubles(63), spaced, block + 40);
+    mixed(7, 10, 9, 1e-310, doubles(63), scattered, doubles(70));
+    mixed(7, 10, 0, 0.5, 0, 0, 0), mixed(-7, 10, -9, 0.5, 0, 0, 0);
+    into_a_column(9, 10, spaced, doubles(20), rows(9, 2));
+    into_a_column(9, 10, spaced, doubles(20), spaced);
 }

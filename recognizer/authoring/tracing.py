@@ -13,6 +13,8 @@ from recognizer.base.resources import CASES, cached_by_folders, folders
 from recognizer.frontend import is_header, markers
 
 _LAUNCH = rb"recognize_(?:threads|\w+_\d+)"
+_MACRO = rb"recognize_try_\w+_rows\("
+"""A wrapper for row tables is a macro, so its first argument, a number, does the reporting."""
 
 
 def rewrite_to(
@@ -40,9 +42,10 @@ def uses_support(text: bytes) -> bool:
 def _traced(text: bytes, routines: Sequence[str]) -> bytes:
     """The rewritten source with each region's calls reporting that they were reached."""
     names = [_wrappers(), _LAUNCH, *(re.escape(each.encode()) for each in routines)]
-    call = re.compile(rb"\b(?:%s)(?=\()" % b"|".join(names))
+    call = re.compile(rb"\b(?!%s)(?:%s)(?=\()" % (_MACRO, b"|".join(names)))
     for number, (start, end) in reversed(list(enumerate(markers.regions(text)))):
         region = call.sub(rb"(reached(%d), \g<0>)" % number, text[start:end])
+        region = re.sub(_MACRO, rb"\g<0>(reached(%d), 0) + " % number, region)
         text = text[:start] + region + text[end:]
     return text
 

@@ -24,6 +24,24 @@ typedef struct {
                 (table).recognize_at[recognize_row] = RECOGNIZE_POINTER_BITS(row); \
         recognize_row > 0; \
     })
+
+/* An operand as one argument: its rows or its columns, which the function that gets it closes. */
+typedef struct {
+    recognize_rows recognize_table;
+    int recognize_by_columns;
+} recognize_listed;
+#define RECOGNIZE_LISTED(by_columns, count, width, row) \
+    __extension__({ \
+        recognize_listed recognize_new = {RECOGNIZE_NO_ROWS, by_columns}; \
+        (void)RECOGNIZE_OPEN(recognize_new.recognize_table, count, width, row); \
+        recognize_new; \
+    })
+#define RECOGNIZE_ROWS(count, width, row) RECOGNIZE_LISTED(0, count, width, row)
+#define RECOGNIZE_COLUMNS(count, height, column) RECOGNIZE_LISTED(1, count, height, column)
+/* Its two strides, once it is reserved. */
+#define RECOGNIZE_ROW_STEP(x) ((x).recognize_by_columns ? 1 : (x).recognize_table.recognize_stride)
+#define RECOGNIZE_COLUMN_STEP(x) ((x).recognize_by_columns ? (x).recognize_table.recognize_stride : 1)
+
 RECOGNIZE_API int recognize_rows_open(recognize_rows *, long, long, unsigned long);
 RECOGNIZE_API int recognize_rows_distinct(recognize_rows *);
 RECOGNIZE_API int recognize_rows_avoid(recognize_rows *, recognize_range);

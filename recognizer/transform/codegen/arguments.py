@@ -126,8 +126,10 @@ class CallWriter:
         }
 
 
-def can_be_evaluated(step: Step) -> bool:
+def can_be_evaluated(step: Step, only_sizes: bool) -> bool:
     """Whether its arguments can, for a wrapper that does nothing with them if a loop is empty."""
+    if only_sizes:
+        return all(_is_harmless(e) for e in step.arguments.values() if isinstance(e, Loop | Poly))
     others = (each for each in step.arguments.values() if not isinstance(each, Product))
     return all(map(_is_harmless, others)) and not may_trap(*step.factors)
 

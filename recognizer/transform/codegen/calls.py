@@ -31,7 +31,7 @@ from recognizer.transform.codegen.guards import (
 from recognizer.transform.codegen.modular import without_overflow
 from recognizer.transform.codegen.replacement import DATA_REGION, Replacement, Resident, Test
 from recognizer.transform.codegen.residual import Residual
-from recognizer.transform.codegen.row_tables import packing_tests, table_declarations
+from recognizer.transform.codegen.row_tables import listed, packing_tests, table_declarations
 from recognizer.transform.codegen.tree import Code, Declaration, Statement, slot
 from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.factors import OUT_OF_RANGE, range_test
@@ -128,7 +128,7 @@ def _tried(
     respell: Rewriter,
 ) -> Replacement:
     """With a guard that ends in the call, after only the tests that the wrapper cannot make."""
-    (step,), rest = legal.steps, replace(legal, overlaps=inside.other_overlaps)
+    (step,), rest = legal.steps, replace(legal, overlaps=inside.other_overlaps, tables=())
     entry, with_range = entry_tests(legal.facts, legal.conditions), not inside.tests_range
     if _guard(rest, [], writer, respell, False, with_range):
         # These are costly, and count on the nest not being empty.
@@ -136,15 +136,18 @@ def _tried(
     else:
         positive = list(map(is_positive, inside.sizes))
         others = [test for test in entry if not holds(test, positive)]
-        can_wait = can_be_evaluated(step) and not may_trap(*others)
+        can_wait = can_be_evaluated(step, only_sizes=bool(legal.tables)) and not may_trap(*others)
         front = printed_tests(
             needed_tests(others if can_wait else entry), legal.conditions, respell
         )
-    unit = Unit("try_scaled" if inside.tests_range else "try", ":".join(step.unit))
-    text = writer.templates.call(unit, writer.values(step, respell))
+    name = "try" + "_scaled" * inside.tests_range + "_rows" * bool(legal.tables)
+    unit, values = Unit(name, ":".join(step.unit)), writer.values(step, respell)
+    if legal.tables:
+        values["listed"] = {k: listed(each, respell) for k, each in step.named_operands.items()}
+    text = writer.templates.call(unit, values)
     parts = [part for test in general.tests if test not in front for part in test.parts or [test]]
     call = Test(text, UNSUITED, commits=True, is_call=True, parts=tuple(parts))
-    return replace(general, tests=[*front, call], units=general.units | {unit})
+    return replace(general, tests=[*front, call], prelude=(), units=general.units | {unit})
 
 
 def _least_unit(step: Step, templates: Templates) -> Unit:

@@ -1,12 +1,13 @@
 """The code that lists the rows of a row table, and packs them for a routine (runtime/rows.h)."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from recognizer.analysis.accesses import NEXT_ROW, Storage
 from recognizer.ir.expressions import Variable
-from recognizer.ir.polynomial import ZERO, Poly
-from recognizer.ir.printing import PRODUCT, in_double, print_c
+from recognizer.ir.polynomial import ONE, ZERO, Poly
+from recognizer.ir.printing import PRODUCT, in_double, print_address, print_c
 from recognizer.ir.traversal import Rewriter, map_poly, substitute
 from recognizer.ir.types import LONG
 from recognizer.transform.codegen.guards import NO_MEMORY, TOO_SMALL
@@ -16,7 +17,7 @@ from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.legal import Legal
 from recognizer.transform.legality.refusals import unbounded
 from recognizer.transform.legality.steps import Operand, Step, most_trips
-from recognizer.transform.legality.tables import Table
+from recognizer.transform.legality.tables import ROW_COUNTER, Table
 
 
 def table_declarations(legal: Legal) -> list[Statement]:
@@ -46,6 +47,17 @@ def packing_tests(legal: LegalCalls, row_tests: list[Test]) -> list[Test]:
     names = [f"&{table.variable}" for table in legal.tables if table.storage in packed]
     reserve = f"recognize_rows_reserve_all({work}, {len(names)}, {', '.join(names)})"
     return [*tests, *row_tests, *[Test(reserve, "rows are not worth packing")] * bool(names)]
+
+
+def listed(operand: Operand, rename: Rewriter) -> str:
+    """An operand as one argument of a wrapper for row tables. A vector is one column."""
+    (height, width, *_), (down, across, *_) = (*operand.sizes, ONE), (*operand.strides, ZERO)
+    by_columns = down == ONE and across != ONE
+    count, length, step = (width, height, across) if by_columns else (height, width, down)
+    line = replace(operand, origin=operand.origin + step * ROW_COUNTER).first
+    sizes = ", ".join(print_c(map_poly(size, rename)) for size in (count, length))
+    macro = "RECOGNIZE_COLUMNS" if by_columns else "RECOGNIZE_ROWS"
+    return f"{macro}({sizes}, {print_address(map_poly(line, rename))})"
 
 
 def packed_address(table: Table, element: str, position: Poly) -> str:

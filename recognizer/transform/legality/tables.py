@@ -1,5 +1,6 @@
 """Row tables, such as `double **`: the rows and columns that a nest uses of each."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -37,8 +38,8 @@ class Table:
 def tables_of(storages: Iterable[Storage], memory: AccessSet) -> tuple[Table, ...]:
     """One for each of these storages that is a row table."""
     tabled = dict.fromkeys(each for each in storages if each.rows is not None)
-    names = [describe_array(each.base) for each in tabled]
-    if len(set(names)) < len(names) or not all(map(str.isidentifier, names)):
+    names = ["_".join(re.findall("[A-Za-z0-9]+", describe_array(each.base))[:2]) for each in tabled]
+    if len(set(names)) < len(names):
         names = [str(number) for number in range(1, len(names) + 1)]
     return tuple(
         _table(memory.by_storage[each], memory, f"recognize_table_{name}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from recognizer.ir.nest import Loop
-from recognizer.ir.polynomial import Poly
+from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.traversal import variables
 from recognizer.transform.legality.calls import LegalCalls, is_between_operands
 from recognizer.transform.legality.factors import moved_factors
@@ -27,7 +27,7 @@ class WrapperTests:
 def wrapper_tests(legal: LegalCalls, templates: Templates) -> WrapperTests | None:
     """None unless one call does all the work, and its wrapper has a form that may decline."""
     step, nest = legal.steps[0], legal.nest
-    has_more = legal.tables or legal.panels or nest.padding or nest.expansion or step.around
+    has_more = legal.panels or nest.padding or nest.expansion or step.around
     if legal.parts != (step,) or has_more or not templates.says(step.unit, "can_try"):
         return None
     sizes = {name: _size(step.arguments.get(name)) for name in templates.value(step.unit, "sizes")}
@@ -38,12 +38,30 @@ def wrapper_tests(legal: LegalCalls, templates: Templates) -> WrapperTests | Non
     if described != {name: (each.sizes, each.writes) for name, each in step.named_operands.items()}:
         return None  # the wrapper would test other elements than the plan uses
     own = [each for each in legal.overlaps if is_between_operands(step, each)]
-    if legal.assumed or _may_interleave(step, legal.overlaps):
+    if legal.assumed or (not legal.tables and _may_interleave(step, legal.overlaps)):
         return None
-    return WrapperTests(
+    tests = WrapperTests(
         sizes=tuple(size for size in sizes.values() if size is not None),
         other_overlaps=tuple(each for each in legal.overlaps if each not in own),
         tests_range=_scales_by_alpha(step, templates.value(step.unit, "triangle")),
+    )
+    return tests if not legal.tables or _covers_tables(legal, tests) else None
+
+
+def _covers_tables(legal: LegalCalls, tests: WrapperTests) -> bool:
+    """Whether each operand is whole rows or columns, and only the wrapper needs to see those."""
+    others = (
+        side[0].storage for each in tests.other_overlaps for side in (each.written, each.other)
+    )
+    if (
+        legal.skips
+        or (legal.scaled and not tests.tests_range)
+        or any(s.rows is not None for s in others)
+    ):
+        return False
+    return all(
+        each.part == "whole" and each.loops and (len(each.strides) == 1 or ONE in each.strides)
+        for each in legal.steps[0].operands
     )
 
 

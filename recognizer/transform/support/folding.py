@@ -28,10 +28,10 @@ _CLAUSE = re.compile(rb" (?=\w+\()")
 
 def folded(text: str, width: int = WIDTH) -> str:
     """Only spaces become line ends, so the tokens stay the same. A directive gains backslashes."""
-    lines = []
-    for line in lexer.encode(text).split(b"\n"):
+    lines: list[bytes] = []
+    for before, line in pairwise([b"", *lexer.encode(text).split(b"\n")]):
         code = line.lstrip()
-        is_directive = code.startswith(b"#") or line.endswith(b"\\")
+        is_directive = code.startswith(b"#") or b"\\" in (line[-1:], before[-1:])
         room = width - 2 * is_directive
         pieces = _fold(code, line[: len(line) - len(code)], room) if len(line) > width else [line]
         lines.append((b" \\\n" if is_directive else b"\n").join(pieces))
