@@ -9,7 +9,7 @@ help:
 	@echo "make demo        rewrite a matrix product, then build, check and time it"
 	@echo "make test        run the Prolog and Python tests"
 	@echo "make lint        check style, types and layers"
-	@echo "make bench       time rewritten kernels; KERNELS='gemm dot' and PARTS=loops pick some"
+	@echo "make bench       time rewritten applications and kernels; PARTS=apps and KERNELS='gemm dot' pick some"
 	@echo "make differential  run 10,000 random loops beside their rewrites; COUNT and SEED change that"
 	@echo "make mutation    delete each goal of each concept in turn, and show that a test fails"
 	@echo "make gpu-bundle  write build/gpu-bundle, to check and time on a machine with a GPU"

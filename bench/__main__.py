@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench import machine
+from bench.applications import print_applications
 from bench.builds import Built, build_driver, build_kernel
 from bench.catalog import HERE, Kernel, kernels
 from bench.commands import print_commands
@@ -18,7 +19,7 @@ from bench.sweep import print_worst, sweep, write_csv
 from bench.table import print_table
 
 _FOLDER = HERE.parent / "build" / "bench"
-_PARTS = ("table", "sweep", "loops", "commands", "page", "profile", "scaling")
+_PARTS = ("apps", "table", "sweep", "loops", "commands", "page", "profile", "scaling")
 
 
 def _build(chosen: Sequence[Kernel], *, peers: bool) -> tuple[list[Built], list[str]]:
@@ -69,6 +70,7 @@ def main(names: list[str]) -> int:
     _FOLDER.mkdir(parents=True, exist_ok=True)
     print(*machine.describe(_FOLDER), sep="\n", flush=True)
     shortfalls = print_commands() if "commands" in parts else []
+    shortfalls += print_applications(_FOLDER) if "apps" in parts else []
     shortfalls += print_scaling() if "scaling" in parts else []
     shortfalls += print_page() if "page" in parts else []
     if parts & {"table", "sweep"}:

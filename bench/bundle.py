@@ -95,14 +95,15 @@ def _sizes(largest: int, parts: Sequence[int]) -> list[str]:
 def _application_job(application: Application, folder: Path) -> Job:
     builds = {}
     for build, target in {"original": None, "cpu": _CPU, "gpu": _GPU}.items():
-        shutil.copytree(application.folder, folder / build, ignore=shutil.ignore_patterns("port"))
+        application.copied(folder / build)
         if target:
             run(*RECOGNIZE, "transform", folder / build, "--target", target, "--in-place")
         builds[build] = users_command(folder / build, target, ["-O3", "-march=native"])
     # The port includes its application's headers from the folder above it.
     for header in application.folder.glob("*.h"):
         shutil.copy(header, folder)
-    builds["reference"] = _copied(application.port, folder / "reference", _GPU, [])
+    builds["reference"] = _copied(application.gpu_port, folder / "reference", _GPU, [])
+    assert application.on_a_gpu
     steps, size = application.on_a_gpu
     runs = [f"{count} {size}" for count in sorted({1, max(1, steps // 8), steps})]
     return Job(folder, builds, runs, " ".join(map(str, application.small)), _APPLICATION_GOAL)
@@ -118,7 +119,7 @@ def _constants_job(folder: Path) -> Job:
 def _writers() -> dict[str, Callable[[Path], Job]]:
     """What writes each job, by its folder. Those with a goal are in `kernels`, and run earlier."""
     found: dict[str, Callable[[Path], Job]] = {}
-    for application in applications():
+    for application in (each for each in applications() if each.on_a_gpu):
         found[f"applications/{application.name}"] = partial(_application_job, application)
     for each in loops():
         found[f"kernels/{each.name}"] = partial(_kernel_job, each, "cuda")

@@ -1,6 +1,7 @@
 """The programs in `kernels/`, `loops/` and `apps/`, each described by its first comment."""
 
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -102,7 +103,8 @@ class Application:
     """A whole program that takes a number of steps and a size."""
 
     folder: Path
-    on_a_gpu: tuple[int, int]
+    on_a_cpu: tuple[int, int]
+    on_a_gpu: tuple[int, int] | None
     small: tuple[int, int]
 
     @property
@@ -110,17 +112,30 @@ class Application:
         return self.folder.name
 
     @property
-    def port(self) -> Path:
+    def gpu_port(self) -> Path:
         return self.folder / "port" / "main.cu"
+
+    @property
+    def cpu_port(self) -> Path | None:
+        """Files that replace those of the same names. An application that cannot gain has none."""
+        folder = self.folder / "port" / "cpu"
+        return folder if folder.exists() else None
+
+    def copied(self, folder: Path) -> Path:
+        """A project that stands by itself, without the ports."""
+        shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns("port"))
+        for header in (HERE / "apps" / "application.h", HERE / "timer.h"):
+            shutil.copy(header, folder)
+        return folder
 
 
 def applications() -> list[Application]:
-    return [_read_application(file) for file in sorted((HERE / "apps").glob("*/main.c"))]
+    return [_read_application(file) for file in sorted((HERE / "apps").glob("*/main.c*"))]
 
 
 def _read_application(main: Path) -> Application:
     lines = re.findall(r"\* ([\w ]+): (\d+) (\d+)\n", main.read_text())
     said = {key: (int(steps), int(size)) for key, steps, size in lines}
-    if not {"small", "on a GPU"} <= said.keys():
-        raise SystemExit(f"{main}: its first comment needs `small:` and `on a GPU:`")
-    return Application(main.parent, said["on a GPU"], said["small"])
+    if not {"small", "on a CPU"} <= said.keys():
+        raise SystemExit(f"{main}: its first comment needs `small:` and `on a CPU:`")
+    return Application(main.parent, said["on a CPU"], said.get("on a GPU"), said["small"])

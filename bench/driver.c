@@ -11,9 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "problem.h"
+#include "timer.h"
 
 #define BUDGET 400 /* a slow build sits rounds out, to take about this many samples' time */
 #define FEWEST_SAMPLES 3
@@ -90,13 +90,6 @@ static void restore(const struct data *data)
         memcpy(data->problems[i].c, data->first_c, (size_t)data->shape.c * sizeof(double));
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
-}
-
 /* Nanoseconds a call. The clock stops while the copies of c are restored. */
 static double time_calls(step *call, const struct data *data, long repeats)
 {
@@ -105,7 +98,7 @@ static double time_calls(step *call, const struct data *data, long repeats)
     if (!(data->shape.needs & FRESH_C)) {
         double start = now();
         for (long i = 0; i < repeats; i++) call(p);
-        return (now() - start) / (double)repeats;
+        return 1e9 * (now() - start) / (double)repeats;
     }
     for (long left = repeats; left > 0; left -= data->copies) {
         long calls = left < data->copies ? left : data->copies;
@@ -114,7 +107,7 @@ static double time_calls(step *call, const struct data *data, long repeats)
         for (long i = 0; i < calls; i++) call(p + i);
         total += now() - start;
     }
-    return total / (double)repeats;
+    return 1e9 * total / (double)repeats;
 }
 
 static double difference(const double *expected, const double *found, size_t count)
@@ -166,19 +159,6 @@ static int degenerate(const double *values, size_t count)
     return 0;
 }
 
-static int ascending(const void *one, const void *other)
-{
-    double left = *(const double *)one, right = *(const double *)other;
-    return (left > right) - (left < right);
-}
-
-static double median(struct build *build)
-{
-    if (build->count == 0) return build->first_ns;
-    qsort(build->samples, (size_t)build->count, sizeof(double), ascending);
-    return (build->samples[(build->count - 1) / 2] + build->samples[build->count / 2]) / 2;
-}
-
 int main(int argc, char **argv)
 {
     if (argc < 5 || atol(argv[1]) < 1 || atol(argv[1]) > 100000000 || atol(argv[2]) < 0) {
@@ -212,6 +192,7 @@ int main(int argc, char **argv)
         }
     if (rounds > 0 && degenerate(c, elements))
         fail("c became subnormal, infinite or NaN while it was timed; see FRESH_C in problem.h");
-    for (long i = 0; i < count; i++) printf("%.2f %.1e\n", median(&builds[i]), builds[i].error);
+    for (struct build *build = builds; build < builds + count; build++)
+        printf("%.2f %.1e\n", build->count ? median(build->samples, build->count) : build->first_ns, build->error);
     return 0;
 }

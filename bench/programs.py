@@ -19,9 +19,11 @@ class BenchError(Exception):
 
 
 def run(
-    *command: str | Path, environment: Mapping[str, str] | None = None
+    *command: str | Path, environment: Mapping[str, str] | None = None, folder: Path | None = None
 ) -> subprocess.CompletedProcess[str]:
-    done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+    done = subprocess.run(
+        command, capture_output=True, text=True, env=environment, cwd=folder, check=False
+    )
     if done.returncode != 0:
         raise BenchError(f"{shlex.join(map(str, command))} failed:\n{done.stderr}")
     return done

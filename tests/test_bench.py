@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import recognizer
-from bench import generated, samples, scaling
+from bench import applications, catalog, generated, samples, scaling
 from bench.builds import build_driver, build_kernel, cblas_flags
 from bench.catalog import HERE, kernels, read_kernel
 from bench.plot import write_svg
@@ -48,6 +48,18 @@ def test_the_direct_version_computes_the_same(name, driver, tmp_path):
     direct = library(KERNELS[name].direct_cblas, tmp_path / "direct.so", "-DDIRECT", *cblas_flags())
     for n in (2, 13):
         assert set(briefly(driver, n, original=original, direct=direct)) == {"original", "direct"}
+
+
+@pytest.mark.parametrize("app", catalog.applications(), ids=lambda app: app.name)
+def test_an_applications_cpu_port_computes_the_same(app, tmp_path):
+    programs = {"original": applications.compile_program(app.copied(tmp_path / "original"), [])}
+    if app.cpu_port:
+        programs["port"] = applications.build_port(app, tmp_path / "port")
+    assert applications.best_times(programs, app.small, 1).keys() == programs.keys()
+    (wrong := tmp_path / "wrong").write_text("#!/bin/sh\necho d 1; echo d 2; echo seconds 1\n")
+    wrong.chmod(0o755)
+    with pytest.raises(BenchError, match="wrong result"):
+        applications.best_times(programs | {"rewritten": wrong}, app.small, 1)
 
 
 def test_only_polly_may_be_wrong(driver, tmp_path):

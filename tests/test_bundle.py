@@ -70,7 +70,7 @@ def test_every_part_is_measured_in_order(rehearsal):
     assert {row["status"] for row in results} == {"ok"}
     seconds = having(results, "applications", "seconds")
     assert {name: set(builds) for name, builds in seconds.items()} == {
-        each.name: {"cpu", "reference", "gpu"} for each in applications()
+        each.name: {"cpu", "reference", "gpu"} for each in applications() if each.on_a_gpu
     }
     times = having(results, "kernels", "microseconds")
     paths = having(results, "kernels", "paths")

@@ -1,20 +1,7 @@
-/* The command line, the clock, the input and the checksums, shared with the port. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
+/* The input and the checksums, shared with the ports. */
+#include "application.h"
 
-static void read_arguments(int argc, char **argv, int *steps, int *size) {
-    if (argc != 3 || (*steps = atoi(argv[1])) < 1 || (*size = atoi(argv[2])) < 1 || *size > 32768) {
-        fputs("usage: app STEPS SIZE, with SIZE from 1 to 32768\n", stderr);
-        exit(1);
-    }
-}
-
-static double now(void) {
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return t.tv_sec + 1e-9 * t.tv_nsec;
-}
+enum { LARGEST_SIZE = 32768 };
 
 /* Cold but for its top edge. */
 static double *cold_plate(int n) {

@@ -1,5 +1,6 @@
 /* Lets heat spread over a SIZE x SIZE plate by explicit steps, and takes a residual every 50.
  *
+ * on a CPU: 600 1000
  * on a GPU: 350 5120
  * small: 101 24
  */
@@ -9,7 +10,7 @@
 
 int main(int argc, char **argv) {
     int steps, size;
-    read_arguments(argc, argv, &steps, &size);
+    read_arguments(argc, argv, &steps, &size, LARGEST_SIZE);
     int n = size + 2;
     double *a = speckled_plate(n), *b = cold_plate(n);
 

@@ -1,6 +1,7 @@
 /* Trains a three-layer perceptron on noisy class patterns with mini-batch gradient descent.
  * It has SIZE features, hidden layers of SIZE and SIZE / 2 units, and batches of SIZE / 2 samples.
  *
+ * on a CPU: 8 512
  * on a GPU: 50 2048
  * small: 10 24
  */
@@ -15,7 +16,7 @@ static float logistic_slope(float y) { return y * (1.0f - y); }
 
 int main(int argc, char **argv) {
     int steps, size;
-    read_arguments(argc, argv, &steps, &size);
+    read_arguments(argc, argv, &steps, &size, LARGEST_SIZE);
     Task t = make_task(size);
     int batch = t.batch;
     Layer net[LAYERS], *last = &net[LAYERS - 1];

@@ -1,5 +1,6 @@
 /* Solves a Poisson problem on a SIZE x SIZE grid by conjugate gradients on a compressed-row matrix.
  *
+ * on a CPU: 300 512
  * on a GPU: 300 2048
  * small: 10 24
  */
@@ -32,7 +33,7 @@ static void solve(const Csr *a, const double *b, double *x, int steps) {
 
 int main(int argc, char **argv) {
     int steps, side;
-    read_arguments(argc, argv, &steps, &side);
+    read_arguments(argc, argv, &steps, &side, LARGEST_SIZE);
     Csr a = grid_matrix(side);
     double *b = make_sources(a.rows), *x = malloc(a.rows * sizeof *x);
 

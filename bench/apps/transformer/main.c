@@ -1,6 +1,7 @@
 /* Passes two sequences through one transformer block again and again, each output the next input.
  * There are 16 heads of SIZE channels, and a sequence has 16 * SIZE tokens.
  *
+ * on a CPU: 3 16
  * on a GPU: 16 64
  * small: 2 2
  */
@@ -12,7 +13,7 @@ static float *floats(int n) { return malloc(sizeof(float) * n); }
 
 int main(int argc, char **argv) {
     int steps, size;
-    read_arguments(argc, argv, &steps, &size);
+    read_arguments(argc, argv, &steps, &size, LARGEST_SIZE);
     int C = HEADS * size, T = C, N = SEQUENCES * T;
     Block w = make_block(C);
     float *x = random_array(N * C, 0.0f, 1.7f);

@@ -8,7 +8,7 @@ from bench.gpu.script.jobs import Job
 from bench.gpu.script.outputs import require_same
 from bench.gpu.script.session import LOGGED, Output, Problem, Session
 
-_TOLERANCES = {"d": 1e-8, "f": 1e-3}
+TOLERANCES = {"d": 1e-8, "f": 1e-3}
 _SLOW = 2.5
 """A build whose steps take more seconds than this sits out the longer runs."""
 
@@ -36,7 +36,7 @@ def _run(
 def _check(session: Session, job: Job) -> None:
     forced = _run(session, job, "gpu", job.check, LOGGED)
     original = _run(session, job, "original", job.check, {})
-    require_same(original.checksums, forced.checksums, _TOLERANCES, 0)
+    require_same(original.checksums, forced.checksums, TOLERANCES, 0)
     forced.output.require_gpu()
     session.record(job.name, checked=job.check)
 
@@ -50,7 +50,7 @@ def _time(session: Session, job: Job) -> None:
                 run = _run(session, job, build, arguments, {})
                 run.output.require_gpu(launched=False)
                 first = next(iter(runs.values()), run)
-                require_same(first.checksums, run.checksums, _TOLERANCES, 0)
+                require_same(first.checksums, run.checksums, TOLERANCES, 0)
                 runs[build] = run
         seconds = {build: round(run.output.seconds, 3) for build, run in runs.items()}
         steps = {build: run.steps_seconds for build, run in runs.items()}

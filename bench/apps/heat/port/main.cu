@@ -45,7 +45,7 @@ __global__ void add_up(int n, const double *rows, double *total) {
 
 int main(int argc, char **argv) {
     int steps, size;
-    read_arguments(argc, argv, &steps, &size);
+    read_arguments(argc, argv, &steps, &size, LARGEST_SIZE);
     int n = size + 2;
     double *plate = speckled_plate(n);
 

@@ -65,7 +65,7 @@ static void update(Layer l, float rate, const float *ones, int batch) {
 
 int main(int argc, char **argv) {
     int steps, size;
-    read_arguments(argc, argv, &steps, &size);
+    read_arguments(argc, argv, &steps, &size, LARGEST_SIZE);
     Task t = make_task(size);
     int batch = t.batch;
 

@@ -24,7 +24,7 @@ __global__ void advance(int n, double alpha, double beta, const double *r, doubl
 
 int main(int argc, char **argv) {
     int steps, side;
-    read_arguments(argc, argv, &steps, &side);
+    read_arguments(argc, argv, &steps, &side, LARGEST_SIZE);
     Csr host = grid_matrix(side);
     int n = host.rows, entries = host.row_start[n];
     double *b = make_sources(n), *solution = (double *)malloc(n * sizeof *solution);

@@ -69,7 +69,7 @@ static Linear to_device(Linear l) {
 
 int main(int argc, char **argv) {
     int steps, size;
-    read_arguments(argc, argv, &steps, &size);
+    read_arguments(argc, argv, &steps, &size, LARGEST_SIZE);
     int C = HEADS * size, T = C, N = SEQUENCES * T;
     Block h = make_block(C);
     float *tokens = random_array(N * C, 0.0f, 1.7f);
