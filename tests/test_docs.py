@@ -60,10 +60,11 @@ def test_the_readme_shows_what_is_written():
 
 
 def test_the_parallel_loop_is_what_is_written():
-    shown = blocks("loops.md", "c")[0].removesuffix("    ...\n")
+    shown = blocks("loops.md", "c")[0]
     loop = next(line for line in shown.splitlines() if "for (" in line)
-    head = "#include <math.h>\ndouble f(int n, double *x, double *y) {\nint i; double t, sum = 0;\n"
-    write({"a.c": f"{head}{loop.strip()}\nreturn sum;\n}}\n"})
+    head = "#include <math.h>\nstatic void f(int n, double *x, double *y)\n{\n"
+    main = "double *p, *q;\nint main(int n, char **v) { f(n, p, q); }\n"
+    write({"a.c": f"{head}{loop}\n}}\n{main}"})
     assert shown in cli("transform a.c --target openmp").stdout
 
 

@@ -105,9 +105,9 @@ static double first_max(int n, double m) {
     for (int i = 0; i < n; i++) if (x[i] > m) m = x[i];
     return m;
 }
-static double last_max(int n, double m) {
-    for (int i = 0; i < n; i++) if (x[i] >= m) m = x[i];
-    return m;
+static double last_max(int n, double *m) {
+    for (int i = 0; i < n; i++) if (x[i] >= *m) *m = x[i];
+    return *m;
 }
 static float first_min(int n, float m) {
     for (int i = 0; i < n; i++) { float v = (float)-x[i]; m = v < m ? v : m; }
@@ -119,7 +119,8 @@ int main(void) {
         for (int i = 0, k = 1; i < 3000; i++) x[i] = -1 - (k = k * 5 % 7);
         x[trial * 41] = trial & 1 ? 0.0 : -0.0, x[1999 - trial] = trial & 1 ? -0.0 : 0.0;
         x[1500] = trial > 20 ? 4 : -4;
-        double found[] = {first_max(3000, start), last_max(3000, start), first_min(3000, -start)};
+        double found[] = {first_max(3000, start), start, first_min(3000, -start)};
+        last_max(3000, found + 1);
         for (int i = 0; i < 3; i++) printf("%g %d\n", found[i], !signbit(found[i]));
     }
 }
@@ -165,3 +166,18 @@ def test_a_loop_whose_guard_would_be_huge_is_refused(source):
     path = source(f"void f(int n, {parameters}) {{ for (int i = 0; i < n; i++) {{ {body} }} }}")
     (verdict,) = recognizer.rewrite(path, recognizer.Options(target="openmp")).verdicts
     assert (verdict.code, "run-time tests" in verdict.detail) == ("too-complex", True)
+
+
+def test_an_integer_arm_of_a_choice_has_each_builds_precision(source, both):
+    path = source("""#include <stdio.h>
+#ifndef REAL
+#define REAL double
+#endif
+typedef REAL real;
+static real x[99], y[99];
+void f(int n, double d) {
+    while (n--) y[n] = (x[n] > 0 ? x[n] : 0) * x[n] / d;
+}
+int main(void) { x[5] = 1e30, f(99, 1e30), printf("%d\\n", y[5] > 1e35); }
+""")
+    assert library_calls(both(path, build_flags=["-DREAL=float"], target="openmp")[1])

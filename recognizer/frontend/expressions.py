@@ -176,7 +176,12 @@ class Expressions:
             case "CXX_THROW_EXPR", _:
                 return Call("throw", (self.unknown(cursor),), type)
             case "CONDITIONAL_OPERATOR", [_, _, _] as parts:
-                condition, then, _ = choices = self._all(parts)
+                condition, then, other = self._all(parts)
+                choices = (
+                    condition,
+                    conversions.converted_like(other, then, parts[1]),
+                    conversions.converted_like(then, other, parts[2]),
+                )
                 assume_single_operands(self.scope, cursor, condition)
                 is_alike = type.kind == "pointer" and then.type == type
                 return Op("?:", choices, then.type if is_alike else type)

@@ -34,6 +34,17 @@ engine:plan(Unit, parallel_loop(Loop), step(Unit, '', [Loop], Arguments)) :-
                   ties = Ties, staged = Staged, uneven = Uneven
                 ].
 
+%   A search among reals keeps the `first` or `last` of equals. C leaves that open for `fmax`.
+
+keeps_of_equals(Loop, Total, Ties) :-
+    reduced(Loop, Variable, Operator),
+    total(Variable, Total),
+    expr_type(Total, real(_)),
+    member(Operator-Larger-Smaller, [max-Value-Total, min-Total-Value]),
+    stores_if(_, choice(_, Outcome), Total, Value),
+    Outcome \= call(_, _),
+    exceeds(Outcome, Larger, Smaller, Ties).
+
 floating_product(Loop) :-
     once(( reduced(Loop, Variable, *),
            total(Variable, Total),

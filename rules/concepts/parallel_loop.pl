@@ -1,4 +1,4 @@
-:- module(parallel_loop, [parallel_loop/1, reduced/3, total/2, keeps_of_equals/3]).
+:- module(parallel_loop, [parallel_loop/1, reduced/3, total/2]).
 
 /** <module> Parallel loop
 
@@ -67,20 +67,6 @@ total(Variable, Total) :-
     array_var_definition(Variable, _, _),
     findall(Access, array_elem_inst(Access, Variable, _), [Total]),
     \+ moves(Total, _).
-
-%!  keeps_of_equals(+Loop, ?Total, -Ties) is nondet.
-%
-%   Loop compares to find the largest or smallest real, and keeps the `first` or `last` of equals.
-%   C does not say which zero `fmax` gives.
-
-keeps_of_equals(Loop, Total, Ties) :-
-    reduced(Loop, Variable, Operator),
-    total(Variable, Total),
-    expr_type(Total, real(_)),
-    member(Operator-Larger-Smaller, [max-Value-Total, min-Total-Value]),
-    stores_if(_, choice(_, Outcome), Total, Value),
-    Outcome \= call(_, _),
-    exceeds(Outcome, Larger, Smaller, Ties).
 
 user(Loop, Total, User) :-
     (   data_dep(_, User:Total, _, _, Loop)

@@ -37,7 +37,7 @@ def _allowance(analysis, function, loop, seen):
     carried = [each for each in dependences.all if each.carrier is own and each.kind == seen.kind]
     if any(_is_named(each.sink.storage, seen.variable) for each in carried):
         return "predicted"
-    if seen.variable in {each.name for each in nest.tracked}:
+    if seen.variable in {each.name for each in nest.induction_variables}:
         return "a closed form"
     if any(isinstance(node, Opaque) for node in facts.contexts):
         return "not analysed"

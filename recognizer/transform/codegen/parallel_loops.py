@@ -102,7 +102,7 @@ def loop_replacement(
         read = (*kernel.passed, *(each.test for each in conditions), *exits)
         resident = Resident(body, tuple(kernel.elements), read)
     else:
-        body = [Rendered(call, slots), *body]
+        body = [Rendered(call, slots), *slots[-1], *body]
         if _needs_no_copy(parallel, region, values, templates):
             values |= _single_copy_values(parallel, region, [*tests, *flat, *rows], analysis.flags)
             text = templates.part(unit, "single_copy", values) or ""

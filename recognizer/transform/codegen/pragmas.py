@@ -38,7 +38,8 @@ _PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;{{]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|-
 def pragma_values(
     parallel: Parallel, region: Region, liveness: Liveness, tile: tuple[str, ...]
 ) -> tuple[dict[str, Any], list[Code], list[Condition]]:
-    """The template's values, the code in its slots, and what the guard must test besides.
+    """The template's values; the declarations, the loop and the stores that end it all; and
+    what the guard must test besides.
 
     The value `is_original` says that the loop is the user's text, and that the guard need not test
     whether OpenMP can run it.
@@ -70,7 +71,8 @@ def pragma_values(
             nest.induction_variables - nest.private - {loop.header.variable}, key=repr
         )
         limits += _countable(loop.header, loop.trips)
-        before, lines = _shadowed(totals)
+        before, after = _shadowed(totals)
+        lines: Code = [ORIGINAL]
         totals = {}
     else:
         before, lines = _printed(parallel, names, totals)
@@ -80,7 +82,7 @@ def pragma_values(
             f"{print_type(v.type)} {v.name} = {print_c(cast(e, v.type))};"
             for e, v in totals.items()
         ]
-        lines += [f"{print_c(e)} = {print_c(cast(v, e.type))};" for e, v in totals.items()]
+        after = [f"{print_c(e)} = {print_c(cast(v, e.type))};" for e, v in totals.items()]
     reductions = {
         each: (op, print_c(totals.get(each, each))) for each, op in parallel.reductions.items()
     }
@@ -122,9 +124,9 @@ def pragma_values(
         "uneven": parallel.is_uneven,
         "declarations": slot(0) if before else "",
         "loop": slot(1),
-        "is_original": lines == [ORIGINAL] and not limits,
+        "is_original": lines == [ORIGINAL] and not (before or limits),
     }
-    return values, [before, lines], [*limits, *conditions]
+    return values, [before, lines, after], [*limits, *conditions]
 
 
 def _inputs(parallel: Parallel, region: Region, liveness: Liveness) -> list[str]:
@@ -245,7 +247,7 @@ def _shadowed(totals: dict[Expr, Variable]) -> tuple[list[Statement], list[State
         before += [f"{print_type(total.type)} *const {share.name} = &{name};"]
         before += [f"{type} {name} = ({type})*{share.name};"]
         after += [f"*{share.name} = ({print_type(total.type)}){name};"]
-    return before, [ORIGINAL, *after]
+    return before, after
 
 
 def _printed(
