@@ -1,6 +1,6 @@
 """The replacement of a nest by calls: its guard, its calls and its residual loops."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -19,6 +19,7 @@ from recognizer.ir.traversal import Rewriter, known_value, rewrite
 from recognizer.ir.types import Type
 from recognizer.transform.codegen.arguments import CallWriter, as_statement, can_be_evaluated
 from recognizer.transform.codegen.exit_values import exit_assignments
+from recognizer.transform.codegen.fixed_sizes import FixedCall, fixed_calls
 from recognizer.transform.codegen.guards import (
     NO_MEMORY,
     TOO_SMALL,
@@ -36,6 +37,7 @@ from recognizer.transform.codegen.tree import Code, Declaration, Statement, slot
 from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.factors import OUT_OF_RANGE, range_test
 from recognizer.transform.legality.layouts import is_plain
+from recognizer.transform.legality.lone_file import LoneFile
 from recognizer.transform.legality.overlap import spans
 from recognizer.transform.legality.region import Region
 from recognizer.transform.legality.schedule import Part
@@ -54,8 +56,9 @@ def keeps_original(legal: LegalCalls, templates: Templates) -> bool:
 
 
 def call_replacement(
-    legal: LegalCalls, region: Region, templates: Templates, guarded: bool
+    legal: LegalCalls, region: Region, templates: Templates, guarded: bool, lone: LoneFile | None
 ) -> Replacement:
+    """With `lone`, the calls need no guard and the file none of the shared protections."""
     nest = legal.nest
     entry = entry_tests(legal.facts, legal.conditions) if guarded else []
     respell = partial(_respelled, generic=nest.generic_type)
@@ -64,7 +67,8 @@ def call_replacement(
     pinned = is_named and not nest.generic_type
     residual = Residual(nest, region, set(entry), respell)
     writer = CallWriter(templates, set(entry), tables, pinned, nest.assumes_types, residual.code)
-    body = _parts(legal, residual, writer, templates)
+    fixed = fixed_calls(legal, lambda step: writer.values(step, respell), lone, templates)
+    body = _parts(legal, residual, writer, templates, fixed)
     if nest.padding:
         text = templates.call(_PADDED, {**_padding_values(nest.padding), "body": slot()})
         body = [as_statement(text, [[*residual.code(nest.padding.copy), *body]])]
@@ -77,16 +81,20 @@ def call_replacement(
         unit, values = reserved
         prelude.append(Declaration(templates.part(unit, "prelude", values) or ""))
         tests.append(Test(templates.part(unit, "guard", values) or "", NO_MEMORY, commits=True))
-    units = {_least_unit(step, templates) for step in legal.steps}
+    units = {fixed[s].unit if s in fixed else _least_unit(s, templates) for s in legal.steps}
     units |= {legal.panels.unit} if legal.panels else set()
-    resident = _resident(legal, body, templates, guarded)
+    # Only the general wrapper takes part in a data region.
+    first = legal.steps[0]
+    held = [*writer.code(first, respell), *exits] if first in fixed else body
+    resident = _resident(legal, held, templates, guarded)
+    needed = frozenset([_least_unit(first, templates)])
     general = Replacement(
         legal=legal,
         tests=tests,
         body=body,
         prelude=prelude,
         units=frozenset(units),
-        resident=resident and replace(resident, tests=tests, units=frozenset(units)),
+        resident=resident and replace(resident, tests=tests, units=needed),
         routines=[(step.concept, templates.routine(step.reported)) for step in legal.steps],
         reasons=_reasons(legal, templates),
         no_gain=_why_no_gain(legal.steps, templates),
@@ -173,10 +181,18 @@ def _padding_values(padding: Padding) -> dict[str, object]:
     }
 
 
-def _parts(legal: LegalCalls, residual: Residual, writer: CallWriter, templates: Templates) -> Code:
+def _parts(
+    legal: LegalCalls,
+    residual: Residual,
+    writer: CallWriter,
+    templates: Templates,
+    fixed: Mapping[Step, FixedCall],
+) -> Code:
     def written(part: Part) -> Code:
         if not isinstance(part, Step):
             return residual.code(part)
+        if part in fixed:
+            return [fixed[part].text]
         return residual.around_call(part.around, partial(writer.code, part))
 
     panels, code = legal.panels, list[Statement]()

@@ -20,6 +20,7 @@ from recognizer.transform.codegen.tree import ORIGINAL, Block, Code, Declaration
 from recognizer.transform.codegen.verdicts import headline, verdict_of
 from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.legal import Instance, Legal
+from recognizer.transform.legality.lone_file import LoneFile
 from recognizer.transform.legality.panels import Stream
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
@@ -58,19 +59,24 @@ class Edit:
 
 
 def edit_for(
-    instances: Sequence[Instance], options: Options, templates: Templates, analysis: FileAnalysis
+    instances: Sequence[Instance],
+    options: Options,
+    templates: Templates,
+    analysis: FileAnalysis,
+    lone: LoneFile | None = None,
 ) -> Edit:
     region = instances[0].region
     legal = [each for instance in instances for each in instance.versions]
     proved = region.function.instance is None and instances[0].is_complete
     proved = proved and all(_needs_no_guard(each, templates) for each in legal)
     live = not proved or options.original == "keep"
+    lone = lone if lone and not live and lone.needs_no_protection(region) else None
 
     def replaced(number: int, home: Region, version: Legal) -> Replacement:
         if isinstance(version, Parallel):
             return loop_replacement(version, home, number, options, templates, analysis)
         assert isinstance(version, LegalCalls)
-        return call_replacement(version, home, templates, live)
+        return call_replacement(version, home, templates, live, lone)
 
     with recording() as printed:
         versions = [

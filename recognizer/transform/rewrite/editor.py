@@ -16,6 +16,7 @@ from recognizer.recognition.file_analysis import FileAnalysis, LoopInstances
 from recognizer.transform.codegen.edit import Edit, edit_for
 from recognizer.transform.legality.calls import check_calls
 from recognizer.transform.legality.legal import Instance, Legal, LegalityContext
+from recognizer.transform.legality.lone_file import LoneFile
 from recognizer.transform.legality.matching import check_arguments, outermost_proof
 from recognizer.transform.legality.parallel_loops import Parallel, check_loop
 from recognizer.transform.legality.refusals import check_not_defined, in_header, unmatched
@@ -36,8 +37,17 @@ _MOST_INSTANCES = 6
 class Editor:
     """Each method's `concepts` is given the largest one recognized, whether or not it is legal."""
 
-    def __init__(self, analysis: FileAnalysis, options: Options, taken: Iterable[str] = ()) -> None:
-        """No rewrite may call a function of this file, or one of the `taken`."""
+    def __init__(
+        self,
+        analysis: FileAnalysis,
+        options: Options,
+        taken: Iterable[str] = (),
+        is_lone: bool = False,
+    ) -> None:
+        """No rewrite may call a function of this file, or one of the `taken`.
+
+        If it `is_lone`, the file is to hold its own support code.
+        """
         self.rejected: dict[int, Refused] = {}
         """Edits found wanting after they were made, by the offset of their loop."""
         self.kept: set[int] = set()
@@ -46,6 +56,8 @@ class Editor:
         self.options = options
         self.templates = templates_of(options.target)
         self.file = File(analysis.program)
+        is_lone = is_lone and not options.ifdef
+        self._lone = LoneFile(analysis, self.file, self.templates) if is_lone else None
         self._taken = analysis.program.names().functions.union(taken)
         self._selection = Selection(analysis, options)
         self._saved = options.matches.by_facts() if options.matches else None
@@ -86,7 +98,7 @@ class Editor:
                     check_arguments(instance.region, legal.concept, self.analysis.as_written)
         is_kept = site[0][1].span.start in self.kept
         options = replace(self.options, original="keep") if is_kept else self.options
-        edit = edit_for(instances, options, self.templates, self.analysis)
+        edit = edit_for(instances, options, self.templates, self.analysis, self._lone)
         self._selection.check_edit(edit)
         check_not_defined(self.templates.symbols(edit.units), self._taken)
         return edit

@@ -67,10 +67,11 @@ def edit_file(
     _check_ifdef(analysis, options.ifdef)
     templates = templates_of(options.target)
     writer = _Writer(analysis, options, templates)
-    chooser = Chooser(Editor(analysis, options, taken))
     joins = _headers_support(analysis)
+    separate = shared or writer.was_separate or bool(joins)
+    chooser = Chooser(Editor(analysis, options, taken, is_lone=not separate))
     try:
-        done = writer.finish(chooser, shared or writer.was_separate or bool(joins))
+        done = writer.finish(chooser, separate)
     except _NeedsOwnFile:
         done = writer.finish(chooser, separate=True)
     calls = frozenset(templates.symbols(done.units))

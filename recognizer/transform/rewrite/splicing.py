@@ -58,7 +58,8 @@ def spliced(
     code = None if separate else own
     begin = markers.begin("declarations", options.target, units, options.ifdef)
     needed = templates.declarations(units, separate, code)
-    declared = markers.section(begin, needed, options.ifdef) * bool(units)
+    declared = templates.preamble(unit for edit in edits for unit in edit.units)
+    declared += markers.section(begin, needed, options.ifdef) * bool(units)
     declared += _prototypes(kernels, options)
     stays = earlier and earlier.end <= edits[0].start
     start, end = (earlier.start, earlier.end) if earlier and stays else (_top(raw),) * 2

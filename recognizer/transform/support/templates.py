@@ -107,6 +107,11 @@ class Templates:
         code = join(str(each()) for each in macros if each and not each.arguments)
         return folded(code, WIDTH)
 
+    def preamble(self, units: Iterable[Unit]) -> str:
+        """What the units need once before the declarations. A later run leaves it there."""
+        found = (unit for unit in self._closure(units) if self.says(unit, "preamble"))
+        return join((self._text(unit, "preamble", False) for unit in found), "\n")
+
     def routine(self, unit: Unit) -> str:
         """The library routine that a callable unit stands for."""
         return self._text(unit, "routine", False)

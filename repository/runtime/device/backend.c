@@ -1,6 +1,6 @@
 /* What CUDA and OpenCL each provide, and the device memory that is kept between calls. */
 #pragma once
-#include "device/lifetime.c"
+#include "device/handlers.c"
 #include <stdio.h>
 #include <stdlib.h>
 

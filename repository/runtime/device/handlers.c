@@ -1,5 +1,7 @@
 /* A driver's compiler may install signal handlers and a signal stack of its own: LLVM does. */
 #pragma once
+#include "signals.c"
+#include "device/lifetime.c"
 
 /* A strict -std= hides these functions and their structures. */
 extern int recognize_sigaction(int, const void *, void *) __asm__("sigaction");
@@ -32,4 +34,14 @@ static void recognize_restore_handlers(void)
                 || now.handler >= (unsigned long)recognize_text_end))
             recognize_sigaction(number, &recognize_actions[number], 0);
     recognize_sigaltstack(&recognize_signal_stack, 0);
+}
+
+/* The threads that a driver starts must take none of the program's signals. */
+static void recognize_start_driver(int (*start)(void))
+{
+    recognize_any_device_opened = 1;
+    recognize_save_handlers();
+    recognize_block_signals(start);
+    recognize_restore_handlers();
+    recognize_close_devices_at_exit();
 }

@@ -1,8 +1,6 @@
 /* When a process may call a device at all, and what those calls must leave as they found it. */
 #pragma once
 #include "fenv.c"
-#include "signals.c"
-#include "device/handlers.c"
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -71,14 +69,9 @@ static int recognize_devices_usable(void)
     return !recognize_devices_closed && recognize_default_fenv();
 }
 
-/* The threads that a driver starts must take none of the program's signals. The exit handler comes
- * after the driver's own, and so runs before it. */
-static void recognize_start_driver(int (*start)(void))
+/* Called once a driver has started, so that this handler runs before the driver's own. */
+static void recognize_close_devices_at_exit(void)
 {
-    recognize_any_device_opened = 1;
-    recognize_save_handlers();
-    recognize_block_signals(start);
-    recognize_restore_handlers();
     if (!recognize_devices_opened) atexit(recognize_close_devices);
     recognize_devices_opened = 1;
 }

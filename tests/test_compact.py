@@ -1,0 +1,149 @@
+"""How much a rewrite adds to a file, and that the short forms do what the general wrappers do."""
+
+import re
+
+import pytest
+
+import recognizer
+from recognizer.authoring.checks import Builder
+from tests import standin
+from tests.programs import CASES, assert_same, build, rewrite_to, rewritten, run
+from tests.runtime.building import STRICT, compile_c
+
+FIXED = """#include <stdio.h>
+#define M 10
+#define N 10
+#define K 10
+static double a[M][K], b[K][N], c[M][N];
+int main(void) {
+    int i, j, k;
+    a[1][2] = 2, b[2][3] = 4;
+    for (i = 0; i < M; i++)
+        for (j = 0; j < N; j++) {
+            c[i][j] = 0;
+            for (k = 0; k < K; k++) c[i][j] += a[i][k] * b[k][j];
+        }
+    printf("%g\\n", c[1][3]);
+    return 0;
+}
+"""
+LARGE = FIXED.replace(" 10", " 40")
+
+
+def layouts(m, n, k):
+    """Products in every order and mode, on blocks of larger arrays."""
+    loops = f"for (int i = 0; i < {m}; i++) for (int j = 0; j < {n}; j++)"
+    summed = f"for (int p = 0; p < {k}; p++)"
+    orders = [("[i][p]", "[p][j]", "[i][j]"), ("[p][i]", "[p][j]", "[i][j]")]
+    orders += [("[i][p]", "[j][p]", "[i][j]"), ("[i][p]", "[p][j]", "[j][i]")]
+    nests = [
+        f"{loops} {{ {f'c{c} = 0;' * (at % 2)} {summed} c{c} {'+-'[at == 2]}= a{a} * b{b}; }}"
+        for at, (a, b, c) in enumerate(orders)
+    ]
+    rows = f"for (int i = 0; i < {m}; i++)"
+    nests += [f"{rows} {{ y[2 * i] = 0; {summed} y[2 * i] += a[i][p] * x[p]; }}"]
+    nests += [f"{rows} {summed} y[i] -= a[p][i] * x[2 * p];"]
+    functions = "".join(f"static void f{at}(void) {{ {nest} }}\n" for at, nest in enumerate(nests))
+    calls = "".join(f"f{at}(); show(c[2][1]); show(y[2]);\n" for at in range(len(nests)))
+    return f"""#include "support.h"
+static double a[120][121], b[120][122], c[120][123], x[240], y[240];
+{functions}int main(void) {{
+    watch(a[0], 120 * 121), watch(b[0], 120 * 122), watch(c[0], 120 * 123);
+    watch(x, 240), watch(y, 240);
+{calls}}}
+"""
+
+
+def added(path, **options):
+    text = rewritten(path, **options)
+    assert max(map(len, text.splitlines())) <= 120
+    return text.count(b"\n") - path.read_bytes().count(b"\n")
+
+
+@pytest.mark.parametrize(("target", "most"), [("cblas", 40), ("cublas", 200)])
+def test_a_fixed_product_adds_few_lines(source, tmp_path, target, most):
+    assert 0 < added(CASES / "plain/textbook.c", target=target) <= most
+    path = source(FIXED)
+    assert 0 < added(path, target=target) <= most
+    (result := tmp_path / "new.c").write_bytes(rewritten(path, target=target))
+    compile_c(result, "-std=c89", "-O2", "-c", "-o", "new.o", *STRICT, *standin.header_flags())
+
+
+def test_with_a_support_file_a_guarded_product_adds_few_lines(tmp_path):
+    assert 0 < added(CASES / "plain/gemm_flat.c", support=str(tmp_path / "support.c")) <= 8
+
+
+@pytest.mark.parametrize("target", ["cblas", "cublas"])
+def test_no_generated_line_is_long(tmp_path, target):
+    path, support = CASES / "plain/several_products.c", str(tmp_path / "support.c")
+    options = recognizer.Options(target=target, support=support)
+    result = recognizer.rewrite(path, options, flags=[f"-I{CASES}"])
+    texts = [*result.files.values(), *result.added.values()]
+    assert max(len(line) for text in texts for line in text.splitlines()) <= 120
+
+
+@pytest.mark.parametrize("target", ["cblas", "cublas"])
+def test_short_wrappers_in_every_layout(source, tmp_path, support, libraries, target):
+    path = source(layouts(9, 11, 13))
+    result, sources = rewrite_to(tmp_path, path, target=target)
+    assert len(set(re.findall(rb"\*/\s+recognize_small_\w+", result.files[str(path)]))) == 6
+    forced = Builder(tmp_path, libraries[target], support, False).compare(path, sources, [])
+    assert len(forced.paths) == 6 and all(each.startswith(target) for each in forced.paths)
+    failures = [{"STANDIN_FAIL": str(call)} for call in range(1, 14) if target == "cublas"]
+    for settings in [{"RECOGNIZE_MIN_WORK": "none"}, *failures]:
+        ran = run(tmp_path / "new", **settings)
+        assert_same(forced.output, ran.output)
+        assert ran.log.count("cannot use the GPU") <= 1
+        assert "STANDIN_FAIL" in settings or not ran.paths
+
+
+def test_the_librarys_own_call_in_every_layout(source, tmp_path, support, libraries):
+    path = source(layouts(101, 103, 107))
+    result, sources = rewrite_to(tmp_path, path)
+    text = result.files[str(path)]
+    assert len(re.findall(rb"cblas_dgem[mv]\(Cblas", text)) == 6 and b"static void rec" not in text
+    ran = Builder(tmp_path, libraries["cblas"], support).compare(path, sources, [])
+    assert len(ran.regions_reached) == 6
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("#include <stdio.h>", "#define _GNU_SOURCE\n#include <stdio.h>"),
+        ("#define K 40", "#ifndef K\n#define K 40\n#endif"),
+        ("int i, j, k;", "int i, j, k;\n#ifdef OTHER\nint I;\n#endif"),
+        ("int i, j, k;", "int i, j, k; void signal(); signal(2, 0);"),
+        ("int main", "static int blasint;\nint main"),
+    ],
+    ids=["feature macro", "another build's size", "claimed name", "signals", "clash"],
+)
+def test_a_wrapper_stays_where_the_header_or_the_bare_call_is_unsafe(source, change):
+    assert b"    cblas_dgemm(CblasRowMajor" in rewritten(source(LARGE))
+    assert b"    recognize_dgemm(M, N, K" in rewritten(source(LARGE.replace(*change)))
+
+
+@pytest.mark.parametrize("text", [FIXED, LARGE], ids=["short", "direct"])
+def test_such_a_file_gains_a_further_rewrite_and_a_support_file(source, tmp_path, libraries, text):
+    more = (
+        "double dot(int n, double *x) { double s = 0; while (n--) s += x[n] * x[n]; return s; }\n"
+    )
+    path = source(rewritten(source(text)).decode() + more)
+    result, sources = rewrite_to(tmp_path, path, support=str(tmp_path / "support.c"))
+    assert b"recognize_ddot(" in result.files[str(path)]
+    assert run(build(sources, tmp_path / "new", (), libraries["cblas"], False)).output == "8\n"
+
+
+def test_logging_changes_no_path(tmp_path, support, libraries):
+    """A call that is too small stays in the user's loop, of which nothing is logged."""
+    text = (CASES / "plain/gemm_flat.c").read_text()
+    (path := tmp_path / "a.c").write_text(
+        text[: text.index("int main")]
+        + """int main(void) {
+            double *a = doubles(400), *b = doubles(400), *c = doubles(400);
+            multiply(2, 3, 4, a, b, c), multiply(20, 20, 20, a, b, c);
+        }"""
+    )
+    _, sources = rewrite_to(tmp_path, path)
+    program = build([*sources, support], tmp_path / "new", (), libraries["cblas"], False)
+    assert run(program, RECOGNIZE_MIN_WORK="").paths == ["cblas_dgemm"]
+    assert run(program).paths == ["cblas_dgemm"] * 2
