@@ -6,27 +6,25 @@
 #include "opencl_backend.c"
 #include "device/launch.c"
 
-/* Each is a list of lines that ends in NULL. */
-typedef struct {
-    const char *const *opening, *const *kernel;
-} recognize_source;
+/* OpenCL C, as a list of strings that ends in NULL. */
+typedef const char *const *recognize_source;
 
-static cl_uint recognize_count_strings(const char *const *strings)
+static cl_uint recognize_count_strings(recognize_source strings)
 {
     cl_uint count = 0;
     while (strings[count]) count++;
     return count;
 }
 
-static cl_program recognize_program_from(recognize_source source, cl_int *status)
+static cl_program recognize_program_from(recognize_source prelude, recognize_source source, cl_int *status)
 {
-    cl_uint first = recognize_count_strings(source.opening), rest = recognize_count_strings(source.kernel);
+    cl_uint first = recognize_count_strings(prelude), rest = recognize_count_strings(source);
     const char **all = (const char **)malloc((first + rest) * sizeof *all);
     cl_program program;
     *status = CL_OUT_OF_HOST_MEMORY;
     if (!all) return NULL;
-    memcpy(all, source.opening, first * sizeof *all);
-    memcpy(all + first, source.kernel, rest * sizeof *all);
+    memcpy(all, prelude, first * sizeof *all);
+    memcpy(all + first, source, rest * sizeof *all);
     program = clCreateProgramWithSource(recognize_cl.context, first + rest, all, NULL, status);
     free(all);
     return program;
@@ -45,12 +43,12 @@ static void recognize_print_build_log(cl_program program)
 }
 
 /* Denormals are kept unless a build asks otherwise. One kernel's failure does not stop the others. */
-static void recognize_build(recognize_program *built, recognize_source source)
+static void recognize_build(recognize_program *built, recognize_source prelude)
 {
     const recognize_traits *traits = &recognize_cl.traits;
     char options[96];
     cl_int status;
-    cl_program program = recognize_program_from(source, &status);
+    cl_program program = recognize_program_from(prelude, built->source, &status);
     if (!recognize_opencl_ok(status)) return;
     sprintf(options, "-w%s%s", traits->type & CL_DEVICE_TYPE_CPU ? " -DRECOGNIZE_CPU" : "",
         traits->single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
@@ -66,15 +64,16 @@ static void recognize_build(recognize_program *built, recognize_source source)
     (void)recognize_opencl_ok(clReleaseProgram(program));
 }
 
-static const recognize_program *recognize_built(recognize_source source, int uses_double)
+static const recognize_program *recognize_built(
+    recognize_source prelude, recognize_source source, int uses_double)
 {
     recognize_program *program = recognize_cl.programs;
-    while (program && program->source != source.kernel) program = program->next;
+    while (program && program->source != source) program = program->next;
     if (!program && (program = (recognize_program *)calloc(1, sizeof *program)) != NULL) {
-        program->source = source.kernel;
+        program->source = source;
         program->next = recognize_cl.programs;
         recognize_cl.programs = program;
-        if (!uses_double || recognize_cl.traits.twice) recognize_build(program, source);
+        if (!uses_double || recognize_cl.traits.twice) recognize_build(program, prelude);
         else (void)recognize_failed(&recognize_opencl, "the device has no double precision", 0);
     }
     return program && program->most_threads && !recognize_opencl.given_up ? program : NULL;
@@ -122,7 +121,8 @@ static int recognize_opencl_launch(const struct recognize_job *job, cl_kernel ke
             recognize_cl.queue, kernel, 3, NULL, all, group, 0, NULL, &recognize_cl.event));
 }
 
-static long recognize_opencl_job(struct recognize_job *job, recognize_source source, int uses_double)
+static long recognize_opencl_job(
+    struct recognize_job *job, recognize_source prelude, recognize_source source, int uses_double)
 {
     int ok = recognize_job_pays(job, RECOGNIZE_THRESHOLD(kernel_per_byte));
     if (ok) {
@@ -131,7 +131,7 @@ static long recognize_opencl_job(struct recognize_job *job, recognize_source sou
         ok = recognize_opencl_open()
             && (!(recognize_cl.traits.type & CL_DEVICE_TYPE_CPU)
                 || recognize_job_pays(job, RECOGNIZE_THRESHOLD(cpu_per_byte)));
-        program = ok ? recognize_built(source, uses_double) : NULL;
+        program = ok ? recognize_built(prelude, source, uses_double) : NULL;
         ok = program && recognize_opencl_shape(job, program)
             && recognize_finish(job,
                 recognize_prepare(job, &recognize_opencl) && recognize_opencl_launch(job, program->kernel));

@@ -19,8 +19,7 @@ __attribute__((__destructor__)) static void release_kept(void)
     if (recognize_device.handle) (void)cublasDestroy(recognize_device.handle);
 #endif
 #ifdef RECOGNIZE_HAS_CUSOLVER
-    if (recognize_solver.workspace) (void)cudaFree(recognize_solver.workspace);
-    if (recognize_solver.handle) (void)cusolverDnDestroy(recognize_solver.handle);
+    if (recognize_solver) (void)cusolverDnDestroy(recognize_solver);
 #endif
 #ifdef CUSPARSE_VERSION
     if (recognize_sparse_handle) (void)cusparseDestroy(recognize_sparse_handle);

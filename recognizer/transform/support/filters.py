@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from recognizer.frontend import lexer
 
@@ -43,6 +43,11 @@ def prefixed(names: Iterable[str], prefix: str) -> list[str]:
     return [prefix + name for name in names]
 
 
+def prefixed_calls(code: str, names: Container[str], prefix: str) -> str:
+    """The code with `prefix` before each call of one of `names`."""
+    return re.sub(r"\w+(?=\()", lambda call: prefix * (call[0] in names) + call[0], code)
+
+
 def c_indent(code: str) -> str:
     """One level deeper, except for preprocessor lines; the result ends in a newline."""
     return textwrap.indent(code.strip("\n"), "    ", lambda line: line[0] not in "#\n") + "\n"
@@ -61,4 +66,5 @@ FILTERS: dict[str, Callable[..., object]] = {
     "parameter_names": parameter_names,
     "parameter_types": parameter_types,
     "prefixed": prefixed,
+    "prefixed_calls": prefixed_calls,
 }

@@ -35,7 +35,7 @@ struct recognize_job {
     recognize_argument *arguments;
     recognize_part *written, *touched;
     long extent[3], groups[3], threads[3], most_groups; /* the fastest dimension first */
-    int count, capacity, rank, unfit, launched;
+    int count, rank, unfit, launched;
     int exact; /* whether even short gaps must not be read */
 };
 
@@ -55,26 +55,15 @@ RECOGNIZE_API struct recognize_job *recognize_begin(const char *name, double wor
     return job;
 }
 
-static void recognize_add_part(struct recognize_job *job, recognize_part **list, recognize_area piece)
-{
-    recognize_part *part = (recognize_part *)calloc(1, sizeof *part);
-    job->unfit |= !part;
-    if (!part) return;
-    part->piece = piece;
-    part->next = *list;
-    *list = part;
-}
-
 static recognize_argument *recognize_add_argument(
     struct recognize_job *job, int kind, const void *address, unsigned long size)
 {
     recognize_argument *argument;
-    if (job->count == job->capacity) {
-        void *larger = realloc(job->arguments, (size_t)(job->capacity + 8) * sizeof *argument);
+    if (job->count % 8 == 0) { /* the array grows by eight */
+        void *larger = realloc(job->arguments, (size_t)(job->count + 8) * sizeof *argument);
         job->unfit |= !larger;
         if (!larger) return NULL;
         job->arguments = (recognize_argument *)larger;
-        job->capacity += 8;
     }
     argument = &job->arguments[job->count++];
     memset(argument, 0, sizeof *argument);
@@ -89,7 +78,7 @@ RECOGNIZE_API void recognize_touches(struct recognize_job *job, const void *addr
 {
     recognize_area place = recognize_whole((long)(size_t)address, (long)((size_t)address + size));
     if (recognize_mirror_of(&place)) recognize_come_home();
-    recognize_add_part(job, &job->touched, place);
+    job->unfit |= !recognize_new_part(&job->touched, place);
 }
 
 RECOGNIZE_API void recognize_pass_value(struct recognize_job *job, const void *value, unsigned long size)
@@ -146,8 +135,7 @@ RECOGNIZE_API void recognize_writes(struct recognize_job *job, long low, long co
     if (job->unfit || count <= 0) return;
     array = &job->arguments[job->count - 1];
     piece = recognize_piece_of(array, low, count, skip, outer_pitch, outer_width, pitch, width);
-    job->unfit |= !recognize_covers(&array->range, &piece);
-    recognize_add_part(job, &job->written, piece);
+    job->unfit |= !recognize_covers(&array->range, &piece) || !recognize_new_part(&job->written, piece);
 }
 
 RECOGNIZE_API void recognize_pass_result(

@@ -86,8 +86,9 @@ static recognize_buffer *recognize_mask_for(const recognize_argument *array)
             return part->mask;
     mask = recognize_buffer_for(recognize_whole(0, count));
     if (mask && (*recognize_held.device->clear)(mask->memory, (size_t)count)
-        && (part = recognize_new_part(&recognize_held.dirty, array->range)) != NULL)
-        return part->mask = mask;
+        && (recognize_new_part(&recognize_held.dirty, array->range)
+            || recognize_failed(recognize_held.device, "no host memory", 0)))
+        return recognize_held.dirty->mask = mask;
     recognize_give_buffer(recognize_held.device, mask);
     return NULL;
 }

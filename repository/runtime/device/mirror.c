@@ -78,16 +78,15 @@ static void recognize_remove_part(recognize_part **link)
     free(part);
 }
 
-static recognize_part *recognize_new_part(recognize_part **list, recognize_area piece)
+/* Puts a piece at the head of a list. Returns 0 if there is no memory. */
+static int recognize_new_part(recognize_part **list, recognize_area piece)
 {
     recognize_part *part = (recognize_part *)calloc(1, sizeof *part);
-    if (!part) {
-        (void)recognize_failed(recognize_held.device, "no host memory", 0);
-        return NULL;
-    }
+    if (!part) return 0;
     part->piece = piece;
     part->next = *list;
-    return *list = part;
+    *list = part;
+    return 1;
 }
 
 /* Adds a piece to a list, joined with those of its mirror that it covers or continues. */
@@ -106,7 +105,7 @@ static int recognize_note(recognize_part **list, recognize_area piece)
         if (joined) recognize_remove_part(link);
         link = joined ? list : &(*link)->next;
     }
-    return recognize_new_part(list, piece) != NULL;
+    return recognize_new_part(list, piece) || recognize_failed(recognize_held.device, "no host memory", 0);
 }
 
 static void recognize_invalidate(const recognize_area *range)
