@@ -11,7 +11,7 @@ typedef struct {
     size_t size;
 } recognize_integers;
 
-/* The entries are those from `first` on, and their indices lie among `width` from `low` on. */
+/* It has `lines` rows or columns. Its entries start at `first`, and their indices are in [low, low + width). */
 typedef struct {
     recognize_integers start, index;
     long lines, first, entries, low, width;
@@ -44,7 +44,7 @@ static recognize_sparse recognize_compressed(
     return s;
 }
 
-/* Finds the extents of a matrix with lines. False if a start falls, or something is negative or
+/* Fills in the extents of a matrix that has lines. False if the starts decrease, or something is negative or
  * too large for an int to count. */
 static int recognize_measure_sparse(recognize_sparse *s)
 {

@@ -30,7 +30,7 @@ RECOGNIZE_API long recognize_cuda_run(struct recognize_job *job, int (*launch)(c
 {
     int ok = recognize_job_pays(job, RECOGNIZE_THRESHOLD(kernel_per_byte));
     if (ok) {
-        recognize_shape(job, 256, 32);
+        recognize_choose_groups(job, 256, 32);
         recognize_lock_devices();
         ok = recognize_cuda_open()
             && recognize_finish(

@@ -1,3 +1,3 @@
-/* This target can keep data on its device. */
+/* A target has device data regions if it has a unit of this name. */
 #pragma once
 #include "device/hold.c"

@@ -38,7 +38,7 @@ static int recognize_opencl_ok(cl_int status)
     return recognize_failed(&recognize_opencl, reason, 1);
 }
 
-/* Only its event tells whether a command has run. It may have been any thread's. */
+/* Only a command's event tells whether it has run. It may be any thread's, so a failure is remembered. */
 static int recognize_opencl_wait(void)
 {
     cl_int status;
@@ -46,13 +46,13 @@ static int recognize_opencl_wait(void)
     status = clFinish(recognize_cl.queue);
     if (!recognize_opencl_ok(clWaitForEvents(recognize_cl.pending, recognize_cl.events))
         || !recognize_opencl_ok(status))
-        recognize_cl.lost = recognize_opencl.given_up = 1;
+        recognize_cl.lost = recognize_opencl.disabled = 1;
     while (recognize_cl.pending)
         (void)recognize_opencl_ok(clReleaseEvent(recognize_cl.events[--recognize_cl.pending]));
     return !recognize_cl.lost;
 }
 
-/* Takes the status of a command that was given `&recognize_cl.event`. */
+/* Checks the status of an enqueue call that was given `&recognize_cl.event`, and keeps that event. */
 static int recognize_queued(cl_int status)
 {
     if (!recognize_opencl_ok(status)) return 0;
@@ -86,7 +86,7 @@ static int recognize_opencl_clear(void *memory, size_t bytes)
 }
 
 static int recognize_opencl_copy(
-    int up, void *memory, size_t offset, char *host, size_t width, size_t rows, size_t pitch)
+    int to_device, void *memory, size_t offset, char *host, size_t width, size_t rows, size_t pitch)
 {
     cl_command_queue queue = recognize_cl.queue;
     cl_event *event = &recognize_cl.event;
@@ -100,23 +100,23 @@ static int recognize_opencl_copy(
         corner[1] = offset / pitch;
         region[0] = width;
         region[1] = rows - 1;
-        status = up ? clEnqueueWriteBufferRect(queue, buffer, CL_FALSE, corner, zero, region, pitch, 0, pitch,
-                          0, host, 0, NULL, event)
-                    : clEnqueueReadBufferRect(queue, buffer, CL_FALSE, corner, zero, region, pitch, 0, pitch, 0,
-                          host, 0, NULL, event);
+        status = to_device ? clEnqueueWriteBufferRect(queue, buffer, CL_FALSE, corner, zero, region, pitch, 0,
+                                 pitch, 0, host, 0, NULL, event)
+                           : clEnqueueReadBufferRect(queue, buffer, CL_FALSE, corner, zero, region, pitch, 0,
+                                 pitch, 0, host, 0, NULL, event);
         if (status != CL_INVALID_VALUE && !recognize_queued(status)) return 0;
         if (status == CL_SUCCESS) row = rows - 1;
     } else if (rows > 1) {
         size_t left = pitch - offset % pitch;
-        return recognize_opencl_copy(up, memory, offset, host, left, rows, pitch)
-            && recognize_opencl_copy(up, memory, offset + left, host + left, width - left, rows, pitch);
+        return recognize_opencl_copy(to_device, memory, offset, host, left, rows, pitch)
+            && recognize_opencl_copy(to_device, memory, offset + left, host + left, width - left, rows, pitch);
     }
     for (; row < rows; row++) {
         size_t at = row * pitch;
-        if (!recognize_queued(up ? clEnqueueWriteBuffer(
-                                       queue, buffer, CL_FALSE, offset + at, width, host + at, 0, NULL, event)
-                                 : clEnqueueReadBuffer(
-                                       queue, buffer, CL_FALSE, offset + at, width, host + at, 0, NULL, event)))
+        if (!recognize_queued(to_device ? clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset + at, width,
+                                              host + at, 0, NULL, event)
+                                        : clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset + at, width,
+                                              host + at, 0, NULL, event)))
             return 0;
     }
     return 1;
@@ -136,18 +136,18 @@ static void recognize_opencl_unmap(void *memory, char *mapped)
 {
     if (!recognize_queued(
             clEnqueueUnmapMemObject(recognize_cl.queue, (cl_mem)memory, mapped, 0, NULL, &recognize_cl.event)))
-        recognize_opencl.given_up = 1;
+        recognize_opencl.disabled = 1;
 }
 
 static int recognize_opencl_start(void)
 {
-    const char *wish;
+    const char *request;
     cl_int status;
     recognize_opencl.name = "OpenCL";
-    wish = getenv("RECOGNIZE_OPENCL_DEVICE");
-    if (!recognize_choose_device(wish, &recognize_cl.traits))
+    request = getenv("RECOGNIZE_OPENCL_DEVICE");
+    if (!recognize_choose_device(request, &recognize_cl.traits))
         return recognize_failed(&recognize_opencl,
-            wish && *wish ? "no device matches RECOGNIZE_OPENCL_DEVICE" : "there is no device", 1);
+            request && *request ? "no device matches RECOGNIZE_OPENCL_DEVICE" : "there is no device", 1);
     recognize_opencl.allocate = recognize_opencl_allocate;
     recognize_opencl.release = recognize_opencl_release;
     recognize_opencl.clear = recognize_opencl_clear;
@@ -158,8 +158,8 @@ static int recognize_opencl_start(void)
     recognize_cl.context = clCreateContext(NULL, 1, &recognize_cl.traits.id, NULL, NULL, &status);
     if (status == CL_SUCCESS)
         recognize_cl.queue = clCreateCommandQueue(recognize_cl.context, recognize_cl.traits.id, 0, &status);
-    recognize_opencl.given_up = !recognize_opencl_ok(status);
-    return !recognize_opencl.given_up;
+    recognize_opencl.disabled = !recognize_opencl_ok(status);
+    return !recognize_opencl.disabled;
 }
 
 extern int recognize_thread_attributes(pthread_t, pthread_attr_t *) __asm__("pthread_getattr_np")
@@ -181,5 +181,5 @@ static int recognize_opencl_open(void)
 {
     if (!recognize_devices_usable() || recognize_stack_is_small()) return 0;
     if (!recognize_opencl.name) recognize_start_driver(recognize_opencl_start);
-    return !recognize_opencl.given_up;
+    return !recognize_opencl.disabled;
 }

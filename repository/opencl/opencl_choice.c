@@ -14,7 +14,7 @@
 typedef struct {
     cl_device_id id;
     cl_device_type type;
-    cl_device_fp_config single, twice;
+    cl_device_fp_config float_config, double_config;
     cl_bool available, compiles, unified;
     cl_uint units, clock;
     cl_ulong memory, largest;
@@ -26,13 +26,13 @@ typedef struct {
     (clGetDeviceInfo(id, what, sizeof traits->member, &traits->member, NULL) == CL_SUCCESS)
 
 /* Returns whether the device is usable. */
-static int recognize_examine(cl_device_id id, recognize_traits *traits)
+static int recognize_query_device(cl_device_id id, recognize_traits *traits)
 {
     traits->id = id;
-    if (!RECOGNIZE_ASK(CL_DEVICE_DOUBLE_FP_CONFIG, twice)) traits->twice = 0;
+    if (!RECOGNIZE_ASK(CL_DEVICE_DOUBLE_FP_CONFIG, double_config)) traits->double_config = 0;
     if (!RECOGNIZE_ASK(CL_DEVICE_HOST_UNIFIED_MEMORY, unified)) traits->unified = 0;
     return RECOGNIZE_ASK(CL_DEVICE_TYPE, type) && RECOGNIZE_ASK(CL_DEVICE_NAME, name)
-        && RECOGNIZE_ASK(CL_DEVICE_SINGLE_FP_CONFIG, single)
+        && RECOGNIZE_ASK(CL_DEVICE_SINGLE_FP_CONFIG, float_config)
         && RECOGNIZE_ASK(CL_DEVICE_MAX_COMPUTE_UNITS, units)
         && RECOGNIZE_ASK(CL_DEVICE_MAX_CLOCK_FREQUENCY, clock)
         && RECOGNIZE_ASK(CL_DEVICE_GLOBAL_MEM_SIZE, memory)
@@ -41,26 +41,26 @@ static int recognize_examine(cl_device_id id, recognize_traits *traits)
         && traits->available && RECOGNIZE_ASK(CL_DEVICE_COMPILER_AVAILABLE, compiles) && traits->compiles;
 }
 
-/* Any other kind beats a CPU. Then come double precision, memory of its own, and speed. */
-static double recognize_merit(const recognize_traits *traits)
+/* Prefers any other device to a CPU; then double precision, then dedicated memory, then speed. */
+static double recognize_device_score(const recognize_traits *traits)
 {
-    int rank = (traits->type & CL_DEVICE_TYPE_CPU ? 0 : 4) + (traits->twice ? 2 : 0) + !traits->unified;
+    int rank = (traits->type & CL_DEVICE_TYPE_CPU ? 0 : 4) + (traits->double_config ? 2 : 0) + !traits->unified;
     return rank * 1e12 + (double)traits->units * traits->clock;
 }
 
-/* `wish` is "gpu", "cpu", a position among all devices, or part of a name. */
-static int recognize_wished(const recognize_traits *traits, long position, const char *wish)
+/* `request` is "gpu", "cpu", a position among all devices, or part of a name. */
+static int recognize_is_requested(const recognize_traits *traits, long position, const char *request)
 {
     char *end;
     long number;
-    if (!wish || !*wish) return 1;
-    if (strcmp(wish, "gpu") == 0) return (traits->type & CL_DEVICE_TYPE_GPU) != 0;
-    if (strcmp(wish, "cpu") == 0) return (traits->type & CL_DEVICE_TYPE_CPU) != 0;
-    number = strtol(wish, &end, 10);
-    return *end ? strstr(traits->name, wish) != NULL : number == position;
+    if (!request || !*request) return 1;
+    if (strcmp(request, "gpu") == 0) return (traits->type & CL_DEVICE_TYPE_GPU) != 0;
+    if (strcmp(request, "cpu") == 0) return (traits->type & CL_DEVICE_TYPE_CPU) != 0;
+    number = strtol(request, &end, 10);
+    return *end ? strstr(traits->name, request) != NULL : number == position;
 }
 
-static int recognize_choose_device(const char *wish, recognize_traits *best)
+static int recognize_choose_device(const char *request, recognize_traits *best)
 {
     cl_platform_id platforms[16];
     cl_device_id devices[64];
@@ -73,8 +73,8 @@ static int recognize_choose_device(const char *wish, recognize_traits *best)
         if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 64, devices, &device_count) != CL_SUCCESS)
             continue;
         for (d = 0; d < device_count && d < 64; d++, position++)
-            if (recognize_examine(devices[d], &each) && recognize_wished(&each, position, wish)
-                && (!found || recognize_merit(&each) > recognize_merit(best))) {
+            if (recognize_query_device(devices[d], &each) && recognize_is_requested(&each, position, request)
+                && (!found || recognize_device_score(&each) > recognize_device_score(best))) {
                 *best = each;
                 found = 1;
             }

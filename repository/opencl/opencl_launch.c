@@ -51,7 +51,8 @@ static void recognize_build(recognize_program *built, recognize_source prelude)
     cl_program program = recognize_program_from(prelude, built->source, &status);
     if (!recognize_opencl_ok(status)) return;
     sprintf(options, "-w%s%s", traits->type & CL_DEVICE_TYPE_CPU ? " -DRECOGNIZE_CPU" : "",
-        traits->single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+        traits->float_config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? " -cl-fp32-correctly-rounded-divide-sqrt"
+                                                                   : "");
     if (clBuildProgram(program, 1, &traits->id, options, NULL, NULL) == CL_SUCCESS) {
         built->kernel = clCreateKernel(program, "recognize_kernel", &status);
         if (recognize_opencl_ok(status))
@@ -73,13 +74,13 @@ static const recognize_program *recognize_built(
         program->source = source;
         program->next = recognize_cl.programs;
         recognize_cl.programs = program;
-        if (!uses_double || recognize_cl.traits.twice) recognize_build(program, prelude);
+        if (!uses_double || recognize_cl.traits.double_config) recognize_build(program, prelude);
         else (void)recognize_failed(&recognize_opencl, "the device has no double precision", 0);
     }
-    return program && program->most_threads && !recognize_opencl.given_up ? program : NULL;
+    return program && program->most_threads && !recognize_opencl.disabled ? program : NULL;
 }
 
-/* A CPU does best with a few lone threads for each core, whose loops its compiler can vectorize. */
+/* A CPU does best with a few one-thread groups for each core, whose loops its compiler can vectorize. */
 static int recognize_opencl_shape(struct recognize_job *job, const recognize_program *program)
 {
     const recognize_traits *traits = &recognize_cl.traits;
@@ -91,7 +92,7 @@ static int recognize_opencl_shape(struct recognize_job *job, const recognize_pro
         if (job->most_groups > most) job->most_groups = most;
     }
     while (size > 1 && ((size_t)size > program->most_threads || (size_t)size > traits->group[1])) size /= 2;
-    recognize_shape(job, size, size < 32 ? size : 32);
+    recognize_choose_groups(job, size, size < 32 ? size : 32);
     for (d = 0; d < 3; d++)
         if ((size_t)job->threads[d] > traits->group[d]) return 0;
     return (size_t)(job->threads[0] * job->threads[1] * job->threads[2]) <= program->most_threads;

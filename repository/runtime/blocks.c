@@ -9,7 +9,7 @@ static __inline__ long recognize_reach(long count, long stride)
     return count > RECOGNIZE_MAX_INDEX / stride ? RECOGNIZE_MAX_INDEX / stride : count;
 }
 
-/* Shrinks a block of v to what can be used in place, or else copied to one panel. */
+/* Shrinks a block of v until a BLAS can index it in place or, if it is `copied`, until it fits one panel. */
 static __inline__ void recognize_fit(recognize_matrix v, int copied, long *rows, long *cols)
 {
     const long area = RECOGNIZE_PANEL * RECOGNIZE_PANEL;

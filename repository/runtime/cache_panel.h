@@ -1,5 +1,5 @@
 #pragma once
 #include "unit.h"
 
-/* How many of some lines, each of so many bytes, to use twice while they are in the cache. */
+/* Given a number of rows or columns and the bytes in each: how many stay in the cache for a second pass. */
 RECOGNIZE_API long recognize_cache_lines(long, double);

@@ -2,7 +2,7 @@
 #include "triangle.c"
 #include <string.h>
 
-/* Copies a part of a usable matrix to one that is ordered like it. */
+/* Copies a matrix or a triangle of it. Both matrices are row-major, or both are column-major. */
 static void recognize_copy_part(recognize_matrix from, recognize_matrix to, int part)
 {
     int row = from.row != 1 || to.row != 1;

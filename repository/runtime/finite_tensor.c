@@ -20,7 +20,7 @@ RECOGNIZE_API int recognize_finite_tensor(const void *first, unsigned long size,
     va_start(given, rank);
     while (rank-- > 0) {
         long count = va_arg(given, long), stride = va_arg(given, long);
-        if (used && sides[used - 1] == count * stride) { /* it continues the one before */
+        if (used && sides[used - 1] == count * stride) { /* no gap: merge it into the dimension before */
             used -= 2;
             count *= sides[used];
         }

@@ -2,7 +2,7 @@
 #include "cast.h"
 
 #ifndef RECOGNIZE_SPAN
-/* The addresses that p reaches in m steps of one stride and n steps of another. */
+/* The address range of p[i * one + j * other], for i < m and j < n. */
 #define RECOGNIZE_SPAN(p, m, one, n, other) \
     recognize_span(RECOGNIZE_POINTER_BITS(p), sizeof *(p), m, one, n, other)
 typedef struct {
@@ -32,7 +32,7 @@ static __inline__ recognize_range recognize_span(
     return recognize_widen(recognize_widen(range, size, m, one), size, n, other);
 }
 
-/* Addresses are compared as signed numbers, since a generous range may start below zero. */
+/* Addresses are compared as signed numbers, since an overestimated range may start below zero. */
 static __inline__ int recognize_apart(recognize_range one, recognize_range other)
 {
     return (long)one.recognize_high <= (long)other.recognize_low

@@ -1,7 +1,7 @@
 #pragma once
 #include "views.c"
 
-/* Whether one call of a BLAS can take all of v where it lies. */
+/* Whether one call of a BLAS can take all of v in place. */
 static __inline__ int recognize_indexable(recognize_matrix v)
 {
     return recognize_usable(v, (size_t)v.size)

@@ -1,4 +1,4 @@
-/* The test under which a routine may multiply in another order than the loop does. */
+/* A routine may reorder the loop's products only if none can then overflow or underflow. This tests that. */
 #pragma once
 #include "magnitudes.h"
 #include <stdarg.h>
@@ -8,7 +8,7 @@
 /* It leaves room for a sum of 10^12 terms. */
 #define RECOGNIZE_MOST(size) (1e-12L / RECOGNIZE_LEAST(size))
 
-/* The bounds are generous, so that few values change them. A NaN is a NaN in any order. */
+/* Widens b with a margin, so that few values change it. A NaN is ignored: it gives NaN in any order. */
 static void recognize_include(recognize_bounds *b, long double value)
 {
     value = __builtin_fabsl(value);
@@ -23,7 +23,7 @@ static void recognize_include(recognize_bounds *b, long double value)
 #define RECOGNIZE_REGISTER 16
 #endif
 
-/* Widens b to hold the vector x. Each block is first tested a register at a time, since few hold
+/* Widens b to include the vector x. Each block is first tested with SIMD, since few have
  * a value outside b. `integer` is as wide as `real`. */
 #define RECOGNIZE_INCLUDE_VECTOR(real, integer) \
     typedef real lanes __attribute__((__vector_size__(RECOGNIZE_REGISTER), __aligned__(1), __may_alias__)); \
@@ -60,7 +60,7 @@ static void recognize_dinclude(recognize_bounds *b, const double *x, long n, lon
 static void recognize_include_matrix(
     recognize_bounds *b, const void *first, unsigned long size, int lower, long m, long one, long n, long other)
 {
-    int turned = n == 1 || (one == 1 && m > 1); /* a line takes the unit stride */
+    int turned = n == 1 || (one == 1 && m > 1); /* the inner loop takes the unit stride */
     long lines = turned ? n : m, across = turned ? other : one;
     long length = turned ? m : n, along = turned ? one : other, line, i;
     if (!lower && lines > 0 && across == length * along) length *= lines, lines = 1;

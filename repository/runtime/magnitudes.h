@@ -13,5 +13,5 @@ typedef struct {
 RECOGNIZE_API recognize_bounds recognize_bounds_of(const void *, unsigned long, int, long, long, long, long);
 RECOGNIZE_API recognize_bounds recognize_factor(long double, long double);
 RECOGNIZE_API recognize_bounds recognize_twice(recognize_bounds);
-/* Whether the product of some factors, in a type of this size, is the same in any order. */
+/* Given the size of a type, a count and that many bounds: whether the product is in range in any order. */
 RECOGNIZE_API int recognize_in_range(unsigned long, int, ...);

@@ -3,5 +3,5 @@
 #include "rows.h"
 #include "magnitudes.h"
 
-/* The bounds of the numbers, each of this size, in some rows. */
+/* Bounds on the magnitudes in a row table, given the size of one real number. */
 RECOGNIZE_API recognize_bounds recognize_rows_bounds(const recognize_rows *, unsigned long);

@@ -3,7 +3,7 @@
 #include "rows.c"
 #include <string.h>
 
-/* Moves the elements at `start` and at count - 1 further steps in the copy. */
+/* Packs or unpacks `count` elements, which lie `step` apart in the packed copy from the offset `start` on. */
 static void recognize_rows_move(const recognize_rows *rows, int unpack, long start, long count, long step)
 {
     long width = rows->recognize_stride, size = (long)rows->recognize_size, i, run = 1;

@@ -2,7 +2,7 @@
 #include "unit.h"
 #include "rows.h"
 
-/* Packs only some elements: m steps of one stride and n of another in the copy, or a triangle. */
+/* Packing of only a strided m x n submatrix of a row table, or of a triangle of that. */
 #define RECOGNIZE_PACK_WHOLE 0
 #define RECOGNIZE_PACK_LOWER 1
 #define RECOGNIZE_PACK_STRICT 2

@@ -2,7 +2,7 @@
 #pragma once
 #include <signal.h>
 
-/* Blocks all signals but faults in this thread: while `start` makes threads, or if it is null, for good. */
+/* Blocks all signals but faults while `start` creates threads, which inherit that; if it is null, for good. */
 static void recognize_block_signals(int (*start)(void))
 {
 #ifdef SIG_BLOCK
@@ -18,7 +18,8 @@ static void recognize_block_signals(int (*start)(void))
 #endif
 }
 
-/* OpenBLAS starts its threads as it is loaded. A shared library may be loaded while they work. */
+/* OpenBLAS starts its threads as it is loaded, so they are restarted with signals blocked. Only an
+ * executable does so: a shared library may be loaded while those threads are at work. */
 #if defined __ELF__ && (defined __PIE__ || !defined __PIC__)
 extern int recognize_stop_blas(void) __asm__("blas_thread_shutdown_") __attribute__((__weak__));
 extern int recognize_start_blas(void) __asm__("blas_thread_init") __attribute__((__weak__));

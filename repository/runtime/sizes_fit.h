@@ -1,5 +1,5 @@
 #pragma once
 #include "unit.h"
 
-/* Whether each of n sizes has the same value as a long. */
+/* Whether each of n unsigned sizes fits in a long. */
 RECOGNIZE_API int recognize_sizes_fit(const unsigned long *, long);

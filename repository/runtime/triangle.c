@@ -7,7 +7,7 @@
 #define RECOGNIZE_STRICT 16
 #define RECOGNIZE_TRIANGLE (RECOGNIZE_LOWER | RECOGNIZE_UPPER)
 
-/* What lies in `part` of row or column k, as a column. */
+/* The elements of row k (or column k, if `row` is 0) that lie in `part`, as a column vector. */
 static __inline__ recognize_matrix recognize_line(recognize_matrix v, int part, int row, long k)
 {
     long strict = (part & RECOGNIZE_STRICT) != 0;

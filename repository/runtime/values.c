@@ -24,7 +24,7 @@ RECOGNIZE_API int recognize_all(
     return !failed;
 }
 
-/* Whether no row and no column is all zeros. The rows start at `at`, if that is given. */
+/* Whether no row and no column is all zeros. For a row table, `at` has the rows' addresses. */
 RECOGNIZE_API int recognize_lines_used(
     const unsigned long *at, const void *first, unsigned long size, long m, long one, long n, long other)
 {

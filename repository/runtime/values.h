@@ -1,7 +1,7 @@
 #pragma once
 #include "unit.h"
 
-/* Tests of the elements in m steps of one stride and n steps of another. */
+/* Tests of the elements p[i * one + j * other], for i < m and j < n. A line is a row or a column. */
 #define RECOGNIZE_ALL_NONZERO(p, m, one, n, other) recognize_all(0, p, sizeof *(p), m, one, n, other)
 #define RECOGNIZE_ALL_FINITE(p, m, one, n, other) recognize_all(1, p, sizeof *(p), m, one, n, other)
 #define RECOGNIZE_ALL_LINES_USED(p, m, one, n, other) recognize_lines_used(0, p, sizeof *(p), m, one, n, other)

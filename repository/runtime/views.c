@@ -31,7 +31,7 @@ static recognize_matrix recognize_dense(recognize_matrix v, void *at, size_t siz
                                    : recognize_view(at, size, v.rows, v.cols, 1, v.rows, 0);
 }
 
-/* Whether a routine for elements of this size can use v where it lies. */
+/* Whether a BLAS routine for elements of this size accepts v in place. Such a matrix is called usable. */
 static __inline__ int recognize_usable(recognize_matrix v, size_t size)
 {
     return (size_t)v.size == size && !v.conjugate

@@ -153,7 +153,7 @@ def test_holds_and_templates(verify, target, monkeypatch):
 
 
 def test_a_hold_that_never_copies_back_is_caught(verify):
-    end = "    recognize_held.repeats = 0;"
+    end = "    recognize_copies.repeats = 0;"
     spoil("runtime/device/hold.c", f"    recognize_come_home();\n{end}", end)
     done = verify("steps.cpp --target cuda --repository wrong --only steps.cpp:9", 1)
     assert "next[249] is 0 where the original gives 0.333" in done.stdout

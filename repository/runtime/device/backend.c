@@ -1,21 +1,21 @@
-/* What CUDA and OpenCL each provide, and the device memory that is kept between calls. */
+/* The interface that the CUDA and OpenCL back ends implement, and a pool of device buffers. */
 #pragma once
 #include "device/handlers.c"
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A piece of host memory: each a in [low, high) with (a - origin) mod pitch < width at both levels.
- * A level whose pitch is 0 has no gaps. Level 0 is the outer one, and is never used alone. */
+/* A strided set of host addresses: each a in [low, high) with (a - origin) mod pitch < width at both
+ * levels. A level whose pitch is 0 has no gaps. Level 0 is the outer one, and is never used alone. */
 typedef struct {
     long low, high, origin, pitch[2], width[2];
-} recognize_area;
+} recognize_piece;
 
 typedef struct recognize_buffer {
     struct recognize_buffer *next;
     void *memory;
     size_t capacity;
-    recognize_area host; /* what it stands for */
-    int has_input;       /* whether some of its contents came from the host */
+    recognize_piece host; /* the host addresses that it is a copy of */
+    int has_input;        /* whether some of its contents came from the host */
 } recognize_buffer;
 
 /* Commands run in order, and may be unfinished until `wait`. Each returns 0 on failure. */
@@ -24,22 +24,23 @@ typedef struct {
     int (*allocate)(void **memory, size_t bytes);
     int (*release)(void *memory);
     int (*clear)(void *memory, size_t bytes);
-    int (*copy)(int up, void *memory, size_t offset, char *host, size_t width, size_t rows, size_t pitch);
+    int (*copy)(
+        int to_device, void *memory, size_t offset, char *host, size_t width, size_t rows, size_t pitch);
     int (*wait)(void);
-    /* Only where the host can read device memory in place. */
+    /* `map` is NULL unless the host can read device memory in place. */
     char *(*map)(void *memory, size_t offset, size_t bytes);
     void (*unmap)(void *memory, char *mapped);
-    recognize_buffer *idle, *resident;
-    int given_up, warned;
+    recognize_buffer *idle, *resident; /* the pool; copies of arrays that the user has declared `resident` */
+    int disabled, warned;
 } recognize_backend;
 
-/* Returns 0. A device that is only short of memory is tried again by later calls. */
-static int recognize_failed(recognize_backend *device, const char *reason, int for_good)
+/* Warns once, and returns 0. Later calls try the device again, unless the failure is permanent. */
+static int recognize_failed(recognize_backend *device, const char *reason, int permanent)
 {
     if (!device->warned)
         fprintf(stderr, "recognize: cannot use %s (%s); using the CPU\n", device->name, reason);
     device->warned = 1;
-    device->given_up |= for_good;
+    device->disabled |= permanent;
     return 0;
 }
 
@@ -55,14 +56,14 @@ static int recognize_free_buffers(recognize_backend *device, recognize_buffer **
     return ok;
 }
 
-/* Frees the memory that no call or hold is using. */
+/* Frees the buffers that no call or data region is using. */
 static void recognize_free_spare(recognize_backend *device)
 {
     (void)recognize_free_buffers(device, &device->idle);
     (void)recognize_free_buffers(device, &device->resident);
 }
 
-/* The smallest idle buffer that is large enough, or else a new one in place of them all. */
+/* Takes the smallest idle buffer that is large enough. If none is, frees them all and allocates one. */
 static recognize_buffer *recognize_take_buffer(recognize_backend *device, size_t bytes)
 {
     recognize_buffer **link, **best = NULL, *buffer;

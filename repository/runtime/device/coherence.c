@@ -1,143 +1,143 @@
-/* When and how data crosses between the host and its mirrors. */
+/* Keeps host memory and its device copies (mirrors) coherent: uploads on demand, and syncs to the host. */
 #pragma once
 #include "device/mirror.c"
 
-/* Makes a piece of a buffer readable on the host, from the next wait on. */
-static int recognize_look(recognize_buffer *buffer, recognize_area piece, char **seen)
+/* Maps a piece of a buffer, or downloads it to a temporary. `*view` can be read after the next wait. */
+static int recognize_read_back(recognize_buffer *buffer, recognize_piece piece, char **view)
 {
-    recognize_backend *device = recognize_held.device;
+    recognize_backend *device = recognize_copies.device;
     size_t bytes = (size_t)(piece.high - piece.low);
     if (device->map) {
-        *seen = (*device->map)(buffer->memory, (size_t)(piece.low - recognize_base(buffer)), bytes);
-        return *seen != NULL;
+        *view = (*device->map)(buffer->memory, (size_t)(piece.low - recognize_buffer_base(buffer)), bytes);
+        return *view != NULL;
     }
-    *seen = (char *)malloc(bytes);
-    return *seen ? recognize_move(0, buffer, &piece, *seen)
+    *view = (char *)malloc(bytes);
+    return *view ? recognize_copy_piece(0, buffer, &piece, *view)
                  : recognize_failed(device, "no host memory for the result", 0);
 }
 
-static void recognize_look_away(recognize_buffer *buffer, char *seen)
+static void recognize_end_read_back(recognize_buffer *buffer, char *view)
 {
-    if (seen && recognize_held.device->map) (*recognize_held.device->unmap)(buffer->memory, seen);
-    else free(seen);
+    if (view && recognize_copies.device->map) (*recognize_copies.device->unmap)(buffer->memory, view);
+    else free(view);
 }
 
-/* A failed copy may spoil its destination, so only what the CPU would not read goes there directly. */
-static int recognize_fetch(recognize_part *part)
+/* Starts a download. A failed one may spoil its destination, so it goes straight to the user's memory only
+ * if the CPU fallback would not read that. Otherwise recognize_store_piece finishes it. */
+static int recognize_download_piece(recognize_piece_node *node)
 {
-    recognize_buffer *mirror = recognize_mirror_of(&part->piece);
-    recognize_area moved = recognize_bridged(part->piece);
-    if (part->mask && !recognize_look(part->mask, part->mask->host, &part->marks)) return 0;
-    if (part->mask || mirror->has_input || moved.pitch[1] != part->piece.pitch[1])
-        return recognize_look(mirror, moved, &part->data);
-    return recognize_move(0, mirror, &moved, RECOGNIZE_AT(moved.low));
+    recognize_buffer *mirror = recognize_mirror_of(&node->piece);
+    recognize_piece moved = recognize_coalesced(node->piece);
+    if (node->mask && !recognize_read_back(node->mask, node->mask->host, &node->marks)) return 0;
+    if (node->mask || mirror->has_input || moved.pitch[1] != node->piece.pitch[1])
+        return recognize_read_back(mirror, moved, &node->data);
+    return recognize_copy_piece(0, mirror, &moved, RECOGNIZE_AT(moved.low));
 }
 
-/* The usual sizes of an element are copied without a call. */
-static __inline__ void recognize_store_run(const recognize_part *part, long at, long bytes)
+/* A memcpy of constant size is inlined, which matters if each run is one element. */
+static __inline__ void recognize_store_run(const recognize_piece_node *node, long at, long bytes)
 {
-    const char *from = part->data + (at - part->piece.low);
+    const char *from = node->data + (at - node->piece.low);
     if (bytes == 4) memcpy(RECOGNIZE_AT(at), from, 4);
     else if (bytes == 8) memcpy(RECOGNIZE_AT(at), from, 8);
     else memcpy(RECOGNIZE_AT(at), from, (size_t)bytes);
 }
 
-static void recognize_store_part(const recognize_part *part)
+static void recognize_store_piece(const recognize_piece_node *node)
 {
     recognize_runs runs;
     long i, first;
-    if (part->mask) {
-        long count = part->mask->host.high, size = (part->piece.high - part->piece.low) / count;
+    if (node->mask) {
+        long count = node->mask->host.high, size = (node->piece.high - node->piece.low) / count;
         for (i = 0; i < count; i++) {
             first = i;
-            while (i < count && part->marks[i]) i++;
-            if (i > first) recognize_store_run(part, part->piece.low + first * size, (i - first) * size);
+            while (i < count && node->marks[i]) i++;
+            if (i > first) recognize_store_run(node, node->piece.low + first * size, (i - first) * size);
         }
         return;
     }
-    runs.end = part->piece.low;
-    while (recognize_next_runs(&part->piece, &runs))
-        for (i = 0; i < runs.count; i++) recognize_store_run(part, runs.at + i * runs.pitch, runs.width);
+    runs.end = node->piece.low;
+    while (recognize_next_runs(&node->piece, &runs))
+        for (i = 0; i < runs.count; i++) recognize_store_run(node, runs.at + i * runs.pitch, runs.width);
 }
 
-/* Makes the host current. Returns 0 if that took the journal; the copies are then gone. */
-static int recognize_flush(void)
+/* Downloads every dirty piece. If that fails, replays the journal, drops the mirrors and returns 0. */
+static int recognize_sync_to_host(void)
 {
     recognize_buffer *mirror;
-    recognize_part *part;
+    recognize_piece_node *node;
     int ok;
-    if (!recognize_held.mirrors) return 1;
-    ok = !recognize_held.device->given_up;
-    for (part = recognize_held.dirty; ok && part; part = part->next) ok = recognize_fetch(part);
-    ok &= (*recognize_held.device->wait)();
-    for (part = recognize_held.dirty; part; part = part->next) {
-        if (ok && part->data) recognize_store_part(part);
-        recognize_look_away(recognize_mirror_of(&part->piece), part->data);
-        recognize_look_away(part->mask, part->marks);
+    if (!recognize_copies.mirrors) return 1;
+    ok = !recognize_copies.device->disabled;
+    for (node = recognize_copies.dirty; ok && node; node = node->next) ok = recognize_download_piece(node);
+    ok &= (*recognize_copies.device->wait)();
+    for (node = recognize_copies.dirty; node; node = node->next) {
+        if (ok && node->data) recognize_store_piece(node);
+        recognize_end_read_back(recognize_mirror_of(&node->piece), node->data);
+        recognize_end_read_back(node->mask, node->marks);
     }
-    for (mirror = recognize_held.mirrors; mirror; mirror = mirror->next)
-        mirror->has_input |= recognize_held.dirty != NULL;
+    for (mirror = recognize_copies.mirrors; mirror; mirror = mirror->next)
+        mirror->has_input |= recognize_copies.dirty != NULL;
     if (ok) recognize_end_journal(0);
-    else recognize_abandon();
+    else recognize_replay_on_cpu();
     return ok;
 }
 
-/* Makes the host current, and forgets the copies. */
-static int recognize_settle(void)
+static int recognize_sync_and_drop(void)
 {
-    int ok = recognize_flush();
-    while (recognize_held.mirrors) recognize_drop(recognize_held.mirrors);
+    int ok = recognize_sync_to_host();
+    while (recognize_copies.mirrors) recognize_drop_mirror(recognize_copies.mirrors);
     return ok;
 }
 
 /* A thread has copies on one device at a time. */
-static void recognize_turn_to(recognize_backend *device)
+static void recognize_select_device(recognize_backend *device)
 {
-    if (recognize_held.device != device) (void)recognize_settle();
-    recognize_held.device = device;
+    if (recognize_copies.device != device) (void)recognize_sync_and_drop();
+    recognize_copies.device = device;
 }
 
-/* The same as recognize_settle, for a caller that does not have the lock. */
+/* Syncs to the host and drops the mirrors, for a caller that does not have the device lock. */
 static void recognize_come_home(void)
 {
-    if (!recognize_held.mirrors) return;
+    if (!recognize_copies.mirrors) return;
     recognize_lock_devices();
-    (void)recognize_settle();
+    (void)recognize_sync_and_drop();
     recognize_unlock_devices();
 }
 
-/* Makes one mirror hold a whole range. It may replace others, so addresses are taken afterwards. */
-static int recognize_make_room(recognize_area range)
+/* Makes one mirror cover a range. It replaces those that overlap it, so earlier device addresses go stale. */
+static int recognize_ensure_mirror(recognize_piece range)
 {
     recognize_buffer *mirror;
     while ((mirror = recognize_mirror_of(&range)) != NULL) {
         if (recognize_covers(&mirror->host, &range)) return 1;
-        if (recognize_held.dirty && !recognize_flush()) return 0;
+        if (recognize_copies.dirty && !recognize_sync_to_host()) return 0;
         if (mirror->host.low < range.low) range.low = mirror->host.low;
         if (mirror->host.high > range.high) range.high = mirror->host.high;
-        recognize_drop(mirror);
+        recognize_drop_mirror(mirror);
     }
-    mirror = recognize_buffer_for(recognize_whole(range.low, range.high));
+    mirror = recognize_buffer_for(recognize_contiguous(range.low, range.high));
     if (!mirror) return 0;
-    mirror->next = recognize_held.mirrors;
-    recognize_held.mirrors = mirror;
+    mirror->next = recognize_copies.mirrors;
+    recognize_copies.mirrors = mirror;
     return 1;
 }
 
-/* Copies a piece from the host, once that is current there. */
-static int recognize_send_piece(recognize_buffer *buffer, const recognize_area *piece)
+/* Syncs to the host first if the device has newer data for any of the piece. */
+static int recognize_upload_piece(recognize_buffer *buffer, const recognize_piece *piece)
 {
-    const recognize_part *part = recognize_held.dirty;
-    while (part && !recognize_may_meet(&part->piece, piece)) part = part->next;
-    if (part && !recognize_flush()) return 0;
+    const recognize_piece_node *node = recognize_copies.dirty;
+    while (node && !recognize_may_overlap(&node->piece, piece)) node = node->next;
+    if (node && !recognize_sync_to_host()) return 0;
     buffer->has_input = 1;
-    return recognize_move(1, buffer, piece, RECOGNIZE_AT(piece->low));
+    return recognize_copy_piece(1, buffer, piece, RECOGNIZE_AT(piece->low));
 }
 
-/* Makes a piece current in its mirror by sending `moved`, which covers it, unless it already is. */
-static int recognize_provide(const recognize_area *piece, recognize_area moved)
+/* Unless the piece is valid in its mirror already, uploads `moved`, which covers it. */
+static int recognize_ensure_valid(const recognize_piece *piece, recognize_piece moved)
 {
-    return piece->low >= piece->high || recognize_among(recognize_held.valid, piece)
-        || (recognize_send_piece(recognize_mirror_of(piece), &moved)
-            && recognize_note(&recognize_held.valid, moved));
+    return piece->low >= piece->high || recognize_list_covers(recognize_copies.valid, piece)
+        || (recognize_upload_piece(recognize_mirror_of(piece), &moved)
+            && recognize_merge_piece(&recognize_copies.valid, moved));
 }

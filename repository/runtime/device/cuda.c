@@ -30,10 +30,10 @@ static int recognize_cuda_clear(void *memory, size_t bytes)
 }
 
 static int recognize_cuda_copy(
-    int up, void *memory, size_t offset, char *host, size_t width, size_t rows, size_t pitch)
+    int to_device, void *memory, size_t offset, char *host, size_t width, size_t rows, size_t pitch)
 {
-    enum cudaMemcpyKind kind = up ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
-    char *to = up ? (char *)memory + offset : host, *from = up ? host : (char *)memory + offset;
+    enum cudaMemcpyKind kind = to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+    char *to = to_device ? (char *)memory + offset : host, *from = to_device ? host : (char *)memory + offset;
     size_t i;
     if (rows > 1 && pitch <= 0x7fffffff) /* the longest pitch that CUDA takes */
         return recognize_cuda_ok(cudaMemcpy2D(to, pitch, from, pitch, width, rows, kind));
@@ -73,12 +73,12 @@ static int recognize_cuda_start(void)
     recognize_cuda.wait = recognize_cuda_wait;
     if (!recognize_cuda_ok(cudaGetDeviceCount(&count)) || count == 0)
         return recognize_failed(&recognize_cuda, "there is none", 1);
-    return recognize_cuda_same_context(); /* which makes the context, and with it more threads */
+    return recognize_cuda_same_context(); /* creates the context and its threads while signals are blocked */
 }
 
 static int recognize_cuda_open(void)
 {
     if (!recognize_devices_usable()) return 0;
     if (!recognize_cuda.name) recognize_start_driver(recognize_cuda_start);
-    return !recognize_cuda.given_up && recognize_cuda_same_context();
+    return !recognize_cuda.disabled && recognize_cuda_same_context();
 }

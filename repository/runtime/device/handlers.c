@@ -22,7 +22,7 @@ static void recognize_save_handlers(void)
     recognize_sigaltstack(0, &recognize_signal_stack);
 }
 
-/* Another of the program's threads may have set a handler of its own meanwhile, or SIG_IGN. */
+/* Keeps SIG_IGN and any handler in the program's own code, since another thread may have set it meanwhile. */
 static void recognize_restore_handlers(void)
 {
     recognize_action now;

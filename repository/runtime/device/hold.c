@@ -1,109 +1,111 @@
-/* Keeps copies on the device from one call to the next. A library reaches them by borrowing. */
+/* Device data regions, in which device copies outlive a call. A library routine can borrow those copies. */
 #pragma once
 #include "device/hold.h"
 #include "device/coherence.c"
 
-#define RECOGNIZE_LOANS 8
+#define RECOGNIZE_MOST_BORROWED 8
 
+/* The operands of the library call between recognize_lend and recognize_return. */
 static __thread struct {
-    recognize_area range[RECOGNIZE_LOANS], computed;
-    int writes[RECOGNIZE_LOANS], count;
-    long calls; /* of library routines, on the device or not */
-} recognize_lent;
-static __thread double recognize_suspended; /* the repeats of the hold that was last suspended */
+    recognize_piece range[RECOGNIZE_MOST_BORROWED], computed;
+    int writes[RECOGNIZE_MOST_BORROWED], count;
+    long calls; /* how many library routines it has run, on the device or not */
+} recognize_borrower;
+static __thread double recognize_suspended; /* `repeats` of the data region that was last suspended */
 
 RECOGNIZE_API void recognize_hold(double repeats)
 {
-    recognize_held.repeats = repeats > 1 ? repeats : 1;
+    recognize_copies.repeats = repeats > 1 ? repeats : 1;
 }
 
-/* The user's code runs next. If it throws or jumps away, nothing is left to release. */
+/* Suspends the data region, so that nothing is left to release if the user's code throws or jumps away. */
 RECOGNIZE_API void recognize_sync(void)
 {
     recognize_come_home();
-    recognize_suspended = recognize_held.repeats;
-    recognize_held.repeats = 0;
+    recognize_suspended = recognize_copies.repeats;
+    recognize_copies.repeats = 0;
 }
 
 RECOGNIZE_API void recognize_resume(void)
 {
-    recognize_held.repeats = recognize_suspended;
+    recognize_copies.repeats = recognize_suspended;
 }
 
 RECOGNIZE_API void recognize_let_go(void)
 {
     recognize_come_home();
-    recognize_held.repeats = 0;
+    recognize_copies.repeats = 0;
 }
 
 RECOGNIZE_API void recognize_lend(recognize_range range, int writes)
 {
-    if (recognize_held.repeats == 0) return;
-    if (recognize_held.mirrors) {
+    if (recognize_copies.repeats == 0) return;
+    if (recognize_copies.mirrors) {
         recognize_lock_devices();
-        (void)recognize_flush();
+        (void)recognize_sync_to_host();
         recognize_unlock_devices();
     }
-    if (recognize_lent.count < RECOGNIZE_LOANS) {
-        recognize_lent.range[recognize_lent.count] =
-            recognize_whole((long)range.recognize_low, (long)range.recognize_high);
-        recognize_lent.writes[recognize_lent.count] = writes;
+    if (recognize_borrower.count < RECOGNIZE_MOST_BORROWED) {
+        recognize_borrower.range[recognize_borrower.count] =
+            recognize_contiguous((long)range.recognize_low, (long)range.recognize_high);
+        recognize_borrower.writes[recognize_borrower.count] = writes;
     }
-    recognize_lent.count++;
+    recognize_borrower.count++;
 }
 
-/* The CPU may have written any part of an output that one routine did not compute alone. */
+/* An output's device copy stays valid only if one routine computed all of it. Else the CPU may have helped. */
 RECOGNIZE_API void recognize_return(void)
 {
-    const recognize_area *computed = &recognize_lent.computed;
+    const recognize_piece *computed = &recognize_borrower.computed;
     int i;
-    if (recognize_lent.count > RECOGNIZE_LOANS) recognize_come_home();
-    for (i = 0; i < recognize_lent.count && i < RECOGNIZE_LOANS; i++) {
-        const recognize_area *range = &recognize_lent.range[i];
-        if (recognize_lent.writes[i]
-            && (recognize_lent.calls != 1 || computed->low != range->low || computed->high != range->high))
+    if (recognize_borrower.count > RECOGNIZE_MOST_BORROWED) recognize_come_home();
+    for (i = 0; i < recognize_borrower.count && i < RECOGNIZE_MOST_BORROWED; i++) {
+        const recognize_piece *range = &recognize_borrower.range[i];
+        if (recognize_borrower.writes[i]
+            && (recognize_borrower.calls != 1 || computed->low != range->low || computed->high != range->high))
             recognize_invalidate(range);
     }
-    memset(&recognize_lent, 0, sizeof recognize_lent);
+    memset(&recognize_borrower, 0, sizeof recognize_borrower);
 }
 
-/* Says that a library routine is about to run, here or there. */
+/* Called before each library routine, whether it will run on the device or on the CPU. */
 static void recognize_count_routine(void)
 {
-    if (recognize_lent.count) recognize_lent.calls++;
+    if (recognize_borrower.count) recognize_borrower.calls++;
 }
 
-/* Whether the routine may use a mirror for an operand; if so, what share of an upload it bears. */
-static int recognize_borrows(recognize_area operand, int writes, double *share)
+/* If the routine can borrow a device copy, `*share` is the fraction of its upload that this call pays for. */
+static int recognize_can_borrow(recognize_piece operand, int writes, double *share)
 {
     int i;
-    if (writes && recognize_lent.calls != 1) return 0;
-    for (i = 0; i < recognize_lent.count && i < RECOGNIZE_LOANS; i++)
-        if (!recognize_lent.writes[i] == !writes && recognize_covers(&recognize_lent.range[i], &operand)) {
-            *share = recognize_among(recognize_held.valid, &operand) ? 0 : 1 / recognize_held.repeats;
+    if (writes && recognize_borrower.calls != 1) return 0;
+    for (i = 0; i < recognize_borrower.count && i < RECOGNIZE_MOST_BORROWED; i++)
+        if (!recognize_borrower.writes[i] == !writes
+            && recognize_covers(&recognize_borrower.range[i], &operand)) {
+            *share = recognize_list_covers(recognize_copies.valid, &operand) ? 0 : 1 / recognize_copies.repeats;
             return 1;
         }
     return 0;
 }
 
-/* Makes room for an operand. Every operand has its room before any is given an address. */
-static int recognize_borrow(recognize_backend *device, recognize_area operand)
+/* Mirrors an operand. That may move other mirrors, so borrow every operand before asking for an address. */
+static int recognize_borrow(recognize_backend *device, recognize_piece operand)
 {
-    recognize_turn_to(device);
-    return recognize_make_room(operand);
+    recognize_select_device(device);
+    return recognize_ensure_mirror(operand);
 }
 
 /* The operand's address on the device, where it has the same strides; NULL on failure. */
-static char *recognize_borrowed(recognize_area operand, int reads)
+static char *recognize_borrowed_address(recognize_piece operand, int reads)
 {
     recognize_buffer *mirror = recognize_mirror_of(&operand);
-    if (reads && !recognize_provide(&operand, operand)) return NULL;
+    if (reads && !recognize_ensure_valid(&operand, operand)) return NULL;
     mirror->has_input = 1;
-    return (char *)mirror->memory + (operand.low - recognize_base(mirror));
+    return (char *)mirror->memory + (operand.low - recognize_buffer_base(mirror));
 }
 
-/* Says that the routine has computed an operand, and that the host is given it too. */
-static void recognize_keep_computed(recognize_area operand)
+/* Records that the routine has computed an operand, which is now valid on both the device and the host. */
+static void recognize_mark_computed(recognize_piece operand)
 {
-    if (recognize_note(&recognize_held.valid, operand)) recognize_lent.computed = operand;
+    if (recognize_merge_piece(&recognize_copies.valid, operand)) recognize_borrower.computed = operand;
 }

@@ -3,11 +3,11 @@
 #include "guard.h"
 
 #define RECOGNIZE_HOLDS 1
-/* From hold to let_go, data may stay on the device, except from a sync to the next resume. */
+/* Data may stay on the device from hold to let_go. A sync to the host suspends that until the next resume. */
 RECOGNIZE_API void recognize_hold(double);
 RECOGNIZE_API void recognize_sync(void);
 RECOGNIZE_API void recognize_resume(void);
 RECOGNIZE_API void recognize_let_go(void);
-/* From lend to return, one library call may use the copies of these operands. */
+/* From lend to return, one library call may borrow the device copies of these operands. */
 RECOGNIZE_API void recognize_lend(recognize_range, int);
 RECOGNIZE_API void recognize_return(void);

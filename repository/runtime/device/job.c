@@ -21,7 +21,7 @@ typedef union {
 
 typedef struct {
     recognize_value value;
-    recognize_area range, read;
+    recognize_piece range, read;
     recognize_buffer *buffer;
     long address, size;
     long bias; /* the element of the buffer that has the kernel's index 0 */
@@ -31,19 +31,20 @@ typedef struct {
 struct recognize_job {
     const char *name;
     double work;
-    void (*twin)(void *const *values);
+    void (*fallback)(void *const *values);
     recognize_argument *arguments;
-    recognize_part *written, *touched;
+    recognize_piece_node *written, *touched;
     long extent[3], groups[3], threads[3], most_groups; /* the fastest dimension first */
-    int count, rank, unfit, launched;
-    int exact; /* whether even short gaps must not be read */
+    int count, rank, invalid, launched;
+    int exact; /* whether uploads must skip even short gaps */
 };
 
 /* Returns NULL if the work is plainly too small. */
-RECOGNIZE_API struct recognize_job *recognize_begin(const char *name, double work, void (*twin)(void *const *))
+RECOGNIZE_API struct recognize_job *recognize_begin(
+    const char *name, double work, void (*fallback)(void *const *))
 {
     struct recognize_job *job;
-    if (work < RECOGNIZE_THRESHOLD(launch) && !recognize_customized && !recognize_held.mirrors) return NULL;
+    if (work < RECOGNIZE_THRESHOLD(launch) && !recognize_customized && !recognize_copies.mirrors) return NULL;
     job = (struct recognize_job *)calloc(1, sizeof *job);
     if (!job) {
         recognize_come_home();
@@ -51,7 +52,7 @@ RECOGNIZE_API struct recognize_job *recognize_begin(const char *name, double wor
     }
     job->name = name;
     job->work = work;
-    job->twin = twin;
+    job->fallback = fallback;
     return job;
 }
 
@@ -61,7 +62,7 @@ static recognize_argument *recognize_add_argument(
     recognize_argument *argument;
     if (job->count % 8 == 0) { /* the array grows by eight */
         void *larger = realloc(job->arguments, (size_t)(job->count + 8) * sizeof *argument);
-        job->unfit |= !larger;
+        job->invalid |= !larger;
         if (!larger) return NULL;
         job->arguments = (recognize_argument *)larger;
     }
@@ -73,19 +74,19 @@ static recognize_argument *recognize_add_argument(
     return argument;
 }
 
-/* The host itself uses this memory before and after the launch. */
+/* Declares memory that the host code itself reads or writes, so that no device copy of it stays. */
 RECOGNIZE_API void recognize_touches(struct recognize_job *job, const void *address, unsigned long size)
 {
-    recognize_area place = recognize_whole((long)(size_t)address, (long)((size_t)address + size));
+    recognize_piece place = recognize_contiguous((long)(size_t)address, (long)((size_t)address + size));
     if (recognize_mirror_of(&place)) recognize_come_home();
-    job->unfit |= !recognize_new_part(&job->touched, place);
+    job->invalid |= !recognize_push_piece(&job->touched, place);
 }
 
 RECOGNIZE_API void recognize_pass_value(struct recognize_job *job, const void *value, unsigned long size)
 {
     recognize_argument *argument = recognize_add_argument(job, recognize_is_value, NULL, size);
-    job->unfit |= size > sizeof argument->value;
-    if (!job->unfit) memcpy(&argument->value, value, size);
+    job->invalid |= size > sizeof argument->value;
+    if (!job->invalid) memcpy(&argument->value, value, size);
 }
 
 /* A masked array is two arguments: itself, then its mask. */
@@ -95,21 +96,21 @@ RECOGNIZE_API void recognize_pass_array(
     const long most = (long)(~0UL / 8 / size);
     int kind = mode == RECOGNIZE_RESIDENT ? recognize_is_resident : recognize_is_array;
     recognize_argument *array = recognize_add_argument(job, kind, address, size), *mask;
-    job->unfit |= (size_t)address % size != 0 || count > most || low > most || low < -most;
-    if (job->unfit) return;
+    job->invalid |= (size_t)address % size != 0 || count > most || low > most || low < -most;
+    if (job->invalid) return;
     low = array->address + low * array->size;
-    if (count > 0) array->range = recognize_whole(low, low + count * array->size);
+    if (count > 0) array->range = recognize_contiguous(low, low + count * array->size);
     if (mode != RECOGNIZE_MASKED) return;
     mask = recognize_add_argument(job, recognize_is_mask, NULL, 1);
     if (mask) mask->range = mask[-1].range;
 }
 
-/* A piece of the array that was passed last, from elements to bytes. */
-static recognize_area recognize_piece_of(const recognize_argument *array, long low, long count, long skip,
+/* Converts a piece of an array from element offsets to host addresses. */
+static recognize_piece recognize_piece_of(const recognize_argument *array, long low, long count, long skip,
     long outer_pitch, long outer_width, long pitch, long width)
 {
     long size = array->size, first = array->address + low * size;
-    recognize_area piece = recognize_whole(first, count > 0 ? first + count * size : first);
+    recognize_piece piece = recognize_contiguous(first, count > 0 ? first + count * size : first);
     piece.origin -= skip * size;
     recognize_add_gaps(&piece, outer_pitch * size, outer_width * size);
     recognize_add_gaps(&piece, pitch * size, width * size);
@@ -120,22 +121,22 @@ RECOGNIZE_API void recognize_reads(struct recognize_job *job, long low, long cou
     long outer_width, long pitch, long width)
 {
     recognize_argument *array;
-    if (job->unfit) return;
+    if (job->invalid) return;
     array = &job->arguments[job->count - 1];
     if (array->kind == recognize_is_mask) array--;
     array->read = recognize_piece_of(array, low, count, skip, outer_pitch, outer_width, pitch, width);
-    job->unfit |= count > 0 && !recognize_covers(&array->range, &array->read);
+    job->invalid |= count > 0 && !recognize_covers(&array->range, &array->read);
 }
 
 RECOGNIZE_API void recognize_writes(struct recognize_job *job, long low, long count, long skip,
     long outer_pitch, long outer_width, long pitch, long width)
 {
     const recognize_argument *array;
-    recognize_area piece;
-    if (job->unfit || count <= 0) return;
+    recognize_piece piece;
+    if (job->invalid || count <= 0) return;
     array = &job->arguments[job->count - 1];
     piece = recognize_piece_of(array, low, count, skip, outer_pitch, outer_width, pitch, width);
-    job->unfit |= !recognize_covers(&array->range, &piece) || !recognize_new_part(&job->written, piece);
+    job->invalid |= !recognize_covers(&array->range, &piece) || !recognize_push_piece(&job->written, piece);
 }
 
 RECOGNIZE_API void recognize_pass_result(
@@ -155,5 +156,5 @@ RECOGNIZE_API void recognize_grid(
     job->threads[1] = height;
     job->threads[2] = 1;
     job->most_groups = most_groups;
-    job->unfit |= x <= 0 || y <= 0 || z <= 0 || most_groups <= 0;
+    job->invalid |= x <= 0 || y <= 0 || z <= 0 || most_groups <= 0;
 }

@@ -8,7 +8,7 @@
 #define RECOGNIZE_PARTIALS 1024
 #define RECOGNIZE_ANY_GROUPS 0x400000L
 #define RECOGNIZE_UNEVEN (-1)
-/* For a kernel's twin, which the CPU runs if the device fails while it has the only results. */
+/* For a kernel's CPU fallback, which runs if the device fails before its results reach the host. */
 #define RECOGNIZE_VALUE(type, name, i) __attribute__((__unused__)) type name = *(type *)recognize_values[i]
 #define RECOGNIZE_ARRAY(type, name, i) __attribute__((__unused__)) type *name = (type *)recognize_values[i]
 #define RECOGNIZE_MARK(array, offset) (void)0

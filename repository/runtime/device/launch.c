@@ -1,40 +1,43 @@
-/* All of a launch but the launch itself: a target's `run` weighs, prepares, launches and finishes. */
+/* The steps around a launch, for both back ends: test that it pays, prepare, finish, and end the job. */
 #pragma once
 #include "unit.h"
 #include "log.c"
 #include "device/job.c"
 
 #ifndef RECOGNIZE_JOURNAL
-#define RECOGNIZE_JOURNAL 65536 /* launches in a hold, after which the host is made current */
+#define RECOGNIZE_JOURNAL 65536 /* the most launches in a data region between two syncs to the host */
 #endif
-#define RECOGNIZE_MOST_PARTS 256
+#define RECOGNIZE_MOST_PIECES 256
 #define RECOGNIZE_MOST_RESIDENT 64
 
-/* Weighs the work against the bytes that must move. To decline in a hold would move what is held. */
+/* Weighs the work against the bytes to transfer. Mirrors count in favour: the CPU would need them back. */
 static int recognize_job_pays(const struct recognize_job *job, double per_byte)
 {
     const recognize_buffer *mirror;
-    const recognize_part *part;
-    double moved = 0, held = 0, repeats = recognize_held.repeats > 1 ? recognize_held.repeats : 1;
+    const recognize_piece_node *node;
+    double moved = 0, mirrored = 0, repeats = recognize_copies.repeats > 1 ? recognize_copies.repeats : 1;
     int i;
-    if (job->unfit) return 0;
+    if (job->invalid) return 0;
     for (i = 0; i < job->count; i++) {
         const recognize_argument *each = &job->arguments[i];
-        int counted = each->kind != recognize_is_array || recognize_among(recognize_held.valid, &each->read);
-        if (!counted) moved += recognize_volume(recognize_bridged(each->read));
-        if (each->kind == recognize_is_mask) moved += 2 * recognize_volume(each->range);
+        int is_free =
+            each->kind != recognize_is_array || recognize_list_covers(recognize_copies.valid, &each->read);
+        if (!is_free) moved += recognize_piece_bytes(recognize_coalesced(each->read));
+        if (each->kind == recognize_is_mask) moved += 2 * recognize_piece_bytes(each->range);
     }
-    for (part = job->written; part; part = part->next)
-        if (!recognize_among(recognize_held.dirty, &part->piece)) moved += recognize_volume(part->piece);
-    for (mirror = recognize_held.mirrors; mirror; mirror = mirror->next) held += recognize_volume(mirror->host);
+    for (node = job->written; node; node = node->next)
+        if (!recognize_list_covers(recognize_copies.dirty, &node->piece))
+            moved += recognize_piece_bytes(node->piece);
+    for (mirror = recognize_copies.mirrors; mirror; mirror = mirror->next)
+        mirrored += recognize_piece_bytes(mirror->host);
     return recognize_enough(job->work,
         RECOGNIZE_THRESHOLD(launch) + RECOGNIZE_THRESHOLD(round_trip) / repeats
-            + per_byte * (moved / repeats - held));
+            + per_byte * (moved / repeats - mirrored));
 }
 
-/* Unless the job has its own, chooses groups of at most `size` threads, `width` of them in a row
- * if there are rows enough. Both are powers of two. */
-static void recognize_shape(struct recognize_job *job, long size, long width)
+/* Sets the number of groups and, unless the job has one, their shape: at most `size` threads, `width`
+ * of them along x if the other dimensions can take the rest. Both are powers of two. */
+static void recognize_choose_groups(struct recognize_job *job, long size, long width)
 {
     long *threads = job->threads, left = job->most_groups;
     int d;
@@ -59,14 +62,14 @@ static long recognize_group_count(const struct recognize_job *job)
     return job->groups[0] * job->groups[1] * job->groups[2];
 }
 
-static recognize_buffer *recognize_resident_copy(const recognize_area *piece)
+static recognize_buffer *recognize_resident_copy(const recognize_piece *piece)
 {
-    recognize_backend *device = recognize_held.device;
-    recognize_area moved = recognize_bridged(*piece);
+    recognize_backend *device = recognize_copies.device;
+    recognize_piece moved = recognize_coalesced(*piece);
     recognize_buffer *buffer = device->resident;
     while (buffer && memcmp(&buffer->host, piece, sizeof *piece) != 0) buffer = buffer->next;
     if (buffer || (buffer = recognize_buffer_for(*piece)) == NULL) return buffer;
-    if (!recognize_send_piece(buffer, &moved) || !(*device->wait)()) {
+    if (!recognize_upload_piece(buffer, &moved) || !(*device->wait)()) {
         recognize_give_buffer(device, buffer);
         return NULL;
     }
@@ -74,31 +77,31 @@ static recognize_buffer *recognize_resident_copy(const recognize_area *piece)
     return device->resident = buffer;
 }
 
-/* The marks of one array add up until the host is next made current. */
+/* Launches share an array's mask of written elements until the next sync to the host. */
 static recognize_buffer *recognize_mask_for(const recognize_argument *array)
 {
     long count = (array->range.high - array->range.low) / array->size;
-    recognize_part *part;
+    recognize_piece_node *node;
     recognize_buffer *mask;
-    for (part = recognize_held.dirty; part; part = part->next)
-        if (part->mask && part->mask->host.high == count && part->piece.low == array->range.low
-            && part->piece.high == array->range.high)
-            return part->mask;
-    mask = recognize_buffer_for(recognize_whole(0, count));
-    if (mask && (*recognize_held.device->clear)(mask->memory, (size_t)count)
-        && (recognize_new_part(&recognize_held.dirty, array->range)
-            || recognize_failed(recognize_held.device, "no host memory", 0)))
-        return recognize_held.dirty->mask = mask;
-    recognize_give_buffer(recognize_held.device, mask);
+    for (node = recognize_copies.dirty; node; node = node->next)
+        if (node->mask && node->mask->host.high == count && node->piece.low == array->range.low
+            && node->piece.high == array->range.high)
+            return node->mask;
+    mask = recognize_buffer_for(recognize_contiguous(0, count));
+    if (mask && (*recognize_copies.device->clear)(mask->memory, (size_t)count)
+        && (recognize_push_piece(&recognize_copies.dirty, array->range)
+            || recognize_failed(recognize_copies.device, "no host memory", 0)))
+        return recognize_copies.dirty->mask = mask;
+    recognize_give_buffer(recognize_copies.device, mask);
     return NULL;
 }
 
-/* Finds an argument its buffer. An array that is never used gets none. */
+/* Gives an argument its device buffer. An array with an empty range gets none. */
 static int recognize_bind(const struct recognize_job *job, recognize_argument *argument)
 {
     if (argument->kind >= recognize_is_result) {
         long count = argument->kind == recognize_is_partials ? recognize_group_count(job) : 1;
-        argument->buffer = recognize_buffer_for(recognize_whole(0, count * argument->size));
+        argument->buffer = recognize_buffer_for(recognize_contiguous(0, count * argument->size));
         return argument->buffer != NULL;
     }
     if (argument->range.low == argument->range.high) return 1;
@@ -110,36 +113,36 @@ static int recognize_bind(const struct recognize_job *job, recognize_argument *a
     }
     if (argument->kind == recognize_is_array) argument->buffer = recognize_mirror_of(&argument->range);
     if (argument->buffer)
-        argument->bias = (argument->address - recognize_base(argument->buffer)) / argument->size;
+        argument->bias = (argument->address - recognize_buffer_base(argument->buffer)) / argument->size;
     return 1;
 }
 
-/* Keeps the lists that each launch searches short. */
-static int recognize_tidy(recognize_backend *device)
+/* Each launch searches these lists, so any that has grown long is emptied. */
+static int recognize_trim_lists(recognize_backend *device)
 {
     const recognize_buffer *buffer;
-    const recognize_part *part;
-    int parts = 0, residents = 0;
-    for (part = recognize_held.valid; part; part = part->next) parts++;
-    for (part = recognize_held.dirty; part; part = part->next) parts++;
+    const recognize_piece_node *node;
+    int pieces = 0, residents = 0;
+    for (node = recognize_copies.valid; node; node = node->next) pieces++;
+    for (node = recognize_copies.dirty; node; node = node->next) pieces++;
     for (buffer = device->resident; buffer; buffer = buffer->next) residents++;
-    return (parts <= RECOGNIZE_MOST_PARTS || recognize_settle())
+    return (pieces <= RECOGNIZE_MOST_PIECES || recognize_sync_and_drop())
         && (residents <= RECOGNIZE_MOST_RESIDENT || recognize_free_buffers(device, &device->resident));
 }
 
-/* Puts the inputs on the device. Uploads may flush, which ends masks, so those are bound last. */
+/* Puts the inputs on the device. An upload may sync to the host, which frees masks, so those are bound last. */
 static int recognize_prepare(struct recognize_job *job, recognize_backend *device)
 {
     recognize_argument *each, *end = job->arguments + job->count;
     int ok;
-    recognize_turn_to(device);
-    ok = recognize_tidy(device);
+    recognize_select_device(device);
+    ok = recognize_trim_lists(device);
     for (each = job->arguments; ok && each < end; each++)
         if (each->kind == recognize_is_array && each->range.low < each->range.high)
-            ok = recognize_make_room(each->range);
+            ok = recognize_ensure_mirror(each->range);
     for (each = job->arguments; ok && each < end; each++)
         if (each->kind == recognize_is_array)
-            ok = recognize_provide(&each->read, job->exact ? each->read : recognize_bridged(each->read));
+            ok = recognize_ensure_valid(&each->read, job->exact ? each->read : recognize_coalesced(each->read));
         else if (each->read.low < each->read.high)
             ok = (each->buffer = recognize_resident_copy(&each->read)) != NULL;
     for (each = job->arguments; ok && each < end; each++) ok = recognize_bind(job, each);
@@ -148,18 +151,18 @@ static int recognize_prepare(struct recognize_job *job, recognize_backend *devic
 }
 
 /* Adds a launch to the journal, if there is room. */
-static int recognize_record(const struct recognize_job *job)
+static int recognize_add_to_journal(const struct recognize_job *job)
 {
     size_t i, count = (size_t)job->count;
-    size_t front = (sizeof(recognize_entry) + count * sizeof(void *)) / sizeof(recognize_value) + 1;
+    size_t front = (sizeof(recognize_journal_entry) + count * sizeof(void *)) / sizeof(recognize_value) + 1;
     recognize_value *values;
-    recognize_entry *entry;
-    if (recognize_held.launches >= RECOGNIZE_JOURNAL) return 0;
+    recognize_journal_entry *entry;
+    if (recognize_copies.launches >= RECOGNIZE_JOURNAL) return 0;
     values = (recognize_value *)malloc((front + count) * sizeof *values);
     if (!values) return 0;
-    entry = (recognize_entry *)(void *)values;
+    entry = (recognize_journal_entry *)(void *)values;
     entry->next = NULL;
-    entry->twin = job->twin;
+    entry->fallback = job->fallback;
     entry->values = (void **)(entry + 1);
     for (i = 0; i < count; i++) {
         const recognize_argument *each = &job->arguments[i];
@@ -168,35 +171,35 @@ static int recognize_record(const struct recognize_job *job)
             : each->kind < recognize_is_mask                ? RECOGNIZE_AT(each->address)
                                                             : NULL;
     }
-    *(recognize_held.journal ? &recognize_held.last->next : &recognize_held.journal) = entry;
-    recognize_held.last = entry;
-    recognize_held.launches++;
+    *(recognize_copies.journal ? &recognize_copies.last->next : &recognize_copies.journal) = entry;
+    recognize_copies.last = entry;
+    recognize_copies.launches++;
     return 1;
 }
 
-/* After a launch: fetches its results, and its arrays too unless they may stay. */
-static int recognize_collect(const struct recognize_job *job)
+/* Downloads a launch's scalar results, and its arrays too unless a data region keeps them on the device. */
+static int recognize_collect_results(const struct recognize_job *job)
 {
-    const recognize_part *part;
-    int i, ok = 1, stays = recognize_held.repeats > 0, results = 0, writes = job->written != NULL;
-    for (part = job->written; ok && part; part = part->next)
-        ok = recognize_note(&recognize_held.dirty, part->piece)
-            && recognize_note(&recognize_held.valid, part->piece);
+    const recognize_piece_node *node;
+    int i, ok = 1, stays = recognize_copies.repeats > 0, results = 0, writes = job->written != NULL;
+    for (node = job->written; ok && node; node = node->next)
+        ok = recognize_merge_piece(&recognize_copies.dirty, node->piece)
+            && recognize_merge_piece(&recognize_copies.valid, node->piece);
     for (i = 0; ok && i < job->count; i++) {
         const recognize_argument *each = &job->arguments[i];
         writes |= each->kind == recognize_is_mask;
         if (each->kind < recognize_is_result) continue;
         results = 1;
-        ok = recognize_move(0, each->buffer, &each->buffer->host, RECOGNIZE_AT(each->address));
+        ok = recognize_copy_piece(0, each->buffer, &each->buffer->host, RECOGNIZE_AT(each->address));
     }
-    if (results) ok &= (*recognize_held.device->wait)();
+    if (results) ok &= (*recognize_copies.device->wait)();
     if (!ok) return 0;
-    for (part = job->touched; part; part = part->next) stays &= !recognize_mirror_of(&part->piece);
-    if (!stays) return recognize_settle();
-    return !writes || (job->twin && recognize_record(job)) || recognize_flush();
+    for (node = job->touched; node; node = node->next) stays &= !recognize_mirror_of(&node->piece);
+    if (!stays) return recognize_sync_and_drop();
+    return !writes || (job->fallback && recognize_add_to_journal(job)) || recognize_sync_to_host();
 }
 
-/* Ends a job that has taken this path, or none. Returns the number of its groups, or 0. */
+/* Logs and frees a job. `path` names the call that ran it, or is NULL. Returns its number of groups, or 0. */
 static long recognize_end_job(struct recognize_job *job, const char *path)
 {
     long groups = path ? recognize_group_count(job) : 0;
@@ -204,8 +207,8 @@ static long recognize_end_job(struct recognize_job *job, const char *path)
     if (recognize_logging)
         recognize_log(
             job->name, job->rank, job->extent[2], job->extent[1], job->extent[0], path ? path : "loop");
-    while (job->written) recognize_remove_part(&job->written);
-    while (job->touched) recognize_remove_part(&job->touched);
+    while (job->written) recognize_remove_piece(&job->written);
+    while (job->touched) recognize_remove_piece(&job->touched);
     free(job->arguments);
     free(job);
     return groups;
@@ -214,17 +217,17 @@ static long recognize_end_job(struct recognize_job *job, const char *path)
 /* Follows recognize_prepare and the launch, under the lock. Returns whether the work is done. */
 static int recognize_finish(struct recognize_job *job, int ok)
 {
-    recognize_backend *device = recognize_held.device;
+    recognize_backend *device = recognize_copies.device;
     int i;
-    ok = ok && recognize_collect(job);
+    ok = ok && recognize_collect_results(job);
     for (i = 0; i < job->count; i++)
         if (job->arguments[i].kind >= recognize_is_result)
             recognize_give_buffer(device, job->arguments[i].buffer);
     if (ok) return 1;
     (void)(*device->wait)(); /* an upload may still be reading host memory */
     /* Once launched, the kernel may have changed the mirrors, and the caller will repeat it. */
-    if (job->launched) recognize_abandon();
-    else (void)recognize_settle();
+    if (job->launched) recognize_replay_on_cpu();
+    else (void)recognize_sync_and_drop();
     recognize_free_spare(device);
     return 0;
 }

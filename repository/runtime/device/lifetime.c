@@ -1,4 +1,4 @@
-/* When a process may call a device at all, and what those calls must leave as they found it. */
+/* The device lock, and when no device may be used: after exit, after a fork, or in another rounding mode. */
 #pragma once
 #include "fenv.c"
 #include <errno.h>

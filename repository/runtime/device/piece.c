@@ -1,4 +1,4 @@
-/* Sets of host addresses with regular gaps. */
+/* Arithmetic on pieces: sets of host addresses that form runs with regular gaps between them. */
 #pragma once
 #include "device/backend.c"
 #include <string.h>
@@ -10,17 +10,17 @@ typedef struct {
     long at, width, count, pitch, end;
 } recognize_runs;
 
-static recognize_area recognize_whole(long low, long high)
+static recognize_piece recognize_contiguous(long low, long high)
 {
-    recognize_area piece;
+    recognize_piece piece;
     memset(&piece, 0, sizeof piece);
     piece.low = piece.origin = low;
     piece.high = high;
     return piece;
 }
 
-/* Adds a level inside any that the piece has. */
-static void recognize_add_gaps(recognize_area *piece, long pitch, long width)
+/* Adds an innermost level of gaps. */
+static void recognize_add_gaps(recognize_piece *piece, long pitch, long width)
 {
     if (pitch == 0 || width >= pitch) return;
     if (width <= 0) piece->high = piece->low;
@@ -30,8 +30,8 @@ static void recognize_add_gaps(recognize_area *piece, long pitch, long width)
     piece->width[1] = width;
 }
 
-/* Short runs with short gaps, such as a field of a struct, move faster together with the gaps. */
-static recognize_area recognize_bridged(recognize_area piece)
+/* Fills short gaps between short runs, as in one field of an array of structs: one transfer is faster. */
+static recognize_piece recognize_coalesced(recognize_piece piece)
 {
     while (piece.pitch[1] && piece.width[1] < 256 && piece.pitch[1] - piece.width[1] <= 64) {
         piece.pitch[1] = piece.pitch[0];
@@ -41,14 +41,14 @@ static recognize_area recognize_bridged(recognize_area piece)
     return piece;
 }
 
-static long recognize_phase(const recognize_area *piece, int level, long address)
+static long recognize_phase(const recognize_piece *piece, int level, long address)
 {
     long phase = (address - piece->origin) % piece->pitch[level];
     return phase < 0 ? phase + piece->pitch[level] : phase;
 }
 
-/* Finds the runs that follow `runs->end`, if there are any. */
-static int recognize_next_runs(const recognize_area *piece, recognize_runs *runs)
+/* Advances `runs` to the next evenly spaced runs from `runs->end` on. Returns 0 if there are none. */
+static int recognize_next_runs(const recognize_piece *piece, recognize_runs *runs)
 {
     long at = runs->end;
     while (at < piece->high) {
@@ -73,7 +73,7 @@ static int recognize_next_runs(const recognize_area *piece, recognize_runs *runs
 }
 
 /* Roughly the bytes in a piece. */
-static double recognize_volume(recognize_area piece)
+static double recognize_piece_bytes(recognize_piece piece)
 {
     double bytes = (double)(piece.high - piece.low);
     int level;
@@ -82,13 +82,13 @@ static double recognize_volume(recognize_area piece)
     return bytes;
 }
 
-static int recognize_may_meet(const recognize_area *one, const recognize_area *other)
+static int recognize_may_overlap(const recognize_piece *one, const recognize_piece *other)
 {
     return one->low < other->high && other->low < one->high;
 }
 
-/* Whether `outer` is sure to hold all of `inner`. */
-static int recognize_covers(const recognize_area *outer, const recognize_area *inner)
+/* Whether `outer` certainly contains `inner`. It may miss a case. */
+static int recognize_covers(const recognize_piece *outer, const recognize_piece *inner)
 {
     int i, j, inside = outer->low <= inner->low && inner->high <= outer->high;
     for (i = 0; inside && i < 2; i++) {
@@ -101,8 +101,8 @@ static int recognize_covers(const recognize_area *outer, const recognize_area *i
     return inside;
 }
 
-/* Makes `first` the union of the two, if `second` continues it or each of its runs. */
-static int recognize_extend(recognize_area *first, const recognize_area *second)
+/* If `second` adjoins `first`, as a whole or run by run, makes `first` their union and returns 1. */
+static int recognize_extend(recognize_piece *first, const recognize_piece *second)
 {
     long pitch = first->pitch[1], width = first->width[1] + second->width[1];
     if (first->pitch[0] || second->pitch[0] || second->pitch[1] != pitch) return 0;
@@ -115,7 +115,7 @@ static int recognize_extend(recognize_area *first, const recognize_area *second)
         || second->low != first->low + first->width[1] || second->high != first->high + second->width[1]
         || recognize_phase(first, 1, first->high) != first->width[1])
         return 0;
-    *first = recognize_whole(first->low, second->high);
+    *first = recognize_contiguous(first->low, second->high);
     recognize_add_gaps(first, pitch, width);
     return 1;
 }

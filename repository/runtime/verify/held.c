@@ -5,13 +5,13 @@
 #ifdef RECOGNIZE_HOLDS
 static int recognize_is_held(void)
 {
-    return recognize_held.repeats > 0;
+    return recognize_copies.repeats > 0;
 }
 
 /* Ends a hold as the program would, and starts it again with nothing on the device. */
 static void recognize_restart_hold(void)
 {
-    double repeats = recognize_held.repeats;
+    double repeats = recognize_copies.repeats;
     if (repeats == 0) return;
     recognize_let_go();
     recognize_hold(repeats);
@@ -21,13 +21,13 @@ static void recognize_restart_hold(void)
 static long long recognize_fetch_held(void)
 {
     long long start = recognize_now(), done;
-    if (!recognize_is_held() || !recognize_held.mirrors) return 0;
+    if (!recognize_is_held() || !recognize_copies.mirrors) return 0;
     recognize_lock_devices();
-    (void)(*recognize_held.device->wait)();
+    (void)(*recognize_copies.device->wait)();
     done = recognize_now();
-    (void)recognize_flush();
+    (void)recognize_sync_to_host();
     recognize_unlock_devices();
-    return done - start + (long long)((double)(recognize_now() - done) / recognize_held.repeats);
+    return done - start + (long long)((double)(recognize_now() - done) / recognize_copies.repeats);
 }
 #else
 #define recognize_is_held() 0
