@@ -30,7 +30,13 @@ def array(name, low, count, *, read=None, written=(), element="double", **option
 
 
 def result(name, element, operator=None, place=None):
-    return {"name": name, "type": element, "operator": operator, "place": place or name}
+    return {
+        "name": name,
+        "type": element,
+        "operator": operator,
+        "place": place or name,
+        "keeps": None,
+    }
 
 
 def kernel(name, scalars, dimensions, arrays, body, **options):

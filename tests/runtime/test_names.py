@@ -19,6 +19,7 @@ EVERY_UNIT = [
     *(Unit(name, variant) for name in RANKS for variant in ("ds", "sds", "c", "z")),
     *(Unit(f"tuned_{name}", variant) for name in TUNED.split() for variant in ("s", "d", "i32")),
 ]
+PROFILE = REPOSITORY / "runtime/profile"
 ON_TRIAL = ['-DRECOGNIZE_DATA=""', "-DRECOGNIZE_FIRST_CALLS=1", "-DRECOGNIZE_THREADED=0"]
 
 
@@ -26,8 +27,8 @@ ON_TRIAL = ['-DRECOGNIZE_DATA=""', "-DRECOGNIZE_FIRST_CALLS=1", "-DRECOGNIZE_THR
     ("device", "units", "flags"),
     [
         ("cuda", [Unit("verify/region", "")], [f"-I{REPOSITORY / 'runtime/harness'}", *ON_TRIAL]),
-        ("opencl", [], ["-include", REPOSITORY / "runtime/profile" / "timing.h"]),
-        ("cuda", [], ["-include", REPOSITORY / "runtime/profile" / "tracking.h"]),
+        ("opencl", [], ["-DRECOGNIZE_LOOPS=1", "-include", PROFILE / "timing.h"]),
+        ("cuda", [], ["-include", PROFILE / "tracking.h"]),
     ],
     ids=["verify", "timing", "tracking"],
 )
