@@ -43,10 +43,10 @@ def _allowance(analysis, function, loop, seen):
         return "not analysed"
     if any(seen.line == each.sink.node.span.line for each in carried):
         return "predicted on its line"
-    escaping = analysis.liveness(analysis.in_the_text(function, loop)[0]).escaping
+    escaping = analysis.liveness(analysis.unprepared(function, loop)[0]).escaping
 
     def disjoint(one, other):
-        return analysis.aliasing.disjoint(analysis.in_the_text(function, loop)[0], one, other)
+        return analysis.aliasing.disjoint(analysis.unprepared(function, loop)[0], one, other)
 
     overlaps = possible_overlaps(nest, dependences.memory, escaping, disjoint, True)
     if any(seen.source_variable != seen.variable or len({*each.names}) == 1 for each in overlaps):

@@ -1,15 +1,16 @@
 """What to do about a nest, from what was seen and what static analysis says."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from recognizer.base.options import Verdict
 from recognizer.base.wording import few, rewrites
+from recognizer.dynamic.profile.calls import Reach
 from recognizer.dynamic.profile.devices import on_memory, with_threads
 from recognizer.dynamic.profile.names import UNKNOWN
 from recognizer.dynamic.profile.outline import Shape
 from recognizer.dynamic.profile.results import Advice, AdviceKind, Dependence, Loop, Nest, advice_on
-from recognizer.dynamic.profile.study import THREADS, Analysed
+from recognizer.dynamic.profile.study import THREADS, LoopAnalysis, Rewrites
 from recognizer.ir.statements import Span
 
 _ENDS = ("transform", "directive", "threaded")
@@ -18,14 +19,16 @@ _ENDS = ("transform", "directive", "threaded")
 
 @dataclass(frozen=True)
 class Adviser:
-    analysed: Mapping[Span, Analysed]
-    verdicts: Sequence[tuple[Verdict, str]]
-    """Each with the target that it is for."""
+    analysed: Mapping[Span, LoopAnalysis]
+    rewrites: Rewrites
+    unseen: Callable[[Reach], tuple[str, ...]]
 
     def advised(self, nest: Nest, shape: Shape) -> Nest:
-        loops = {each.span: loop for (each, _), loop in zip(shape.loops(), nest.loops, strict=True)}
+        loops = {each.span: loop for each, loop in zip(shape.loops(), nest.loops, strict=True)}
+        for span in loops.keys() & self.analysed.keys():
+            loops[span] = replace(loops[span], unseen=self.unseen(self.analysed[span].reach))
         free = [at for at, (span, loop) in enumerate(loops.items()) if self._is_free(loop, span)]
-        nest = with_threads(nest, free)
+        nest = with_threads(replace(nest, loops=tuple(loops.values())), free)
         advice = (*self._inward(nest, shape, loops), *on_memory(nest, free))
         return replace(nest, advice=advice)
 
@@ -37,9 +40,9 @@ class Adviser:
             yield from self._inward(nest, each, loops)
 
     def _is_free(self, loop: Loop, span: Span) -> bool:
-        return _has_repeated(loop) and not self._hindrances(loop, span)
+        return _has_repeated(loop) and not self._blockers(loop, span)
 
-    def _hindrances(self, loop: Loop, span: Span) -> list[Dependence]:
+    def _blockers(self, loop: Loop, span: Span) -> list[Dependence]:
         """The dependences that would remain if each thread had its copies and its partial sums."""
         copied, counters = self.analysed[span].vouched.copied, self.analysed[span].watched.counters
 
@@ -49,33 +52,30 @@ class Adviser:
         return [each for each in loop.dependences or () if each.in_call or not is_copied(each)]
 
     def _on_loop(self, nest: Nest, shape: Shape, loop: Loop) -> tuple[AdviceKind, str] | None:
-        place = shape.span.file, shape.span.line
-        for verdict, target in self.verdicts:
-            if (verdict.file, verdict.line) == place and verdict.status != "refused":
-                doubt = self._doubt(verdict, loop, shape.span)
-                return "transform", _rewritten(verdict, target) + doubt
+        if found := self.rewrites.get((shape.span.file, shape.span.line)):
+            return "transform", _rewritten(*found) + self._doubt(found[0], loop, shape.span)
         if shape.is_threaded:
             return "threaded", "a pragma already shares its iterations"
         if shape.span not in self.analysed or not _has_repeated(loop):
             return None
         analysed = self.analysed[shape.span]
-        hindrances = self._hindrances(loop, shape.span)
+        blockers = self._blockers(loop, shape.span)
         counters = analysed.watched.counters
-        if data := [d for d in hindrances if d.written not in counters]:
+        if data := [d for d in blockers if d.written not in counters]:
             kind, text = _carried(data, analysed)
             is_sure = kind == "sequential" or (not loop.unseen and nest.tracking == "complete")
             return kind, text if is_sure else f"as far as was seen, {text}"
-        if hindrances:
-            return "independent", f"its iterations share only the counter {_names(hindrances)}"
+        if blockers:
+            return "independent", f"its iterations share only the counter {_names(blockers)}"
         if analysed.plain.refusal is None:
             return "transform", f"`transform --target {THREADS}` can share it among threads"
         return _independent(nest, loop, analysed)
 
     def _doubt(self, verdict: Verdict, loop: Loop, span: Span) -> str:
-        """Whether this run has shown what the guard tests for."""
+        """A warning, if this run showed a dependence that would make the guard fail."""
         if verdict.status != "guarded" or span not in self.analysed:
             return ""
-        found = self._hindrances(loop, span)
+        found = self._blockers(loop, span)
         if self.analysed[span].plain.refusal:  # a routine may have dependences of its own
             found = [each for each in found if each.written != each.variable]
         doubt = f"; but here it carried a dependence on {_names(found)}, so its guard may fail"
@@ -93,7 +93,7 @@ def _has_repeated(loop: Loop) -> bool:
     return loop.dependences is not None and (bool(loop.dependences) or (loop.most_trips or 0) > 1)
 
 
-def _independent(nest: Nest, loop: Loop, analysed: Analysed) -> tuple[AdviceKind, str]:
+def _independent(nest: Nest, loop: Loop, analysed: LoopAnalysis) -> tuple[AdviceKind, str]:
     seen = "it was independent on this run"
     if loop.dependences:
         seen += f" (each thread can have its own {_names(loop.dependences)})"
@@ -110,7 +110,7 @@ def _independent(nest: Nest, loop: Loop, analysed: Analysed) -> tuple[AdviceKind
     )
 
 
-def _carried(found: Sequence[Dependence], analysed: Analysed) -> tuple[AdviceKind, str]:
+def _carried(found: Sequence[Dependence], analysed: LoopAnalysis) -> tuple[AdviceKind, str]:
     true = [each for each in found if each.kind == "true"]
     chained = [each for each in true if not _is_summed(each.written, found, analysed)]
     if chained:
@@ -129,7 +129,7 @@ def _carried(found: Sequence[Dependence], analysed: Analysed) -> tuple[AdviceKin
     )
 
 
-def _is_summed(name: str, found: Sequence[Dependence], analysed: Analysed) -> bool:
+def _is_summed(name: str, found: Sequence[Dependence], analysed: LoopAnalysis) -> bool:
     """In a sum, each value that is read is overwritten; in `a[i] += a[i - 1]` it is not."""
     true, output = (
         [d for d in found if (d.kind, d.written) == (k, name)] for k in ("true", "output")

@@ -11,8 +11,8 @@ from recognizer.ir.statements import Span
 _RUNTIME = REPOSITORY / "runtime/profile"
 _JUMPS = ("longjmp", "_longjmp", "siglongjmp", "__longjmp_chk")
 _COPIES = ("memcpy", "memmove", "memset")
-# With these passes, a value that one iteration stores reaches the next in a register; or the hooks
-# of two accesses become one call.
+# These optimizations are turned off. They pass a stored value to the next iteration in a register,
+# which hides the load, or they merge the hooks of two accesses into one call.
 _GCC_PASSES = "tree-pta tree-pre tree-loop-im tree-sink code-hoisting tree-tail-merge crossjumping"
 _GCC_PASSES += " ipa-icf ipa-modref ipa-reference ipa-sra"
 _LLVM = "disable-basic-aa enable-scoped-noalias=0 enable-tbaa=0 tsan-instrument-read-before-write"

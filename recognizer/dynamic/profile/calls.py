@@ -22,14 +22,16 @@ _PLAIN = re.compile(
     r"a (conversion|bit-field|cast|range$|static variable)|the (qualified name|use of)"
     r"|another build|an unsupported (operator$|expression \((\w+ literal|init list|unary|\w+ ref))"
 )
-"""Constructs that have no model, but run no code besides that of their operands."""
+"""Constructs that the IR leaves opaque, but that run no code besides their operands."""
 
 
 @dataclass(frozen=True)
 class Reach:
-    unseen: frozenset[str] = frozenset()
-    """Also thread-local variables, since one thread shows nothing of the others' values."""
-    external: frozenset[str] = frozenset()
+    """What a block and its callees in the same file do, beyond the accesses that are tracked."""
+
+    unseen: frozenset[str]
+    """Descriptions of opaque constructs, and of thread-locals, as only one thread is tracked."""
+    external: frozenset[str]
     """Functions that another file may define."""
 
 
@@ -66,7 +68,7 @@ def _definitions(names: tuple[str, ...], analysis: FileAnalysis) -> dict[str, Re
     return {name: reach(sum(found, ()), program) for name, found in bodies.items() if found}
 
 
-class Linker:
+class CallResolver:
     """Follows calls from one file into the others."""
 
     def __init__(self, texts: Iterable[tuple[Input, bytes]], workers: Workers) -> None:
@@ -75,7 +77,7 @@ class Linker:
         self._defined: dict[str, list[Reach]] = {}
 
     def look_up(self, reaches: Sequence[Reach]) -> None:
-        """All that these may lead to. A method may be virtual, so only plain names count."""
+        """Finds the callees' definitions, transitively; not methods, as they may be virtual."""
         names = {name for each in reaches for name in each.external} - self._defined.keys()
         self._defined |= {name: [] for name in names}
         if not (plain := tuple(sorted(filter(str.isidentifier, names)))):

@@ -13,9 +13,10 @@ _MOST_OF_THE_STRIDES = 0.9
 
 
 def with_threads(nest: Nest, free: Sequence[int]) -> Nest:
-    """As in a kernel, neighbouring threads take the independent loop that moves least.
+    """Picks the loop that a GPU kernel would map to neighbouring threads, and rates coalescing.
 
-    A loop that only sums is taken if there is no other, and one beside the nest's work never.
+    Of the independent (`free`) loops with enough of the work, it is the one along which most
+    accesses are coalesced. A reduction loop is taken only if there is no other.
     """
 
     def merit(place: int) -> tuple[bool, int, int]:
@@ -46,7 +47,7 @@ def _along(array: Array, place: int) -> Coalescing | None:
 
 
 def on_memory(nest: Nest, free: Sequence[int]) -> Iterator[Advice]:
-    """For arrays that are only read. Reuse counts if threads share it, and not time steps."""
+    """Advice on read-only arrays. Only reuse among threads counts, not that across time steps."""
     loop = nest.loops[nest.thread_loop or 0]
     if _mean_trips(loop) < _LEAST_THREADS:
         return

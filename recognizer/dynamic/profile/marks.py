@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from recognizer.dynamic.profile.outline import Shape
-from recognizer.dynamic.profile.variables import Birth, Scalar, Watched
+from recognizer.dynamic.profile.variables import Birth, LoopVariables, Scalar
 from recognizer.frontend import lexer
 from recognizer.ir.statements import Span
 
@@ -28,7 +28,7 @@ class Marked:
             self._marks[mark.file].append(mark)
 
     def files(self) -> dict[str, bytes]:
-        """Unmarked files are among them, so that a build compiles all of them again."""
+        """Every file, even one with no marks, so that the build compiles all of them again."""
         return {file: self._joined(file, True) for file in self._texts}
 
     def as_compiled(self, file: str) -> bytes:
@@ -50,7 +50,7 @@ class Marked:
 
 def numbered(nests: Iterable[Shape]) -> dict[Span, int]:
     """The numbers by which the run-time code knows the loops. They start from 1."""
-    spans = (shape.span for nest in nests for shape, _ in nest.loops())
+    spans = (shape.span for nest in nests for shape in nest.loops())
     return {span: number for number, span in enumerate(spans, 1)}
 
 
@@ -60,7 +60,7 @@ def timing_marks(nests: Sequence[Shape]) -> Iterator[Mark]:
     def marks(shape: Shape, nest: int, summed: Sequence[Shape]) -> Iterator[Mark]:
         """Loops are counted in variables of the nest, unless threads would share those."""
         number = numbers[shape.span]
-        group = [shape] if shape.has_threads else [each for each, _ in shape.loops()]
+        group = [shape] if shape.has_threads else shape.loops()
         opening = [f"RECOGNIZE_SUM({numbers[each.span]})" for each in group if each not in summed]
         opening += [f"RECOGNIZE_LOOP({number})"]
         # The timer comes last, so that the counting lies outside it.
@@ -74,11 +74,11 @@ def timing_marks(nests: Sequence[Shape]) -> Iterator[Mark]:
 
 def tracking_marks(
     nests: Sequence[Shape],
-    watched: Mapping[Span, Watched],
+    watched: Mapping[Span, LoopVariables],
     births: Iterable[Birth],
     scalars: Sequence[Scalar],
 ) -> Iterator[Mark]:
-    """A scalar goes by its place among `scalars`, from 1."""
+    """The run-time code knows a scalar by its position in `scalars`, counted from 1."""
     numbers = numbered(nests)
 
     def marks(shape: Shape, macro: str) -> Iterator[Mark]:

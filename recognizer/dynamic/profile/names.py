@@ -46,7 +46,7 @@ def name_at(tokens: list[str], at: int, *, writes: bool, moves: bool, rank: int)
 
 
 def _either(tokens: list[str], at: int, moves: bool, rank: int) -> str:
-    """A variable or a reference has no place of its own, so its load has that of the operator."""
+    """Guesses which operand is meant: compilers place a plain variable's load at the operator."""
     left, right = _left(tokens, at - 1), _operand(tokens, at + 1)
     in_product = tokens[left - 1] in ("*", "/") and _ends_operand(tokens[left - 2])
     named = [each for each in (left, right)[in_product:] if tokens[each].isidentifier()]
@@ -99,7 +99,7 @@ def _left(tokens: list[str], at: int) -> int:
 
 
 def _is_header(tokens: list[str], at: int) -> bool:
-    """Whether the token ends what a statement follows, as in `if (x) (*p)[i] = 0`."""
+    """Whether the token ends a statement's header, as the first `)` of `if (x) (*p)[i] = 0`."""
     word = tokens[_partner(tokens, at, -1) - 1] if tokens[at] == ")" else tokens[at]
     return word in ("if", "for", "while", "else") or word.startswith("RECOGNIZE_")
 

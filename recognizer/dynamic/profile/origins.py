@@ -1,4 +1,4 @@
-"""The place in the source of each instruction that accesses memory, and what it calls that."""
+"""The place in the source of each instruction that accesses memory, and the name that it uses."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -28,7 +28,7 @@ class Origin:
     written_at: Place | None = None
     """Where its expression stands, which may be in a function that is inlined at the line."""
     kind: Literal["data", "scalar", "library"] = "data"
-    """A scalar is local, and in memory only to be tracked. A library is a system header's code."""
+    """`scalar` is a local that is in memory only to be tracked; `library`, a system header."""
 
     def is_within(self, span: Span) -> bool:
         return self.written_at is not None and _holds(span, self.written_at)
@@ -61,7 +61,7 @@ class Namer:
         return found
 
     def _own_name(self, path: str) -> str | None:
-        """The copy of a file lies at that file's absolute path, below some folder."""
+        """The user's file for a path in the copy, which ends in that file's absolute path."""
         matching = (whole for whole in self._files if path.endswith(whole))
         return self._files.get(max(matching, key=len, default=""))
 
@@ -90,7 +90,7 @@ class Namer:
         return any(_holds(each, place) for each in self._loops)
 
     def _tokens(self, place: Place) -> tuple[list[str], int]:
-        """Those around the place, and which of them it is. Each end has a `;` to stop at."""
+        """The tokens around the place, with a `;` at each end, and the index of its own."""
         lines = lexer.line_starts(code := self._code(place.file))
         offset = lines[min(max(place.line, 1), len(lines)) - 1] + max(place.column - 1, 0)
         start = max(offset - _MOST_BEFORE, 0)

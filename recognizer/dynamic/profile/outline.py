@@ -1,7 +1,7 @@
 """The loops of a file, and the places in its text where marks can go."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from recognizer.base.files import display_path
@@ -20,7 +20,7 @@ _OBSTACLES = {
 
 @dataclass(frozen=True)
 class Shape:
-    """One loop in the text. Loops that an OpenMP pragma collapses count as one."""
+    """Where one loop lies in the source. Loops that an OpenMP pragma collapses count as one."""
 
     span: Span
     function: str
@@ -28,19 +28,19 @@ class Shape:
     """Where its pragmas begin."""
     end: int
     body: tuple[int, int] | None
-    """None if a macro hides it."""
+    """The offsets of its body, or None if a macro hides that."""
     is_threaded: bool
     """Whether a pragma may give its iterations to several threads or lanes."""
     has_threads: bool
-    """The same, or whether there is such a pragma inside."""
+    """Whether such a pragma is on it or anywhere inside it."""
     calls: bool
     """Whether it may run other nests."""
+    depth: int
     inner: tuple["Shape", ...]
 
-    def loops(self, depth: int = 0) -> Iterator[tuple["Shape", int]]:
-        yield self, depth
-        for each in self.inner:
-            yield from each.loops(depth + 1)
+    def loops(self) -> list["Shape"]:
+        """This loop and those inside it, in the order of `Nest.loops`."""
+        return [self, *(loop for each in self.inner for loop in each.loops())]
 
 
 @dataclass(frozen=True)
@@ -75,19 +75,18 @@ class _Reader:
         self._files = files
         self.unmarked: dict[Span, str] = {}
 
-    def shapes(self, function: Function, loop: LoopStmt) -> list[Shape]:
+    def shapes(self, function: Function, loop: LoopStmt, depth: int = 0) -> list[Shape]:
         """The loop, or else those inside it that can be marked."""
         if loop.span.file not in self._files or loop.is_wrapper:
             return []
         region = Region(self._files[loop.span.file], function, loop)
         if why := _obstacle(region):
             self.unmarked[named(loop.span)] = why
-            return self._inner(function, loop)
+            return self._inner(function, loop, depth)
         code, start = region.file.code, _start(region)
         hides_pragma = start < region.start
         last = _last_collapsed(loop, 99 if hides_pragma else region.bound_loops)
         body = _body(code, last)
-        inner = self._inner(function, last) if body else []
         is_threaded = hides_pragma or may_use_openmp(code[start : loop.span.start])
         has_threads = is_threaded or may_use_openmp(code[start : loop.span.end])
         has_threads |= bool(region.identifiers & region.file.program.pragma_macros)
@@ -104,13 +103,14 @@ class _Reader:
             is_threaded=is_threaded,
             has_threads=has_threads,
             calls=calls,
-            inner=tuple(inner),
+            depth=depth,
+            inner=tuple(self._inner(function, last, depth + 1) if body else ()),
         )
         return [shape]
 
-    def _inner(self, function: Function, loop: LoopStmt) -> list[Shape]:
+    def _inner(self, function: Function, loop: LoopStmt, depth: int) -> list[Shape]:
         inside = (each for each in outermost_loops(loop.body) if each.span.start > loop.span.start)
-        return [shape for each in inside for shape in self.shapes(function, each)]
+        return [shape for each in inside for shape in self.shapes(function, each, depth)]
 
 
 def _obstacle(region: Region) -> str | None:
@@ -146,7 +146,7 @@ def _is_balanced(code: bytes, start: int, end: int) -> bool:
 
 
 def _start(region: Region) -> int:
-    """A pragma may also be an operator, or a macro for one."""
+    """The start of the loop's pragmas, including a `_Pragma` or a macro that expands to one."""
     code, start = region.file.code, region.start
     line = code.rfind(b"\n", 0, max(len(code[:start].rstrip()) - 1, 0)) + 1
     found = last_word(code, line, start)
@@ -157,11 +157,10 @@ def _start(region: Region) -> int:
 
 
 def _end(code: bytes, span: Span) -> int:
-    """A span stops at a closing brace, though that may end an initializer and not the statement."""
+    """The end of the statement. A span that ends in an initializer's `}` lacks the `;` after it."""
     after = lexer.skip_blank(code, span.end)
-    return (
-        after + 1 if code[span.end - 1 : span.end] + code[after : after + 1] == b"};" else span.end
-    )
+    lacks_semicolon = code[span.end - 1 : span.end] + code[after : after + 1] == b"};"
+    return after + 1 if lacks_semicolon else span.end
 
 
 def _last_collapsed(loop: LoopStmt, count: int) -> LoopStmt:
@@ -172,7 +171,7 @@ def _last_collapsed(loop: LoopStmt, count: int) -> LoopStmt:
 
 
 def _body(code: bytes, loop: LoopStmt) -> tuple[int, int] | None:
-    """The header is a keyword or a macro, with what follows it in parentheses."""
+    """The offsets of what follows the header: a keyword or a macro, and its parentheses."""
     span = loop.span
     head = re.compile(rb"(\w+)\s*(\()?").match(code, span.start)
     if head is None:

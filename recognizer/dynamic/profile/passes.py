@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from recognizer.base.digests import digest
-from recognizer.base.options import Options, Verdict
+from recognizer.base.options import Options
 from recognizer.driver.project import Input
 from recognizer.driver.workers import Failure, Workers
 from recognizer.dynamic.harness import Instrumented, Program, Run, run_program
@@ -13,12 +13,12 @@ from recognizer.dynamic.harness.runner import rereadable
 from recognizer.dynamic.profile import marks
 from recognizer.dynamic.profile.advice import Adviser
 from recognizer.dynamic.profile.builds import for_timing, for_tracking
-from recognizer.dynamic.profile.calls import Linker
+from recognizer.dynamic.profile.calls import CallResolver
 from recognizer.dynamic.profile.origins import Namer
 from recognizer.dynamic.profile.outline import Outline, Shape, outline_of
 from recognizer.dynamic.profile.results import COLD, Nest, Profile
 from recognizer.dynamic.profile.settled import settled
-from recognizer.dynamic.profile.study import Analysed, study_of
+from recognizer.dynamic.profile.study import LoopAnalysis, study_of
 from recognizer.dynamic.profile.timing import timed
 from recognizer.dynamic.profile.tracking import Observed
 from recognizer.dynamic.profile.variables import Birth
@@ -105,16 +105,19 @@ class _Profiler:
             shape: replace(nest, note="it could not be analysed" if shape.body else _IN_A_MACRO)
             for shape, nest in hot.items()
         }
-        verdicts = [pair for each in studies for pair in each.verdicts]
-        rewritten = {(each.file, each.line) for each, _ in verdicts if each.status != "refused"}
-        skipped = set() if tracks_all else settled(hot, rewritten)
+        rewrites = {place: each for study in studies for place, each in study.rewrites.items()}
+        skipped = set() if tracks_all else settled(hot, rewrites)
         nests |= {shape: replace(hot[shape], note=_SETTLED) for shape in skipped}
         births = {each for study in studies for each in study.births}
         nests |= self._observed({s: hot[s] for s in shapes if s not in skipped}, analysed, births)
-        return self._advised(nests, analysed, verdicts)
+        texts = ((each, b"".join(found.texts.values())) for each, found in self.outlines.items())
+        resolver = CallResolver(texts, self.workers)
+        resolver.look_up([each.reach for each in analysed.values()])
+        adviser = Adviser(analysed, rewrites, resolver.unseen)
+        return {shape: adviser.advised(nest, shape) for shape, nest in nests.items()}
 
     def _observed(
-        self, hot: Mapping[Shape, Nest], analysed: Mapping[Span, Analysed], births: set[Birth]
+        self, hot: Mapping[Shape, Nest], analysed: Mapping[Span, LoopAnalysis], births: set[Birth]
     ) -> dict[Shape, Nest]:
         """Only one thread is tracked at a time, and it may just be waiting for the others. Nests
         that were never tracked for that reason get another run, without the rest."""
@@ -132,31 +135,13 @@ class _Profiler:
             return nests
         return nests | self._observed(waiting, analysed, births)
 
-    def _advised(
-        self,
-        nests: Mapping[Shape, Nest],
-        analysed: Mapping[Span, Analysed],
-        verdicts: list[tuple[Verdict, str]],
-    ) -> dict[Shape, Nest]:
-        texts = ((each, b"".join(found.texts.values())) for each, found in self.outlines.items())
-        linker = Linker(texts, self.workers)
-        linker.look_up([each.reach for each in analysed.values()])
-        unseen = {span: linker.unseen(each.reach) for span, each in analysed.items()}
-        adviser = Adviser(analysed, verdicts)
-        return {s: adviser.advised(_with_unseen(nest, s, unseen), s) for s, nest in nests.items()}
-
-
-def _with_unseen(nest: Nest, shape: Shape, unseen: Mapping[Span, tuple[str, ...]]) -> Nest:
-    pairs = zip(nest.loops, shape.loops(), strict=True)
-    loops = (replace(loop, unseen=unseen.get(each.span, ())) for loop, (each, _) in pairs)
-    return replace(nest, loops=tuple(loops))
-
 
 def _apart(shapes: Sequence[Shape]) -> list[Shape]:
-    """Files may read a header in different ways, and a loop can hold only one set of marks."""
+    """The nests, less any that shares a loop with an earlier one, as when two files read one
+    header differently. A loop can hold only one set of marks."""
     found, taken = [], set[tuple[str, int]]()
     for shape in shapes:
-        starts = {(each.span.file, each.span.start) for each, _ in shape.loops()}
+        starts = {(each.span.file, each.span.start) for each in shape.loops()}
         if taken.isdisjoint(starts):
             found.append(shape)
             taken |= starts

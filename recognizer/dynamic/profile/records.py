@@ -9,8 +9,6 @@ from recognizer.dynamic.profile.results import Kind
 _BINS = 8
 _THREAD = struct.Struct("6l")
 KINDS: tuple[Kind, ...] = ("true", "anti", "output")
-STRIDE = 4
-"""The kind of a tally of strides; 1 to 3 are the `KINDS` of dependence."""
 
 
 class Timer(NamedTuple):
@@ -46,6 +44,8 @@ class LoopTotals(NamedTuple):
 
 
 class Site(NamedTuple):
+    """An instruction that accesses memory, as run by one nest."""
+
     number: int
     nest: int
     module: int
@@ -59,7 +59,10 @@ class Site(NamedTuple):
 
 
 class Tally(NamedTuple):
-    kind: int
+    """A histogram, for one loop and site, of the distances of a dependence or of strides."""
+
+    kind: Kind | None
+    """None for strides."""
     loop: int
     site: Site
     source: Site | None
@@ -80,10 +83,12 @@ def threads(data: Data) -> Iterator[Thread]:
             yield Thread(began, last_seen, [*map(Timer._make, rows)])
 
 
-def loop_totals(data: Data) -> list[list[LoopTotals]]:
-    """For each process, by the number of the loop."""
-    files = _files(data, "loops", len(LoopTotals._fields))
-    return [[*map(LoopTotals._make, rows)] for _, rows in files]
+def loop_totals(data: Data, number: int) -> LoopTotals:
+    """Of one loop, over all processes."""
+    width = len(LoopTotals._fields)
+    found = [LoopTotals(*rows[number]) for _, rows in _files(data, "loops", width)]
+    sums = LoopTotals(*(sum(each[at] for each in found) for at in range(width)))
+    return sums._replace(most_trips=max((each.most_trips for each in found), default=0))
 
 
 def sites(data: Data) -> dict[tuple[str, int], Site]:
@@ -99,7 +104,7 @@ def tallies(data: Data) -> Iterator[Tally]:
             bins = {v: count for v, count in zip(rest, rest[_BINS:-2], strict=False) if count}
             if bins:
                 ends = known[process, site], known.get((process, source))
-                yield Tally(kind, loop, *ends, others, least, most, bins)
+                yield Tally((*KINDS, None)[kind - 1], loop, *ends, others, least, most, bins)
 
 
 def _files(data: Data, name: str, words: int) -> Iterator[tuple[str, list[tuple[int, ...]]]]:

@@ -15,10 +15,10 @@ def settled(hot: Mapping[Shape, Nest], rewritten: Container[tuple[str, int]]) ->
 
     def covered_share(shape: Shape, nest: Nest) -> float:
         """The nest's own share, in proportion to its iterations in large rewritten loops."""
-        loops = dict(zip((each for each, _ in shape.loops()), nest.loops, strict=True))
+        loops = dict(zip(shape.loops(), nest.loops, strict=True))
 
         def iterations(top: Shape) -> int:
-            return sum(loops[each].trips or 0 for each, _ in top.loops())
+            return sum(loops[each].trips or 0 for each in top.loops())
 
         def covered(top: Shape) -> int:
             is_large = iterations(top) >= _MANY_ITERATIONS * loops[top].executions

@@ -11,7 +11,7 @@ from recognizer.base.options import Options, Verdict
 from recognizer.base.reasons import Refused
 from recognizer.dynamic.profile.calls import Reach, reach
 from recognizer.dynamic.profile.outline import named
-from recognizer.dynamic.profile.variables import Birth, Watched, births, watched
+from recognizer.dynamic.profile.variables import Birth, LoopVariables, births, watched
 from recognizer.frontend import lexer
 from recognizer.ir.expressions import Expr, Variable
 from recognizer.ir.nest import has_opaque, variable_of
@@ -26,6 +26,8 @@ from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.output import rewrite_file
 
 THREADS = "openmp"
+Rewrites = Mapping[tuple[str, int], tuple[Verdict, str]]
+"""By file and line, the verdict on each loop that `transform` rewrites, and the target."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class OpenMPVerdict:
 
 
 @dataclass(frozen=True)
-class Analysed:
-    watched: Watched
+class LoopAnalysis:
+    watched: LoopVariables
     reach: Reach
     sums: frozenset[int]
     """The lines whose statements only add to what they write."""
@@ -50,10 +52,9 @@ class Analysed:
 
 @dataclass(frozen=True)
 class Study:
-    loops: Mapping[Span, Analysed]
+    loops: Mapping[Span, LoopAnalysis]
     births: frozenset[Birth]
-    verdicts: tuple[tuple[Verdict, str], ...]
-    """Each with the target that it is for."""
+    rewrites: Rewrites
     notes: tuple[str, ...]
 
 
@@ -62,8 +63,8 @@ def study_of(hot: tuple[Span, ...], options: Options, analysis: FileAnalysis) ->
     for function in analysis.written.functions:
         if any(map(named(function.span).contains, hot)):
             homes[function.span.file].add(function.span.start)
-    loops: dict[Span, Analysed] = {}
-    verdicts: list[tuple[Verdict, str]] = []
+    loops: dict[Span, LoopAnalysis] = {}
+    rewrites: dict[tuple[str, int], tuple[Verdict, str]] = {}
     notes: list[str] = []
     reached: list[Function] = []
     for file, starts in homes.items():
@@ -80,12 +81,11 @@ def study_of(hot: tuple[Span, ...], options: Options, analysis: FileAnalysis) ->
                 "advice that names another applies to its original"
             )
         done = rewrite_file(view, replace(options, target=target, ifdef=earlier.ifdef))
-        verdicts += [
-            (replace(each, file=display_path(each.file)), target) for each in done.verdicts
-        ]
+        for each in (each for each in done.verdicts if each.status != "refused"):
+            rewrites.setdefault((display_path(each.file), each.line), (each, target))
         for function in view.written.functions:
             reached += [function, *callees(function.body, view.written)]
-    return Study(loops, frozenset(_births(analysis, reached)), tuple(verdicts), tuple(notes))
+    return Study(loops, frozenset(_births(analysis, reached)), rewrites, tuple(notes))
 
 
 def _sites(analysis: FileAnalysis, hot: tuple[Span, ...]) -> dict[Span, LoopInstances]:
@@ -98,20 +98,16 @@ def _sites(analysis: FileAnalysis, hot: tuple[Span, ...]) -> dict[Span, LoopInst
     return {span: found[span] for span in hot if span in found}
 
 
-def _analysed(analysis: FileAnalysis, vouched: FileAnalysis, site: LoopInstances) -> Analysed:
+def _analysed(analysis: FileAnalysis, vouched: FileAnalysis, site: LoopInstances) -> LoopAnalysis:
     readings = [analysis.unprepared(*each) for each in site]
     function, loop = readings[0]
-    return Analysed(
-        watched(
-            function,
-            loop,
-            analysis.liveness(function),
-            lexer.code_only(analysis.written.texts[analysis.path]),
-        ),
+    code = lexer.code_only(analysis.written.texts[analysis.path])
+    return LoopAnalysis(
+        watched(function, loop, analysis.liveness(function), code),
         reach(tuple(each for _, each in readings), analysis.written),
         _sums(analysis, *site[0]),
-        _trial(analysis, site),
-        _trial(vouched, site),
+        _openmp_verdict(analysis, site),
+        _openmp_verdict(vouched, site),
     )
 
 
@@ -134,7 +130,7 @@ def _sums(analysis: FileAnalysis, function: Function, loop: LoopStmt) -> frozens
     return frozenset(sums - others)
 
 
-def _trial(analysis: FileAnalysis, site: LoopInstances) -> OpenMPVerdict:
+def _openmp_verdict(analysis: FileAnalysis, site: LoopInstances) -> OpenMPVerdict:
     editor = Editor(analysis, Options(target=THREADS, all=True))
     try:
         editor.threads(site, 0, [])
@@ -146,7 +142,8 @@ def _trial(analysis: FileAnalysis, site: LoopInstances) -> OpenMPVerdict:
 
 
 def _copied(parallel: Parallel) -> frozenset[str]:
-    """An unknown call would still use the original of a global or of an element."""
+    """The names that threads privatize or reduce. An unknown callee would not see such a copy of
+    a global or of an element, so beside one only locals count."""
     places: list[Expr] = [
         *parallel.private,
         *parallel.reductions,

@@ -34,7 +34,7 @@ def timed(shapes: Sequence[Shape], run: Run) -> tuple[float, dict[Shape, Nest]]:
             seconds=totals[shape] / _SECOND,
             share=min(totals[shape] / whole, 1.0),
             own_share=own[shape] / whole,
-            loops=tuple(_loop(each, depth, timers[each.span]) for each, depth in shape.loops()),
+            loops=tuple(_loop(each, timers[each.span]) for each in shape.loops()),
         )
         for shape in sorted(shapes, key=totals.__getitem__, reverse=True)
         if any(each.executions or each.total or each.started for each in timers[shape.span])
@@ -53,12 +53,12 @@ def _stopped(timers: list[Timer], ended: int) -> list[Timer]:
     return found
 
 
-def _loop(shape: Shape, depth: int, timers: Sequence[Timer]) -> Loop:
+def _loop(shape: Shape, timers: Sequence[Timer]) -> Loop:
     executions = sum(each.executions for each in timers)
     is_counted = executions and shape.body and not shape.is_threaded
     return Loop(
         line=shape.span.line,
-        depth=depth,
+        depth=shape.depth,
         executions=executions,
         trips=sum(each.trips for each in timers) if is_counted else None,
         most_trips=max(each.most for each in timers) if is_counted else None,

@@ -8,7 +8,7 @@ from recognizer.dynamic.harness import Run
 from recognizer.dynamic.profile import records
 from recognizer.dynamic.profile.origins import Namer
 from recognizer.dynamic.profile.outline import Shape
-from recognizer.dynamic.profile.records import LoopTotals, Site, Tally
+from recognizer.dynamic.profile.records import Site, Tally
 from recognizer.dynamic.profile.results import Array, Bin, Dependence, Loop, Nest, Strides
 from recognizer.ir.statements import Span
 
@@ -24,13 +24,12 @@ class Observed:
 
     def __init__(self, run: Run, numbers: Mapping[Span, int], namer: Namer) -> None:
         self._trouble, self._numbers = run.trouble, numbers
-        self._totals = records.loop_totals(run.data)
+        self._totals = {span: records.loop_totals(run.data, n) for span, n in numbers.items()}
         self._sites = list(records.sites(run.data).values())
         self._tallies: dict[int, list[Tally]] = defaultdict(list)
         for each in records.tallies(run.data):
             self._tallies[each.loop].append(each)
-        every = (each for found in self._tallies.values() for each in found)
-        strides = [each for each in every if each.kind == records.STRIDE]
+        strides = [each for found in self._tallies.values() for each in found if not each.kind]
         self._moving = {each.site for each in strides if each.least or each.most}
         self._accesses = Counter({each: each.unstrided for each in self._sites})
         for each in strides:
@@ -38,18 +37,18 @@ class Observed:
         self._origins = namer.origins(self._sites, self._moving, run.data)
 
     def completed(self, nest: Nest, shape: Shape) -> Nest:
-        totals = self._total(shape)
+        totals = self._totals[shape.span]
         if not totals.entered:
             why = "it did not run in the second pass" if not totals.missed else _MISSED
             return replace(nest, note=self._trouble.message if self._trouble else why)
-        if not self._sites:  # it must not pass for independence
+        if not self._sites:  # silence must not be taken for independence
             return replace(nest, note="the compiler reported no access to memory")
-        shapes = [each for each, _ in shape.loops()]
-        note = _MISSED if any(self._total(each).missed for each in shapes) else None
+        shapes = shape.loops()
+        note = _MISSED if any(self._totals[each.span].missed for each in shapes) else None
         if self._trouble and self._trouble.kind != "exit":
             note = f"in the second pass, {self._trouble.message}"
         loops = (
-            replace(loop, share=nest.share * min(self._total(each).work / totals.work, 1))
+            replace(loop, share=nest.share * min(self._totals[each.span].work / totals.work, 1))
             if totals.work
             else loop
             for loop, each in zip(nest.loops, shapes, strict=True)
@@ -67,38 +66,27 @@ class Observed:
         )
 
     def had_no_turn(self, shape: Shape) -> bool:
-        totals = self._total(shape)
+        totals = self._totals[shape.span]
         return bool(totals.missed) and not totals.entered
 
-    def _total(self, shape: Shape) -> LoopTotals:
-        found = [each[self._numbers[shape.span]] for each in self._totals]
-        sums = LoopTotals(
-            *(sum(each[at] for each in found) for at in range(len(LoopTotals._fields)))
-        )
-        return sums._replace(most_trips=max((each.most_trips for each in found), default=0))
-
     def _loop(self, loop: Loop, shape: Shape) -> Loop:
-        totals = self._total(shape)
+        totals = self._totals[shape.span]
         if not shape.body or not totals.entered:
             return loop
         if loop.trips is None and totals.finished:
             trips, most = totals.trips, totals.most_trips
             loop = replace(loop, executions=totals.finished, trips=trips, most_trips=most)
-        tallies = filter(self._is_news, self._tallies[self._numbers[shape.span]])
-        return replace(loop, dependences=tuple(self._dependences(tallies, shape.span)))
+        return replace(loop, dependences=tuple(self._dependences(shape.span)))
 
-    def _is_news(self, tally: Tally) -> bool:
-        """It is none that each iteration sets a local scalar anew."""
-        if tally.kind == records.STRIDE:
-            return False
-        return records.KINDS[tally.kind - 1] == "true" or self._origins[tally.site].kind != "scalar"
-
-    def _dependences(self, tallies: Iterable[Tally], span: Span) -> Iterator[Dependence]:
+    def _dependences(self, span: Span) -> Iterator[Dependence]:
         groups: dict[Dependence, list[Tally]] = defaultdict(list)
-        for each in tallies:
+        for each in self._tallies[self._numbers[span]]:
             sink, source = self._origins[each.site], self._origins[each.source or each.site]
+            # A local scalar that each iteration overwrites is only a temporary.
+            if not each.kind or (each.kind != "true" and sink.kind == "scalar"):
+                continue
             ends = Dependence(
-                kind=records.KINDS[each.kind - 1],
+                kind=each.kind,
                 variable=sink.name,
                 file=sink.file,
                 line=sink.line,
@@ -111,13 +99,13 @@ class Observed:
         return (_dependence(ends, groups[ends]) for ends in ordered)
 
     def _arrays(self, shapes: Sequence[Shape], executions: int) -> list[Array]:
-        """What stays at one address is no array, whatever it is called."""
+        """The accesses grouped by name. A name whose address never changes is not an array."""
         number = self._numbers[shapes[0].span]
         strides = [
             (place, each)
             for place, shape in enumerate(shapes)
             for each in self._tallies[self._numbers[shape.span]]
-            if each.kind == records.STRIDE and each.site.nest == number
+            if not each.kind and each.site.nest == number
         ]
         groups: dict[str, dict[Site, int]] = defaultdict(dict)
         for site in (each for each in self._sites if each.nest == number and self._accesses[each]):

@@ -32,30 +32,30 @@ class Scalar:
 
 
 @dataclass(frozen=True)
-class Watched:
-    """The variables of a loop, by name."""
+class LoopVariables:
+    """The names that a loop's marks let escape, so that the compiler reports their accesses."""
 
     pointers: tuple[str, ...]
     objects: tuple[str, ...]
     scalars: tuple[Scalar, ...]
-    """Those that may carry a value to the next iteration, and that only their name can reach."""
+    """Locals that may carry a value to the next iteration, and whose address is never taken."""
     counters: tuple[str, ...]
-    """Indices that move in fixed steps, or start anew. They are seen only if they are in memory."""
+    """Induction variables and indices that each iteration resets. These do not escape."""
 
 
 @dataclass(frozen=True, order=True)
 class Birth:
-    """A variable in memory, and the end of its declaration."""
+    """A local that lives in memory. After its declaration, at `offset`, its past is forgotten."""
 
     file: str
     offset: int
     name: str
 
 
-def watched(function: Function, loop: LoopStmt, liveness: Liveness, code: bytes) -> Watched:
+def watched(function: Function, loop: LoopStmt, liveness: Liveness, code: bytes) -> LoopVariables:
     changed = assigned(loop.body + loop.step)
     changed |= {each for node in walk(loop.test) if _changes(node) for each in _target(node)}
-    carried = {v for v in changed & liveness.entering(loop) if not _counts(v, loop, changed)}
+    carried = {v for v in changed & liveness.entering(loop) if not _is_induction(v, loop, changed)}
     counters = {each for each in changed - carried if each.type.is_index and not each.reference}
     visible = _visible(function, loop, code)
     pointers = {each for each in visible if each.type.kind == "pointer" and not each.reference}
@@ -65,7 +65,7 @@ def watched(function: Function, loop: LoopStmt, liveness: Liveness, code: bytes)
     objects |= visible & (_addressed(function) | function.captures) & changed - counters
     objects -= {each for each in pointers if each.name == "this"}
     scalars = (Scalar(name, named(function.span)) for name in _names(visible & carried - objects))
-    return Watched(_names(pointers), _names(objects), tuple(scalars), _names(counters))
+    return LoopVariables(_names(pointers), _names(objects), tuple(scalars), _names(counters))
 
 
 def _addressed(function: Function) -> frozenset[Variable]:
@@ -91,7 +91,8 @@ def _names(group: set[Variable]) -> tuple[str, ...]:
 
 
 def births(function: Function, code: bytes) -> Iterator[tuple[int, str]]:
-    """Those that a statement can follow. The stack uses their memory again."""
+    """The locals in memory after whose declaration a mark can go. Without one, the reuse of a
+    stack slot would look like a dependence."""
     addressed = _addressed(function)
     for each in statements(function.body):
         if not isinstance(each, Declare) or each.variable.reference:
@@ -121,8 +122,8 @@ def _target(node: Expr) -> set[Variable]:
     return named_by(node.args[0]) if isinstance(node, Op) else set()
 
 
-def _counts(variable: Variable, loop: LoopStmt, changed: set[Variable]) -> bool:
-    """Whether the data have no say in how the variable moves."""
+def _is_induction(variable: Variable, loop: LoopStmt, changed: set[Variable]) -> bool:
+    """Whether it is an induction variable: its updates do not depend on loaded data."""
     if not variable.type.is_index:
         return False
 
@@ -161,7 +162,7 @@ def _is_deref(node: Expr) -> bool:
 
 
 def _always(block: Block, changed: set[Variable]) -> Iterator[Expr]:
-    """The expressions that run as often whatever the data are."""
+    """The expressions whose number of executions does not depend on loaded data."""
     for each in block:
         if not isinstance(each, LoopStmt):
             yield from walk(*own_expressions(each))

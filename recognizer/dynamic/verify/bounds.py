@@ -62,7 +62,7 @@ class Bounds:
         return f"__builtin_fabs({self._value(node)})"
 
     def _inputs(self, node: Expr) -> list[Expr] | None:
-        """The factors of a product, if none of them has an error."""
+        """The factors of a product, if all are exact: literals, or places that are only read."""
         match node:
             case Op("*", (a, b)):
                 left, right = self._inputs(a), self._inputs(b)
@@ -72,7 +72,7 @@ class Bounds:
         return [node] if isinstance(node, Literal) else None
 
     def _product(self, node: Expr, factors: list[Expr]) -> str:
-        """Most of a trace's time goes to these, so they are worked out here."""
+        """A short form for a product of exact inputs, where most of a trace's time goes."""
         elements = (each for each in factors if isinstance(each, Element))
         reads = [f"recognize_read({self.located(each)})" for each in elements]
         rate = f"{len(factors) - 1} * {self._rate(node)}"

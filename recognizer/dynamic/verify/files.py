@@ -1,4 +1,4 @@
-"""A project's rewritten files, with each region on trial."""
+"""A project's rewritten files, with each region instrumented for comparison."""
 
 from codecs import BOM_UTF8
 from collections import defaultdict
@@ -35,7 +35,7 @@ def _try_shared(
     files: Mapping[str, tuple[FileResult, tuple[int, ...]]],
     analysis: FileAnalysis,
 ) -> list[CheckedRegion]:
-    """Makes again the edits that a build has proposed for files that others read too."""
+    """Instruments the regions in headers, by repeating the edits that this build proposed."""
     found: list[CheckedRegion] = []
     for file, (done, starts) in files.items():
         focused = analysis.around(analysis.files[file], starts)
@@ -64,7 +64,7 @@ def trials_of(
 def on_trial(
     done: FileResult, trials: Iterable[CheckedRegion], templates: Templates
 ) -> tuple[bytes, list[range]]:
-    """The rewritten text with each region on trial, and where those lie."""
+    """The rewritten text with each region instrumented, and the byte ranges of those regions."""
     text = lexer.encode(templates.declarations([REGION], separate=True))
     rest, places = done.text.removeprefix(BOM_UTF8), list[range]()
     for trial in trials:
@@ -92,7 +92,7 @@ def _trials(
     edits: Sequence[Edit],
     options: Options,
 ) -> tuple[CheckedRegion, ...]:
-    """A trace that does not compile costs only its own region."""
+    """The file's instrumented regions. One whose trace does not compile is only counted."""
     templates = templates_of(options.target)
     writers = [Writer(edit, focused, templates) for edit in edits if edit.start < edit.end]
     if not writers:

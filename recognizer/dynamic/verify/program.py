@@ -82,7 +82,7 @@ def _instrumented(
     first: int | None,
     is_threaded: bool,
 ) -> Instrumented:
-    """The support code takes in that of earlier rewrites, as it would under `transform`."""
+    """The support code includes that of earlier rewrites, as it would under `transform`."""
     files = {path: outcome.files[path] for path, found in trials.items() if found}
     target, templates = load_target(options.target), templates_of(options.target)
     units = frozenset(unit for done in files.values() for unit in done.units)

@@ -54,7 +54,7 @@ class Places:
 
 
 class Tracer(BodyWriter):
-    """The trace stores to arrays in place, and to the mirrors of variables."""
+    """The trace stores to arrays in place. For a variable it uses a copy, called its mirror."""
 
     def __init__(
         self,
@@ -91,7 +91,7 @@ class Tracer(BodyWriter):
         return [*declared, *self._made_arrays(), *noted, *body]
 
     def _made_arrays(self) -> Code:
-        """Those that the normal form has and the program has not."""
+        """Declares the temporary arrays that normalization has introduced."""
         lines, sizes = list[str](), list[Poly]()
         if padding := self._nest.padding:
             lines += [f"const long {name.name} = {print_c(size)};" for name, size in padding.sizes]
@@ -106,7 +106,7 @@ class Tracer(BodyWriter):
         return lines
 
     def _noted(self, variable: Variable) -> Code:
-        """The variable itself may lie beside an array, and is then no stray write."""
+        """Marks the mirror as an output, and the variable so that a write to it is not a stray."""
         mirror = Variable(self._mirrors[variable.name], variable.type, 0)
         error = self._bounds.exact(mirror) if variable.type.is_floating else EXACT
         lines = [f"recognize_store({self._located(variable, mirror.name)}, {error});"]

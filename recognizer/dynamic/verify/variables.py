@@ -17,7 +17,7 @@ class Variables:
     mirrors: Mapping[str, str]
     """The name of each, and that of its copy."""
     partial_sums: Mapping[str, str]
-    """Accumulators that the replacement leaves alone, and those that take their terms."""
+    """Each accumulator that the replacement does not set, and the one that it adds to instead."""
 
 
 def set_by(region: Region) -> set[Variable]:
@@ -41,7 +41,7 @@ def variables_of(versions: Versions, analysis: FileAnalysis) -> Variables:
 
 
 def _partial_sums(region: Region, analysis: FileAnalysis) -> dict[str, str]:
-    """They show as assignments whose targets `prepare` has changed."""
+    """Accumulators that normalization has merged: assignments whose targets `prepare` changed."""
     pairs = zip(analysis.program.functions, analysis.written.functions, strict=True)
     written = next((old for new, old in pairs if new is region.function), None)
     if written is None:

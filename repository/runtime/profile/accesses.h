@@ -2,6 +2,7 @@
 
 enum { STRIDES_AHEAD = 4 };
 
+/* Whether the address is in the stack frame of a function that the iteration has called. */
 HOT int is_of_a_call(const struct level *level, uintptr_t address)
 {
     return address < level->stack && address >= STACK;
@@ -48,7 +49,7 @@ __attribute__((noinline)) static void read_written(struct site *site, struct cel
     wait_for(OUTERMOST, cell->depth[OUTERMOST] - is_own);
     if (cell->written >= nest_began) wait_for(INNERMOST, cell->depth[INNERMOST] - is_own);
     if (is_own) return;
-    /* Most values come from the iteration before, as a sum's do, and by the way of the last. */
+    /* The fast path: distance 1 from the same writer as last time, as in a sum. */
     struct tally *tally = site->at[top->number].tally[TRUE_DEPENDENCE];
     if (cell->written < top->previous || is_of_a_call(top, address) || !is_for(tally, top->loop, cell->writer)
         || tally->value[0] != 1)
@@ -155,8 +156,8 @@ __attribute__((noinline)) static void touch_out_of_step(
     touch_cell(site, cell, address, size, writes);
 }
 
-/* The processor does not foresee the cells of a long stride, such as a matrix's column. The site
- * forgets its page, so as to come here for each access. */
+/* Prefetches the cells along a long stride, such as a matrix's column, which the processor does not.
+ * The site drops its cached page, so that its next access comes here too. */
 HOT void look_ahead(struct site *site, uintptr_t address)
 {
     struct page *page = known_page(address += STRIDES_AHEAD * site->stride);
@@ -195,7 +196,7 @@ HOT void touch(uintptr_t code, uintptr_t address, size_t size, int writes)
     touch_cell(site, cell, address, size, writes);
 }
 
-/* To free a block is to write what the running nests have used of it. */
+/* Freeing a block counts as a write to each part of it that the running nests have used. */
 static void release(uintptr_t code, uintptr_t start, size_t whole)
 {
     struct site *site = find_site(code, start, 0, 1);

@@ -1,10 +1,10 @@
-/* The loops that are running, outermost first. They say which loop separates a moment from now,
- * and by how many iterations. One thread at a time is tracked. */
+/* The stack of running loops. Time is a count of iterations (a `moment`), so the moment of an earlier
+ * access tells which loop carries a dependence on it, and at what distance. One thread is tracked. */
 
 enum { LEVELS = 16, RUNS = 1 << 14, MOST_BORN = 64, MOST_SCALARS = 16 };
 enum { OUTERMOST, INNERMOST };
 
-/* Iterations of one length. A rectangular nest needs one such run for each loop. */
+/* Successive iterations that each last `length` moments. A rectangular nest has one run a loop. */
 struct run {
     moment start, length;
     uint32_t first;
@@ -40,8 +40,8 @@ static long too_deep;                /* running loops that found no free level *
 static uintptr_t nest_salt;          /* sets the sites of the innermost nest apart from all others */
 static moment nest_began, all_began; /* of the innermost and the outermost nest */
 
-/* The critical path counts iterations. One is `ready` after the longest chain of iterations that
- * lead to a value it has read. */
+/* The critical path counts iterations. `ready` is the longest chain of them that leads to a value
+ * which the current one has read, in the OUTERMOST and the INNERMOST running nest. */
 static uint32_t ready[2], longest[2];
 
 static __thread int is_tracked __attribute__((tls_model("initial-exec")));
@@ -62,7 +62,7 @@ HOT struct level *level_at(moment then)
     return level;
 }
 
-/* 0 if it is so long ago that its run has been dropped. */
+/* The iterations since that moment, or 0 if its run has been dropped. */
 __attribute__((noinline)) static long far_distance(const struct level *level, moment then)
 {
     const struct run *run = level->run;
@@ -166,7 +166,7 @@ static void push(long loop, int is_nest, uintptr_t stack)
     totals_of(loop)->entered++;
 }
 
-/* For good: the moments have run out, or this is a forked child that shares its parent's files. */
+/* Ends all tracking: the moments have run out, or this is a forked child that shares its parent's files. */
 static void give_up(void)
 {
     for (struct level *level = top; level > levels; level--) totals_of(level->loop)->missed++;

@@ -21,7 +21,7 @@ struct page {
 
 static struct page *tables[TABLE];
 
-static void page_was_split(uintptr_t page); /* for those who remember its cells */
+static void page_was_split(uintptr_t page); /* invalidates cached pointers to its cells */
 
 /* Not from malloc, which is the program's. */
 static void *allocate(size_t size)

@@ -44,7 +44,7 @@ HOT struct site *chain_of(uintptr_t code)
     return &sites[key_of(code) / SHORTEST_CALL % SLOTS];
 }
 
-/* The tool needs the file that holds the code, which it gets under the number of its inode. */
+/* Links the executable or library that holds the site into the data folder, for its debug information. */
 static int keep_module(struct dl_phdr_info *module, size_t size __attribute__((unused)), void *site)
 {
     struct site_totals *totals = site;

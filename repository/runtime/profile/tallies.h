@@ -1,5 +1,5 @@
 /* What the dependence pass reports. It lies in files, so that it outlives a crash; every record is
- * a row of `long`, which recognizer/profile/records.py reads. */
+ * a row of `long`, which recognizer/dynamic/profile/records.py reads. */
 #include <errno.h>
 #include <stdint.h>
 

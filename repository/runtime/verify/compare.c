@@ -1,4 +1,4 @@
-/* Holds the memory that the replacement left against what the original did. */
+/* Compares the replacement's results with the original's. */
 #pragma once
 #include "verify/watch.c"
 #include <float.h>
@@ -104,7 +104,7 @@ static void recognize_compare_run(
     }
 }
 
-/* Makes a changed watch the mismatch, if there is one. */
+/* Reports a mismatch if an input, or the memory around an output, has changed. */
 static void recognize_compare_watches(int after_original, recognize_comparison *result)
 {
     recognize_mismatch *mismatch = &result->mismatch;

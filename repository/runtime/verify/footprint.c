@@ -101,7 +101,7 @@ static int recognize_by_number(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-/* Gathers the marks into runs. */
+/* Merges the marked elements into runs of neighbours. */
 static void recognize_find_runs(void)
 {
     size_t count = 0, i, offset;

@@ -1,6 +1,5 @@
 /* The steps of a trial: the trace, the original, then the replacement, which is compared with it. */
 #pragma once
-#include "verify/steps.h"
 #include "verify/trial.c"
 
 /* A region's first calls are also run with every threshold at zero. */

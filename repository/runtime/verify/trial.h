@@ -14,6 +14,7 @@
 #endif
 int recognize_trial_count(unsigned long);
 int recognize_trial_begin(unsigned long, const void *, const void *);
+int recognize_trial_next(void);
 int recognize_trial_test(int, int, int);
 int recognize_trial_passed(int);
 int recognize_trial_launched(int);

@@ -50,7 +50,7 @@ static void recognize_add_watch(const recognize_extent *run, char *start, char *
     recognize_watches.bytes += (size_t)(end - start);
 }
 
-/* The gap up to the array's next run, or else a margin that reaches where another row would lie. */
+/* How many bytes to watch after a run: the gap up to the array's next run, or else one more row. */
 static size_t recognize_reach_after(
     const recognize_extent *run, const recognize_extent *previous, const recognize_extent *next)
 {

@@ -1,3 +1,0 @@
-#pragma once
-
-int recognize_trial_next(void);
