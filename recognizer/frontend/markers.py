@@ -10,6 +10,7 @@ from recognizer.frontend.lexer import blanked, comments, decode, line_at, skip_b
 
 END = "/* recognize: end */"
 HOLD = "/* recognize: begin hold */"
+INCLUDES = "/* recognize: begin includes */"
 PROTOTYPES = "/* recognize: begin prototypes */"
 FORMAT = 2
 _WIDTH = 120

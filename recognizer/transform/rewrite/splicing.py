@@ -57,9 +57,11 @@ def spliced(
     units |= templates.declaring(own)
     code = None if separate else own
     begin = markers.begin("declarations", options.target, units, options.ifdef)
-    needed = templates.declarations(units, separate, code)
-    declared = templates.preamble(unit for edit in edits for unit in edit.units)
-    declared += markers.section(begin, needed, options.ifdef) * bool(units)
+    preamble, needed = templates.preamble(units), templates.declarations(units, separate, code)
+    declared = markers.section(begin, preamble * (not separate) + needed, options.ifdef)
+    declared *= bool(units)
+    if preamble and separate and (old or not earlier):  # a shared header must not have it
+        declared = markers.section(markers.INCLUDES, preamble, options.ifdef) + declared
     declared += _prototypes(kernels, options)
     stays = earlier and earlier.end <= edits[0].start
     start, end = (earlier.start, earlier.end) if earlier and stays else (_top(raw),) * 2

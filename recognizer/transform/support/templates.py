@@ -108,7 +108,7 @@ class Templates:
         return folded(code, WIDTH)
 
     def preamble(self, units: Iterable[Unit]) -> str:
-        """What the units need once before the declarations. A later run leaves it there."""
+        """What the units need before the declarations, in the user's file and never in a header."""
         found = (unit for unit in self._closure(units) if self.says(unit, "preamble"))
         return join((self._text(unit, "preamble", False) for unit in found), "\n")
 
