@@ -32,7 +32,7 @@ def assert_same(expected: str, actual: str) -> None:
 
 
 def _numbers(line: str) -> tuple[str, list[float]]:
-    """A line of support.c is a type letter and numbers. Any other counts as having floats."""
+    """A line's form and numbers. support.c prints a type letter first; others count as floats."""
     kind, *words = line.split() or [""]
     if kind in _TOLERANCE:
         with suppress(ValueError):

@@ -12,6 +12,7 @@ from pathlib import Path
 from recognizer import frontend
 from recognizer.base.errors import RecognizeError
 from recognizer.base.resources import CASES
+from recognizer.base.stored import reading
 from recognizer.driver.project import SOURCES
 from recognizer.frontend.lexer import code_only, decode
 
@@ -37,10 +38,8 @@ class Case:
 
     @property
     def flags(self) -> list[str]:
-        try:
+        with reading(f"{self.path}: its flags cannot be read"):
             return shlex.split(" ".join(self.announced("flags")))
-        except ValueError as error:
-            raise RecognizeError(f"{self.path}: its flags cannot be read: {error}") from None
 
     @property
     def parse_flags(self) -> list[str]:
@@ -65,7 +64,7 @@ class Case:
 
 
 def cases_in(paths: Iterable[Path]) -> list[Case]:
-    """In a folder, they are the sources that announce something."""
+    """The cases in a folder are its sources with a `goal:`, `not:` or `expect:` comment."""
     found: list[Case] = []
     for path in paths:
         if path.is_dir():

@@ -1,4 +1,4 @@
-"""Holding a case to what it announces, and its rewrite to the original's results."""
+"""Checks a case against its comments, and its rewrite against the original's results."""
 
 import re
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class Builder:
     time_limit: float = TIME_LIMIT
 
     def compare(self, original: Path, rewritten: Sequence[Path], flags: Sequence[str]) -> Run:
-        """The run of the rewritten program, which agrees with that of the original."""
+        """Builds and runs both programs, and fails unless they agree. Returns the rewrite's run."""
         shared = [self.support] * uses_support(original.read_bytes())
         flags = [*flags, "-iquote", str(original.parent)]
         runs = []

@@ -18,7 +18,7 @@ _SHOWN = 3000
 
 
 class Failed(AssertionError):
-    """A case is not as it announces."""
+    """A case does not behave as its comments say."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Run:
 
     @property
     def paths(self) -> list[str]:
-        """The way that each wrapper's call took."""
+        """Where each logged call went: a library's routine, or `loop`."""
         return re.findall(r"^recognize: .* -> (\w+)", self.log, re.M)
 
     @property

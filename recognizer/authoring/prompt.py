@@ -9,7 +9,6 @@ from recognizer.base.errors import RecognizeError
 from recognizer.base.resources import RULES, folders
 from recognizer.frontend.lexer import readable
 from recognizer.reasoner.engine import engine
-from recognizer.reasoner.facts import Facts
 from recognizer.reasoner.prolog import PROLOG_REMEDY
 from recognizer.reasoner.sources import sources
 from recognizer.reasoner.terms import term
@@ -19,11 +18,12 @@ from recognizer.recognition.search import operand
 
 
 def open_prompt(analysis: FileAnalysis, line: int | None) -> int:
-    """Of the nest around the line, or of all. Gives Prolog's exit status."""
+    """Loads the facts of the nest around the line, or of all. Returns Prolog's exit status."""
     engine()  # a mistake in a rule is told as by any other command
     every, _ = all_facts(analysis)
     chosen = [each for each in every if each.nest.span.file == analysis.path]
-    chosen = [each for each in chosen if line is None or _covers(each, line)]
+    if line is not None:
+        chosen = [each for each in chosen if each.nest.span.line <= line <= each.nest.span.end_line]
     if not chosen:
         place = analysis.path if line is None else f"{analysis.path}:{line}"
         raise RecognizeError(f"{place}: there is no loop here")
@@ -41,7 +41,3 @@ def open_prompt(analysis: FileAnalysis, line: int | None) -> int:
         start = f"{term('use_module', str(RULES / 'engine' / 'prompt.pl')).text}, "
         start += term("start_session", str(file)).text
         return subprocess.run([swipl, "-q", "-f", "none", "-g", start], check=False).returncode
-
-
-def _covers(facts: Facts, line: int) -> bool:
-    return facts.nest.span.line <= line <= facts.nest.span.end_line

@@ -59,7 +59,7 @@ def _implementations(concept: str) -> dict[str, list[str]]:
 
 
 def description(name: str) -> str:
-    """Of a concept, by either of its names, or of a fact or a condition."""
+    """The documentation of a concept, by its name or its goal's, or of a fact or a condition."""
     if name in engine().goals:
         return "\n\n".join(filter(None, _concept(engine().concept(name))))
     modules = vocabulary()

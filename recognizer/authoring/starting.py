@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from recognizer.authoring.reference import vocabulary
-from recognizer.base.errors import RecognizeError
+from recognizer.base.errors import RecognizeError, blamed_on
 from recognizer.base.files import display_path, write_all
 from recognizer.base.resources import Folder, folders, using
 from recognizer.reasoner.engine import engine
@@ -21,7 +21,7 @@ _PLACES = {
 
 
 def start_concept(name: str) -> list[str]:
-    """Writes them, in the first folders that are added or else in the working folder's."""
+    """Writes the files into the first added folders, or else into ./rules and ./repository."""
     _check_name(name)
     texts = {
         Path(place.replace("NAME", name)): (_STARTER / file)
@@ -48,7 +48,7 @@ def _check_name(name: str) -> None:
 
 
 def _check_loading(name: str, texts: dict[Path, bytes]) -> None:
-    """Prolog has names of its own, which only loading the files shows."""
+    """The name may clash with one of Prolog's own, which only loading the files shows."""
     with tempfile.TemporaryDirectory(prefix="recognize-") as trial:
         _write({trial / path: text for path, text in texts.items()})
         try:
@@ -64,9 +64,7 @@ def _moved(path: Path, home: Folder) -> Path:
 
 
 def _write(files: dict[Path, bytes]) -> None:
-    for path in files:
-        try:
+    with blamed_on():
+        for path in files:
             path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise RecognizeError(f"{error.filename}: {error.strerror}") from None
     write_all({str(path): text for path, text in files.items()})

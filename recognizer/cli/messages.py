@@ -18,7 +18,7 @@ def tell(notes: Iterable[str]) -> None:
 
 
 def tell_failures(failures: Sequence[Failure], inputs: Sequence[Input]) -> None:
-    """It is an error if all the `inputs` are among them."""
+    """Prints the failures, and raises if every one of the `inputs` has failed."""
     for each in failures:
         click.echo(each, err=True)
     require_results({each.path for each in inputs} - {each.file for each in failures})

@@ -79,7 +79,7 @@ def tree_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def flags_of(file: str, database: str | None) -> Sequence[str]:
-    """A header takes those of a file that includes it."""
+    """The flags of a file's first build. A header takes those of a file that includes it."""
     if not database:
         return compiler_flags()
     build, *others = find_project([file], database, compiler_flags(), ()).builds

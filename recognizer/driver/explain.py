@@ -70,15 +70,15 @@ class _Nest:
     function: Function
     loop: LoopStmt
     line: int
-    """The one that the user has asked about."""
+    """The line that the user has asked about."""
 
     def about(self, concept: str, target: str) -> Iterator[Note]:
         """Notes that say that the nest holds the concept, or how it falls short of it."""
         if concept in engine().as_written:
             yield from self._about_threads(concept)
             return
-        for loop, facts in self._loop_facts():
-            if engine().prove(facts, concept):
+        for loop in self._loops():
+            if any(engine().prove(f, concept) for f in self.analysis.facts(self.function, loop)):
                 yield Note(f"this holds {_one(concept)}", (loop.span.line,), is_shortfall=False)
                 yield from self._about_plans(concept, target, loop.span.line)
                 return
@@ -88,7 +88,7 @@ class _Nest:
             yield self._note(f"{plain.text},", miss) if miss else plain
 
     def advice(self, verdicts: Sequence[Verdict], target: str) -> Iterator[Note]:
-        """What stands between the nest and a rewrite, or a larger one."""
+        """Notes on what prevents a rewrite of the nest, or of more of it."""
         implemented = dict.fromkeys(name for name, _ in engine().implementations(target))
         routines = [each for each in implemented if each not in engine().as_written]
         unplanned = (v for v in verdicts if v.code == "no-implementation" and v.concepts)
@@ -111,12 +111,8 @@ class _Nest:
         """An inner loop is a nest by itself too: to it, the counters around it are constants."""
         return [each for each in statements((self.loop,)) if isinstance(each, LoopStmt)]
 
-    def _loop_facts(self) -> list[tuple[LoopStmt, Facts]]:
-        loops = self._loops() or [self.loop]
-        return [(loop, f) for loop in loops for f in self.analysis.facts(self.function, loop)]
-
     def _versions(self) -> list[Facts]:
-        return [facts for _, facts in self._loop_facts()]
+        return [f for loop in self._loops() for f in self.analysis.facts(self.function, loop)]
 
     def _nearest(self, concepts: Sequence[str], most: int) -> NearMatch | None:
         """The closest near miss. Skips one whose statement has a true match of as many loops."""
@@ -150,12 +146,9 @@ class _Nest:
             return refusal
         return None
 
-    def _asked_loop(self) -> LoopStmt:
-        """The one that starts on the line, or else the outermost."""
-        return next((each for each in self._loops() if each.span.line == self.line), self.loop)
-
     def _about_threads(self, concept: str) -> Iterator[Note]:
-        loop = self._asked_loop()
+        """Notes on the loop that starts on the line, or else on the outermost."""
+        loop = next((each for each in self._loops() if each.span.line == self.line), self.loop)
         refusal = self._why_not(concept, loop)
         facts = self.analysis.written_facts(self.function, loop)
         if refusal is None:
@@ -166,7 +159,7 @@ class _Nest:
             lines = refusal.lines or (loop.span.line,)
             yield Note(f"it is no {concept}: {refusal.detail}", lines, refusal.remedy)
 
-    def _shares(self, target: str, loop: LoopStmt) -> bool:
+    def _parallelizes(self, target: str, loop: LoopStmt) -> bool:
         try:
             Editor(self.analysis, Options(target=target, all=True)).threads(
                 [(self.function, loop)], 0, []
@@ -185,7 +178,7 @@ class _Nest:
         for concept in dict.fromkeys(offered.values()):
             loops = self._loops()
             if free := next((each for each in loops if not self._why_not(concept, each)), None):
-                able = [t for t in offered if offered[t] == concept and self._shares(t, free)]
+                able = [t for t in offered if offered[t] == concept and self._parallelizes(t, free)]
                 text = f"this loop is {_one(concept)}, which other targets implement"
                 remedy = f"try a target that takes it: {', '.join(able)}" if able else None
                 yield Note(text, (free.span.line,), remedy)

@@ -50,10 +50,6 @@ class IncludeGuesser:
         self._included = cache(_included)
         self.reach = cache(self._reach)
 
-    def folders_for(self, source: Path) -> list[Path]:
-        """Of several headers with one name, the nearest to the source is taken."""
-        return self.reach(source).folders
-
     def _reach(self, source: Path) -> IncludeClosure:
         reach, seen = IncludeClosure([], set(), set()), [source.resolve()]
         for file in seen:
@@ -73,6 +69,7 @@ class IncludeGuesser:
         return reach
 
     def _nearest(self, name: str, source: Path) -> Path | None:
+        """Of the headers that this name could mean, the one nearest to the source."""
         parts = Path(name).parts
         files = (file.resolve() for file in self._by_name.get(Path(name).name, ()))
         named = (file for file in files if file.parts[-len(parts) :] == parts)

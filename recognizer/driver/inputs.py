@@ -127,7 +127,7 @@ def _guessed(paths: Sequence[str], files: Sequence[Path], guesser: IncludeGuesse
     return [
         Input(
             display_path(f),
-            (*(f"-I{display_path(each)}" for each in guesser.folders_for(f)), *_language(f)),
+            (*(f"-I{display_path(each)}" for each in guesser.reach(f).folders), *_language(f)),
         )
         for f in (*sources, *loose)
     ]
@@ -143,5 +143,5 @@ def _is_built(file: Path) -> bool:
 
 
 def header_flags(includer: str, flags: Sequence[str]) -> list[str]:
-    """For reading a header by itself, from the flags of a file that includes it."""
+    """The flags for parsing a header by itself, given those of a file that includes it."""
     return [*flags, *["-xc++"] * frontend.is_cxx(includer, flags)]

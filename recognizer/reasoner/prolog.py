@@ -2,7 +2,6 @@
 
 import json
 import threading
-from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
@@ -21,15 +20,11 @@ class Withheld(Exception):
     """A rule has asked for a dependence, and `Facts.first_clauses` left those out."""
 
 
-def _without_user_settings() -> AbstractContextManager[None]:
-    """Keep Prolog from loading the user's `init.pl` as it starts."""
-    return variables_set(HOME=str(RULES), XDG_CONFIG_HOME=str(RULES), XDG_CONFIG_DIRS=str(RULES))
-
-
 @cache
 def _prolog() -> Any:
     try:
-        with _without_user_settings():
+        # These keep Prolog from loading the user's `init.pl` as it starts.
+        with variables_set(HOME=str(RULES), XDG_CONFIG_HOME=str(RULES), XDG_CONFIG_DIRS=str(RULES)):
             from pyswip import Prolog
     except Exception as error:  # pyswip fails in many ways without its library
         raise RecognizeError(f"SWI-Prolog is missing ({error}); {PROLOG_REMEDY}") from None

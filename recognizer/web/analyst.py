@@ -1,6 +1,5 @@
-"""Answering the page's questions, one at a time, from what it may read."""
+"""Analyses files for the page, one request at a time, and reads only the workspace."""
 
-import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from recognizer.frontend.flags import values_of
 from recognizer.web.answer import Answer, Question
 from recognizer.web.confinement import confine
 from recognizer.web.worker import Worker
-from recognizer.web.workspace import Workspace, check_name
+from recognizer.web.workspace import Workspace, check_name, real_path
 
 _NOT_FOUND = (
     "' file not found. The page reads only the served folder, your uploads and the system's "
@@ -39,7 +38,7 @@ class Analyst:
         self.workspace.update({})
 
     def ask(self, question: Question, sent: Mapping[str, bytes]) -> Answer:
-        """`sent` holds the page's own files, which hide any of their names on the disk."""
+        """`sent` holds uploaded and edited files, which hide served files of the same names."""
         check_name(question.file)
         typed = self.confinement.checked(question.flags)
         with self._lock:
@@ -55,24 +54,24 @@ class Analyst:
     def _project_flags(
         self, file: str, places: Mapping[str, Path], typed: Sequence[str]
     ) -> tuple[str, ...]:
-        """The database's, for the file or one that includes it; or else a guess at the folders."""
+        """The database's flags for the file or for one that includes it; else guessed -I flags."""
         root, folder = self.confinement.root, self.workspace.folder
         if root / file in self._built:
             return self.confinement.sifted(self._built[root / file], root)[0]
         given = [f"-I{root / folder}" for _, folder in values_of(typed, "-I")]
         real = set(places.values())
-        guesser = IncludeGuesser(real, given, lambda path: _real(path) in real)
+        guesser = IncludeGuesser(real, given, lambda path: real_path(path) in real)
         for source, flags in self._built.items() if is_header(file) else ():
             if source in real and guesser.reach(source).has(root / file):
                 return self.confinement.sifted(header_flags(str(source), flags), root)[0]
         guessed = (
             f"-I{each.relative_to(folder) if each.is_relative_to(folder) else each}"
-            for each in guesser.folders_for(places[file])
+            for each in guesser.reach(places[file]).folders
         )
         return self.confinement.sifted(list(guessed), root)[0]
 
     def _reworded(self, message: str) -> str:
-        """Without what the workspace and the confinement add, or advice on the command line."""
+        """Strips our own paths and flags from an error, and fits its advice to the page."""
         head, is_missing, _ = message.partition("' file not found")
         message = head + _NOT_FOUND if is_missing else message
         message = message.replace(" ".join(self.confinement.arguments), "")
@@ -87,10 +86,3 @@ def analyst_of(root: Path | None, built: Mapping[Path, Sequence[str]]) -> Iterat
             yield analyst
         finally:
             analyst.worker.close()
-
-
-def _real(path: Path) -> Path | None:
-    try:
-        return Path(os.path.realpath(path, strict=True))
-    except (OSError, ValueError):
-        return None

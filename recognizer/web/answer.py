@@ -44,7 +44,7 @@ class Answer:
     changes: str
     """Both are HTML."""
     implementations: Mapping[str, list[str]]
-    """Of the concepts for which the target has several."""
+    """The names to choose from, for each concept that the target implements in several ways."""
     downloads: Mapping[str, bytes]
 
 
@@ -81,7 +81,7 @@ def answer(question: Question, confining: tuple[str, ...]) -> Answer:
 def _nests(
     analysis: FileAnalysis, verdicts: Sequence[Verdict], options: Options
 ) -> tuple[NestView, ...]:
-    """The file's own, then those in which its headers hold a concept."""
+    """The file's own nests, then those in its headers that match a concept."""
     nests: list[NestView] = []
     for file in dict.fromkeys([analysis.path, *analysis.program.texts]):
         told = [v for v in verdicts if v.file == file and (v.concepts or file == analysis.path)]

@@ -1,7 +1,7 @@
 """A file and its rewrite, side by side."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -22,7 +22,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Addition:
-    """Support code, which would bury the changes to the user's own lines."""
+    """Support code. It is shown apart, as it would bury the changes to the user's own lines."""
 
     title: str
     lines: tuple[str, ...]
@@ -74,7 +74,7 @@ def _sections(text: bytes, path: str) -> dict[str, range]:
 
 
 def _outside(lines: Sequence[str], sections: dict[str, range]) -> list[int]:
-    """The numbers of all other lines, but for a blank one after a section."""
+    """The numbers of the lines outside the sections, except a blank line that follows one."""
     inside = {number for section in sections.values() for number in section}
     inside |= {at.stop for at in sections.values() if not "".join(lines[at.stop - 1 : at.stop])}
     return [number for number in range(1, len(lines) + 1) if number not in inside]
@@ -82,8 +82,5 @@ def _outside(lines: Sequence[str], sections: dict[str, range]) -> list[int]:
 
 def _says_something(hunk: tuple[Row, ...]) -> bool:
     """The blank line that sets support code apart is no change to speak of."""
-    return any(line.text.strip() for line in _changed(hunk))
-
-
-def _changed(hunk: tuple[Row, ...]) -> Iterator[Line]:
-    return (line for row in hunk if row.is_changed for line in (row.old, row.new) if line)
+    changed = (line for row in hunk if row.is_changed for line in (row.old, row.new) if line)
+    return any(line.text.strip() for line in changed)

@@ -37,7 +37,7 @@ _SEARCHED = re.compile(r"^ (/.*?)(?: \(framework directory\))?$", re.M)
 class Confinement:
     overlay: Path
     root: Path
-    """The served folder, which stands for the workspace in a path."""
+    """The served folder. The virtual file system maps paths under it to the workspace."""
     system: tuple[Path, ...]
 
     @property
@@ -53,7 +53,7 @@ class Confinement:
         return kept
 
     def sifted(self, flags: Sequence[str], start: Path) -> tuple[tuple[str, ...], list[Flag]]:
-        """The safe flags and the others. Their paths are taken from `start`."""
+        """Splits flags into the safe and the refused. Relative paths are taken from `start`."""
         kept: list[Flag] = []
         refused: list[Flag] = []
         for flag in parse_flags(flags):
@@ -69,7 +69,7 @@ class Confinement:
         return words_of(kept), refused
 
     def _within(self, path: Path) -> str | None:
-        """By its spelling alone, so that the answer says nothing of what exists."""
+        """The path if it is allowed. Only its text is tested, so no answer reveals what exists."""
         place = Path(os.path.normpath(path))
         if place.is_relative_to(self.root):
             name = os.fspath(place.relative_to(self.root))
@@ -78,7 +78,7 @@ class Confinement:
 
 
 def confine(workspace: Workspace, overlay: Path) -> Confinement:
-    """Call it before any thread starts: it borrows standard error."""
+    """Call it before any thread starts: it redirects standard error for a moment."""
     trusted = _trusted_target_flags()
     libraries = [folder for option, folder in trusted if option == "-isystem" and folder]
     folders = {
@@ -108,7 +108,7 @@ def _target_flags() -> list[Flag]:
 
 
 def _trusted_target_flags() -> list[Flag]:
-    """A target that the analysed tree describes must not open a folder to that tree."""
+    """Skips targets that the analysed tree defines, which could make any folder readable."""
     every = resources.folders()
     trusted = tuple(each for each in every.repositories if each.trust != "untrusted")
     resources.adopt(replace(every, repositories=trusted))

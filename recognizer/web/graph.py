@@ -15,7 +15,7 @@ _MOST_ROWS = 60
 _MOST_ARROWS = 16
 
 Strength = Literal["carried", "sum", "local"]
-"""A loop carries it; it only orders the terms of a sum; or it stays within one iteration."""
+"""A dependence is loop-carried, only orders the terms of a sum, or stays within one iteration."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _strength(dependences: Sequence[Dependence]) -> Strength:
 
 
 def _arrow(source: int, sink: int, group: list[Dependence], placed: Sequence[Arrow]) -> Arrow:
-    """It runs in the nearest lane that no other takes between its rows."""
+    """The arrow takes the innermost lane that is free between its two rows."""
     top, bottom = sorted((source, sink))
     taken = {
         other.lane

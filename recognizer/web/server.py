@@ -30,7 +30,7 @@ from recognizer.web.render import STATIC, render
 from recognizer.web.workspace import served_files
 
 MOST_BYTES = 8 << 20
-"""Of one file, and of all that the page sends at once."""
+"""The limit for one file, and for all the files in one request."""
 _MOST_REQUEST_BYTES = MOST_BYTES * 3 // 2  # files travel in base 64
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 _HEADERS = {

@@ -30,7 +30,7 @@ class NestView:
     trees: tuple[Match, ...]
     graph: Graph | None
     notes: tuple[Note, ...]
-    """How it falls short of the nearest concept."""
+    """How the nest falls short of the nearest concept."""
 
     @property
     def line(self) -> int:
@@ -86,7 +86,7 @@ def nests_of(
 
     @cache
     def matches(start: int, concept: str) -> tuple[Match, ...]:
-        """In the function that starts there."""
+        """The concept's matches in the function that starts at this offset."""
         return search(analysis.focused(analysis.path, {start}), concept).matches
 
     return tuple(
@@ -151,7 +151,7 @@ def _identity(match: Match) -> tuple[str, object]:
 
 
 def _graph(analysis: FileAnalysis, function: Function, nest: LoopStmt) -> Graph | None:
-    """Of the outermost loop in whose normal form a statement is understood."""
+    """The dependence graph of the outermost loop whose normal form has an assignment."""
     for loop in statements((nest,)):
         with suppress(TooComplex, RecursionError):
             for facts in analysis.facts(function, loop) if isinstance(loop, LoopStmt) else ():

@@ -26,7 +26,7 @@ from recognizer.web.examples import EXAMPLES
 MOST_SECONDS = 120
 _MOST_BYTES = 4 << 30
 _QUESTIONS_PER_PROCESS = 500
-"""Its caches grow a little with each."""
+"""The process is then replaced, since its caches grow a little with each question."""
 
 
 class Worker:

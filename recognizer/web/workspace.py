@@ -9,7 +9,7 @@ from recognizer.base.errors import RecognizeError, blamed_on
 
 
 def served_files(root: Path | None) -> dict[str, Path]:
-    """Where each file really is, by its name under the root, which must be a real path itself."""
+    """Each file's resolved path, by its name under the root. The root must be resolved already."""
     return dict(_files(root, "", root, (root,))) if root else {}
 
 
@@ -29,16 +29,21 @@ def _files(
 
 
 def _target(link: os.DirEntry[str], root: Path) -> Path | None:
-    try:  # unless it is strict, `realpath` leaves the links after a broken one unresolved
-        place = Path(os.path.realpath(link, strict=True))
-    except OSError:
+    place = real_path(link)
+    if not place or not place.is_relative_to(root):
         return None
-    is_hidden = any(part.startswith(".") for part in place.parts[len(root.parts) :])
-    return place if place.is_relative_to(root) and not is_hidden else None
+    return None if any(part.startswith(".") for part in place.relative_to(root).parts) else place
+
+
+def real_path(path: os.PathLike[str]) -> Path | None:
+    try:  # unless it is strict, `realpath` leaves the links after a broken one unresolved
+        return Path(os.path.realpath(path, strict=True))
+    except (OSError, ValueError):
+        return None
 
 
 def check_name(name: str) -> None:
-    """It must stay inside a folder, and must not look like an option to a compiler."""
+    """A name must stay inside its folder, and must not look like an option to a compiler."""
     path = PurePosixPath(name)
     is_plain = name.isprintable() and str(path) == name and name[0] not in "/-@"
     if not is_plain or not path.parts or ".." in path.parts:
@@ -57,7 +62,7 @@ class Workspace:
         self._laid: dict[str, Path | bytes] = {}
 
     def update(self, sent: Mapping[str, bytes]) -> dict[str, Path]:
-        """Lay the files out as they are now. Gives the real place of each."""
+        """Brings the folder up to date with the disk and `sent`. Returns each file's real path."""
         for name in sent:
             check_name(name)
         wanted: dict[str, Path | bytes] = {**served_files(self.root), **sent}

@@ -214,6 +214,14 @@ def test_examples_show_something(server, example):
         assert b"__global__" in archive.read("heat-cuda/heat.kernels.cu")
 
 
+def test_the_download_has_the_support_header(server):
+    text = "void f(int n, double *x, double *y) { for (int i = 0; i < n; i++) y[i] += 2 * x[i]; }"
+    downloads = server.ask("a.cpp", {"a.cpp": text}, target="cublas")["downloads"]
+    archive = zipfile.ZipFile(io.BytesIO(base64.b64decode(downloads["a-cublas.zip"])))
+    assert b'#include "a.support.h"' in archive.read("a-cublas/a.cpp")
+    assert archive.read("a-cublas/a.support.h") and "a.support.h" in downloads
+
+
 def test_a_cleared_array_is_drawn(server):
     text = "void f(int n, double *x) { while (n--) { double t[4] = {}; x[n] += t[n & 1]; } }"
     assert "t = {}" in server.ask("a.c", {"a.c": text})["nests"]

@@ -6,7 +6,7 @@ import { enterLists } from "./view.js";
 
 const [nests, changes, status, settings] = ["nests", "changes", "status", "settings"].map((id) => document.getElementById(id));
 const PAUSE_IN_TYPING = 300;
-/** With more, an open one would hide the list. */
+/** With more nests than this, all start closed, since an open one would hide the list. */
 const FEW_NESTS = 8;
 
 let wanted = null;

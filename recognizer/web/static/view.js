@@ -1,4 +1,4 @@
-// What the page and the report share: pointing lights source, and arrow keys move within a list.
+// What the page and the report share: hovering highlights source, and arrow keys move within a list.
 
 /** The numbers in a text such as "3-5 9". */
 function linesIn(text) {
@@ -39,7 +39,7 @@ function lightListing(source, lines, pattern) {
   if (top < source.scrollTop || top > source.scrollTop + source.clientHeight) source.scrollTop = top;
 }
 
-/** Lights what an element is about. A nest with no listing of its own leaves that to the editor. */
+/** Highlights the source that an element refers to: in its nest's listing, or else in the editor. */
 function point(element) {
   const target = element?.closest?.("[data-lines]");
   const nest = target?.closest(".nest");
