@@ -58,6 +58,7 @@ def test_new_concepts_pass_as_written():
         ("mine", "is taken"),
         ("axpy", "is taken"),
         ("gemm", "is taken"),
+        ("values", "is taken"),
         ("fixed", "is taken"),
         ("lists", "cannot be used"),
         ("../Up", "is no name"),

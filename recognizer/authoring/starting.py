@@ -9,6 +9,8 @@ from recognizer.base.errors import RecognizeError, blamed_on
 from recognizer.base.files import display_path, write_all
 from recognizer.base.resources import Folder, folders, using
 from recognizer.reasoner.engine import engine
+from recognizer.targets.target import target_names
+from recognizer.transform.support.templates import Unit, templates_of
 
 _STARTER = Path(__file__).with_name("starter")
 _PLACES = {
@@ -42,8 +44,8 @@ def _check_name(name: str) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise RecognizeError(f"'{name}' is no name for a concept; use one such as vector_swap")
     conditions = {each.name for module in vocabulary().values() for each in module.predicates}
-    units = (file for each in folders().repositories for file in each.path.glob(f"*/{name}.c.j2"))
-    if name in conditions or {name, f"{name}_r"} & engine().goals.keys() or any(units):
+    is_unit = any(templates_of(each).has(Unit(name, "")) for each in target_names())
+    if name in conditions or {name, f"{name}_r"} & engine().goals.keys() or is_unit:
         raise RecognizeError(f"'{name}' is taken by a rule or a template; choose another name")
 
 
