@@ -23,6 +23,16 @@ class HotNest:
     """The line of each loop that was counted, and its mean trips in one execution."""
 
 
+@dataclass(frozen=True)
+class Chosen:
+    """One way to rewrite a region: its bytes in the file, and the concepts that replace it."""
+
+    file: str
+    start: int
+    end: int
+    concepts: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The options of `recognize transform`, under the same names."""
@@ -41,6 +51,8 @@ class Options:
     """Whether to take every legal nest, even one that is unlikely to pay."""
     hot: tuple[HotNest, ...] | None = None
     """The only nests to take, as `--profile` finds them."""
+    chosen: tuple[Chosen, ...] | None = None
+    """The only rewrites to make, as `optimize` tries them."""
 
     def __post_init__(self) -> None:
         """An option that can be repeated also takes a list, or one string."""

@@ -10,7 +10,7 @@ import click
 import recognizer
 from recognizer.base.errors import blamed_on
 from recognizer.base.process import collect_seldom
-from recognizer.cli import machine, profile, reading, rules, serve, transform, verify
+from recognizer.cli import machine, optimize, profile, reading, rules, serve, transform, verify
 from recognizer.cli.folders import add_folder_options
 from recognizer.cli.parameters import FLAGS
 from recognizer.cli.settings import read_settings
@@ -66,6 +66,7 @@ for _command in (
     reading.report,
     reading.explain,
     transform.transform,
+    optimize.optimize,
     verify.verify,
     profile.profile,
     rules.rules,

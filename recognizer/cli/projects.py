@@ -42,11 +42,11 @@ class Tree:
             return [Input(paths[0], tuple(flags_of(paths[0], self.database)))], InProcess()
         return self.project(paths).builds, self.workers
 
-    def project(self, paths: Sequence[str]) -> Project:
+    def project(self, paths: Sequence[str], is_quiet: bool = False) -> Project:
         if not paths and not self.database:
             raise click.UsageError("give a file, a folder or -p")
         project = find_project(paths, self.database, compiler_flags(), self.exclude)
-        tell(project.notes)
+        tell(() if is_quiet else project.notes)
         return project
 
 

@@ -74,8 +74,13 @@ def check_output(output: str | None, program: Program) -> None:
         raise RecognizeError(f"{output}: the results cannot take the place of the program's input")
 
 
-def program_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives the command a `Program` and a `Tree`. With `--build`, the paths default to `.`."""
+def program_options(
+    command: Callable[..., None], records_flags: bool = False
+) -> Callable[..., None]:
+    """Gives the command a `Program` and a `Tree`. With `--build`, the paths default to `.`.
+
+    A command that `records_flags` from the build need not say which ones were guessed.
+    """
 
     @wraps(command)
     def with_program(files: tuple[str, ...], tree: Tree, **rest: Any) -> None:
@@ -84,7 +89,7 @@ def program_options(command: Callable[..., None]) -> Callable[..., None]:
             raise click.UsageError("--build needs --run, the command that runs what it has built")
         if program.build and not files and not tree.database:
             files = (program.root or ".",)
-        project = tree.project(files)
+        project = tree.project(files, is_quiet=records_flags and bool(program.build))
         program = replace(program, inputs=project.builds, project=project, database=tree.database)
         command(program=program, tree=tree, **rest)
 

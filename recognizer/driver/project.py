@@ -122,12 +122,12 @@ class Project:
         below = (
             file for root in self.roots for file in files_in(root) if self.holds(display_path(file))
         )
-        files = (each for each in (*shared, *below) if each.suffix in (".c", ".cu"))
+        files = (each for each in (*shared, *below) if each.suffix in {*SOURCES, ".cu"})
         return list(filter(markers.is_support_file, dict.fromkeys(files)))
 
     def support_path(self, usual: str) -> str:
         """That of an earlier file of its kind, whatever its name: two would clash when linked."""
-        earlier = [each for each in self.generated_files if each.suffix == Path(usual).suffix]
+        earlier = [f for f in self.generated_files if (f.suffix == ".cu") == (usual == KERNELS)]
         is_one_folder = len(self.roots) == 1 and self.roots[0].is_dir()
         new = (self.roots[0] if is_one_folder else self.home) / usual
         return display_path(max(earlier, key=lambda each: each.name == usual, default=new))

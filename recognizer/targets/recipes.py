@@ -7,6 +7,8 @@ from pathlib import Path
 
 from recognizer.targets.toolchain import BuildFlags
 
+_HERE = "${CMAKE_CURRENT_SOURCE_DIR}"
+
 
 def build_command(
     sources: Sequence[str],
@@ -40,22 +42,14 @@ def build_lines(
     sources = [each for each in (support, kernels) if each]
     compiling, linking = [*defined, *build.compile], [*build.link, "-lm"]
     objects = (re.sub(r"[ :%]", r"\\\g<0>", str(Path(each).with_suffix(".o"))) for each in sources)
-    make = [f"OBJS += {' '.join(objects)}", f"LDLIBS += {shlex.join(linking)}"]
-    make += [f"CPPFLAGS += {shlex.join(compiling)}"] * bool(compiling)
-    make = [line.replace("$", "$$").replace("#", "\\#") for line in make]
+    make = [f"OBJS += {_escaped(' '.join(objects))}"] * bool(sources)
+    make += [f"LDLIBS += {for_make(linking)}"]
+    make += [f"CPPFLAGS += {for_make(compiling)}"] * bool(compiling)
     make += [f"%.o: %.cu ; {shlex.join(kernel_compiler)} -O2 -c $< -o $@"] * bool(kernels)
-    cmake = [
-        f"enable_language(C{' CUDA' * bool(kernels)})  # right after project()",
-        f"target_sources(YOURS PRIVATE {' '.join(map(_quoted, sources))})",
-        # target_link_libraries would have to match the form that the project already uses.
-        *(
-            f"set_property(TARGET YOURS APPEND PROPERTY {each} {' '.join(map(_quoted, linking))})"
-            for each in ("LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES")
-        ),
-    ]
-    if compiling:
-        options = _quoted(f"$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:{shlex.join(compiling)}>")
-        cmake.append(f"target_compile_options(YOURS PRIVATE {options})")
+    cmake = [f"enable_language(C{' CUDA' * bool(kernels)})  # right after project()"] * bool(
+        sources
+    )
+    cmake += cmake_lines("YOURS", sources, compiling, linking)
     if kernels:
         cmake.append(
             f"string(APPEND CMAKE_CUDA_FLAGS {_quoted(' ' + shlex.join(kernel_compiler[1:]))})"
@@ -65,6 +59,35 @@ def build_lines(
         ["with CMake, add this, with your target for YOURS:", *cmake],
     )
     return "\n".join("\n    ".join(part) for part in parts)
+
+
+def cmake_lines(
+    target: str,
+    sources: Sequence[str],
+    compiling: Sequence[str],
+    linking: Sequence[str],
+    is_library: bool = True,
+) -> list[str]:
+    """The paths of the sources are relative to the CMakeLists.txt that gets these lines."""
+    paths = (
+        _quoted(each) if Path(each).is_absolute() else f'"{_HERE}/{_quoted(each)[1:]}'
+        for each in sources
+    )
+    lines = [f"target_sources({target} PRIVATE {' '.join(paths)})"] * bool(sources)
+    # target_link_libraries would have to match the form that the project already uses.
+    properties = ["LINK_LIBRARIES", *["INTERFACE_LINK_LIBRARIES"] * is_library] * bool(linking)
+    words = " ".join(map(_quoted, linking))
+    lines += [f"set_property(TARGET {target} APPEND PROPERTY {p} {words})" for p in properties]
+    options = _quoted(f"$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:{shlex.join(compiling)}>")
+    return lines + [f"target_compile_options({target} PRIVATE {options})"] * bool(compiling)
+
+
+def for_make(words: Sequence[str]) -> str:
+    return _escaped(shlex.join(words))
+
+
+def _escaped(text: str) -> str:
+    return text.replace("$", "$$").replace("#", "\\#")
 
 
 def _quoted(word: str) -> str:

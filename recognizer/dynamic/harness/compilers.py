@@ -1,9 +1,10 @@
-"""Wrapper scripts for the machine's compilers, which add our flags to an unedited build."""
+"""Wrapper scripts for the machine's compilers, which add flags to a build or record it."""
 
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from recognizer.base.resources import REPOSITORY
@@ -28,20 +29,33 @@ def shims_in(folder: Path) -> dict[Path, Path]:
 
 
 def write_shims(shims: Mapping[Path, Path], added: Instrumented, link: Sequence[str]) -> None:
-    script = (REPOSITORY / "runtime/harness" / "compiler.sh").read_text("utf-8")
     for compiler, shim in shims.items():
-        values = {
-            "@PATH@": [os.pathsep.join(os.get_exec_path())],
-            "@COMPILER@": [os.fspath(compiler)],
-            "@COMPILE@": source_flags(added, [os.fspath(compiler)]),
-            "@LINK@": link,
-        }
-        text = script
-        for name, words in values.items():
-            text = text.replace(name, shlex.join(words))
-        shim.parent.mkdir(parents=True, exist_ok=True)
-        shim.write_bytes(os.fsencode(text))
-        shim.chmod(0o755)
+        flags = source_flags(added, [os.fspath(compiler)])
+        _write(shim, "compiler.sh", compiler, {"@COMPILE@": flags, "@LINK@": link})
+
+
+def write_recorders(shims: Mapping[Path, Path], log: Path) -> None:
+    """Shims that add nothing, and leave each command in the folder `log`."""
+    for compiler, shim in shims.items():
+        _write(shim, "recorder.sh", compiler, {"@LOG@": [os.fspath(log)]})
+
+
+def recorded(log: Path) -> Iterator[tuple[str, list[str]]]:
+    """The folder and the words of each command, the earliest first."""
+    for file in sorted(log.iterdir(), key=lambda each: each.stat().st_mtime_ns):
+        fields = iter(os.fsdecode(file.read_bytes()).split("\0")[:-1])
+        for count in fields:  # a process number may have come round again
+            yield next(fields, ""), list(islice(fields, int(count) + 1))
+
+
+def _write(shim: Path, script: str, compiler: Path, values: Mapping[str, Sequence[str]]) -> None:
+    text = (REPOSITORY / "runtime/harness" / script).read_text("utf-8")
+    own = {"@PATH@": [os.pathsep.join(os.get_exec_path())], "@COMPILER@": [os.fspath(compiler)]}
+    for name, words in {**own, **values}.items():
+        text = text.replace(name, shlex.join(words))
+    shim.parent.mkdir(parents=True, exist_ok=True)
+    shim.write_bytes(os.fsencode(text))
+    shim.chmod(0o755)
 
 
 def search_path(shims: Mapping[Path, Path]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recognizer.base.files import display_path
-from recognizer.driver.project import files_in, is_excluded
+from recognizer.driver.project import SOURCES, files_in, is_excluded
 from recognizer.dynamic.harness.program import Instrumented, Program
 from recognizer.frontend import markers, read_source
 from recognizer.frontend.flags import values_of
@@ -39,7 +39,7 @@ def support_files(program: Program) -> list[SupportFile]:
         files += project.generated_files
         files += [file for folder in folders for file in sorted(folder.glob("*"))]
     paths = dict.fromkeys(
-        display_path(f) for f in files if f.suffix in (".c", ".cu") and f.is_file()
+        display_path(f) for f in files if f.suffix in {*SOURCES, ".cu"} and f.is_file()
     )
     asked = (path for path in paths if not is_excluded(path, project.exclude))
     return [

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -21,6 +22,14 @@ _SHELL_SIGNAL_BASE = 128
 
 
 @dataclass(frozen=True)
+class Ending:
+    seconds: float
+    trouble: Trouble | None
+    output: str = ""
+    """The lines that tell most."""
+
+
+@dataclass(frozen=True)
 class Launcher:
     stage: Literal["build", "run"]
     folder: Path
@@ -29,6 +38,10 @@ class Launcher:
     shows_output: bool
 
     def run(self, command: Sequence[str], stdin: IO[bytes] | None = None) -> Trouble | None:
+        return self.timed(command, stdin).trouble
+
+    def timed(self, command: Sequence[str], stdin: IO[bytes] | None = None) -> Ending:
+        start = time.monotonic()
         try:
             process = subprocess.Popen(
                 command,
@@ -40,17 +53,20 @@ class Launcher:
                 start_new_session=True,
             )
         except OSError as error:
-            return Trouble(self.stage, "exit", f"{command[0]}: {error.strerror}", "")
+            return Ending(0, Trouble(self.stage, "exit", f"{command[0]}: {error.strerror}", ""))
         tail: deque[bytes] = deque(maxlen=_CHUNKS_KEPT)
         reader = threading.Thread(target=self._read, args=(process.stdout, tail), daemon=True)
         reader.start()
-        ending = self._wait(process)
+        try:
+            failure, seconds = self._wait(process), time.monotonic() - start
+        finally:
+            _kill_session(process.pid)
+            process.wait()
         reader.join(timeout=1)  # a daemon that has left the session may hold the pipe open
-        if ending is None:
-            return None
-        subject = "the build" if self.stage == "build" else "the program"
         output = _telling_lines(b"".join(list(tail)), self.stage == "build")
-        return Trouble(self.stage, ending[0], f"{subject} {ending[1]}", output)
+        subject = "the build" if self.stage == "build" else "the program"
+        trouble = failure and Trouble(self.stage, failure[0], f"{subject} {failure[1]}", output)
+        return Ending(seconds, trouble, output)
 
     def run_all(self, commands: Iterable[Sequence[str]]) -> Trouble | None:
         """Stops at the first command that fails."""
@@ -59,16 +75,16 @@ class Launcher:
     def _wait(
         self, process: subprocess.Popen[bytes]
     ) -> tuple[Literal["exit", "crash", "time-limit", "interrupt"], str] | None:
+        """In a thread, since `wait` with a timeout polls, and would add up to 50 ms to a time."""
+        waiter = threading.Thread(target=process.wait, daemon=True)
         try:
-            status = process.wait(self.time_limit)
-        except subprocess.TimeoutExpired:
-            limit = f"the time limit of {self.time_limit:g} s (--time-limit)"
-            return "time-limit", f"was stopped at {limit}"
+            waiter.start()
+            waiter.join(self.time_limit)
         except KeyboardInterrupt:
             return "interrupt", "was interrupted"
-        finally:
-            _kill_session(process.pid)
-            process.wait()
+        if (status := process.returncode) is None:
+            limit = f"the time limit of {self.time_limit:g} s (--time-limit)"
+            return "time-limit", f"was stopped at {limit}"
         number = -status if status < 0 else status - _SHELL_SIGNAL_BASE
         if number in list(signal.Signals):
             return "crash", f"crashed: {signal.strsignal(number)} ({signal.Signals(number).name})"

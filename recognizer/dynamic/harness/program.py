@@ -1,5 +1,6 @@
 """What to build and run, and what came of it."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -26,6 +27,10 @@ class Program:
     database: str | None = None
     time_limit: float = TIME_LIMIT
     shows_output: bool = False
+    raises_on_interrupt: bool = False
+    """Whether Ctrl-C raises `KeyboardInterrupt`, where it otherwise ends only a build or a run."""
+    environment: Mapping[str, str] = field(default_factory=os.environ.copy)
+    """The user's own, before worker processes add to it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,6 +22,7 @@ class Scratch:
     def __init__(self, folder: Path, roots: Iterable[Path], others: Mapping[Path, Path]) -> None:
         """Text that names a root will name its copy, and one of the `others` what that maps to."""
         self._folder = folder
+        self.top = folder / "tree"
         self._roots = list(roots)
         self._copied: set[Path] = set()
         moved = {name: self.place(root) for root in self._roots for name in _names(root)}
@@ -31,7 +32,7 @@ class Scratch:
         self._paths = re.compile(rb"(?<![\w./])((?:-[A-Za-z]+|file://)?)(%s)(?![\w.+-])" % names)
 
     def place(self, path: str | Path) -> Path:
-        return self._folder / "tree" / Path(path).resolve().relative_to("/")
+        return self.top / Path(path).resolve().relative_to("/")
 
     def holds(self, path: Path) -> bool:
         """Whether a file has been copied, or a folder with all that matters in it."""
@@ -53,7 +54,7 @@ class Scratch:
 
     def restored(self, text: str) -> str:
         """The text with the user's paths for those of the copy."""
-        return text.replace(os.fspath(self._folder / "tree"), "")
+        return text.replace(os.fspath(self.top), "")
 
     def entries(self, tops: Iterable[Path]) -> Iterator[Path]:
         """All that a copy of these needs, with what their links lead to. Folders come first."""
@@ -114,7 +115,7 @@ class Scratch:
 
     def _unresolved(self, path: Path) -> Path:
         """As `place`, for the end of a link, which may be part of a loop of links."""
-        return self._folder / "tree" / path.relative_to("/")
+        return self.top / path.relative_to("/")
 
     def _is_system(self, path: Path) -> bool:
         is_own = any(map(path.is_relative_to, self._roots))

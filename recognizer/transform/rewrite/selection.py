@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from recognizer.base.errors import RecognizeError
-from recognizer.base.options import Options, Verdict
+from recognizer.base.options import Chosen, Options, Verdict
 from recognizer.base.reasons import NOT_SELECTED, Refused
 from recognizer.ir.statements import Function, LoopStmt, statements
 from recognizer.reasoner.engine import engine
@@ -31,6 +31,8 @@ class Selection:
         self._lines = lines if options.only else None
         hot = [each for each in options.hot or () if Path(each.file).resolve() == own]
         self._hot = None if options.hot is None else hot
+        chosen = [each for each in options.chosen or () if Path(each.file).resolve() == own]
+        self._chosen = None if options.chosen is None else chosen
         self._concepts = {engine().concept(goal) for goal in options.concept}
         self._measured = measured_in(analysis, options.only_faster) if options.only_faster else None
 
@@ -51,6 +53,8 @@ class Selection:
     def check_edit(self, edit: Edit) -> None:
         if self._concepts and not self._concepts.issuperset(edit.verdict.concepts):
             raise Refused(NOT_SELECTED, "--concept leaves it out")
+        if self._chosen is not None and not any(_is_part(edit, each) for each in self._chosen):
+            raise Refused(NOT_SELECTED, "it was not chosen")
         line = edit.verdict.line
         if self._hot is not None and not any(n.line <= line <= n.end_line for n in self._hot):
             raise Refused("not-hot", "the profile finds little time in it", covers_inner_loops=True)
@@ -62,6 +66,12 @@ class Selection:
             raise Refused(NOT_SELECTED, "it was not measured")
         if not around[0].is_faster:
             raise Refused("not-faster", why_not_faster(around[0]), covers_inner_loops=True)
+
+
+def _is_part(edit: Edit, chosen: Chosen) -> bool:
+    """One edit for two neighbouring loops is found by way of an edit for each."""
+    is_within = chosen.start <= edit.start and edit.end <= chosen.end
+    return is_within and {*edit.verdict.concepts} <= {*chosen.concepts}
 
 
 def idle_places(options: Options, verdicts: Iterable[Verdict]) -> list[str]:

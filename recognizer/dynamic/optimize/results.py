@@ -1,0 +1,91 @@
+"""What `optimize` reports. docs/optimize.md describes each field."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from recognizer.base.options import Verdict
+from recognizer.base.wording import rewrites
+from recognizer.dynamic.optimize.search import Candidate, Decision
+from recognizer.dynamic.profile.results import Nest, Profile
+
+FORMAT = 1
+_MOST_LEFT, _LEAST_SHARE = 5, 0.01
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kept:
+    file: str
+    line: int
+    function: str
+    concepts: tuple[str, ...]
+    routines: tuple[str, ...]
+    speedup: float
+    seconds_saved: float
+    timed_together: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Left:
+    file: str
+    line: int
+    function: str
+    share: float
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Optimized:
+    target: str
+    seconds_before: float
+    seconds_after: float | None = None
+    runs: int = 0
+    lines_added: int = 0
+    support_lines: int = 0
+    files: tuple[str, ...] = ()
+    rewrites: tuple[Kept, ...] = ()
+    left: tuple[Left, ...] = ()
+    tested: bool = False
+    to_build: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+def kept_in(decision: Decision) -> Iterator[Kept]:
+    for candidate, gain in decision.kept.items():
+        verdict = candidate.verdict
+        yield Kept(
+            file=verdict.file,
+            line=verdict.line,
+            function=verdict.function,
+            concepts=verdict.concepts,
+            routines=verdict.routines,
+            speedup=gain.speedup,
+            seconds_saved=gain.seconds,
+            timed_together=gain.together,
+        )
+
+
+def left_in(
+    profile: Profile,
+    kept: Sequence[Candidate],
+    dropped: Mapping[Candidate, str],
+    verdicts: Sequence[Verdict],
+) -> tuple[Left, ...]:
+    """The hottest nests that stay as they are, by the time that is their own."""
+
+    def nest_of(verdict: Verdict) -> Nest | None:
+        return profile.nest_at(verdict.file, verdict.line)
+
+    def reason(nest: Nest) -> str:
+        tried = (each for each in dropped if nest_of(each.verdict) == nest)
+        if best := min(tried, key=lambda each: (each.is_alternative, -each.seconds), default=None):
+            return f"{rewrites(best.verdict.concepts, best.verdict.routines)}: {dropped[best]}"
+        refusals = (each for each in verdicts if each.code and nest_of(each) == nest)
+        refusal = min(refusals, key=lambda each: not each.concepts, default=None)
+        return f"{refusal.detail} [{refusal.code}]" if refusal else "it was not asked for"
+
+    done = {nest_of(each.verdict) for each in kept}
+    nests = (each for each in profile.nests if each not in done and each.own_share >= _LEAST_SHARE)
+    return tuple(
+        Left(file=n.file, line=n.line, function=n.function, share=n.own_share, reason=reason(n))
+        for n in sorted(nests, key=lambda each: -each.own_share)[:_MOST_LEFT]
+    )
