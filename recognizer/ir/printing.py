@@ -56,9 +56,14 @@ def print_address(address: Poly) -> str:
 
 
 def in_double(*sizes: Poly) -> str:
-    """Their product, which cannot overflow."""
-    factors = (s.atom if s.atom and s.atom.type.bits < 64 else s for s in sizes if s != ONE)
-    return " * ".join(f"(double){print_c(each, UNARY)}" for each in factors) or "1.0"
+    """Their product, which cannot overflow. An `int` needs no cast once the product has begun."""
+    texts: list[str] = []
+    for size in (each for each in sizes if each != ONE):
+        atom = size.atom
+        is_int = isinstance(atom, Variable | Element) and atom.type == INT
+        converts = size.constant is not None or (is_int and atom and not atom.type.enumerated)
+        texts.append(("" if texts and converts else "(double)") + print_c(atom or size, UNARY))
+    return " * ".join(texts) or "1.0"
 
 
 def _expression(node: Expr) -> _Text:

@@ -8,9 +8,10 @@ from recognizer.frontend import has_cxx17, lexer
 from recognizer.ir.expressions import Call, Op, Variable
 from recognizer.ir.printed import Printed, recording
 from recognizer.ir.statements import Evaluate, Jump, declared, expressions, mentioned
-from recognizer.ir.traversal import variables
+from recognizer.ir.traversal import variables, walk
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.calls import call_replacement, keeps_original
+from recognizer.transform.codegen.casts import casts_for
 from recognizer.transform.codegen.dispatch import dispatched, guarded
 from recognizer.transform.codegen.parallel_loops import loop_replacement
 from recognizer.transform.codegen.placement import fitted
@@ -89,10 +90,12 @@ def edit_for(
         code = first.whole or code
     verdict = verdict_of(region, every, proved)
     quotes = not live and options.original == "comment" and not options.ifdef
+    types = [node.type for node in walk(*(value for _, value in printed))]
+    casts = casts_for(region, [*types, *(t for each in legal for t in each.nest.floating_types)])
 
     def text_of(code: Code) -> bytes:
         code = code if live else _unguarded(code, region, analysis)
-        return fitted(region, code, headline(verdict), quotes, options.ifdef)
+        return fitted(region, code, headline(verdict), quotes, options.ifdef, casts)
 
     if not first.kernels:
         check_math_functions(region, print_code(code))
@@ -123,7 +126,7 @@ def edit_for(
         ),
         resident=resident,
         versions=versions,
-        printed=printed,
+        printed=[(casts(text), value) for text, value in printed],
     )
 
 

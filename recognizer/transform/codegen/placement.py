@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from recognizer.frontend import lexer, markers
 from recognizer.transform.codegen.printer import MOST_COLUMNS, Layout, is_one_statement, print_code
@@ -12,7 +12,14 @@ from recognizer.transform.legality.region import Region
 from recognizer.transform.support.folding import WIDTH
 
 
-def fitted(region: Region, code: Code, headline: str, quotes: bool, ifdef: str | None) -> bytes:
+def fitted(
+    region: Region,
+    code: Code,
+    headline: str,
+    quotes: bool,
+    ifdef: str | None,
+    casts: Callable[[str], str],
+) -> bytes:
     """The bytes that replace the region's. If it `quotes`, the comment holds the original."""
     raw, result = region.file.raw, region.loop.result
     margin = lexer.margin_at(raw, region.loop.span.start)
@@ -29,7 +36,7 @@ def fitted(region: Region, code: Code, headline: str, quotes: bool, ifdef: str |
     code = [as_expression(result, code)] if result else code
     before = len(lexer.line_before(raw, region.start).expandtabs(4))
     comment = _comment(headline, source if quotes else (), len(margin), before)
-    body = print_code(code, Layout(margin, _indent_step(source, margin), source))
+    body = print_code(code, Layout(margin, _indent_step(source, margin), source, casts))
     lines = [*(margin + line for line in comment), *body.split("\n"), margin + markers.END]
     text = lexer.line_end(raw).join(lines)
     return lexer.encode(text if has_pragma else text.removeprefix(margin))

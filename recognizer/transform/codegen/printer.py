@@ -1,7 +1,7 @@
 """The one printer of generated statements: braces, indentation and the breaking of long lines."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from recognizer.transform.codegen.tree import (
@@ -34,6 +34,8 @@ class Layout:
     step: str = "    "
     original: Sequence[str] = (";",)
     """The lines of the user's loop, each with its margin."""
+    casts: Callable[[str], str] = str
+    """Writes the casts of new code as the file's language likes them."""
 
 
 def print_code(code: Code, layout: Layout | None = None) -> str:
@@ -141,7 +143,7 @@ class _Printer:
         """In the text, four spaces are one step."""
         margin, step = self.layout.margin, self.layout.step
         used = len((margin + step * depth).expandtabs(4))
-        for line in folded(text, max(WIDTH - used, _LEAST_ROOM)).split("\n"):
+        for line in folded(self.layout.casts(text), max(WIDTH - used, _LEAST_ROOM)).split("\n"):
             steps = (len(line) - len(line.lstrip(" "))) // 4
             if line.lstrip().startswith(SLOT):
                 yield from self.lines(slots[int(line.strip()[1:])], depth + steps)

@@ -13,7 +13,7 @@ from recognizer.recognition.file_analysis import LoopInstances, inner_loops
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.codegen.verdicts import verdict_on
 from recognizer.transform.legality.region import Region
-from recognizer.transform.rewrite.data_regions import with_holds
+from recognizer.transform.rewrite.data_regions import with_data_regions
 from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.estimate import iterations
 
@@ -39,7 +39,7 @@ class Chooser:
         found = self._choose_all(self.editor.analysis.nests(), 0)
         told = tuple(each for each in found.verdicts if each.code != NOT_SELECTED)
         told += tuple(map(too_complex, self.editor.analysis.program.skipped))
-        return Choice(with_holds(found.edits, self.editor) if holds else found.edits, told)
+        return Choice(with_data_regions(found.edits, self.editor) if holds else found.edits, told)
 
     def _choose_all(self, sites: Sequence[LoopInstances], bound: int) -> Choice:
         choices: list[Choice] = []

@@ -1,7 +1,7 @@
-"""Where data may stay on a device: across neighbouring regions, and across the steps of a loop.
+"""Device data regions: arrays stay on the device across neighbouring nests, or a time loop.
 
-Between `recognize_hold` and `recognize_let_go` the host's copy of an array may be stale. So all
-that the host does in between must be blind to the arrays, or let go of them first.
+Between `recognize_hold` and `recognize_let_go` the host's copy of an array may be stale. So the
+host code in between must not access the arrays, or must end the data region first.
 """
 
 from collections.abc import Iterator, Sequence
@@ -30,24 +30,27 @@ from recognizer.ir.statements import (
     statements,
 )
 from recognizer.ir.traversal import children, walk
+from recognizer.transform.codegen.casts import casts_for
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.codegen.replacement import DATA_REGION
 from recognizer.transform.legality.region import Region
 from recognizer.transform.rewrite.editor import Editor
 
 _UNKNOWN_STEPS = "16"
-_LET_GO = "recognize_let_go();"
+"""The guess for a time loop whose test does not show how often it runs."""
+_END = "recognize_let_go();"
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """The regions that run in one hold, and the text to insert at some offsets."""
+    """The edits that run in one data region, and the text to insert at some offsets."""
 
     regions: tuple[Edit, ...] = ()
     insertions: tuple[tuple[int, str], ...] = ()
 
 
-def with_holds(edits: tuple[Edit, ...], editor: Editor) -> tuple[Edit, ...]:
+def with_data_regions(edits: tuple[Edit, ...], editor: Editor) -> tuple[Edit, ...]:
+    """The edits, and further ones that only insert the start or the end of a data region."""
     if editor.options.ifdef or not editor.templates.has(DATA_REGION):
         return edits
     result = {edit.loop_start: edit for edit in edits}
@@ -58,7 +61,8 @@ def with_holds(edits: tuple[Edit, ...], editor: Editor) -> tuple[Edit, ...]:
             continue
         for plan in _Planner(function, inside, editor).plans(function.body):
             start, first = min(plan.insertions)[0], plan.regions[0]
-            if -start - 1 in editor.rejected:
+            key = -start - 1  # an insertion has no loop, so it gets a key that no loop has
+            if key in editor.rejected:
                 continue
             for edit in plan.regions:
                 assert edit.resident is not None
@@ -69,7 +73,7 @@ def with_holds(edits: tuple[Edit, ...], editor: Editor) -> tuple[Edit, ...]:
                     first,
                     start=at,
                     end=at,
-                    loop_start=-start - 1,
+                    loop_start=key,
                     kernels=(),
                     text=_marked(text, at, editor),
                 )
@@ -93,14 +97,16 @@ class _Planner:
         self._escaping = editor.analysis.liveness(function).escaping
         self._elements = {e for edit in edits if edit.resident for e in edit.resident[1].elements}
         self._edits = edits
-        self._held = {
+        self._resident = {
             edit.loop_start: edit
             for edit in edits
-            if edit.resident and not any(map(self._sees_arrays, walk(*edit.resident[1].read)))
+            if edit.resident and not any(map(self._may_access_arrays, walk(*edit.resident[1].read)))
         }
 
     def plans(self, block: Block) -> Iterator[_Plan]:
-        for is_run, group in groupby(block, lambda s: bool(self._region(s)) or self._is_blind(s)):
+        for is_run, group in groupby(
+            block, lambda s: bool(self._region(s)) or self._avoids_arrays(s)
+        ):
             found = list(group)
             if is_run:
                 yield from self._neighbours(found)
@@ -111,56 +117,59 @@ class _Planner:
                     yield from (plan for inner in blocks(statement) for plan in self.plans(inner))
 
     def _neighbours(self, run: Sequence[Statement]) -> Iterator[_Plan]:
-        """A hold stays within one scope, at whose end an array may be destroyed."""
+        """A data region stays within one scope, at whose end an array may be destroyed."""
         loops = [each for each in run if isinstance(each, LoopStmt) and self._region(each)]
         for scope, group in groupby(loops, lambda loop: loop.scope):
-            regions = tuple(self._held[loop.span.start] for loop in group)
+            regions = tuple(self._resident[loop.span.start] for loop in group)
             start, end = regions[0].start, regions[-1].end
             if scope and len(regions) > 1 and self._is_plain(start, end):
-                yield _Plan(regions, ((start, "recognize_hold(1);"), (end, f" {_LET_GO}")))
+                yield _Plan(regions, ((start, "recognize_hold(1);"), (end, f" {_END}")))
 
     def _time_loop(self, loop: Statement) -> _Plan | None:
         if not isinstance(loop, LoopStmt) or self._is_edited(loop) or not loop.separable:
             return None
-        start, end = Region(self._editor.file, self._function, loop).start, loop.span.end
-        hold = f"recognize_hold({_steps(loop)});"
-        inside = self._within((loop,), hold)
+        region = Region(self._editor.file, self._function, loop)
+        start, end = region.start, loop.span.end
+        begin = casts_for(region, ())(f"recognize_hold({_steps(loop)});")
+        inside = self._within((loop,), begin)
         if inside is None or not inside.regions or start < loop.span.start:
             return None
-        ends = (start, f"{{ {hold}"), (end, f" {_LET_GO} }}")
+        ends = (start, f"{{ {begin}"), (end, f" {_END} }}")
         return (
             _Plan(inside.regions, inside.insertions + ends) if self._is_plain(start, end) else None
         )
 
-    def _within(self, block: Block, hold: str) -> _Plan | None:
-        """How to run a block in a hold. Only an arm of an `if` may let go for a while."""
+    def _within(self, block: Block, begin: str) -> _Plan | None:
+        """The plan for a block inside a data region, which only an arm of an `if` may interrupt."""
         found = _Plan()
         for statement in block:
             if region := self._region(statement):
                 found = _Plan((*found.regions, region), found.insertions)
                 continue
-            if self._is_edited(statement) or not self._is_blind_itself(statement, breaks=True):
+            if self._is_edited(statement) or not self._avoids_arrays_itself(statement, breaks=True):
                 return None
             for inner in blocks(statement):
-                part = self._within(inner, hold)
+                part = self._within(inner, begin)
                 if part is None and isinstance(statement, If):
-                    part = self._pause(inner, hold)
+                    part = self._pause(inner, begin)
                 if part is None:
                     return None
                 found = _Plan(found.regions + part.regions, found.insertions + part.insertions)
         return found
 
-    def _pause(self, arm: Block, hold: str) -> _Plan | None:
-        """After a jump out of the arm, the rest runs without a hold, which is only slower."""
+    def _pause(self, arm: Block, begin: str) -> _Plan | None:
+        """End the data region before an arm that uses the arrays, and begin it again afterwards.
+
+        After a jump out of the arm the rest runs outside a data region, which is only slower.
+        """
         start, end, code = arm[0].span.start, arm[-1].span.end, self._editor.file.code
         stands_alone = code[:start].rstrip().endswith((b"{", b")", b"else"))
-        is_whole = code[end - 1 : end] in (b";", b"}") and code[start:end].count(b"{") == code[
-            start:end
-        ].count(b"}")
+        text = code[start:end]
+        is_whole = text.endswith((b";", b"}")) and text.count(b"{") == text.count(b"}")
         by_macro = any(isinstance(s, LoopStmt) and not s.separable for s in arm)
         if not (stands_alone and is_whole) or by_macro or not self._is_own_text(arm):
             return None
-        return _Plan((), ((start, f"{{ {_LET_GO}"), (end, f" {hold} }}")))
+        return _Plan((), ((start, f"{{ {_END}"), (end, f" {begin} }}")))
 
     def _is_own_text(self, arm: Block) -> bool:
         """Whether the arm lies after the test that chooses it, and so in no macro with it."""
@@ -168,7 +177,7 @@ class _Planner:
         return owner.span.start < arm[0].span.start
 
     def _region(self, statement: Statement) -> Edit | None:
-        return self._held.get(statement.span.start) if isinstance(statement, LoopStmt) else None
+        return self._resident.get(statement.span.start) if isinstance(statement, LoopStmt) else None
 
     def _is_edited(self, statement: Statement) -> bool:
         return self._is_edited_at(statement.span)
@@ -176,13 +185,14 @@ class _Planner:
     def _is_edited_at(self, span: Span) -> bool:
         return any(edit.start <= span.start and span.end <= edit.end for edit in self._edits)
 
-    def _is_blind(self, statement: Statement) -> bool:
+    def _avoids_arrays(self, statement: Statement) -> bool:
         return all(
-            self._is_blind_itself(each, breaks=False) and not self._is_edited(each)
+            self._avoids_arrays_itself(each, breaks=False) and not self._is_edited(each)
             for each in statements((statement,))
         )
 
-    def _is_blind_itself(self, statement: Statement, breaks: bool) -> bool:
+    def _avoids_arrays_itself(self, statement: Statement, breaks: bool) -> bool:
+        """Apart from the statements in it. With `breaks`, it may be a `break` or a `continue`."""
         match statement:
             case Other():
                 return False
@@ -194,10 +204,10 @@ class _Planner:
                 swapped = (arg.type.pointee for arg in args)
                 return all(
                     each.kind == "pointer" or each.template == "vector" for each in swapped
-                ) and not any(map(self._sees_arrays, walk(*args)))
-        return not any(map(self._sees_arrays, walk(*own_expressions(statement))))
+                ) and not any(map(self._may_access_arrays, walk(*args)))
+        return not any(map(self._may_access_arrays, walk(*own_expressions(statement))))
 
-    def _sees_arrays(self, node: Expr) -> bool:
+    def _may_access_arrays(self, node: Expr) -> bool:
         match node:
             case Unknown() | Call(pure=False) | Op("check"):
                 return True
@@ -217,7 +227,7 @@ class _Planner:
         edited = [d for d in outside if any(e.start <= d.start < e.end for e in self._edits)]
         others = [each for each in outside if each not in edited]
         words = set(lexer.identifiers(file.code[start:end]))
-        dropped = (span for span, pin in self._function.assumptions if pin == NO_ASSERTIONS)
+        dropped = (span for span, fact in self._function.assumptions if fact == NO_ASSERTIONS)
         return not (
             any(start <= each.start < end and not self._is_edited_at(each) for each in dropped)
             or any(start <= d.start < end or d.argument.startswith(("omp", "acc")) for d in others)
