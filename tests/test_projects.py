@@ -147,7 +147,9 @@ def test_a_later_run_joins_the_earlier_support_file_on_its_terms():
     assert "written without --ifdef" in cli("transform . --diff --ifdef FAST", status=2).stderr
     cli("transform . --in-place")
     (support,) = Path().rglob("recognize_support.c")
-    assert "recognize_gemm(" in support.read_text() and "recognize_dot(" in support.read_text()
+    header = support.with_suffix(".h").read_text()
+    assert "recognize_gemm(" in header and "recognize_dot(" in header
+    assert "recognize_dgemm_large(" in support.read_text()
 
 
 def test_a_patch_made_in_the_build_folder_applies_at_the_top():

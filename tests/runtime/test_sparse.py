@@ -76,8 +76,8 @@ def test_on_the_stand_in(tmp_path, standin_flags, variant, letter, types):
 
 def test_only_a_setting_reaches_the_device(tmp_path, standin_flags):
     program = build(tmp_path, source(), f"-I{HERE}", *standin_flags)
-    run(program, 100, status=2)
-    counts, log = counted(program, 100, RECOGNIZE_LOG=1)
+    run(program, 100, status=2, RECOGNIZE_LOG=1)
+    counts, log = counted(program, 100, RECOGNIZE_LOG=1, RECOGNIZE_MIN_WORK="1e18")
     assert counts["calls"] == 0 and paths_taken(log) == paths("d", "loop")
 
 
