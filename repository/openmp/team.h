@@ -1,4 +1,5 @@
 #pragma once
+#include "pays.h"
 #include "unit.h"
 
 /* Whether threads would compute as the caller does: not after a fork, or in another rounding mode. */
@@ -11,3 +12,12 @@ RECOGNIZE_API int recognize_threads(const char *);
 RECOGNIZE_API void recognize_threads_clear(void);
 /* Gives the caller the errno and the floating-point flags that its threads have set. */
 RECOGNIZE_API void recognize_threads_done(void);
+/* Whether the program's own BLAS calls leave the cores to OpenMP. */
+RECOGNIZE_API int recognize_cores_are_free(void);
+
+/* Whether a loop is worth threads. Beside another pool's threads, only a very long one is. */
+static __inline__ int recognize_threads_pay(double work, double threshold)
+{
+    return __builtin_expect(recognize_pays(work, threshold), 0)
+        && (recognize_pays(work, 500 * threshold) || recognize_cores_are_free());
+}

@@ -17,17 +17,3 @@ static void recognize_block_signals(int (*start)(void))
     if (start) (*start)(), sigsetmask(old);
 #endif
 }
-
-/* OpenBLAS starts its threads as it is loaded, so they are restarted with signals blocked. Only an
- * executable does so: a shared library may be loaded while those threads are at work. */
-#if defined __ELF__ && (defined __PIE__ || !defined __PIC__)
-extern int recognize_stop_blas(void) __asm__("blas_thread_shutdown_") __attribute__((__weak__));
-extern int recognize_start_blas(void) __asm__("blas_thread_init") __attribute__((__weak__));
-
-__attribute__((__constructor__(101))) static void recognize_restart_blas(void)
-{
-    if (!recognize_stop_blas || !recognize_start_blas) return;
-    recognize_stop_blas();
-    recognize_block_signals(recognize_start_blas);
-}
-#endif

@@ -41,6 +41,7 @@ from recognizer.transform.legality.lone_file import LoneFile
 from recognizer.transform.legality.overlap import spans
 from recognizer.transform.legality.region import Region
 from recognizer.transform.legality.schedule import Part
+from recognizer.transform.legality.side_channels import check_shared_workers
 from recognizer.transform.legality.steps import Iteration, Step, most_trips
 from recognizer.transform.legality.tables import references
 from recognizer.transform.legality.wrapper_tests import WrapperTests, wrapper_tests
@@ -59,6 +60,7 @@ def call_replacement(
     legal: LegalCalls, region: Region, templates: Templates, guarded: bool, lone: LoneFile | None
 ) -> Replacement:
     """With `lone`, the calls need no guard and the file none of the shared protections."""
+    check_shared_workers(region)
     nest = legal.nest
     entry = entry_tests(legal.facts, legal.conditions) if guarded else []
     respell = partial(_respelled, generic=nest.generic_type)

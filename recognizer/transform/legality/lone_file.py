@@ -34,7 +34,8 @@ class LoneFile:
     @cached_property
     def has_threads(self) -> bool:
         """Whether OpenMP's threads may compete with the library's."""
-        return self._templates.has(_THREADS) or any(map(may_use_openmp, self._codes))
+        is_enabled = any(each.startswith("-fopenmp") for each in self._analysis.flags)
+        return is_enabled or self._templates.has(_THREADS) or any(map(may_use_openmp, self._codes))
 
     @cached_property
     def can_include_header(self) -> bool:
