@@ -7,6 +7,7 @@ from recognizer.frontend import functions
 from recognizer.frontend.source import Source
 from recognizer.ir import printing
 from recognizer.transform.codegen import arguments
+from recognizer.transform.codegen.name_clashes import NameClashes
 
 SHADOWED = """
 static double scale = 2;
@@ -44,6 +45,21 @@ OVERLOADS = """
 static double weight(int k) { while (k > 9) k /= 2; return k; }
 static double weight(long k) { return -k; }
 void f(int n, double *y) { for (int i = n; i--;) y[i] = weight(i + 1); }"""
+
+HIDDEN = """
+double f(int n, double limit, const double *x, double *y, double *z) {
+    double s = 0;
+    for (int i = 0; i < n; i++) {
+        s += x[i] * x[i];
+        { double limit = y[i] + 1; y[i] = limit * limit; }
+        if (x[i] > limit) z[i] = 1;
+    }
+    return s;
+}"""
+
+
+def hiding_temporaries(patch):
+    patch.setattr(NameClashes, "is_unused", lambda self, variable: True)
 
 
 def unchecked_lambdas(patch):
@@ -83,6 +99,7 @@ def careless_template(patch):
     ("name", "source", "target", "plant", "quoted"),
     [
         ("a.cpp", SHADOWED, "cblas", unchecked_lambdas, "scale"),
+        ("a.c", HIDDEN, "cblas", hiding_temporaries, "limit"),
         ("a.c", BARE_MACRO, "cblas", bare_macros, "IS_ROOT"),
         ("a.c", BARE_CONSTANT, "openmp", bare_macros, "TWO_PI"),
         ("a.c", ROW, "cblas", narrow_indices, "k * lda"),

@@ -21,7 +21,13 @@ from recognizer.ir.types import LONG
 from recognizer.transform.codegen.comments import Comments
 from recognizer.transform.codegen.modular import without_overflow
 from recognizer.transform.codegen.name_clashes import NameClashes
-from recognizer.transform.codegen.spelling import Spelling, Temporary, Values, means
+from recognizer.transform.codegen.spelling import (
+    Spelling,
+    Temporary,
+    Values,
+    means,
+    without_implicit_casts,
+)
 from recognizer.transform.codegen.statements import assignment, branch, counting
 from recognizer.transform.codegen.temporaries import certain_values, repeated_call, replaced
 from recognizer.transform.codegen.tree import (
@@ -285,7 +291,7 @@ class Residual:
             self._named |= variables(each.value) if each.variable in self._named else set()
         needed = [each for each in own if each.variable in self._named]
         self._named -= {each.variable for each in own}
-        first = [self._definition(each, print_c(each.value)) for each in needed]
+        first = [self._definition(t, print_c(without_implicit_casts(t.value))) for t in needed]
         return self._in_order([*first, *code])
 
 

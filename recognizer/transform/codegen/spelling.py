@@ -27,7 +27,7 @@ from recognizer.ir.meaning import meaning
 from recognizer.ir.nest import Assign, Header, Loop, Node, nodes
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.statements import Declare, Evaluate, LoopStmt, Span
-from recognizer.ir.traversal import any_effect, rewrite, substitution, variables, walk
+from recognizer.ir.traversal import any_effect, children, rewrite, substitution, variables, walk
 from recognizer.ir.types import INT
 
 Values = Mapping[Expr, Expr | Poly]
@@ -117,7 +117,7 @@ class Spelling:
             found = {each for each in places if _is_subscript(each, element)}
             found = {each for each in found if means(each, element, values)}
             if len(found) == 1:
-                return found.pop()
+                return without_implicit_casts(found.pop())
         return None
 
     def is_value_of(
@@ -173,6 +173,27 @@ def means(written: Expr, closed: Expr | Poly, values: Values) -> bool:
     if any_effect(written) or not variables(written) <= {*values, *variables(closed)}:
         return False
     return _canonical(substitution(values)(written)) == _canonical(closed)
+
+
+def without_implicit_casts(written: Expr) -> Expr:
+    """An integer constant takes the type of the other operand by itself."""
+
+    def change(node: Expr) -> Expr:
+        match node:
+            case Op("+" | "-" | "*" as op, (left, right), type) if type.kind == "integer":
+                if _is_converted_constant(left) != _is_converted_constant(right):
+                    parts = (children(e)[0] if _is_converted_constant(e) else e for e in node.args)
+                    return Op(op, tuple(parts), type)
+        return node
+
+    return rewrite(written, change)
+
+
+def _is_converted_constant(node: Expr) -> bool:
+    match node:
+        case Op("cast", (Literal() | Named() as constant,), type):
+            return constant.type == INT and type.kind == "integer"
+    return False
 
 
 def _canonical(value: Expr | Poly) -> Poly:
