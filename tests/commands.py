@@ -14,16 +14,23 @@ from tests.trees import ROOT
 COMMAND = [sys.executable, "-m", "recognizer"]
 
 
-def invoke(line, status=0):
+def words(line, every_nest):
+    """Most tests have tiny loops that nothing calls, which the default would pass over."""
+    found = shlex.split(line)
+    takes_all = found[:1] in (["transform"], ["report"], ["verify"], ["explain"])
+    return [*found[:1], *["--all"] * (every_nest and takes_all), *found[1:]]
+
+
+def invoke(line, status=0, every_nest=True):
     """In this process, which saves loading the rules."""
-    result = CliRunner().invoke(recognize, shlex.split(line), catch_exceptions=False)
+    result = CliRunner().invoke(recognize, words(line, every_nest), catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
 
 
-def cli(line, status=0, text=True, env=None, **how):
+def cli(line, status=0, text=True, env=None, every_nest=True, **how):
     """In a new process, since one that has loaded Prolog is slow to start workers."""
-    command, env = [*COMMAND, *shlex.split(line)], environment(**env or {})
+    command, env = [*COMMAND, *words(line, every_nest)], environment(**env or {})
     done = subprocess.run(command, capture_output=True, text=text, env=env, **how)
     assert done.returncode == status, f"{done.stdout}{done.stderr}"
     return done

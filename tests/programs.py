@@ -22,5 +22,7 @@ def library_calls(ran):
 
 
 def rewritten(path, **options):
-    result = recognizer.rewrite(path, recognizer.Options(**options), flags=[f"-I{CASES}"])
+    result = recognizer.rewrite(
+        path, recognizer.Options(**{"all": True, **options}), flags=[f"-I{CASES}"]
+    )
     return result.files[str(path)]

@@ -76,7 +76,7 @@ def test_with_a_support_file_a_guarded_product_adds_few_lines(tmp_path):
 @pytest.mark.parametrize("target", ["cblas", "cublas"])
 def test_no_generated_line_is_long(tmp_path, target):
     path, support = CASES / "plain/several_products.c", str(tmp_path / "support.c")
-    options = recognizer.Options(target=target, support=support)
+    options = recognizer.Options(target=target, support=support, all=True)
     result = recognizer.rewrite(path, options, flags=[f"-I{CASES}"])
     texts = [*result.files.values(), *result.added.values()]
     assert max(len(line) for text in texts for line in text.splitlines()) <= 120

@@ -25,7 +25,7 @@ def test_targets_are_tried_in_order(source, both, target, routine):
 
 @pytest.mark.parametrize("target", ["openmp", "cuda", "opencl"])
 def test_a_second_run_changes_nothing(target, tmp_path):
-    options, flags = recognizer.Options(target=target), [f"-I{CASES}"]
+    options, flags = recognizer.Options(target=target, all=True), [f"-I{CASES}"]
     once = tmp_path / "stencils.c"
     shutil.copy(CASES / "loops" / "stencils.c", once)
     text = recognizer.rewrite(once, options, flags=flags).files[str(once)]
@@ -40,7 +40,9 @@ def test_a_later_run_adds_its_kernels_to_the_earlier_ones(source, tmp_path, supp
     added = "void twice(int n, double *x) { for (int i = 0; i < n; i++) x[i] = sin(x[i]); }"
     for replacement in ("/* later */", added):
         path.write_text(edited(path, "/* later */", replacement))
-        result = recognizer.rewrite(path, recognizer.Options(target="cuda"), flags=[f"-I{CASES}"])
+        result = recognizer.rewrite(
+            path, recognizer.Options(target="cuda", all=True), flags=[f"-I{CASES}"]
+        )
         path.write_bytes(result.files[str(path)])
         kernels = tmp_path / "input.kernels.cu"
         kernels.write_bytes(result.kernels[1])
@@ -92,7 +94,7 @@ def test_the_users_own_pragmas_can_forbid_threads(source, target, body):
     head = "void unknown(void);\ndouble f(int n, double *x, double t) {\n"
     for pragmas, is_rewritten in ((body, False), (body.partition("\n")[2], True)):
         path = source(f"{head}{pragmas % loop} return t; }}")
-        verdicts = recognizer.rewrite(path, recognizer.Options(target=target)).verdicts
+        verdicts = recognizer.rewrite(path, recognizer.Options(target=target, all=True)).verdicts
         assert any(each.status != "refused" for each in verdicts) == is_rewritten
 
 

@@ -27,7 +27,7 @@ def test_a_tile_directive_shapes_the_groups(source, both, target, directive, gro
 
 def test_what_a_directive_assumes_is_reported(source):
     path = source(WEIGH % "parallel, no-alias, resident(w)")
-    options = recognizer.Options(target="opencl")
+    options = recognizer.Options(target="opencl", all=True)
     notes = " ".join(recognizer.rewrite(path, options, flags=[f"-I{CASES}"]).verdicts[0].notes)
     assert all(each in notes for each in ("x overlaps w", "independent", "w never changes"))
 

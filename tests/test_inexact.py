@@ -38,7 +38,9 @@ def test_only_a_known_continuous_use_allows_a_kernel(source):
     uses = STEPS + CONTINUOUS
     text = "".join(f"#include <{name}>\n" for name in HEADERS.split())
     text += "".join(FUNCTION % pair for pair in enumerate(uses))
-    result = recognizer.rewrite(source(text, "input.cpp"), recognizer.Options(target="cuda"))
+    result = recognizer.rewrite(
+        source(text, "input.cpp"), recognizer.Options(target="cuda", all=True)
+    )
     verdicts = [each for each in result.verdicts if each.line % 5 == 2]
     refused = [
         use for use, each in zip(uses, verdicts, strict=True) if "last bits" in (each.detail or "")

@@ -24,6 +24,7 @@ PROGRAMS = {
     " for (int j = 0; j < n; j++) s += a[i * n + j] * b[j]; y[i] = s; } }",
     "final-values": "int f(int p, int q, double *x, double *s) {"
     " for (int i = 0, t = p, u = q; i < 99; i++) *s += x[i] * x[i], p = u, q = t; return p - q; }",
+    "unlikely-to-pay": "void f(int n, double *x) { for (int i = 0; i < n; i++) x[i] *= 3; }",
     "template": "template <class... T> " + DOT.format(LOOP),
     "in-header": '#include "loops.h"',
     "already-rewritten": DOT.format(f"/* recognize: a -> b. */ {LOOP} /* recognize: end */"),

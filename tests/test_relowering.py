@@ -114,7 +114,7 @@ def careless_template(patch):
 def test_the_edit_is_withdrawn(name, source, target, plant, quoted, tmp_path, monkeypatch):
     path = tmp_path / name
     path.write_text(source)
-    options = recognizer.Options(target=target)
+    options = recognizer.Options(target=target, all=True)
 
     def withdrawn():
         result = recognizer.rewrite(path, options)

@@ -29,7 +29,7 @@ def program(body, directive=""):
 
 
 def outer_verdict(path):
-    return recognizer.rewrite(path, recognizer.Options(target="openmp")).verdicts[0]
+    return recognizer.rewrite(path, recognizer.Options(target="openmp", all=True)).verdicts[0]
 
 
 @pytest.mark.parametrize("body", CERTAIN)

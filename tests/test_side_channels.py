@@ -51,5 +51,5 @@ SEED = "static int seed;\n#pragma omp threadprivate(seed)"
 )
 def test_verdict(source, target, top, main, code):
     path = source(PROGRAM.format(top=top, main=main))
-    (verdict,) = recognizer.rewrite(path, recognizer.Options(target=target)).verdicts
+    (verdict,) = recognizer.rewrite(path, recognizer.Options(target=target, all=True)).verdicts
     assert (verdict.status, verdict.code) == ("refused" if code else "guarded", code)

@@ -164,7 +164,7 @@ def test_a_loop_whose_guard_would_be_huge_is_refused(source):
     parameters = ", ".join(f"double *{each}" for each in arrays)
     body = " ".join(f"{each}[i] /= 3;" for each in arrays)
     path = source(f"void f(int n, {parameters}) {{ for (int i = 0; i < n; i++) {{ {body} }} }}")
-    (verdict,) = recognizer.rewrite(path, recognizer.Options(target="openmp")).verdicts
+    (verdict,) = recognizer.rewrite(path, recognizer.Options(target="openmp", all=True)).verdicts
     assert (verdict.code, "run-time tests" in verdict.detail) == ("too-complex", True)
 
 

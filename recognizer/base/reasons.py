@@ -33,10 +33,14 @@ REMEDIES = {
     "already-rewritten": None,
     "does-not-compile": None,
     "not-worthwhile": None,
+    "unlikely-to-pay": "--all takes it",
     "not-hot": None,
     "not-faster": None,
     "internal-error": "please report it, with the loop",
 }
+UNLIKELY = "unlikely-to-pay"
+PASSED_OVER = (UNLIKELY, "not-hot")
+"""The codes of the nests that are legal, but are not taken."""
 NOT_SELECTED = "not-selected"
 """The user has asked about other loops, so this refusal is never reported."""
 

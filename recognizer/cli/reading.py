@@ -1,12 +1,15 @@
 """The commands that only read source: query, facts, report and explain."""
 
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import click
 
 import recognizer
 from recognizer.base.errors import RecognizeError
+from recognizer.base.files import display_path
 from recognizer.cli import match_text, reports
 from recognizer.cli.messages import require_results, tell, tell_failures
 from recognizer.cli.parameters import (
@@ -20,7 +23,7 @@ from recognizer.cli.parameters import (
 )
 from recognizer.cli.passes import dump_option, echo_passes
 from recognizer.cli.profile import profile_option
-from recognizer.cli.projects import Tree, database_option, flags_of, tree_options
+from recognizer.cli.projects import Tree, flags_of, tree_options
 from recognizer.cli.verdict_text import diagnostic
 from recognizer.driver.explain import explain as explanation
 from recognizer.driver.jobs import project_facts, query_project, rewrite_project
@@ -124,21 +127,29 @@ def report(
 @target_option
 @assume_option
 @all_option
-@database_option
+@click.option("--in", "paths", multiple=True, metavar="PATH", help="Judge it as part of these.")
 @dump_option
+@tree_options
 def explain(
     place: str,
     goal: str | None,
-    database: str | None,
+    paths: tuple[str, ...],
     dump_passes: bool,
+    tree: Tree,
     **rest: Any,
 ) -> None:
     """Say why the nest at a line is or is not rewritten, or how it falls short of GOAL."""
     options = recognizer.Options(only=(place,), **rest)
     check_options(options)
     file, _, line = place.rpartition(":")
-    analysis = analyze_file(file, flags_of(file, database))
+    analysis = analyze_file(file, flags_of(file, tree.database))
     if dump_passes:
         click.echo(pass_dump(analysis, [int(line)]), nl=False)
-    for each in explanation(analysis, int(line), goal, options):
+    every: Sequence[recognizer.Verdict] = ()
+    if paths:
+        every = rewrite_project(
+            tree.project(paths), replace(options, only=()), tree.workers
+        ).verdicts
+    own = [each for each in every if display_path(each.file) == display_path(file)]
+    for each in explanation(analysis, int(line), goal, options, own):
         click.echo(diagnostic(each, file, analysis.raw))

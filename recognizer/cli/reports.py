@@ -12,7 +12,8 @@ import click
 from recognizer.base import stored
 from recognizer.base.files import display_path
 from recognizer.base.options import Verdict
-from recognizer.cli.verdict_text import verdict_line
+from recognizer.base.reasons import PASSED_OVER
+from recognizer.cli.verdict_text import passed_over_line, verdict_line
 from recognizer.driver.jobs import Outcome
 from recognizer.dynamic.profile.results import Profile
 
@@ -42,12 +43,13 @@ def text(outcome: Outcome, profile: Profile | None = None) -> Iterator[str]:
         margin = "" if share is None else f"{share:6.1%}  " if share else f"{'-':>6}  "
         yield margin + click.style(verdict_line(verdict), fg=_COLOURS.get(verdict.status))
     yield from map(str, outcome.failures)
+    yield from passed_over_line(verdicts)
     counts = {
         "files": len(outcome.files),
         "skipped": len(outcome.failures),
         "nests": len(verdicts),
         "recognized": sum(bool(each.concepts) for each in verdicts),
-        "legal": sum(each.status != "refused" for each in verdicts),
+        "legal": sum(each.status != "refused" or each.code in PASSED_OVER for each in verdicts),
         "worthwhile": sum(each.worthwhile for each in verdicts),
     }
     yield ", ".join(f"{name}: {count}" for name, count in counts.items())

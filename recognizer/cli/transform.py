@@ -13,12 +13,13 @@ from recognizer.base.files import is_stream, locked, write_all
 from recognizer.base.measured import Measurements
 from recognizer.base.options import ORIGINALS
 from recognizer.base.patches import patch
+from recognizer.base.reasons import PASSED_OVER
 from recognizer.cli.messages import require_results, tell
 from recognizer.cli.parameters import compiler_flags, paths_argument, rewriting_options
 from recognizer.cli.passes import dump_option, echo_passes
 from recognizer.cli.profile import profile_option
 from recognizer.cli.projects import Tree, tree_options
-from recognizer.cli.verdict_text import verdict_line
+from recognizer.cli.verdict_text import passed_over_line, verdict_line
 from recognizer.driver.assembly import assemble
 from recognizer.driver.drafts import Draft, draft_of
 from recognizer.driver.jobs import rewrite_project
@@ -99,9 +100,14 @@ def transform(
 
     result = _deliver(draft, output, in_place, diff)
     tell([*losses, *(() if is_lone else outcome.rivals_of(result))])
+    is_brief = profile is not None or not project.names_one_file
     for verdict in result.verdicts:
+        if is_brief and verdict.code in PASSED_OVER:
+            continue
         if verdict.concepts or (verdict.file in result.files and not is_project):
             click.echo(verdict_line(verdict), err=True)
+    for line in passed_over_line(result.verdicts) if is_brief else ():
+        click.echo(line, err=True)
     tell(idle_places(options, result.verdicts))
     if all(verdict.status == "refused" for verdict in result.verdicts):
         click.echo("nothing to rewrite", err=True)

@@ -1,10 +1,12 @@
 """Verdicts and notes as a compiler would print them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import click
 
 from recognizer.base.options import Verdict
+from recognizer.base.reasons import PASSED_OVER
 from recognizer.base.wording import rewrites
 from recognizer.driver.explain import Note
 
@@ -22,6 +24,16 @@ def verdict_line(verdict: Verdict) -> str:
         text += f": the original runs if {verdict.detail}" if verdict.detail else ""
     remarks = [text, *filter(None, [verdict.remedy]), *verdict.notes]
     return f"{verdict.file}:{verdict.line}: {'; '.join(remarks)}"
+
+
+def passed_over_line(verdicts: Iterable[Verdict]) -> list[str]:
+    """The line that counts them, if there are any."""
+    codes = [each.code for each in verdicts if each.code in PASSED_OVER]
+    nests = "1 legal nest" if len(codes) == 1 else f"{len(codes)} legal nests"
+    if "not-hot" in codes:
+        return [f"passed over {nests} as not hot or unlikely to pay"]
+    how = "--all takes every one, and `report` gives the reasons"
+    return [f"passed over {nests} as unlikely to pay; {how}"] if codes else []
 
 
 def diagnostic(said: Verdict | Note, file: str, source: bytes) -> str:

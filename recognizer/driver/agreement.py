@@ -15,6 +15,7 @@ from recognizer.transform.rewrite.choose import Choice, Chooser
 from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.output import FileResult, errors_with
 from recognizer.transform.rewrite.splicing import spliced
+from recognizer.transform.rewrite.workload import Workload
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Proposal:
     original: bytes
     edits: tuple[Edit, ...]
     refusals: tuple[Verdict, ...]
+    workloads: tuple[Workload, ...]
 
 
 def lone_choice(analysis: FileAnalysis, options: Options) -> Choice:
@@ -41,7 +43,8 @@ def propose(analysis: FileAnalysis, options: Options) -> Proposal:
         for each in choice.edits
     )
     refusals = (each for each in choice.verdicts if each.status == "refused")
-    return Proposal(analysis.raw, tuple(edits), tuple(refusals))
+    workloads = Editor(analysis, options).workloads(choice.edits)
+    return Proposal(analysis.raw, tuple(edits), tuple(refusals), workloads)
 
 
 def disputed(analysis: FileAnalysis, edits: Sequence[Edit], options: Options) -> list[Edit]:

@@ -7,6 +7,7 @@ from recognizer.base.errors import RecognizeError
 from recognizer.base.limits import Excesses
 from recognizer.base.options import Options, Verdict
 from recognizer.base.reasons import REMEDIES, Refused
+from recognizer.driver.choice import verdicts_less
 from recognizer.ir.statements import Function, LoopStmt, statements
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
@@ -17,6 +18,7 @@ from recognizer.transform.legality.matching import outermost_proof
 from recognizer.transform.rewrite.choose import too_complex
 from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.output import rewrite_file
+from recognizer.transform.rewrite.payoff import Scope, passed_over
 
 _UNMATCHED = ("no-match", "no-implementation")
 _MOST_MISSES_OF_A_GOAL = 3
@@ -32,8 +34,13 @@ class Note:
 
 
 def explain(
-    analysis: FileAnalysis, line: int, goal: str | None, options: Options
+    analysis: FileAnalysis,
+    line: int,
+    goal: str | None,
+    options: Options,
+    in_project: Sequence[Verdict] = (),
 ) -> list[Verdict | Note]:
+    """`in_project` has the file's verdicts in a rewrite of its project. By default it is alone."""
     for skipped in analysis.program.skipped:
         if skipped.file == analysis.path and skipped.line <= line <= skipped.end_line:
             return [too_complex(skipped)]
@@ -41,9 +48,10 @@ def explain(
     concept = engine().concept(goal) if goal else None
     ifdef = analysis.declarations.ifdef if analysis.declarations else None
     options = replace(options, only=(f"{analysis.path}:{line}",), concept=(), ifdef=ifdef)
-    verdicts = rewrite_file(analysis, options).verdicts
+    lines = range(nest.loop.span.line, nest.loop.span.end_line + 1)
+    found = [each for each in in_project if each.line in lines] or _alone(analysis, options)
     verdicts = tuple(
-        replace(each, remedy=each.remedy or REMEDIES.get(each.code or "")) for each in verdicts
+        replace(each, remedy=each.remedy or REMEDIES.get(each.code or "")) for each in found
     )
     try:
         target = options.target
@@ -51,6 +59,14 @@ def explain(
     except Excesses:
         notes = [Note("it is too large to compare with the rules", (nest.loop.span.line,))]
     return [*verdicts, *notes]
+
+
+def _alone(analysis: FileAnalysis, options: Options) -> Sequence[Verdict]:
+    done = rewrite_file(analysis, options)
+    workloads = {(analysis.path, each.start): each for each in done.workloads}
+    scope = Scope(analysis.program.summaries() if workloads else (), is_lone=True)
+    refusals = passed_over(workloads, scope, replace(options, only=()))
+    return verdicts_less(done, {start: each for (_, start), each in refusals.items()})
 
 
 def _nest_at(analysis: FileAnalysis, line: int) -> tuple[Function, LoopStmt]:

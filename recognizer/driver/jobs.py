@@ -14,11 +14,15 @@ from recognizer.base.files import display_path
 from recognizer.base.limits import Skipped
 from recognizer.base.matches import Match, Matches
 from recognizer.base.options import Options, Rewritten, Verdict
+from recognizer.base.reasons import Refused
 from recognizer.driver.agreement import code_in
+from recognizer.driver.choice import Again, chosen, revised
 from recognizer.driver.project import Input, Project
 from recognizer.driver.shared_files import Negotiation, View, views_of
 from recognizer.driver.workers import Failure, Workers
+from recognizer.frontend import markers
 from recognizer.ir.statements import Span
+from recognizer.ir.summary import Summary
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.terms import Raw
 from recognizer.recognition.file_analysis import FileAnalysis
@@ -26,6 +30,7 @@ from recognizer.recognition.listing import all_clauses
 from recognizer.recognition.search import search
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.rewrite.output import FileResult, edit_file
+from recognizer.transform.rewrite.payoff import Scope, is_judged, passed_over
 
 _R = TypeVar("_R")
 
@@ -78,20 +83,28 @@ class Rewrite:
 
 
 @dataclass(frozen=True)
-class _Read:
+class _Seen:
     """What a build sees of the project's files, and what a job makes of its main file."""
 
+    views: dict[str, View]
+    done: FileResult | None = None
+    summaries: tuple[Summary, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Read:
     job: Rewrite | None
 
     def concerns(self, build: Input, function: Span) -> bool:
         return bool(self.job) and function.file == build.path
 
-    def __call__(self, analysis: FileAnalysis) -> tuple[dict[str, View], FileResult | None]:
+    def __call__(self, analysis: FileAnalysis) -> _Seen:
         if self.job is None:
-            return views_of(analysis), None
+            return _Seen(views_of(analysis))
         # A file that is alone gives the verdicts on its headers' loops too.
-        own = analysis if self.job.is_alone else analysis.focused(analysis.path)
-        return views_of(analysis), self.job(own)
+        done = self.job(analysis if self.job.is_alone else analysis.focused(analysis.path))
+        is_wanted = done.workloads if self.job.is_alone else is_judged(self.job.options)
+        return _Seen(views_of(analysis), done, analysis.program.summaries() if is_wanted else ())
 
 
 def project_facts(
@@ -146,10 +159,11 @@ def rewrite_project(
 def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     read, defined = _read(project, job, workers)
     sound = {each: result for each, result in read.items() if not isinstance(result, Failure)}
-    views = {each: seen for each, (seen, _) in sound.items()}
+    views = {each: seen.views for each, seen in sound.items()}
     builds, failures = _by_file({each: read[each] for each in project.inputs})
     files = {
-        display_path(path): [done for _, done in found if done] for path, found in builds.items()
+        display_path(path): [seen.done for seen in found if seen.done]
+        for path, found in builds.items()
     }
     included = {
         file for each, seen in views.items() for file in seen.keys() - {display_path(each.path)}
@@ -165,7 +179,13 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     negotiation = Negotiation(views, job.options, workers)
     failures += negotiation.propose(sorted(shared))
     negotiation.keep_to(project, unchecked, defined)
-    negotiation.review({path: done.text for path, done in settled.items() if path not in shared})
+    settled = {path: done for path, done in settled.items() if path not in shared}
+    scope = _scope(project, list(sound.values()), bool(failures), job.options)
+    refusals = _passed_over(settled, negotiation, scope, job.options)
+    job = replace(job, taken=tuple(sorted(defined)))
+    revisions, failed = _without(refusals, settled, job, project, workers)
+    settled, failures = settled | revisions, failures + failed
+    negotiation.review({path: done.text for path, done in settled.items()})
     for path in {each.file for each in failures} & settled.keys():
         del settled[path]
     name_of = _namer(project.inputs)
@@ -174,13 +194,58 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     return Outcome(every, tuple(failures), readers, negotiation.proposers, project)
 
 
+def _scope(project: Project, seen: Sequence[_Seen], has_failures: bool, options: Options) -> Scope:
+    texts = (each.done.original for each in seen if each.done)
+    earlier = (markers.declarations(text, "") for text in texts)
+    return Scope(
+        summaries=tuple(dict.fromkeys(summary for each in seen for summary in each.summaries)),
+        is_lone=project.names_one_file,
+        is_complete=project.names_one_file or not (has_failures or project.others),
+        home=project.home,
+        was_rewritten=any(each and each.target == options.target for each in earlier),
+    )
+
+
+def _passed_over(
+    settled: Mapping[str, FileResult], negotiation: Negotiation, scope: Scope, options: Options
+) -> dict[str, dict[int, Refused]]:
+    """Withdraws the negotiated edits that are unlikely to pay, and gives the others by file."""
+    workloads = {(path, w.start): w for path, done in settled.items() for w in done.workloads}
+    by_file: dict[str, dict[int, Refused]] = defaultdict(dict)
+    found = passed_over(workloads | negotiation.workloads(), scope, options)
+    for (path, start), refusal in found.items():
+        if path in settled:
+            by_file[path][start] = refusal
+        else:
+            negotiation.withdraw((path, start), refusal)
+    return by_file
+
+
+def _without(
+    refusals: Mapping[str, Mapping[int, Refused]],
+    settled: Mapping[str, FileResult],
+    job: Rewrite,
+    project: Project,
+    workers: Workers,
+) -> tuple[dict[str, FileResult], list[Failure]]:
+    """The files less some of their edits. Their builds all agree, so one of them will do."""
+    builds, jobs = {display_path(each.path): each for each in reversed(project.inputs)}, {}
+    for path, refused in refusals.items():
+        if kept := [each for each in settled[path].workloads if each.start not in refused]:
+            narrowed = replace(job, options=replace(job.options, chosen=chosen(kept)))
+            jobs[builds[path]] = Again(narrowed, tuple(each.start for each in kept))
+    again, failures = _by_file(workers.run_each(jobs))
+    results = {display_path(path): done for path, (done,) in again.items()}
+    return {p: revised(settled[p], refusals[p], results.get(p)) for p in refusals}, failures
+
+
 def _read(
     project: Project, job: Rewrite, workers: Workers
-) -> tuple[dict[Input, tuple[dict[str, View], FileResult | None] | Failure], frozenset[str]]:
+) -> tuple[dict[Input, _Seen | Failure], frozenset[str]]:
     """The first look at each build, and the functions that the project defines."""
     jobs = dict.fromkeys(project.inputs, _Read(job))
     read = workers.run_each(jobs | dict.fromkeys(project.other_readers, _Read(None)))
-    done = {each: found[1] for each, found in read.items() if isinstance(found, tuple) and found[1]}
+    done = {each: seen.done for each, seen in read.items() if isinstance(seen, _Seen) and seen.done}
     defined = frozenset(name for result in done.values() for name in result.defines)
     if clashing := [each for each, result in done.items() if result.calls & defined]:
         read |= workers.run(_Read(replace(job, taken=tuple(sorted(defined)))), clashing)

@@ -51,6 +51,10 @@ class Project:
         return bool(self.lone and self.inputs and not self.other_readers)
 
     @property
+    def names_one_file(self) -> bool:
+        return bool(self.lone) or (len(self.roots) == 1 and not self.roots[0].is_dir())
+
+    @property
     def builds(self) -> tuple[Input, ...]:
         """The inputs or, if only headers were asked for, those that may include them."""
         return self.inputs or self.other_readers

@@ -11,6 +11,7 @@ from recognizer.base.options import Options, Verdict
 from recognizer.base.reasons import Refused
 from recognizer.driver import agreement
 from recognizer.driver.agreement import Proposal
+from recognizer.driver.choice import withdrawn
 from recognizer.driver.project import Input, Project
 from recognizer.driver.workers import Failure, Workers
 from recognizer.ir.statements import Span
@@ -19,6 +20,7 @@ from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.legality.refusals import check_not_defined, in_header
 from recognizer.transform.rewrite.output import FileResult
 from recognizer.transform.rewrite.splicing import spliced
+from recognizer.transform.rewrite.workload import Workload
 from recognizer.transform.support.templates import templates_of
 
 _FUNCTIONS_IN_A_JOB = 32
@@ -118,6 +120,7 @@ class Negotiation:
         self._originals: dict[str, bytes] = {}
         self._edits: dict[str, list[Edit]] = defaultdict(list)
         self._refusals: dict[str, list[Verdict]] = defaultdict(list)
+        self._workloads: dict[tuple[Input, _Place], Workload] = {}
         self._accepted: dict[Input, set[_Place]] = defaultdict(set)
 
     def propose(self, files: Iterable[str]) -> list[Failure]:
@@ -132,6 +135,7 @@ class Negotiation:
             for file, proposal in result.items():
                 self._originals[file] = proposal.original
                 self._refusals[file] += proposal.refusals
+                self._workloads |= {(build, (file, w.start)): w for w in proposal.workloads}
                 offers += [(build, file, edit) for edit in proposal.edits]
         offers.sort(key=lambda offer: (-offer[2].depth, -len(offer[2].instances)))
         for build, file, edit in offers:
@@ -140,6 +144,11 @@ class Negotiation:
                 self._accepted[build].add((file, edit.start))
                 self.proposers[file, edit.start] = build
         return list(failures.values())
+
+    def workloads(self) -> dict[_Place, Workload]:
+        """Those of the edits that stand."""
+        found = self._workloads.items()
+        return {place: each for (build, place), each in found if self.proposers.get(place) == build}
 
     def _representatives(self, files: Iterable[str]) -> dict[Input, dict[str, frozenset[int]]]:
         asked: dict[Input, dict[str, frozenset[int]]] = defaultdict(dict)
@@ -167,7 +176,7 @@ class Negotiation:
                     if blind:
                         raise _unchecked(blind)
                 except Refused as refusal:
-                    self._withdraw((file, edit.start), refusal)
+                    self.withdraw((file, edit.start), refusal)
 
     def review(self, texts: Mapping[str, bytes]) -> None:
         """Withdraws edits until no build objects. `texts` has the files that need no review."""
@@ -194,26 +203,16 @@ class Negotiation:
                 if isinstance(found, Failure):
                     found = dict.fromkeys(places, _unchecked(build))
                 for place, objection in found.items():
-                    self._withdraw(place, objection)
+                    self.withdraw(place, objection)
                 self._accepted[build] |= places
                 seen[build] = now[build]
 
-    def _withdraw(self, place: _Place, refusal: Refused) -> None:
+    def withdraw(self, place: _Place, refusal: Refused) -> None:
         file, start = place
         for edit in [each for each in self._edits[file] if each.start == start]:
             self._edits[file].remove(edit)
             self.proposers.pop(place, None)
-            verdict = replace(
-                edit.verdict,
-                status="refused",
-                routines=(),
-                code=refusal.code,
-                detail=refusal.detail,
-                remedy=refusal.remedy,
-                notes=(),
-                worthwhile=False,
-            )
-            self._refusals[file].insert(0, verdict)
+            self._refusals[file].insert(0, withdrawn(edit.verdict, refusal))
 
     def results(self) -> dict[str, FileResult]:
         return {file: self._done(file) for file in sorted(self._originals)}

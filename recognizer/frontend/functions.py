@@ -46,10 +46,10 @@ from recognizer.ir.statements import (
 from recognizer.ir.types import OTHER, pointer_to
 
 _METHODS = {"CXX_METHOD", "CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION"}
-_FUNCTIONS = _METHODS | {"FUNCTION_DECL", "FUNCTION_TEMPLATE"}
+FUNCTIONS = _METHODS | {"FUNCTION_DECL", "FUNCTION_TEMPLATE"}
 _CLASSES = {"CLASS_DECL", "STRUCT_DECL", "UNION_DECL"}
-_CONTAINERS = {"NAMESPACE", "LINKAGE_SPEC", *_CLASSES}
-_CONTAINERS |= {"UNEXPOSED_DECL", "FRIEND_DECL", *templates.CLASS_TEMPLATES}
+CONTAINERS = {"NAMESPACE", "LINKAGE_SPEC", *_CLASSES}
+CONTAINERS |= {"UNEXPOSED_DECL", "FRIEND_DECL", *templates.CLASS_TEMPLATES}
 _LOOP_WORDS = {"for", "while", "do", "include", *algorithms.SUMS}
 _LOOP = re.compile(rb"\b(?:for|while)\s*\((?!\s*0\s*\))|%s" % "|".join(algorithms.SUMS).encode())
 
@@ -67,9 +67,9 @@ def _words_in(text: bytes) -> frozenset[str]:
 
 def _functions(cursors: list[Cursor]) -> Iterator[Cursor]:
     for cursor in cursors:
-        if kind(cursor) in _FUNCTIONS:
+        if kind(cursor) in FUNCTIONS:
             yield cursor
-        elif kind(cursor) in _CONTAINERS:
+        elif kind(cursor) in CONTAINERS:
             yield from _functions(children(cursor))
 
 
@@ -180,7 +180,7 @@ class Functions:
             done.update(waiting)
             own = (key for key in waiting if self._span(key).file in self._source.texts)
             for named in chain.from_iterable(libclang.named_within(self._cursors[k]) for k in own):
-                if id(named) not in seen and kind(named) in _FUNCTIONS:
+                if id(named) not in seen and kind(named) in FUNCTIONS:
                     seen.add(id(named))
                     self._register(named)
         used = (key for key in self._cursors if key not in self._written)
@@ -320,7 +320,7 @@ class Functions:
             inner.append(lambdas.Lambda.of(function, node, scope))
             return inner[-1].value
 
-        is_call = kind(cursor) in _FUNCTIONS - {"FUNCTION_TEMPLATE"}
+        is_call = kind(cursor) in FUNCTIONS - {"FUNCTION_TEMPLATE"}
         formal = cursor.get_arguments() if is_call else (p for p in parts if kind(p) == "PARM_DECL")
         parameters = tuple(map(scope.declare, formal))
         if len({each.key for each in parameters}) < len(parameters):
@@ -364,10 +364,10 @@ class Functions:
     def _names_around(self, cursor: Cursor) -> set[str]:
         """In C++, any member of a class or a namespace may be what a bare name means here."""
         parent = cursor.semantic_parent
-        pattern = libclang.template_of(cursor) if kind(cursor) in _FUNCTIONS else None
+        pattern = libclang.template_of(cursor) if kind(cursor) in FUNCTIONS else None
         own = {part.spelling for part in children(pattern)} if pattern is not None else set()
         at_top = parent is not None and kind(parent) in ("TRANSLATION_UNIT", "LINKAGE_SPEC")
-        is_free = at_top and kind(cursor) in _FUNCTIONS
+        is_free = at_top and kind(cursor) in FUNCTIONS
         return own if is_free or not self._cxx else own | self._nested
 
     @cached_property

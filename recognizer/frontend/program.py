@@ -12,6 +12,7 @@ from recognizer.frontend.names import taken_names
 from recognizer.frontend.parse import is_cxx, parse, parse_with_errors, read_source
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
+from recognizer.frontend.summaries import summaries
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Span
 
@@ -72,5 +73,6 @@ def _program(
         source.variants.by_precision,
         frozenset(source.inclusions),
         source.inactive,
+        cache(lambda: summaries(own, path, is_cxx(path, flags))),
     )
     return program, functions

@@ -7,6 +7,7 @@ from functools import cached_property
 from recognizer.base.limits import Skipped
 from recognizer.ir.expressions import Call
 from recognizer.ir.statements import Function, Span
+from recognizer.ir.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class Program:
     """Every header that was read, the system's too."""
     inactive: Callable[[str], list[tuple[int, int]]]
     """The byte ranges of a file that preprocessor conditionals leave out."""
+    summaries: Callable[[], tuple[Summary, ...]]
+    """Those of the file's functions, and of the functions in its headers that they reach."""
 
     @cached_property
     def functions(self) -> tuple[Function, ...]:

@@ -72,7 +72,7 @@ def write_wrapper_trials(folder):
 
 def write_program(folder, path, target):
     home = next(each for each in path.parents if (each / "support.h").exists())
-    flags, options = Case(path).flags, recognizer.Options(target=target)
+    flags, options = Case(path).flags, recognizer.Options(target=target, all=True)
     result = recognizer.rewrite(path, options, flags=[f"-I{home}", *flags], output=folder / "new")
     files = {f"new{path.suffix}": result.files[str(path)]}
     files |= {Path(name).name: text for name, text in result.added.items()}

@@ -28,7 +28,9 @@ from recognizer.transform.legality.text_checks import (
     check_local_types,
     check_text,
 )
+from recognizer.transform.rewrite.payoff import check_split, is_judged
 from recognizer.transform.rewrite.selection import Selection
+from recognizer.transform.rewrite.workload import Workload, workload_of
 from recognizer.transform.support.templates import Unit, templates_of
 
 _MOST_INSTANCES = 6
@@ -89,6 +91,14 @@ class Editor:
         instances = self._instances(site, partial(self._shared, bound=0, concepts=[]))
         return [v for each in instances for v in each.versions if isinstance(v, Parallel)]
 
+    def workload(self, edit: Edit) -> Workload:
+        return workload_of(edit, self.analysis.program, self.templates)
+
+    def workloads(self, edits: Iterable[Edit]) -> tuple[Workload, ...]:
+        """None unless the project's choice needs them. The ends of a hold replace nothing."""
+        wanted = edits if is_judged(self.options) else ()
+        return tuple(self.workload(each) for each in wanted if each.end > each.start)
+
     def _edit(self, site: LoopInstances, check: Callable[[Region], Instance]) -> Edit:
         instances = self._instances(site, check)
         for instance in instances:
@@ -101,6 +111,8 @@ class Editor:
         edit = edit_for(instances, options, self.templates, self.analysis, self._lone)
         self._selection.check_edit(edit)
         check_not_defined(self.templates.symbols(edit.units), self._taken)
+        if edit.is_call and not self._selection.insists_on(edit):
+            check_split(self.workload(edit))
         return edit
 
     def _instances(self, site: LoopInstances, read: Callable[[Region], Instance]) -> list[Instance]:

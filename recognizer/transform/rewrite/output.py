@@ -22,6 +22,7 @@ from recognizer.transform.rewrite.choose import Chooser
 from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.relowering import Relowering
 from recognizer.transform.rewrite.splicing import Spliced, defining, include_guard, native, spliced
+from recognizer.transform.rewrite.workload import Workload
 from recognizer.transform.support.shield import Shield
 from recognizer.transform.support.templates import Templates, Unit, templates_of
 
@@ -46,6 +47,7 @@ class FileResult:
     """The library's functions, which no other file may define."""
     joins: str | None = None
     """The support file that serves a header of this file, and so must serve the file too."""
+    workloads: tuple[Workload, ...] = ()
 
 
 def rewrite_file(
@@ -76,6 +78,7 @@ def edit_file(
         done = writer.finish(chooser, separate=True)
     calls = frozenset(templates.symbols(done.units))
     defines = analysis.program.names().functions
+    done = replace(done, workloads=chooser.editor.workloads(writer.edits))
     return replace(done, defines=defines, calls=calls, joins=joins), writer.edits
 
 

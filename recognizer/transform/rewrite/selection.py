@@ -12,6 +12,7 @@ from recognizer.reasoner.engine import engine
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.rewrite.measurements import measured_in, why_not_faster
+from recognizer.transform.rewrite.payoff import is_judged
 
 
 def place_of(text: str) -> tuple[Path, int]:
@@ -26,6 +27,7 @@ def place_of(text: str) -> tuple[Path, int]:
 class Selection:
     def __init__(self, analysis: FileAnalysis, options: Options) -> None:
         self._path = analysis.path
+        self._is_judged = is_judged(options)
         own = Path(analysis.path).resolve()
         lines = {line for file, line in map(place_of, options.only) if file == own}
         self._lines = lines if options.only else None
@@ -49,6 +51,13 @@ class Selection:
             span.line <= line <= span.end_line for span in around for line in self._lines
         ):
             raise Refused(NOT_SELECTED, "--only leaves it out", covers_inner_loops=True)
+
+    def insists_on(self, edit: Edit) -> bool:
+        """Whether it is wanted however little it seems to gain."""
+        if self._measured is None:
+            return not self._is_judged
+        measured = ((each.start, set(each.concepts)) for each in self._measured)
+        return (edit.start, set(edit.verdict.concepts)) in measured
 
     def check_edit(self, edit: Edit) -> None:
         if self._concepts and not self._concepts.issuperset(edit.verdict.concepts):

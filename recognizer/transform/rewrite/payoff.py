@@ -1,0 +1,231 @@
+"""Which legal rewrites are unlikely to pay. docs/projects.md gives the rules."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import inf, prod
+from pathlib import Path
+
+from recognizer.analysis.estimates import GUESS, LARGEST_GUESS, Estimate, Estimates, Frequency
+from recognizer.base.options import HotNest, Options
+from recognizer.base.reasons import UNLIKELY, Refused
+from recognizer.ir.summary import Summary, Symbol
+from recognizer.transform.rewrite.workload import Work, Workload, total
+
+_MARGIN = 2
+"""A threshold is where a rewrite breaks even, so the work must exceed it by this factor."""
+_SHORT, _OFTEN = 32, 10_000
+"""The most trips of a short loop, and the starts that make a test beside it costly."""
+_FEW_STARTS = 4
+_INTENSE = 128
+"""The operations on each element from which a nest is bound by arithmetic and not by memory."""
+_REUSED = 4
+_MUCH_WORK = 1e8
+_LEAST_SHARE = 1 / 32
+_SIDE_PROGRAMS = ("test", "example", "bench", "demo", "sample")
+
+Place = tuple[str, int]
+"""A file, and the offset of an edit in it."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What is being rewritten."""
+
+    summaries: Sequence[Summary]
+    is_lone: bool
+    """Whether one file was named, which is then to get each of its concepts."""
+    is_complete: bool = True
+    """Whether the summaries are those of all the files that may call each other."""
+    home: Path | None = None
+    was_rewritten: bool = False
+    """Whether an earlier run for this target has taken nests, which can no longer be weighed."""
+
+
+def is_judged(options: Options) -> bool:
+    """Whether an estimate may pass a nest over. It never overrules a measurement."""
+    return not options.all and options.only_faster is None and options.chosen is None
+
+
+def passed_over(
+    workloads: Mapping[Place, Workload], scope: Scope, options: Options
+) -> dict[Place, Refused]:
+    is_library = not scope.is_complete or not any(_is_program(s, scope) for s in scope.summaries)
+    public = {each.name for each in scope.summaries if each.is_public and not each.is_main}
+
+    def is_open(symbol: Symbol) -> bool:
+        return is_library and (symbol.kind == "shared" or symbol.name in public)
+
+    local = Estimates(scope.summaries, lambda symbol: symbol.kind != "local")
+    whole = Estimates(scope.summaries, is_open)
+    reasons: dict[Place, str | None] = {}
+    costs: dict[Place, _Cost] = {}
+    for (file, start), each in workloads.items():
+        frequency = whole.frequency(os.path.realpath(file), each.loop_start)
+        cost = max((_Cost(work, whole, frequency) for work in each.versions), key=_Cost.weight)
+        reason = _never_runs(each, local)
+        if options.hot is not None:
+            reason = reason or _measured_small(each, options.hot)
+        elif scope.is_lone and not options.only:
+            reason = reason or _short_and_frequent(cost)
+        elif not options.only:
+            reason = reason or _too_small(cost) or _seldom(cost, each.is_call)
+            costs |= {} if reason else {(file, start): cost}
+        reasons[file, start] = reason
+    reasons |= _outweighed(costs, workloads, is_library, scope.was_rewritten)
+    holds = {_home(workloads[at]) for at in reasons if workloads[at].is_held and not reasons[at]}
+    return {
+        at: Refused(UNLIKELY, reason)
+        for at, reason in reasons.items()
+        if reason and not (workloads[at].is_held and _home(workloads[at]) in holds)
+    }
+
+
+def check_split(workload: Workload) -> None:
+    """A call with no reuse that takes a small part of the work only adds a pass over memory."""
+    nothing = Estimates((), lambda _: True)
+    for work in workload.versions:
+        cost = _Cost(work, nothing, nothing.frequency("", 0))
+        replaced = total(work.replaced, cost.trips)
+        if 2 * replaced >= cost.operations or replaced >= _INTENSE * cost.elements:
+            return
+    raise Refused(UNLIKELY, "the call would split the nest, and take little of its work")
+
+
+def _home(workload: Workload) -> tuple[str, str]:
+    return workload.verdict.file, workload.verdict.function
+
+
+def _is_program(summary: Summary, scope: Scope) -> bool:
+    """A library's tests and examples say nothing of the sizes that its users have."""
+    if not summary.is_main:
+        return False
+    file = Path(summary.file)
+    inside = file.relative_to(scope.home) if scope.home and scope.home in file.parents else Path()
+    return scope.is_lone or not any(p.lower().startswith(_SIDE_PROGRAMS) for p in inside.parts)
+
+
+class _Cost:
+    """One version of a nest, with numbers for its sizes."""
+
+    def __init__(self, work: Work, estimates: Estimates, frequency: Frequency) -> None:
+        found = [estimates.of(each) for each in work.trips]
+        self.work, self.frequency = work, frequency
+        self.is_known = all(each.is_known and each.value for each in found)
+        self.usual = [each.value or GUESS for each in found]
+        """The trips, if each setting has its default."""
+        self.trips = [_hoped(each, at in work.irregular) for at, each in enumerate(found)]
+        self.operations = total(work.operations, self.trips)
+        self.elements = max([1.0, *(total(each.elements, self.trips) for each in work.arrays)])
+        """Those of the largest array."""
+        self.intensity = self.operations / self.elements
+
+    @property
+    def is_intense(self) -> bool:
+        return self.intensity >= _INTENSE and (self.work.depth > 1 or bool(self.work.arrays))
+
+    def has_reuse(self, is_call: bool) -> bool:
+        """As a product or a solve has of its vector, or a stencil of the grid that it reads."""
+        for array in self.work.arrays if self.work.depth > 1 else ():
+            touched = total(array.elements, self.trips) if is_call else self.elements
+            is_reused = total(array.accesses, self.trips) >= _REUSED * touched
+            if is_reused and (is_call or not array.is_written):
+                return True
+        return False
+
+    def weight(self) -> float:
+        """Its operations in one pass over the data, times the passes as far as they can be told.
+
+        Guessed sizes multiply up quickly, so no array counts as larger than a guessed matrix.
+        """
+        starts, slices = self.frequency.starts.value, max(self.frequency.slices.value, 1)
+        shrink = 1 if self.is_known else min(1, LARGEST_GUESS / self.elements)
+        passes = starts / slices if self.frequency.starts.is_known else starts
+        return self.operations * shrink * slices * min(passes, GUESS)
+
+
+def _hoped(size: Estimate, is_irregular: bool) -> int:
+    """A setting may be far above its default."""
+    return size.value if is_irregular or (size.is_known and size.value) else max(size.value, GUESS)
+
+
+def _reaches(work: Work, trips: Sequence[float], margin: float = _MARGIN) -> bool:
+    return any(total(count, trips) >= margin * least for count, least in work.paths)
+
+
+def _never_runs(workload: Workload, local: Estimates) -> str | None:
+    """A small call is still made, as the user may want to see the concept in the code."""
+    if all(least == inf for work in workload.versions for _, least in work.paths):
+        return "the library never wins here"
+    for work in workload.versions:
+        trips = [local.of(each) for each in work.trips]
+        is_fixed = all(each.is_known for each in trips) and not work.is_settable
+        if workload.is_call or not is_fixed or _reaches(work, [x.value for x in trips], 1):
+            return None
+    return "its work can never reach the threshold"
+
+
+def _measured_small(workload: Workload, hot: Sequence[HotNest]) -> str | None:
+    file, lines = Path(workload.verdict.file), range(workload.verdict.line, workload.end_line + 1)
+    nests = (each for each in hot if Path(each.file).resolve() == file.resolve())
+    trips = [max(mean, 1) for each in nests for line, mean in each.trips if line in lines]
+    for work in workload.versions:
+        # Loops side by side multiply too, which errs towards the rewrite.
+        each = prod(trips) ** (1 / max(work.depth, 1))
+        if len(trips) < work.depth or _reaches(work, [each] * len(work.trips), 1 / _MARGIN):
+            return None
+    return f"the profile finds only about {prod(trips):,.0f} iterations each time that it starts"
+
+
+def _short_and_frequent(cost: _Cost) -> str | None:
+    is_short = cost.work.depth == 1 and max(cost.usual) <= _SHORT
+    if is_short and cost.frequency.starts.value >= _OFTEN and not _reaches(cost.work, cost.usual):
+        return f"it is a loop of about {max(cost.usual)} trips inside hot loops"
+    return None
+
+
+def _too_small(cost: _Cost) -> str | None:
+    if cost.frequency.is_remainder:
+        return "it is the remainder of the loop before it"
+    if cost.is_known and not _reaches(cost.work, cost.trips):
+        return f"its loops run at most {' by '.join(f'{n:,}' for n in cost.trips)} times"
+    if cost.frequency.slices.value > _FEW_STARTS and not _reaches(cost.work, cost.usual):
+        return "it is an inner loop that starts for each part of the data, and is likely short"
+    return _short_and_frequent(cost)
+
+
+def _seldom(cost: _Cost, is_call: bool) -> str | None:
+    starts = cost.frequency.starts
+    is_large = cost.is_known and cost.operations >= _MUCH_WORK
+    if starts.value > _FEW_STARTS or cost.is_intense or is_large:
+        return None
+    if starts.is_known:
+        return "it is set-up: it seldom runs, and does little with each element"
+    if not cost.has_reuse(is_call) and (cost.work.depth < 2 or cost.intensity < _INTENSE / 4):
+        return "no loop of the project repeats it, and it does little with each element"
+    return None
+
+
+def _outweighed(
+    costs: Mapping[Place, _Cost],
+    workloads: Mapping[Place, Workload],
+    is_library: bool,
+    was_rewritten: bool,
+) -> dict[Place, str]:
+    """Guesses are too rough to rank the nests with much reuse, so those never yield.
+
+    In a library a stencil does not either, as a user may call nothing else.
+    """
+    light = [
+        at
+        for at, cost in costs.items()
+        if not cost.is_intense
+        if not ((is_library or workloads[at].is_call) and cost.has_reuse(workloads[at].is_call))
+    ]
+    if was_rewritten or not light:
+        return dict.fromkeys(light, "it has little reuse, and an earlier run took the heavy nests")
+    repeated = [at for at in costs if costs[at].frequency.starts.value > _FEW_STARTS]
+    heaviest = max(repeated or costs, key=lambda at: costs[at].weight())
+    other, least = workloads[heaviest].verdict, costs[heaviest].weight() * _LEAST_SHARE
+    reason = f"it does far less than the nest at {other.file}:{other.line}"
+    return {at: reason for at in light if costs[at].weight() < least}

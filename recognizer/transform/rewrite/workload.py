@@ -1,0 +1,207 @@
+"""How much a rewritten nest computes and touches, as a function of its loops' trips."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import inf, prod
+
+from recognizer.analysis.ranges import highest
+from recognizer.base.options import Verdict
+from recognizer.ir.expressions import Call, Element, Expr, Index, Member, Named, Op, Variable
+from recognizer.ir.nest import ENDLESS, Assign, Loop, Node, loops_of, map_bodies, nodes, roots
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.program import Program
+from recognizer.ir.statements import all_loops
+from recognizer.ir.summary import Formula, Size, local_symbol, shared_symbol
+from recognizer.ir.traversal import children, counters, known_value, walk
+from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.codegen.replacement import DATA_REGION
+from recognizer.transform.codegen.work import estimated_work
+from recognizer.transform.legality.calls import LegalCalls
+from recognizer.transform.legality.legal import Legal
+from recognizer.transform.legality.parallel_loops import Parallel
+from recognizer.transform.support.templates import Templates, Unit
+
+_IRREGULAR_TRIPS = Formula("max", (16, Formula("setting")))
+"""Of a loop whose bounds are data, as in a row of a sparse matrix."""
+_CALLED_LOOP, _CALLED_EXPRESSION, _MATH_FUNCTION = 1024, 8, 16
+"""The operations in a call."""
+
+Count = tuple[tuple[int, tuple[int, ...]], ...]
+"""A sum of terms. Each is a factor, times the trips of the loops with these numbers."""
+
+
+def total(count: Count, trips: Sequence[float]) -> float:
+    return sum(factor * prod(trips[loop] for loop in loops) for factor, loops in count)
+
+
+@dataclass(frozen=True)
+class ArrayUse:
+    elements: Count
+    accesses: Count
+    is_written: bool
+
+
+@dataclass(frozen=True)
+class Work:
+    """Of one start of one version of a nest."""
+
+    trips: tuple[Size, ...]
+    irregular: frozenset[int]
+    """The loops for which that is only a typical number."""
+    is_settable: bool
+    """Whether a compiler flag can change the trips."""
+    operations: Count
+    replaced: Count
+    """Those of the operations that calls or threads take."""
+    arrays: tuple[ArrayUse, ...]
+    paths: tuple[tuple[Count, float], ...]
+    """For each call or parallel loop, the work as its guard counts it, and the threshold."""
+
+    @property
+    def depth(self) -> int:
+        return max((len(loops) for _, loops in self.operations), default=0)
+
+
+@dataclass(frozen=True)
+class Workload:
+    """What the choice across a project needs of an edit."""
+
+    start: int
+    end: int
+    loop_start: int
+    end_line: int
+    verdict: Verdict
+    is_call: bool
+    is_held: bool
+    """Whether it shares a device's copies with other edits of its function."""
+    versions: tuple[Work, ...]
+
+
+def workload_of(edit: Edit, program: Program, templates: Templates) -> Workload:
+    every = (each.legal for _, found in edit.versions for each in found)
+    versions = tuple(_work_of(each, program, templates) for each in every)
+    end_line, is_held = edit.versions[0][0].loop.span.end_line, DATA_REGION in edit.units
+    return Workload(
+        edit.start,
+        edit.end,
+        edit.loop_start,
+        end_line,
+        edit.verdict,
+        edit.is_call,
+        is_held,
+        versions,
+    )
+
+
+def _work_of(legal: Legal, program: Program, templates: Templates) -> Work:
+    placed = [(node, loops_of(context)) for node, context in nodes(legal.nest.body)]
+    loops = [(node, around) for node, around in placed if isinstance(node, Loop)]
+    number = {loop.counter: at for at, (loop, _) in enumerate(loops)}
+    bounds = [_regular(highest(loop.trips, around)) for loop, around in loops]
+
+    def numbers(some: Iterable[Loop]) -> tuple[int, ...]:
+        return tuple(number[each.counter] for each in some if each.counter in number)
+
+    def threshold(unit: Unit) -> float:
+        never = templates.says(unit, "never_pays")
+        return inf if never else float(templates.value(unit, "pays_from") or 0)
+
+    costs = {n: (sum(_cost(x, program) for x in roots(n)), numbers(around)) for n, around in placed}
+    paths: list[tuple[Count, float]]
+    if isinstance(legal, LegalCalls):
+        replaced = tuple(costs[s] for step in legal.steps for s in step.statements if s in costs)
+        paths = [(((1, numbers(step.loops)),), threshold(step.unit)) for step in legal.steps]
+    else:
+        assert isinstance(legal, Parallel)
+        replaced = tuple(costs.values())
+        guarded = tuple((_guarded_cost(node), numbers(around)) for node, around in placed)
+        paths = [(guarded, threshold(legal.unit))]
+    constants = (x for x in walk(*filter(None, bounds)) if isinstance(x, Named | Variable))
+    return Work(
+        trips=tuple(_IRREGULAR_TRIPS if x is None else _size(x, program) for x in bounds),
+        irregular=frozenset(at for at, most in enumerate(bounds) if most is None),
+        is_settable=any(each.varies for each in constants),
+        operations=tuple(each for each in costs.values() if each[0]),
+        replaced=replaced,
+        arrays=tuple(_arrays(placed, numbers)),
+        paths=tuple(paths),
+    )
+
+
+def _regular(most: Poly | None) -> Poly | None:
+    return None if most is None or most == ENDLESS or counters(most) else most
+
+
+def _arrays(
+    placed: Sequence[tuple[Node, Sequence[Loop]]],
+    numbers: Callable[[Iterable[Loop]], tuple[int, ...]],
+) -> Iterator[ArrayUse]:
+    uses: dict[Expr | None, list[tuple[Element, Sequence[Loop], bool]]] = defaultdict(list)
+    for node, around in placed:
+        for each in dict.fromkeys(x for x in walk(*roots(node)) if isinstance(x, Element)):
+            is_written = isinstance(node, Assign) and node.target == each
+            uses[each.address.base] += [(each, around, is_written)] * bool(counters(each))
+    for found in filter(None, uses.values()):
+        widest = max((numbers(_spanning(each, around)) for each, around, _ in found), key=len)
+        accesses = tuple((1, numbers(around)) for _, around, _ in found)
+        yield ArrayUse(((1, widest),), accesses, any(is_written for *_, is_written in found))
+
+
+def _spanning(element: Element, around: Sequence[Loop]) -> Iterable[Loop]:
+    """The loops that reach new elements. Of two with one stride, as in `x[i + k]`, the outer."""
+    moving = (each for each in reversed(around) if each.counter in counters(element))
+    strides = ((element.address.divide(Poly.of(each.counter))[0], each) for each in moving)
+    return {stride if stride.terms else loop: loop for stride, loop in strides}.values()
+
+
+def _guarded_cost(node: Node) -> int:
+    """The operations of the node itself, as a guard counts them."""
+    return estimated_work((map_bodies(node, lambda _: ()),), known_value, 1)
+
+
+def _cost(node: Expr | Poly, program: Program) -> int:
+    """Its operations once a compiler has moved the arithmetic on addresses out of the loop."""
+    match node:
+        case Element():
+            return bool(counters(node))
+        case Call(callee=int(key)) if callee := program.definition(key):
+            own = _CALLED_LOOP if all_loops(callee.body) else _CALLED_EXPRESSION
+        case Call():
+            own = _MATH_FUNCTION
+        case Op(op):
+            own = op != "cast"
+        case _:
+            return 0
+    return own + sum(_cost(each, program) for each in children(node))
+
+
+def _size(node: Expr | Poly, program: Program) -> Size:
+    """An upper bound, in the symbols of the summaries."""
+    if (value := known_value(node)) is not None:
+        return value
+    match node:
+        case Index(poly) | (Poly() as poly):
+            terms = (
+                Formula("*", (factor, *(_size(each, program) for each in atoms)))
+                for atoms, factor in poly.terms
+                if atoms and factor > 0
+            )
+            return Formula("-", (Formula("+", (*terms,) or (None,)), -poly.constant_term))
+        case Element(Poly(atom=pointer)) if pointer:  # a field, or what a reference names
+            return _size(pointer, program)
+        case Named(_, inner) | Op("cast" | "size" | "deref" | "address", (inner,)):
+            return _size(inner, program)
+        case Op("+" | "-" | "*" | "/" | "min" | "max" as op, args):
+            return Formula(op, tuple(_size(each, program) for each in args))
+        case Op("%", args):
+            return Formula("min", tuple(_size(each, program) for each in args))
+        case Op("?:", (_, *arms)):
+            return Formula("max", tuple(_size(each, program) for each in arms))
+        case Member(name=name):
+            return shared_symbol(name, is_field=True)
+        case Variable(name, storage="global"):
+            return shared_symbol(name, is_field=False)
+        case Variable(name, key=key) if key > 0 and (place := program.declared_at(key)):
+            return local_symbol(name, *place)
+    return None
