@@ -209,7 +209,7 @@ def test_any_damage_to_an_entry_is_a_miss(monkeypatch):
 
 
 def headers_and_process(analysis):
-    return sorted(analysis.program.included), os.getpid()
+    return [*sorted(analysis.program.included), *analysis.program.unread().values()], os.getpid()
 
 
 def test_a_result_is_dropped_when_the_search_for_a_header_would_end_elsewhere(monkeypatch):
@@ -225,10 +225,11 @@ def test_a_result_is_dropped_when_the_search_for_a_header_would_end_elsewhere(mo
         "computed.c": "#define S(x) #x\n" + test_for("S(computed.h)"),
         "variable.c": test_for("<variable.h>"),
         "forced.c": "",
+        "optional.c": '#ifdef OTHER\n#include "optional.h"\n#endif\n',
         "same.c": "#include <stddef.h>\n",
     }
     old = ["beside.h", "lib/earlier.h", "macro.h", "forced.h"]
-    write(texts, "src")
+    write(texts | {"optional.h": "int old;"}, "src")
     write(dict.fromkeys(old, ""), "last")
     monkeypatch.setenv("CPATH", "set")
     forced = {"forced.c": ("-imacros", "forced.h")}
@@ -240,6 +241,7 @@ def test_a_result_is_dropped_when_the_search_for_a_header_would_end_elsewhere(mo
     before = results()
     new = ["lib/earlier.h", "features.h", "macro.h", "tested.h", "computed.h"]
     write({"first/features.h": "", "src/beside.h": "", "set/variable.h": "", "forced.h": ""})
+    write({"src/optional.h": "int new;"})
     write(dict.fromkeys(new, "") | {"features.h": "#include_next <features.h>\n"}, "first")
     *changed, same = zip(before, results(), strict=True)
     assert all(then[0] != now[0] for then, now in changed) and same[0] == same[1]

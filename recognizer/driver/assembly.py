@@ -4,6 +4,8 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from pathlib import Path
 
 from recognizer.base.errors import RecognizeError
@@ -22,6 +24,7 @@ from recognizer.transform.rewrite.splicing import (
     with_include,
 )
 from recognizer.transform.support import layout
+from recognizer.transform.support.shield import Shield, against_flags
 from recognizer.transform.support.templates import Unit, templates_of
 
 
@@ -37,7 +40,9 @@ def assemble(draft: Draft) -> Rewritten:
     inherited = draft.inherited[1:] if launches else ()
     device = device_file(draft.kernels, every, kernels, options, inherited, bool(draft.home))
     units = frozenset(unit for each in served for unit in each.units)
-    support, declarations = _support_files(path, units, options) if served else (None, None)
+    shield = Shield.of_flags([flag for each in draft.readers.values() for flag in each.flags])
+    shield = reduce(or_, (each.shield for each in done.values()), shield)
+    support, declarations = _support_files(path, units, shield, options) if served else (None, None)
     return Rewritten(
         files={name: _including(name, each, path, output) for name, each in done.items()},
         support=support,
@@ -65,7 +70,7 @@ def _including(name: str, done: FileResult, support: str, output: str | None) ->
 
 
 def _support_files(
-    path: str, units: frozenset[Unit], options: Options
+    path: str, units: frozenset[Unit], shield: Shield, options: Options
 ) -> tuple[tuple[str, bytes], tuple[str, bytes]]:
     """The support file and its header. What earlier runs put there stays, for the other files."""
     complaint = "is no support file; name another with --support"
@@ -74,7 +79,10 @@ def _support_files(
     for name, (old, section) in earlier.items():
         units |= earlier_units(section, options, name)
         units |= units_in(old, section) if section else frozenset()
-    linked = templates_of(options.target).linked(units, separate=True)
+        shield |= Shield.in_support_file(lexer.decode(old))
+    templates = templates_of(options.target)
+    linked = templates.linked(units, separate=True)
+    hiding = against_flags(shield, linked, templates.target, options.ifdef)
     begin = markers.begin("support", options.target, units, options.ifdef)
 
     def renewed(name: str, code: str) -> tuple[str, bytes]:
@@ -82,7 +90,7 @@ def _support_files(
         new = lexer.encode(markers.section(begin, code, options.ifdef))
         return name, old[: section.start] + new + old[section.end :] if section else new
 
-    definitions = layout.support_file(linked, Path(header_path).name)
+    definitions = layout.support_file(linked, Path(header_path).name, hiding)
     return renewed(path, definitions), renewed(header_path, layout.header(linked))
 
 

@@ -42,7 +42,7 @@ class Dependencies:
 
 def dependencies_of(analysis: FileAnalysis, started: int) -> Dependencies | None:
     """None if they are unknown, or if a file has changed since the parse `started`, in ns."""
-    own = {**analysis.program.texts, analysis.path: analysis.raw}
+    own = {**analysis.program.unread(), **analysis.program.texts, analysis.path: analysis.raw}
     settings = os.fsencode(" ".join(analysis.flags))
     is_untracked = any(flag.startswith(_UNTRACKED_FLAGS) for flag in analysis.flags)
     if is_untracked or any(map(_COMPUTED_TEST.search, (*own.values(), settings))):

@@ -7,10 +7,12 @@ from pathlib import Path
 from recognizer.base.files import display_path, folders_above
 from recognizer.base.options import Options
 from recognizer.driver.jobs import Outcome
-from recognizer.driver.project import KERNELS, SUPPORT, Input
+from recognizer.driver.project import KERNELS, SUPPORT, Input, files_in
 from recognizer.frontend import markers, read_source
 from recognizer.targets.target import continues
 from recognizer.transform.rewrite.output import FileResult
+
+_BUILD_FILES = ("Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "meson.build")
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,31 @@ def draft_of(outcome: Outcome, options: Options, output: str | None = None) -> D
         )
     support, kernels = map(project.support_path, (SUPPORT, KERNELS))
     if not Path(support).exists():
-        support = next(filter(None, (each.joins for each in files.values())), support)
+        joined = next(filter(None, (each.joins for each in files.values())), None)
+        if beside := None if joined else _in_the_same_build(Path(support).parent, options):
+            kernels = kernels if Path(kernels).exists() else display_path(beside / KERNELS)
+        support = joined or (display_path(beside / SUPPORT) if beside else support)
     readers = {file: build for file, build in outcome.readers.items() if project.holds(file)}
     return Draft(files, options, options.support or support, kernels, readers, home=project.home)
+
+
+def _in_the_same_build(folder: Path, options: Options) -> Path | None:
+    """Another folder under the same build file that has a support file: two would clash."""
+    top = _built_from(folder / SUPPORT)
+    files = files_in(top) if top and top != folder.resolve() else ()
+    found = (each for each in files if each.name == SUPPORT and _built_from(each) == top)
+    return next((each.parent for each in found if _can_grow(each, options.target)), None)
+
+
+def _built_from(file: Path) -> Path | None:
+    above = folders_above(file)
+    return next((f for f in above if any((f / name).exists() for name in _BUILD_FILES)), None)
+
+
+def _can_grow(support: Path, target: str) -> bool:
+    path = display_path(support)
+    earlier = markers.is_support_file(support) and markers.support(read_source(path), path)
+    return bool(earlier and continues(target, earlier.target))
 
 
 def _support_paths(output: Path, target: str) -> tuple[str, str]:
@@ -58,8 +82,6 @@ def _support_paths(output: Path, target: str) -> tuple[str, str]:
     """
     own = [output.with_name(f"{output.stem}.{ending}") for ending in ("support.c", "kernels.cu")]
     for folder in () if any(map(Path.exists, own)) else (output.parent, *folders_above(output)):
-        path = display_path(folder / SUPPORT)
-        earlier = markers.is_support_file(Path(path)) and markers.support(read_source(path), path)
-        if earlier and continues(target, earlier.target):
-            return path, display_path(folder / KERNELS)
+        if _can_grow(folder / SUPPORT, target):
+            return display_path(folder / SUPPORT), display_path(folder / KERNELS)
     return str(own[0]), str(own[1])

@@ -67,13 +67,12 @@ class Macros:
         self.is_constant = cache(self._is_constant)
         self.is_floating_type = cache(self._is_floating_type)
 
-    @property
-    def names(self) -> frozenset[str]:
-        """The project's macros, with those that only another build defines.
+    def names(self, texts: Iterable[bytes]) -> frozenset[str]:
+        """The project's macros, with those that only another build defines in these texts.
 
         A stand-in for one of the system's, as under `#ifndef M_PI`, is left out.
         """
-        lines = (each for text in self._texts.values() for each in lexer.macro_lines(text))
+        lines = (each for text in texts for each in lexer.macro_lines(text))
         inactive = {each.name for each in lines if each.defines}
         inactive -= self._cursors.keys()
         if inactive:

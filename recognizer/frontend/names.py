@@ -5,6 +5,7 @@ from functools import cache
 from itertools import filterfalse
 
 from recognizer.frontend import libclang
+from recognizer.frontend.conditionals import Conditions
 from recognizer.frontend.libclang import Cursor, children, kind
 from recognizer.frontend.macros import Macros
 from recognizer.ir.program import Names
@@ -13,26 +14,42 @@ _TRANSPARENT = {"LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL"}
 _SCOPES = {"NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "CLASS_TEMPLATE"}
 
 
-def taken_names(own: list[Cursor], everything: list[Cursor], macros: Macros) -> Names:
+def taken_names(
+    own: list[Cursor], everything: list[Cursor], macros: Macros, conditions: Conditions
+) -> Names:
     """Both lists are of the top level; `everything` has the system's declarations too."""
     defined: set[str] = set()
     declared: set[str] = set()
-    functions: set[str] = set()
+    symbols: set[str] = set()
     for cursor in filterfalse(_is_the_systems, _file_scope(own)):
         if _is_only_declared(cursor):
             declared.add(cursor.spelling)
         elif cursor.spelling.isidentifier():
             defined.add(cursor.spelling)
-            if kind(cursor) == "FUNCTION_DECL":
-                functions.add(cursor.spelling)
+            if _is_symbol(cursor, conditions):
+                symbols.add(cursor.spelling)
     system = cache(
         lambda: frozenset(
             each.spelling for each in filter(_is_the_systems, _file_scope(everything))
         )
     )
     return Names(
-        macros.names, frozenset(functions), frozenset(defined), frozenset(declared), system
+        macros.names(conditions.texts.values()),
+        frozenset(n for n in conditions.tested if macros.count(n) or not macros.is_defined(n)),
+        frozenset(symbols),
+        frozenset(defined),
+        frozenset(declared),
+        system,
     )
+
+
+def _is_symbol(cursor: Cursor, conditions: Conditions) -> bool:
+    """Whether the definition would take the place of a library's function of that name."""
+    if kind(cursor) != "FUNCTION_DECL":
+        return kind(cursor) == "VAR_DECL" and cursor.linkage.name == "EXTERNAL"
+    # A stub under `#ifndef _OPENMP` is gone once there is an OpenMP library.
+    around = conditions.around(libclang.place_of(cursor)) if cursor.spelling[:4] == "omp_" else ()
+    return not any("_OPENMP" in each.tested for each in around)
 
 
 def _is_the_systems(cursor: Cursor) -> bool:

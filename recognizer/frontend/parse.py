@@ -67,7 +67,9 @@ def is_header(path: str) -> bool:
 
 
 def has_cxx17(flags: Sequence[str]) -> bool:
-    return not any(re.fullmatch(r"-std=\w+\+\+(98|03|0x|11|1y|14)", flag) for flag in flags)
+    """Without a `-std`, the build or its compiler may have an older one."""
+    named = [flag for flag in flags if flag.startswith("-std=")]
+    return bool(named and re.search(r"\+\+(17|1z|2\w)$", named[-1]))
 
 
 @cache

@@ -15,8 +15,10 @@ class Names:
     """The file-scope names that the project has taken."""
 
     macros: frozenset[str]
-    functions: frozenset[str]
-    """The functions defined here, whether or not a system header also declares them."""
+    tested: frozenset[str]
+    """The names in its conditionals, which a flag may define. The system's macros are left out."""
+    symbols: frozenset[str]
+    """The functions and global variables defined here, even if a system header declares them."""
     all_defined: frozenset[str]
     all_declared: frozenset[str]
     of_system: Callable[[], frozenset[str]]
@@ -71,6 +73,8 @@ class Program:
     """Those, and the ones that a flag may replace. Only within a nest does a guard test these."""
     precision_macros: Mapping[str, frozenset[str]]
     """The unstable macros that only pick a math function's precision, each with its functions."""
+    unread: Callable[[], Mapping[str, bytes]]
+    """The project's headers that only another build includes, by path."""
     included: frozenset[str]
     """Every header that was read, the system's too."""
     inactive: Callable[[str], list[tuple[int, int]]]

@@ -1,4 +1,6 @@
-/* What a parallel loop calls before and after its pragma. */
+/* What a parallel loop calls before and after its pragma.
+ * A compiler splits a loop by calling these, so a program's stubs would give each thread all of it.
+ * Library symbols: omp_get_num_threads omp_get_thread_num */
 #pragma once
 #include "team.h"
 #include "blas_pool.c"

@@ -60,7 +60,7 @@ class Editor:
         self.file = File(analysis.program)
         is_lone = is_lone and not options.ifdef
         self._lone = LoneFile(analysis, self.file, self.templates) if is_lone else None
-        self._taken = analysis.program.names().functions.union(taken)
+        self._taken = analysis.program.names().symbols.union(taken)
         self._selection = Selection(analysis, options)
         self._saved = options.matches.by_facts() if options.matches else None
         implemented = engine().implementations(options.target)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from recognizer import frontend
@@ -22,6 +23,12 @@ from recognizer.transform.rewrite.choose import Chooser
 from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.relowering import Relowering
 from recognizer.transform.rewrite.splicing import Spliced, defining, include_guard, native, spliced
+from recognizer.transform.rewrite.surroundings import (
+    in_scope,
+    leaves_a_pragma_on,
+    left_by_flags,
+    support_error,
+)
 from recognizer.transform.rewrite.workload import Workload
 from recognizer.transform.support.shield import Shield
 from recognizer.transform.support.templates import Templates, Unit, templates_of
@@ -48,6 +55,8 @@ class FileResult:
     joins: str | None = None
     """The support file that serves a header of this file, and so must serve the file too."""
     workloads: tuple[Workload, ...] = ()
+    shield: Shield = field(default_factory=Shield)
+    """What the flags of this file's builds may put in scope in the support file."""
 
 
 def rewrite_file(
@@ -77,9 +86,9 @@ def edit_file(
     except _NeedsOwnFile:
         done = writer.finish(chooser, separate=True)
     calls = frozenset(templates.symbols(done.units))
-    defines = analysis.program.names().functions
     done = replace(done, workloads=chooser.editor.workloads(writer.edits))
-    return replace(done, defines=defines, calls=calls, joins=joins), writer.edits
+    defines, shield = analysis.program.names().symbols, left_by_flags(analysis)
+    return replace(done, defines=defines, calls=calls, joins=joins, shield=shield), writer.edits
 
 
 def _headers_support(analysis: FileAnalysis) -> str | None:
@@ -137,6 +146,9 @@ class _Writer:
             if not errors and (misread := self._misread(choice.edits, new, parsed)):
                 chooser.editor.rejected |= misread
                 continue
+            if not errors and (unserved := self._unserved(choice.edits, new.units)):
+                chooser.editor.rejected |= unserved
+                continue
             if not errors and (needed := self._last_users(choice.edits, whole)):
                 chooser.editor.kept |= needed
                 continue
@@ -145,6 +157,18 @@ class _Writer:
             if not separate and not self._errors(new.text):
                 raise _NeedsOwnFile
             chooser.editor.rejected |= self._blamed(choice.edits, new.places, errors, separate)
+
+    def _unserved(self, edits: Sequence[Edit], units: frozenset[Unit]) -> dict[int, Refused]:
+        """The edits whose support code would not compile with this build's include folders."""
+        templates, error = self._templates, partial(support_error, self._analysis, self._templates)
+        if self._lacks_headers or not error(units):
+            return {}
+        found = ((e, error(e.units | templates.declaring(lexer.decode(e.text)))) for e in edits)
+        return {
+            edit.loop_start: Refused("does-not-compile", f"in the support code, {message}")
+            for edit, message in found
+            if message
+        }
 
     def _last_users(self, edits: Sequence[Edit], text: bytes) -> set[int]:
         """The loops without which a name becomes unused, so that `-Werror` stops the build."""
@@ -197,9 +221,9 @@ class _Writer:
         return spliced(analysis.path, analysis.raw, edits, self._options, separate, analysis.cxx)
 
     def _definitions(self, new: Spliced) -> bytes:
-        names, code = self._analysis.program.names(), new.text
-        shield = Shield(names.macros, names.defined, names.declared, self._analysis.cxx)
-        if not self._templates.can_shield(new.units, shield, new.code):
+        shield, code = in_scope(self._analysis), new.text
+        is_changed = leaves_a_pragma_on(self._analysis)
+        if is_changed or not self._templates.can_shield(new.units, shield, new.code):
             raise _NeedsOwnFile
         begin = markers.begin("support", self._options.target, new.units, self._options.ifdef)
         body = self._templates.definitions(new.units, False, shield, new.code)

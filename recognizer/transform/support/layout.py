@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 from recognizer.transform.support.linking import INLINE, Linked
 
 OLD_STYLE_CAST = "-Wold-style-cast"
+C_IDIOMS = (OLD_STYLE_CAST, "-Wzero-as-null-pointer-constant")
+"""What a C++ compiler may warn of in C."""
+FLOAT_EQUAL = "-Wfloat-equal"
 _IGNORE = '#pragma GCC diagnostic ignored "{}"'
 _PUSH, _POP = "#pragma GCC diagnostic push", "#pragma GCC diagnostic pop"
 # Unlike `static inline`, this may follow a plain prototype, and be called from the user's `inline`.
@@ -16,7 +19,6 @@ _ONLY_FOR_INLINING = f"""\
 _THE_ONE_COPY = f"""\
 /* This file has the one out-of-line copy of each inline function. */
 #ifdef __cplusplus
-{_IGNORE.format(OLD_STYLE_CAST)}
 #define {INLINE} __inline__ __attribute__((__used__))
 #else
 #define {INLINE} __inline__ __attribute__((__gnu_inline__))
@@ -40,13 +42,14 @@ def header(linked: Linked) -> str:
     inline = _ONLY_FOR_INLINING * (INLINE in linked.declarations)
     opening = _in_cplusplus(_PUSH, _IGNORE.format(OLD_STYLE_CAST), 'extern "C" {')
     blocks = [inline, opening, linked.declarations, _in_cplusplus("}", _POP)]
-    return join(blocks) if linked.declarations else ""
+    # A header that includes this one may be shared with assembly code.
+    return f"#ifndef __ASSEMBLER__\n{join(blocks)}#endif\n" if linked.declarations else ""
 
 
-def support_file(linked: Linked, header_name: str | None = None) -> str:
+def support_file(linked: Linked, header_name: str | None = None, shield: str = "") -> str:
     """Without the name of a header to include, it has its own declarations."""
-    has_inline = INLINE in linked.declarations
-    opening = _THE_ONE_COPY if has_inline else _in_cplusplus(_IGNORE.format(OLD_STYLE_CAST))
+    quiet = f"{_IGNORE.format(FLOAT_EQUAL)}\n{_in_cplusplus(*map(_IGNORE.format, C_IDIOMS))}"
+    opening = join([shield, quiet, _THE_ONE_COPY * (INLINE in linked.declarations)])
     declared = f'#include "{header_name}"' if header_name else header(linked)
     return join([opening, declared, linked.includes, linked.definitions])
 

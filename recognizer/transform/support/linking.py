@@ -73,7 +73,9 @@ def link(sources: Sequence[Source], code: str, exported: Set[str], separate: boo
         idle = _idle_declarations(declared, defined, uses | exported)
         needed = ([_prototype(item) for item in top if item not in idle] for top in tops)
         declarations = re.sub(r"\n+", "\n", _text(needed, "\n"))
-    doubtful = _perhaps_unused([*declared, *defined], sure_uses)
+    # clang counts no use in a template that the build does not instantiate.
+    has_templates = bool(re.search(r"\btemplate\s*<", code))
+    doubtful = _perhaps_unused([*declared, *defined], set() if has_templates else sure_uses)
     return Linked(
         declarations,
         _includes(sources, live, " ".join(item.text for item in (*declared, *defined))),

@@ -1,15 +1,17 @@
-"""Keeps the user's macros and names away from the support code that follows them in one file."""
+"""Keeps the user's macros and names away from the support code."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from recognizer.frontend import lexer
+from recognizer.frontend.flags import values_of
 from recognizer.frontend.system_names import names_in_headers
 from recognizer.targets.target import Target
 from recognizer.targets.toolchain import build_flags
-from recognizer.transform.support.layout import OLD_STYLE_CAST, join, silenced
+from recognizer.transform.support.layout import C_IDIOMS, FLOAT_EQUAL, join, silenced
+from recognizer.transform.support.linking import Linked
 
 _INCLUDE = re.compile(r"#\s*include\s*<.*?>")
 _IDENTIFIER = re.compile(r"\b([A-Za-z_]\w*)(\(?)")
@@ -19,20 +21,43 @@ _OURS = ("recognize_", "RECOGNIZE_")
 _KEPT = ("_[A-Z_]*", "RECOGNIZE_*", "NDEBUG")
 # No header declares a name of one letter, except the I of <complex.h>.
 _UNCLAIMED = re.compile(r"main|(?!I)[A-Za-z]")
+# The usual sizes. A project may give them as flags for the sake of a file that was not read.
+_SIZES = frozenset("MNK")
+_WHY = "/* The project's compiler flags may define these names. */"
+_HIDING = "#define {0} recognize_hidden_{0}"
 
 
 @dataclass(frozen=True)
 class Shield:
-    """What the user's code has put in scope by the end of a file.
+    """What the user's code has put in scope by the end of a file, or its flags in a support file.
 
     `macros` are defined by the user's files or by -D. `names` are defined at file scope by the
     user and declared by no system header. `external` names are only declared by the user.
     """
 
-    macros: frozenset[str]
-    names: frozenset[str]
-    external: frozenset[str]
+    macros: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+    external: frozenset[str] = frozenset()
     cplusplus: bool = False
+
+    def __or__(self, other: "Shield") -> "Shield":
+        return Shield(
+            self.macros | other.macros,
+            self.names | other.names,
+            self.external | other.external,
+            self.cplusplus,
+        )
+
+    @staticmethod
+    def of_flags(flags: Sequence[str]) -> "Shield":
+        return Shield(frozenset(re.split("[=(]", each)[0] for _, each in values_of(flags, "-D")))
+
+    @staticmethod
+    def in_support_file(text: str) -> "Shield":
+        """What an earlier run hid there, perhaps for files that this run has not read."""
+        lines = text.partition(_WHY)[2].partition("#pragma")[0]
+        macros, names = (re.findall(rf"#\s*{each}\s+(\w+)", lines) for each in ("undef", "define"))
+        return Shield(frozenset(macros), frozenset(names))
 
 
 def clashes(shield: Shield, code: str, target: Target) -> frozenset[str]:
@@ -52,9 +77,37 @@ def clashes(shield: Shield, code: str, target: Target) -> frozenset[str]:
 def shielded(shield: Shield, includes: str, body: str, target: Target) -> str:
     """Text that reads `includes` and `body` as if the user's names did not exist.
 
-    Only names that either mentions are hidden. Letter case is ignored in the headers, since one
-    vendor's have `N` and `incX` where another's have `n` and `incx`. All are restored at the end,
-    as another file may include this one.
+    All are restored at the end, as another file may include this one.
+    """
+    macros, renamed = _in_the_way(shield, includes, body, target)
+    hidden = [f'#pragma push_macro("{name}")\n#undef {name}' for name in macros]
+    hidden += map(_HIDING.format, renamed)
+    restored = [f"#undef {name}" for name in renamed]
+    restored += [f'#pragma pop_macro("{name}")' for name in macros]
+    shadowed = {name for name, _ in _names_in(body)}.intersection(_taken(shield))
+    warnings = ["-Wshadow"] * bool(shadowed.difference(renamed))
+    warnings += [FLOAT_EQUAL] * bool(re.search("[=!]=", body))
+    warnings += C_IDIOMS * shield.cplusplus
+    return silenced(join([*hidden, join([includes, body]), *restored], "\n"), warnings)
+
+
+def against_flags(shield: Shield, linked: Linked, target: Target, ifdef: str | None) -> str:
+    """The first lines of a support file, which is built with the project's flags."""
+    body = linked.declarations + linked.definitions
+    macros, renamed = _in_the_way(shield | Shield(_SIZES), linked.includes, body, target)
+    needed = clashes(shield, body, target)
+    lines = [f"#undef {name}" for name in macros if name != ifdef]
+    lines += (_HIDING.format(name) for name in renamed if name not in needed)
+    return join([_WHY, *lines], "\n") if lines else ""
+
+
+def _in_the_way(
+    shield: Shield, includes: str, body: str, target: Target
+) -> tuple[list[str], list[str]]:
+    """The user's macros that the headers or the body mention, and the user's names in the headers.
+
+    Letter case is ignored in the headers, since one vendor's have `N` and `incX` where another's
+    have `n` and `incx`.
     """
     used = {name for name, _ in _names_in(f"{includes}\n{body}")}
     mentioned = names_in_headers(includes, build_flags(target).compile, shield.cplusplus)
@@ -63,15 +116,12 @@ def shielded(shield: Shield, includes: str, body: str, target: Target) -> str:
         return mentioned is None or name.lower() in mentioned
 
     macros = [name for name in _undefined(shield, target) if name in used or is_mentioned(name)]
-    taken = sorted(name for name in shield.names | shield.external if not _kept(name, ()))
-    renamed = [name for name in taken if is_mentioned(name) and not _UNCLAIMED.fullmatch(name)]
-    hidden = [f'#pragma push_macro("{name}")\n#undef {name}' for name in macros]
-    hidden += [f"#define {name} recognize_hidden_{name}" for name in renamed]
-    restored = [f"#undef {name}" for name in renamed]
-    restored += [f'#pragma pop_macro("{name}")' for name in macros]
-    warnings = ["-Wshadow"] * bool(used.intersection(taken).difference(renamed))
-    warnings += [OLD_STYLE_CAST] * shield.cplusplus
-    return silenced(join([*hidden, join([includes, body]), *restored], "\n"), warnings)
+    renamed = [n for n in _taken(shield) if is_mentioned(n) and not _UNCLAIMED.fullmatch(n)]
+    return macros, renamed
+
+
+def _taken(shield: Shield) -> list[str]:
+    return sorted(name for name in shield.names | shield.external if not _kept(name, ()))
 
 
 def _names_in(text: str) -> list[tuple[str, str]]:

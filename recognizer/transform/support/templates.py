@@ -64,7 +64,7 @@ class Templates:
     """The units of one target: those in its folder, then those that all targets share."""
 
     def __init__(self, target: Target) -> None:
-        self._target = target
+        self.target = target
         self._modules: dict[tuple[Unit, bool], TemplateModule | PlainUnit] = {}
         self._environment = SandboxedEnvironment(
             loader=FileSystemLoader(target.template_folders),
@@ -126,7 +126,7 @@ class Templates:
 
     @cached_property
     def _declarers(self) -> dict[str, Unit]:
-        folders = self._target.template_folders
+        folders = self.target.template_folders
         headers = (file for folder in reversed(folders) for file in sorted(folder.glob("*.h")))
         return {
             name: Unit(file.stem, "")
@@ -153,13 +153,13 @@ class Templates:
             return support_file(linked)
         if shield is None:
             return join([linked.includes, linked.definitions])
-        return shielded(shield, linked.includes, linked.definitions, self._target)
+        return shielded(shield, linked.includes, linked.definitions, self.target)
 
     def can_shield(self, units: Iterable[Unit], shield: Shield, code: str | None = None) -> bool:
         """Whether the definitions can follow the user's code in the same file."""
-        if shield.cplusplus and not self._target.shield.cplusplus:
+        if shield.cplusplus and not self.target.shield.cplusplus:
             return False
-        return not clashes(shield, self.definitions(units, False, None, code), self._target)
+        return not clashes(shield, self.definitions(units, False, None, code), self.target)
 
     def linked(self, units: Iterable[Unit], separate: bool, code: str | None = None) -> Linked:
         """The support code that `code` can reach, or else any call of the units."""
@@ -200,7 +200,7 @@ class Templates:
             return str(exported(*arguments) if callable(exported) else exported).strip()
 
     def _blaming(self, unit: Unit, step: Any = None) -> AbstractContextManager[None]:
-        return blaming(unit.name + _TEMPLATE, self._target, step)
+        return blaming(unit.name + _TEMPLATE, self.target, step)
 
     def _module(self, unit: Unit, separate: bool = False) -> TemplateModule | PlainUnit:
         if (unit, separate) not in self._modules:
@@ -210,14 +210,14 @@ class Templates:
     def _loaded(self, unit: Unit, linkage: str) -> TemplateModule | PlainUnit:
         if (file := self._file(unit.name)) and file.suffix in SUFFIXES:
             files = filter(None, (self._file(unit.name, [each]) for each in SUFFIXES))
-            return read_plain(files, linkage, self._target.thresholds, self._file)
+            return read_plain(files, linkage, self.target.thresholds, self._file)
         with self._blaming(unit):
             template = self._environment.get_template(unit.name + _TEMPLATE)
             return template.make_module({"variant": unit.variant, "linkage": linkage})
 
     def _file(self, name: str, endings: Sequence[str] = (_TEMPLATE, *SUFFIXES)) -> Path | None:
         """The unit in the earliest folder. As in jinja2, no name leads out of the folders."""
-        folders = () if ".." in name or name.startswith("/") else self._target.template_folders
+        folders = () if ".." in name or name.startswith("/") else self.target.template_folders
         files = (folder / (name + ending) for folder in folders for ending in endings)
         return next(filter(Path.is_file, files), None)
 

@@ -1,4 +1,7 @@
-/* The interface that the CUDA and OpenCL back ends implement, and a pool of device buffers. */
+/* The interface that the CUDA and OpenCL back ends implement, and a pool of device buffers.
+ * Drivers call these functions of the C library, whose names a program may have taken.
+ * Library symbols: access alarm close fork kill link open pipe poll read remove rename sleep stat
+ * time wait write */
 #pragma once
 #include "device/handlers.c"
 #include <stdio.h>

@@ -1,0 +1,70 @@
+"""What a build's flags, headers and pragmas do to the support code."""
+
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from recognizer import frontend
+from recognizer.frontend import lexer
+from recognizer.frontend.flags import (
+    FORCED_INCLUDES,
+    INCLUDE_FOLDERS,
+    parse_flags,
+    values_of,
+    words_of,
+)
+from recognizer.frontend.pragmas import pragmas_in
+from recognizer.frontend.system_names import headers_read
+from recognizer.recognition.file_analysis import FileAnalysis
+from recognizer.targets.toolchain import build_flags
+from recognizer.transform.support.layout import support_file
+from recognizer.transform.support.shield import Shield, against_flags
+from recognizer.transform.support.templates import Templates, Unit
+
+_STRICT = '#pragma clang diagnostic error "-Wimplicit-function-declaration"\n'
+
+
+def in_scope(analysis: FileAnalysis) -> Shield:
+    """At the end of the file, in any build."""
+    names = analysis.program.names()
+    return Shield(names.macros | names.tested, names.defined, names.declared, analysis.cxx)
+
+
+def left_by_flags(analysis: FileAnalysis) -> Shield:
+    """At the start of a support file, in any build."""
+    if any(values_of(analysis.flags, *FORCED_INCLUDES)):
+        return replace(in_scope(analysis), cplusplus=False)
+    return Shield(analysis.program.names().tested) | Shield.of_flags(analysis.flags)
+
+
+def leaves_a_pragma_on(analysis: FileAnalysis) -> bool:
+    """Whether one that would spoil a library's header is still in force at the file's end."""
+    codes = map(lexer.code_only, analysis.program.texts.values())
+    pragmas = [each for code in codes for each in pragmas_in(code)]
+    hiding = [each for each in pragmas if each.is_a("GCC visibility")]
+    packing = [given for each in pragmas for given in each.arguments("pack")]
+    is_packed = any(given and "pop" not in given for given in packing[-1:])
+    return is_packed or 2 * sum("push" in each.words for each in hiding) > len(hiding)
+
+
+def support_error(
+    analysis: FileAnalysis, templates: Templates, units: frozenset[Unit]
+) -> str | None:
+    """Why the units would not compile, if a header of the project hides one that they read."""
+    folders = [Path(folder) for _, folder in values_of(analysis.flags, *INCLUDE_FOLDERS)]
+    wanted = _header_names(templates, units) if folders else ()
+    if not any((folder / name).exists() for folder in folders for name in wanted):
+        return None
+    given = (f for f in parse_flags(analysis.flags) if f.option in ("-D", "-U", *INCLUDE_FOLDERS))
+    flags = [*words_of(given), *build_flags(templates.target).compile, "-fopenmp"]
+    linked = templates.linked(units, separate=True)
+    shield = against_flags(left_by_flags(analysis), linked, templates.target, None)
+    text = lexer.encode(_STRICT + support_file(linked, shield=shield))
+    return next((each.message for each in frontend.errors_in("support.c", text, flags)), None)
+
+
+@lru_cache(maxsize=256)
+def _header_names(templates: Templates, units: frozenset[Unit]) -> frozenset[str]:
+    includes = templates.linked(units, separate=True).includes
+    paths = headers_read(includes, build_flags(templates.target).compile, False)
+    return frozenset(Path(each).name for each in paths or ())
