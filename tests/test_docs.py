@@ -68,6 +68,22 @@ def test_the_parallel_loop_is_what_is_written():
     assert shown in cli("transform a.c --target openmp").stdout
 
 
+def test_the_architecture_follows_a_real_loop():
+    source, normal_form, region = blocks("architecture.md", "c")
+    write({"a.c": source})
+    assert normal_form in cli("facts a.c --dump-passes").stdout
+    for language, command in (("prolog", "facts a.c"), ("text", "query a.c matrix_vector_r")):
+        shown = blocks("architecture.md", language)[0].splitlines()
+        assert set(shown) <= set(cli(command).stdout.splitlines())
+    assert region in cli("transform a.c").stdout
+
+
+def test_the_architecture_names_real_files():
+    every = [f"/{path}{'/' * path.is_dir()}" for path in ROOT.glob("[a-z]*/**/*")]
+    for name in re.findall(r"`([a-z_/]+(?:/|\.py|\.pl))`", PAGES["architecture.md"].read_text()):
+        assert (ROOT / name).exists() or any(each.endswith(f"/{name}") for each in every), name
+
+
 def test_the_python_example(capsys):
     write({"a.c": re.sub(r".*= i;\n", "", PROGRAM)})
     exec(*blocks("commands.md", "python"))
