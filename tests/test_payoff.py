@@ -144,6 +144,17 @@ def test_a_repeated_pass_over_memory_is_taken_if_nothing_outweighs_it():
     assert_outcome(found, **{"pass": "taken", "once": "set-up"})
 
 
+def test_a_loop_is_no_longer_than_the_arrays_that_it_is_given():
+    kernels = """double dot(int n, const double *x, const double *y) {
+        double s = 0; for (int i = 0; i < n; i++) s += x[i] * y[i]; return s; }
+    void fill(int n, int *x) { for (int i = 0; i < n; i++) x[i] = n; }"""
+    main = """double dot(int, const double *, const double *), *data(void), taps[8][32];
+    int size(void), *m(void); void fill(int, int *);
+    int main() { for (int i = 0; dot(size(), taps[i % 8], data()); i++) fill(size(), m()); }"""
+    found = outcome({"a.c": kernels, "main.c": main})
+    assert_outcome(found, dot="at most 32 times", fill="only fills")
+
+
 def test_a_library_keeps_its_heavy_nests_whatever_sizes_its_tests_have():
     library = functions(PRODUCT, "product") + functions(UPDATE, "square")
     library += """

@@ -121,7 +121,10 @@ def _applied(op: str, operands: list[Estimate]) -> Estimate:
     is_known = len(known) == len(values) and op != "setting"
     match op:
         case "min" if known:
-            return Estimate(min(known))
+            smaller = (each for each in operands if 0 < each.value < min(known))
+            return next(smaller, Estimate(min(known)))
+        case "min":
+            value = values[0]
         case "trips":
             value = values[0] if is_known else max(values[0], GUESS)
         case "+" if is_known:

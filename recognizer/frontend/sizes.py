@@ -31,6 +31,10 @@ def is_size_type(type: ClangType) -> bool:
     return libclang.type_kind(_value_type(type)) in _INTEGERS or _is_container(type)
 
 
+def points_to_numbers(type: ClangType) -> bool:
+    return libclang.type_kind(type.get_canonical().get_pointee()) in ("FLOAT", "DOUBLE")
+
+
 def is_number(cursor: Cursor) -> bool:
     """Rather than a pointer, an array or an object, through which data may be reached."""
     type = _value_type(cursor.type)
@@ -39,11 +43,12 @@ def is_number(cursor: Cursor) -> bool:
 
 @memoized
 def symbol_of(declaration: Cursor) -> Symbol | None:
-    """None unless it declares an integer or a container."""
+    """None unless it declares an integer, a container, or a parameter that takes an array."""
     what = kind(declaration)
     if what not in ("VAR_DECL", "PARM_DECL", "FIELD_DECL"):
         return None
-    if not is_size_type(declaration.type):
+    takes_array = what == "PARM_DECL" and points_to_numbers(declaration.type)
+    if not takes_array and not is_size_type(declaration.type):
         return None
     if what == "FIELD_DECL":
         return shared_symbol(declaration.spelling, is_field=True)
@@ -92,6 +97,14 @@ def size_of(cursor: Cursor, depth: int = 0) -> Size:
                 return Symbol("result", function_name(callee))
             return _standard_result(cursor, callee, sizes(list(cursor.get_arguments())[:2]))
     return None
+
+
+def length_of(pointer: Cursor) -> Size:
+    """Of the array that it points to, if it is all of one, or is a parameter."""
+    type = bare(pointer).type.get_canonical()
+    is_vector = libclang.type_kind(type) == "CONSTANTARRAY" and type.spelling.count("[") == 1
+    # A length of one may stand for more, at the end of a struct.
+    return type.element_count if is_vector and type.element_count > 1 else named(pointer)
 
 
 def _binary(op: str, left: Size, right: Size) -> Size:

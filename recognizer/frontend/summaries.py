@@ -197,6 +197,8 @@ class _Walk:
         for at, arg in enumerate(args):
             if sizes.is_size_type(arg.type):
                 self._assign(Symbol("argument", name, at), arg)
+            elif sizes.points_to_numbers(arg.type):
+                self.flows.append((Symbol("argument", name, at), sizes.length_of(arg)))
         data = [each for each in (*owner, *args) if self._around and not sizes.is_number(each)]
         self.calls.append((name, self._repeats(data)))
         self.callees.append(callee)

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 
 class Symbol(NamedTuple):
-    """An integer, or a container's length, under a name that is the same in every file.
+    """An integer or an array's length, under a name that is the same in every file.
 
     A `shared` one is a global, or all the fields that have one name. The last four kinds belong to
     the function that is named; `starts` and `slices` are as in `Repeats`.

@@ -69,7 +69,7 @@ def passed_over(
         elif scope.is_lone and not options.only:
             reason = reason or _short_and_frequent(cost)
         elif not options.only:
-            reason = reason or _too_small(cost) or _seldom(cost, each.is_call)
+            reason = reason or _too_small(cost) or _too_light(cost, each.is_call)
             costs |= {} if reason else {(file, start): cost}
         reasons[file, start] = reason
     reasons |= _outweighed(costs, workloads, is_library, scope.was_rewritten)
@@ -194,8 +194,10 @@ def _too_small(cost: _Cost) -> str | None:
     return _short_and_frequent(cost)
 
 
-def _seldom(cost: _Cost, is_call: bool) -> str | None:
-    starts = cost.frequency.starts
+def _too_light(cost: _Cost, is_call: bool) -> str | None:
+    starts, arrays = cost.frequency.starts, cost.work.arrays
+    if len(arrays) == 1 and arrays[0].is_written and cost.intensity < 2:
+        return "it only fills memory"
     is_large = cost.is_known and cost.operations >= _MUCH_WORK
     if starts.value > _FEW_STARTS or cost.is_intense or is_large:
         return None

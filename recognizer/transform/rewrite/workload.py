@@ -119,7 +119,10 @@ def _work_of(legal: Legal, program: Program, templates: Templates) -> Work:
         paths = [(guarded, threshold(legal.unit))]
     constants = (x for x in walk(*filter(None, bounds)) if isinstance(x, Named | Variable))
     return Work(
-        trips=tuple(_IRREGULAR_TRIPS if x is None else _size(x, program) for x in bounds),
+        trips=tuple(
+            _IRREGULAR_TRIPS if most is None else _trips(loop, most, program)
+            for (loop, _), most in zip(loops, bounds, strict=True)
+        ),
         irregular=frozenset(at for at, most in enumerate(bounds) if most is None),
         is_settable=any(each.varies for each in constants),
         operations=tuple(each for each in costs.values() if each[0]),
@@ -127,6 +130,17 @@ def _work_of(legal: Legal, program: Program, templates: Templates) -> Work:
         arrays=tuple(_arrays(placed, numbers)),
         paths=tuple(paths),
     )
+
+
+def _trips(loop: Loop, most: Poly, program: Program) -> Size:
+    """A loop that walks an array parameter is no longer than the arrays that are passed."""
+    own = (root for node in loop.body if isinstance(node, Assign) for root in roots(node))
+    addresses = (each.address for each in walk(*own) if isinstance(each, Element))
+    walked = (each.base for each in addresses if loop.counter in each.atoms)
+    arrays = dict.fromkeys(
+        x for x in walked if isinstance(x, Variable) and x.storage == "parameter"
+    )
+    return Formula("min", tuple(_size(each, program) for each in (most, *arrays)))
 
 
 def _regular(most: Poly | None) -> Poly | None:
