@@ -73,6 +73,10 @@ class _Optimizer:
 
     def run(self) -> Outcome:
         request, workspace = self._request, self._workspace
+        if (load := os.getloadavg()[0]) > _cores():
+            self._notes.append(
+                f"the machine was busy (load {load:.1f}), which hides what threads gain"
+            )
         build = self._build_original()
         options = replace(request.options, target=self._target())
         seconds = self._run_original()
@@ -130,10 +134,17 @@ class _Optimizer:
         return Build(workspace.roots[0], workspace.entries, commands, invocation)
 
     def _run_original(self) -> float:
-        ending = run_once(self._workspace)
-        if ending.trouble:
-            raise RecognizeError(f"before any change, {ending.trouble}")
-        if ending.seconds < _SHORT_RUN:
+        """The better of two times, since all that follows is judged against it."""
+        times = []
+        for when in (
+            "before any change",
+            "the original must run many times, but in its second run",
+        ):
+            ending = run_once(self._workspace)
+            if ending.trouble:
+                raise RecognizeError(f"{when}, {ending.trouble}")
+            times.append(ending.seconds)
+        if min(times) < _SHORT_RUN:
             self._notes.append("the run is so short that starting the program may hide any gain")
         if tests := self._request.tests:
             self._tell("testing the original")
@@ -143,7 +154,7 @@ class _Optimizer:
                     failure = str(trouble).replace("the program", f"`{tests}`", 1)
                     raise RecognizeError(f"before any change, {failure}")
             self._trees.enter(original)
-        return ending.seconds
+        return min(times)
 
     def _target(self) -> str:
         given = self._request.options.target
