@@ -62,7 +62,7 @@ def as_built(
     """The project with the flags that its build really uses, and the `extra` ones.
 
     A source that was not built may still include a file that is to change, so it is among the
-    others, with the flags of one that was.
+    others, with the flags of one that was. `--exclude` says that it does not matter.
     """
     builds = list(dict.fromkeys(_builds(commands, workspace, extra)))
     inputs = tuple(each for each in builds if not is_excluded(each.path, given.exclude))
@@ -74,7 +74,9 @@ def as_built(
     unbuilt = [
         Input(each.path, (*usual.get(frontend.is_cxx(each.path, each.flags), ()), *each.flags))
         for each in (*whole.inputs, *whole.others)
-        if each.path not in built and not frontend.is_header(each.path)
+        if each.path not in built
+        and not frontend.is_header(each.path)
+        and not is_excluded(each.path, given.exclude)
     ]
     others = (*(each for each in builds if each not in inputs), *unbuilt)
     return replace(given, inputs=inputs, others=others, home=whole.home, guesser=whole.guesser)

@@ -36,6 +36,7 @@ from recognizer.transform.rewrite.splicing import defining
 _USUAL_TARGETS = ("cblas", THREADS)
 _TIMING_ONLY = 100
 _SHORT_RUN = 0.05
+_MOST_NOTES = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +99,7 @@ class _Optimizer:
             why = found if isinstance(found, str) else "its gain did not show in a second timing"
             patch, decision = None, Decision({}, {**decision.dropped, **dict.fromkeys(kept, why)})
         doubts = {each: why for each, why in finder.doubts.items() if why}
-        self._notes += [*profile.notes, *finder.notes, *workspace.notes()]
+        self._notes += [*_briefly(profile.notes), *finder.notes, *workspace.notes()]
         report = Optimized(
             target=options.target,
             seconds_before=seconds,
@@ -238,6 +239,12 @@ class _Optimizer:
         return "build with: " + build_command(
             sources, cxx, own, flags, kernels, target.kernel_compiler
         )
+
+
+def _briefly(notes: Sequence[str]) -> list[str]:
+    """A large library may have dozens of loops that the profile cannot mark."""
+    more = len(notes) - _MOST_NOTES
+    return [*notes[:_MOST_NOTES], *[f"`recognize profile` has {more} more such notes"] * (more > 0)]
 
 
 def _cores() -> int:
