@@ -39,6 +39,7 @@ from recognizer.dynamic.harness import Program
     show_default=True,
     help="What becomes of a loop that is never needed again.",
 )
+@click.option("--ifdef", metavar="NAME", help="Put all new code under this macro.")
 @click.option("--support", metavar="FILE", help="Put the support code in this file.")
 @click.option(
     "--first",

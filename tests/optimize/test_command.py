@@ -56,7 +56,7 @@ def times(monkeypatch):
     real = lab.RealLab._run
     monkeypatch.setattr(candidates, "_LEAST_SHARE", 0)
     monkeypatch.setattr(
-        candidates, "_weighed", lambda each, _: candidates.replace(each, seconds=1e3)
+        candidates, "_weighed", lambda each, *_: candidates.replace(each, seconds=1e3)
     )
     return set_factor
 

@@ -95,6 +95,11 @@ def test_only_what_pays_is_kept_at_one_build_each():
     assert (len(lab.built), lab.tests) == (4, 1)
 
 
+def test_a_gain_that_the_loop_cannot_explain_is_not_believed():
+    found = Invented({candidate(1, 3): 8}).decide()
+    assert not found.kept and "chance" in found.dropped[candidate(1, 3)]
+
+
 def test_gains_too_slight_to_show_are_tried_together():
     slight = [candidate(line, 3) for line in range(4)]
     found = Invented(dict.fromkeys(slight, 1.5)).decide()

@@ -49,7 +49,9 @@ class Finder:
         project = replace(whole, roots=tuple(Path(each).resolve() for each in files))
         usual = list(self._found(project, options))
         measured = self._measured(project, options, timed=True) if usual else {}
-        usual = [_weighed(each, measured.get(each.chosen)) for each in usual]
+        usual = [
+            _weighed(each, measured.get(each.chosen), self._nest_seconds(each)) for each in usual
+        ]
         self.doubts |= {each: _doubt(measured.get(each.chosen)) for each in usual}
         others: dict[Chosen, Candidate] = {}
         for part in parts if usual and len(parts := options.target.split(",")) > 1 else ():
@@ -75,6 +77,10 @@ class Finder:
             )
         return self.doubts[candidate]
 
+    def _nest_seconds(self, candidate: Candidate) -> float:
+        nest = self.profile.nest_at(candidate.verdict.file, candidate.verdict.line)
+        return self.seconds * nest.share if nest else 0
+
     def _is_asked(self, nest: Nest, project: Project) -> bool:
         places, file = list(map(place_of, self.options.only)), Path(nest.file).resolve()
         is_named = any(own == file and nest.line <= line <= nest.end_line for own, line in places)
@@ -88,7 +94,9 @@ class Finder:
             verdict = each.verdict
             nest = self.profile.nest_at(verdict.file, verdict.line)
             chosen = Chosen(verdict.file, each.start, each.end, verdict.concepts)
-            yield Candidate(chosen, verdict, self.seconds * nest.share if nest else 0)
+            # A nest that calls the hot code would otherwise lend that time to each of its loops.
+            share = 0 if not nest else nest.share if nest.line == verdict.line else nest.own_share
+            yield Candidate(chosen, verdict, self.seconds * share)
 
     def _measured(self, project: Project, options: Options, timed: bool) -> dict[Chosen, Measured]:
         program = replace(self.program, project=project)
@@ -97,11 +105,11 @@ class Finder:
         return {Chosen(r.file, r.start, r.end, r.concepts): r for r in results.regions}
 
 
-def _weighed(candidate: Candidate, region: Measured | None) -> Candidate:
+def _weighed(candidate: Candidate, region: Measured | None, whole: float) -> Candidate:
     """The profile has timed only the whole nest, of which the region may be a small part."""
     if not region or not region.speedup:
         return candidate
-    seconds = min(region.original_seconds, candidate.seconds)
+    seconds = min(region.original_seconds, whole)
     return replace(candidate, seconds=seconds, saving=seconds - seconds / region.speedup)
 
 

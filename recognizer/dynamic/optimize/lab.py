@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
+from recognizer.base.digests import check_unchanged
 from recognizer.base.errors import RecognizeError
 from recognizer.base.wording import duration, few
 from recognizer.driver.project import SOURCES
@@ -167,9 +168,13 @@ class RealLab:
         if selection in self._built:
             return None
         start = None if base is None else self._built[base]
-        failed, trouble = set[str | None](), None
+        check_unchanged(self.finder.profile.sources, "the patch", "optimize")
+        has_way = any(each.patch and each.patch.way for each in self._built.values())
+        failed = set[str | None]()
+        trouble: Trouble | None = Trouble("build", "exit", "another rewrite cannot be made", "")
         for patch in self.patcher.patches(selection):
-            if patch.way in self._failed_ways:
+            # No further gain is worth a patch that the user has to finish by hand.
+            if patch.way in self._failed_ways or (has_way and not patch.way):
                 continue
             tree = self.trees.branch(start.tree if start else None)
             self._apply(patch, start.patch if start else None)
@@ -179,6 +184,8 @@ class RealLab:
                 self._failed_ways |= failed
                 break
             self.trees.discard(tree)
+            if "[-Werror" in trouble.output:  # it is the code that is at fault
+                break
             failed.add(patch.way)
         return trouble
 

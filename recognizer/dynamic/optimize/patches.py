@@ -58,6 +58,9 @@ class Patcher:
         options = options_for(selection, self.options, self.project)
         plain = []
         for layout, result in self._layouts(selection, options):
+            made = {(each.file, each.line) for each in result.verdicts if each.status != "refused"}
+            if any((each.verdict.file, each.verdict.line) not in made for each in selection):
+                continue
             plain.append(patch := Patch(result, options, self._needs(result, options)))
             seen = []
             for way, texts in self._changes(patch):
@@ -67,7 +70,7 @@ class Patcher:
                     seen.append(files)
                     originals = {name: Path(name).read_bytes() for name in files}
                     yield Patch(result, options, patch.needs, f"{layout}: {way}", files, originals)
-        yield min(plain, key=lambda each: bool(each.result.support))
+        yield from sorted(plain, key=lambda each: bool(each.result.support))[:1]
 
     def _changes(self, patch: Patch) -> Iterator[tuple[str, Mapping[Path, str]]]:
         needs = patch.needs

@@ -11,6 +11,8 @@ from recognizer.base.wording import rewrites
 from recognizer.dynamic.optimize.timing import LEAST_GAIN, Comparison
 
 _LEAST_SHARE_FOR_AN_ALTERNATIVE = 0.1
+_MOST_BY_CHANCE = 1.15
+"""Any change moves code about, and that alone can make a program this much faster."""
 _NOISE = 0.15
 """How far a time from `verify` may be off."""
 
@@ -126,6 +128,9 @@ class _Search:
         if not found.is_faster:
             self._slight += new if found.speedup > 1 else ()
             return f"the program is no faster with it ({found.speedup:.2f} times)"
+        saved = self._seconds * (1 - 1 / found.speedup)
+        if found.speedup < _MOST_BY_CHANCE and saved > 2 * sum(each.seconds for each in new):
+            return "its loop is too short to explain the gain, which must be chance"
         if doubt := next(filter(None, map(self._lab.verify, new)), None):
             return doubt
         replaced = [self.kept.pop(each) for each in rivals]
