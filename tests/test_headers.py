@@ -173,7 +173,7 @@ def test_the_api_rewrites_a_header_only_as_every_file_agrees(other, code):
     default = "#ifndef REAL\n#define REAL double\n#endif\ntypedef REAL real;\n"
     user = f'#define REAL {other}\n#include "h.h"\n'
     write({"own/h.h": default + DOT % "dot", "own/a.c": user})
-    result = recognizer.rewrite(["./own/h.h", "own/a.c"])
+    result = recognizer.rewrite(["./own/h.h", "own/a.c"], recognizer.Options(all=True))
     assert [each.code for each in result.verdicts] == [code]
     assert list(result.files) == ["./own/h.h", "own/a.c"]
     assert (result.files["./own/h.h"] == Path("own/h.h").read_bytes()) == bool(code)

@@ -65,7 +65,7 @@ def test_markers_that_a_formatter_has_wrapped_are_still_known(source):
 
     text = re.sub(rb"/\* (recognize: [^*]*)\*/", wrapped, rewritten(FLAT))
     path = source(text.decode() + "void g(int n, float *x) { while (n--) x[n] *= 2; }\n")
-    result = recognizer.rewrite(path, flags=[f"-I{CASES}"])
+    result = recognizer.rewrite(path, recognizer.Options(all=True), flags=[f"-I{CASES}"])
     assert [each.function for each in result.verdicts if each.status != "refused"] == ["g"]
     again = result.files[str(path)]
     assert markers.support(again, "").units > markers.support(text, "").units

@@ -87,6 +87,9 @@ def test_no_nest_is_split_for_a_small_part_of_its_work():
         }
     }"""
     assert_outcome(outcome({"a.c": text}, "cblas"), f="would split")
+    assert_outcome(outcome({"a.c": text}), f="taken")  # by threads
+    carried = text.replace("z[i * n + j] =", "z[j] +=")
+    assert_outcome(outcome({"a.c": carried}), f="would split")
     assert_outcome(outcome({"a.c": text}, "cblas", all=True), f="taken")
 
 
@@ -135,6 +138,8 @@ def test_a_program_keeps_the_nests_that_carry_its_work():
         row="inner loop",
         unrolled="remainder",
     )
+    named = outcome(PROGRAM, concept="matrix_matrix_product")
+    assert_outcome(named, large="taken", escapes="taken", tiny="taken")
 
 
 def test_a_repeated_pass_over_memory_is_taken_if_nothing_outweighs_it():

@@ -30,15 +30,15 @@ def on_a_terminal(line, until=None, **settings):
 
 def test_a_terminal_gets_a_bar_and_colour_unless_that_is_off():
     write({"a.c": DOT, "b.c": DOT})
-    shown, _ = on_a_terminal("report . --no-cache", NO_COLOR="")
+    shown, _ = on_a_terminal("report . --all --no-cache", NO_COLOR="")
     assert b"] 1/2" in shown and b"\x1b[32m" in shown
-    assert b"\x1b[32m" not in on_a_terminal("report .", NO_COLOR="1")[0]
+    assert b"\x1b[32m" not in on_a_terminal("report . --all", NO_COLOR="1")[0]
 
 
 def test_ctrl_c_stops_every_worker_quietly():
     write({"a.c": DOT, "b.c": '#include "never.h"\n'})
     os.mkfifo("never.h")
-    shown, status = on_a_terminal("transform . --in-place -j2 --no-cache", until=b"] 1/2")
+    shown, status = on_a_terminal("transform . --all --in-place -j2 --no-cache", until=b"] 1/2")
     assert status == 130 and b"Traceback" not in shown and Path("a.c").read_text() == DOT
 
 

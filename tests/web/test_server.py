@@ -248,7 +248,7 @@ def test_a_crash_or_a_hang_costs_one_question(monkeypatch):
 def test_database_rules_and_leaving(tmp_path):
     entry = {"directory": ".", "file": "a.c", "command": "cc -Dreal=float -fplugin=x -c a.c"}
     files = {"a.c": PRODUCT, "compile_commands.json": json.dumps([entry])}
-    files |= {"real.h": "void f(int n, real *x) { while (n--) x[n] *= 2; }", "CMakeFiles/b.c": ""}
+    files |= {"real.h": "void f(int n, real *x) { while (n--) x[n] /= 3; }", "CMakeFiles/b.c": ""}
     write(files, "project")
     plans = """:- module(mine, []).
         :- multifile engine:implements/3.
@@ -261,7 +261,7 @@ def test_database_rules_and_leaving(tmp_path):
         found = server.ask("a.c", prefer=["gemm"])
         assert "-Dreal=float" in found["changes"] and "cblas_sgemm" in found["nests"]
         assert "my_product" in found["implementations"]["matrix_matrix_product"]
-        assert "cblas_sscal" in server.ask("real.h")["nests"]
+        assert "recognize_sdivide" in server.ask("real.h")["changes"]
         assert "CMakeFiles" not in server.request()[1]
         assert list(scratch.iterdir())
         server.process.send_signal(signal.SIGINT)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from recognizer.base.errors import RecognizeError
 from recognizer.base.limits import Excesses, Skipped, TooComplex, excess
 from recognizer.base.options import Verdict
-from recognizer.base.reasons import NOT_SELECTED, Refused
+from recognizer.base.reasons import NOT_SELECTED, UNLIKELY, Refused
 from recognizer.ir.statements import Block, Statement, blocks, joined, statements
 from recognizer.recognition.file_analysis import LoopInstances, inner_loops
 from recognizer.transform.codegen.edit import Edit
@@ -96,6 +96,8 @@ class Chooser:
             return shared if shared.edits else own
         if is_final:
             return shared
+        if own.verdicts[0].code == UNLIKELY and not shared.edits:
+            return own  # its inner loops have even less to gain
         region = Region(self.editor.file, *site[0])
         if region.loop.span.file == self.editor.analysis.path:
             bound = max(bound, region.bound_loops)

@@ -58,6 +58,7 @@ def passed_over(
 
     local = Estimates(scope.summaries, lambda symbol: symbol.kind != "local")
     whole = Estimates(scope.summaries, is_open)
+    is_asked_for = bool(options.only or options.concept or options.matches)
     reasons: dict[Place, str | None] = {}
     costs: dict[Place, _Cost] = {}
     for (file, start), each in workloads.items():
@@ -66,9 +67,9 @@ def passed_over(
         reason = _never_runs(each, local)
         if options.hot is not None:
             reason = reason or _measured_small(each, options.hot)
-        elif scope.is_lone and not options.only:
+        elif scope.is_lone and not is_asked_for:
             reason = reason or _short_and_frequent(cost)
-        elif not options.only:
+        elif not is_asked_for:
             reason = reason or _too_small(cost) or _too_light(cost, each.is_call)
             costs |= {} if reason else {(file, start): cost}
         reasons[file, start] = reason
