@@ -102,13 +102,15 @@ PROGRAM = {
         int i;
         for (i = 0; i + 3 < n && x[i] > 0; i += 4) x[i] = 0;
         for (; i < n; i++) x[i] = x[i] * x[i] + 1;
-    }""",
+    }
+"""
+    + functions(UPDATE, "part"),
     "main.c": """
     #include <stdio.h>
     #include <stdlib.h>
     typedef void product(int, const double *, const double *, double *), update(int, double *);
     product large, tiny, escapes, *volatile hook = escapes;
-    update light, setup, row, unrolled;
+    update light, setup, row, unrolled, part;
     struct sizes { int side, block; };
     int main(void) {
         struct sizes sizes = {.block = 9, .side = 400};
@@ -119,6 +121,7 @@ PROGRAM = {
             tiny(sizes.block, a, b, c);
             escapes(2, a, b, c);
             light(160000, c);
+            part(20000, c);
             unrolled(160000, c);
             for (int i = 0; i < 400; i++) row(rand() % 2 + getchar() + 2, c + 400 * i);
         }
@@ -134,6 +137,7 @@ def test_a_program_keeps_the_nests_that_carry_its_work():
         escapes="taken",
         tiny="at most 9 by 9 by 9",
         setup="set-up",
+        part="at most 20,000 times",
         light="far less than",
         row="inner loop",
         unrolled="remainder",
@@ -220,7 +224,7 @@ def test_the_commands_on_a_folder(libraries):
 
     said = command("transform . --in-place").stderr
     assert (said.count("->"), said.count("unlikely")) == (2, 1)
-    assert "passed over 5 legal nests" in said
+    assert "passed over 6 legal nests" in said
     assert "nothing to rewrite" in command("transform . --diff").stderr
     sources = sorted(Path().glob("*.c"))
     after = run(

@@ -14,6 +14,8 @@ from recognizer.ir.summary import FORWARDED, Formula, Repeats, Size, Summary, Sy
 GUESS = 1024
 """What a size is taken to be if nothing is known of it."""
 LARGEST_GUESS = GUESS * GUESS
+_LARGEST = 10**12
+"""The product of a deep nest's sizes must still fit a float."""
 _MOST_CHANGES = 8
 """A symbol that keeps growing depends on itself, and is then unknown."""
 
@@ -121,8 +123,8 @@ def _applied(op: str, operands: list[Estimate]) -> Estimate:
     is_known = len(known) == len(values) and op != "setting"
     match op:
         case "min" if known:
-            smaller = (each for each in operands if 0 < each.value < min(known))
-            return next(smaller, Estimate(min(known)))
+            defaults = (each for each in operands if 0 < each.value < min(GUESS, *known))
+            return next(defaults, Estimate(min(known)))
         case "min":
             value = values[0]
         case "trips":
@@ -135,7 +137,7 @@ def _applied(op: str, operands: list[Estimate]) -> Estimate:
             value = prod(values)
         case _:
             value = max(values, default=0)
-    return Estimate(value if is_known else min(value, LARGEST_GUESS), is_known)
+    return Estimate(min(value, _LARGEST if is_known else LARGEST_GUESS), is_known)
 
 
 def _call_flows(summary: Summary) -> Iterator[tuple[Symbol, Size]]:

@@ -17,11 +17,15 @@ _MARGIN = 2
 _SHORT, _OFTEN = 32, 10_000
 """The most trips of a short loop, and the starts that make a test beside it costly."""
 _FEW_STARTS = 4
+"""The most times that set-up runs."""
 _INTENSE = 128
 """The operations on each element from which a nest is bound by arithmetic and not by memory."""
 _REUSED = 4
+"""The accesses to each element of an array that is reused."""
 _MUCH_WORK = 1e8
+"""The operations from which even one pass over memory takes noticeable time."""
 _LEAST_SHARE = 1 / 32
+"""Of the heaviest rewrite's work, for a nest with little reuse."""
 _SIDE_PROGRAMS = ("test", "example", "bench", "demo", "sample")
 
 Place = tuple[str, int]
