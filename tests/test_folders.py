@@ -62,7 +62,7 @@ def test_a_template_and_a_threshold_are_overridden():
     write({"o/common/axpy.c.j2": unit.replace("y(n)", "mine"), "o/cblas/target.toml": threshold})
     output = invoke("transform a.c --repository o").output
     assert "/* mine += " in output
-    assert ">= 4321" in output
+    assert "(double)n, 4321)" in output
 
 
 @pytest.mark.parametrize(

@@ -55,11 +55,12 @@ void small(void) {{
     for (int i = 0; i < 10; i++) for (int j = 0; j < 10; j++) for (int k = 0; k < 10; k++)
         c[i][j] += a[i][k] * b[k][j];
 }}
-{functions(UPDATE, "inner", "once")}
+{functions(UPDATE, "inner", "once", "by_argc")}
 int main(int argc, char **argv) {{
     int axes = argc > 1 ? atoi(argv[1]) : 3;
     once(3, a[0]);
     for (long step = 0; step < 100000; step++) inner(axes, a[rand() % 10]);
+    for (long step = 0; step < 100000; step++) by_argc(argc + 1, a[rand() % 10]);
 }}
 """
 
@@ -74,6 +75,7 @@ def test_a_lone_file_loses_only_what_cannot_gain():
         small="taken",
         inner="about 3 trips",
         once="taken",
+        by_argc="about 2 trips",
     )
     assert set(outcome({"a.c": LONE}, all=True).values()) == {"taken"}
 

@@ -19,6 +19,8 @@ _LOOPS = {"FOR_STMT", "WHILE_STMT", "DO_STMT", "CXX_FOR_RANGE_STMT"}
 _SETS_LENGTH = {"resize", "assign", "operator="}
 _ADDS_ELEMENTS = {"push_back", "emplace_back", "insert", "emplace", "swap"}
 _ANY_NUMBER_OF_TIMES = Repeats((None,))
+_ARGC = Formula("max", (2, Formula("setting")))
+"""A command line is usually short."""
 _DEEPEST = 400
 """Of the syntax tree. What lies below is left out."""
 
@@ -61,6 +63,7 @@ def _summary(function: Cursor, walk: "_Walk") -> Summary:
     libclang.forget_children(function)
     (file, start), (_, end) = libclang.start_of(function), libclang.end_of(function)
     is_main, is_public = function.spelling == "main", function.linkage.name == "EXTERNAL"
+    walk.flows += [(Symbol("argument", walk.name, 0), _ARGC)] * is_main
     return walk.summary(walk.name, file, start, end, is_main, is_public)
 
 

@@ -65,7 +65,7 @@ def build(folder, source, *flags, compiler="gcc", name="program"):
 
 def build_strictly(folder, source, compiler, standard, *flags):
     flags = [f"-std={standard}", *STRICT, *([] if "++" in compiler else C_ONLY), *flags]
-    flags += ["-fopenmp"] * (standard in ("c89", "c++20"))
+    flags += ["-fopenmp", "-march=native"] * (standard in ("c89", "c++20"))
     build(folder, source, f"-I{HERE}", *header_flags(), *flags, compiler=compiler)
 
 

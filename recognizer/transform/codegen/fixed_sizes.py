@@ -45,7 +45,7 @@ def _fixed_call(
     sizes = [fixed_value(size) or 0 for size in step.sizes]
     if step.around or not is_plain(step) or min(sizes) < 2 or not all(map(_fits, step.operands)):
         return None
-    values = {**values, "work": prod(sizes)}
+    values = {**values, "work": prod(sizes), "is_fast_math": file.is_fast_math}
     for name, operand in step.named_operands.items():
         strides = map(_without_macro, operand.strides, values[name]["strides"])
         values[name] = {**values[name], "strides": list(strides)}

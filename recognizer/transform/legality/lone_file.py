@@ -31,6 +31,10 @@ class LoneFile:
         """
         return self._is_ordinary and not reads_errno(region)
 
+    @property
+    def is_fast_math(self) -> bool:
+        return not {"-Ofast", "-ffast-math"}.isdisjoint(self._analysis.flags)
+
     @cached_property
     def has_threads(self) -> bool:
         """Whether OpenMP's threads may compete with the library's."""
