@@ -26,7 +26,7 @@ from recognizer.dynamic.optimize.search import Decision, decide
 from recognizer.dynamic.optimize.timing import Comparison
 from recognizer.dynamic.profile.passes import profile as profile_of
 from recognizer.dynamic.profile.study import THREADS
-from recognizer.frontend import is_cxx, markers
+from recognizer.frontend import is_cxx, is_header, markers
 from recognizer.frontend.pragmas import pragmas_in
 from recognizer.targets.recipes import build_command, build_lines
 from recognizer.targets.target import load_target
@@ -196,6 +196,11 @@ class _Optimizer:
             yield "the program's output has changed, as rounding may cause" + (
                 "" if self._request.tests else "; --test CMD checks that it is still good"
             )
+        headers = [
+            name for name in patch.files if is_header(name) and name not in patch.result.added
+        ]
+        if build and headers:
+            yield f"{few(headers)} is changed; unless your build tracks headers, build from clean"
         built = {source for each in build.commands for source in each.sources} if build else None
         if built and (unbuilt := [display_path(s) for s in patch.needs.sources if s not in built]):
             yield f"--build does not compile {few(unbuilt)}, which may include new code"
