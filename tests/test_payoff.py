@@ -166,6 +166,18 @@ def test_a_loop_is_no_longer_than_the_arrays_that_it_is_given():
     assert_outcome(found, dot="at most 32 times", fill="only fills")
 
 
+def test_a_group_size_is_not_taken_for_reuse():
+    grouped = """void grouped(int m, int n, int k, int size, float *a, float *q, float *s) {
+        for (int h = 0; h < m; h++) for (int t = 0; t < n; t++) {
+            float sum = 0;
+            for (int i = 0; i < k; i++) sum += q[h * k + i] * a[(h / size * n + t) * k + i];
+            s[h * n + t] = sum > 0 ? sum : 0;
+        }
+    }"""
+    found = outcome({"a.c": grouped, "b.c": functions(PRODUCT, "product")}, "cblas")
+    assert_outcome(found, product="taken", grouped="far less than")
+
+
 def test_a_library_keeps_its_heavy_nests_whatever_sizes_its_tests_have():
     library = functions(PRODUCT, "product") + functions(UPDATE, "square")
     library += """

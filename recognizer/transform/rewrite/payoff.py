@@ -227,7 +227,8 @@ def _outweighed(
         at
         for at, cost in costs.items()
         if not cost.is_intense
-        if not ((is_library or workloads[at].is_call) and cost.has_reuse(workloads[at].is_call))
+        if cost.work.is_split
+        or not ((is_library or workloads[at].is_call) and cost.has_reuse(workloads[at].is_call))
     ]
     if was_rewritten or not light:
         return dict.fromkeys(light, "it has little reuse, and an earlier run took the heavy nests")

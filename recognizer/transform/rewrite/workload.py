@@ -7,7 +7,17 @@ from math import inf, prod
 
 from recognizer.analysis.ranges import highest
 from recognizer.base.options import Verdict
-from recognizer.ir.expressions import Call, Element, Expr, Index, Member, Named, Op, Variable
+from recognizer.ir.expressions import (
+    Call,
+    Element,
+    Expr,
+    Index,
+    Member,
+    Named,
+    Op,
+    Variable,
+    as_poly,
+)
 from recognizer.ir.nest import ENDLESS, Assign, Loop, Node, loops_of, map_bodies, nodes, roots
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.program import Program
@@ -24,6 +34,8 @@ from recognizer.transform.support.templates import Templates, Unit
 
 _IRREGULAR_TRIPS = Formula("max", (16, Formula("setting")))
 """Of a loop whose bounds are data, as in a row of a sparse matrix."""
+_GROUP = 4
+"""What `n` is taken to be in a split nest that uses `i / n`, so that its reuse is not overrated."""
 _CALLED_LOOP, _CALLED_EXPRESSION, _MATH_FUNCTION = 1024, 8, 16
 """The operations in a call."""
 
@@ -54,6 +66,8 @@ class Work:
     operations: Count
     replaced: Count
     """Those of the operations that calls or threads take."""
+    is_split: bool
+    """Whether nested loops stay beside its calls, which makes a long patch."""
     arrays: tuple[ArrayUse, ...]
     paths: tuple[tuple[Count, float], ...]
     """For each call or parallel loop, the work as its guard counts it, and the threshold."""
@@ -117,22 +131,27 @@ def _work_of(legal: Legal, program: Program, templates: Templates) -> Work:
         replaced = tuple(costs.values())
         guarded = tuple((_guarded_cost(node), numbers(around)) for node, around in placed)
         paths = [(guarded, threshold(legal.unit))]
-    constants = (x for x in walk(*filter(None, bounds)) if isinstance(x, Named | Variable))
+    parts = walk(*filter(None, bounds))
+    constants = (each for each in parts if isinstance(each, Named | Variable))
+    is_split = isinstance(legal, LegalCalls) and legal.residual_depth > 1
+    groups = {as_poly(x.args[1]) for x in parts if is_split and isinstance(x, Op) and x.op == "/"}
+    trips = (
+        _IRREGULAR_TRIPS if most is None else _trips(loop, most, most in groups, program)
+        for (loop, _), most in zip(loops, bounds, strict=True)
+    )
     return Work(
-        trips=tuple(
-            _IRREGULAR_TRIPS if most is None else _trips(loop, most, program)
-            for (loop, _), most in zip(loops, bounds, strict=True)
-        ),
+        trips=tuple(trips),
         irregular=frozenset(at for at, most in enumerate(bounds) if most is None),
         is_settable=any(each.varies for each in constants),
         operations=tuple(each for each in costs.values() if each[0]),
         replaced=replaced,
+        is_split=is_split,
         arrays=tuple(_arrays(placed, numbers)),
         paths=tuple(paths),
     )
 
 
-def _trips(loop: Loop, most: Poly, program: Program) -> Size:
+def _trips(loop: Loop, most: Poly, is_group: bool, program: Program) -> Size:
     """A loop that walks an array parameter is no longer than the arrays that are passed."""
     own = (root for node in loop.body if isinstance(node, Assign) for root in roots(node))
     addresses = (each.address for each in walk(*own) if isinstance(each, Element))
@@ -140,7 +159,8 @@ def _trips(loop: Loop, most: Poly, program: Program) -> Size:
     arrays = dict.fromkeys(
         x for x in walked if isinstance(x, Variable) and x.storage == "parameter"
     )
-    return Formula("min", tuple(_size(each, program) for each in (most, *arrays)))
+    limits = [_size(most, program), *(_size(each, program) for each in arrays)]
+    return Formula("min", (*limits, *[_GROUP] * (is_group and known_value(most) is None)))
 
 
 def _regular(most: Poly | None) -> Poly | None:
