@@ -55,12 +55,16 @@ void small(void) {{
     for (int i = 0; i < 10; i++) for (int j = 0; j < 10; j++) for (int k = 0; k < 10; k++)
         c[i][j] += a[i][k] * b[k][j];
 }}
-{functions(UPDATE, "inner", "once", "by_argc")}
+{functions(UPDATE, "inner", "once", "by_argc", "by_row", "by_step")}
 int main(int argc, char **argv) {{
     int axes = argc > 1 ? atoi(argv[1]) : 3;
     once(3, a[0]);
     for (long step = 0; step < 100000; step++) inner(axes, a[rand() % 10]);
     for (long step = 0; step < 100000; step++) by_argc(argc + 1, a[rand() % 10]);
+    int width = atoi(argv[2]);
+    double *x = calloc(100000L * width, sizeof *x);
+    for (long row = 0; row < 100000; row++) by_row(width, x + row * width), rand();
+    for (long step = 0; step < 100000; step++) by_step(width, x), rand();
 }}
 """
 
@@ -76,6 +80,8 @@ def test_a_lone_file_loses_only_what_cannot_gain():
         inner="about 3 trips",
         once="taken",
         by_argc="about 2 trips",
+        by_row="likely short",
+        by_step="taken",
     )
     assert set(outcome({"a.c": LONE}, all=True).values()) == {"taken"}
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 
@@ -150,6 +151,7 @@ def watched(tmp_path_factory, support):
     def watch(scene, flag="openmp", library=("-lopenblas",), **settings):
         program = folder / f"{flag}{len(library)}"
         if not program.exists():
+            Path("stubs.c").write_text("int omp_get_num_threads(void) { return 1; }")
             parts = [folder / "spies.c", objects[flag], driver, support]
             build(parts, program, (), [*wraps, *library, "-fopenmp"], False)
         counts = {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
@@ -186,6 +188,7 @@ def test_openmps_threads_share_each_call_and_no_others_exist(watched):
         ("pthreads product", {"OMP_NUM_THREADS": "1"}, (3, [1, 1, 1]), None),
         ("product fork signal", {}, (4, [1, 1, 2, 1, 1]), 2),
         ("product", {"flag": "no-openmp"}, (1, [1]), 1),
+        ("product", {"library": ("stubs.c", "-lopenblas")}, (1, [1]), 2),
         ("product", {"library": REFERENCE_FLAGS}, (1, [0]), 1),
     ],
 )

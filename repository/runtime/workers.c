@@ -10,6 +10,7 @@ static int recognize_is_child;
 #ifdef _OPENMP
 /* clang's <omp.h> is no C89, and a program may have stubs under these names. */
 extern int recognize_omp_thread(void) __asm__("omp_get_thread_num");
+extern int recognize_omp_members(void) __asm__("omp_get_num_threads");
 extern int recognize_omp_threads(void) __asm__("omp_get_max_threads");
 extern int recognize_omp_pause(int) __asm__("omp_pause_resource_all");
 
@@ -35,17 +36,23 @@ static int recognize_swap_flags(int raised)
 /* Whether the workers would compute as the caller does. The first call starts them. */
 static int recognize_workers_ready(void)
 {
-    int modes = RECOGNIZE_FP_MODES(), error = errno, others = 0, size;
+    int modes = RECOGNIZE_FP_MODES(), error = errno, others = 0, size, members = 0, workers = 0;
     if (recognize_is_child || !RECOGNIZE_FP_DEFAULT(modes)) return 0;
     size = recognize_omp_threads();
     if (size != recognize_team_size || modes != recognize_team_modes) {
-#pragma omp parallel reduction(+ : others)
-        if (recognize_omp_thread() > 0) {
-            recognize_block_signals(NULL);
-            recognize_swap_flags(0);
-            errno = 0;
-            others += RECOGNIZE_FP_MODES() != modes;
+#pragma omp parallel reduction(+ : others, members, workers)
+        {
+            members++;
+            if (recognize_omp_thread() > 0 && recognize_omp_members() > 1) {
+                workers++;
+                recognize_block_signals(NULL);
+                recognize_swap_flags(0);
+                errno = 0;
+                others += RECOGNIZE_FP_MODES() != modes;
+            }
         }
+        /* A loop is split by those two functions. With stubs for them, each thread would run all of it. */
+        others += workers != members - 1;
         recognize_team_size = others ? -1 : size;
         recognize_team_modes = modes;
     }

@@ -183,9 +183,17 @@ def _measured_small(workload: Workload, hot: Sequence[HotNest]) -> str | None:
 
 
 def _short_and_frequent(cost: _Cost) -> str | None:
-    is_short = cost.work.depth == 1 and max(cost.usual) <= _SHORT
-    if is_short and cost.frequency.starts.value >= _OFTEN and not _reaches(cost.work, cost.usual):
+    """A test beside a short loop can double its time. One for each row or item is often short."""
+    if cost.work.depth != 1 or cost.frequency.starts.value < _OFTEN:
+        return None
+    if max(cost.usual) <= _SHORT and not _reaches(cost.work, cost.usual):
         return f"it is a loop of about {max(cost.usual)} trips inside hot loops"
+    return _short_slices(cost)
+
+
+def _short_slices(cost: _Cost) -> str | None:
+    if cost.frequency.slices.value > _FEW_STARTS and not _reaches(cost.work, cost.usual):
+        return "it is an inner loop that starts for each part of the data, and is likely short"
     return None
 
 
@@ -194,9 +202,7 @@ def _too_small(cost: _Cost) -> str | None:
         return "it is the remainder of the loop before it"
     if cost.is_known and not _reaches(cost.work, cost.trips):
         return f"its loops run at most {' by '.join(f'{n:,}' for n in cost.trips)} times"
-    if cost.frequency.slices.value > _FEW_STARTS and not _reaches(cost.work, cost.usual):
-        return "it is an inner loop that starts for each part of the data, and is likely short"
-    return _short_and_frequent(cost)
+    return _short_slices(cost) or _short_and_frequent(cost)
 
 
 def _too_light(cost: _Cost, is_call: bool) -> str | None:
