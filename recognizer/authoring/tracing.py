@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,10 @@ from recognizer import api
 from recognizer.authoring.programs import Failed
 from recognizer.base.options import Options, Rewritten
 from recognizer.base.resources import CASES, cached_by_folders, folders
-from recognizer.frontend import is_header, markers
+from recognizer.frontend import is_header, lexer, markers
 
 _LAUNCH = rb"recognize_(?:threads|\w+_\d+)"
-_MACRO = rb"recognize_try_\w+_rows\("
-"""A wrapper for row tables is a macro, so its first argument, a number, does the reporting."""
+_TRY = re.compile(rb"\brecognize_try_\w+(?=\()")
 
 
 def rewrite_to(
@@ -42,12 +42,22 @@ def uses_support(text: bytes) -> bool:
 def _traced(text: bytes, routines: Sequence[str]) -> bytes:
     """The rewritten source with each region's calls reporting that they were reached."""
     names = [_wrappers(), _LAUNCH, *(re.escape(each.encode()) for each in routines)]
-    call = re.compile(rb"\b(?!%s)(?:%s)(?=\()" % (_MACRO, b"|".join(names)))
+    call = re.compile(rb"\b(?!recognize_try_)(?:%s)(?=\()" % b"|".join(names))
     for number, (start, end) in reversed(list(enumerate(markers.regions(text)))):
         region = call.sub(rb"(reached(%d), \g<0>)" % number, text[start:end])
-        region = re.sub(_MACRO, rb"\g<0>(reached(%d), 0) + " % number, region)
-        text = text[:start] + region + text[end:]
+        text = text[:start] + _with_tries_traced(region, number) + text[end:]
     return text
+
+
+def _with_tries_traced(region: bytes, number: int) -> bytes:
+    """A wrapper that may decline counts as reached only if it does the work."""
+    for call in reversed(list(_TRY.finditer(region))):
+        tokens = lexer.tokens(region[call.end() :])
+        depths = accumulate((token.text == "(") - (token.text == ")") for token in tokens)
+        end = call.end() + tokens[list(depths).index(0)].end
+        traced = b"(%s && (reached(%d), 1))" % (region[call.start() : end], number)
+        region = region[: call.start()] + traced + region[end:]
+    return region
 
 
 @cached_by_folders
@@ -58,4 +68,4 @@ def _wrappers() -> bytes:
         file for file in files if re.search(rb'{% extends "|{% set routine', file.read_bytes())
     )
     names = b"|".join(re.escape(os.fsencode(file.name.split(".")[0])) for file in called)
-    return rb"recognize_(?:try_(?:scaled_)?)?(?:tuned_)?[a-z\d]{0,3}(?:%s)\w*" % names
+    return rb"recognize_(?:tuned_)?[a-z\d]{0,3}(?:%s)\w*" % names

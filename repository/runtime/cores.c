@@ -87,17 +87,17 @@ static recognize_share recognize_share_of(int part, int parts, long rows, long c
     share.count[0] = rows;
     share.count[1] = cols;
     while (parts > 1) {
-        const int side = share.count[1] > share.count[0], half = parts / 2;
-        long cut = share.count[side] * half / parts;
+        const int side = share.count[1] > share.count[0], lower = parts / 2;
+        long cut = share.count[side] * lower / parts;
         if (cut >= 128) cut -= cut % 16; /* whole registers and cache lines */
-        if (part < half) {
+        if (part < lower) {
             share.count[side] = cut;
-            parts = half;
+            parts = lower;
         } else {
             share.first[side] += cut;
             share.count[side] -= cut;
-            part -= half;
-            parts -= half;
+            part -= lower;
+            parts -= lower;
         }
     }
     return share;

@@ -40,5 +40,8 @@ def _gaps(s: Spelling):
         "an unsigned index through a struct, under a zero skip": (
             s.index == "unsigned" and s.zero_skip
         ),
+        "a widened sum that starts from its first term, under a zero skip": (
+            widened and s.start == "peeled" and s.zero_skip
+        ),
         "a dot product down a column of a class": s.kind == "dot" and s.layout_b == "class",
     }
