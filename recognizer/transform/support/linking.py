@@ -67,19 +67,24 @@ def link(sources: Sequence[Source], code: str, exported: Set[str], separate: boo
     tops = [top for top, _ in live]
     ends = [[*end, *(() if separate else _inline_part(top))] for top, end in live]
     declared, defined = ([item for each in side for item in each] for side in (tops, ends))
+    early, late = list[list[Item]](), list[list[Item]]()
     if separate:
         declarations = _text(map(_for_a_header, tops), "\n\n")
     else:
         idle = _idle_declarations(declared, defined, uses | exported)
-        needed = ([_prototype(item) for item in top if item not in idle] for top in tops)
-        declarations = re.sub(r"\n+", "\n", _text(needed, "\n"))
+        # A unit of which the user's code sees nothing is declared at the end of the file.
+        seen = {item for item in _reached(tops, roots) if item.kind != "conditional"}
+        for top in tops:
+            place = late if seen.isdisjoint(top) else early
+            place.append([_prototype(item) for item in top if item not in idle])
+        declarations = re.sub(r"\n+", "\n", _text(early, "\n"))
     # clang counts no use in a template that the build does not instantiate.
     has_templates = bool(re.search(r"\btemplate\s*<", code))
     doubtful = _perhaps_unused([*declared, *defined], set() if has_templates else sure_uses)
     return Linked(
         declarations,
         _includes(sources, live, " ".join(item.text for item in (*declared, *defined))),
-        _text(([_unused(i) if i in doubtful else i for i in end] for end in ends), "\n\n"),
+        _text([*late, *([_unused(i) if i in doubtful else i for i in e] for e in ends)], "\n\n"),
     )
 
 
