@@ -92,6 +92,14 @@ template <typename T> void add(int n, const T *x, T *y) {
 }
 void use(float *x, float *y) { add(9, x, y); }
 
+enum class Level { Low, High };
+Level worst(int n, const Level *v) {
+    Level most = Level::Low;
+    for (int i = 0; i < n; ++i)
+        if (v[i] > most) most = v[i];
+    return most;
+}
+
 using Complex = std::complex<double>;
 Complex inner(const std::vector<Complex> &x, const std::vector<Complex> &y) {
     Complex sum = 0;

@@ -96,7 +96,8 @@ def _cast(type: str, operand: str) -> str:
     """The run-time code's pointers are `void *`. Another may need any kind of cast."""
     is_from_void = re.match(r"recognize_|static_cast<(const )?void \*>", operand)
     if type.endswith("*") and not type.endswith("void *") and not is_from_void:
-        return f"RECOGNIZE_POINTER_CAST({type}, {operand})"
+        whole = f"__typeof__({type})" if "," in type else type  # or the macro would split it
+        return f"RECOGNIZE_POINTER_CAST({whole}, {operand})"
     return f"static_cast<{type}{' ' * type.endswith('>')}>({operand})"
 
 
