@@ -6,6 +6,7 @@ import pytest
 
 import recognizer
 from recognizer.authoring.checks import Builder
+from recognizer.frontend import markers
 from tests import standin
 from tests.programs import CASES, assert_same, build, rewrite_to, rewritten, run
 from tests.runtime.building import STRICT, compile_c
@@ -28,6 +29,39 @@ int main(void) {
 }
 """
 LARGE = FIXED.replace(" 10", " 40")
+GUARDED = """#include <complex>
+#include <vector>
+#include "support.h"
+#define EACH(i, n) for (int i = 0; i < n; i++)
+#define ALL(i, v) for (std::size_t i = 0; i < v.size(); i++)
+#define Z std::complex<double>
+using Rows = std::vector<std::vector<double>>;
+void of_complex(int n, const Z *a, const Z *b, Z *c) {
+    EACH(i, n) EACH(j, n) EACH(k, n) c[i * n + j] += a[i * n + k] * b[k * n + j];
+}
+void subtracted(int n, const Z *a, const Z *x, Z *y) {
+    EACH(i, n) EACH(j, n) y[i] -= a[i * n + j] * x[j];
+}
+void blocks(int n, int h, double *a, const double *b) {
+    EACH(i, h) EACH(j, h) EACH(k, h) a[i * n + h + j] += a[i * n + k] * b[k * n + j];
+}
+void rows(const Rows &a, const Rows &b, Rows &c) {
+    ALL(i, a) ALL(j, b[0]) ALL(k, b) c[i][j] += a[i][k] * b[k][j];
+}
+void columns(int m, int n, double **a, const double *x, double *y) {
+    EACH(i, m) EACH(j, n) y[i] += a[j][i] * x[j];
+}
+int main() {
+    double *a = doubles(64), *b = doubles(64), *c = doubles(64), *table[] = {a, a + 9, a + 20};
+    of_complex(4, (Z *)a, (Z *)b, (Z *)c), of_complex(4, (Z *)a, (Z *)c + 15, (Z *)c);
+    subtracted(4, (Z *)a, (Z *)b, (Z *)c), subtracted(4, (Z *)a, (Z *)c + 3, (Z *)c);
+    blocks(7, 3, c, b), blocks(7, 3, c, c + 19);
+    Rows p(3, {1, 2, 3, 4}), q(4, {5, 6, 7, 8}), r(3, {0, 1, 0, 1});
+    rows(p, q, r), rows(p, q, p), show(r[2][3]), show(p[2][3]);
+    columns(5, 3, table, b, c), columns(5, 3, table, b, a + 24);
+    EACH(i, 64) show(a[i] + c[i]);
+}
+"""
 
 
 def layouts(m, n, k):
@@ -67,10 +101,30 @@ def test_a_fixed_product_adds_few_lines(source, tmp_path, target, most):
     assert 0 < added(path, target=target) <= most
     (result := tmp_path / "new.c").write_bytes(rewritten(path, target=target))
     compile_c(result, "-std=c89", "-O2", "-c", "-o", "new.o", *STRICT, *standin.header_flags())
+    path = source(FIXED.replace("static ", ""), "fixed.cpp")
+    result = recognizer.rewrite(path, recognizer.Options(target=target))
+    texts = [*result.files.values(), *result.added.values()]
+    assert 0 < b"".join(texts).count(b"\n") - FIXED.count("\n") <= most
 
 
 def test_with_a_support_file_a_guarded_product_adds_few_lines(tmp_path):
     assert 0 < added(CASES / "plain/gemm_flat.c", support=str(tmp_path / "support.c")) <= 8
+
+
+def test_so_do_its_other_forms(source, tmp_path, support, libraries):
+    """Each is called on operands that are apart, and then on some that overlap."""
+    path = source(GUARDED, "forms.cpp")
+    result, sources = rewrite_to(tmp_path, path, support=str(tmp_path / "own.c"))
+    text = result.files[str(path)]
+    regions = [text[start:end] for start, end in markers.regions(text)]
+    assert len(regions) == 5 and max(each.count(b"\n") for each in regions) <= 8
+    ran = Builder(tmp_path, libraries["cblas"], support).compare(path, sources, [])
+    assert ran.paths == [f"cblas_{each}" for each in ("zgemm", "zgemv", "dgemm", "dgemm", "dgemv")]
+
+
+def test_the_top_of_a_lone_file_has_only_what_its_calls_need():
+    top = rewritten(CASES / "plain/gemm_flat.c").partition(b"recognize: end")[0]
+    assert b"recognize_try_dgemm(" in top and b"RECOGNIZE_SPAN" not in top
 
 
 @pytest.mark.parametrize("target", ["cblas", "cublas"])

@@ -27,7 +27,7 @@ class Proposal:
 
 
 def lone_choice(analysis: FileAnalysis, options: Options) -> Choice:
-    """Each edit stands by itself, so none is part of a hold."""
+    """Each edit stands by itself, so none is part of a device data region."""
     editor = Editor(analysis, options)
     loops = Counter((loop.span.start, instance) for instance, loop in _loops(analysis))
     again = Refused("builds-differ", "one file includes it several times", covers_inner_loops=True)

@@ -59,11 +59,15 @@ def in_double(*sizes: Poly) -> str:
     """Their product, which cannot overflow. An `int` needs no cast once the product has begun."""
     texts: list[str] = []
     for size in (each for each in sizes if each != ONE):
-        atom = size.atom
-        is_int = isinstance(atom, Variable | Element) and atom.type == INT
-        converts = size.constant is not None or (is_int and atom and not atom.type.enumerated)
-        texts.append(("" if texts and converts else "(double)") + print_c(atom or size, UNARY))
+        cast = "" if texts and is_plain_int(size) else "(double)"
+        texts.append(cast + print_c(size.atom or size, UNARY))
     return " * ".join(texts) or "1.0"
+
+
+def is_plain_int(size: Poly) -> bool:
+    """Whether it may multiply a `double` with no cast, and no compiler warns of that."""
+    is_int = isinstance(atom := size.atom, Variable | Element) and atom.type == INT
+    return size.constant is not None or bool(is_int and atom and not atom.type.enumerated)
 
 
 def _expression(node: Expr) -> _Text:

@@ -30,14 +30,17 @@ typedef struct {
     recognize_rows recognize_table;
     int recognize_by_columns;
 } recognize_listed;
-#define RECOGNIZE_LISTED(by_columns, count, width, row) \
+#define RECOGNIZE_LISTED(rows, columns, by_columns, line) \
     __extension__({ \
+        const long recognize_shape[] = {RECOGNIZE_CAST(long, rows), RECOGNIZE_CAST(long, columns)}; \
         recognize_listed recognize_new = {RECOGNIZE_NO_ROWS, by_columns}; \
-        (void)RECOGNIZE_OPEN(recognize_new.recognize_table, count, width, row); \
+        (void)RECOGNIZE_OPEN( \
+            recognize_new.recognize_table, recognize_shape[by_columns], recognize_shape[!by_columns], line); \
         recognize_new; \
     })
-#define RECOGNIZE_ROWS(count, width, row) RECOGNIZE_LISTED(0, count, width, row)
-#define RECOGNIZE_COLUMNS(count, height, column) RECOGNIZE_LISTED(1, count, height, column)
+/* The last two arguments of RECOGNIZE_LISTED, for a macro that knows the operand's shape. */
+#define RECOGNIZE_ROWS(row) 0, (row)
+#define RECOGNIZE_COLUMNS(column) 1, (column)
 /* Its two strides, once it is reserved. */
 #define RECOGNIZE_ROW_STEP(x) ((x).recognize_by_columns ? 1 : (x).recognize_table.recognize_stride)
 #define RECOGNIZE_COLUMN_STEP(x) ((x).recognize_by_columns ? (x).recognize_table.recognize_stride : 1)

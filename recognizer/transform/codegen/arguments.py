@@ -15,7 +15,14 @@ from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable, as_e
 from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import Body, Loop, map_body, without_text
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.printing import PRODUCT, RELATION, print_address, print_c, print_type
+from recognizer.ir.printing import (
+    PRODUCT,
+    RELATION,
+    is_plain_int,
+    print_address,
+    print_c,
+    print_type,
+)
 from recognizer.ir.traversal import Rewriter, fixed_value, map_poly, substitution
 from recognizer.ir.types import INT, LONG
 from recognizer.transform.codegen.printer import print_code
@@ -35,6 +42,12 @@ from recognizer.transform.support.templates import Templates
 _PICKED = Variable("recognize_at", LONG, 0)
 _BLOCK = re.compile(r"\{\n((?: .*\n)+)\}")
 _EXPRESSION = re.compile(r"(?!\w+ [\w(*]|[#{])[^;\n]*;")
+
+
+class _IntSize(str):
+    """A size that a template need not cast in a product of type `double`."""
+
+    is_int = True
 
 
 @dataclass(frozen=True)
@@ -81,7 +94,7 @@ class CallWriter:
                 count = map_poly(size, rename)
                 if is_wide_difference(size) and (runs := rename(is_positive(size))) in optional:
                     return print_c(_only_if([runs], as_expr(count), Literal(0, INT)))
-                return print_c(count)
+                return _IntSize(print_c(count)) if is_plain_int(count) else print_c(count)
             case Iteration(loop):
                 body = map_body(without_text(loop.body), substitution({loop.counter: _PICKED}))
                 match self.print_body(body):

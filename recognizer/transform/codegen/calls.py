@@ -151,9 +151,9 @@ def _tried(
             needed_tests(others if can_wait else entry), legal.conditions, respell
         )
     name = "try" + "_scaled" * inside.tests_range + "_rows" * bool(legal.tables)
-    unit, values = Unit(name, ":".join(step.unit)), writer.values(step, respell)
+    unit, values = Unit(name, ":".join([*step.unit, *inside.beside])), writer.values(step, respell)
     if legal.tables:
-        values["listed"] = {k: listed(each, respell) for k, each in step.named_operands.items()}
+        values["listed"] = listed(step, respell)
     text = writer.templates.call(unit, values)
     parts = [part for test in general.tests if test not in front for part in test.parts or [test]]
     call = Test(text, UNSUITED, commits=True, is_call=True, parts=tuple(parts))

@@ -54,7 +54,8 @@ def _assignment(variable: Variable, value: Poly) -> str:
         if value.base == variable and not variable.type.pointee.rank:
             return f"{variable.name} += {print_c(value - variable)};"
         return f"{variable.name} = {print_c(as_expr(value, variable.type))};"
-    if (value.atom and value.atom.type == variable.type) or value.constant in range(128):
+    is_small = value.constant in range(-128 if variable.type.signed else 0, 128)
+    if (value.atom and value.atom.type == variable.type) or is_small:
         return f"{variable.name} = {print_c(value.atom or value)};"
     exact = as_expr(value, variable.type)
     if not variable.type.signed and (wrapping := without_overflow(exact)) != exact:

@@ -43,12 +43,12 @@ def printed_tests(
 
 
 def _unwidened(test: Expr) -> Expr:
-    """An `unsigned` needs no conversion to be compared with a positive `int`."""
+    """An `unsigned` or a container's size needs no cast to be compared with a positive `int`."""
     match test:
-        case Op(">" | "<=" as op, (Index(Poly(atom=atom)), Literal(int(limit)))) if (
-            atom and atom.type.bits == INT.bits and 0 <= limit <= INT.limits[1]
-        ):
-            return Op(op, (atom, Literal(limit, INT)), INT)
+        case Op(">" | "<=" as op, (Index(Poly(atom=atom)), Literal(int(limit)))) if atom:
+            is_size = isinstance(atom, Op) and atom.op == "size"
+            if (is_size or atom.type.bits == INT.bits) and 0 <= limit <= INT.limits[1]:
+                return Op(op, (atom, Literal(limit, INT)), INT)
     return test
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from recognizer.analysis.ranges import holds
 from recognizer.ir import nest as ir
 from recognizer.ir.expressions import Expr, Variable, cast
 from recognizer.ir.nest import Assign, Body, Branch, Header, Loop, Nest, Node
@@ -28,7 +29,7 @@ from recognizer.transform.codegen.spelling import (
     means,
     without_implicit_casts,
 )
-from recognizer.transform.codegen.statements import assignment, branch, counting
+from recognizer.transform.codegen.statements import assignment, branch, counted
 from recognizer.transform.codegen.temporaries import certain_values, repeated_call, replaced
 from recognizer.transform.codegen.tree import (
     Block,
@@ -91,18 +92,18 @@ class Residual:
 
     def around_call(self, loops: Sequence[Loop], call: Callable[[Rewriter], Code]) -> Code:
         """A call inside loops. It is given what stands for their counters."""
-        scope, heads = _Scope(self._private), []
+        scope, repeats = _Scope(self._private), []
         for loop in loops:
-            head, scope = self._new_header(loop, scope)
-            heads.append(head)
+            repeat, scope = self._new_loop(loop, scope)
+            repeats.append(repeat)
 
         def rename(node: Expr) -> Expr:
             self._declare_private(variables(node))
             return self._renamed(node, scope)
 
         code = call(rename)
-        for head in reversed(heads):
-            code = [Repeat(head, code)]
+        for repeat in reversed(repeats):
+            code = [repeat(code)]
         return code
 
     def _declare_private(self, used: set[Variable]) -> None:
@@ -205,7 +206,7 @@ class Residual:
             case Assign():
                 text = self._text(node, scope) or assignment(node, computed)
                 return [self._comments.around(text, node.span)]
-            case Branch(test, then, _) if test in self._known:
+            case Branch(test, then, _) if test in self._known or holds(test, ()):
                 return _enclosed(self._body(then, scope))
             case Branch(test, then, otherwise):
                 above = self._comments.above(node.span)
@@ -224,14 +225,14 @@ class Residual:
             return None
         return "\n    ".join(map(str.strip, text.splitlines()))
 
-    def _loop(self, loop: Loop, scope: _Scope) -> Repeat:
+    def _loop(self, loop: Loop, scope: _Scope) -> Statement:
         """The nodes' texts are right only while every loop around them has its header."""
         body = loop.body if loop.header else ir.without_text(loop.body)
         is_panel = loop.trips == Poly.of(PANEL_COUNT)
         header = loop.header or self._recovered(self._nest.body[0] if is_panel else loop, scope)
         if not header or (is_panel and header.start != ZERO):
-            head, scope = self._new_header(loop, scope)
-            return Repeat(head, self._body(body, scope))
+            repeat, scope = self._new_loop(loop, scope)
+            return repeat(self._body(body, scope))
         if header.variable in self._nest.private and not header.declares:
             self._declare(header.variable)
         head, count = " ".join(header.text.split()), Poly.of(loop.counter)
@@ -262,7 +263,8 @@ class Residual:
         self._named |= named
         return True
 
-    def _new_header(self, loop: Loop, scope: _Scope) -> tuple[str, _Scope]:
+    def _new_loop(self, loop: Loop, scope: _Scope) -> tuple[Callable[[Code], Statement], _Scope]:
+        """What puts a body under a header of our own, and the scope of that body."""
         trips = map_poly(loop.trips, partial(self._renamed, scope=scope))
         self._declare_private(variables(loop.trips))
         flat = self._spelling.flat_index(loop)
@@ -274,7 +276,7 @@ class Residual:
             depth = sum(not isinstance(each, Variable) for each in scope.printed)
             counter = Variable(f"recognize_{'ijkl'[depth % 4]}{depth // 4 or ''}", LONG, 0)
         self._declare(counter)
-        return counting(counter.name, trips), scope.counting(loop, counter)
+        return partial(counted, counter.name, trips), scope.counting(loop, counter)
 
     def _with_indices(self, loop: Span, body: Body, scope: _Scope) -> Code:
         """The body, after those of the loop's integer and pointer temporaries that it names."""

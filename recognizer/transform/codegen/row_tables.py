@@ -6,6 +6,7 @@ from typing import Any
 
 from recognizer.analysis.accesses import NEXT_ROW, Storage
 from recognizer.ir.expressions import Variable
+from recognizer.ir.nest import Loop
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.printing import PRODUCT, in_double, print_address, print_c
 from recognizer.ir.traversal import Rewriter, map_poly, substitute
@@ -49,15 +50,20 @@ def packing_tests(legal: LegalCalls, row_tests: list[Test]) -> list[Test]:
     return [*tests, *row_tests, *[Test(reserve, "rows are not worth packing")] * bool(names)]
 
 
-def listed(operand: Operand, rename: Rewriter) -> str:
-    """An operand as one argument of a wrapper for row tables. A vector is one column."""
-    (height, width, *_), (down, across, *_) = (*operand.sizes, ONE), (*operand.strides, ZERO)
-    by_columns = down == ONE and across != ONE
-    count, length, step = (width, height, across) if by_columns else (height, width, down)
+def listed(step: Step, rename: Rewriter) -> dict[str, str]:
+    """The operands and the sizes as a wrapper for row tables takes them. It casts the sizes."""
+    loops = {name: each for name, each in step.arguments.items() if isinstance(each, Loop)}
+    sizes = {name: map_poly(each.trips, rename).atom for name, each in loops.items()}
+    bare = {name: print_c(size) for name, size in sizes.items() if size}
+    return bare | {name: _lines(each, rename) for name, each in step.named_operands.items()}
+
+
+def _lines(operand: Operand, rename: Rewriter) -> str:
+    """A vector is one column."""
+    down, across, *_ = (*operand.strides, ZERO)
+    macro, step = ("COLUMNS", across) if down == ONE and across != ONE else ("ROWS", down)
     line = replace(operand, origin=operand.origin + step * ROW_COUNTER).first
-    sizes = ", ".join(print_c(map_poly(size, rename)) for size in (count, length))
-    macro = "RECOGNIZE_COLUMNS" if by_columns else "RECOGNIZE_ROWS"
-    return f"{macro}({sizes}, {print_address(map_poly(line, rename))})"
+    return f"RECOGNIZE_{macro}({print_address(map_poly(line, rename))})"
 
 
 def packed_address(table: Table, element: str, position: Poly) -> str:

@@ -6,7 +6,10 @@ from recognizer.ir.nest import Assign
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import SUM, print_c, print_type
 from recognizer.ir.traversal import Rewriter
-from recognizer.transform.codegen.tree import Block, Code, Declaration, If
+from recognizer.ir.types import LONG
+from recognizer.transform.codegen.tree import Block, Code, Declaration, If, Repeat, Statement
+
+_LONG_BOUND = 40
 
 
 def branch(test: Expr, then: Code, otherwise: Code = ()) -> If:
@@ -26,6 +29,15 @@ def assignment(statement: Assign, rename: Rewriter) -> str:
 def counting(counter: str, trips: Poly) -> str:
     """The header of a loop from zero."""
     return f"for ({counter} = 0; {counter} < {print_c(trips, SUM)}; {counter}++)"
+
+
+def counted(counter: str, trips: Poly, body: Code) -> Statement:
+    """A loop from zero. A long bound gets a name."""
+    if len(bound := print_c(trips)) < _LONG_BOUND:
+        return Repeat(counting(counter, trips), body)
+    end = Variable(f"recognize_{counter.removeprefix('recognize_')}_end", LONG, 0)
+    loop = Repeat(counting(counter, Poly.of(end)), body)
+    return Block([Declaration(f"const long {end.name} = {bound};"), loop])
 
 
 def as_expression(result: Variable, code: Code) -> Block:

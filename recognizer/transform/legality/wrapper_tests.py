@@ -1,7 +1,7 @@
 """Which tests of a guard a wrapper can make itself, from the arguments that it gets anyway."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import permutations
 
 from recognizer.ir.nest import Loop
 from recognizer.ir.polynomial import ONE, Poly
@@ -22,6 +22,8 @@ class WrapperTests:
     """Those that it cannot see."""
     tests_range: bool
     """Whether it also tests the range of the step's factor."""
+    beside: tuple[str, ...]
+    """The inputs that it need not test, since they cannot overlap the output."""
 
 
 def wrapper_tests(legal: LegalCalls, templates: Templates) -> WrapperTests | None:
@@ -38,12 +40,15 @@ def wrapper_tests(legal: LegalCalls, templates: Templates) -> WrapperTests | Non
     if described != {name: (each.sizes, each.writes) for name, each in step.named_operands.items()}:
         return None  # the wrapper would test other elements than the plan uses
     own = [each for each in legal.overlaps if is_between_operands(step, each)]
-    if legal.assumed or (not legal.tables and _may_interleave(step, legal.overlaps)):
+    beside = () if legal.tables else _beside_an_output(step, legal.overlaps)
+    is_complex = step.last.target.type.kind == "complex"  # its wrapper takes only a sign
+    if legal.assumed or (beside and outputs[1:]) or (is_complex and (step.factors or legal.tables)):
         return None
     tests = WrapperTests(
         sizes=tuple(size for size in sizes.values() if size is not None),
         other_overlaps=tuple(each for each in legal.overlaps if each not in own),
         tests_range=_scales_by_alpha(step, templates.value(step.unit, "triangle")),
+        beside=beside,
     )
     return tests if not legal.tables or _covers_tables(legal, tests) else None
 
@@ -71,18 +76,19 @@ def _size(argument: object) -> Poly | None:
     return argument if isinstance(argument, Poly) else None
 
 
-def _may_interleave(step: Step, tested: tuple[Overlap, ...]) -> bool:
-    """Whether two operands are known to be disjoint, though their address ranges may not be.
+def _beside_an_output(step: Step, tested: tuple[Overlap, ...]) -> tuple[str, ...]:
+    """The operands that are known to be disjoint from one, though their address ranges may not be.
 
     Two blocks of one matrix are, and so are two fields of an array of structures.
     """
     pairs = [{each.written[0].storage, each.other[0].storage} for each in tested]
-    for one, other in combinations(step.operands, 2):
-        first, second = one.access.storage, other.access.storage
-        is_related = first == second or variables(first.base) & variables(second.base)
-        if (one.writes or other.writes) and is_related and {first, second} not in pairs:
-            return True
-    return False
+    storages = {name: each.access.storage for name, each in step.named_operands.items()}
+    return tuple(
+        name
+        for (name, one), (output, other) in permutations(storages.items(), 2)
+        if step.named_operands[output].writes and {one, other} not in pairs
+        if one == other or variables(one.base) & variables(other.base)
+    )
 
 
 def _scales_by_alpha(step: Step, triangle: str | None) -> bool:

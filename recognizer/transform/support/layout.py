@@ -1,5 +1,6 @@
 """What stands around linked support code, in each place where it can go."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from recognizer.transform.support.linking import INLINE, Linked
@@ -8,6 +9,7 @@ OLD_STYLE_CAST = "-Wold-style-cast"
 C_IDIOMS = (OLD_STYLE_CAST, "-Wzero-as-null-pointer-constant")
 """What a C++ compiler may warn of in C."""
 FLOAT_EQUAL = "-Wfloat-equal"
+_CAST_OR_NULL = re.compile(r"\([\w *]+\)[\w(&*-]|\bNULL\b|\* ?\w+ = 0")
 _IGNORE = '#pragma GCC diagnostic ignored "{}"'
 _PUSH, _POP = "#pragma GCC diagnostic push", "#pragma GCC diagnostic pop"
 # Unlike `static inline`, this may follow a plain prototype, and be called from the user's `inline`.
@@ -31,6 +33,11 @@ def join(blocks: Iterable[str], separator: str = "\n\n") -> str:
     return text and text + "\n"
 
 
+def has_c_idioms(code: str) -> bool:
+    """Whether it may have a cast or a null pointer. In doubt it does."""
+    return bool(_CAST_OR_NULL.search(code))
+
+
 def silenced(code: str, warnings: Sequence[str]) -> str:
     if not warnings or not code:
         return code
@@ -40,8 +47,9 @@ def silenced(code: str, warnings: Sequence[str]) -> str:
 def header(linked: Linked) -> str:
     """The declarations for the files that a support file serves, in C or in C++."""
     inline = _ONLY_FOR_INLINING * (INLINE in linked.declarations)
-    opening = _in_cplusplus(_PUSH, _IGNORE.format(OLD_STYLE_CAST), 'extern "C" {')
-    blocks = [inline, opening, linked.declarations, _in_cplusplus("}", _POP)]
+    quiet = [_PUSH, _IGNORE.format(OLD_STYLE_CAST)] * has_c_idioms(linked.declarations)
+    closing = _in_cplusplus("}", *[_POP] * bool(quiet))
+    blocks = [inline, _in_cplusplus(*quiet, 'extern "C" {'), linked.declarations, closing]
     # A header that includes this one may be shared with assembly code.
     return f"#ifndef __ASSEMBLER__\n{join(blocks)}#endif\n" if linked.declarations else ""
 

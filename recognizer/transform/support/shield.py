@@ -10,7 +10,7 @@ from recognizer.frontend.flags import values_of
 from recognizer.frontend.system_names import names_in_headers
 from recognizer.targets.target import Target
 from recognizer.targets.toolchain import build_flags
-from recognizer.transform.support.layout import C_IDIOMS, FLOAT_EQUAL, join, silenced
+from recognizer.transform.support.layout import C_IDIOMS, FLOAT_EQUAL, has_c_idioms, join, silenced
 from recognizer.transform.support.linking import Linked
 
 _INCLUDE = re.compile(r"#\s*include\s*<.*?>")
@@ -21,6 +21,8 @@ _OURS = ("recognize_", "RECOGNIZE_")
 _KEPT = ("_[A-Z_]*", "RECOGNIZE_*", "NDEBUG")
 # No header declares a name of one letter, except the I of <complex.h>.
 _UNCLAIMED = re.compile(r"main|(?!I)[A-Za-z]")
+# Nor does one of these use such a name for a parameter.
+_STANDARD_INCLUDES = re.compile(r"(#include <std\w+\.h>\s*)*")
 # The usual sizes. A project may give them as flags for the sake of a file that was not read.
 _SIZES = frozenset("MNK")
 _WHY = "/* The project's compiler flags may define these names. */"
@@ -87,7 +89,7 @@ def shielded(shield: Shield, includes: str, body: str, target: Target) -> str:
     shadowed = {name for name, _ in _names_in(body)}.intersection(_taken(shield))
     warnings = ["-Wshadow"] * bool(shadowed.difference(renamed))
     warnings += [FLOAT_EQUAL] * bool(re.search("[=!]=", body))
-    warnings += C_IDIOMS * shield.cplusplus
+    warnings += C_IDIOMS * (shield.cplusplus and has_c_idioms(body))
     return silenced(join([*hidden, join([includes, body]), *restored], "\n"), warnings)
 
 
@@ -113,6 +115,8 @@ def _in_the_way(
     mentioned = names_in_headers(includes, build_flags(target).compile, shield.cplusplus)
 
     def is_mentioned(name: str) -> bool:
+        if _UNCLAIMED.fullmatch(name) and _STANDARD_INCLUDES.fullmatch(includes):
+            return False
         return mentioned is None or name.lower() in mentioned
 
     macros = [name for name in _undefined(shield, target) if name in used or is_mentioned(name)]

@@ -1,6 +1,6 @@
 /* The device lock, and when no device may be used: after exit, after a fork, or in another rounding mode. */
 #pragma once
-#include "fenv.c"
+#include "fp_modes.c"
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -66,7 +66,7 @@ __attribute__((__constructor__)) static void recognize_watch_process(void)
 /* A device always rounds to nearest, and traps nothing. */
 static int recognize_devices_usable(void)
 {
-    return !recognize_devices_closed && recognize_default_fenv();
+    return !recognize_devices_closed && RECOGNIZE_FP_DEFAULT(RECOGNIZE_FP_MODES());
 }
 
 /* Called once a driver has started, so that this handler runs before the driver's own. */

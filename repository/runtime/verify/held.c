@@ -1,4 +1,4 @@
-/* What `verify` does to a hold (a device data region), if the program has any. */
+/* What `verify` does to a device data region, if the program has any. */
 #pragma once
 #include "verify/clock.c"
 
@@ -8,7 +8,7 @@ static int recognize_is_held(void)
     return recognize_copies.repeats > 0;
 }
 
-/* Ends a hold as the program would, and starts it again with nothing on the device. */
+/* Ends the data region as the program would, and starts it again with nothing on the device. */
 static void recognize_restart_hold(void)
 {
     double repeats = recognize_copies.repeats;

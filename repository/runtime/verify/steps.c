@@ -43,7 +43,7 @@ static int recognize_after_trace(void)
         recognize_restore_outputs(recognize_start_state);
         return recognize_end_trial(RECOGNIZE_TRIAL_UNTRIED);
     }
-    /* In a hold, going back to the start loses the device's copies, which would hide a stale one. */
+    /* In a device data region, a restart loses the device's copies, which would hide a stale one. */
     recognize_trial.forces = compared < (recognize_is_held() ? 1 : RECOGNIZE_FORCED_CALLS);
     if (!recognize_trial.is_traced) {
         if (recognize_trial.is_forced || !recognize_trial.forces)
