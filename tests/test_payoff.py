@@ -275,6 +275,17 @@ def test_a_profile_replaces_the_estimates():
     assert "a.c has changed since; run `recognize profile` again" in stale.stderr
 
 
+def test_a_loop_in_a_lambda_is_weighed(source):
+    text = """int main() {
+        auto halve = [](int n, double *x) { for (int i = 0; i < n; i++) x[i] /= 2; };
+        halve(1 << 20, new double[1 << 20]());
+    }"""
+    result = recognizer.rewrite(
+        source(text, "a.cpp"), recognizer.Options(target="openmp", all=True)
+    )
+    assert [each.code for each in result.verdicts] == [None]
+
+
 def test_all_is_a_setting():
     write({"a.c": LONE, "recognize.toml": "all = true"})
     assert "unlikely-to-pay" not in {each["code"] for each in nests("a.c")}

@@ -160,7 +160,8 @@ class Functions:
         return tuple(function for key in keys if (function := self.lower(key)))
 
     def calls_to(self, function: Function) -> list[tuple[Function, Call]]:
-        cursor = self._cursors[function.key]
+        if (cursor := self._cursors.get(function.key)) is None:
+            return []  # a lambda has no name by which to count its uses
         uses = count_uses(cursor, self._top_level, self._source)
         calls = [
             (caller, node)

@@ -127,7 +127,8 @@ def test_no_unit_takes_a_name_of_the_trials():
     every = set(ROOT.glob("repository/*/**/*.[chj]*"))
     own = set(ROOT.glob("repository/runtime/verify/*"))
     wrappers = {file for file in every - own if not {"profile", "harness"} & {*file.parts}}
-    borrowed = "customized flush held hold let_go lock_devices logging min_work unlock_devices"
+    borrowed = "copies customized hold let_go lock_devices logging min_work sync_to_host"
+    borrowed += " unlock_devices"
     assert names(own) & names(wrappers) <= {f"recognize_{name}" for name in borrowed.split()}
 
 
