@@ -16,6 +16,14 @@ STEPS = [
     "return x == y;",
     "return step(y[0]);",
     "long bits; memcpy(&bits, y.data(), 8); return bits;",
+    "auto z = std::move(y); return (int)z[0];",
+    "return (int)*std::max_element(y.begin(), y.end());",
+    "x.insert(x.end(), y.begin(), y.end()); return (int)x[0];",
+    "std::vector<int> k; k.insert(k.end(), y.begin(), y.end()); return k[0];",
+    "std::vector<int> k; k.emplace_back(y[0]); return k[0];",
+    "std::set<double> seen; seen.insert(y[0]); return seen.size();",
+    "static double first = y[0]; return (int)first;",
+    "static double last = 0; last = y[0]; return (int)last;",
 ]
 CONTINUOUS = [
     "return std::accumulate(y.begin(), y.end(), 0.0);",
@@ -24,6 +32,9 @@ CONTINUOUS = [
     "std::vector<double> copy(y); x = copy; std::swap(x, y); return x.back();",
     'printf("%g", y[0]); std::cout << y[1] << std::endl; return 0;',
     "x.push_back(y[0]); return fmax(y[1], 2.0);",
+    "auto z = std::move(y); x.insert(x.end(), z.begin(), z.end()); return x[0];",
+    "std::vector<std::vector<double>> all; all.emplace_back(std::move(y)); return all[0][0];",
+    "static double total = 0; total += y[0]; return total;",
 ]
 HEADERS = "algorithm cmath cstdio cstring iostream map numeric set vector"
 FUNCTION = """

@@ -43,7 +43,8 @@ _CONTINUOUS = re.compile(
     |operator(<<|[-+*/]?=|\ delete.*)
     |accumulate|inner_product|(transform_)?reduce|partial_sum|adjacent_difference|(copy|fill)(_n)?
     |(min|max|minmax)(_element)?|clamp|(stable_|partial_)?sort|nth_element|reverse|rotate|swap|sum
-    |c?r?(begin|end)|back|empty|size|clear|resize|reserve|assign|push_back|pop_back|back_inserter"""
+    |c?r?(begin|end)|back|empty|size|clear|resize|reserve|assign|insert|move
+    |(push|emplace|pop)_back|back_inserter"""
 )
 """The library functions that only move, order, print or add up what they are given."""
 _RESULT = Variable("return", INT, 0)
@@ -118,7 +119,7 @@ def _is_continuous(node: Expr) -> bool:
             return False
     elif not node.type.leaf.is_floating or any(map(_may_be_called, parts)):
         return False  # what is left is the constructor of a container of such numbers
-    targets = (each.type.pointee for each in (node, *parts))
+    targets = (each.type.leaf for each in (node, *parts) if each.type.kind != "integer")
     return not any(each.kind == "integer" and each.name != "char" for each in targets)
 
 
@@ -130,7 +131,9 @@ def _may_be_called(argument: Expr) -> bool:
 
 
 def _arguments(node: Expr) -> list[Expr]:
-    return [part for each in children(node) for part in (each, *children(each)[:1])]
+    is_declaration = isinstance(node, Unknown) and node.what == "a static variable"
+    given = children(node)[1:] if is_declaration else children(node)  # not the variable itself
+    return [part for each in given for part in (each, *children(each)[:1])]
 
 
 class _Taint:

@@ -42,7 +42,7 @@ def key_of(place: Expr) -> Hashable:
             return name
         case Element(address):
             return key_of(address.base) if address.base else place
-        case Call(callee=int(callee)):
+        case Call(callee=int(callee)) if not is_standard(place):
             return callee
         case Named(_, inner) | Op("cast", (inner,)):
             return key_of(inner)
