@@ -63,6 +63,9 @@ static void often(int n, int *y) {
 static void often_but_large(int n, int *y) {
     for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) y[i] += j & i; /* 1 */
 }
+static void once_large(int n, int *y) {
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) y[i] += j | i; /* 2 */
+}
 int main(void) {
     print(), plain(2000, v, v + 2000), plain(2000, v, v + 1), plain(INT_MIN, v, v), print();
     uneven(200, v, v + 200), uneven(200, v + 1, v), uneven(-2000, v, v), print();
@@ -72,7 +75,8 @@ int main(void) {
     printf("%a\n", from_zero(999, d, d + 1)), printf("%a\n", from_any(999, 1e9, d + 999, d + 1000));
     v[9] = 900, bound_in_memory(v + 9, v), print();
     printf("%d %d\n", last_of_inner(9, 0, v), counter(-4, v));
-    for (int step = 0; step < 1000; step++) often(3, v);
+    for (int step = 0; step < 1000; step++) often(3, v), once_large(2, v + 9);
+    once_large(400, v + 9);
     for (int step = 0; step < v[0] / 1000; step++) often_but_large(400, v + 1);
     print(), fflush(stdout);
     if (fork() == 0) plain(2000, v, v + 2000), print();

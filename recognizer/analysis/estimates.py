@@ -4,11 +4,15 @@ A symbol has the largest value that any statement gives it, in whatever order th
 build or another caller may prove that wrong, so it may decide cost but never legality.
 """
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from math import prod
+from operator import add, mul, sub
 
+from recognizer.ir.program import Program
 from recognizer.ir.summary import FORWARDED, Formula, Repeats, Size, Summary, Symbol
 
 GUESS = 1024
@@ -18,6 +22,16 @@ _LARGEST = 10**12
 """The product of a deep nest's sizes must still fit a float."""
 _MOST_CHANGES = 8
 """A symbol that keeps growing depends on itself, and is then unknown."""
+_DEEPEST = 12
+"""The most symbols that a lower bound is followed through. This also ends a recursion."""
+_LEAST: dict[str, Callable[[int, int], int]] = {
+    "+": add,
+    "-": sub,
+    "*": mul,
+    "/": lambda left, right: left // max(right, 1),
+    "min": min,
+    "max": min,  # it may stand for either arm of a choice
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,20 @@ class Estimates:
     def of(self, size: Size) -> Estimate:
         self._solve(size)
         return self._evaluate(size)
+
+    def least(self, size: Size, depth: int = _DEEPEST) -> int | None:
+        """Its value when each symbol has the least that it is given; None if any is unknown."""
+        match size:
+            case Symbol() if depth:
+                return self.least(Formula("min", tuple(self._sources_of(size))), depth - 1)
+            case Formula(op, args) if op in _LEAST and args:
+                values = []
+                for each in args:
+                    if (value := self.least(each, depth)) is None:
+                        return None
+                    values.append(value)
+                return reduce(_LEAST[op], values)
+        return size if isinstance(size, int) else None
 
     def frequency(self, file: str, start: int) -> Frequency:
         """Of the loop at an offset. In a template, the instance that runs most counts."""
@@ -115,6 +143,15 @@ class Estimates:
             case Formula(op, args):
                 return _applied(op, [self._evaluate(each) for each in args])
         return _UNKNOWN
+
+
+def file_estimates(program: Program) -> Estimates:
+    """From one file. Others may call what its headers define, and all that is public if it has no
+    `main`; and they may set any global or field."""
+    summaries, path = program.summaries(), os.path.realpath(program.path)
+    is_library = not any(each.is_main for each in summaries)
+    shared = {s.name for s in summaries if s.file != path or (is_library and s.is_public)}
+    return Estimates(summaries, lambda symbol: symbol.kind == "shared" or symbol.name in shared)
 
 
 def _applied(op: str, operands: list[Estimate]) -> Estimate:

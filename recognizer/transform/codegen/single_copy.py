@@ -4,13 +4,12 @@ Where the clause is false, one thread runs the loop, but still as OpenMP's: the 
 once, private variables are copies, nothing may be thrown, and the body is a function of its own.
 """
 
-from functools import partial
+import os
 
 from recognizer.analysis.accesses import loads
-from recognizer.analysis.frequency import least_value, times_started
-from recognizer.ir.expressions import Element, Literal, Op, Variable
+from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable
 from recognizer.ir.nest import Place, has_opaque, variable_of
-from recognizer.ir.polynomial import ZERO
+from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.statements import (
     Declare,
     Evaluate,
@@ -18,7 +17,8 @@ from recognizer.ir.statements import (
     mentioned,
     statements,
 )
-from recognizer.ir.traversal import counters, fixed_value
+from recognizer.ir.summary import local_symbol
+from recognizer.ir.traversal import counters, fixed_value, known_value, substitute, variables
 from recognizer.normalize.arrays.fields import PACKED
 from recognizer.transform.codegen.work import estimated_work
 from recognizer.transform.legality.parallel_loops import Parallel, always_assigns
@@ -34,12 +34,20 @@ _SMALL_SIZE = 8
 
 def is_cheap(parallel: Parallel, region: Region) -> bool:
     """Whether the clause is seldom false: the loop seldom runs, or has much work at small sizes."""
-    function, program = region.function, region.file.program
-    size_of = partial(least_value, function=function, program=program)
-    return (
-        estimated_work(parallel.nest.body, size_of, _SMALL_SIZE) >= _MUCH_WORK
-        or times_started(region.loop, function, program) <= _FEW_STARTS
-    )
+    span = region.loop.span
+    starts = region.file.estimates.frequency(os.path.realpath(span.file), span.start).starts
+    work = estimated_work(parallel.nest.body, lambda size: _least(size, region), _SMALL_SIZE)
+    return work >= _MUCH_WORK or (starts.is_known and 0 < starts.value <= _FEW_STARTS)
+
+
+def _least(size: Poly, region: Region) -> int | None:
+    values: dict[Expr, Expr | Poly] = {}
+    for each in variables(size):
+        place = each.key > 0 and region.file.program.declared_at(each.key)
+        value = region.file.estimates.least(local_symbol(each.name, *place)) if place else None
+        if value is not None:
+            values[each] = Poly.of(value)
+    return known_value(substitute(size, values))
 
 
 def is_exact(parallel: Parallel, region: Region) -> bool:

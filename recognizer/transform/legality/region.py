@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from recognizer.analysis.estimates import Estimates, file_estimates
 from recognizer.frontend import lexer, markers
 from recognizer.frontend.lexer import Directive
 from recognizer.frontend.pragmas import pragma_of
@@ -30,6 +31,10 @@ class File:
     def project_identifiers(self) -> set[str]:
         """Those in the file and in its project headers, whatever the build."""
         return {name for text in self.program.texts.values() for name in lexer.identifiers(text)}
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return file_estimates(self.program)
 
     def within(self, start: int, end: int) -> list[Directive]:
         return [each for each in self.directives if start <= each.start < end]
