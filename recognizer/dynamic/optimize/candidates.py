@@ -53,10 +53,11 @@ class Finder:
             _weighed(each, measured.get(each.chosen), self._nest_seconds(each)) for each in usual
         ]
         self.doubts |= {each: _doubt(measured.get(each.chosen)) for each in usual}
-        others: dict[Chosen, Candidate] = {}
-        for part in parts if usual and len(parts := options.target.split(",")) > 1 else ():
-            alone = replace(options, target=_with_earlier([part], options.target, whole, files))
-            others |= {each.chosen: each for each in self._found(narrowed(whole, files), alone)}
+        others = {
+            each.chosen: each
+            for other in self._other_ways(usual, options, whole)
+            for each in self._found(narrowed(whole, files), other)
+        }
         return [
             *(each for each in usual if not self.doubts[each]),
             *(
@@ -77,6 +78,20 @@ class Finder:
             )
         return self.doubts[candidate]
 
+    def _other_ways(
+        self, usual: Sequence[Candidate], options: Options, project: Project
+    ) -> Iterator[Options]:
+        """Options that give each target's own rewrites, and those of the loops further in."""
+        if not usual:
+            return
+        parts, files = options.target.split(","), [each.chosen.file for each in usual]
+        options = replace(options, only=tuple(f"{e.verdict.file}:{e.verdict.line}" for e in usual))
+        for part in parts if parts[1:] else ():
+            yield replace(options, target=_with_earlier([part], options.target, project, files))
+        concepts = tuple(dict(engine().implementations(parts[0])))
+        inside = (replace(e.chosen, start=e.chosen.start + 1, concepts=concepts) for e in usual)
+        yield replace(options, chosen=tuple(inside))
+
     def _nest_seconds(self, candidate: Candidate) -> float:
         nest = self.profile.nest_at(candidate.verdict.file, candidate.verdict.line)
         return self.seconds * nest.share if nest else 0
@@ -90,12 +105,14 @@ class Finder:
         outcome, trials = trials_of(project, options, self.workers)
         self.verdicts += outcome.verdicts
         self.notes += map(str, outcome.failures)
-        for each in (trial for found in trials.values() for trial in found):
+        regions = [trial for found in trials.values() for trial in found]
+        nests = [self.profile.nest_at(each.verdict.file, each.verdict.line) for each in regions]
+        for each, nest in zip(regions, nests, strict=True):
             verdict = each.verdict
-            nest = self.profile.nest_at(verdict.file, verdict.line)
             chosen = Chosen(verdict.file, each.start, each.end, verdict.concepts)
-            # A nest that calls the hot code would otherwise lend that time to each of its loops.
-            share = 0 if not nest else nest.share if nest.line == verdict.line else nest.own_share
+            share = nest.share if nest else 0
+            if nest and nest.line != verdict.line:  # a guess, for one that `verify` does not time
+                share = nest.own_share / nests.count(nest)
             yield Candidate(chosen, verdict, self.seconds * share)
 
     def _measured(self, project: Project, options: Options, timed: bool) -> dict[Chosen, Measured]:
@@ -117,7 +134,8 @@ def _doubt(region: Measured | None) -> str | None:
     if region is None:
         return "it could not be verified"
     if region.status != "verified":
-        return f"{region.status}: {region.detail}"
+        is_early = not region.compared and 0 < region.tested < region.calls
+        return f"{region.status}: {region.detail}" + "; --first tries more calls" * is_early
     if region.tested == region.calls and not region.passed:
         return f"the original would always run, because {', or '.join(region.declined)}"
     return None

@@ -22,7 +22,7 @@ class Candidate:
     chosen: Chosen
     verdict: Verdict
     seconds: float
-    """What its region takes of the original's time, at most."""
+    """What its region takes of the original's time."""
     saving: float | None = None
     """The seconds that it saves within its region, if `verify` has timed it."""
     is_alternative: bool = False
