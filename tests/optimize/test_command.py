@@ -47,6 +47,9 @@ def times(monkeypatch):
     """Gives each rewrite this factor on the program's time."""
 
     def set_factor(factor):
+        if factor < 1:  # each alternative would cost a build
+            monkeypatch.setattr(candidates.Finder, "_other_ways", lambda *_: ())
+
         def run(self, selection):
             real(self, selection)
             return factor ** len(selection)
@@ -93,7 +96,8 @@ def test_a_lone_file_is_changed_only_if_it_gains(times):
     write({"a.c": text.replace('#include "config.h"\n', "")})
     before = contents()
     times(2)
-    assert "Nothing to gain" in invoke("optimize a.c --target cblas --in-place").stdout
+    done = invoke("optimize a.c --target cblas --in-place")
+    assert "Nothing to gain" in done.stdout and "cblas_dgemv" in done.stderr  # for the inner loops
     assert contents() == before
     times(0.5)
     told = invoke("optimize a.c --target cblas --in-place").stdout
