@@ -2,12 +2,18 @@ from pathlib import Path
 
 import pytest
 
-from recognizer.authoring.checks import Builder
 from recognizer.authoring.programs import compile_object
 from tests import standin
 from tests.libraries import libraries_with
-from tests.programs import CASES, rewrite_to
+from tests.programs import CASES, builder_for, rewrite_to
 from tests.trees import write
+
+
+def pytest_itemcollected(item):
+    """The tests that share a module's fixtures go to one worker, which builds them once."""
+    definitions = item._fixtureinfo.name2fixturedefs.values()
+    if any(each[-1].scope == "module" for each in definitions):
+        item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
 @pytest.fixture(scope="session")
@@ -55,9 +61,9 @@ def both(tmp_path, support, libraries):
     def compare(path: Path, flags=(), build_flags=None, sanitize=True, **options):
         result, sources = rewrite_to(tmp_path, path, flags, **options)
         flags = flags if build_flags is None else build_flags
-        link = [
-            flag for name in options.get("target", "cblas").split(",") for flag in libraries[name]
-        ]
-        return result, Builder(tmp_path, link, support, sanitize).compare(path, sources, flags)
+        builder = builder_for(
+            options.get("target", "cblas"), tmp_path, libraries, support, sanitize
+        )
+        return result, builder.compare(path, sources, flags)
 
     return compare

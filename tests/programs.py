@@ -4,6 +4,7 @@ import re
 
 import recognizer
 from recognizer.authoring.agreement import assert_same
+from recognizer.authoring.checks import Builder
 from recognizer.authoring.programs import Run, build, run
 from recognizer.authoring.tracing import rewrite_to
 from recognizer.base.resources import CASES
@@ -11,6 +12,19 @@ from recognizer.base.resources import CASES
 __all__ = ["CASES", "EVERY_CASE", "Run", "assert_same", "build", "case_name", "rewrite_to", "run"]
 
 EVERY_CASE = sorted(path for path in CASES.glob("*/*") if path.suffix in (".c", ".cpp"))
+
+
+class _Unoptimized(Builder):
+    def compare(self, original, rewritten, flags):
+        return super().compare(original, rewritten, ["-O0", *flags])
+
+
+def builder_for(target, folder, libraries, support, sanitize=True):
+    """A device's support code is long, and optimizing it would double the time of a build."""
+    names = target.split(",")
+    link = [flag for name in names for flag in libraries[name]]
+    kind = Builder if {"cblas", "openmp"} & {*names} else _Unoptimized
+    return kind(folder, link, support, sanitize)
 
 
 def case_name(path):

@@ -17,7 +17,6 @@ from tests.programs import CASES
 from tests.standin import toolkit
 from tests.trees import edited
 
-pytestmark = pytest.mark.xdist_group("bundle")
 SMALL = {"launches": "16", "transfers": "65536"}
 
 

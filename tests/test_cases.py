@@ -1,13 +1,16 @@
 """Every program in cases/ gets the verdicts that it announces, and keeps its results."""
 
 import re
+import subprocess
 
 import pytest
 
 import recognizer
 from recognizer.authoring.cases import Case
-from recognizer.authoring.checks import Builder, check_goals, check_rewrite
-from tests.programs import EVERY_CASE, case_name, library_calls
+from recognizer.authoring.checks import check_goals, check_rewrite
+from recognizer.targets.target import load_target
+from tests import standin
+from tests.programs import EVERY_CASE, builder_for, case_name, library_calls
 
 PATH_TAKEN = {
     "cblas": r"cblas_|[sd]potrf",
@@ -29,17 +32,27 @@ def trial(path, target):
     return pytest.param(path, target, id=f"{case_name(path)}-{target}", marks=marks)
 
 
+def assert_nvcc_is_silent(kernels):
+    # With no GPU here, nvcc would warn that none is native.
+    _, *flags = (word.replace("native", "sm_90") for word in load_target("cuda").kernel_compiler)
+    command = [standin.nvcc(), *flags, "-c", kernels, "-o", kernels.with_suffix(".o")]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout + done.stderr) == (0, "")
+
+
 @pytest.mark.parametrize(
     ("path", "target"), [trial(p, t) for p in EVERY_CASE for t in targets_of(p)]
 )
 def test_rewrite(path, target, tmp_path, support, libraries):
-    builder = Builder(tmp_path, libraries[target], support, sanitize=target != "cublas")
+    builder = builder_for(target, tmp_path, libraries, support, sanitize=target != "cublas")
     if run := check_rewrite(Case(path), target, builder):
         assert Case(path).expected(target)
         # The library's own call logs nothing, but `check_rewrite` has seen the run reach it.
         new = (tmp_path / f"rewritten{path.suffix}").read_text("latin-1")
         assert library_calls(run) or re.search(r"reached\(\d+\), cblas_", new)
         assert all(re.match(PATH_TAKEN[target], call) for call in library_calls(run))
+        if target == "cuda":
+            assert_nvcc_is_silent(tmp_path / "rewritten.kernels.cu")
     else:
         assert all(each.startswith("refused") for each in Case(path).expected(target).values())
 

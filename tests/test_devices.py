@@ -1,16 +1,13 @@
 """The files that the kernel targets write: they build, and a later run adds to them."""
 
 import shutil
-import subprocess
 
 import pytest
 
 import recognizer
 from recognizer.authoring.cases import Case
-from recognizer.targets.target import load_target
-from tests import standin
 from tests.device_programs import CHAIN, WEIGH
-from tests.programs import CASES, EVERY_CASE, build, case_name, library_calls, rewrite_to, run
+from tests.programs import CASES, build, library_calls, run
 from tests.trees import edited
 
 
@@ -49,20 +46,6 @@ def test_a_later_run_adds_its_kernels_to_the_earlier_ones(source, tmp_path, supp
     assert kernels.read_text().count("begin kernel") == 2
     program = build([path, kernels, support], tmp_path / "new", (), libraries["cuda"], False)
     assert library_calls(run(program)) == ["cudaLaunchKernel"] * 5
-
-
-# Every loop of own_openmp.c stays on the host.
-WITH_KERNELS = [p for p in EVERY_CASE if p.parent.name == "loops" and p.stem != "own_openmp"]
-
-
-@pytest.mark.parametrize("path", WITH_KERNELS, ids=case_name)
-def test_nvcc_builds_the_kernels_without_warnings(path, tmp_path):
-    result, _ = rewrite_to(tmp_path, path, Case(path).flags, target="cuda")
-    # With no GPU here, nvcc would warn that none is native.
-    _, *flags = (word.replace("native", "sm_90") for word in load_target("cuda").kernel_compiler)
-    command = [standin.nvcc(), *flags, "-c", result.kernels[0], "-o", tmp_path / "kernels.o"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, done.stdout + done.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("target", ["openmp", "opencl"])

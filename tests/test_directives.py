@@ -6,6 +6,15 @@ import recognizer
 from tests.device_programs import WEIGH
 from tests.programs import CASES
 
+RELAX = """#include "support.h"
+// recognize: %s
+void relax(int m, int n, const double *a, double *b) {
+    for (int i = 1; i < m - 1; i++)
+        for (int j = 1; j < n - 1; j++) b[i * n + j] = a[(i - 1) * n + j] * a[i * n + j + 1];
+}
+int main(void) { relax(21, 37, doubles(21 * 37), doubles(21 * 37)); }
+"""
+
 
 @pytest.mark.parametrize(
     ("target", "directive", "group"),
@@ -16,9 +25,7 @@ from tests.programs import CASES
     ],
 )
 def test_a_tile_directive_shapes_the_groups(source, both, target, directive, group):
-    text = (CASES / "loops" / "stencils.c").read_text()
-    text = text.replace("void relax", f"// recognize: {directive}\nvoid relax")
-    result, ran = both(source(text), target=target)
+    result, ran = both(source(RELAX % directive), target=target)
     assert f", {group}, RECOGNIZE_ANY" in " ".join(
         b" ".join(result.files.values()).decode().split()
     )

@@ -1,7 +1,6 @@
 import pytest
 
-from recognizer.authoring.checks import Builder
-from tests.programs import rewrite_to
+from tests.programs import builder_for, rewrite_to
 
 
 @pytest.fixture
@@ -10,8 +9,7 @@ def builds_of(tmp_path, support, libraries):
 
     def rewrite(path, target, flags=()):
         result, sources = rewrite_to(tmp_path, path, flags, target=target)
-        link = [flag for name in target.split(",") for flag in libraries[name]]
-        builder = Builder(tmp_path, link, support, True)
+        builder = builder_for(target, tmp_path, libraries, support)
         return result, lambda *other: builder.compare(path, sources, other)
 
     return rewrite

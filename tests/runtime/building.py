@@ -7,6 +7,8 @@ import sysconfig
 from itertools import product
 from pathlib import Path
 
+import pytest
+
 from recognizer.transform.support.templates import templates_of
 from tests.standin import header_flags
 
@@ -32,6 +34,17 @@ TYPES = {
     "c": "float _Complex",
     "z": "double _Complex",
 }
+
+
+def in_every_dialect(*targets):
+    """Parametrizes a test. Outside `thorough`, two targets take turns, so that each meets every
+    compiler, and each dialect is built once."""
+    trials = [
+        pytest.param(*dialect, target, marks=[pytest.mark.thorough] * (at != turn))
+        for dialect, turn in zip(DIALECTS, (0, 1, 0, 1, 0, 1, 0, 1, 1, 0), strict=True)
+        for at, target in enumerate(targets)
+    ]
+    return pytest.mark.parametrize(("compiler", "standard", "target"), trials)
 
 
 def operand(address, *strides, conjugate=False):

@@ -9,13 +9,13 @@ from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import (
     C_ONLY,
     CLANG,
-    DIALECTS,
     HERE,
     STRICT,
     TYPES,
     build,
     build_strictly,
     compile_c,
+    in_every_dialect,
     run,
     single_file,
 )
@@ -46,8 +46,7 @@ def caller(target, names, variants, cplusplus=False):
     return single_file(target, units, code + "}\n")
 
 
-@pytest.mark.parametrize("target", ["cblas", "cublas"])
-@pytest.mark.parametrize(("compiler", "standard"), DIALECTS)
+@in_every_dialect("cblas", "cublas")
 def test_no_warnings(tmp_path, target, compiler, standard):
     flags = ["-DRECOGNIZE_USE_CBLAS"] * (standard in ("c89", "c++20"))
     source = caller(target, RANKS, VARIANTS, "++" in compiler)

@@ -11,7 +11,6 @@ from recognizer.transform.support.templates import Templates, Unit, templates_of
 from tests import standin
 from tests.runtime.building import (
     CLANG,
-    DIALECTS,
     HERE,
     LOGGED,
     REFERENCE,
@@ -21,6 +20,7 @@ from tests.runtime.building import (
     build,
     build_strictly,
     compile_c,
+    in_every_dialect,
     link,
     paths_taken,
     run,
@@ -147,8 +147,7 @@ def test_optimized_and_in_threads(tmp_path, checker):
     assert not run(program, 40, 3).stdout
 
 
-@pytest.mark.parametrize("target", ["cblas", "cublas"])
-@pytest.mark.parametrize(("compiler", "standard"), DIALECTS)
+@in_every_dialect("cblas", "cublas")
 def test_no_warnings(tmp_path, target, compiler, standard):
     flags = ["-DRECOGNIZE_USE_CBLAS"] * (standard in ("c89", "c++20"))
     source = dense_adapters(target, variants=EVERY_TYPE[:1])

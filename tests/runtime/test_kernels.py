@@ -6,7 +6,6 @@ from recognizer.transform.support.shield import Shield
 from recognizer.transform.support.templates import templates_of
 from tests.runtime.building import (
     ALWAYS,
-    DIALECTS,
     HERE,
     LOGGED,
     SANITIZE,
@@ -14,6 +13,7 @@ from tests.runtime.building import (
     build,
     build_strictly,
     compile_c,
+    in_every_dialect,
     paths_taken,
     run,
 )
@@ -168,10 +168,9 @@ int call(long l, long m, long n, long ld, long plane, long limit, double *a, dou
 """.replace("CALLS", " + ".join(f"@{name}" for name in KERNELS))
 
 
-@pytest.mark.parametrize("target", ["cuda", "opencl"])
-@pytest.mark.parametrize(("compiler", "standard"), DIALECTS)
+@in_every_dialect("cuda", "opencl")
 def test_no_warnings(tmp_path, target, compiler, standard):
-    flags = ["-c", "-O3"] if (compiler, standard) == ("gcc", "c89") else ["-fsyntax-only"]
+    flags = ["-c", "-O3"] if compiler == "gcc" and standard != "c11" else ["-fsyntax-only"]
     build_strictly(tmp_path, sources(target, KERNELS, CALLER)[0], compiler, standard, *flags)
 
 

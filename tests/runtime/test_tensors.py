@@ -6,12 +6,12 @@ from recognizer.transform.support.shield import Shield
 from recognizer.transform.support.templates import Unit, templates_of
 from tests.runtime.building import (
     CLANG,
-    DIALECTS,
     HERE,
     LOGGED,
     SANITIZE,
     build,
     build_strictly,
+    in_every_dialect,
     operand,
     paths_taken,
     run,
@@ -207,8 +207,7 @@ def caller(target, units, shield=None):
     return single_file(target, units, code + "}\n", shield)
 
 
-@pytest.mark.parametrize("target", ["cblas", "cublas"])
-@pytest.mark.parametrize(("compiler", "standard"), DIALECTS)
+@in_every_dialect("cblas", "cublas")
 def test_no_warnings(tmp_path, target, compiler, standard):
     source = caller(target, [Unit("contract", "real"), Unit("convolve", "s")])
     build_strictly(tmp_path, source, compiler, standard, "-fsyntax-only")
