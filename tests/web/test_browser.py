@@ -169,7 +169,9 @@ def test_the_report(tab):
     product.get_by_role("treeitem", name="elem_update").first.hover()
     expect(tab.locator(".source .lit")).to_have_attribute("data-line", "7")
     assert tab.evaluate("[...CSS.highlights.get('operand')].map(String)") == ["c[i*n + j]"]
-    expect(product.locator(".comparison")).to_contain_text("recognize_try_dgemm")
+    expect(product.locator(".comparison")).to_contain_text(
+        "recognize_try_gemm(RECOGNIZE_SIZEOF(a[0])"
+    )
     tab.set_viewport_size({"width": 360, "height": 700})
     assert not tab.evaluate(OVERFLOWS)
 
@@ -193,8 +195,8 @@ def test_the_plots(tab):
         return [each.bounding_box()["width"] for each in tab.locator(selector).all()]
 
     write({"main.c": MEASURED})
-    for command in ("verify", "profile"):
-        cli(f"{command} main.c -o {command}.json")
+    cli("verify main.c -o verify.json")
+    cli("profile main.c --hot 0 -o profile.json")
     report(tab, "--verify verify.json --profile profile.json")
 
     regions = json.loads(Path("verify.json").read_text())["regions"]
