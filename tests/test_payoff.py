@@ -1,6 +1,7 @@
 """Which of the legal nests are rewritten by default."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -170,6 +171,76 @@ def test_a_loop_is_no_longer_than_the_arrays_that_it_is_given():
     int main() { for (int i = 0; dot(size(), taps[i % 8], data()); i++) fill(size(), m()); }"""
     found = outcome({"a.c": kernels, "main.c": main})
     assert_outcome(found, dot="at most 32 times", fill="only fills")
+
+
+def test_an_array_also_limits_the_other_loops_that_count_as_far():
+    kernels = """double adapt(int n, double *taps, const double *x) {
+        double s = 0;
+        for (int i = 0; i < n; i++) s += x[i] * x[i];
+        for (int i = 0; i < n; i++) taps[i] += s * x[i];
+        return s; }"""
+    main = """double adapt(int, double *, const double *), *data(void), taps[32]; int size(void);
+    int main() { while (adapt(size(), taps, data())); }"""
+    write({"a.c": kernels, "main.c": main})
+    assert [each["code"] for each in nests(".") if each["file"] == "a.c"] == ["unlikely-to-pay"] * 2
+
+
+def test_tiny_matrices_stay_in_their_loops():
+    sized = PRODUCT.replace("int n, ", "").replace("< n", "< N").replace("* n", "* N")
+    apply = """void NAME(int n, const float *m, const float *p, float *q) {
+        for (int i = 0; i < n; i++) for (int j = 0; j < N; j++) for (int k = 0; k < N; k++)
+            q[i * N + j] += m[j * N + k] * p[i * N + k];
+    }\n"""
+    kernels = functions(PRODUCT, "by_default", "medium") + functions(sized, "fixed").replace(
+        "N", "16"
+    )
+    kernels += functions(apply, "thin").replace("N", "3") + functions(apply, "wide").replace(
+        "N", "9"
+    )
+    kernels += """void long_sums(int n, const float *a, const float *x, float *y) {
+        for (int i = 0; i < 3; i++) for (int k = 0; k < n; k++) y[i] += a[i * n + k] * x[k];
+    }"""
+    main = """#include <stdlib.h>
+    typedef void product(int, const double *, const double *, double *);
+    product by_default, medium;
+    int main(int argc, char **argv) {
+        int n = argc > 1 ? atoi(argv[1]) : 3;
+        double *a = calloc(3000, sizeof *a);
+        for (int i = 0; i < 100000; i++) by_default(n, a, a, a + 999), medium(8 * n, a, a, a + 999);
+    }"""
+    assert_outcome(
+        outcome({"a.c": kernels, "main.c": main}, "cblas"),
+        by_default="about 3 trips",
+        medium="taken",
+        fixed="at most 16 by 16 by 16",
+        thin="unrolls",
+        wide="taken",
+        long_sums="taken",
+    )
+
+
+@pytest.mark.parametrize(("more", "expected"), [("", "at most 3"), ("y.resize(900);", "taken")])
+def test_a_vector_has_the_lengths_that_a_callee_gives_it(more, expected):
+    kernels = f"""#include <vector>
+    double dot(const std::vector<double> &x) {{
+        double s = 0; for (unsigned long i = 0; i < x.size(); i++) s += x[i] * x[i]; return s; }}
+    void update(std::vector<double> &y) {{ {more} y[0]++; }}"""
+    main = """#include <vector>
+    double dot(const std::vector<double> &); void update(std::vector<double> &);
+    int main() { std::vector<double> x(3); while (dot(x) < 9) update(x); }"""
+    assert_outcome(outcome({"a.cpp": kernels, "main.cpp": main}), dot=expected)
+
+
+@pytest.mark.parametrize(("level", "floats", "bytes_"), [("-O3", 4, 16), ("-O2", 1, 4)])
+def test_a_vectorized_loop_needs_more_work_for_threads(source, level, floats, bytes_):
+    text = """#include <math.h>
+    void plain(int n, float *x) { for (int i = 0; i < n; i++) x[i] = x[i] * x[i] + 1; }
+    void pixels(int n, char *x) { for (int i = 0; i < n; i++) x[i] ^= 7; }
+    void strided(int n, float *x) { for (int i = 0; i < n; i++) x[9 * i] += 1; }
+    void calling(int n, float *x) { for (int i = 0; i < n; i++) x[i] = expf(x[i]); }"""
+    said = invoke(f"transform {source(text)} --target openmp -- {level}").stdout
+    found = re.findall(r"recognize_threads_pay\(.*\)n, (\d+)\)", said)
+    assert [int(each) // 200_000 for each in found] == [floats, bytes_, 1, 1]
 
 
 def test_a_group_size_is_not_taken_for_reuse():

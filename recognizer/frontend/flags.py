@@ -95,6 +95,10 @@ def values_of(command: Iterable[str], *options: str) -> Iterator[tuple[str, str]
     return ((option, value or "") for option, value in unwrapped(command) if option in options)
 
 
+def is_fast_math(command: Iterable[str]) -> bool:
+    return not {"-Ofast", "-ffast-math"}.isdisjoint(command)
+
+
 def check_harmless(command: Iterable[str], origin: Path | str, remedy: str) -> None:
     """For flags that the analysed tree asks for: reading a stranger's code must run none of it."""
     for flag in parse_flags(command):

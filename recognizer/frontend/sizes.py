@@ -22,13 +22,13 @@ def _value_type(type: ClangType) -> ClangType:
     return type.get_pointee() if libclang.type_kind(type).endswith("REFERENCE") else type
 
 
-def _is_container(type: ClangType) -> bool:
+def is_container(type: ClangType) -> bool:
     is_record = libclang.type_kind(type := _value_type(type)) == "RECORD"
     return is_record and type.spelling.removeprefix("const ").startswith(_CONTAINERS)
 
 
 def is_size_type(type: ClangType) -> bool:
-    return libclang.type_kind(_value_type(type)) in _INTEGERS or _is_container(type)
+    return libclang.type_kind(_value_type(type)) in _INTEGERS or is_container(type)
 
 
 def points_to_numbers(type: ClangType) -> bool:
@@ -130,7 +130,7 @@ def _standard_result(call: Cursor, callee: Cursor, args: tuple[Size, ...]) -> Si
             return value
         case name, _ if name in _PARSERS:
             return Formula("setting")
-        case _ if kind(callee) == "CONSTRUCTOR" and _is_container(call.type):
+        case _ if kind(callee) == "CONSTRUCTOR" and is_container(call.type):
             return args[0] if args else 0
     return None
 

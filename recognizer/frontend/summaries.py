@@ -55,6 +55,7 @@ def _summary(function: Cursor, walk: "_Walk") -> Summary:
     for at, parameter in enumerate(function.get_arguments()):
         if symbol := symbol_of(parameter):
             walk.flows.append((symbol, Symbol("argument", walk.name, at)))
+            walk.flows += [(Symbol("argument", walk.name, at), symbol)] * _may_resize(parameter)
             walk.flows += [(symbol, FORWARDED)] * (kind(function) == "CONSTRUCTOR")
     if function.is_virtual_method():
         walk.escapes(function)
@@ -190,13 +191,16 @@ class _Walk:
         if kind(callee) == "CXX_METHOD" and operands(call):  # an operator lists its object first
             is_listed = len(args) > len(parameters)
             owner = [args.pop(0)] if is_listed else operands(bare(operands(call)[0]))[:1]
-        for arg, parameter in zip(args, parameters, strict=False):
-            if _may_change(parameter):
+        name = function_name(callee)
+        is_followed = not libclang.in_system_header(callee) and not callee.is_virtual_method()
+        for at, (arg, parameter) in enumerate(zip(args, parameters, strict=False)):
+            if is_followed and _may_resize(parameter) and (container := named(arg)):
+                self.flows.append((container, Symbol("argument", name, at)))
+            elif _may_change(parameter):
                 self._grows(arg)
         if libclang.in_system_header(callee):
             self._standard_call(callee.spelling, next(map(named, owner), None), args)
             return
-        name = function_name(callee)
         for at, arg in enumerate(args):
             if sizes.is_size_type(arg.type):
                 self._assign(Symbol("argument", name, at), arg)
@@ -220,6 +224,11 @@ class _Walk:
 
 def _is_function(declaration: Cursor | None) -> bool:
     return declaration is not None and kind(declaration) in FUNCTIONS
+
+
+def _may_resize(parameter: Cursor) -> bool:
+    """The caller's container then gets the lengths that the function gives this one."""
+    return _may_change(parameter) and sizes.is_container(parameter.type)
 
 
 def _may_change(parameter: Cursor) -> bool:

@@ -34,7 +34,7 @@ from recognizer.transform.codegen.replacement import KernelText, Replacement, Re
 from recognizer.transform.codegen.row_tables import opening_tests, table_declarations
 from recognizer.transform.codegen.single_copy import is_cheap, is_exact, needs_trips
 from recognizer.transform.codegen.tree import Code, Rendered
-from recognizer.transform.codegen.work import work_of
+from recognizer.transform.codegen.work import lanes, work_of
 from recognizer.transform.legality.inexact import check_continuity
 from recognizer.transform.legality.overlap import range_span, spans
 from recognizer.transform.legality.parallel_loops import UNUSUAL, Parallel
@@ -86,7 +86,8 @@ def loop_replacement(
     needed = needed_tests(entry)
     tests = printed_tests(needed, (*parallel.nest.conditions, *conditions))
     conditions = [each for each in conditions if each.test in needed]
-    pays = templates.part(unit, "pays", {"work": work_of(parallel.nest.body)})
+    values["lanes"] = lanes(parallel.nest.body, analysis.flags)
+    pays = templates.part(unit, "pays", {**values, "work": work_of(parallel.nest.body)})
     tests += [Test(pays, TOO_SMALL)] if pays else []
     ready = templates.part(unit, "guard", values)
     rows += [Test(ready, _NO_THREADS)] if ready else []
@@ -132,7 +133,7 @@ def _needs_no_copy(
         is_plain
         and templates.says(parallel.unit, "single_copy")
         and is_exact(parallel, region)
-        and is_cheap(parallel, region)
+        and is_cheap(parallel, region, values["lanes"])
     )
 
 

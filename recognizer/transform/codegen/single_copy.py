@@ -32,12 +32,12 @@ _SMALL_SIZE = 8
 """What a size is taken to be if it is not known."""
 
 
-def is_cheap(parallel: Parallel, region: Region) -> bool:
+def is_cheap(parallel: Parallel, region: Region, lanes: int) -> bool:
     """Whether the clause is seldom false: the loop seldom runs, or has much work at small sizes."""
     span = region.loop.span
     starts = region.file.estimates.frequency(os.path.realpath(span.file), span.start).starts
     work = estimated_work(parallel.nest.body, lambda size: _least(size, region), _SMALL_SIZE)
-    return work >= _MUCH_WORK or (starts.is_known and 0 < starts.value <= _FEW_STARTS)
+    return work >= _MUCH_WORK * lanes or (starts.is_known and 0 < starts.value <= _FEW_STARTS)
 
 
 def _least(size: Poly, region: Region) -> int | None:

@@ -1,19 +1,21 @@
 """A rough count of a nest's operations, to be weighed at run time against threads or transfers."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import prod
 
 from recognizer.analysis.ranges import highest
 from recognizer.analysis.traps import may_trap
+from recognizer.frontend.flags import is_fast_math
 from recognizer.ir.expressions import Call, Element, Expr, Op
-from recognizer.ir.nest import ENDLESS, Body, loops_of, nodes, roots
+from recognizer.ir.nest import ENDLESS, Assign, Body, Loop, loops_in, loops_of, nodes, roots
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import in_double
 from recognizer.ir.traversal import Rewriter, counters, map_poly, walk
 
 _UNKNOWN_TRIPS = 16
 _MATH_FUNCTION, _OWN_FUNCTION = 16, 64
+_VECTOR_BITS, _WORD_BITS = 128, 32
 
 
 def work_of(body: Body, rename: Rewriter = lambda node: node) -> str:
@@ -35,6 +37,43 @@ def estimated_work(body: Body, size_of: Callable[[Poly], int | None], default: i
         return default if (known := size_of(size)) is None else max(known, 0)
 
     return sum(cost * prod(map(value, sizes)) for sizes, cost in _terms(body).items())
+
+
+def lanes(body: Body, flags: Sequence[str]) -> int:
+    """How many operations take the time of one, as a compiler vectorizes the innermost loops.
+
+    A build whose level is not given is taken to vectorize, which errs towards the original.
+    """
+    innermost = [each for each in loops_in(body) if not loops_in(each.body)]
+    if not all(_is_vectorizable(each, is_fast_math(flags)) for each in innermost):
+        return 1
+    level = next((each for each in reversed(flags) if each.startswith("-O")), "-O3")
+    vectorizes = level in ("-O3", "-Ofast") or "-ftree-vectorize" in flags
+    parts = walk(*(root for loop in innermost for node in loop.body for root in roots(node)))
+    bits = (each.type.bits for each in parts if isinstance(each, Element) or each.type.is_floating)
+    widest = max(filter(None, bits), default=_VECTOR_BITS)
+    return max((_VECTOR_BITS if vectorizes else _WORD_BITS) // widest, 1)
+
+
+def _is_vectorizable(loop: Loop, reorders_sums: bool) -> bool:
+    """Whether it is plain arithmetic on adjacent elements."""
+    for node in loop.body:
+        if not isinstance(node, Assign):
+            return False
+        is_sum = node.target in walk(node.value) and loop.counter not in counters(node.target)
+        if is_sum and node.target.type.is_floating and not reorders_sums:
+            return False
+        for each in walk(*roots(node)):
+            if isinstance(each, Call) or (isinstance(each, Op) and each.op in ("/", "%")):
+                return False
+            if isinstance(each, Element) and not _is_sequential(each, loop):
+                return False
+    return True
+
+
+def _is_sequential(element: Element, loop: Loop) -> bool:
+    stride = element.address.divide(Poly.of(loop.counter))[0].constant
+    return stride in (1, -1) or loop.counter not in counters(element)
 
 
 def _terms(body: Body) -> Counter[tuple[Poly, ...]]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from recognizer import frontend
 from recognizer.frontend import lexer
+from recognizer.frontend.flags import is_fast_math
 from recognizer.frontend.pragmas import may_use_openmp
 from recognizer.frontend.system_names import names_in_headers
 from recognizer.recognition.file_analysis import FileAnalysis
@@ -33,7 +34,7 @@ class LoneFile:
 
     @property
     def is_fast_math(self) -> bool:
-        return not {"-Ofast", "-ffast-math"}.isdisjoint(self._analysis.flags)
+        return is_fast_math(self._analysis.flags)
 
     @cached_property
     def has_threads(self) -> bool:

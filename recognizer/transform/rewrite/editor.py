@@ -92,7 +92,7 @@ class Editor:
         return [v for each in instances for v in each.versions if isinstance(v, Parallel)]
 
     def workload(self, edit: Edit) -> Workload:
-        return workload_of(edit, self.analysis.program, self.templates)
+        return workload_of(edit, self.analysis.program, self.templates, self.analysis.flags)
 
     def workloads(self, edits: Iterable[Edit]) -> tuple[Workload, ...]:
         """None unless the project's choice needs them. The ends of a hold replace nothing."""

@@ -1,15 +1,16 @@
 """Which legal rewrites are unlikely to pay. docs/projects.md gives the rules."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from math import inf, prod
 from pathlib import Path
 
 from recognizer.analysis.estimates import GUESS, LARGEST_GUESS, Estimate, Estimates, Frequency
 from recognizer.base.options import HotNest, Options
 from recognizer.base.reasons import UNLIKELY, Refused
-from recognizer.ir.summary import Summary, Symbol
+from recognizer.ir.summary import Formula, Size, Summary, Symbol
 from recognizer.transform.rewrite.workload import Work, Workload, total
 
 _MARGIN = 2
@@ -63,11 +64,15 @@ def passed_over(
     local = Estimates(scope.summaries, lambda symbol: symbol.kind != "local")
     whole = Estimates(scope.summaries, is_open)
     is_asked_for = bool(options.only or options.concept or options.matches)
+    bounds = _shared_bounds(workloads.values())
     reasons: dict[Place, str | None] = {}
     costs: dict[Place, _Cost] = {}
     for (file, start), each in workloads.items():
         frequency = whole.frequency(os.path.realpath(file), each.loop_start)
-        cost = max((_Cost(work, whole, frequency) for work in each.versions), key=_Cost.weight)
+        versions = (
+            replace(w, trips=tuple(bounds.get(t, t) for t in w.trips)) for w in each.versions
+        )
+        cost = max((_Cost(work, whole, frequency) for work in versions), key=_Cost.weight)
         reason = _never_runs(each, local)
         if options.hot is not None:
             reason = reason or _measured_small(each, options.hot)
@@ -95,6 +100,26 @@ def check_split(workload: Workload) -> None:
         if 2 * replaced >= cost.operations or replaced >= _INTENSE * cost.elements:
             return
     raise Refused(UNLIKELY, "the call would split the nest, and take little of its work")
+
+
+def _shared_bounds(workloads: Iterable[Workload]) -> dict[Size, Size]:
+    """An array that limits one loop also limits the others that count to the same variable."""
+    every = (trips for each in workloads for work in each.versions for trips in work.trips)
+    limited = [
+        x for x in every if isinstance(x, Formula) and x.op == "min" and _is_local(x.args[0])
+    ]
+    arrays: dict[Size, list[Size]] = defaultdict(list)
+    for _, (count, *limits) in limited:
+        arrays[count] += [each for each in limits if isinstance(each, Symbol)]
+    return {each: Formula("min", (*each.args, *arrays[each.args[0]])) for each in limited}
+
+
+def _is_local(size: Size) -> bool:
+    """Whether it follows from a function's own variables, and is no mere constant."""
+    if isinstance(size, Formula):
+        parts = [each for each in size.args if not isinstance(each, int)]
+        return bool(parts) and all(map(_is_local, parts))
+    return isinstance(size, Symbol) and size.kind == "local"
 
 
 def _home(workload: Workload) -> tuple[str, str]:
@@ -202,6 +227,11 @@ def _too_small(cost: _Cost) -> str | None:
         return "it is the remainder of the loop before it"
     if cost.is_known and not _reaches(cost.work, cost.trips):
         return f"its loops run at most {' by '.join(f'{n:,}' for n in cost.trips)} times"
+    if cost.work.is_thin:
+        return "a compiler unrolls its short loops, which then beat a call"
+    is_tiny = max(cost.usual, default=0) <= _SHORT and not _reaches(cost.work, cost.usual)
+    if is_tiny and cost.work.depth > 1 and cost.frequency.starts.value >= _OFTEN:
+        return f"its loops have about {max(cost.usual)} trips, inside hot loops"
     return _short_slices(cost) or _short_and_frequent(cost)
 
 

@@ -26,16 +26,19 @@ from recognizer.ir.summary import Formula, Size, local_symbol, shared_symbol
 from recognizer.ir.traversal import children, counters, known_value, walk
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.codegen.replacement import DATA_REGION
-from recognizer.transform.codegen.work import estimated_work
+from recognizer.transform.codegen.work import estimated_work, lanes
 from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.legal import Legal
 from recognizer.transform.legality.parallel_loops import Parallel
+from recognizer.transform.legality.steps import Step
 from recognizer.transform.support.templates import Templates, Unit
 
 _IRREGULAR_TRIPS = Formula("max", (16, Formula("setting")))
 """Of a loop whose bounds are data, as in a row of a sparse matrix."""
 _GROUP = 4
 """What `n` is taken to be in a split nest that uses `i / n`, so that its reuse is not overrated."""
+_UNROLLED = 16
+"""The most multiply-adds for each item that a compiler's unrolled code does faster than a call."""
 _CALLED_LOOP, _CALLED_EXPRESSION, _MATH_FUNCTION = 1024, 8, 16
 """The operations in a call."""
 
@@ -68,6 +71,8 @@ class Work:
     """Those of the operations that calls or threads take."""
     is_split: bool
     """Whether nested loops stay beside its calls, which makes a long patch."""
+    is_thin: bool
+    """Whether its calls apply a tiny matrix of constant size to many items."""
     arrays: tuple[ArrayUse, ...]
     paths: tuple[tuple[Count, float], ...]
     """For each call or parallel loop, the work as its guard counts it, and the threshold."""
@@ -92,9 +97,11 @@ class Workload:
     versions: tuple[Work, ...]
 
 
-def workload_of(edit: Edit, program: Program, templates: Templates) -> Workload:
+def workload_of(
+    edit: Edit, program: Program, templates: Templates, flags: Sequence[str]
+) -> Workload:
     every = (each.legal for _, found in edit.versions for each in found)
-    versions = tuple(_work_of(each, program, templates) for each in every)
+    versions = tuple(_work_of(each, program, templates, flags) for each in every)
     end_line, is_held = edit.versions[0][0].loop.span.end_line, DATA_REGION in edit.units
     return Workload(
         edit.start,
@@ -108,7 +115,7 @@ def workload_of(edit: Edit, program: Program, templates: Templates) -> Workload:
     )
 
 
-def _work_of(legal: Legal, program: Program, templates: Templates) -> Work:
+def _work_of(legal: Legal, program: Program, templates: Templates, flags: Sequence[str]) -> Work:
     placed = [(node, loops_of(context)) for node, context in nodes(legal.nest.body)]
     loops = [(node, around) for node, around in placed if isinstance(node, Loop)]
     number = {loop.counter: at for at, (loop, _) in enumerate(loops)}
@@ -117,20 +124,23 @@ def _work_of(legal: Legal, program: Program, templates: Templates) -> Work:
     def numbers(some: Iterable[Loop]) -> tuple[int, ...]:
         return tuple(number[each.counter] for each in some if each.counter in number)
 
-    def threshold(unit: Unit) -> float:
+    def threshold(unit: Unit, over: Iterable[Loop]) -> float:
+        is_fixed = all(known_value(each.trips) is not None for each in over)
+        least = templates.value(unit, "constant_pays_from") if is_fixed else None
         never = templates.says(unit, "never_pays")
-        return inf if never else float(templates.value(unit, "pays_from") or 0)
+        return inf if never else float(least or templates.value(unit, "pays_from") or 0)
 
     costs = {n: (sum(_cost(x, program) for x in roots(n)), numbers(around)) for n, around in placed}
     paths: list[tuple[Count, float]]
     if isinstance(legal, LegalCalls):
         replaced = tuple(costs[s] for step in legal.steps for s in step.statements if s in costs)
-        paths = [(((1, numbers(step.loops)),), threshold(step.unit)) for step in legal.steps]
+        paths = [(((1, numbers(x.loops)),), threshold(x.unit, x.loops)) for x in legal.steps]
     else:
         assert isinstance(legal, Parallel)
         replaced = tuple(costs.values())
         guarded = tuple((_guarded_cost(node), numbers(around)) for node, around in placed)
-        paths = [(guarded, threshold(legal.unit))]
+        at_once = lanes(legal.nest.body, flags) if templates.says(legal.unit, "on_host") else 1
+        paths = [(guarded, at_once * threshold(legal.unit, ()))]
     parts = walk(*filter(None, bounds))
     constants = (each for each in parts if isinstance(each, Named | Variable))
     is_split = isinstance(legal, LegalCalls) and legal.residual_depth > 1
@@ -146,9 +156,20 @@ def _work_of(legal: Legal, program: Program, templates: Templates) -> Work:
         operations=tuple(each for each in costs.values() if each[0]),
         replaced=replaced,
         is_split=is_split,
+        is_thin=isinstance(legal, LegalCalls) and all(map(_is_thin, legal.steps)),
         arrays=tuple(_arrays(placed, numbers)),
         paths=tuple(paths),
     )
+
+
+def _is_thin(step: Step) -> bool:
+    """A long sum is not thin: a library vectorizes it, and a compiler may not."""
+    trips = {each.counter: known_value(each.trips) for each in step.loops}
+    short = {counter: n for counter, n in trips.items() if n is not None and n <= _UNROLLED}
+    long = trips.keys() - short.keys()
+    written = (counters(each.target) for each in step.statements if isinstance(each, Assign))
+    is_mapped = all(long.issubset(each) for each in written)
+    return len(long) == 1 and 1 < prod(short.values()) <= _UNROLLED and is_mapped
 
 
 def _trips(loop: Loop, most: Poly, is_group: bool, program: Program) -> Size:
