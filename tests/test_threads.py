@@ -76,8 +76,8 @@ int main(void) {
     v[9] = 900, bound_in_memory(v + 9, v), print();
     printf("%d %d\n", last_of_inner(9, 0, v), counter(-4, v));
     for (int step = 0; step < 1000; step++) often(3, v), once_large(2, v + 9);
-    once_large(400, v + 9);
-    for (int step = 0; step < v[0] / 1000; step++) often_but_large(400, v + 1);
+    once_large(600, v + 9);
+    for (int step = 0; step < v[0] / 1000; step++) often_but_large(600, v + 1);
     print(), fflush(stdout);
     if (fork() == 0) plain(2000, v, v + 2000), print();
     else wait(0);
