@@ -168,12 +168,53 @@ def test_the_librarys_own_call_in_every_layout(source, tmp_path, support, librar
         ("int i, j, k;", "int i, j, k;\n#ifdef OTHER\nint I;\n#endif"),
         ("int i, j, k;", "int i, j, k; void signal(); signal(2, 0);"),
         ("int main", "static int blasint;\nint main"),
+        ("#include <stdio.h>", "#if OTHER\nint remove;\n#endif\nint printf(const char *, ...);"),
     ],
-    ids=["feature macro", "another build's size", "claimed name", "signals", "clash"],
+    ids=["feature macro", "other size", "claimed name", "signals", "clash", "other clash"],
 )
 def test_a_wrapper_stays_where_the_header_or_the_bare_call_is_unsafe(source, change):
     assert b"    cblas_dgemm(CblasRowMajor" in rewritten(source(LARGE))
     assert b"    recognize_dgemm(M, N, K" in rewritten(source(LARGE.replace(*change)))
+
+
+OWN_NAMES = """#include "support.h"
+static double a[40][40], b[40][40], c[40][40];
+template <class T> int remove(const T *) { return 42; }
+#ifdef OTHER
+static int getline = 1, tmpfile[2] = {sizeof(int), 3};
+static double ferror, spare __attribute__((unused));
+#endif
+int main() {
+    watch(a[0], 1600), watch(b[0], 1600), watch(c[0], 1600), showi(remove(""));
+    for (int i = 0; i < 40; i++)
+        for (int j = 0; j < 40; j++)
+            for (int k = 0; k < 40; k++) c[i][j] += a[i][k] * b[k][j];
+}
+"""
+
+
+def test_headers_neither_overload_nor_redeclare_the_users_names(tmp_path, libraries, support):
+    (path := tmp_path / "a.cpp").write_text(OWN_NAMES)
+    _, sources = rewrite_to(tmp_path, path)
+    ran = Builder(tmp_path, libraries["cblas"], support, False).compare(path, sources, ["-DOTHER"])
+    assert len(ran.regions_reached) == 1
+
+
+@pytest.mark.parametrize("qualifier", ["restrict", "MAYBE_RESTRICT"])
+def test_a_restrict_row_is_not_declared_again_beside_a_closed_form(source, qualifier):
+    text = f"""#define MAYBE_RESTRICT
+void f(int n, const double *a, const double *b, double *c) {{
+    for (int i = 0; i < n; i++) {{
+        double *{qualifier} row = c + i * n;
+        const double *before = row;
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++) row[j] += a[i * n + k] * b[k * n + j];
+        for (int j = 1; j < n; j++) row[j] = row[j] * row[j] + *before++;
+    }}
+}}
+"""
+    new = rewritten(source(text))
+    assert b"recognize_dgemm(n" in new and new.count(b" row = ") == 1
 
 
 @pytest.mark.parametrize("text", [FIXED, LARGE], ids=["short", "direct"])

@@ -14,6 +14,11 @@ _GUARD = re.compile(
     rb"\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1[ \t]*(1|\1)?[ \t]*\r?\n"
 )
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*(?:["<]([^">\n]+)|\w)', re.M)
+_DECLARATION_PART = re.compile(
+    rb"\bextern\s*\{|\b(?:using|namespace|operator)\b[^;({]*|template\s*<[^>]*>"  # passed over
+    rb"|(?P<opens>[(\[{])|(?P<closes>[)\]}])|(?P<mark>[=,;])"
+    rb"|(?<![:\w])(?P<name>[A-Za-z_]\w*)(?=\s*(?:[=,;\[]|\((?!\s*\*)))"
+)
 _NOT_FLAGS = {"_MSC_VER", "__cplusplus", "__STDC_VERSION__"}
 
 
@@ -169,6 +174,22 @@ def without_directives(raw: bytes) -> bytes:
     for each in lexer.directives(bytes(code)):
         code[each.start : each.end] = b" " * (each.end - each.start)
     return bytes(code)
+
+
+@lru_cache(maxsize=256)
+def conditional_declarators(raw: bytes) -> frozenset[str]:
+    """The words that some build seems to declare at file scope. Some may be keywords."""
+    if not (parts := [each for each in conditionals(raw) if each.tested]):
+        return frozenset()
+    found, depth, is_initializer = set(), 0, False
+    for each in _DECLARATION_PART.finditer(without_directives(raw)):
+        if each["opens"] or each["closes"]:
+            depth = depth + 1 if each["opens"] else max(depth - 1, 0)
+        elif depth == 0 and each["mark"]:
+            is_initializer = each["mark"] == b"="
+        elif depth == 0 and each["name"] and not is_initializer:
+            found |= {each["name"].decode() for part in parts if part.holds(each.start("name"))}
+    return frozenset(found)
 
 
 def _is_guard(code: bytes, parts: list[lexer.Directive]) -> bool:

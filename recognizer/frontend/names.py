@@ -21,7 +21,7 @@ def taken_names(
     defined: set[str] = set()
     declared: set[str] = set()
     symbols: set[str] = set()
-    for cursor in filterfalse(_is_the_systems, _file_scope(own)):
+    for cursor in filterfalse(_is_the_systems, file_scope(own)):
         if _is_only_declared(cursor):
             declared.add(cursor.spelling)
         elif cursor.spelling.isidentifier():
@@ -29,9 +29,7 @@ def taken_names(
             if _is_symbol(cursor, conditions):
                 symbols.add(cursor.spelling)
     system = cache(
-        lambda: frozenset(
-            each.spelling for each in filter(_is_the_systems, _file_scope(everything))
-        )
+        lambda: frozenset(each.spelling for each in filter(_is_the_systems, file_scope(everything)))
     )
     return Names(
         macros.names(conditions.texts.values()),
@@ -68,14 +66,14 @@ def nested_names(cursors: list[Cursor], inside: bool = False) -> set[str]:
     return found
 
 
-def _file_scope(cursors: list[Cursor]) -> Iterator[Cursor]:
+def file_scope(cursors: list[Cursor]) -> Iterator[Cursor]:
     for cursor in cursors:
         if cursor._kind_id < 100 and kind(cursor) not in ("CXX_METHOD", "USING_DIRECTIVE"):
             yield cursor
             if kind(cursor) in _TRANSPARENT or (
                 kind(cursor) == "NAMESPACE" and not cursor.spelling
             ):
-                yield from _file_scope(children(cursor))
+                yield from file_scope(children(cursor))
 
 
 def _is_only_declared(cursor: Cursor) -> bool:

@@ -242,6 +242,10 @@ def _declarator(variable: Variable, parts: Iterable[source.Statement], raw: byte
     first = re.fullmatch(rf"([\w :]+?) ?((?:\*[*\w ]*)?\b{re.escape(order[0].name)})", heads[0])
     if not first or len(heads) != len(order):
         return None
+    # A closed form may reach the same elements from another pointer, which `restrict` forbids.
+    qualifiers = re.findall(r"\w+", heads[order.index(variable)].partition("*")[2])[:-1]
+    if variable.restrict or {*qualifiers} - {"const"}:
+        return None
     if variable == order[0]:
         return heads[0]
     hides_a_star = order[0].type.kind == "pointer" and "*" not in first[2]

@@ -8,7 +8,7 @@ from recognizer import frontend
 from recognizer.frontend import lexer
 from recognizer.frontend.flags import is_fast_math
 from recognizer.frontend.pragmas import may_use_openmp
-from recognizer.frontend.system_names import names_in_headers
+from recognizer.frontend.system_names import declared_in_headers, names_in_headers
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.legality.region import File, Region
 from recognizer.transform.legality.text_checks import reads_errno
@@ -55,6 +55,11 @@ class LoneFile:
         include, flags = templates.preamble([HEADER]), (*analysis.flags, "-Werror=macro-redefined")
         mentioned = names_in_headers(include, flags, analysis.cxx)
         if mentioned is None or any(name.lower() in mentioned for name in self._tested_macros()):
+            return False
+        # A shared name may be no error here, but an overload, or an error only in another build.
+        names = analysis.program.names()
+        own = (self._file.project_identifiers - names.of_system()) | names.all_defined
+        if own & declared_in_headers(include, flags, analysis.cxx):
             return False
         text = lexer.encode(include) + analysis.raw.removeprefix(BOM_UTF8)
         return not frontend.errors_in(analysis.path, text, flags)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from recognizer import frontend
 from recognizer.frontend import lexer
+from recognizer.frontend.conditionals import conditional_declarators
 from recognizer.frontend.flags import (
     FORCED_INCLUDES,
     INCLUDE_FOLDERS,
@@ -15,8 +16,10 @@ from recognizer.frontend.flags import (
 )
 from recognizer.frontend.pragmas import pragmas_in
 from recognizer.frontend.system_names import headers_read
+from recognizer.ir.program import Names
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.targets.toolchain import build_flags
+from recognizer.transform.codegen.kernels.dialect import KEYWORDS
 from recognizer.transform.support.layout import support_file
 from recognizer.transform.support.shield import Shield, against_flags
 from recognizer.transform.support.templates import Templates, Unit
@@ -27,7 +30,13 @@ _STRICT = '#pragma clang diagnostic error "-Wimplicit-function-declaration"\n'
 def in_scope(analysis: FileAnalysis) -> Shield:
     """At the end of the file, in any build."""
     names = analysis.program.names()
-    return Shield(names.macros | names.tested, names.defined, names.declared, analysis.cxx)
+    others = frozenset[str]().union(*map(conditional_declarators, analysis.program.texts.values()))
+    others = frozenset(each for each in others - KEYWORDS if _is_own(each, names))
+    return Shield(names.macros | names.tested, names.defined | others, names.declared, analysis.cxx)
+
+
+def _is_own(name: str, names: Names) -> bool:
+    return not name.lower().startswith(("recognize_", "_")) and name not in names.of_system()
 
 
 def left_by_flags(analysis: FileAnalysis) -> Shield:
