@@ -1,8 +1,9 @@
 """Proofs that two pointers lead to different objects."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 from recognizer.analysis.liveness import escaping, named_by
@@ -22,7 +23,7 @@ from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, expressions, own_expressions, statements
 from recognizer.ir.traversal import counters, walk
 
-_ALLOCATORS = {"malloc", "calloc", "aligned_alloc", "memalign", "_mm_malloc", "operator new"}
+_ALLOCATORS = {"malloc", "calloc", "aligned_alloc", "memalign", "_mm_malloc"}
 _CALLED_BY_TEMPLATES = {"swap", "iter_swap", "begin", "end", "get"}
 """The standard library looks these up by their arguments, in calls that the project never shows."""
 _MOST_CALLERS_DEEP = 4
@@ -91,6 +92,12 @@ class Aliasing:
                     return True
         origins = self._origins(function, first), self._origins(function, second)
         return self._all_apart(function, *origins, _MOST_CALLERS_DEEP)
+
+    @cached_property
+    def _allocators(self) -> set[str]:
+        """An `operator new` that the project defines, or calls by name, may give memory in use."""
+        is_named = any(re.search(rb"operator\s+new", text) for text in self._program.texts.values())
+        return _ALLOCATORS if is_named else {*_ALLOCATORS, "operator new"}
 
     def _all_apart(
         self, function: Function, one: set[_Origin], other: set[_Origin], depth: int
@@ -191,7 +198,7 @@ class Aliasing:
                         found.add(_Object(whole))
                     else:
                         waiting.append(_pointer_to(whole))
-                case Call(name, callee=None) if name.removeprefix("std::") in _ALLOCATORS:
+                case Call(name, callee=None) if name.removeprefix("std::") in self._allocators:
                     found.add(_Allocation(id(value)))
                 case _:
                     found.add(None)

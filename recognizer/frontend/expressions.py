@@ -214,6 +214,7 @@ class Expressions:
 
     def unknown(self, cursor: Cursor) -> Unknown:
         """Any construct at all, with the expressions that it holds."""
+        self.scope.jumps_in_expression |= kind(cursor) in ("BREAK_STMT", "CONTINUE_STMT")
         parts: list[Expr] = []
         for child in libclang.children(cursor):
             parts += [self.lower(child)] if libclang.is_expression(child) else [self.unknown(child)]

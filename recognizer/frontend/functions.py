@@ -329,7 +329,8 @@ class Functions:
         scope.result = self._types.returned(cursor) if is_call else OTHER
         assume_expansions(scope, self._source.span(parts[-1]))
         body = Statements(Expressions(scope, lower_lambda)).lower(parts[-1])
-        if self._unseen.may_redirect(whole := self._source.span(parts[-1])):
+        whole = self._source.span(parts[-1])
+        if scope.jumps_in_expression or self._unseen.may_redirect(whole):
             end = replace(whole, start=whole.end, line=whole.end_line)
             body += (Other("conditional", (), (), end),)  # liveness then assumes any order
         function = Function(
@@ -341,6 +342,7 @@ class Functions:
             portable=self._unseen.is_portable(span, cursor.spelling) and not scope.names_own_type,
             shadows=frozenset(scope.other_names | self._names_around(cursor)),
             hidden_names=self._unseen.hidden_names(whole),
+            macro_arguments=self._unseen.macro_arguments(whole),
             instance=instance,
             assumptions=tuple(scope.assumptions),
             owner=this.type.pointee if this else None,

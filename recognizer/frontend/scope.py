@@ -70,6 +70,8 @@ class Scope:
     """What the function declares besides automatic variables: enumerators, types, statics."""
     names_own_type: bool = False
     """Whether it has a typedef for its numbers, which would mean something else in a caller."""
+    jumps_in_expression: bool = False
+    """Whether a statement expression holds a `break` or a `continue`."""
     assumptions: list[tuple[Span, Assumption]] = field(default_factory=list)
     _variables: dict[int, Variable] = field(default_factory=dict)
     _own: set[int] = field(default_factory=set)

@@ -43,8 +43,13 @@ class Unseen:
         return b";".join(lexer.code_only(text) for _, _, text in self._source.skipped_parts)
 
     def may_redirect(self, span: Span) -> bool:
-        """Whether skipped text in a body may repeat or pass over the statements that remain."""
-        return any(
+        """Whether skipped text in a body may repeat or pass over the statements that remain.
+
+        That includes what its macros expand to in another build.
+        """
+        variants = self._source.variants
+        varying = self.macro_arguments(span) & variants.varying
+        return bool(variants.words_in(varying) & {"break", "continue"}) or any(
             re.search(rb"\b(break|continue)\b|[^;}\s]\s*\Z", code)
             or code.count(b"{") != code.count(b"}")
             for code in map(without_directives, self._source.skipped_in(span))
@@ -73,6 +78,16 @@ class Unseen:
         unexpanded = set(words) - macros.names_used(span.file, span.start, span.end)
         inside = variants.words_in(unexpanded | (set(words) & variants.varying))
         return frozenset(words).union(inside) - {"this"}
+
+    def macro_arguments(self, span: Span) -> frozenset[str]:
+        """The words of a body's macro calls that may expand differently in another build."""
+        if (text := self._source.texts.get(span.file)) is None:
+            return frozenset()
+        uses = self._source.macros.uses_in(span.file, span.start, span.end)
+        calls = (set(lexer.identifiers(text[use.start : use.end])) for use in uses)
+        return frozenset(
+            chain(*(words for words in calls if words & self._source.variants.varying))
+        )
 
     def _may_read_its_arguments(self, macro: str) -> bool:
         """Whether another build may read, or keep, what this one overwrites."""

@@ -160,6 +160,8 @@ class Function:
     """Whether its body means the same in every build and at every place that calls it."""
     hidden_names: frozenset[str] = field(default=frozenset())
     """Names in text that was not lowered, such as an inactive `#if`, which may use them freely."""
+    macro_arguments: frozenset[str] = frozenset()
+    """Names given to a macro that another build may define to do something else with them."""
     shadows: frozenset[str] = frozenset()
     """Names, other than its variables', that may not mean here what they do at file scope."""
     instance: str | None = None

@@ -206,3 +206,39 @@ int main(void) {
 def test_a_flag_may_pick_a_function_a_member_or_an_operator(both, source):
     other = ["-DWAVE=cos", "-DFIELD=v", "-DUPDATE=-="]
     both(source(SELECTORS, "input.c"), build_flags=other, target="cblas,opencl")
+
+
+WEIGHTED = """#include "support.h"
+#ifndef WEIGHT
+#define WEIGHT(x) x
+#endif
+#ifdef STRICT
+#define CHECK(failure) if (failure) break
+#else
+#define CHECK(failure) (void)(failure)
+#endif
+double scalars(int n, const double *x, const double *y) {
+    double even = 0, odd = 0;
+    for (int i = 0; i < n; i += 2) even += x[i] * y[i], odd += x[i + 1] * y[i + 1];
+    return even + WEIGHT(odd);
+}
+double array(int n, const double *x, const double *y) {
+    double sums[2] = {0};
+    for (int i = 0; i < n; i += 2) sums[0] += x[i] * y[i], sums[1] += x[i + 1] * y[i + 1];
+    return sums[0] + WEIGHT(sums[1]);
+}
+int main(void) {
+    double *x = doubles(50), *y = doubles(50);
+    int n = opaque(50), i = -1;
+    do {
+        for (i = 0; i < n; i++) y[i] += 2 * x[i];
+        CHECK(opaque(1));
+        i = 0;
+    } while (0);
+    showi(i), show(scalars(n, x, y)), show(array(n, x, y));
+}
+"""
+
+
+def test_a_macro_after_the_nest_may_weigh_a_partial_sum_or_jump(both, source):
+    assert library_calls(both(source(WEIGHTED), build_flags=["-DWEIGHT(x)=2*x", "-DSTRICT"])[1])

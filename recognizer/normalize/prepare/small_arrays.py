@@ -35,7 +35,8 @@ def split_small_arrays(function: Function) -> Function:
     }
     splittable_uses = Counter(scalars[node][0] for node in nodes if node in scalars)
     splittable_uses.update(filter(None, map(_cleared, statements(function.body))))
-    visible = (array for array in arrays if array.name not in function.hidden_names)
+    unseen = function.hidden_names | function.macro_arguments
+    visible = (array for array in arrays if array.name not in unseen)
     split = {array for array in visible if nodes.count(array) == splittable_uses[array]}
     parts = {node: _scalar(*found) for node, found in scalars.items() if found[0] in split}
 

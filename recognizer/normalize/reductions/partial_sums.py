@@ -120,6 +120,8 @@ def _is_isolated(function: Function, run: Block, partials: list[Variable]) -> bo
     """Whether the partial sums, but for one that receives the total, are used only in the run."""
     if any(isinstance(each, Jump) for each in statements(run[:-1])):
         return False
+    if any(each.name in function.macro_arguments for each in partials):
+        return False
     hidden = partials[1:] if _target_and_value(run[-1])[0] == partials[0] else partials
     inside, everywhere = ([n for n in expressions(b) if n in hidden] for b in (run, function.body))
     return len(inside) == len(everywhere) and not escaping(function) & set(partials)
