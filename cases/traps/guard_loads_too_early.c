@@ -46,10 +46,21 @@ double reshaped(int n, const struct shape *m, const double *a, const double *x, 
     return s;
 }
 
+double up_to_a_share(int n, int parts, const double *x) {
+    double s = 0;
+    // expect: guarded dot_product
+    for (int i = 0; i < n; i++) {
+        if (i == (parts ? n / parts : 3)) break;
+        s += x[i] * x[i];
+    }
+    return s;
+}
+
 int main(void) {
     const struct shape m = {10, 2, doubles(40)};
     const double *a = doubles(400), *x = doubles(20);
     show(clipped(20, &m, a, x)), show(clipped(opaque(0), 0, 0, 0));
+    show(up_to_a_share(20, opaque(2), x)), show(up_to_a_share(20, opaque(0), x));
     show(checked_late(20, 0, a, x));
     optional_bias(20, &m, a, x, doubles(20)), optional_bias(20, 0, a, x, doubles(20));
     show(reshaped(20, &m, a, x, doubles(20))), show(reshaped(opaque(0), 0, 0, 0, 0));

@@ -261,6 +261,7 @@ class SymbolicExecutor:
         self._span = loop.span
         induction = Induction(counter, before, self._values_of(changed))
         forms = self._closed_forms(induction, body)
+        self._out += _leading(required, loop.tests_first)
         trips = count_trips(tests, counter, forms, self._values, self._has_exit(loop))
         last, runs = trips, runs_at_all(trips)
         if not loop.tests_first:
@@ -304,6 +305,17 @@ class SymbolicExecutor:
             forms[start] = form
             self._require(test, "a pointer starts elsewhere than it is later reset to")
         return forms
+
+
+def _leading(required: ir.Body, tests_first: bool) -> list[ir.Node]:
+    """What a loop's test requires before its bound may be evaluated, as `k` in `k ? n / k : 0`."""
+    return [
+        each
+        for each in required
+        if isinstance(each, ir.Require)
+        and not (entries(each.test) or counters(each.test))
+        and (not may_trap(each.test) or (tests_first and not each.is_conditional))
+    ]
 
 
 def _uncertain(body: ir.Body, span: source.Span) -> ir.Body:
