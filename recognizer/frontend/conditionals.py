@@ -70,6 +70,23 @@ class Conditions:
         innermost = self.around(place)[:1]
         return bool(self.needed_for(place)) and not any(c.tested <= _NOT_FLAGS for c in innermost)
 
+    def is_confined(self, name: str, file: str) -> bool:
+        """Whether every build that sees a use of a macro also sees all that defines it.
+
+        That is so in a header library, whose `#ifdef IMPLEMENTATION` holds both.
+        """
+        text, word = self.texts[file], name.encode()
+        if name in self.tested or any(word in t for f, t in self.texts.items() if f != file):
+            return False
+
+        def branches(offset: int) -> set[tuple[int, str]]:
+            return {(each.edges[0], each.branch(offset)) for each in self.around((file, offset))}
+
+        needed = (branches(each.offset) for each in lexer.macro_lines(text) if each.name == name)
+        common = set().union(*needed)
+        uses = re.finditer(rb"%s\b" % re.escape(word), text)
+        return all(common <= branches(each.start()) for each in uses)
+
     @cached_property
     def exist(self) -> bool:
         return any(conditionals(text) or self.is_optional(f) for f, text in self._texts.items())

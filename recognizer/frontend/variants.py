@@ -115,7 +115,8 @@ class MacroVariants:
     def _conditional(self) -> frozenset[str]:
         found = {each.name for each in self._macros.from_flags()}
         for name, written in self._defines.items():
-            if any(self._conditions.needed_for(each.place) for each in written):
+            is_conditional = any(self._conditions.needed_for(each.place) for each in written)
+            if is_conditional and not self._conditions.is_confined(name, written[0].place[0]):
                 found.add(name)
         return frozenset(found)
 

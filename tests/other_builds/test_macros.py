@@ -242,3 +242,21 @@ int main(void) {
 
 def test_a_macro_after_the_nest_may_weigh_a_partial_sum_or_jump(both, source):
     assert library_calls(both(source(WEIGHTED), build_flags=["-DWEIGHT(x)=2*x", "-DSTRICT"])[1])
+
+
+HEADER_LIBRARY = """#include "support.h"
+#ifndef NO_IMPLEMENTATION
+static void apply(int n, const double *x, double *y) {
+#define TERM(i) x[i]
+    for (int i = 0; i < n; i++) y[i] += TERM(i);
+#undef TERM
+#define TERM(i) x[n - 1 - i]
+    for (int i = 0; i < n; i++) y[i] -= TERM(i);
+}
+int main(void) { apply(opaque(50), doubles(50), doubles(50)); }
+#endif
+"""
+
+
+def test_a_conditional_around_a_macro_and_all_its_uses_changes_nothing(both, source):
+    assert both(source(HEADER_LIBRARY))[1].regions_reached == {0, 1}
