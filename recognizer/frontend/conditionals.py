@@ -71,7 +71,7 @@ class Conditions:
         return bool(self.needed_for(place)) and not any(c.tested <= _NOT_FLAGS for c in innermost)
 
     def is_confined(self, name: str, file: str) -> bool:
-        """Whether every build that sees a use of a macro also sees all that defines it.
+        """Whether every build that sees a use of a macro also sees the definition in force.
 
         That is so in a header library, whose `#ifdef IMPLEMENTATION` holds both.
         """
@@ -82,10 +82,16 @@ class Conditions:
         def branches(offset: int) -> set[tuple[int, str]]:
             return {(each.edges[0], each.branch(offset)) for each in self.around((file, offset))}
 
-        needed = (branches(each.offset) for each in lexer.macro_lines(text) if each.name == name)
-        common = set().union(*needed)
-        uses = re.finditer(rb"%s\b" % re.escape(word), text)
-        return all(common <= branches(each.start()) for each in uses)
+        lines = [each for each in lexer.macro_lines(text) if each.name == name]
+        for use in re.finditer(rb"%s\b" % re.escape(word), without_directives(text)):
+            last = [each for each in lines if each.offset < use.start()][-1:]
+            if not all(branches(each.offset) <= branches(use.start()) for each in last):
+                return False
+        # Another macro may expand it anywhere, so then it must be defined where that one is.
+        users = (each for each in lexer.macro_lines(text) if word in each.rest)
+        return all(
+            branches(each.offset) <= branches(user.offset) for user in users for each in lines
+        )
 
     @cached_property
     def exist(self) -> bool:

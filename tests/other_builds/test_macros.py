@@ -250,8 +250,10 @@ static void apply(int n, const double *x, double *y) {
 #define TERM(i) x[i]
     for (int i = 0; i < n; i++) y[i] += TERM(i);
 #undef TERM
+#ifndef NO_REVERSAL
 #define TERM(i) x[n - 1 - i]
     for (int i = 0; i < n; i++) y[i] -= TERM(i);
+#endif
 }
 int main(void) { apply(opaque(50), doubles(50), doubles(50)); }
 #endif
