@@ -8,6 +8,7 @@ from recognizer.frontend import (
     lexer,
     libclang,
     library,
+    literals,
     mathematics,
     templates,
 )
@@ -73,6 +74,8 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
         )
 
     name = _name(cursor, callee, scope)
+    if standard and not args and (limit := literals.numeric_limit(scope, cursor, name, type)):
+        return limit
     if standard and not is_method and mathematics.is_pure(callee.spelling, args):
         return scope.semantics.apply(Call(name, args, type, pure=True))
     hidden = _is_the_systems(callee) and not (standard and callee.spelling in algorithms.LOOPS)

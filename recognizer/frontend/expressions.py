@@ -140,6 +140,8 @@ class Expressions:
                 return Op("{}", self._all(items), type)
             case name, _ if name in _LITERALS:
                 return self.scope.semantics.apply(literals.lower(self.scope, cursor, type))
+            case "IMAGINARY_LITERAL", _:
+                return self.scope.semantics.apply(literals.imaginary(self.scope, cursor, type))
             case "CXX_NULL_PTR_LITERAL_EXPR" | "GNU_NULL_EXPR", _:
                 return Literal(0, type)
             case "DECL_REF_EXPR", [argument] if not cursor.spelling:  # a template's parameter

@@ -37,6 +37,9 @@ def meaning(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) -> E
             return as_choice(Call(f"std::{name}", args, type, pure=True))
         case ("expect", (value, _)) | ("move" | "forward" | "base", (value,)):
             return value
+        case 'operator""i' | 'operator""if' | 'operator""il', (value,):
+            part = Type("real", type.name.partition("<")[2].removesuffix(">"), type.precision)
+            return Call(type.name, (Literal(0, part), cast(value, part)), type, pure=True)
         case "distance", (first, last):
             return Op("-", (last, first), type)
         case "real" | "imag", (value,) if is_method:

@@ -5,9 +5,10 @@ from recognizer.ir.expressions import Expr
 
 _MATH = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2
     expm1 fabs fdim floor fmax fmin fmod hypot log log10 log1p log2 nearbyint pow remainder rint
-    round sin sinh sqrt tan tanh tgamma trunc cabs carg cexp cimag creal csqrt"""
+    round sin sinh sqrt tan tanh tgamma trunc cabs cacos cacosh carg casin casinh catan catanh ccos
+    ccosh cexp cimag clog cpow cproj creal csin csinh csqrt ctan ctanh"""
 MATH = {name + suffix for name in _MATH.split() for suffix in ("", "f", "l")}
-_ONLY_IN_CXX = {"norm", "real", "imag"}
+_ONLY_IN_CXX = {"arg", "imag", "norm", "polar", "proj", "real"}
 MATH |= {"abs", "labs", "llabs", *_ONLY_IN_CXX}
 _CLASSES = {"isnan", "isinf", "isinf_sign", "isfinite", "signbit"}
 _CONSTANTS = {name + suffix for name in ("inf", "huge_val") for suffix in ("", "f", "l")}

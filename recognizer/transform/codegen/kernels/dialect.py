@@ -70,7 +70,7 @@ def _math(name: str, written: str, args: tuple[Expr, ...], type: Type) -> Expr:
         negative = Op("<", (args[0], Literal(0, INT)), INT)
         return Op("?:", (negative, Op("neg", args, type), args[0]), type)
     stem = {"abs": "fabs", "erf": "erf"}.get(name, name.removesuffix("f"))
-    if stem in ("norm", "real", "imag") or not args:
+    if stem in ("arg", "norm", "real", "imag") or not args:
         raise Refused("no-implementation", f"a device has no {written}")
     converted = tuple(cast(arg, type) for arg in args)
     return Call(stem + "f" * (type.bits == 32), converted, type, pure=True)
