@@ -19,6 +19,7 @@ from recognizer.base.errors import RecognizeError
 from recognizer.base.files import write_all
 from recognizer.base.resources import REPOSITORY, RULES, cached_by_folders, folders
 from recognizer.driver.dependencies import SEARCH_VARIABLES, Dependencies, names_in
+from recognizer.frontend.definers import NO_DEFINERS, Definers
 
 
 class Cache:
@@ -27,14 +28,14 @@ class Cache:
         self._digest_of = cache(digest_of)
         self._names_in = cache(names_in)
 
-    def get(self, key: object) -> Any:
+    def get(self, key: object, definers: Definers = NO_DEFINERS) -> Any:
         """None, unless the entry is whole and all that the result rests on is as it was."""
         path = self._path(key)
         with suppress(OSError):
             checksum, _, body = path.read_bytes().partition(b"\n")
             if checksum == _checksum(path, body):
                 dependencies, result = pickle.loads(body)
-                if dependencies.are_current(self._digest_of, self._names_in):
+                if dependencies.are_current(self._digest_of, self._names_in, definers):
                     return result
         return None
 

@@ -7,13 +7,15 @@ folder that could be searched; a file too many only costs a miss.
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from recognizer.base.digests import Digests, digest
+from recognizer.frontend.definers import Definers
 from recognizer.frontend.flags import INCLUDE_FOLDERS, SYSTEM_ROOTS, values_of
+from recognizer.ir.program import Program
 from recognizer.recognition.file_analysis import FileAnalysis
 
 SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT")
@@ -32,23 +34,43 @@ class Dependencies:
     names: frozenset[str]
     found: frozenset[str]
     """The paths that exist, of each name in each folder."""
+    definers: Mapping[str, object] = field(default_factory=dict)
+    """The files that seemed to define each function that was looked for."""
+    linked: tuple["Dependencies", ...] = ()
+    """Those of the files that were parsed for such a function."""
 
     def are_current(
-        self, digest_of: Callable[[str], str | None], names_in: Callable[[str], frozenset[str]]
+        self,
+        digest_of: Callable[[str], str | None],
+        names_in: Callable[[str], frozenset[str]],
+        definers: Definers,
     ) -> bool:
-        is_same = all(digest_of(path) == then for path, then in self.files.items())
-        return is_same and _existing(self.folders, self.names, names_in) == self.found
+        return (
+            all(digest_of(path) == then for path, then in self.files.items())
+            and _existing(self.folders, self.names, names_in) == self.found
+            and all(definers.of(name) == then for name, then in self.definers.items())
+            and all(each.are_current(digest_of, names_in, definers) for each in self.linked)
+        )
 
 
 def dependencies_of(analysis: FileAnalysis, started: int) -> Dependencies | None:
     """None if they are unknown, or if a file has changed since the parse `started`, in ns."""
-    own = {**analysis.program.unread(), **analysis.program.texts, analysis.path: analysis.raw}
-    settings = os.fsencode(" ".join(analysis.flags))
-    is_untracked = any(flag.startswith(_UNTRACKED_FLAGS) for flag in analysis.flags)
+    links = analysis.program.links()
+    own = _of_parse(analysis.program, analysis.flags, started)
+    linked = tuple(filter(None, (each and _of_parse(*each, started) for each in links.parsed)))
+    is_known = len(linked) == len(links.parsed)
+    return replace(own, definers=links.definers, linked=linked) if own and is_known else None
+
+
+def _of_parse(program: Program, flags: Sequence[str], started: int) -> Dependencies | None:
+    own = {**program.unread(), **program.texts}
+    settings = os.fsencode(" ".join(flags))
+    is_untracked = any(flag.startswith(_UNTRACKED_FLAGS) for flag in flags)
     if is_untracked or any(map(_COMPUTED_TEST.search, (*own.values(), settings))):
         return None
     try:
-        read = {path: _system_header(path) for path in analysis.program.included.difference(own)}
+        own[program.path] = Path(program.path).read_bytes()  # with any generated code
+        read = {path: _system_header(path) for path in program.included.difference(own)}
         read |= {path: _scanned(text) for path, text in own.items()}
         # clang spells its own folders with `..`, which would multiply the names.
         paths = [*own, *(os.path.realpath(path) if ".." in path else path for path in read)]
@@ -56,7 +78,7 @@ def dependencies_of(analysis: FileAnalysis, started: int) -> Dependencies | None
             _scanned(settings)[1], *(n for _, n in read.values())
         )
         above = (os.fspath(folder) for path in paths for folder in Path(path).parents)
-        folders = frozenset((*above, *_search_path(analysis.flags)))
+        folders = frozenset((*above, *_search_path(flags)))
         found = _existing(folders, names, names_in)
         if any(Path(path).stat().st_ctime_ns >= started for path in found.union(read)):
             return None

@@ -69,7 +69,7 @@ def find_project(
     )
     if not project.builds:
         raise RecognizeError(f"no C or C++ source files in {', '.join(paths) or database}")
-    return project
+    return project.linked()
 
 
 def project_of(paths: Sequence[str], flags: Sequence[str]) -> Project:
@@ -79,7 +79,8 @@ def project_of(paths: Sequence[str], flags: Sequence[str]) -> Project:
     by_file = {Path(path).resolve(): Input(path, tuple(flags)) for path in paths}
     roots, inputs = tuple(by_file), tuple(by_file.values())
     home = Path(os.path.commonpath([each.parent for each in roots]))
-    return Project(inputs, (), (), roots, home, (), None, None if inputs[1:] else inputs[0].path)
+    lone = None if inputs[1:] else inputs[0].path
+    return Project(inputs, (), (), roots, home, (), None, lone).linked()
 
 
 def _headers_beside(roots: Iterable[Path]) -> Iterator[Path]:

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from recognizer import frontend
 from recognizer.base.files import display_path
 from recognizer.driver.includes import IncludeGuesser
 from recognizer.frontend import markers
+from recognizer.frontend.definers import NO_DEFINERS, Definers
 from recognizer.frontend.flags import values_of
 from recognizer.frontend.lexer import code_only
 
@@ -28,6 +29,8 @@ class Input:
 
     path: str
     flags: tuple[str, ...]
+    definers: Definers = field(default=NO_DEFINERS, compare=False)
+    """Where to look for the functions that it calls."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,28 @@ class Project:
     def builds(self) -> tuple[Input, ...]:
         """The inputs or, if only headers were asked for, those that may include them."""
         return self.inputs or self.other_readers
+
+    def linked(self) -> "Project":
+        """The project in which each build can follow calls into the others.
+
+        A file in its folders that is not built may be another build's choice, so it is a rival.
+        """
+        builds = defaultdict(list)
+        for each in (*self.inputs, *self.others):
+            if Path(each.path).suffix in SOURCES and not is_excluded(each.path, self.exclude):
+                builds[display_path(each.path)].append(each.flags)
+        if len(builds) < 2:
+            return self
+        found = (file for root in self.roots for file in files_in(root))
+        files = [f for f in found if f.suffix in SOURCES | FOREIGN or frontend.is_header(f.name)]
+        files += [Path(each.path) for each in (*self.inputs, *self.others)]
+        own = (each for each in dict.fromkeys(files) if not markers.is_support_file(each))
+        definers = Definers({display_path(each): code_of(each) for each in own}, builds)
+        return replace(
+            self,
+            inputs=tuple(replace(each, definers=definers) for each in self.inputs),
+            others=tuple(replace(each, definers=definers) for each in self.others),
+        )
 
     def holds(self, file: str) -> bool:
         return self._is_under(file, self.roots)

@@ -198,15 +198,16 @@ def _derived_again(loss: _Loss, draft: Draft, options: Options) -> dict[str, Ker
 
     A kernel is taken only if its host code, which holds the loop too, is what the file has.
     """
-    raw, source = loss.done.original, Path(loss.path)
-    flags = ["-iquote", os.fspath(source.parent), *draft.readers[loss.path].flags]
+    raw, source, build = loss.done.original, Path(loss.path), draft.readers[loss.path]
+    flags = ["-iquote", os.fspath(source.parent), *build.flags]
     every_loop = replace(options, matches=None, only=(), concept=(), only_faster=None)
     every_loop = replace(every_loop, all=True, hot=None)
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, source.name)
         copy.write_bytes(markers.with_regions_unmarked(raw))
         try:
-            derived = rewrite_file(analyze_file(os.fspath(copy), flags), every_loop).kernels
+            analysis = analyze_file(os.fspath(copy), flags, definers=build.definers)
+            derived = rewrite_file(analysis, every_loop).kernels
         except RecognizeError:
             return {}
     by_host = {}

@@ -105,7 +105,7 @@ class Workers:
         """A job is a function, a `partial` or a dataclass, whose contents are its cache key."""
         found: dict[int, _R | Failure] = {}
         for at, task in enumerate(tasks):
-            if self.cache and (result := self.cache.get(task)) is not None:
+            if self.cache and (result := self.cache.get(task, task[0].definers)) is not None:
                 found[at] = result
         missing = {at: task for at, task in enumerate(tasks) if at not in found}
         for at, (dependencies, result) in self._fresh(missing):
@@ -133,7 +133,9 @@ class InProcess(Workers):
     """Jobs run here, with no cache on disk. Each file is parsed once, and a failure is raised."""
 
     analysis_of: Callable[[Input], FileAnalysis] = field(
-        default_factory=lambda: cache(lambda build: analyze_file(build.path, build.flags))
+        default_factory=lambda: cache(
+            lambda build: analyze_file(build.path, build.flags, definers=build.definers)
+        )
     )
 
     def run_all(self, tasks: Sequence[_Task[_R]]) -> list[_R | Failure]:
@@ -162,7 +164,7 @@ def _work(file: Input, job: Callable[[FileAnalysis], _R]) -> _Result[_R]:
     gc.collect(2 if gc.get_count()[2] > 20 else 1)
     tried = partial(job.concerns, file) if isinstance(job, _Selective) else lambda span: True
     started = time.time_ns()
-    analysis = analyze_file(file.path, file.flags, tried)
+    analysis = analyze_file(file.path, file.flags, tried, file.definers)
     result = job(analysis)  # it may parse again, and read the headers anew
     return dependencies_of(analysis, started), result
 

@@ -102,6 +102,7 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
 def _may_call_another(scope: Scope, callee: Cursor, name: Cursor) -> bool:
     """Whether another build may call other code. That matters only if this code is known."""
     is_known = _is_standard(callee) or callee.get_definition() is not None
+    is_known = is_known or (not _is_the_systems(callee) and scope.register(callee) is not None)
     return is_known and (
         scope.lookup.is_redeclared(callee, name) or scope.may_be_hidden(callee, name)
     )

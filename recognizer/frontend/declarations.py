@@ -4,15 +4,21 @@ from recognizer.frontend import libclang
 from recognizer.frontend.libclang import Cursor, Place, _declarations
 from recognizer.frontend.scope import key_of
 from recognizer.ir.frozen import memoized
+from recognizer.ir.statements import LINKED_KEYS
 
 _KEY_BITS = (1 << 32) - 1
 """The higher bits of a key tell the instances of a template apart."""
 
 
-def declared_at(unit: libclang.Unit, key: int) -> Place | None:
-    """The place of the variable or function with this key, if lowered code has named it."""
+def declaration_of(unit: libclang.Unit, key: int) -> Cursor | None:
+    """The variable or function with this key, if lowered code has named it."""
     named = (each for each in _declarations(unit).values() if each is not None)
-    return next((place(each) for each in named if key_of(each) == key & _KEY_BITS), None)
+    return next((each for each in named if key_of(each) == key & _KEY_BITS), None)
+
+
+def declared_at(unit: libclang.Unit, key: int) -> Place | None:
+    found = None if key >= LINKED_KEYS else declaration_of(unit, key)
+    return None if found is None else place(found)
 
 
 @memoized

@@ -23,7 +23,7 @@ from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind, qualified_name
 from recognizer.frontend.lookup import Lookup
 from recognizer.frontend.names import nested_names
-from recognizer.frontend.scope import Scope, function_key
+from recognizer.frontend.scope import Scope, function_key, key_of
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.frontend.statements import Statements
@@ -90,11 +90,15 @@ class Functions:
         semantics: Semantics,
         top_level: list[Cursor],
         trial: SpeculativeInstantiation,
+        is_defined_elsewhere: Callable[[Cursor], bool],
     ) -> None:
+        self.prototypes: dict[int, Cursor] = {}
+        """The called functions that another file seems to define, by their keys."""
+        self._is_defined_elsewhere = is_defined_elsewhere
         self._source = source
-        self._types = Types(source)
-        self._choices = Choices(source, self._types)
-        self._lookup = Lookup(source, top_level, cxx)
+        self.types = Types(source)
+        self._choices = Choices(source, self.types)
+        self.lookup = Lookup(source, top_level, cxx)
         self._cxx = cxx
         self._semantics = semantics
         self._trial = trial
@@ -118,6 +122,17 @@ class Functions:
 
     def lower(self, key: int) -> Function | None:
         return self._lambdas.get(key) or (self._lowered(key) if key in self._cursors else None)
+
+    def exported(self, definition: Cursor) -> int | None:
+        """The key of an external function, if it is the one that other files call in any build."""
+        varies = self.lookup.specifiers(definition) or self.lookup.has_conditional_heading(
+            definition
+        )
+        varies = varies or self._source.conditions.is_conditional(libclang.place_of(definition))
+        return None if varies else self._register(definition)
+
+    def global_variable(self, declaration: Cursor) -> Variable:
+        return self._scope(declaration, None, None).variable(declaration)
 
     def candidates(self) -> Candidates:
         """A template stands for itself only if no instance of it is known."""
@@ -223,7 +238,10 @@ class Functions:
             return lambdas.key(callee.semantic_parent)
         definition = callee.get_definition()
         if definition is None:
-            return None
+            if self._may_be_replaced(callee, callee) or not self._is_defined_elsewhere(callee):
+                return None
+            self.prototypes[key_of(callee)] = callee
+            return key_of(callee)
         key = function_key(definition)
         if self._cursors.setdefault(key, definition).data[0] != definition.data[0]:
             return None  # two instances with one name, as for two lambdas from one macro
@@ -263,7 +281,7 @@ class Functions:
             return None
         this = None
         if kind(cursor) in _METHODS and not cursor.is_static_method():
-            this = Variable("this", pointer_to(self._types.of(cursor.semantic_parent.type)), key)
+            this = Variable("this", pointer_to(self.types.of(cursor.semantic_parent.type)), key)
         instance = (
             "" if key in self._patterns else templates.instance_test(cursor) if self._cxx else None
         )
@@ -273,7 +291,7 @@ class Functions:
             name=qualified_name(cursor),
             parameters=(this, *function.parameters) if this else function.parameters,
             private=self._is_private(cursor),
-            result=self._types.of(cursor.result_type),
+            result=self.types.of(cursor.result_type),
             returns_reference=is_reference(cursor.result_type),
             is_const=this is not None and cursor.is_const_method(),
         )
@@ -284,8 +302,26 @@ class Functions:
             return False
         unread = self._source.conditions.unread.values()
         return not any(function.spelling in _words_in(text) for text in unread) and not any(
-            self._lookup.has_conditional_heading(each) or self._lookup.specifiers(each)
+            self.lookup.has_conditional_heading(each) or self.lookup.specifiers(each)
             for each in (function, function.canonical)
+        )
+
+    def _scope(self, cursor: Cursor, this: Variable | None, instance: str | None) -> Scope:
+        return Scope(
+            self._source,
+            self.types,
+            self._choices,
+            self.lookup,
+            self._cxx,
+            self._semantics,
+            self._source.span(cursor),
+            self._register,
+            self._methods_of,
+            lambda name: name in self._nested,
+            lambda name: self._cxx and self._overloads[name] > 1,
+            next((each for each in libclang.parents(cursor) if kind(each) in _CLASSES), None),
+            this,
+            instance is not None,
         )
 
     def _function(
@@ -295,22 +331,7 @@ class Functions:
         if not parts or kind(parts[-1]) not in ("COMPOUND_STMT", "CXX_TRY_STMT"):
             return None
         span = self._source.span(cursor)
-        scope = Scope(
-            self._source,
-            self._types,
-            self._choices,
-            self._lookup,
-            self._cxx,
-            self._semantics,
-            span,
-            self._register,
-            self._methods_of,
-            lambda name: name in self._nested,
-            lambda name: self._cxx and self._overloads[name] > 1,
-            next((each for each in libclang.parents(cursor) if kind(each) in _CLASSES), None),
-            this,
-            instance is not None,
-        )
+        scope = self._scope(cursor, this, instance)
         inner: list[lambdas.Lambda] = []
         old_lambdas, old_sums = len(self._lambdas), len(self._sums)
 
@@ -326,7 +347,7 @@ class Functions:
         parameters = tuple(map(scope.declare, formal))
         if len({each.key for each in parameters}) < len(parameters):
             return None  # those of a pack have one name and one place
-        scope.result = self._types.returned(cursor) if is_call else OTHER
+        scope.result = self.types.returned(cursor) if is_call else OTHER
         assume_expansions(scope, self._source.span(parts[-1]))
         body = Statements(Expressions(scope, lower_lambda)).lower(parts[-1])
         whole = self._source.span(parts[-1])

@@ -67,7 +67,7 @@ class Lookup:
         if not needed:
             return False
         name = declaration.spelling
-        others = self._declarations.get(name, [])
+        others = self.declarations.get(name, [])
         if kind(declaration) in ("VAR_DECL", *_CLASSES):  # a function's body may be elsewhere
             others = [each for each in others if each.canonical != declaration.canonical]
         return (
@@ -191,7 +191,7 @@ class Lookup:
                 if imported == name or imported in self._words_of(declaration):
                     return True
             elif not libclang.is_local(declaration) and not _is_member(declaration):
-                found = (each for each in self._declarations.get(name, ()) if not _is_member(each))
+                found = (each for each in self.declarations.get(name, ()) if not _is_member(each))
                 homes = {libclang.qualified_name(each) for each in found}
                 if libclang.in_system_header(declaration) or _is_standard(name):
                     homes |= {"<system>", "std"} if imported == "std" else {"<system>"}
@@ -232,7 +232,7 @@ class Lookup:
         )
 
     @cached_property
-    def _declarations(self) -> dict[str, list[Cursor]]:
+    def declarations(self) -> dict[str, list[Cursor]]:
         """All that the project declares outside functions, by name."""
         found = defaultdict(list)
         for each in _members(self._top_level):
@@ -241,7 +241,7 @@ class Lookup:
 
     @cached_property
     def _functions(self) -> list[Span]:
-        found = (each for named in self._declarations.values() for each in named)
+        found = (each for named in self.declarations.values() for each in named)
         return [
             self._source.span(each)
             for each in found

@@ -91,6 +91,15 @@ def support(raw: bytes, path: str) -> Support | None:
     return _find(_SUPPORT, raw, path)
 
 
+def without_definitions(raw: bytes, path: str) -> bytes:
+    """The text with its kernels and support code blanked. Their headers may be missing."""
+    spans = [(start, end) for _, start, end in kernels(raw)]
+    spans += [(found.start, found.end)] if (found := support(raw, path)) else []
+    for start, end in spans:
+        raw = raw[:start] + blanked(raw[start:end]) + raw[end:]
+    return raw
+
+
 def around_generated(raw: bytes, path: str) -> tuple[bytes, bytes]:
     """What the user has added to a file of kernels: before its support code, and elsewhere."""
     if not (shared := support(raw, path)):

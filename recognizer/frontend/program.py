@@ -1,49 +1,65 @@
 """A file and its project headers, as a program."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 from recognizer.frontend import libclang, markers, templates
 from recognizer.frontend.declarations import declared_at
+from recognizer.frontend.definers import NO_DEFINERS, Definers
 from recognizer.frontend.functions import Functions, SpeculativeInstantiation
 from recognizer.frontend.libclang import children, kind
+from recognizer.frontend.linking import Linker
 from recognizer.frontend.macros import Macros
 from recognizer.frontend.names import taken_names
 from recognizer.frontend.parse import is_cxx, parse, parse_with_errors, read_source
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.frontend.summaries import summaries
+from recognizer.frontend.units import TranslationUnit
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Span
 
 
 def load(
-    path: str, text: bytes, flags: Sequence[str], tried: Callable[[Span], bool] = lambda span: True
+    path: str,
+    text: bytes,
+    flags: Sequence[str],
+    tried: Callable[[Span], bool] = lambda span: True,
+    definers: Definers = NO_DEFINERS,
 ) -> Program:
     """Parse the text as the contents of the path. Any error in it is a `RecognizeError`.
 
     `tried` picks the templates to instantiate on trial, which takes a second parse.
     """
-    program, functions = _program(
-        parse(path, text, flags), path, text, flags, SpeculativeInstantiation()
-    )
-    if probes := templates.probes(functions.uninstantiated(tried)):
+    linker = Linker(definers, _load_linked)
+    home = _unit(parse(path, text, flags), path, text, flags, linker, SpeculativeInstantiation())
+    if probes := templates.probes(home.functions.uninstantiated(tried)):
         unit, errors = parse_with_errors(path, text + probes, [*flags, "-fno-access-control"])
         trial = SpeculativeInstantiation(
-            [(error.file, error.offset) for error in errors], functions.instances_in_use()
+            [(error.file, error.offset) for error in errors], home.functions.instances_in_use()
         )
-        program, _ = _program(unit, path, text, flags, trial, probes)
-    return program
+        home = _unit(unit, path, text, flags, linker, trial, probes)
+    return replace(
+        home.program,
+        definition=lambda key: home.functions.lower(key) or linker.definition(home, key),
+    )
 
 
-def _program(
+def _load_linked(path: str, flags: Sequence[str], linker: Linker) -> TranslationUnit:
+    text = markers.without_definitions(read_source(path), path)
+    return _unit(parse(path, text, flags), path, text, flags, linker, SpeculativeInstantiation())
+
+
+def _unit(
     unit: libclang.Unit,
     path: str,
     text: bytes,
     flags: Sequence[str],
+    linker: Linker,
     trial: SpeculativeInstantiation,
     probes: bytes = b"",
-) -> tuple[Program, Functions]:
+) -> TranslationUnit:
     everything = children(unit.cursor)
     own = [cursor for cursor in everything if not libclang.in_system_header(cursor)]
     files = ({libclang.place_of(cursor)[0] for cursor in own} - {""}) | libclang.own_headers(unit)
@@ -54,7 +70,7 @@ def _program(
     # The loops in a support header's inline functions are not the user's.
     ours = {file for file, raw in texts.items() if file != path and markers.is_support(raw)}
     own = [each for each in own if libclang.place_of(each)[0] not in ours] if ours else own
-    functions = Functions(source, is_cxx(path, flags), semantics, own, trial)
+    functions = Functions(source, is_cxx(path, flags), semantics, own, trial, linker.may_find)
     program = Program(
         path,
         texts,
@@ -75,5 +91,6 @@ def _program(
         frozenset(source.inclusions),
         source.inactive,
         cache(lambda: summaries(own, path, is_cxx(path, flags))),
+        linker.links,
     )
-    return program, functions
+    return TranslationUnit(program, tuple(flags), source, functions)

@@ -107,7 +107,7 @@ class Reparsed:
 
     def _register(self, callee: Cursor) -> int | None:
         if (definition := callee.get_definition()) is None:
-            return None
+            definition = callee  # it is in another file
         self._places[key := function_key(definition)] = definition
         return key
 

@@ -1,7 +1,7 @@
 """A parsed file, with the project headers that it includes."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from recognizer.base.limits import Skipped
@@ -47,6 +47,16 @@ Candidates = tuple[Candidate, ...]
 
 
 @dataclass(frozen=True)
+class Links:
+    """What a file's analysis has taken from the project's other files so far."""
+
+    definers: Mapping[str, object]
+    """The files that seemed to define each function that was looked for."""
+    parsed: "tuple[tuple[Program, tuple[str, ...]] | None, ...]"
+    """Those that were read, each with its flags. None is one that could not be parsed."""
+
+
+@dataclass(frozen=True)
 class Program:
     path: str
     texts: Mapping[str, bytes]
@@ -55,7 +65,7 @@ class Program:
     with_loops: Callable[[Candidates], tuple[Function, ...]]
     too_complex: Callable[[Candidates], tuple[Skipped, ...]]
     definition: Callable[[int], Function | None]
-    """Any function by its key, lowered on first use."""
+    """Any function by its key, lowered on first use. It may come from another source file."""
     mentioning: Callable[[str], tuple[Function, ...]]
     """The functions whose text holds an identifier."""
     calls_to: Callable[[Function], list[tuple[Function, Call]]]
@@ -81,6 +91,16 @@ class Program:
     """The byte ranges of a file that preprocessor conditionals leave out."""
     summaries: Callable[[], tuple[Summary, ...]]
     """Those of the file's functions, and of the functions in its headers that they reach."""
+    links: Callable[[], Links]
+
+    @cached_property
+    def unlinked(self) -> "Program":
+        """The same, without the functions of other source files."""
+
+        def own(key: int) -> Function | None:
+            return found if (found := self.definition(key)) and not found.is_linked else None
+
+        return replace(self, definition=own)
 
     @cached_property
     def functions(self) -> tuple[Function, ...]:

@@ -145,6 +145,8 @@ class Other:
 
 Statement = Evaluate | Declare | If | LoopStmt | Switch | Jump | Other
 Block = tuple[Statement, ...]
+LINKED_KEYS = 1 << 64
+"""The keys from this one up are of variables and functions that only another file can name."""
 
 
 @dataclass(frozen=True)
@@ -177,6 +179,8 @@ class Function:
     captures: frozenset[Variable] = frozenset()
     home: Span | None = None
     """For a lambda that captures something, the one function in which it may be inlined."""
+    is_linked: bool = False
+    """Whether it comes from another source file of the project."""
 
 
 def assignment(target: Expr, value: Expr, span: Span) -> Evaluate:

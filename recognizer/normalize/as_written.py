@@ -11,7 +11,14 @@ from recognizer.analysis.liveness import Liveness
 from recognizer.ir.expressions import Call
 from recognizer.ir.nest import Nest, Opaque, Require, nodes, variable_of
 from recognizer.ir.program import Program
-from recognizer.ir.statements import Function, LoopStmt, all_loops
+from recognizer.ir.statements import (
+    LINKED_KEYS,
+    Function,
+    LoopStmt,
+    all_loops,
+    expressions,
+    statements,
+)
 from recognizer.normalize.induction.counted import count_function_body
 from recognizer.normalize.pipeline import AS_WRITTEN, Trace, run
 from recognizer.normalize.prepare.inline import Inliner
@@ -31,12 +38,20 @@ class AsWritten:
     ) -> Nest:
         return run(AS_WRITTEN, loop, function, liveness, [self._inliner(function)], trace)[0]
 
+    def stays_in_its_file(self, call: Call) -> bool:
+        """Another file's pure function is not copied, unless it is a term that a rule may match."""
+        function = None if call.callee is None else self._program.definition(call.callee)
+        if not function or not function.is_linked:
+            return False
+        has_calls = any(isinstance(each, Call) for each in expressions(function.body))
+        return (has_calls or len(statements(function.body)) > 1) and self._stays_a_call(call)
+
     def _inliner(self, caller: Function) -> Inliner:
         return Inliner(caller, self._program.definition, stays_a_call=self._stays_a_call)
 
     def _stays_a_call(self, call: Call) -> bool:
         """Integer helpers without loops are inlined, since they often make a subscript."""
-        if call.callee is None or call.callee in self._pending:
+        if call.callee is None or call.callee in self._pending or call.callee >= LINKED_KEYS:
             return False
         found = self.pure_function(call.callee)
         if found is None or len(found[0].parameters) != len(call.args):

@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any, TypeVar
 
 from recognizer.analysis.liveness import Live, Liveness
+from recognizer.ir.expressions import Call
 from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import Nest
 from recognizer.ir.program import Program
@@ -160,10 +161,14 @@ def normalize(
     function: Function,
     liveness: Liveness,
     program: Program,
+    stays_a_call: Callable[[Call], bool],
     trace: Trace | None = None,
 ) -> list[Nest]:
     """The versions of a loop's normal form. The program has been through `prepare`."""
-    inliners = [Inliner(function, program.definition, with_loops) for with_loops in (True, False)]
+    inliners = [
+        Inliner(function, program.definition, with_loops, stays_a_call)
+        for with_loops in (True, False)
+    ]
     return run(NORMAL_FORM, loop, function, liveness, inliners, trace)
 
 

@@ -16,6 +16,7 @@ from recognizer.base.errors import RecognizeError
 from recognizer.base.files import display_path
 from recognizer.base.resources import case_flags
 from recognizer.frontend import lexer, markers
+from recognizer.frontend.definers import NO_DEFINERS, Definers
 from recognizer.frontend.directives import Directives
 from recognizer.frontend.flags import values_of
 from recognizer.ir.nest import Nest
@@ -28,7 +29,7 @@ from recognizer.ir.statements import (
     statements,
 )
 from recognizer.normalize.as_written import AsWritten
-from recognizer.normalize.pipeline import normalize, prepare
+from recognizer.normalize.pipeline import Trace, normalize, prepare
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
 
@@ -50,7 +51,9 @@ def _by_span(loops: Iterable[tuple[Function, LoopStmt]]) -> list[LoopInstances]:
 
 
 class FileAnalysis:
-    def __init__(self, path: str, flags: Sequence[str], tried: Callable[[Span], bool]) -> None:
+    def __init__(
+        self, path: str, flags: Sequence[str], tried: Callable[[Span], bool], definers: Definers
+    ) -> None:
         self.path = path
         self.flags = tuple(flags)
         self.raw = frontend.read_source(path)
@@ -58,12 +61,8 @@ class FileAnalysis:
             raise RecognizeError(f"{path}: it is larger than {limits.FILE_BYTES:,} bytes")
         self.cxx = frontend.is_cxx(path, flags)
         self.support = markers.support(self.raw, path)
-        text = self.raw
-        generated = [(start, end) for _, start, end in markers.kernels(text)]
-        generated += [(self.support.start, self.support.end)] if self.support else []
-        for start, end in generated:  # skip our own loops, whose headers may be missing
-            text = text[:start] + lexer.blanked(text[start:end]) + text[end:]
-        self.written = frontend.load(path, text, flags, tried)
+        text = markers.without_definitions(self.raw, path)
+        self.written = frontend.load(path, text, flags, tried, definers)
         self.program = prepare(self.written)
         self.as_written = AsWritten(self.written)
         self.directives = Directives(self.written)
@@ -133,9 +132,12 @@ class FileAnalysis:
         functions = self.program.functions
         return _by_span((f, loop) for f in functions for loop in outermost_loops(f.body))
 
-    def normal_forms(self, function: Function, loop: LoopStmt) -> list[Nest]:
+    def normal_forms(
+        self, function: Function, loop: LoopStmt, trace: Trace | None = None
+    ) -> list[Nest]:
         self.check_size(function, loop)
-        return normalize(loop, function, self.liveness(function), self.program)
+        liveness, stays_a_call = self.liveness(function), self.as_written.stays_in_its_file
+        return normalize(loop, function, liveness, self.program, stays_a_call, trace)
 
     def facts(self, function: Function, loop: LoopStmt) -> list[Facts]:
         """The facts of each version of a loop, taken as a nest by itself."""
@@ -177,8 +179,11 @@ class FileAnalysis:
 
 
 def analyze_file(
-    path: str, flags: Sequence[str], tried: Callable[[Span], bool] = lambda span: True
+    path: str,
+    flags: Sequence[str],
+    tried: Callable[[Span], bool] = lambda span: True,
+    definers: Definers = NO_DEFINERS,
 ) -> FileAnalysis:
     """`tried` picks the unused templates to instantiate speculatively."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-    return FileAnalysis(path, [*flags, *case_flags(path)], tried)
+    return FileAnalysis(path, [*flags, *case_flags(path)], tried, definers)

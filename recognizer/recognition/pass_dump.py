@@ -8,7 +8,7 @@ from recognizer.frontend.lexer import readable
 from recognizer.ir.nest import Nest
 from recognizer.ir.pseudocode import block_lines, nest_lines
 from recognizer.ir.statements import Block, Function, LoopStmt, all_loops
-from recognizer.normalize.pipeline import NORMAL_FORM, normalize
+from recognizer.normalize.pipeline import NORMAL_FORM
 from recognizer.recognition.file_analysis import FileAnalysis
 
 
@@ -46,7 +46,7 @@ def _dump(analysis: FileAnalysis, function: Function, loop: LoopStmt) -> list[st
         for change in NORMAL_FORM.on_function:
             changed = change(changed)
             trace(change.__name__, (all_loops(changed.body)[at],))
-        normalize(loop, function, analysis.liveness(function), analysis.program, trace)
+        analysis.normal_forms(function, loop, trace)
         dump.append(f"=== {title}, to the as-written form")
         last = source
         analysis.as_written.nest(original, written, analysis.liveness(written), trace)

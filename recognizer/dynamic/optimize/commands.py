@@ -79,7 +79,8 @@ def as_built(
         and not is_excluded(each.path, given.exclude)
     ]
     others = (*(each for each in builds if each not in inputs), *unbuilt)
-    return replace(given, inputs=inputs, others=others, home=whole.home, guesser=whole.guesser)
+    project = replace(given, inputs=inputs, others=others, home=whole.home, guesser=whole.guesser)
+    return project.linked()
 
 
 def _builds(

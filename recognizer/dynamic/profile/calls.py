@@ -36,6 +36,7 @@ class Reach:
 
 
 def reach(block: Block, program: Program) -> Reach:
+    program = program.unlinked
     bodies = [block, *(each.body for each in callees(block, program))]
     nodes = [node for body in bodies for node in expressions(body)]
     external = {

@@ -84,7 +84,7 @@ def study_of(hot: tuple[Span, ...], options: Options, analysis: FileAnalysis) ->
         for each in (each for each in done.verdicts if each.status != "refused"):
             rewrites.setdefault((display_path(each.file), each.line), (each, target))
         for function in view.written.functions:
-            reached += [function, *callees(function.body, view.written)]
+            reached += [function, *callees(function.body, view.written.unlinked)]
     return Study(loops, frozenset(_births(analysis, reached)), rewrites, tuple(notes))
 
 

@@ -1,16 +1,21 @@
 """What the user is told of a region."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
 from recognizer.base.options import Verdict
 from recognizer.base.wording import rewrites
+from recognizer.frontend import is_header
 from recognizer.transform.codegen.guards import OTHER_INSTANCE
 from recognizer.transform.codegen.replacement import Replacement
+from recognizer.transform.legality.callees import callees
 from recognizer.transform.legality.overlap import Overlap
 from recognizer.transform.legality.region import Region
 
+_RESTS_ON = "rests on "
 _ALIAS_REMEDY = "`restrict` or --assume no-alias would remove the overlap test"
 
 
@@ -26,6 +31,7 @@ def verdict_of(region: Region, versions: Sequence[Replacement], proved: bool) ->
     reasons += [OTHER_INSTANCE] * bool(region.function.instance)
     assumed = _overlapping(overlap for each in versions for overlap in each.legal.assumed)
     notes = [f"assumed never to happen: {', '.join(assumed)}"] * bool(assumed)
+    notes += [_RESTS_ON + listed] if (listed := _definitions(region)) else []
     no_gain = all(each.no_gain for each in versions) and versions[0].no_gain
     return replace(
         verdict_on(region, "proved" if proved else "guarded"),
@@ -41,7 +47,18 @@ def verdict_of(region: Region, versions: Sequence[Replacement], proved: bool) ->
 def headline(verdict: Verdict) -> str:
     """For the comment above a rewritten region."""
     when = f" The original runs if {verdict.detail}." if verdict.detail else ""
-    return f"{rewrites(verdict.concepts, verdict.routines)}.{when}"
+    rests = "".join(f" It {each}." for each in verdict.notes if each.startswith(_RESTS_ON))
+    return f"{rewrites(verdict.concepts, verdict.routines)}.{rests}{when}"
+
+
+def _definitions(region: Region) -> str:
+    """The functions of other files that the loop calls, with paths from its own folder."""
+    names: dict[str, set[str]] = {}
+    for each in callees((region.loop,), region.file.program):
+        if each.is_linked and not is_header(each.span.file):
+            path = os.path.relpath(each.span.file, Path(region.loop.span.file).parent)
+            names.setdefault(path, set()).add(each.name)
+    return ", and ".join(f"{', '.join(sorted(names[path]))} in {path}" for path in sorted(names))
 
 
 def _overlapping(overlaps: Iterable[Overlap]) -> list[str]:

@@ -15,7 +15,7 @@ _PER_THREAD = re.compile(
 
 
 def callees(block: Block, program: Program) -> list[Function]:
-    """The direct and indirect callees that are defined in the file or its headers."""
+    """The direct and indirect callees whose definitions are known."""
     found: dict[int, Function] = {}
     waiting = [block]
     while waiting:

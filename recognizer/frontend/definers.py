@@ -1,0 +1,110 @@
+"""Which of a project's files may define a function, judged from their text.
+
+This only tells what to parse. A name too many costs a parse or a rewrite, but a name too few could
+hide a second definition, so every branch of an `#if` counts, and so do macros.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from recognizer.frontend import lexer
+from recognizer.frontend.conditionals import without_directives
+from recognizer.frontend.parse import is_header
+
+Flags = tuple[str, ...]
+
+_OPENS_SCOPE = re.compile(rb"\b(?:namespace\s+[\w:]+|extern)\s*\Z")
+_DECLARATOR = re.compile(rb"\b(?:(\w+)\s*::\s*)?(operator\b|\w+(?=[\s)]*\())")
+_MACRO_CALL = re.compile(rb"(?:\A\s*\w+|\b[A-Z][A-Z\d_]+)\s*\(([\w\s,]*)\)")
+_IN_A_MACRO = re.compile(rb"\b(\w+)\s*\([^(){};]*\)[\s\\]*\{")
+_OLD_STYLE = re.compile(rb"\b(\w+)\s*\([\w\s,]+\)\s*\w[^(){}]*;\s*\{")
+_RENAMES = re.compile(rb"\b_*(?:alias|ifunc|weakref|asm)_*\s*\(")
+_MOST_STATEMENTS = 250
+_INPUT_OR_OUTPUT = re.compile(rb"\b(?:printf|puts|cout|fopen|fread|fwrite|fscanf|s?rand)\b")
+_STOPS = re.compile(rb"\b(?:exit|abort|throw)\b")
+
+
+@dataclass(frozen=True)
+class Definer:
+    path: str
+    builds: tuple[Flags, ...]
+    """There are none for a file that is not parsed, such as a header or a CUDA source."""
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """The text of one at file scope, or in a named namespace."""
+
+    heading: bytes
+    body: bytes | None
+
+    @property
+    def names(self) -> set[str]:
+        """Those that it may declare as functions, each also with its class."""
+        found = [map(lexer.decode, each) for each in _DECLARATOR.findall(self.heading)]
+        return {each for owner, name in found for each in (name, f"{owner}::{name}")}
+
+
+class Definers:
+    """The files of one project, by the external functions that they may define."""
+
+    def __init__(self, texts: Mapping[str, bytes], builds: Mapping[str, Sequence[Flags]]) -> None:
+        self._files: dict[str, list[Definer]] = defaultdict(list)
+        self._promising: set[str] = set()
+        for path, text in sorted(texts.items()):
+            definer, found = Definer(path, tuple(builds.get(path, ()))), list(_external(path, text))
+            for name in {name for name, _ in found}:
+                self._files[name].append(definer)
+            self._promising.update(name for name, body in found if _is_promising(body))
+
+    def of(self, name: str) -> tuple[Definer, ...]:
+        """None if no definition is worth a parse. A method is named `Class::method`."""
+        return tuple(self._files[name]) if name in self._promising else ()
+
+    def __repr__(self) -> str:
+        """It is no part of a cache key: an entry records the answers that it rests on."""
+        return "Definers()"
+
+
+NO_DEFINERS = Definers({}, {})
+
+
+def _is_promising(body: bytes) -> bool:
+    """Whether it may be inlined. Output is tolerated as the message of a failed check."""
+    is_small = body.count(b";") <= _MOST_STATEMENTS
+    return is_small and (not _INPUT_OR_OUTPUT.search(body) or bool(_STOPS.search(body)))
+
+
+def _external(path: str, text: bytes) -> Iterator[tuple[str, bytes]]:
+    """The name and the body of each function that other files may call."""
+    code, in_header = without_directives(text), is_header(path)
+    own = rb"\b(?:static|inline|constexpr|template)\b" if in_header else rb"\bstatic\b"
+    hidden = [name for each in lexer.macro_lines(text) for name in _IN_A_MACRO.findall(each.rest)]
+    if code.count(b"{") != code.count(b"}"):  # the branches of an `#if` share a brace
+        yield from ((name, b"") for name in Declaration(code, None).names)
+    for each in declarations(code):
+        is_definition = each.body is not None or _RENAMES.search(each.heading)
+        if is_definition and not re.search(own, each.heading):
+            yield from ((name, each.body or b"") for name in each.names)
+        if not in_header:
+            hidden += re.findall(rb"\w+", b" ".join(_MACRO_CALL.findall(each.heading)))
+        if each.body is not None and not each.heading.strip():
+            hidden += _OLD_STYLE.findall(code)
+    yield from ((lexer.decode(name), b"") for name in hidden)
+
+
+def declarations(code: bytes) -> Iterator[Declaration]:
+    """Those of a text without comments and directives."""
+    start = opened = depth = 0
+    for mark in re.finditer(rb"[{};]", code):
+        if mark[0] == b"{" and (depth or not _OPENS_SCOPE.search(code, start, mark.start())):
+            opened, depth = opened if depth else mark.start(), depth + 1
+        elif depth > 1 or (depth and mark[0] == b";"):
+            depth -= mark[0] == b"}"
+        else:
+            end, body = (opened, code[opened : mark.end()]) if depth else (mark.start(), None)
+            yield Declaration(code[start:end], body)
+            start, depth = mark.end(), 0
+    yield Declaration(code[start:], None)

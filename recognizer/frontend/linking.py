@@ -1,0 +1,151 @@
+"""The definitions that a file's calls reach in the project's other files.
+
+A call is followed only if one file has a definition, which no linker could replace. That file is
+parsed when a loop first needs the function.
+"""
+
+import os
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from recognizer.base.errors import RecognizeError
+from recognizer.frontend import attributes, lexer, libclang
+from recognizer.frontend.definers import Definer, Definers, Flags
+from recognizer.frontend.flags import parse_flags
+from recognizer.frontend.libclang import Cursor, kind
+from recognizer.frontend.relocation import Relocation
+from recognizer.frontend.semantics import Semantics
+from recognizer.frontend.units import TranslationUnit
+from recognizer.ir.program import Links
+from recognizer.ir.statements import LINKED_KEYS, Function
+
+
+class Linker:
+    def __init__(
+        self, definers: Definers, load: Callable[[str, Flags, "Linker"], TranslationUnit]
+    ) -> None:
+        self._definers = definers
+        self._load = load
+        self._asked: dict[str, tuple[Definer, ...]] = {}
+        self._units: dict[str, TranslationUnit | None] = {}
+        self._builds: dict[str, tuple[Flags, ...]] = {}
+        self._origins: dict[int, tuple[TranslationUnit, int]] = {}
+        """For each key that was given out, the unit that it came from and its key there."""
+        self._relocation = cache(self._relocation_from)
+        self.definition = cache(self._definition)
+
+    def may_find(self, prototype: Cursor) -> bool:
+        """Whether another file seems to define the function. This needs no parse."""
+        is_ordinary = kind(prototype) in ("FUNCTION_DECL", "CXX_METHOD")
+        is_ordinary = is_ordinary and not libclang.is_of_an_instance(prototype)
+        is_ordinary = is_ordinary and prototype.linkage.name == "EXTERNAL"
+        return is_ordinary and bool(self._candidates(_indexed_name(prototype)))
+
+    def links(self) -> Links:
+        found = ((each.program, each.flags) if each else None for each in self._units.values())
+        return Links(dict(self._asked), tuple(found))
+
+    def _candidates(self, name: str) -> tuple[Definer, ...]:
+        return self._asked.setdefault(name, self._definers.of(name))
+
+    def _definition(self, home: TranslationUnit, key: int) -> Function | None:
+        """The function of a key that the home unit has no body for, in that unit's terms."""
+        unit, own = self._origins.get(key, (home, key))
+        if (prototype := unit.functions.prototypes.get(own)) is not None:
+            if not (found := self._resolve(home, unit, prototype)):
+                return None
+            unit, own = found
+        function = None if unit is home else unit.functions.lower(own)
+        moved = function and self._relocation(home, unit).function(function)
+        return moved and replace(moved, key=key)
+
+    def _resolve(
+        self, home: TranslationUnit, caller: TranslationUnit, prototype: Cursor
+    ) -> tuple[TranslationUnit, int] | None:
+        found: list[tuple[TranslationUnit, Cursor]] = []
+        candidates = self._candidates(_indexed_name(prototype))
+        for definer in candidates if all(each.builds for each in candidates) else ():
+            unit = self._unit(definer, home)
+            if unit is None or _hides_a_definition(unit, prototype):
+                return None
+            found += [(unit, c) for c in unit.declarations_of(prototype) if c.is_definition()]
+        if len(found) != 1:
+            return None
+        unit, definition = found[0]
+        is_same = _signature(caller, prototype) == _signature(unit, definition)
+        if not is_same or not self._is_compatible(home, unit):
+            return None
+        key = unit.functions.exported(definition)
+        return None if key is None else (unit, key)
+
+    def _unit(self, definer: Definer, home: TranslationUnit) -> TranslationUnit | None:
+        if definer.path not in self._units:
+            flags = min(definer.builds, key=lambda each: len({*each} ^ {*home.flags}))
+            self._builds[definer.path] = definer.builds
+            try:
+                self._units[definer.path] = self._load(definer.path, flags, self)
+            except RecognizeError:
+                self._units[definer.path] = None
+        return self._units[definer.path]
+
+    def _is_compatible(self, home: TranslationUnit, unit: TranslationUnit) -> bool:
+        """Whether both may be of one program, and its code may be compiled as the home's is."""
+        builds = (home.flags, *self._builds[unit.program.path])
+        rules = {(Semantics.of(each, ()), "-fno-strict-aliasing" in each) for each in builds}
+        is_other_file = not os.path.samefile(home.program.path, unit.program.path)  # noqa: PTH121
+        have_main = all("main" in each.program.names().symbols for each in (home, unit))
+        return len(rules) == 1 and not (is_other_file and have_main)
+
+    def _relocation_from(self, home: TranslationUnit, unit: TranslationUnit) -> Relocation:
+        builds = (home.flags, *self._builds[unit.program.path])
+        words = {word for text in unit.texts.values() for word in lexer.identifiers(text)}
+        has_same_flags = len({_settings(each, words) for each in builds}) == 1
+        return Relocation(unit, home, partial(self._key_at_home, unit), has_same_flags)
+
+    def _key_at_home(self, unit: TranslationUnit, key: int) -> int:
+        new = key + LINKED_KEYS * (1 + zlib.crc32(os.fsencode(unit.program.path)))
+        self._origins[new] = unit, key
+        return new
+
+
+def _indexed_name(function: Cursor) -> str:
+    name = function.spelling if function.spelling.isidentifier() else "operator"
+    return (
+        f"{function.semantic_parent.spelling}::{name}" if kind(function) == "CXX_METHOD" else name
+    )
+
+
+def _hides_a_definition(unit: TranslationUnit, prototype: Cursor) -> bool:
+    """Whether an alias defines the function here, or another build of a file that lacks it may."""
+    own = unit.declarations_of(prototype)
+    if any(map(attributes.unmodelled, own)):
+        return True
+    name = _indexed_name(prototype).rpartition("::")[2]
+    skipped = (lexer.identifiers(text) for _, _, text in unit.source.skipped_parts)
+    return not any(each.is_definition() for each in own) and any(name in each for each in skipped)
+
+
+def _signature(unit: TranslationUnit, function: Cursor) -> object:
+    """In C, nothing checks that a prototype fits a definition in another file."""
+    type, lower = function.type.get_canonical(), unit.functions.types.of
+    if libclang.type_kind(type) != "FUNCTIONPROTO" or type.is_function_variadic():
+        return object()
+    return [lower(each) for each in (type.get_result(), *type.argument_types())]
+
+
+def _settings(flags: Sequence[str], words: set[str]) -> tuple[tuple[str, ...], ...]:
+    """The flags that set one of these macros, or may set one that the compiler predefines."""
+    predefining = ("-m", "-std", "-fopenmp", "-ffast-math", "-Ofast", "-include", "-imacros")
+    return tuple(
+        tuple(each.words)
+        for each in parse_flags(flags)
+        if each.option.startswith(predefining)
+        or each.option.endswith("signed-char")
+        or (each.option in ("-D", "-U") and _macro_of(each.value or "") in {*words, "NDEBUG"})
+    )
+
+
+def _macro_of(setting: str) -> str:
+    return setting.partition("=")[0].partition("(")[0]
