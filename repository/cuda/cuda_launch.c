@@ -2,6 +2,8 @@
  * Library symbols: cudaLaunchKernel */
 #pragma once
 #include "cuda_launch.h"
+#include "device/begin.c"
+#include "device/cost.c"
 #include "device/cuda.c"
 #include "device/launch.c"
 
@@ -28,7 +30,9 @@ static int recognize_cuda_launch(struct recognize_job *job, int (*launch)(const 
 
 RECOGNIZE_API long recognize_cuda_run(struct recognize_job *job, int (*launch)(const unsigned *, void **))
 {
-    int ok = recognize_job_pays(job, RECOGNIZE_THRESHOLD(kernel_per_byte));
+    const recognize_costs costs = {RECOGNIZE_THRESHOLD(start_up), RECOGNIZE_THRESHOLD(launch),
+        RECOGNIZE_THRESHOLD(round_trip), RECOGNIZE_THRESHOLD(kernel_per_byte), RECOGNIZE_THRESHOLD(threads)};
+    int ok = recognize_job_pays(job, &recognize_cuda, costs);
     if (ok) {
         recognize_choose_groups(job, 256, 32);
         recognize_lock_devices();

@@ -1,6 +1,6 @@
 /* OpenCL as a back end: one context and one queue, from the first call that needs them until exit.
- * Library symbols: clCreateBuffer clCreateCommandQueue clCreateContext clEnqueueFillBuffer
- * clEnqueueMapBuffer clEnqueueReadBuffer clEnqueueReadBufferRect clEnqueueUnmapMemObject
+ * Library symbols: clCreateBuffer clCreateCommandQueue clCreateContext clEnqueueCopyBuffer
+ * clEnqueueFillBuffer clEnqueueMapBuffer clEnqueueReadBuffer clEnqueueReadBufferRect clEnqueueUnmapMemObject
  * clEnqueueWriteBuffer clEnqueueWriteBufferRect clFinish clGetMemObjectInfo clReleaseEvent
  * clReleaseMemObject clWaitForEvents */
 #pragma once
@@ -78,11 +78,17 @@ static int recognize_opencl_release(void *memory)
     return recognize_opencl_ok(clReleaseMemObject((cl_mem)memory)) && ok;
 }
 
-static int recognize_opencl_clear(void *memory, size_t bytes)
+static int recognize_opencl_fill(void *memory, size_t offset, int byte, size_t bytes)
 {
-    const char zero = 0;
+    const unsigned char pattern = (unsigned char)byte;
     return recognize_queued(clEnqueueFillBuffer(
-        recognize_cl.queue, (cl_mem)memory, &zero, 1, 0, bytes, 0, NULL, &recognize_cl.event));
+        recognize_cl.queue, (cl_mem)memory, &pattern, 1, offset, bytes, 0, NULL, &recognize_cl.event));
+}
+
+static int recognize_opencl_move(void *to, size_t to_offset, void *from, size_t from_offset, size_t bytes)
+{
+    return recognize_queued(clEnqueueCopyBuffer(recognize_cl.queue, (cl_mem)from, (cl_mem)to, from_offset,
+        to_offset, bytes, 0, NULL, &recognize_cl.event));
 }
 
 static int recognize_opencl_copy(
@@ -139,18 +145,22 @@ static void recognize_opencl_unmap(void *memory, char *mapped)
         recognize_opencl.disabled = 1;
 }
 
+static int recognize_opencl_open(void);
+
 static int recognize_opencl_start(void)
 {
     const char *request;
     cl_int status;
     recognize_opencl.name = "OpenCL";
+    recognize_opencl.is_usable = recognize_opencl_open;
     request = getenv("RECOGNIZE_OPENCL_DEVICE");
     if (!recognize_choose_device(request, &recognize_cl.traits))
         return recognize_failed(&recognize_opencl,
             request && *request ? "no device matches RECOGNIZE_OPENCL_DEVICE" : "there is no device", 1);
     recognize_opencl.allocate = recognize_opencl_allocate;
     recognize_opencl.release = recognize_opencl_release;
-    recognize_opencl.clear = recognize_opencl_clear;
+    recognize_opencl.fill = recognize_opencl_fill;
+    recognize_opencl.move = recognize_opencl_move;
     recognize_opencl.copy = recognize_opencl_copy;
     recognize_opencl.wait = recognize_opencl_wait;
     recognize_opencl.map = recognize_cl.traits.unified ? recognize_opencl_map : NULL;

@@ -4,6 +4,8 @@
 #pragma once
 #include "unit.h"
 #include "opencl_backend.c"
+#include "device/begin.c"
+#include "device/cost.c"
 #include "device/launch.c"
 
 /* OpenCL C, as a list of strings that ends in NULL. */
@@ -122,16 +124,31 @@ static int recognize_opencl_launch(const struct recognize_job *job, cl_kernel ke
             recognize_cl.queue, kernel, 3, NULL, all, group, 0, NULL, &recognize_cl.event));
 }
 
+/* Until the device is open its kind is unknown, and it gets the better figure of each kind. */
+static int recognize_opencl_pays(const struct recognize_job *job, cl_device_type type)
+{
+    recognize_costs costs = {RECOGNIZE_THRESHOLD(start_up), RECOGNIZE_THRESHOLD(launch),
+        RECOGNIZE_THRESHOLD(round_trip), RECOGNIZE_THRESHOLD(kernel_per_byte), 0};
+    if (type & CL_DEVICE_TYPE_CPU) costs.per_byte = RECOGNIZE_THRESHOLD(cpu_per_byte);
+    else if (type) costs.threads = RECOGNIZE_THRESHOLD(threads);
+    return recognize_job_pays(job, &recognize_opencl, costs);
+}
+
 static long recognize_opencl_job(
     struct recognize_job *job, recognize_source prelude, recognize_source source, int uses_double)
 {
-    int ok = recognize_job_pays(job, RECOGNIZE_THRESHOLD(kernel_per_byte));
+    static __thread cl_device_type type;
+    int ok = recognize_opencl_pays(job, type);
+    if (ok && !type) {
+        recognize_lock_devices();
+        if (recognize_opencl_open()) type = recognize_cl.traits.type;
+        recognize_unlock_devices();
+        ok = type && recognize_opencl_pays(job, type);
+    }
     if (ok) {
         const recognize_program *program;
         recognize_lock_devices();
-        ok = recognize_opencl_open()
-            && (!(recognize_cl.traits.type & CL_DEVICE_TYPE_CPU)
-                || recognize_job_pays(job, RECOGNIZE_THRESHOLD(cpu_per_byte)));
+        ok = recognize_opencl_open();
         program = ok ? recognize_built(prelude, source, uses_double) : NULL;
         ok = program && recognize_opencl_shape(job, program)
             && recognize_finish(job,

@@ -25,6 +25,7 @@ REFERENCE = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "blas")
 REFERENCE_FLAGS = [f"-L{REFERENCE}", f"-Wl,-rpath,{REFERENCE}", "-lblas"]
 RELEASE = (HERE / "release.h").read_text()
 ALWAYS = {"RECOGNIZE_MIN_WORK": 0}
+AT_ONCE = "-DRECOGNIZE_NO_START_UP"
 LOGGED = {**ALWAYS, "RECOGNIZE_LOG": 1}
 
 TYPES = {

@@ -82,6 +82,11 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem memory, const void *pa
     return COMMAND(clEnqueueFillBuffer, memory, pattern, width, offset, size);
 }
 
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
+                           size_t size, EVENTS) {
+    return COMMAND(clEnqueueCopyBuffer, from, to, from_offset, to_offset, size);
+}
+
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *mapped, EVENTS) {
     return COMMAND(clEnqueueUnmapMemObject, memory, mapped);
 }

@@ -3,7 +3,7 @@
 import pytest
 
 from recognizer.transform.support.templates import Unit
-from tests.runtime.building import SANITIZE, build, single_file
+from tests.runtime.building import AT_ONCE, SANITIZE, build, single_file
 from tests.runtime.counting import counted, fail_each_call
 from tests.runtime.product_adapters import adapters, harness
 
@@ -24,7 +24,7 @@ int main(int argc, char **argv) {
 @pytest.fixture(scope="module")
 def squares(tmp_path_factory, standin_flags):
     source = single_file("cublas", [Unit("gemm", "d")], SQUARES)
-    return build(tmp_path_factory.mktemp("squares"), source, *standin_flags)
+    return build(tmp_path_factory.mktemp("squares"), source, AT_ONCE, *standin_flags)
 
 
 @pytest.mark.parametrize(("overwrite", "uploads"), [(1, 2), (0, 3)])

@@ -1,14 +1,23 @@
-"""cuBLAS calls in a hold, alone and between kernels."""
+"""cuBLAS calls in a device data region: alone, between kernels and between host accesses."""
 
 import pytest
 
-from recognizer.transform.support.templates import Unit
-from tests.runtime.building import ALWAYS, LOGGED, SANITIZE, STRICT, build, single_file
+from recognizer.transform.support.templates import Unit, templates_of
+from tests.runtime.building import (
+    ALWAYS,
+    HERE,
+    LOGGED,
+    RELEASE,
+    SANITIZE,
+    STRICT,
+    build,
+    single_file,
+)
 from tests.runtime.counting import counted, fail_each_call
 from tests.runtime.kernel_trials import KERNELS
 from tests.runtime.kernels import UNITS, build_kernels
 
-GEMM = [Unit("gemm", "d"), Unit("hold", "")]
+GEMM = [Unit("gemm", "d"), Unit("held", "gemm:d")]
 MATRIX = 10 * 10 * 8
 
 # argv: the leading dimension.
@@ -22,11 +31,7 @@ static int held;
 static void product(double alpha, double *a, double *b, double beta, double *c) {
     int i, j, k;
     if (held) {
-        recognize_lend(RECOGNIZE_SPAN(a, N, ld, N, 1), 0);
-        recognize_lend(RECOGNIZE_SPAN(b, N, ld, N, 1), 0);
-        recognize_lend(RECOGNIZE_SPAN(c, N, ld, N, 1), 1);
-        recognize_dgemm(N, N, N, alpha, a, ld, 1, b, ld, 1, beta == 0, beta, c, ld, 1);
-        recognize_return();
+        recognize_held_dgemm(N, N, N, alpha, a, ld, 1, b, ld, 1, beta == 0, beta, c, ld, 1);
         return;
     }
     for (i = 0; i < N * N; i++) {
@@ -85,21 +90,35 @@ def cublas_program(folder, steps, *flags):
     return build(folder, single_file("cublas", GEMM, chain(steps)), *STRICT, *SANITIZE, *flags)
 
 
-@pytest.mark.parametrize("ld", [10, 15])
+@pytest.mark.parametrize("ld", [10, 20])
 def test_a_chain_uploads_each_input_once(tmp_path, standin_flags, ld):
     counts = fail_each_call(cublas_program(tmp_path, THREE_PRODUCTS, *standin_flags), ld)
     assert (counts["bytes_to_device"], counts["bytes_to_host"]) == (4 * MATRIX, 3 * MATRIX)
 
 
 def test_what_the_cpu_writes_is_uploaded_again(tmp_path, standin_flags):
-    counts = fail_each_call(cublas_program(tmp_path, CPU_BETWEEN, *standin_flags), 15)
+    counts = fail_each_call(cublas_program(tmp_path, CPU_BETWEEN, *standin_flags), 20)
     assert (counts["cublasDgemm_v2"], counts["bytes_to_device"]) == (3, 5 * MATRIX)
+    assert counts["bytes_to_host"] == 2 * MATRIX
 
 
-def test_an_output_that_is_computed_in_blocks_is_not_kept(tmp_path, standin_flags):
-    program = cublas_program(tmp_path, THREE_PRODUCTS, "-DRECOGNIZE_MAX_INDEX=160L", *standin_flags)
-    counts, _ = counted(program, 15, **ALWAYS)
-    assert counts["cublasDgemv_v2"] > 3 and counts["bytes_to_device"] >= 6 * MATRIX
+def random_steps():
+    """A program, and the support code before it."""
+    code = (HERE / "held.c").read_text() + RELEASE
+    names = ("gemm", "gemv", "axpy", "dot")
+    units = [Unit("device/bytes", ""), *(Unit(name, "d") for name in names)]
+    units += [Unit("held", f"{name}:d") for name in names]
+    rendered = templates_of("cublas")
+    support = rendered.definitions(units, False, None, code)
+    return rendered.declarations(units, False, code) + support + code
+
+
+def test_host_accesses_between_routines_change_no_result(tmp_path, standin_flags):
+    program = build(tmp_path, random_steps(), *SANITIZE, *standin_flags)
+    counts, _ = counted(program, 0, 300, 30, **ALWAYS)
+    assert min(counts[f"cublasD{name}_v2"] for name in ("gemm", "gemv", "axpy", "dot")) > 500
+    assert counts["cudaMemset"] > 300
+    assert fail_each_call(program, 7, 1, 24)["calls"] > 50
 
 
 def mixed_program(folder, target, *flags):

@@ -6,6 +6,7 @@ from recognizer.transform.support.shield import Shield
 from recognizer.transform.support.templates import templates_of
 from tests.runtime.building import (
     ALWAYS,
+    AT_ONCE,
     HERE,
     LOGGED,
     SANITIZE,
@@ -31,7 +32,7 @@ WARNING = "recognize: cannot use"
 @pytest.fixture(scope="module")
 def cuda(tmp_path_factory, standin_flags):
     folder = tmp_path_factory.mktemp("cuda")
-    return build_kernels(folder, "cuda", KERNELS, TRIALS, "-O1", *SANITIZE, *standin_flags)
+    return build_kernels(folder, "cuda", KERNELS, TRIALS, "-O1", AT_ONCE, *SANITIZE, *standin_flags)
 
 
 @pytest.fixture(scope="module")
@@ -87,8 +88,9 @@ def test_wide_gaps_and_overwritten_arrays_stay_where_they_are(cuda):
 
 def test_a_held_stencil_moves_the_same_bytes_however_long_it_runs(cuda):
     grid, interior = (42 * 43 - 2) * 8, 40 * 41 * 8
+    border = grid - interior
     assert moved(cuda, "stencil", 1, 2, 40) == moved(cuda, "stencil", 1, 50, 40)
-    assert moved(cuda, "stencil", 1, 50, 40) == (2 * grid, 3 * interior)
+    assert moved(cuda, "stencil", 1, 50, 40) == (grid + border, 2 * interior)
     assert moved(cuda, "stencil", 0, 50, 40) == (100 * grid, 100 * interior)
 
 

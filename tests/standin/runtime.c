@@ -186,6 +186,14 @@ cudaError_t cudaMemset(void *device, int value, size_t bytes) {
 static cudaError_t copy(int failing, char *to, size_t to_pitch, const char *from,
                         size_t from_pitch, size_t width, size_t height, enum cudaMemcpyKind kind) {
     int up = kind == cudaMemcpyHostToDevice;
+    if (kind == cudaMemcpyDeviceToDevice) {
+        to = standin_data(to, width), from = standin_data(from, width);
+        if (!REQUIRE(height == 1 && to && from && (to + width <= from || from + width <= to)))
+            return fail(cudaErrorInvalidValue);
+        if (failing) memset(to, 0xff, width);
+        else memcpy(to, from, width);
+        return failing ? fail(cudaErrorLaunchFailure) : cudaSuccess;
+    }
     if (!REQUIRE(up || kind == cudaMemcpyDeviceToHost)) return fail(cudaErrorInvalidMemcpyDirection);
     if (width == 0 || height == 0) return cudaSuccess;
     const void *host = up ? from : to;

@@ -1,7 +1,6 @@
 """The replacement of a nest by calls: its guard, its calls and its residual loops."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -9,7 +8,6 @@ from math import prod
 
 from recognizer.analysis.ranges import holds
 from recognizer.analysis.traps import may_trap
-from recognizer.base.reasons import Refused
 from recognizer.ir.differences import is_wide_difference
 from recognizer.ir.expressions import Expr, Literal, Op
 from recognizer.ir.integers import is_positive
@@ -30,7 +28,7 @@ from recognizer.transform.codegen.guards import (
     printed_tests,
 )
 from recognizer.transform.codegen.modular import without_overflow
-from recognizer.transform.codegen.replacement import DATA_REGION, Replacement, Resident, Test
+from recognizer.transform.codegen.replacement import Replacement, Resident, Test
 from recognizer.transform.codegen.residual import Residual
 from recognizer.transform.codegen.row_tables import listed, packing_tests, table_declarations
 from recognizer.transform.codegen.tree import Code, Declaration, Statement, slot
@@ -48,6 +46,7 @@ from recognizer.transform.legality.wrapper_tests import WrapperTests, wrapper_te
 from recognizer.transform.support.templates import Templates, Unit
 
 _PADDED = Unit("padded", "")
+_HELD = Unit("held", "")
 _LEAST_WORK_THAT_GAINS = 4096
 
 
@@ -85,24 +84,26 @@ def call_replacement(
         tests.append(Test(templates.part(unit, "guard", values) or "", NO_MEMORY, commits=True))
     units = {fixed[s].unit if s in fixed else _least_unit(s, templates) for s in legal.steps}
     units |= {legal.panels.unit} if legal.panels else set()
-    # Only the general wrapper takes part in a data region.
-    first = legal.steps[0]
-    held = [*writer.code(first, respell), *exits] if first in fixed else body
-    resident = _resident(legal, held, templates, guarded)
-    needed = frozenset([_least_unit(first, templates)])
+    resident = _resident(legal, writer, respell, entry, exits)
     general = Replacement(
         legal=legal,
         tests=tests,
         body=body,
         prelude=prelude,
         units=frozenset(units),
-        resident=resident and replace(resident, tests=tests, units=needed),
+        resident=resident,
         routines=[(step.concept, templates.routine(step.reported)) for step in legal.steps],
         reasons=_reasons(legal, templates),
         no_gain=_why_no_gain(legal.steps, templates),
     )
     if guarded and (inside := wrapper_tests(legal, templates)):
-        return replace(_tried(general, legal, inside, writer, respell), body=exits)
+        tried = _tried(general, legal, inside, writer, respell)
+        if resident and templates.has(_HELD) and not templates.says(legal.steps[0].unit, "holds"):
+            held = _tried(general, legal, inside, writer, respell, "_held")
+            tests = [test for test in held.tests if test.otherwise != TOO_SMALL]
+            units = {*held.units - general.units, _least_unit(legal.steps[0], templates)}
+            resident = replace(resident, tests=tests, body=exits, units=frozenset(units))
+        return replace(tried, body=exits, resident=resident)
     return general
 
 
@@ -136,6 +137,7 @@ def _tried(
     inside: WrapperTests,
     writer: CallWriter,
     respell: Rewriter,
+    form: str = "",
 ) -> Replacement:
     """With a guard that ends in the call, after only the tests that the wrapper cannot make."""
     (step,), rest = legal.steps, replace(legal, overlaps=inside.other_overlaps, tables=())
@@ -150,7 +152,7 @@ def _tried(
         front = printed_tests(
             needed_tests(others if can_wait else entry), legal.conditions, respell
         )
-    name = "try" + "_scaled" * inside.tests_range + "_rows" * bool(legal.tables)
+    name = "try" + form + "_scaled" * inside.tests_range + "_rows" * bool(legal.tables)
     unit, values = Unit(name, ":".join([*step.unit, *inside.beside])), writer.values(step, respell)
     if legal.tables:
         values["listed"] = listed(step, respell)
@@ -226,8 +228,14 @@ def _memory_tests(legal: LegalCalls) -> tuple[list[Test], list[Test]]:
     return flat, rows
 
 
-def _resident(legal: LegalCalls, body: Code, templates: Templates, live: bool) -> Resident | None:
-    """It must be a single call whose wrapper updates the device's buffers or borrows them."""
+def _resident(
+    legal: LegalCalls, writer: CallWriter, respell: Rewriter, entry: list[Expr], exits: Code
+) -> Resident | None:
+    """It must be a single call whose wrapper, or its held form, keeps the device's copies right.
+
+    Its guard does not test the size, since small work too should follow its data.
+    """
+    templates = writer.templates
     step = legal.steps[0]
     needs_host = legal.tables or legal.skips or legal.panels or legal.nest.padding or legal.scaled
     runs_statements = any(isinstance(value, Iteration) for value in step.arguments.values())
@@ -237,18 +245,14 @@ def _resident(legal: LegalCalls, body: Code, templates: Templates, live: bool) -
     places = (value for value in step.arguments.values() if isinstance(value, Place))
     read = (*parts, *step.factors, *places, *(each.test for each in legal.conditions))
     elements = tuple(operand.access.place for operand in step.operands)
-    if templates.says(step.unit, "holds"):
-        return Resident(body, elements, read)
-    if templates.has(DATA_REGION) and templates.says(step.unit, "lends"):
-        with suppress(Refused):
-            lent = [
-                f"recognize_lend({span}, {operand.writes:d});"
-                for operand in step.operands
-                for span in spans([operand.access], legal.facts.dependences)
-            ]
-            if live or not may_trap(*parts):
-                return Resident([*lent, *body, "recognize_return();"], elements, read)
-    return None
+    units = {_least_unit(step, templates)}
+    if templates.has(_HELD) and templates.says(step.unit, "held_arguments"):
+        step = replace(step, unit=Unit(_HELD.name, ":".join(step.unit)))
+        units.add(step.unit)
+    elif not templates.says(step.unit, "holds"):
+        return None
+    tests = _guard(legal, entry, writer, respell, with_size=False)
+    return Resident([*writer.code(step, respell), *exits], elements, read, tests, frozenset(units))
 
 
 def _reasons(legal: LegalCalls, templates: Templates) -> list[str]:

@@ -19,14 +19,17 @@ typedef struct recognize_buffer {
     size_t capacity;
     recognize_piece host; /* the host addresses that it is a copy of */
     int has_input;        /* whether some of its contents came from the host */
+    int is_shared;        /* whether host code has used its addresses meanwhile */
 } recognize_buffer;
 
 /* Commands run in order, and may be unfinished until `wait`. Each returns 0 on failure. */
 typedef struct {
     const char *name;
+    int (*is_usable)(void); /* by this thread, now */
     int (*allocate)(void **memory, size_t bytes);
     int (*release)(void *memory);
-    int (*clear)(void *memory, size_t bytes);
+    int (*fill)(void *memory, size_t offset, int byte, size_t bytes);
+    int (*move)(void *to, size_t to_offset, void *from, size_t from_offset, size_t bytes);
     int (*copy)(
         int to_device, void *memory, size_t offset, char *host, size_t width, size_t rows, size_t pitch);
     int (*wait)(void);
@@ -34,6 +37,7 @@ typedef struct {
     char *(*map)(void *memory, size_t offset, size_t bytes);
     void (*unmap)(void *memory, char *mapped);
     recognize_buffer *idle, *resident; /* the pool; copies of arrays that the user has declared `resident` */
+    double forgone; /* the gains missed before it is opened, as a share of its start-up time */
     int disabled, warned;
 } recognize_backend;
 

@@ -8,7 +8,7 @@ static int recognize_read_back(recognize_buffer *buffer, recognize_piece piece, 
     recognize_backend *device = recognize_copies.device;
     size_t bytes = (size_t)(piece.high - piece.low);
     if (device->map) {
-        *view = (*device->map)(buffer->memory, (size_t)(piece.low - recognize_buffer_base(buffer)), bytes);
+        *view = (*device->map)(buffer->memory, recognize_offset_in(buffer, piece.low), bytes);
         return *view != NULL;
     }
     *view = (char *)malloc(bytes);
@@ -23,13 +23,13 @@ static void recognize_end_read_back(recognize_buffer *buffer, char *view)
 }
 
 /* Starts a download. A failed one may spoil its destination, so it goes straight to the user's memory only
- * if the CPU fallback would not read that. Otherwise recognize_store_piece finishes it. */
-static int recognize_download_piece(recognize_piece_node *node)
+ * if the journal has saved that or a replay would not read it. Otherwise recognize_store_piece finishes it. */
+static int recognize_download_piece(recognize_piece_node *node, int is_saved)
 {
     recognize_buffer *mirror = recognize_mirror_of(&node->piece);
     recognize_piece moved = recognize_coalesced(node->piece);
     if (node->mask && !recognize_read_back(node->mask, node->mask->host, &node->marks)) return 0;
-    if (node->mask || mirror->has_input || moved.pitch[1] != node->piece.pitch[1])
+    if (node->mask || (mirror->has_input && !is_saved) || moved.pitch[1] != node->piece.pitch[1])
         return recognize_read_back(mirror, moved, &node->data);
     return recognize_copy_piece(0, mirror, &moved, RECOGNIZE_AT(moved.low));
 }
@@ -61,26 +61,44 @@ static void recognize_store_piece(const recognize_piece_node *node)
         for (i = 0; i < runs.count; i++) recognize_store_run(node, runs.at + i * runs.pitch, runs.width);
 }
 
-/* Downloads every dirty piece. If that fails, replays the journal, drops the mirrors and returns 0. */
-static int recognize_sync_to_host(void)
+/* Downloads and frees a list of pieces. If that fails, replays the journal, drops the mirrors and returns 0. */
+static int recognize_download_pieces(recognize_piece_node **list, int are_saved)
 {
-    recognize_buffer *mirror;
     recognize_piece_node *node;
-    int ok;
-    if (!recognize_copies.mirrors) return 1;
-    ok = !recognize_copies.device->disabled;
-    for (node = recognize_copies.dirty; ok && node; node = node->next) ok = recognize_download_piece(node);
+    int ok = !recognize_copies.device->disabled;
+    for (node = *list; ok && node; node = node->next) ok = recognize_download_piece(node, are_saved);
     ok &= (*recognize_copies.device->wait)();
-    for (node = recognize_copies.dirty; node; node = node->next) {
+    for (; (node = *list) != NULL; recognize_remove_piece(list)) {
         if (ok && node->data) recognize_store_piece(node);
         recognize_end_read_back(recognize_mirror_of(&node->piece), node->data);
         recognize_end_read_back(node->mask, node->marks);
     }
-    for (mirror = recognize_copies.mirrors; mirror; mirror = mirror->next)
-        mirror->has_input |= recognize_copies.dirty != NULL;
-    if (ok) recognize_end_journal(0);
-    else recognize_replay_on_cpu();
+    if (!ok) recognize_replay_on_cpu();
     return ok;
+}
+
+/* A full sync, after which the journal starts afresh from what the host has. */
+static int recognize_sync_to_host(void)
+{
+    recognize_buffer *mirror;
+    if (!recognize_copies.mirrors) return 1;
+    if (!recognize_download_pieces(&recognize_copies.dirty, 0)) return 0;
+    for (mirror = recognize_copies.mirrors; mirror; mirror = mirror->next) mirror->has_input = 1;
+    recognize_empty_journal(0);
+    return 1;
+}
+
+/* Syncs one piece to the host, or else everything. */
+static int recognize_sync_piece(recognize_piece piece)
+{
+    recognize_piece_node *wanted = recognize_cut(&recognize_copies.dirty, piece, 1), *node = wanted;
+    if (!wanted) return 1;
+    while (recognize_copies.dirty && node && !node->mask
+        && recognize_note_change(node->piece, 0, recognize_most_saved()))
+        node = node->next;
+    if (!node) return recognize_download_pieces(&wanted, 1);
+    while (wanted) recognize_move_piece(&wanted, &recognize_copies.dirty);
+    return recognize_sync_to_host();
 }
 
 static int recognize_sync_and_drop(void)
@@ -106,38 +124,98 @@ static void recognize_come_home(void)
     recognize_unlock_devices();
 }
 
-/* Makes one mirror cover a range. It replaces those that overlap it, so earlier device addresses go stale. */
-static int recognize_ensure_mirror(recognize_piece range)
+/* Outdates the device's copy of a piece, just before the host writes it. */
+static void recognize_before_host_write(recognize_piece piece)
+{
+    const recognize_buffer *mirror;
+    recognize_piece part;
+    int is_noted = 1;
+    if (!(*recognize_copies.device->wait)()) recognize_replay_on_cpu(); /* an upload may still be reading it */
+    for (mirror = recognize_copies.mirrors; is_noted && mirror; mirror = mirror->next)
+        if (recognize_clip(piece, mirror->host.low, mirror->host.high, &part))
+            is_noted = recognize_note_change(part, 1, recognize_most_saved());
+    if (!is_noted) (void)recognize_sync_to_host();
+    recognize_invalidate(&piece);
+}
+
+/* Makes host memory ready for the host's own reads or writes; the caller does not have the device lock.
+ * Without `reads` the host must overwrite the whole piece. A write must be announced after each launch. */
+static void recognize_host_uses(recognize_piece piece, int reads, int writes)
+{
+    recognize_buffer *mirror = piece.low < piece.high ? recognize_mirror_of(&piece) : NULL;
+    if (!mirror) return;
+    mirror->is_shared = 1;
+    recognize_lock_devices();
+    if (!reads) recognize_free_pieces(recognize_cut(&recognize_copies.dirty, piece, 0));
+    if (recognize_sync_piece(piece) && writes) recognize_before_host_write(piece);
+    recognize_unlock_devices();
+}
+
+/* For memory that is about to be freed, or that the host may write and that may not all exist. */
+static void recognize_evict(recognize_piece range)
 {
     recognize_buffer *mirror;
-    while ((mirror = recognize_mirror_of(&range)) != NULL) {
-        if (recognize_covers(&mirror->host, &range)) return 1;
-        if (recognize_copies.dirty && !recognize_sync_to_host()) return 0;
-        if (mirror->host.low < range.low) range.low = mirror->host.low;
-        if (mirror->host.high > range.high) range.high = mirror->host.high;
-        recognize_drop_mirror(mirror);
-    }
-    mirror = recognize_buffer_for(recognize_contiguous(range.low, range.high));
-    if (!mirror) return 0;
-    mirror->next = recognize_copies.mirrors;
-    recognize_copies.mirrors = mirror;
+    if (!recognize_mirror_of(&range)) return;
+    recognize_lock_devices();
+    (void)recognize_sync_to_host();
+    while ((mirror = recognize_mirror_of(&range)) != NULL) recognize_drop_mirror(mirror);
+    recognize_unlock_devices();
+}
+
+/* Makes one mirror cover a range. It takes over those that overlap it, so earlier device addresses go stale. */
+static int recognize_ensure_mirror(recognize_piece range)
+{
+    recognize_backend *device = recognize_copies.device;
+    recognize_buffer *mirror = recognize_mirror_of(&range), *larger, **link;
+    if (mirror && recognize_covers(&mirror->host, &range)) return 1;
+    for (; mirror; mirror = mirror->next)
+        if (recognize_may_overlap(&mirror->host, &range)) {
+            if (mirror->host.low < range.low) range.low = mirror->host.low;
+            if (mirror->host.high > range.high) range.high = mirror->host.high;
+        }
+    larger = recognize_buffer_for(recognize_contiguous(range.low, range.high));
+    for (mirror = recognize_copies.mirrors; larger && mirror; mirror = mirror->next)
+        if (recognize_may_overlap(&mirror->host, &range)
+            && !(*device->move)(larger->memory, recognize_offset_in(larger, mirror->host.low), mirror->memory,
+                recognize_offset_in(mirror, mirror->host.low),
+                (size_t)(mirror->host.high - mirror->host.low))) {
+            recognize_give_buffer(device, larger);
+            return 0;
+        }
+    if (!larger) return 0;
+    for (link = &recognize_copies.mirrors; (mirror = *link) != NULL;)
+        if (recognize_may_overlap(&mirror->host, &range)) {
+            larger->has_input |= mirror->has_input;
+            *link = mirror->next;
+            recognize_give_buffer(device, mirror);
+        } else {
+            link = &mirror->next;
+        }
+    larger->next = recognize_copies.mirrors;
+    recognize_copies.mirrors = larger;
     return 1;
 }
 
-/* Syncs to the host first if the device has newer data for any of the piece. */
+/* Syncs to the host first whatever part of the piece is newer on the device. */
 static int recognize_upload_piece(recognize_buffer *buffer, const recognize_piece *piece)
 {
-    const recognize_piece_node *node = recognize_copies.dirty;
-    while (node && !recognize_may_overlap(&node->piece, piece)) node = node->next;
-    if (node && !recognize_sync_to_host()) return 0;
+    if (!recognize_sync_piece(*piece)) return 0;
     buffer->has_input = 1;
     return recognize_copy_piece(1, buffer, piece, RECOGNIZE_AT(piece->low));
 }
 
-/* Unless the piece is valid in its mirror already, uploads `moved`, which covers it. */
+/* Unless the piece is valid in its mirror already, uploads what is missing of `moved`, which covers it. */
 static int recognize_ensure_valid(const recognize_piece *piece, recognize_piece moved)
 {
-    return piece->low >= piece->high || recognize_list_covers(recognize_copies.valid, piece)
-        || (recognize_upload_piece(recognize_mirror_of(piece), &moved)
-            && recognize_merge_piece(&recognize_copies.valid, moved));
+    recognize_piece_node *missing = NULL, *node;
+    int ok;
+    if (piece->low >= piece->high || recognize_list_covers(recognize_copies.valid, piece)) return 1;
+    ok =
+        recognize_push_piece(&missing, moved) || recognize_failed(recognize_copies.device, "no host memory", 0);
+    for (node = recognize_copies.valid; node; node = node->next)
+        recognize_free_pieces(recognize_cut(&missing, node->piece, 0));
+    for (node = missing; ok && node; node = node->next)
+        ok = recognize_upload_piece(recognize_mirror_of(piece), &node->piece);
+    recognize_free_pieces(missing);
+    return ok && recognize_merge_piece(&recognize_copies.valid, moved);
 }

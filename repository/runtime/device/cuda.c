@@ -24,9 +24,15 @@ static int recognize_cuda_release(void *memory)
     return recognize_cuda_ok(cudaFree(memory));
 }
 
-static int recognize_cuda_clear(void *memory, size_t bytes)
+static int recognize_cuda_fill(void *memory, size_t offset, int byte, size_t bytes)
 {
-    return recognize_cuda_ok(cudaMemset(memory, 0, bytes));
+    return recognize_cuda_ok(cudaMemset((char *)memory + offset, byte, bytes));
+}
+
+static int recognize_cuda_move(void *to, size_t to_offset, void *from, size_t from_offset, size_t bytes)
+{
+    return recognize_cuda_ok(
+        cudaMemcpy((char *)to + to_offset, (char *)from + from_offset, bytes, cudaMemcpyDeviceToDevice));
 }
 
 static int recognize_cuda_copy(
@@ -62,13 +68,17 @@ static int recognize_cuda_same_context(void)
     return 1;
 }
 
+static int recognize_cuda_open(void);
+
 static int recognize_cuda_start(void)
 {
     int count = 0;
     recognize_cuda.name = "the GPU";
+    recognize_cuda.is_usable = recognize_cuda_open;
     recognize_cuda.allocate = recognize_cuda_allocate;
     recognize_cuda.release = recognize_cuda_release;
-    recognize_cuda.clear = recognize_cuda_clear;
+    recognize_cuda.fill = recognize_cuda_fill;
+    recognize_cuda.move = recognize_cuda_move;
     recognize_cuda.copy = recognize_cuda_copy;
     recognize_cuda.wait = recognize_cuda_wait;
     if (!recognize_cuda_ok(cudaGetDeviceCount(&count)) || count == 0)

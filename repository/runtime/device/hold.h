@@ -8,6 +8,6 @@ RECOGNIZE_API void recognize_hold(double);
 RECOGNIZE_API void recognize_sync(void);
 RECOGNIZE_API void recognize_resume(void);
 RECOGNIZE_API void recognize_let_go(void);
-/* From lend to return, one library call may borrow the device copies of these operands. */
+/* Sources in format 1 have these around a library call, whose operands must be on the host. */
 RECOGNIZE_API void recognize_lend(recognize_range, int);
 RECOGNIZE_API void recognize_return(void);

@@ -29,7 +29,7 @@ typedef struct {
 } recognize_argument;
 
 struct recognize_job {
-    const char *name;
+    const char *name; /* for the log, or NULL */
     double work;
     void (*fallback)(void *const *values);
     recognize_argument *arguments;
@@ -39,13 +39,10 @@ struct recognize_job {
     int exact; /* whether uploads must skip even short gaps */
 };
 
-/* Returns NULL if the work is plainly too small. */
-RECOGNIZE_API struct recognize_job *recognize_begin(
-    const char *name, double work, void (*fallback)(void *const *))
+/* Without memory for it, returns NULL after a full sync. */
+static struct recognize_job *recognize_new_job(const char *name, double work, void (*fallback)(void *const *))
 {
-    struct recognize_job *job;
-    if (work < RECOGNIZE_THRESHOLD(launch) && !recognize_customized && !recognize_copies.mirrors) return NULL;
-    job = (struct recognize_job *)calloc(1, sizeof *job);
+    struct recognize_job *job = (struct recognize_job *)calloc(1, sizeof *job);
     if (!job) {
         recognize_come_home();
         return NULL;
@@ -74,11 +71,11 @@ static recognize_argument *recognize_add_argument(
     return argument;
 }
 
-/* Declares memory that the host code itself reads or writes, so that no device copy of it stays. */
+/* Declares memory that the host code itself reads or writes, before the launch or after it. */
 RECOGNIZE_API void recognize_touches(struct recognize_job *job, const void *address, unsigned long size)
 {
     recognize_piece place = recognize_contiguous((long)(size_t)address, (long)((size_t)address + size));
-    if (recognize_mirror_of(&place)) recognize_come_home();
+    recognize_host_uses(place, 1, 0);
     job->invalid |= !recognize_push_piece(&job->touched, place);
 }
 
@@ -157,4 +154,10 @@ RECOGNIZE_API void recognize_grid(
     job->threads[2] = 1;
     job->most_groups = most_groups;
     job->invalid |= x <= 0 || y <= 0 || z <= 0 || most_groups <= 0;
+}
+
+RECOGNIZE_API int recognize_decline(void)
+{
+    recognize_come_home();
+    return 0;
 }

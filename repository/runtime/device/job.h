@@ -15,11 +15,12 @@
 #endif
 /* One launch of a kernel: its arguments in order, what it reads and writes of each, and its grid. */
 struct recognize_job;
-RECOGNIZE_API struct recognize_job *recognize_begin(const char *, double, void (*)(void *const *));
 RECOGNIZE_API void recognize_touches(struct recognize_job *, const void *, unsigned long);
 RECOGNIZE_API void recognize_pass_value(struct recognize_job *, const void *, unsigned long);
 RECOGNIZE_API void recognize_pass_array(struct recognize_job *, const void *, unsigned long, long, long, int);
 RECOGNIZE_API void recognize_reads(struct recognize_job *, long, long, long, long, long, long, long);
 RECOGNIZE_API void recognize_writes(struct recognize_job *, long, long, long, long, long, long, long);
 RECOGNIZE_API void recognize_pass_result(struct recognize_job *, void *, unsigned long, int);
+/* After a launch whose work the CPU must do again: syncs to the host, and returns 0. */
+RECOGNIZE_API int recognize_decline(void);
 RECOGNIZE_API void recognize_grid(struct recognize_job *, int, long, long, long, int, int, long);

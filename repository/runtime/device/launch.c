@@ -1,39 +1,11 @@
-/* The steps around a launch, for both back ends: test that it pays, prepare, finish, and end the job. */
+/* The steps around a launch, for every back end: prepare, finish, and end the job. */
 #pragma once
 #include "unit.h"
 #include "log.c"
 #include "device/job.c"
 
-#ifndef RECOGNIZE_JOURNAL
-#define RECOGNIZE_JOURNAL 65536 /* the most launches in a data region between two syncs to the host */
-#endif
-#define RECOGNIZE_MOST_PIECES 256
+#define RECOGNIZE_MOST_PIECES 4096
 #define RECOGNIZE_MOST_RESIDENT 64
-
-/* Weighs the work against the bytes to transfer. Mirrors count in favour: the CPU would need them back. */
-static int recognize_job_pays(const struct recognize_job *job, double per_byte)
-{
-    const recognize_buffer *mirror;
-    const recognize_piece_node *node;
-    double moved = 0, mirrored = 0, repeats = recognize_copies.repeats > 1 ? recognize_copies.repeats : 1;
-    int i;
-    if (job->invalid) return 0;
-    for (i = 0; i < job->count; i++) {
-        const recognize_argument *each = &job->arguments[i];
-        int is_free =
-            each->kind != recognize_is_array || recognize_list_covers(recognize_copies.valid, &each->read);
-        if (!is_free) moved += recognize_piece_bytes(recognize_coalesced(each->read));
-        if (each->kind == recognize_is_mask) moved += 2 * recognize_piece_bytes(each->range);
-    }
-    for (node = job->written; node; node = node->next)
-        if (!recognize_list_covers(recognize_copies.dirty, &node->piece))
-            moved += recognize_piece_bytes(node->piece);
-    for (mirror = recognize_copies.mirrors; mirror; mirror = mirror->next)
-        mirrored += recognize_piece_bytes(mirror->host);
-    return recognize_enough(job->work,
-        RECOGNIZE_THRESHOLD(launch) + RECOGNIZE_THRESHOLD(round_trip) / repeats
-            + per_byte * (moved / repeats - mirrored));
-}
 
 /* Sets the number of groups and, unless the job has one, their shape: at most `size` threads, `width`
  * of them along x if the other dimensions can take the rest. Both are powers of two. */
@@ -88,7 +60,7 @@ static recognize_buffer *recognize_mask_for(const recognize_argument *array)
             && node->piece.high == array->range.high)
             return node->mask;
     mask = recognize_buffer_for(recognize_contiguous(0, count));
-    if (mask && (*recognize_copies.device->clear)(mask->memory, (size_t)count)
+    if (mask && (*recognize_copies.device->fill)(mask->memory, 0, 0, (size_t)count)
         && (recognize_push_piece(&recognize_copies.dirty, array->range)
             || recognize_failed(recognize_copies.device, "no host memory", 0)))
         return recognize_copies.dirty->mask = mask;
@@ -155,13 +127,9 @@ static int recognize_add_to_journal(const struct recognize_job *job)
 {
     size_t i, count = (size_t)job->count;
     size_t front = (sizeof(recognize_journal_entry) + count * sizeof(void *)) / sizeof(recognize_value) + 1;
-    recognize_value *values;
-    recognize_journal_entry *entry;
-    if (recognize_copies.launches >= RECOGNIZE_JOURNAL) return 0;
-    values = (recognize_value *)malloc((front + count) * sizeof *values);
-    if (!values) return 0;
-    entry = (recognize_journal_entry *)(void *)values;
-    entry->next = NULL;
+    recognize_journal_entry *entry = recognize_append_entry((front + count) * sizeof(recognize_value));
+    recognize_value *values = (recognize_value *)(void *)entry;
+    if (!entry) return 0;
     entry->fallback = job->fallback;
     entry->values = (void **)(entry + 1);
     for (i = 0; i < count; i++) {
@@ -171,9 +139,6 @@ static int recognize_add_to_journal(const struct recognize_job *job)
             : each->kind < recognize_is_mask                ? RECOGNIZE_AT(each->address)
                                                             : NULL;
     }
-    *(recognize_copies.journal ? &recognize_copies.last->next : &recognize_copies.journal) = entry;
-    recognize_copies.last = entry;
-    recognize_copies.launches++;
     return 1;
 }
 
@@ -181,7 +146,7 @@ static int recognize_add_to_journal(const struct recognize_job *job)
 static int recognize_collect_results(const struct recognize_job *job)
 {
     const recognize_piece_node *node;
-    int i, ok = 1, stays = recognize_copies.repeats > 0, results = 0, writes = job->written != NULL;
+    int i, ok = 1, results = 0, writes = job->written != NULL;
     for (node = job->written; ok && node; node = node->next)
         ok = recognize_merge_piece(&recognize_copies.dirty, node->piece)
             && recognize_merge_piece(&recognize_copies.valid, node->piece);
@@ -194,21 +159,34 @@ static int recognize_collect_results(const struct recognize_job *job)
     }
     if (results) ok &= (*recognize_copies.device->wait)();
     if (!ok) return 0;
-    for (node = job->touched; node; node = node->next) stays &= !recognize_mirror_of(&node->piece);
-    if (!stays) return recognize_sync_and_drop();
+    if (recognize_copies.repeats == 0) return recognize_sync_and_drop();
     return !writes || (job->fallback && recognize_add_to_journal(job)) || recognize_sync_to_host();
+}
+
+/* Makes host memory ready for the CPU to do a job. The rest of a data region's data stays where it is. */
+static void recognize_leave_to_host(const struct recognize_job *job)
+{
+    const recognize_piece_node *node;
+    int i;
+    if (job->invalid) recognize_come_home();
+    for (i = 0; !job->invalid && i < job->count; i++)
+        if (job->arguments[i].kind == recognize_is_mask) recognize_evict(job->arguments[i].range);
+        else recognize_host_uses(job->arguments[i].read, 1, 0);
+    for (node = job->written; node; node = node->next) recognize_host_uses(node->piece, 0, 1);
 }
 
 /* Logs and frees a job. `path` names the call that ran it, or is NULL. Returns its number of groups, or 0. */
 static long recognize_end_job(struct recognize_job *job, const char *path)
 {
+    const recognize_piece_node *node;
     long groups = path ? recognize_group_count(job) : 0;
-    if (!path) recognize_come_home();
-    if (recognize_logging)
+    if (!path) recognize_leave_to_host(job);
+    for (node = job->touched; node; node = node->next) recognize_host_uses(node->piece, 1, 1);
+    if (recognize_logging && job->name)
         recognize_log(
             job->name, job->rank, job->extent[2], job->extent[1], job->extent[0], path ? path : "loop");
-    while (job->written) recognize_remove_piece(&job->written);
-    while (job->touched) recognize_remove_piece(&job->touched);
+    recognize_free_pieces(job->written);
+    recognize_free_pieces(job->touched);
     free(job->arguments);
     free(job);
     return groups;

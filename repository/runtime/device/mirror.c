@@ -1,29 +1,12 @@
 /* Mirrors: a thread's device copies of host memory. Whatever calls the device needs the device lock. */
 #pragma once
-#include "device/piece.c"
+#include "device/journal.c"
+#include "device/piece_sets.c"
 
-typedef struct recognize_piece_node {
-    struct recognize_piece_node *next;
-    recognize_piece piece;
-    recognize_buffer *mask; /* if writes are conditional: a byte for each element, set if it was written */
-    char *data, *marks;     /* the piece and its mask in host memory, during a sync to the host */
-} recognize_piece_node;
-
-/* A launch, with what its CPU fallback needs to repeat it. */
-typedef struct recognize_journal_entry {
-    struct recognize_journal_entry *next;
-    void (*fallback)(void *const *values);
-    void **values;
-} recognize_journal_entry;
-
-/* The journal lists the launches since the last sync to the host. Their inputs in host memory stay
- * unchanged until every result has arrived, so the CPU can replay them if the device fails. */
 static __thread struct {
     recognize_backend *device;
     recognize_buffer *mirrors;           /* their host ranges do not overlap */
     recognize_piece_node *valid, *dirty; /* up to date on the device; up to date only there */
-    recognize_journal_entry *journal, *last;
-    long launches;
     double repeats; /* how often the data region expects to run each kernel; 0 outside one */
 } recognize_copies;
 
@@ -33,13 +16,18 @@ static long recognize_buffer_base(const recognize_buffer *buffer)
     return buffer->host.low & ~15L;
 }
 
+static size_t recognize_offset_in(const recognize_buffer *buffer, long address)
+{
+    return (size_t)(address - recognize_buffer_base(buffer));
+}
+
 static recognize_buffer *recognize_buffer_for(recognize_piece host)
 {
     recognize_buffer *buffer =
         recognize_take_buffer(recognize_copies.device, (size_t)(host.high - (host.low & ~15L)));
     if (buffer) {
         buffer->host = host;
-        buffer->has_input = 0;
+        buffer->has_input = buffer->is_shared = 0;
     }
     return buffer;
 }
@@ -59,17 +47,10 @@ static int recognize_copy_piece(
     recognize_runs runs;
     runs.end = piece->low;
     while (recognize_next_runs(piece, &runs))
-        if (!(*recognize_copies.device->copy)(to_device, buffer->memory,
-                (size_t)(runs.at - recognize_buffer_base(buffer)), host + (runs.at - piece->low),
-                (size_t)runs.width, (size_t)runs.count, (size_t)runs.pitch))
+        if (!(*recognize_copies.device->copy)(to_device, buffer->memory, recognize_offset_in(buffer, runs.at),
+                host + (runs.at - piece->low), (size_t)runs.width, (size_t)runs.count, (size_t)runs.pitch))
             return 0;
     return 1;
-}
-
-static int recognize_list_covers(const recognize_piece_node *node, const recognize_piece *piece)
-{
-    while (node && (node->mask || !recognize_covers(&node->piece, piece))) node = node->next;
-    return node != NULL;
 }
 
 static void recognize_remove_piece(recognize_piece_node **link)
@@ -78,17 +59,6 @@ static void recognize_remove_piece(recognize_piece_node **link)
     *link = node->next;
     recognize_give_buffer(recognize_copies.device, node->mask);
     free(node);
-}
-
-/* Puts a piece at the head of a list. Returns 0 if there is no memory. */
-static int recognize_push_piece(recognize_piece_node **list, recognize_piece piece)
-{
-    recognize_piece_node *node = (recognize_piece_node *)calloc(1, sizeof *node);
-    if (!node) return 0;
-    node->piece = piece;
-    node->next = *list;
-    *list = node;
-    return 1;
 }
 
 /* Adds a piece to a list, and merges into it the pieces of the same mirror that it covers or adjoins. */
@@ -110,12 +80,9 @@ static int recognize_merge_piece(recognize_piece_node **list, recognize_piece pi
     return recognize_push_piece(list, piece) || recognize_failed(recognize_copies.device, "no host memory", 0);
 }
 
-static void recognize_invalidate(const recognize_piece *range)
+static void recognize_invalidate(const recognize_piece *piece)
 {
-    recognize_piece_node **link = &recognize_copies.valid;
-    while (*link)
-        if (recognize_may_overlap(&(*link)->piece, range)) recognize_remove_piece(link);
-        else link = &(*link)->next;
+    recognize_free_pieces(recognize_cut(&recognize_copies.valid, *piece, 1));
 }
 
 /* Returns a mirror to the pool. It must have no dirty piece. */
@@ -128,22 +95,20 @@ static void recognize_drop_mirror(recognize_buffer *mirror)
     recognize_give_buffer(recognize_copies.device, mirror);
 }
 
-/* Empties the journal. With `replay`, each launch's CPU fallback runs first. */
-static void recognize_end_journal(int replay)
+/* The most old bytes that the journal should hold: beyond that, a full sync is cheap beside the copying. */
+static double recognize_most_saved(void)
 {
-    while (recognize_copies.journal) {
-        recognize_journal_entry *entry = recognize_copies.journal;
-        recognize_copies.journal = entry->next;
-        if (replay) (*entry->fallback)(entry->values);
-        free(entry);
-    }
-    recognize_copies.launches = 0;
-    while (recognize_copies.dirty) recognize_remove_piece(&recognize_copies.dirty);
+    const recognize_buffer *mirror;
+    double bytes = 1 << 24;
+    for (mirror = recognize_copies.mirrors; mirror; mirror = mirror->next)
+        bytes += recognize_piece_bytes(mirror->host);
+    return bytes;
 }
 
 /* Recovers from a failure: the CPU recomputes what only the device had, and the mirrors are dropped. */
 static void recognize_replay_on_cpu(void)
 {
-    recognize_end_journal(1);
+    while (recognize_copies.dirty) recognize_remove_piece(&recognize_copies.dirty);
     while (recognize_copies.mirrors) recognize_drop_mirror(recognize_copies.mirrors);
+    recognize_empty_journal(1);
 }
