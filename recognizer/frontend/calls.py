@@ -100,12 +100,20 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
 
 
 def _may_call_another(scope: Scope, callee: Cursor, name: Cursor) -> bool:
-    """Whether another build may call other code. That matters only if this code is known."""
+    """Whether another build may call other code, and no guard can tell.
+
+    That matters only if this code is known.
+    """
     is_known = _is_standard(callee) or callee.get_definition() is not None
     is_known = is_known or (not _is_the_systems(callee) and scope.register(callee) is not None)
-    return is_known and (
+    if not is_known or not (
         scope.lookup.is_redeclared(callee, name) or scope.may_be_hidden(callee, name)
-    )
+    ):
+        return False
+    if _is_the_systems(callee) or scope.may_be_hidden(callee, name, is_pinned=True):
+        return True
+    scope.assume(name, (facts := scope.same_callee(callee, name)) or ())
+    return facts is None
 
 
 def _name(call: Cursor, callee: Cursor, scope: Scope) -> str:

@@ -20,6 +20,7 @@ from recognizer.frontend import (
 from recognizer.frontend.assumptions import assume_expansions
 from recognizer.frontend.choices import Choices
 from recognizer.frontend.expressions import Expressions
+from recognizer.frontend.helpers import Helpers
 from recognizer.frontend.libclang import Cursor, children, kind, qualified_name
 from recognizer.frontend.lookup import Lookup
 from recognizer.frontend.names import nested_names
@@ -114,6 +115,8 @@ class Functions:
         self._too_complex: dict[Span, Skipped] = {}
         self._words = cache(self._words_of)
         self._unseen = Unseen(source)
+        self._helpers = Helpers(source, self.lookup)
+        self.helper = cache(self._helper)
         self.with_loops = cache(self._with_loops)
         self._lowered = cache(self._within_limits)
         self._is_loop_word = cache(
@@ -123,13 +126,14 @@ class Functions:
     def lower(self, key: int) -> Function | None:
         return self._lambdas.get(key) or (self._lowered(key) if key in self._cursors else None)
 
+    def _helper(self, key: int, is_exported: bool = False) -> Function | None:
+        function = self.lower(key)
+        return function and self._helpers.as_built(function, self._cursors.get(key), is_exported)
+
     def exported(self, definition: Cursor) -> int | None:
-        """The key of an external function, if it is the one that other files call in any build."""
-        varies = self.lookup.specifiers(definition) or self.lookup.has_conditional_heading(
-            definition
-        )
-        varies = varies or self._source.conditions.is_conditional(libclang.place_of(definition))
-        return None if varies else self._register(definition)
+        """The key of an external function, if it has no heading that another build changes."""
+        varies = self.lookup.has_conditional_heading(definition)
+        return None if varies or self.lookup.specifiers(definition) else self._register(definition)
 
     def global_variable(self, declaration: Cursor) -> Variable:
         return self._scope(declaration, None, None).variable(declaration)
@@ -322,6 +326,7 @@ class Functions:
             next((each for each in libclang.parents(cursor) if kind(each) in _CLASSES), None),
             this,
             instance is not None,
+            same_callee=self._helpers.same_callee,
         )
 
     def _function(
@@ -360,7 +365,7 @@ class Functions:
             parameters,
             _returning_addresses(body) if is_call and is_reference(cursor.result_type) else body,
             span,
-            portable=self._unseen.is_portable(span, cursor.spelling) and not scope.names_own_type,
+            portable=not scope.names_own_type,
             shadows=frozenset(scope.other_names | self._names_around(cursor)),
             hidden_names=self._unseen.hidden_names(whole),
             macro_arguments=self._unseen.macro_arguments(whole),

@@ -57,7 +57,7 @@ class Linker:
             if not (found := self._resolve(home, unit, prototype)):
                 return None
             unit, own = found
-        function = None if unit is home else unit.functions.lower(own)
+        function = None if unit is home else unit.functions.helper(own, prototype is not None)
         moved = function and self._relocation(home, unit).function(function)
         return moved and replace(moved, key=key)
 

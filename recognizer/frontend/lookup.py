@@ -79,13 +79,15 @@ class Lookup:
             or self._is_declared_elsewhere(declaration, place_of(use))
         )
 
-    def may_be_hidden(self, declaration: Cursor, use: Cursor) -> bool:
+    def may_be_hidden(self, declaration: Cursor, use: Cursor, is_pinned: bool = False) -> bool:
         """Whether another build may prefer another declaration, of it or of a type it names."""
         if not self._conditions.exist:
             return False
         at = place_of(use)
         for each in self._involved(declaration):
-            if self._conditions.is_conditional(place_of(each)):
+            if is_pinned and each.canonical == declaration.canonical:
+                has_rival = False
+            elif self._conditions.is_conditional(place_of(each)):
                 is_tested = each is declaration or kind(each) in _TYPEDEFS  # by a guard
                 has_rival = not is_tested and self.is_redeclared(each, use)
             else:
@@ -93,6 +95,18 @@ class Lookup:
             if has_rival or self.has_conditional_heading(each) or self._is_imported(each, at):
                 return True
         return False
+
+    def places_of(self, function: Cursor) -> list[Place]:
+        """Where any build may declare its name. There are none if macros have a say in that."""
+        name = function.spelling
+        is_open = name in self._in_macros or self._conditions.has_computed_include
+        if is_open or libclang.is_local(function) or not name.isidentifier():
+            return []
+        skipped = self._source.skipped_parts
+        return [
+            *map(place_of, self.declarations.get(name, ())),
+            *((file, at) for file, at, text in skipped if name in _declared_in(text)),
+        ]
 
     def _involved_in(self, declaration: Cursor) -> list[Cursor]:
         """The declaration, its redeclarations, its enclosing classes and the types they name."""

@@ -42,7 +42,7 @@ def load(
         home = _unit(unit, path, text, flags, linker, trial, probes)
     return replace(
         home.program,
-        definition=lambda key: home.functions.lower(key) or linker.definition(home, key),
+        definition=lambda key: home.functions.helper(key) or linker.definition(home, key),
     )
 
 
@@ -77,7 +77,7 @@ def _unit(
         functions.candidates(),
         functions.with_loops,
         functions.too_complex,
-        functions.lower,
+        functions.helper,
         functions.mentioning,
         functions.calls_to,
         partial(declared_at, unit),

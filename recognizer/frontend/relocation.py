@@ -5,12 +5,14 @@ stands for, unless another build may change that.
 """
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from recognizer.frontend import attributes, lexer, libclang
+from recognizer.frontend.conditionals import conditionals
 from recognizer.frontend.declarations import declaration_of
 from recognizer.frontend.libclang import Cursor, place_of
 from recognizer.frontend.mathematics import is_in_c
@@ -96,7 +98,10 @@ class Relocation:
         """Whether each conditional in the headers that both read goes the same way in both."""
         shared = (text for path, text in self._origin.texts.items() if path in self._home.texts)
         words = {word for text in shared for word in lexer.identifiers(text)}
-        return self._has_same_flags and words.isdisjoint(self._own_macros)
+        units = self._origin, self._home
+        own = [t for a, b in (units, units[::-1]) for p, t in a.texts.items() if p not in b.texts]
+        is_open = any(map(_may_include_settings, own))
+        return self._has_same_flags and words.isdisjoint(self._own_macros) and not is_open
 
     def _call(self, call: Call) -> Expr:
         moved: Call = self._parts(call)
@@ -139,6 +144,12 @@ class Relocation:
             return None
         value = None if configuration.value_varies(declaration) else libclang.evaluate(declaration)
         return value if value is not None and abs(value) < float("inf") else None
+
+
+def _may_include_settings(text: bytes) -> bool:
+    """Whether only some builds include a header, such as a `config.h` that is yet to be made."""
+    found = re.finditer(rb'#\s*include\s*(?:"|<config|\w)', text)
+    return any(each.holds(at.start()) for at in found for each in conditionals(text))
 
 
 def _is_constant(variable: Cursor) -> bool:

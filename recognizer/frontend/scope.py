@@ -3,7 +3,7 @@
 import re
 import typing
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from recognizer.frontend import libclang
@@ -64,6 +64,8 @@ class Scope:
     this: Variable | None = None
     in_template: bool = False
     result: Type = OTHER
+    same_callee: Callable[[Cursor, Cursor], Sequence[Assumption] | None] = lambda callee, use: None
+    """Gives the facts under which a use leads to a function that has rivals under `#if`."""
     sums: list[tuple[Expr, Span]] = field(default_factory=list)
     """The calls to standard algorithms that hide a loop."""
     other_names: set[str] = field(default_factory=set)
@@ -93,14 +95,20 @@ class Scope:
             types = one_for_each_name((type, *floating_sources(value)))
             self.assume(use, (each for each in types if each.varies and len(types) > 1))
 
-    def may_be_hidden(self, declaration: Cursor, use: Cursor) -> bool:
-        """Whether another build may find something else by this name, or by its qualifiers."""
+    def may_be_hidden(self, declaration: Cursor, use: Cursor, is_pinned: bool = False) -> bool:
+        """Whether another build may find something else by this name, or by its qualifiers.
+
+        If it `is_pinned`, a guard tests the conditionals around the declarations of its own name.
+        """
         if not self.source.conditions.exist:
             return False
         named = [declaration, *map(libclang.referenced, qualifiers(use))]
         if self.owner is not None and not libclang.is_local(declaration):
             named.append(self.owner)  # its bases decide what a bare name means
-        return any(self.lookup.may_be_hidden(each, use) for each in named)
+        return any(
+            self.lookup.may_be_hidden(each, use, is_pinned and each is declaration)
+            for each in named
+        )
 
     def may_have_another_class(self, declaration: Cursor) -> bool:
         """No guard helps then: new code names this class's members, and must compile anywhere."""

@@ -1,7 +1,6 @@
 """What a function's text holds, or in another build would hold, that its syntax tree does not."""
 
 import re
-from functools import cached_property
 from itertools import chain
 
 from recognizer.frontend import lexer
@@ -17,30 +16,6 @@ _READING_CLAUSES = ("if", "num_threads", "firstprivate", "schedule", "linear", "
 class Unseen:
     def __init__(self, source: Source) -> None:
         self._source = source
-
-    def is_portable(self, span: Span, name: str) -> bool:
-        """Whether the function means the same in every build and at every call."""
-        if span.file not in self._source.texts:
-            return True
-        macros, raw = self._source.macros, self._source.raw(span)
-        variants = self._source.variants
-        words = set(lexer.identifiers(raw[raw.find(b"{") :]))
-        redefined = any(len(macros.definitions(w)) > 1 or w in variants.unstable for w in words)
-        constants = [each.name for each in macros.reachable(words) if not each.function_like]
-        redefined |= len(set(constants)) < len(constants) or bool(variants.undefined & {*constants})
-        # A word that is a macro somewhere, but was not one here, may be one at the call.
-        expanded = macros.names_used(span.file, span.start, span.end)
-        redefined |= any(
-            not d.function_like for w in words - expanded for d in macros.definitions(w)
-        )
-        other = rb"\b%s\s*\([^;{}]*\)[^;{}]*\{|define\s+%s\b" % ((re.escape(name.encode()),) * 2)
-        redefined |= name.encode() in self._left_out and bool(re.search(other, self._left_out))
-        return not redefined and not any(lexer.directives(lexer.code_only(raw)))
-
-    @cached_property
-    def _left_out(self) -> bytes:
-        """All the text that conditionals keep out of this build."""
-        return b";".join(lexer.code_only(text) for _, _, text in self._source.skipped_parts)
 
     def may_redirect(self, span: Span) -> bool:
         """Whether skipped text in a body may repeat or pass over the statements that remain.
