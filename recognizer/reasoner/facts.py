@@ -218,6 +218,8 @@ class Facts:
         match written:
             case int():
                 return Poly.of(written)
+            case ["index", name]:
+                return Poly.of(textbook_index(name))
             case ["+", left, right]:
                 return self.polynomial(left) + self.polynomial(right)
             case ["-", left, right]:
@@ -253,6 +255,11 @@ class Facts:
             return varying.text
         quoted = atom(self._symbols[node])
         return quoted if quoted.startswith("'") else f"'{quoted}'"
+
+
+def textbook_index(letter: str) -> Counter:
+    """A counter for an index of a rule's own, such as `i`. It belongs to no loop."""
+    return Counter(2000 + ord(letter))
 
 
 @memoized

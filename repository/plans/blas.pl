@@ -2,7 +2,7 @@
 
 /** <module> What every target with a BLAS implements */
 
-:- use_module([conditioning, products, searches, tensors, triangles, vectors]).
+:- use_module([conditioning, partial_products, products, searches, tensors, triangles, vectors]).
 
 %!  routine(?Concept, ?Implementation) is nondet.
 %
@@ -15,6 +15,9 @@ routine(triangular_solve, trsm).
 routine(symmetric_product, symm).
 routine(symmetric_rank_k, syrk).
 routine(triangular_product, trmm).
+routine(triangular_contraction, triangle_gemm).
+routine(formed_product, formed).
+routine(softmax_gradient, softmax_gradient).
 routine(convolution, convolve).
 routine(matrix_matrix_product, gemm).
 routine(matrix_matrix_product, gemm_by_gemv).

@@ -8,16 +8,21 @@
 %!  scaling(+Update, +Inputs, +Result, -Statements, -Arguments) is nondet.
 %
 %   Arguments give `alpha`, `beta` and `overwrite` for Update. Result is the list of the loops that
-%   scan its target, or `within(Bounds, View, Indices)`.
+%   scan its target, or `within(Bounds, View, Indices)`. Inputs are the two operands as `X-Y`, or
+%   else all the other factors as `times(Sign-Factors)`.
 %   First comes the plan that also does the work of a statement that clears or scales the target.
 
-scaling(Update, X-Y, Result, [Start, Update], Arguments) :-
+scaling(Update, Inputs, Result, [Start, Update], Arguments) :-
     starts(Start, Update, Result),
     assign_r(Start, _, Value),
     addends(Value, Addends),
-    started(Update, X-Y, Start, Addends, Arguments).
-scaling(Update, X-Y, _, [Update], [alpha = Alpha, beta = scale(1, []), overwrite = false]) :-
+    started(Update, Inputs, Start, Addends, Arguments).
+scaling(Update, Inputs, _, [Update], [alpha = Alpha, beta = scale(1, []), overwrite = false]) :-
+    factor(Inputs, Update, Alpha).
+
+factor(X-Y, Update, Alpha) :-
     alpha(Update, X, Y, Alpha).
+factor(times(Sign-Factors), _, product(Sign, [], Factors)).
 
 %!  alpha(+Update, +X, +Y, -Alpha) is det.
 %
@@ -30,8 +35,8 @@ alpha(Update, X, Y, product(Sign, [], Factors)) :-
 %
 %   Arguments are as for scaling/5, where Start has set the target to the sum of Addends.
 
-started(Update, X-Y, Start, Addends, [alpha = product(Sign, Outer, Inner)|Beta]) :-
-    alpha(Update, X, Y, product(Sign, [], Factors)),
+started(Update, Inputs, Start, Addends, [alpha = product(Sign, Outer, Inner)|Beta]) :-
+    factor(Inputs, Update, product(Sign, [], Factors)),
     assign_r(Start, Element, _),
     empty_sum(Addends, Outer, Rest),
     foldl(selectchk, Outer, Factors, Inner),

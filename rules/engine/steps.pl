@@ -44,6 +44,8 @@ argument(body(Loop)) :-
 argument(place(Access)) :-
     expr_type(Access, _).
 argument(size(_)).
+argument(formed(Expression, _, [_, _], [_, _])) :-
+    expr_type(Expression, _).
 argument(scale(Sign, Factors)) :-
     argument(product(Sign, Factors, [])).
 argument(product(Sign, Outer, Inner)) :-

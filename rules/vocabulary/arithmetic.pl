@@ -1,7 +1,7 @@
 :- module(arithmetic,
-          [ part/2, depends_on/2, plain/2, zero/1, addends/2, factors/3, adds/3, adds_term/3,
-            multiplies/3, scaled_by/4, same_scale/2, unconjugated/3, divides/3, takes_root/2,
-            magnitude/2
+          [ part/2, depends_on/2, plain/2, zero/1, equals/2, addends/2, factors/3, adds/3,
+            adds_term/3, multiplies/3, scaled_by/4, same_scale/2, unconjugated/3, divides/3,
+            takes_root/2, magnitude/2
           ]).
 
 /** <module> Values as sums and products
@@ -54,6 +54,10 @@ keeps_value(complex(_), complex(_)).
 
 zero(Expression) :-
     equals(0, Expression).
+
+%!  equals(+Integer, +Expression) is semidet.
+%
+%   Expression is that number, in any type.
 
 equals(Integer, Expression) :-
     (   operator(Expression, cast, [Inner])

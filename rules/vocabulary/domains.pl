@@ -1,4 +1,5 @@
-:- module(domains, [ranges_over/3, element/4, triangular/1, with_columns/4, eliminates/6]).
+:- module(domains,
+          [ranges_over/3, triangle/4, counts_up/4, element/4, triangular/1, with_columns/4, eliminates/6]).
 
 /** <module> Iterations and elements by the indices of a textbook, whatever the order of the loops
 
@@ -129,6 +130,42 @@ solve(Index-(_:Value), Known, [count(Loop) = Count|Frame]) :-
          )),
     Count = Sign * (index(Index) - Rest),
     substituted([count(Loop) = Count], Known, Frame).
+
+%!  triangle(+Statement, -Loops, -N, -Frame) is nondet.
+%
+%   Two Loops around Statement run it once for each `j =< i` with `i < N`. One without its diagonal
+%   is a smaller triangle with one. Frame is as for ranges_over/3, which is slow with many loops.
+
+triangle(Statement, [Outer, Inner], N, [count(Outer) = Line, count(Inner) = Along]) :-
+    repeats(Inner, Statement),
+    repeats(Outer, Inner),
+    for_r(Outer, _, Lines),
+    for_r(Inner, _, Trips),
+    coefficient(Trips, count(Outer), Slope, First),
+    constant(Slope, Sign),
+    edge(Sign, First, Lines, Order, Line, Along),
+    simplified(Order, N),
+    free_of(count(_), N).
+
+%   The lines grow from First elements, or shrink from them. Each may run in either direction.
+
+edge(1, First, Lines, Lines + First - 1, index(i) + 1 - First, Along) :-
+    constant(First, Length),
+    memberchk(Length, [0, 1]),
+    member(Along, [index(j), index(i) - index(j)]).
+edge(-1, First, Lines, First, index(j), Along) :-
+    constant(Lines - First, Empty),
+    Empty >= 0,
+    member(Along, [index(i) - index(j), First - 1 - index(i)]).
+
+%!  counts_up(+Loop, +Index, -Bound, -Binding) is semidet.
+%
+%   Loop, which no other bounds, gives Index each value within Bound. Binding is its part of a frame.
+
+counts_up(Loop, Index, Index < Size, count(Loop) = index(Index)) :-
+    for_r(Loop, _, Trips),
+    simplified(Trips, Size),
+    free_of(count(_), Size).
 
 %!  element(+Frame, +Access, ?View, +Indices) is semidet.
 %

@@ -25,10 +25,11 @@ from recognizer.ir.arithmetic import (
     unwidened,
 )
 from recognizer.ir.arithmetic import total as sum_of
-from recognizer.ir.expressions import Expr, Op
+from recognizer.ir.expressions import Element, Expr, Op
 from recognizer.ir.traversal import counters, substitution, walk
 from recognizer.normalize.prepare.zeros import without_zeros
 from recognizer.normalize.reductions.sums import Sum, sums
+from recognizer.normalize.reductions.zero_skips import factors_of
 
 
 def forward_accumulators(nest: ir.Nest) -> ir.Nest:
@@ -113,7 +114,7 @@ def _movable_parts(total: Sum) -> Iterator[Expr]:
     scaled = linear_part(value, total.read, total.read)
     only_scaled = scaled is not None and uncast(scaled) == uncast(value)
     fixed = not counters(substitution({total.read: total.start_value})(value))
-    if only_scaled and fixed and is_zero(total.start_value):
+    if only_scaled and fixed and is_zero(total.start_value) and not _multiplies_expressions(total):
         yield value
     if _is_recurrence(total):  # as in a solve, which starts from its right-hand side
         own = (total.read, Op("neg", (total.read,), total.read.type))
@@ -123,6 +124,16 @@ def _movable_parts(total: Sum) -> Iterator[Expr]:
     scales = {part: linear_part(part, total.read, total.start_value) for part in walk(value)}
     linear = {part: scale for part, scale in scales.items() if scale is not None}
     yield from sorted(linear, key=lambda part: bool(counters(linear[part])))
+
+
+def _multiplies_expressions(total: Sum) -> bool:
+    """Whether a term has operands that must be formed. No guard could test their range."""
+    updates = (each for each, _ in ir.assignments(total.run) if total.holds(each.target))
+    products = (factors_of(term) for each in updates for _, term in added_terms(each) or ())
+    moving = ([factor for factor in each if counters(factor)] for each in products)
+    return total.read.type.kind == "real" and any(
+        len(each) + any(not isinstance(f, Element) for f in each) > 2 for each in moving
+    )
 
 
 def _rounds_by_adding(total: Sum) -> bool:

@@ -11,7 +11,7 @@ from recognizer.analysis.traps import may_trap
 from recognizer.ir.differences import is_wide_difference
 from recognizer.ir.expressions import Expr, Literal, Op
 from recognizer.ir.integers import is_positive
-from recognizer.ir.nest import Padding, Place
+from recognizer.ir.nest import Place, keep
 from recognizer.ir.printing import in_double, print_c, print_type
 from recognizer.ir.traversal import Rewriter, known_value, rewrite
 from recognizer.ir.types import Type
@@ -31,9 +31,14 @@ from recognizer.transform.codegen.modular import without_overflow
 from recognizer.transform.codegen.replacement import Replacement, Resident, Test
 from recognizer.transform.codegen.residual import Residual
 from recognizer.transform.codegen.row_tables import listed, packing_tests, table_declarations
-from recognizer.transform.codegen.tree import Code, Declaration, Statement, slot
+from recognizer.transform.codegen.tree import Code, Declaration, If, Statement, slot
 from recognizer.transform.legality.calls import LegalCalls
-from recognizer.transform.legality.factors import OUT_OF_RANGE, range_test
+from recognizer.transform.legality.factors import (
+    OUT_OF_RANGE,
+    is_tested_late,
+    needs_range,
+    range_test,
+)
 from recognizer.transform.legality.layouts import is_plain
 from recognizer.transform.legality.lone_file import LoneFile
 from recognizer.transform.legality.overlap import spans
@@ -69,10 +74,11 @@ def call_replacement(
     residual = Residual(nest, region, set(entry), respell)
     writer = CallWriter(templates, set(entry), tables, pinned, nest.assumes_types, residual.code)
     fixed = fixed_calls(legal, lambda step: writer.values(step, respell), lone, templates)
-    body = _parts(legal, residual, writer, templates, fixed)
-    if nest.padding:
-        text = templates.call(_PADDED, {**_padding_values(nest.padding), "body": slot()})
-        body = [as_statement(text, [[*residual.code(nest.padding.copy), *body]])]
+    body = _parts(legal, residual, writer, respell, fixed)
+    if copies := _copies(legal):
+        text = templates.call(_PADDED, {**copies, "body": slot()})
+        padded = residual.code(nest.padding.copy) if nest.padding else []
+        body = [as_statement(text, [[*padded, *body]])]
     exits = exit_assignments(nest, set(entry))
     body = [*residual.declarations.values(), *body, *exits]
 
@@ -119,8 +125,8 @@ def _guard(
     tests = printed_tests(needed_tests(entry), legal.conditions, respell)
     steps = [(step, writer.values(step, respell)) for step in legal.steps if not step.around]
     pays = _any_of([templates.part(step.unit, "pays", values) for step, values in steps])
-    if with_size and pays and len(steps) == len(legal.steps):
-        sizes = [size for step in legal.steps for size in step.sizes]
+    if with_size and pays and all(s.claims("saves_work") for s in legal.steps if s.around):
+        sizes = [size for step, _ in steps for size in step.sizes]
         is_early = not may_trap(*sizes) and not any(map(is_wide_difference, sizes))
         tests.insert(0 if is_early else len(tests), Test(pays, TOO_SMALL))
     own = (templates.part(step.unit, "guard", values) for step, values in steps)
@@ -173,23 +179,29 @@ def _reserved(legal: LegalCalls) -> tuple[Unit, dict[str, object]] | None:
     """The unit that reserves an array in the guard, and what it needs."""
     if legal.panels and legal.panels.scratch:
         return legal.panels.unit, legal.panels.values()
-    return (_PADDED, _padding_values(legal.nest.padding)) if legal.nest.padding else None
+    return (_PADDED, copies) if (copies := _copies(legal)) else None
 
 
-def _padding_values(padding: Padding) -> dict[str, object]:
-    return {
-        "array": padding.array.name,
-        "type": print_type(padding.array.type.pointee),
-        "sizes": {name.name: print_c(size) for name, size in padding.sizes},
-        "elements": in_double(*(size for _, size in padding.sizes)),
-    }
+def _copies(legal: LegalCalls) -> dict[str, object]:
+    """The array that holds a padded image or formed operands, if there is one."""
+    if padding := legal.nest.padding:
+        array, sizes = padding.array, {name.name: print_c(size) for name, size in padding.sizes}
+        elements = in_double(*(size for _, size in padding.sizes))
+    elif legal.forms:
+        array, sizes = legal.forms[0].array, {}
+        first, *others = (in_double(*form.sizes) for form in legal.forms)
+        elements = f"({' + '.join([first, *others])})" if others else first
+    else:
+        return {}
+    type = print_type(array.type.pointee)
+    return {"array": array.name, "type": type, "sizes": sizes, "elements": elements}
 
 
 def _parts(
     legal: LegalCalls,
     residual: Residual,
     writer: CallWriter,
-    templates: Templates,
+    respell: Rewriter,
     fixed: Mapping[Step, FixedCall],
 ) -> Code:
     def written(part: Part) -> Code:
@@ -197,9 +209,14 @@ def _parts(
             return residual.code(part)
         if part in fixed:
             return [fixed[part].text]
-        return residual.around_call(part.around, partial(writer.code, part))
+        formed = [s for form in part.forms for s in residual.code(form.loops(part.last.span))]
+        call = residual.around_call(part.around, partial(writer.code, part))
+        if is_tested_late(part, legal.facts):
+            loops = residual.code(keep(legal.nest.body, part.statements.__contains__))
+            call = [If(range_test(part, legal.nest, legal.tables, respell), call, loops)]
+        return [*formed, *call]
 
-    panels, code = legal.panels, list[Statement]()
+    panels, templates, code = legal.panels, writer.templates, list[Statement]()
     for is_cut, parts in groupby(legal.parts, lambda part: bool(panels and part in panels.cuts)):
         if panels and is_cut:
             text = templates.call(panels.unit, {**panels.values(), "body": slot()})
@@ -237,9 +254,9 @@ def _resident(
     """
     templates = writer.templates
     step = legal.steps[0]
-    needs_host = legal.tables or legal.skips or legal.panels or legal.nest.padding or legal.scaled
+    needs_host = legal.tables or legal.skips or legal.panels or legal.nest.padding or step.forms
     runs_statements = any(isinstance(value, Iteration) for value in step.arguments.values())
-    if needs_host or runs_statements or legal.parts != (step,) or step.around:
+    if needs_host or needs_range(step) or runs_statements or legal.parts != (step,) or step.around:
         return None
     parts = [p for each in step.operands for p in (each.first, *each.strides, *each.sizes)]
     places = (value for value in step.arguments.values() if isinstance(value, Place))
@@ -260,7 +277,7 @@ def _reasons(legal: LegalCalls, templates: Templates) -> list[str]:
     reasons += [skip.otherwise for skip in legal.skips]
     reasons += [OUT_OF_RANGE] * bool(legal.scaled)
     reasons += ["rows overlap or are not worth packing"] * bool(legal.tables)
-    reasons += [NO_MEMORY] * bool(legal.nest.expansion or legal.nest.padding)
+    reasons += [NO_MEMORY] * bool(legal.nest.expansion or legal.nest.padding or legal.forms)
     return reasons + [TOO_SMALL] * keeps_original(legal, templates)
 
 

@@ -21,7 +21,13 @@ from recognizer.ir.nest import (
 from recognizer.ir.traversal import counters, variables
 from recognizer.reasoner.engine import Proof
 from recognizer.reasoner.facts import Facts
-from recognizer.transform.legality.factors import check_factors, exact_factors, needs_range
+from recognizer.transform.legality.factors import (
+    check_factors,
+    exact_factors,
+    is_tested_late,
+    needs_range,
+)
+from recognizer.transform.legality.formed import Form
 from recognizer.transform.legality.kinds import same_kinds
 from recognizer.transform.legality.legal import Legal, LegalityContext
 from recognizer.transform.legality.overlap import Overlap
@@ -46,8 +52,12 @@ class LegalCalls(Legal):
 
     @property
     def scaled(self) -> list[Step]:
-        """The steps whose factors and operands must be in range."""
-        return [step for step in self.steps if needs_range(step)]
+        """The steps whose factors and operands the guard must find in range."""
+        return [s for s in self.steps if needs_range(s) and not is_tested_late(s, self.facts)]
+
+    @property
+    def forms(self) -> list[Form]:
+        return [form for step in self.steps for form in step.forms]
 
     @property
     def residual_depth(self) -> int:
@@ -63,7 +73,7 @@ class LegalCalls(Legal):
     @property
     def is_proved(self) -> bool:
         tested = self.conditions or self.overlaps or self.skips or self.tables or self.scaled
-        return not (tested or self.nest.expansion or self.nest.padding)
+        return not (tested or self.nest.expansion or self.nest.padding or self.forms)
 
 
 def check_calls(facts: Facts, proofs: Sequence[Proof], context: LegalityContext) -> LegalCalls:
@@ -146,6 +156,7 @@ def _choose_steps(
                 if isinstance(step, Refused):
                     raise step
                 if wanted(step) and _fits(step, steps):
+                    _check_one_array(facts.nest, [*steps, step])
                     schedule(facts, [*steps, step])
                     check_factors(step, facts)
                     steps.append(step)
@@ -159,10 +170,20 @@ def _choose_steps(
 
 
 def _fits(step: Step, taken: Sequence[Step]) -> bool:
-    """A call inside loops is a last resort, never an addition to a call that replaces them."""
-    if step.around and any(not each.around for each in taken):
+    """A call inside loops is a last resort, and no addition to a call that replaces them.
+
+    The exception is one that needs an order of magnitude fewer operations than its loops.
+    """
+    if step.around and not step.claims("saves_work") and any(not each.around for each in taken):
         return False
     return not any(statement in each.statements for each in taken for statement in step.statements)
+
+
+def _check_one_array(nest: Nest, steps: Sequence[Step]) -> None:
+    """A guard reserves only one."""
+    arrays = {form.array for step in steps for form in step.forms}
+    if len(arrays) + bool(nest.expansion or nest.padding) > 1:
+        raise Refused("too-complex", "its operands would need several new arrays")
 
 
 def _check_residue(nest: Nest, parts: Sequence[Part]) -> None:

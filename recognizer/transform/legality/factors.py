@@ -13,7 +13,7 @@ from recognizer.analysis.accesses import NEXT_ROW, AccessSet, loads
 from recognizer.base.reasons import Refused
 from recognizer.ir.arithmetic import unwidened
 from recognizer.ir.expressions import Element, Expr, Literal, Named, Op
-from recognizer.ir.nest import Assign, Condition, Nest
+from recognizer.ir.nest import Assign, Condition, Nest, Place
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.printing import (
     POSTFIX,
@@ -43,8 +43,7 @@ def moved_factors(step: Step) -> list[tuple[str, Expr]]:
 
 def needs_range(step: Step) -> bool:
     """Normalization may have moved a factor into the sum, where it has become an operand."""
-    distributed = any(isinstance(each, Assign) and each.distributed for each in step.statements)
-    return distributed or bool(moved_factors(step))
+    return _is_distributed(step) or bool(moved_factors(step))
 
 
 def check_factors(step: Step, facts: Facts) -> None:
@@ -61,15 +60,35 @@ def check_factors(step: Step, facts: Facts) -> None:
             raise Refused("narrowed-precision", detail, lines)
     moved = [factor for _, factor in moved_factors(step)]
     inputs = _inputs(step) if needs_range(step) else []
-    places = {*loads(*moved, *narrowed), *(each.access.place for each in inputs)}
-    flows = (each for each in facts.dependences.all if each.kind == "true")
+    tested_first = [] if is_tested_late(step, facts) else inputs
     if counters(*moved, *narrowed) or (inputs and step.around):
         raise Refused("dependence", "the range of a factor cannot be tested before the nest", lines)
-    if any(each.sink.node in step.statements and each.sink.place in places for each in flows):
+    if _are_computed(step, loads(*moved, *narrowed), tested_first, facts):
         raise Refused("dependence", "the nest computes a factor whose range needs a test", lines)
     for operand in inputs:
         if len(operand.sizes) != len(operand.strides) or not operand.sizes:
             raise _untestable(operand)
+
+
+def is_tested_late(step: Step, facts: Facts) -> bool:
+    """Whether its range is tested just before the call, since the guard has no operands yet.
+
+    Its statements run if that test fails, so they must still be the user's.
+    """
+    if not step.claims("tests_range_late") or _is_distributed(step) or not moved_factors(step):
+        return False
+    return _are_computed(step, [], _inputs(step), facts)
+
+
+def _is_distributed(step: Step) -> bool:
+    return any(isinstance(each, Assign) and each.distributed for each in step.statements)
+
+
+def _are_computed(step: Step, read: Sequence[Place], inputs: list[Operand], facts: Facts) -> bool:
+    places = {*read, *(each.access.place for each in inputs)}
+    sinks = (each.sink for each in facts.dependences.all if each.kind == "true")
+    is_formed = any(each.form for each in inputs)
+    return is_formed or any(each.node in step.statements and each.place in places for each in sinks)
 
 
 def exact_factors(step: Step) -> Iterator[Condition]:
@@ -179,8 +198,12 @@ def _element_bounds(operand: Operand, nest: Nest, tables: Sequence[Table]) -> st
         (image,) = (a for a in memory.accesses if not a.writes and a.place.type.is_floating)
         return _tensor_bounds(*box(image, memory), type)
     first = print_address(operand.first)
-    if operand.part == "lower":
-        arguments = ", ".join(map(print_c, (operand.sizes[0], *operand.strides)))
+    if operand.part in ("lower", "upper"):
+        *batch, down, across = zip(operand.sizes, operand.strides, strict=True)
+        sides = [*batch, down, across] if operand.part == "lower" else [*batch, across, down]
+        if batch:
+            return _tensor_bounds(first, _printed(sides), type, is_lower=True)
+        arguments = ", ".join(map(print_c, (*sides[0], sides[1][1])))
         return f"RECOGNIZE_TRIANGLE_ELEMENTS({first}, {arguments})"
     if operand.part != "whole":
         raise _untestable(operand)
@@ -188,11 +211,16 @@ def _element_bounds(operand: Operand, nest: Nest, tables: Sequence[Table]) -> st
     sides = [(ONE, ZERO)] * (2 - len(sides)) + sorted(sides, key=lambda side: side[1] == ONE)
     if type.kind == "complex":
         sides = [*((size, stride * 2) for size, stride in sides), (Poly.of(2), ONE)]
-    return _tensor_bounds(first, [f"{print_c(n)}, {print_c(stride)}" for n, stride in sides], type)
+    return _tensor_bounds(first, _printed(sides), type)
 
 
-def _tensor_bounds(first: str, sides: list[str], type: Type) -> str:
+def _printed(sides: Sequence[tuple[Poly, Poly]]) -> list[str]:
+    return [f"{print_c(count)}, {print_c(stride)}" for count, stride in sides]
+
+
+def _tensor_bounds(first: str, sides: list[str], type: Type, is_lower: bool = False) -> str:
     if len(sides) == 2:
         return f"RECOGNIZE_ELEMENTS({first}, {', '.join(sides)})"
     listed = "".join(f", RECOGNIZE_SIDE({side})" for side in sides)
-    return f"recognize_tensor_bounds({first}, {_part_size(type)}, {len(sides)}{listed})"
+    shape = f"{is_lower:d}, {len(sides)}{listed}"
+    return f"recognize_tensor_bounds({first}, {_part_size(type)}, {shape})"

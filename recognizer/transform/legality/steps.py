@@ -12,10 +12,11 @@ from recognizer.base.reasons import Refused
 from recognizer.ir.expressions import Expr, Literal, Op, Variable, as_poly, cast
 from recognizer.ir.nest import Assign, Branch, Loop, Place, loops_of
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.traversal import counters, substitute
+from recognizer.ir.traversal import counters, substitute, substitution
 from recognizer.ir.types import INT, Type
 from recognizer.reasoner.engine import Plan
-from recognizer.reasoner.facts import Facts
+from recognizer.reasoner.facts import Facts, textbook_index
+from recognizer.transform.legality.formed import Form, form_of
 from recognizer.transform.support.templates import Unit
 
 _DOUBLE = Type("real", "double", 64)
@@ -35,6 +36,8 @@ class Operand:
     part: str = "whole"
     """Or, of a square matrix, the `lower`, `strict` (lower) or `upper` triangle."""
     conjugate: bool = False
+    form: Form | None = None
+    """What must first be stored in it, if it is an expression."""
 
     @property
     def first(self) -> Poly:
@@ -99,6 +102,10 @@ class Step:
         return list(self.named_operands.values())
 
     @property
+    def forms(self) -> list[Form]:
+        return _forms(self.arguments.values())
+
+    @property
     def products(self) -> list[Product]:
         return [value for value in self.arguments.values() if isinstance(value, Product)]
 
@@ -120,32 +127,39 @@ class Step:
         return self.last.precision or planned
 
     def claims(self, name: str) -> bool:
-        """Whether the plan says `checks_order`, `checks_overlap` or `sums_in_double`."""
+        """Whether the plan says so of a flag such as `checks_order`."""
         return self.arguments.get(name) is True
 
 
 def resolve(plan: Plan, concept: str, facts: Facts) -> Step:
     things: Mapping[str, Any] = facts.entities
     statements = tuple(things[name] for name in plan.statements)
-    arguments = {
-        name: _argument(value, facts, statements) for name, value in plan.arguments.items()
-    }
+    arguments: dict[str, Argument] = {}
+    for name, value in plan.arguments.items():
+        if isinstance(value, list) and value[0] == "formed":
+            arguments[name] = _formed(value, facts, statements[-1], _forms(arguments.values()))
+        else:
+            arguments[name] = _argument(value, facts, statements)
     contexts = [facts.contexts[each] for each in statements]
     deepest = max(map(loops_of, reversed(contexts)), key=len)
     named = [value for value in _flattened(arguments.values()) if isinstance(value, Loop)]
     loops = tuple(loop for loop in deepest if loop in named or not named)
+    if is_whole_loop := arguments.get("saves_work") is True:
+        loops = deepest[deepest.index(named[0]) :]
     around = tuple(loop for loop in deepest if loop not in loops)
     lines = tuple(statement.span.line for statement in statements)
     if any(isinstance(n, Branch) and n not in statements for each in contexts for n in each):
         raise Refused("dependence", "the product runs under a test that depends on the data", lines)
     if counters(*(loop.trips for loop in around)) & {loop.counter for loop in loops}:
         raise Refused("dependence", "the product's loops cannot be made innermost", lines)
-    if around and len(statements) > 1:
+    if around and len(statements) > 1 and not is_whole_loop:
         raise Refused("dependence", "the product's start lies outside one of its loops", lines)
     if around and statements[-1].precision:
         raise Refused("narrowed-precision", "a part of the sum would be rounded early", lines)
     _check_temporaries(statements, arguments, facts)
-    if named:
+    if is_whole_loop:
+        sizes = tested = most_trips(loops[:1])
+    elif named:
         sizes = most_trips(loops)
         tested = most_trips(tuple(loop for loop in loops_of(contexts[0]) if loop not in around))
     else:
@@ -169,6 +183,21 @@ def _check_temporaries(
             if each.target in facts.nest.live or any(node not in statements for node in readers):
                 detail = f"the routine would not set {each.target.name}, which is used afterwards"
                 raise Refused("final-values", detail, (each.span.line,))
+
+
+def _forms(arguments: Iterable[Argument]) -> list[Form]:
+    operands = (each for each in arguments if isinstance(each, Operand))
+    return list(dict.fromkeys(each.form for each in operands if each.form))
+
+
+def _formed(term: list[Any], facts: Facts, user: Assign, earlier: list[Form]) -> Operand:
+    things: Mapping[str, Any] = facts.entities
+    _, name, (_, *frame), (_, *indices), (_, *sizes) = term
+    counts = {things[loop].counter: facts.polynomial(value) for _, (_, loop), value in frame}
+    shape = dict(zip(map(textbook_index, indices), map(facts.polynomial, sizes), strict=True))
+    form, strides = form_of(substitution(counts)(things[name]), shape, earlier)
+    access = Access(form.element, False, user, ())
+    return Operand(access, False, form.offset, strides, tuple(shape.values()), form=form)
 
 
 def _flattened(values: Iterable[Argument]) -> Iterator[Argument]:

@@ -29,7 +29,7 @@ class WrapperTests:
 def wrapper_tests(legal: LegalCalls, templates: Templates) -> WrapperTests | None:
     """None unless one call does all the work, and its wrapper has a form that may decline."""
     step, nest = legal.steps[0], legal.nest
-    has_more = legal.panels or nest.padding or nest.expansion or step.around
+    has_more = legal.panels or nest.padding or nest.expansion or step.forms or step.around
     if legal.parts != (step,) or has_more or not templates.says(step.unit, "can_try"):
         return None
     sizes = {name: _size(step.arguments.get(name)) for name in templates.value(step.unit, "sizes")}
