@@ -18,6 +18,7 @@ from recognizer.base.reasons import Refused
 from recognizer.driver.agreement import code_in
 from recognizer.driver.choice import Again, chosen, revised
 from recognizer.driver.project import Input, Project
+from recognizer.driver.pure_lists import with_pure_lists
 from recognizer.driver.shared_files import Negotiation, View, views_of
 from recognizer.driver.workers import Failure, Workers
 from recognizer.frontend import markers
@@ -188,9 +189,12 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     negotiation.review({path: done.text for path, done in settled.items()})
     for path in {each.file for each in failures} & settled.keys():
         del settled[path]
+    negotiated = negotiation.results()
+    texts = [done.text for done in negotiated.values()]
+    settled = with_pure_lists(settled, texts, project, job.options.ifdef, workers)
     name_of = _namer(project.inputs)
     readers = {name_of(file): each for each, seen in reversed(views.items()) for file in seen}
-    every = {name_of(file): done for file, done in (settled | negotiation.results()).items()}
+    every = {name_of(file): done for file, done in (settled | negotiated).items()}
     return Outcome(every, tuple(failures), readers, negotiation.proposers, project)
 
 

@@ -77,7 +77,8 @@ class Project:
         files = [f for f in found if f.suffix in SOURCES | FOREIGN or frontend.is_header(f.name)]
         files += [Path(each.path) for each in (*self.inputs, *self.others)]
         own = (each for each in dict.fromkeys(files) if not markers.is_support_file(each))
-        definers = Definers({display_path(each): code_of(each) for each in own}, builds)
+        texts = {display_path(each): _text_of(each) for each in own}
+        definers = Definers(texts, builds, {display_path(each.path) for each in self.inputs})
         return replace(
             self,
             inputs=tuple(replace(each, definers=definers) for each in self.inputs),
@@ -176,9 +177,13 @@ def has_loops(file: Path) -> bool:
 
 
 def code_of(file: Path) -> bytes:
+    return code_only(_text_of(file))
+
+
+def _text_of(file: Path) -> bytes:
     """A file that cannot be read is reported if it is ever parsed."""
     try:
-        return code_only(file.read_bytes())
+        return file.read_bytes()
     except OSError:
         return b""
 

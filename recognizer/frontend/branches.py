@@ -53,6 +53,9 @@ class Branches:
         """Where any build defines or undefines it."""
         return [(file, each.offset) for file, each in self._macro_lines.get(macro, ())]
 
+    def precedes(self, one: Place, other: Place) -> bool:
+        return self._position(one) < self._position(other)
+
     def facts(self, found: Collection[Placed], *uses: Place) -> list[BuildFact] | None:
         """That these go as they do here, or None if that cannot be tested.
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from recognizer.frontend import (
     algorithms,
+    indirect,
     lambdas,
     lexer,
     libclang,
@@ -41,7 +42,10 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     callee, type = libclang.referenced(cursor), scope.types.at(cursor)
     what = kind(callee) if callee is not None else ""
     if what not in ("FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "CONVERSION_FUNCTION"):
-        return Unknown("an indirect call", lower_all(libclang.operands(cursor)), type)
+        if not (found := indirect.through_pointer(cursor)):
+            return Unknown("an indirect call", lower_all(libclang.operands(cursor)), type)
+        args = lower_all([found[0], *libclang.operands(cursor)[1:]])
+        return Call("a function pointer", args, type, dispatch=found[1])
     written, formal = list(cursor.get_arguments()), _parameters(callee)
     is_method, standard = what in ("CXX_METHOD", "CONVERSION_FUNCTION"), _is_standard(callee)
     # An operator lists its object among the arguments; an ordinary method does not.
@@ -93,7 +97,8 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
         name += _template_arguments(callee, args)
     if is_reference(callee.result_type):
         return deref(Call(name, passed, pointer_to(type), callee=key))
-    call = Call(name, passed, type, callee=key)
+    dispatch = indirect.through_object(cursor, callee) if is_method and not differs else None
+    call = Call(name, passed, type, callee=key, dispatch=dispatch if key is None else None)
     if standard and callee.spelling in algorithms.SUMS and scope.source.own_text(cursor):
         scope.sums.append((call, scope.source.span(cursor)))
     return call

@@ -6,15 +6,24 @@ hide a second definition, so every branch of an `#if` counts, and so do macros.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from recognizer.frontend import lexer
 from recognizer.frontend.conditionals import without_directives
+from recognizer.frontend.mathematics import MATH
 from recognizer.frontend.parse import is_header
 
 Flags = tuple[str, ...]
 
+TAKERS = "&"
+"""In place of a function's name, this finds the files that may take the address of one."""
+TAKEN_ADDRESS = re.compile(rb"(?:[=,({?:&]|\breturn\b)\s*(\w+)\s*(?=[,;)}:])")
+
+_NUMERIC = re.compile(rb"\b(?!void\b|int\b|else\b)\w+\s+(?:\w+::)*(\w+)\s*\([^(){};]+\)[\s\w]*\{")
+_DERIVED = re.compile(rb"\b(?:class|struct)\b[\w\s]*?(\w+)\s*(?:final\s*)?:[^:]")
+_INCLUDED = re.compile(rb'#\s*include\s*["<](?:[^">]*/)?([^">/]+)')
 _OPENS_SCOPE = re.compile(rb"\b(?:namespace\s+[\w:]+|extern)\s*\Z")
 _DECLARATOR = re.compile(rb"\b(?:(\w+)\s*::\s*)?(operator\b|\w+(?=[\s)]*\())")
 _MACRO_CALL = re.compile(rb"(?:\A\s*\w+|\b[A-Z][A-Z\d_]+)\s*\(([\w\s,]*)\)")
@@ -50,18 +59,42 @@ class Declaration:
 class Definers:
     """The files of one project, by the external functions that they may define."""
 
-    def __init__(self, texts: Mapping[str, bytes], builds: Mapping[str, Sequence[Flags]]) -> None:
-        self._files: dict[str, list[Definer]] = defaultdict(list)
+    def __init__(
+        self,
+        texts: Mapping[str, bytes],
+        builds: Mapping[str, Sequence[Flags]],
+        editable: Container[str] = (),
+    ) -> None:
+        self._files: dict[str, dict[str, Definer]] = defaultdict(dict)
         self._promising: set[str] = set()
+        codes = {path: without_directives(text) for path, text in texts.items()}
+        numeric = {name for code in codes.values() for name in _NUMERIC.findall(code)}
+        numeric.update(map(str.encode, MATH))
+        includers = defaultdict(list)
+        for path in sorted(builds):
+            for name in _INCLUDED.findall(texts.get(path, b"")):
+                includers[lexer.decode(name)].append(path)
         for path, text in sorted(texts.items()):
-            definer, found = Definer(path, tuple(builds.get(path, ()))), list(_external(path, text))
-            for name in {name for name, _ in found}:
-                self._files[name].append(definer)
+            found = list(_external(path, text))
             self._promising.update(name for name, body in found if _is_promising(body))
+            entries = [(name, path) for name, _ in found]
+            readers = [path] if path in builds else includers[Path(path).name]
+            if not numeric.isdisjoint(TAKEN_ADDRESS.findall(codes[path])):
+                entries += [(TAKERS, each) for each in readers if each in editable]
+            for record, methods in _derived_classes(codes[path]):
+                entries += [(f"class {record}", path)]
+                entries += [(f"override {name}", each) for name in methods for each in readers[:1]]
+            for name, file in entries:
+                self._files[name][file] = Definer(file, tuple(builds.get(file, ())))
 
     def of(self, name: str) -> tuple[Definer, ...]:
-        """None if no definition is worth a parse. A method is named `Class::method`."""
-        return tuple(self._files[name]) if name in self._promising else ()
+        """None if no definition is worth a parse. A method is named `Class::method`.
+
+        `class C` finds the files that define a derived class, and `override f` the sources that
+        see one with such a method.
+        """
+        is_wanted = name in self._promising or name == TAKERS or " " in name
+        return tuple(self._files.get(name, {}).values()) if is_wanted else ()
 
     def __repr__(self) -> str:
         """It is no part of a cache key: an entry records the answers that it rests on."""
@@ -75,6 +108,14 @@ def _is_promising(body: bytes) -> bool:
     """Whether it may be inlined. Output is tolerated as the message of a failed check."""
     is_small = body.count(b";") <= _MOST_STATEMENTS
     return is_small and (not _INPUT_OR_OUTPUT.search(body) or bool(_STOPS.search(body)))
+
+
+def _derived_classes(code: bytes) -> Iterator[tuple[str, set[str]]]:
+    """The name of each, and those of its methods."""
+    for each in declarations(code) if _DERIVED.search(code) else ():
+        if each.body and (found := _DERIVED.search(each.heading)):
+            members = (m.names for m in declarations(each.body[1:-1]))
+            yield lexer.decode(found[1]), set[str]().union(*members)
 
 
 def _external(path: str, text: bytes) -> Iterator[tuple[str, bytes]]:

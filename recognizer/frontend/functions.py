@@ -100,10 +100,10 @@ class Functions:
         self.types = Types(source)
         self._choices = Choices(source, self.types)
         self.lookup = Lookup(source, top_level, cxx)
-        self._cxx = cxx
+        self.is_cxx = cxx
         self._semantics = semantics
         self._trial = trial
-        self._top_level = top_level
+        self.top_level = top_level
         self._cursors = {function_key(c): c for c in _functions(top_level) if c.is_definition()}
         self._written = dict.fromkeys(self._cursors)
         self._patterns = {
@@ -116,6 +116,7 @@ class Functions:
         self._words = cache(self._words_of)
         self._unseen = Unseen(source)
         self._helpers = Helpers(source, self.lookup)
+        self.branches = self._helpers.branches
         self.helper = cache(self._helper)
         self.with_loops = cache(self._with_loops)
         self._lowered = cache(self._within_limits)
@@ -133,7 +134,7 @@ class Functions:
     def exported(self, definition: Cursor) -> int | None:
         """The key of an external function, if it has no heading that another build changes."""
         varies = self.lookup.has_conditional_heading(definition)
-        return None if varies or self.lookup.specifiers(definition) else self._register(definition)
+        return None if varies or self.lookup.specifiers(definition) else self.register(definition)
 
     def global_variable(self, declaration: Cursor) -> Variable:
         return self._scope(declaration, None, None).variable(declaration)
@@ -181,7 +182,7 @@ class Functions:
     def calls_to(self, function: Function) -> list[tuple[Function, Call]]:
         if (cursor := self._cursors.get(function.key)) is None:
             return []  # a lambda has no name by which to count its uses
-        uses = count_uses(cursor, self._top_level, self._source)
+        uses = count_uses(cursor, self.top_level, self._source)
         calls = [
             (caller, node)
             for caller in (self.mentioning(cursor.spelling) if uses else ())
@@ -202,7 +203,7 @@ class Functions:
             for named in chain.from_iterable(libclang.named_within(self._cursors[k]) for k in own):
                 if id(named) not in seen and kind(named) in FUNCTIONS:
                     seen.add(id(named))
-                    self._register(named)
+                    self.register(named)
         used = (key for key in self._cursors if key not in self._written)
         return [key for key in used if self._has_loops(key) and self._test(key)]
 
@@ -237,7 +238,7 @@ class Functions:
     def _words_of(self, key: int) -> frozenset[str]:
         return _words_in(self._source.raw(self._span(key)))
 
-    def _register(self, callee: Cursor) -> int | None:
+    def register(self, callee: Cursor) -> int | None:
         if lambdas.is_closure(callee.semantic_parent):
             return lambdas.key(callee.semantic_parent)
         definition = callee.get_definition()
@@ -265,7 +266,7 @@ class Functions:
             self._methods[name] = [c for c in children(record) if kind(c) == "CXX_METHOD"]
         methods = self._methods[name] or [c for c in called if c.semantic_parent == record]
         public = (c for c in methods if c.access_specifier.name == "PUBLIC")
-        return tuple(filter(None, (self._register(c) for c in public if not c.is_virtual_method())))
+        return tuple(filter(None, (self.register(c) for c in public if not c.is_virtual_method())))
 
     def _within_limits(self, key: int) -> Function | None:
         try:
@@ -287,7 +288,11 @@ class Functions:
         if kind(cursor) in _METHODS and not cursor.is_static_method():
             this = Variable("this", pointer_to(self.types.of(cursor.semantic_parent.type)), key)
         instance = (
-            "" if key in self._patterns else templates.instance_test(cursor) if self._cxx else None
+            ""
+            if key in self._patterns
+            else templates.instance_test(cursor)
+            if self.is_cxx
+            else None
         )
         function = self._function(cursor, key, this, instance)
         return function and replace(
@@ -316,13 +321,13 @@ class Functions:
             self.types,
             self._choices,
             self.lookup,
-            self._cxx,
+            self.is_cxx,
             self._semantics,
             self._source.span(cursor),
-            self._register,
+            self.register,
             self._methods_of,
             lambda name: name in self._nested,
-            lambda name: self._cxx and self._overloads[name] > 1,
+            lambda name: self.is_cxx and self._overloads[name] > 1,
             next((each for each in libclang.parents(cursor) if kind(each) in _CLASSES), None),
             this,
             instance is not None,
@@ -387,7 +392,7 @@ class Functions:
     @cached_property
     def _overloads(self) -> Counter[str]:
         return Counter(
-            each.spelling for each in _functions(self._top_level) if each == each.canonical
+            each.spelling for each in _functions(self.top_level) if each == each.canonical
         )
 
     def _names_around(self, cursor: Cursor) -> set[str]:
@@ -397,11 +402,11 @@ class Functions:
         own = {part.spelling for part in children(pattern)} if pattern is not None else set()
         at_top = parent is not None and kind(parent) in ("TRANSLATION_UNIT", "LINKAGE_SPEC")
         is_free = at_top and kind(cursor) in FUNCTIONS
-        return own if is_free or not self._cxx else own | self._nested
+        return own if is_free or not self.is_cxx else own | self._nested
 
     @cached_property
     def _nested(self) -> set[str]:
-        return nested_names(self._top_level)
+        return nested_names(self.top_level)
 
 
 def _seen_from(outer: Function, inner: Function) -> Function:

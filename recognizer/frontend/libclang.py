@@ -70,6 +70,10 @@ def has_attributes(declaration: Cursor) -> bool:
     return bool(_function("clang_Cursor_hasAttrs", ctypes.c_uint, cindex.Cursor)(declaration))
 
 
+def is_dynamic_call(call: Cursor) -> bool:
+    return bool(_function("clang_Cursor_isDynamicCall", ctypes.c_int, cindex.Cursor)(call))
+
+
 def unqualified(type: ClangType) -> ClangType:
     if type_kind(type) == "INVALID":  # libclang would crash
         return type

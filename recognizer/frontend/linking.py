@@ -12,12 +12,14 @@ from functools import cache, partial
 
 from recognizer.base.errors import RecognizeError
 from recognizer.frontend import attributes, lexer, libclang
-from recognizer.frontend.definers import Definer, Definers, Flags
+from recognizer.frontend.definers import TAKERS, Definer, Definers, Flags
 from recognizer.frontend.flags import parse_flags
 from recognizer.frontend.libclang import Cursor, kind
 from recognizer.frontend.relocation import Relocation
 from recognizer.frontend.semantics import Semantics
+from recognizer.frontend.targets import can_be_listed, can_be_named, overriders, pointees
 from recognizer.frontend.units import TranslationUnit
+from recognizer.ir.expressions import Call, Dispatch, Target
 from recognizer.ir.program import Links
 from recognizer.ir.statements import LINKED_KEYS, Function
 
@@ -42,6 +44,43 @@ class Linker:
         is_ordinary = is_ordinary and not libclang.is_of_an_instance(prototype)
         is_ordinary = is_ordinary and prototype.linkage.name == "EXTERNAL"
         return is_ordinary and bool(self._candidates(_indexed_name(prototype)))
+
+    def targets(self, home: TranslationUnit, call: Call, caller: Function) -> list[Target]:
+        assert call.dispatch is not None
+        if call.dispatch.kind == "virtual":
+            return self._overriders(home, call.name.rpartition("::")[2], call.dispatch)
+        signature, is_held = call.dispatch.signature, call.dispatch.kind == "wrapper"
+        own = [each for each in pointees(home) if each.signature == signature]
+        named = [each for each in own if not is_held and can_be_named(each, home, caller)]
+        listed = [each for each in own if each not in named and can_be_listed(each, home)]
+        return [
+            *(each.target(is_listed=False) for each in named),
+            *(each.target(is_listed=True) for each in listed),
+            *(
+                self._at_home(unit, each.target(is_listed=True))
+                for unit in self._others(home, TAKERS)
+                for each in pointees(unit)
+                if each.signature == signature and can_be_listed(each, unit)
+            ),
+        ]
+
+    def _overriders(self, home: TranslationUnit, name: str, dispatch: Dispatch) -> list[Target]:
+        """A class of another file counts if no third file has a class of that name."""
+        found = {each.label: each for _, each in overriders(home, name, dispatch)}
+        for unit in self._others(home, f"override {name.partition('(')[0]}"):
+            for record, each in overriders(unit, name, dispatch):
+                if len(self._candidates(f"class {record}")) == 1:
+                    found.setdefault(each.label, self._at_home(unit, each))
+        return [found[label] for label in sorted(found)]
+
+    def _others(self, home: TranslationUnit, name: str) -> list[TranslationUnit]:
+        own = os.path.realpath(home.program.path)
+        files = (each for each in self._candidates(name) if os.path.realpath(each.path) != own)
+        units = (self._unit(each, home) for each in files)
+        return [each for each in units if each and self._is_compatible(home, each)]
+
+    def _at_home(self, unit: TranslationUnit, target: Target) -> Target:
+        return replace(target, key=target.key and self._key_at_home(unit, target.key))
 
     def links(self) -> Links:
         found = ((each.program, each.flags) if each else None for each in self._units.values())

@@ -12,6 +12,7 @@ END = "/* recognize: end */"
 HOLD = "/* recognize: begin hold */"
 INCLUDES = "/* recognize: begin includes */"
 PROTOTYPES = "/* recognize: begin prototypes */"
+PURE_LIST = "/* recognize: begin pure functions */"
 FORMAT = 2
 _WIDTH = 120
 _MOST_OPENING_BYTES = 16_384
@@ -29,6 +30,7 @@ _ANY = _pattern(r"/\* recognize: (\w+ -> |begin |end \*/|format \d)")
 _AT_THE_END = _pattern(r"\bend \*/\s*\Z")
 _HELD = _pattern(r"/\* recognize: begin hold \*/[\s{]*recognize_hold\b.*?recognize_let_go")
 _HOLD_SECTION = _pattern(rf"/\* recognize: begin hold \*/{_SECTION_BODY}")
+_PURE_LIST = _pattern(rf"/\* recognize: begin pure functions \*/{_SECTION_BODY}(?:\r?\n)?")
 _BEGINS_SUPPORT = _pattern(r"/\* recognize: begin support")
 _KERNEL = _pattern(rf"/\* recognize: begin kernel (\w+) \*/{_SECTION_BODY}")
 _REGION = _pattern(rf"/\* recognize: \w+ -> {_TO_THE_END}")
@@ -72,6 +74,10 @@ def holds(raw: bytes) -> list[tuple[int, int]]:
 
 def regions(raw: bytes) -> list[tuple[int, int]]:
     return [found.span() for found in _REGION.finditer(raw)]
+
+
+def pure_list(raw: bytes) -> tuple[int, int] | None:
+    return found.span() if (found := _PURE_LIST.search(raw)) else None
 
 
 def kernel(name: str) -> str:

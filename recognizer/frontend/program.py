@@ -16,6 +16,7 @@ from recognizer.frontend.parse import is_cxx, parse, parse_with_errors, read_sou
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
 from recognizer.frontend.summaries import summaries
+from recognizer.frontend.targets import listable
 from recognizer.frontend.units import TranslationUnit
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Span
@@ -43,6 +44,8 @@ def load(
     return replace(
         home.program,
         definition=lambda key: home.functions.helper(key) or linker.definition(home, key),
+        targets=partial(linker.targets, home),
+        listable=partial(listable, home),
     )
 
 

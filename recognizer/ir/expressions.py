@@ -80,6 +80,33 @@ class Member:
 
 
 @node
+class Target:
+    """A function that an indirect call may reach."""
+
+    name: str
+    key: int | None
+    """None for a math function."""
+    known_by: OneOf["address", "list", "class"]
+    label: str
+    """Its address in C, its name in a list of pure functions, or its object's class."""
+    used: tuple[int, ...]
+    """The positions of the call's arguments that it takes."""
+
+
+@node
+class Dispatch:
+    """How a call finds its function from its first argument, which is an address."""
+
+    kind: OneOf["pointer", "wrapper", "virtual"]
+    """A wrapper is a `std::function`."""
+    signature: str
+    owner: str = ""
+    """The Unified Symbol Resolution of the class that declares a virtual function."""
+    targets: tuple[Target, ...] = ()
+    """Once the call counts as pure, the functions for which that is right."""
+
+
+@node
 class Call:
     """A call. A method's object is its first argument; references are passed as addresses."""
 
@@ -91,6 +118,7 @@ class Call:
     """The key of the function's definition, if that is certain to be the one that runs."""
     form: str | None = None
     """Its source, with `{}` for each argument, if that is not `name(args)`."""
+    dispatch: Dispatch | None = field(default=None, repr=False)
 
 
 @node

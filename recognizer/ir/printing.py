@@ -7,6 +7,7 @@ from recognizer.ir.expressions import (
     COMPARISONS,
     Call,
     Counter,
+    Dispatch,
     Element,
     Expr,
     Extent,
@@ -90,6 +91,13 @@ def _expression(node: Expr) -> _Text:
             return _member(record, name)
         case Call(_, args, form=str(form)):
             return form.format(*map(print_c, args)), UNARY if form[0] == "&" else POSTFIX
+        case Call(name, (first, *args), dispatch=Dispatch(kind)):
+            target = Element(as_poly(first), first.type.pointee)
+            if kind == "virtual" and not name.endswith(")"):
+                head = _member(target, name.rpartition("::")[2])[0]
+            else:
+                head = print_c(first if kind == "pointer" else target, POSTFIX)
+            return f"{head}({', '.join(print_c(_in_own_type(arg)) for arg in args)})", POSTFIX
         case Call(name, args, callee=int()):  # the types of its arguments may pick an overload
             return f"{name}({', '.join(print_c(_in_own_type(arg)) for arg in args)})", POSTFIX
         case Call(name, args):

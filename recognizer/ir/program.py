@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from recognizer.base.limits import Skipped
-from recognizer.ir.expressions import Call
+from recognizer.ir.expressions import Call, Target
 from recognizer.ir.statements import Function, Span
 from recognizer.ir.summary import Summary
 
@@ -92,6 +92,10 @@ class Program:
     summaries: Callable[[], tuple[Summary, ...]]
     """Those of the file's functions, and of the functions in its headers that they reach."""
     links: Callable[[], Links]
+    targets: Callable[[Call, Function], list[Target]] = lambda call, caller: []
+    """What an indirect call may reach, as far as a guard in the caller can tell."""
+    listable: Callable[[], list[tuple[str, Target]]] = list
+    """The functions that a list at the file's end may hold, each after its address in C."""
 
     @cached_property
     def unlinked(self) -> "Program":

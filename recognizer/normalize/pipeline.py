@@ -6,7 +6,6 @@ from functools import reduce
 from typing import Any, TypeVar
 
 from recognizer.analysis.liveness import Live, Liveness
-from recognizer.ir.expressions import Call
 from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import Nest
 from recognizer.ir.program import Program
@@ -160,15 +159,14 @@ def normalize(
     loop: LoopStmt,
     function: Function,
     liveness: Liveness,
-    program: Program,
-    stays_a_call: Callable[[Call], bool],
+    inliner: Callable[[bool], Inliner],
     trace: Trace | None = None,
 ) -> list[Nest]:
-    """The versions of a loop's normal form. The program has been through `prepare`."""
-    inliners = [
-        Inliner(function, program.definition, with_loops, stays_a_call)
-        for with_loops in (True, False)
-    ]
+    """The versions of a loop's normal form. The function has been through `prepare`.
+
+    `inliner` makes one that does or does not inline functions with loops.
+    """
+    inliners = [inliner(with_loops) for with_loops in (True, False)]
     return run(NORMAL_FORM, loop, function, liveness, inliners, trace)
 
 

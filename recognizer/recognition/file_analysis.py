@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from recognizer import frontend
 from recognizer.analysis.aliasing import Aliasing
@@ -30,6 +30,7 @@ from recognizer.ir.statements import (
 )
 from recognizer.normalize.as_written import AsWritten
 from recognizer.normalize.pipeline import Trace, normalize, prepare
+from recognizer.normalize.prepare.inline import Inliner
 from recognizer.reasoner.engine import engine
 from recognizer.reasoner.facts import Facts
 
@@ -136,8 +137,14 @@ class FileAnalysis:
         self, function: Function, loop: LoopStmt, trace: Trace | None = None
     ) -> list[Nest]:
         self.check_size(function, loop)
-        liveness, stays_a_call = self.liveness(function), self.as_written.stays_in_its_file
-        return normalize(loop, function, liveness, self.program, stays_a_call, trace)
+        inliner = partial(
+            Inliner,
+            function,
+            self.program.definition,
+            stays_a_call=self.as_written.stays_in_its_file,
+            pure_targets=self.as_written.pure_targets,
+        )
+        return normalize(loop, function, self.liveness(function), inliner, trace)
 
     def facts(self, function: Function, loop: LoopStmt) -> list[Facts]:
         """The facts of each version of a loop, taken as a nest by itself."""
@@ -158,9 +165,8 @@ class FileAnalysis:
         if id(loop) not in self._written_facts:
             self.check_size(function, loop)
             written, source = self.unprepared(function, loop)
-            nest = self.as_written.nest(source, written, self.liveness(written))
             vouched = "parallel" in {*self.directives.on(loop), *self.directives.on(function)}
-            nest = replace(nest, is_vouched=vouched)
+            nest = self.as_written.nest(source, written, self.liveness(written), is_vouched=vouched)
             self._written_facts[id(loop)] = loop, self._facts_of(nest, written)
         return self._written_facts[id(loop)][1]
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 from recognizer.analysis.ranges import nonnegative
 from recognizer.analysis.traps import may_trap
+from recognizer.ir.dispatch import reaches_a_target
 from recognizer.ir.expressions import (
     Call,
+    Dispatch,
     Element,
     Expr,
     Extent,
@@ -58,6 +60,10 @@ class Values:
                 return self.place(node)
             case Op("?:", (test, then, otherwise)):
                 return self._choice(self.value(test), then, otherwise, node.type)
+            case Call(dispatch=Dispatch(targets=[_, *_])):
+                call = replace(node, args=tuple(map(self.value, node.args)))
+                self.require(*reaches_a_target(call))
+                return call
             case Op() | Call():
                 return replace(node, args=tuple(map(self.value, node.args)))
         return node

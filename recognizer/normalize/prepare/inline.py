@@ -12,11 +12,13 @@ from recognizer.frontend import lexer
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
     Call,
+    Dispatch,
     Expr,
     Literal,
     Member,
     Named,
     Op,
+    Target,
     Variable,
     address_of,
     cast,
@@ -64,7 +66,9 @@ class Inliner:
         definition: Callable[[int], Function | None],
         with_loops: bool = True,
         stays_a_call: Callable[[Call], bool] = lambda _: False,
+        pure_targets: Callable[[Call, Function], tuple[Target, ...]] = lambda call, caller: (),
     ) -> None:
+        self._pure_targets = pure_targets
         self._stays_a_call = stays_a_call
         self.budget = INLINED_NODES
         self._with_loops = with_loops
@@ -123,6 +127,12 @@ class Inliner:
         is_local = _first_name(call.name) in local_names(self._caller)
         is_hidden = is_local and call.name not in _called_names(self._caller)
         return not is_hidden and self._stays_a_call(call)
+
+    def dispatched(self, call: Call, dispatch: Dispatch) -> Call:
+        """An indirect call counts as pure if it may reach a pure function. A guard tests that."""
+        targets = self._pure_targets(call, self._caller)
+        pure = replace(call, pure=True, dispatch=replace(dispatch, targets=targets))
+        return pure if targets else call
 
     def expand(self, callee: Function, call: Call, span: Span) -> tuple[Block, Expr] | None:
         """The statements that replace a call with pure arguments, and the call's value."""

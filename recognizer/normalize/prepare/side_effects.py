@@ -216,6 +216,8 @@ class _Effects:
     def _call(self, call: Call) -> Expr:
         if not self._depth or any(map(any_effect, call.args)):
             return call
+        if call.dispatch:
+            return self._inliner.dispatched(call, call.dispatch)
         if self._inliner.stays_a_call(call):
             return replace(call, pure=True)
         if callee := self._inliner.callee(call):

@@ -11,6 +11,7 @@ from enum import IntEnum
 from functools import partial
 
 from recognizer.base.reasons import Refused
+from recognizer.ir.dispatch import alternatives
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
     COMPARISONS,
@@ -194,6 +195,8 @@ class _Taint:
         if name == "?:":
             self._test(operands[0], lambda: [(operands[1], operands[2])])
             operands = operands[1:]
+        if isinstance(node, Call) and (direct := alternatives(node)):
+            return max(self._error(each) for _, each in direct)
         errors = tuple(map(self._error, operands))
         worst = max(errors, default=_Error.NONE)
         if isinstance(node, Variable | Element):

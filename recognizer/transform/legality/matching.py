@@ -90,7 +90,7 @@ def check_arguments(region: Region, concept: str, as_written: AsWritten) -> None
     loop = next(
         s for s in statements(body) if isinstance(s, LoopStmt) and s.span == region.loop.span
     )
-    nest = replace(as_written.nest(loop, function, Liveness(function)), is_vouched=True)
+    nest = as_written.nest(loop, function, Liveness(function), is_vouched=True)
     facts = Facts(nest, function.name)
     try:
         outermost_proof(facts, list, concept)

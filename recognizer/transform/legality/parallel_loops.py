@@ -10,7 +10,17 @@ from recognizer.analysis.paths import Use, exists, uses_in
 from recognizer.analysis.ranges import entered_loops, highest, is_rectangular, nonnegative
 from recognizer.analysis.traps import safeguards
 from recognizer.base.reasons import Refused
-from recognizer.ir.expressions import Call, Element, Expr, Literal, Member, Op, Variable, cast
+from recognizer.ir.expressions import (
+    Call,
+    Dispatch,
+    Element,
+    Expr,
+    Literal,
+    Member,
+    Op,
+    Variable,
+    cast,
+)
 from recognizer.ir.nest import (
     UNDEFINED,
     Assign,
@@ -174,7 +184,7 @@ def check_loop(
 def _may_signal(node: Expr) -> bool:
     """To copy a number or to store a constant sets no flag."""
     match node:
-        case Call(callee=int()):
+        case Call(callee=int()) | Call(dispatch=Dispatch()):
             return True
         case Op("cast", (Literal(0 | 1),)):
             return False

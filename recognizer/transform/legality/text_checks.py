@@ -136,7 +136,8 @@ def _math_functions(region: Region) -> set[str]:
     """The math functions that may set errno, in the loop and in the functions that it calls."""
     bodies = [(region.loop,), *(f.body for f in callees((region.loop,), region.file.program))]
     calls = (each for body in bodies for each in expressions(body) if isinstance(each, Call))
-    return {call.name for call in calls if call.pure and not _NEVER_FAILS.search(call.name)}
+    names = (call.name for call in calls if call.pure or call.dispatch)
+    return {name for name in names if not _NEVER_FAILS.search(name)}
 
 
 def check_local_types(region: Region) -> None:

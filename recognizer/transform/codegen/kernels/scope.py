@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from recognizer.base.reasons import Refused
+from recognizer.ir.dispatch import alternatives, any_of, reaches_a_target
 from recognizer.ir.expressions import (
     Call,
     Counter,
+    Dispatch,
     Element,
     Expr,
     Extent,
@@ -98,6 +101,8 @@ class Scope:
             case Index(poly, type) if type.kind == "integer":
                 moved = as_expr(map_poly(poly, self.rename))
                 return moved if type.signed else cast(moved, plain_type(type))
+            case Call(dispatch=Dispatch()):
+                return self._dispatched(node)
             case Call(callee=int(key)):
                 return Call(
                     self._function(key), tuple(map(self.rename, node.args)), node.type, True
@@ -113,6 +118,19 @@ class Scope:
         if isinstance(found, Call) and found.name not in self._kernel.values["math"]:
             self._kernel.values["math"].append(found.name)
         return found
+
+    def _dispatched(self, call: Call) -> Expr:
+        """The host finds out which function the call reaches, and the kernel has them all."""
+        has_code = self._setting.pure_function
+        found = [(t, c) for t, c in alternatives(call) if c.callee is None or has_code(c.callee)]
+        if not found:
+            raise Refused("unknown-call", f"the call to {call.name} has no code for a device")
+        test = any_of(each for each, _ in found)
+        self._kernel.conditions.append(Condition(test, reaches_a_target(call)[1]))
+        value = self.rename(found[-1][1])
+        for test, direct in reversed(found[:-1]):
+            value = Op("?:", (self.outer(test), self.rename(direct), value), call.type)
+        return value
 
     def element(self, array: Variable, offset: Poly) -> Element:
         return Element(map_poly(offset, self.rename) + array, array.type.pointee)

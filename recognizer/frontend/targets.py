@@ -1,0 +1,194 @@
+"""The functions of one translation unit that an indirect call may reach, and that a test can tell.
+
+The list need not be complete: a call that reaches any other function runs the original loop.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from recognizer.base.files import display_path
+from recognizer.frontend import lexer, libclang, mathematics
+from recognizer.frontend.definers import TAKEN_ADDRESS
+from recognizer.frontend.indirect import signature_of, virtual_signature
+from recognizer.frontend.libclang import Cursor, Place, children, kind, parents, place_of
+from recognizer.frontend.units import TranslationUnit
+from recognizer.ir.expressions import Dispatch, Target
+from recognizer.ir.frozen import memoized
+from recognizer.ir.statements import Function, local_names
+
+_CLASSES = ("CLASS_DECL", "STRUCT_DECL")
+
+
+@dataclass(frozen=True)
+class Pointee:
+    """A function whose address the unit takes."""
+
+    declaration: Cursor
+    key: int | None
+    """None for a math function."""
+    signature: str
+    text: str
+    """An expression for its address."""
+    label: str
+    places: tuple[Place, ...]
+    """A build that sees all of these has the function."""
+
+    def target(self, is_listed: bool) -> Target:
+        name = libclang.qualified_name(self.declaration)
+        used = tuple(range(1, 1 + len(list(self.declaration.get_arguments()))))
+        if is_listed:
+            return Target(name, self.key, "list", self.label, used)
+        return Target(name, self.key, "address", self.text, used)
+
+
+@memoized
+def pointees(unit: TranslationUnit) -> list[Pointee]:
+    found: dict[str, Pointee] = {}
+    for use, function in _addresses_taken(unit):
+        is_math = libclang.in_system_header(function)
+        key = None if is_math else unit.functions.register(function)
+        name, signature = libclang.qualified_name(function), signature_of(function.type)
+        is_known = _is_math(function) if is_math else key is not None and _is_public(function)
+        places = [] if is_math else unit.functions.lookup.places_of(function)
+        if not signature or not is_known or not (is_math or places):
+            continue
+        rivals = {each.get_usr() for each in unit.functions.lookup.declarations.get(name, ())}
+        text = name
+        if unit.functions.is_cxx and (is_math or "::" in name or len(rivals) > 1):
+            text = f"static_cast<{signature.replace('(', '(*)(', 1)}>({name})"
+            if unit.functions.types.returned(function).varies:
+                text = name  # the cast would not follow the typedef
+                if len(unit.functions.lookup.declarations.get(function.spelling, ())) > 2:
+                    continue
+        if is_math or function.get_definition() is None:
+            places.append(use)  # a build that never names it may not link it
+        label = re.sub(r"[^\w./:-]", "_", f"{display_path(unit.program.path)}:{name}", flags=re.A)
+        label += f"/{signature.replace(' ', '')}" * (text != name)
+        pointee = Pointee(function, key, signature, text, label, tuple(places))
+        found.setdefault(function.get_usr(), pointee)
+    return sorted(found.values(), key=lambda each: each.label)
+
+
+def listable(unit: TranslationUnit) -> list[tuple[str, Target]]:
+    found = (each for each in pointees(unit) if can_be_listed(each, unit))
+    return [(each.text, each.target(is_listed=True)) for each in found]
+
+
+def can_be_listed(pointee: Pointee, unit: TranslationUnit) -> bool:
+    """Whether the end of the unit's file can name it in every build."""
+    is_macro = pointee.declaration.spelling in unit.program.names().macros
+    return not is_macro and not unit.functions.branches.around_all(pointee.places)
+
+
+def can_be_named(pointee: Pointee, unit: TranslationUnit, caller: Function) -> bool:
+    """Whether a guard in the caller can name it. A header's code has to suit every includer."""
+    branches, start = unit.functions.branches, (caller.span.file, caller.span.start)
+    name = pointee.declaration.spelling
+    is_hidden = name in local_names(caller) or name in unit.program.names().macros
+    if caller.span.file != unit.program.path or (is_hidden and "::" not in pointee.text):
+        return False
+    is_declared = branches.precedes(place_of(pointee.declaration.canonical), start)
+    return is_declared and branches.around_all(pointee.places) <= branches.around(start)
+
+
+def _addresses_taken(unit: TranslationUnit) -> Iterator[tuple[Place, Cursor]]:
+    """Each function that is named other than to be called, with one such place."""
+    declared = unit.functions.lookup.declarations
+    for cursor in filter(libclang.is_declaration, unit.functions.top_level):
+        text = lexer.code_only(unit.source.raw(unit.source.span(cursor)))
+        names = map(lexer.decode, TAKEN_ADDRESS.findall(text))
+        if not any(
+            name in mathematics.MATH
+            or any(signature_of(each.type) for each in declared.get(name, ()))
+            for name in names
+        ):
+            continue
+        uses = [(each, libclang.referenced(each)) for each in libclang.uses_within(cursor)]
+        called = Counter(id(named) for each, named in uses if kind(each) == "CALL_EXPR")
+        named = Counter(id(named) for each, named in uses if kind(each) == "DECL_REF_EXPR")
+        for each, function in uses:
+            if named[id(function)] > called[id(function)] and _is_free_function(function):
+                yield place_of(each), function
+
+
+def _is_free_function(function: Cursor | None) -> bool:
+    if function is None or libclang.is_of_an_instance(function) or libclang.is_local(function):
+        return False
+    is_static = kind(function) == "CXX_METHOD" and function.is_static_method()
+    return is_static or kind(function) == "FUNCTION_DECL"
+
+
+def _is_math(function: Cursor) -> bool:
+    name = libclang.qualified_name(function).removeprefix("std::")
+    return mathematics.is_in_c(name) and name in mathematics.MATH
+
+
+def _is_public(function: Cursor) -> bool:
+    scopes = (function, *parents(function))
+    return all(each.access_specifier.name not in ("PRIVATE", "PROTECTED") for each in scopes)
+
+
+def overriders(
+    unit: TranslationUnit, name: str, dispatch: Dispatch
+) -> Iterator[tuple[str, Target]]:
+    """Each class whose objects may get the virtual call, with the function that it reaches."""
+    every = (c for found in unit.functions.lookup.declarations.values() for c in found)
+    for record in (c for c in every if kind(c) in _CLASSES and c.is_definition()):
+        chain = _ancestry(record, dispatch.owner)
+        label = chain and not record.is_abstract_record() and _type_name(record)
+        if not label or not all(_is_fixed(unit, each) for each in chain):
+            continue
+        methods = (m for each in chain for m in children(each) if kind(m) == "CXX_METHOD")
+        same = (m for m in methods if m.spelling == name and m.is_virtual_method())
+        method = next((m for m in same if virtual_signature(m) == dispatch.signature), None)
+        if method is not None and (key := unit.functions.register(method)) is not None:
+            used = tuple(range(1 + len(list(method.get_arguments()))))
+            yield (
+                record.spelling,
+                Target(libclang.qualified_name(method), key, "class", label, used),
+            )
+
+
+def _ancestry(record: Cursor, owner: str) -> list[Cursor]:
+    """The classes from this one up to the owner, if each has just one base."""
+    chain = [record]
+    while chain[-1].get_usr() != owner:
+        bases = [each for each in children(chain[-1]) if kind(each) == "CXX_BASE_SPECIFIER"]
+        if len(bases) != 1 or libclang.is_of_an_instance(chain[-1]):
+            return []
+        chain.append(bases[0].type.get_canonical().get_declaration())
+    return chain
+
+
+def _is_fixed(unit: TranslationUnit, record: Cursor) -> bool:
+    """Whether the class is the same in every build that has it."""
+    source, span = unit.source, unit.source.span(record)
+    words = set(lexer.identifiers(source.raw(span)))
+    bases = [each for each in children(record) if kind(each) == "CXX_BASE_SPECIFIER"]
+    names = {libclang.referenced(c).spelling for base in bases for c in children(base)[-1:]}
+    is_plain = names <= words and all(
+        kind(libclang.referenced(c)) in (*_CLASSES, "CLASS_TEMPLATE", "NAMESPACE")
+        for base in bases
+        for c in children(base)[:1]
+    )
+    places = unit.functions.lookup.places_of(record)
+    branches = unit.functions.branches
+    return (
+        is_plain
+        and bool(places)
+        and not (branches.within(span) or branches.around_all(places))
+        and words.isdisjoint(source.variants.varying)
+    )
+
+
+def _type_name(record: Cursor) -> str | None:
+    """What `typeid` calls a class, if no other file can have another class of that name."""
+    scopes = [record, *(each for each in parents(record) if kind(each) != "TRANSLATION_UNIT")]
+    names = [each.spelling for each in reversed(scopes)]
+    is_plain = all(kind(each) in (*_CLASSES, "NAMESPACE") for each in scopes)
+    if not is_plain or record.linkage.name != "EXTERNAL" or libclang.is_of_an_instance(record):
+        return None
+    mangled = "".join(f"{len(each)}{each}" for each in names)
+    return f"N{mangled}E" if names[1:] else mangled
