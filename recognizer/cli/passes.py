@@ -1,7 +1,6 @@
 """The option `--dump-passes`."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
 from pathlib import Path
 
 import click
@@ -23,10 +22,11 @@ def echo_passes(
 ) -> None:
     """Among several files, one that does not parse gets a note and the others are still shown."""
     builds, _ = tree.builds(files)
-    for path, flags in map(astuple, builds):
-        lines = [line for file, line in map(place_of, only) if file == Path(path).resolve()]
+    for build in builds:
+        lines = [line for file, line in map(place_of, only) if file == Path(build.path).resolve()]
         try:
-            dump = pass_dump(analyze_file(path, flags), lines if only else None)
+            analysis = analyze_file(build.path, build.flags, definers=build.definers)
+            dump = pass_dump(analysis, lines if only else None)
             click.echo(dump, nl=False, err=err)
         except RecognizeError as error:
             if len(builds) == 1:
