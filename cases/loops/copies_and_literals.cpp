@@ -31,9 +31,9 @@ void by_value(size_t n, Point *p, Triple *t, double *y) {
     for (int i = 0; i < n; i++) y[i] += length(p[i]) + copy_of(p[i]).square();
     // expect: guarded parallel_loop
     for (int i = 0; i < n; i++) y[i] += height(t[i]);
-    // expect: refused unknown-call
+    // expect: guarded parallel_loop
     for (int i = 0; i < n; i++) y[i] += nudged(t[i], i % 2);
-    // expect: refused unknown-call
+    // expect: guarded parallel_loop
     for (int i = 0; i < n; i++) y[i] += through(p[i]);
     // expect: guarded parallel_loop
     for (int i = 0; i < n; i++) { clear(t[i]); y[i] += t[i][0]; }

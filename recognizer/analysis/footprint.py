@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from recognizer.analysis.accesses import AccessSet
-from recognizer.analysis.paths import Use
+from recognizer.analysis.paths import Use, is_named
 from recognizer.analysis.ranges import (
     bounds_are_attained,
     common_trips,
@@ -106,7 +106,9 @@ def declared_reach(base: Expr | None) -> Reach | None:
         case Op("decay", (Variable(type=Type(length=int())) as array,)):
             sizes = f"sizeof({print_c(array)}) / sizeof({print_c(array)}{'[0]' * array.type.rank})"
             count: Expr = Named(f"(long)({sizes})", Literal(1, LONG), LONG)
-        case Op("data", (owner,)) if owner.type.template in ("vector", "array", "valarray"):
+        case Op("data", (owner,)) if owner.type.template in ("vector", "valarray") or (
+            owner.type.template == "array" and is_named(owner)  # else offsets reach its neighbours
+        ):
             count = Op("size", (owner,), SIZE)
         case _:
             return None

@@ -1,6 +1,6 @@
 """From clang's calls to the IR's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
 from recognizer.frontend import (
     algorithms,
@@ -32,9 +32,10 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.frozen import memoized
 from recognizer.ir.traversal import any_effect, children, has_effect
-from recognizer.ir.types import pointer_to
+from recognizer.ir.types import VOID, pointer_to
 
 LowerAll = Callable[[list[Cursor]], tuple[Expr, ...]]
+_NUMBERS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "UNEXPOSED_EXPR"}
 
 
 def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
@@ -102,6 +103,25 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     if standard and callee.spelling in algorithms.SUMS and scope.source.own_text(cursor):
         scope.sums.append((call, scope.source.span(cursor)))
     return call
+
+
+def constructor(
+    cursor: Cursor, callee: Cursor, written: list[Cursor], scope: Scope, lower_all: LowerAll
+) -> Expr:
+    """A new object of a plain class."""
+    type, formal = scope.types.at(cursor), _parameters(callee)
+    given = _with_defaults(written, formal, _NUMBERS)
+    args = lower_all(given)
+    key = None if _is_the_systems(callee) or len(args) != len(formal) else scope.register(callee)
+    if key is None:
+        return Unknown(f"the constructor of {type.name}", args, type)
+    assume_signature(scope, cursor, callee, args)
+    _assume_callee(cursor, callee, scope)
+    passed = (
+        _bound(arg, source) if is_reference(parameter.type) else arg
+        for arg, source, parameter in zip(args, given, formal, strict=True)
+    )
+    return Op("construct", (Call(type.name, tuple(passed), VOID, callee=key),), type)
 
 
 def _may_call_another(scope: Scope, callee: Cursor, name: Cursor) -> bool:
@@ -199,14 +219,20 @@ def _owner(call: Cursor, scope: Scope, lower_all: LowerAll) -> tuple[Expr, ...]:
     return tuple(deref(each) if each.type.kind == "pointer" else each for each in owner)
 
 
-def _with_defaults(written: list[Cursor], formal: list[Cursor]) -> list[Cursor]:
+def _with_defaults(
+    written: list[Cursor], formal: list[Cursor], plain: Set[str] = frozenset({"INTEGER_LITERAL"})
+) -> list[Cursor]:
     """An argument that is left out has a cursor with no place; a literal default stands in."""
     filled = list(written)
     for at in range(-min(len(written), len(formal)), 0):
         default = None if libclang.place_of(written[at])[0] else libclang.initializer(formal[at])
-        if default is not None and kind(default) == "INTEGER_LITERAL":
+        if default is not None and _consists_of(default, plain):
             filled[at] = default
     return filled
+
+
+def _consists_of(cursor: Cursor, kinds: Set[str]) -> bool:
+    return kind(cursor) in kinds and all(_consists_of(c, kinds) for c in libclang.children(cursor))
 
 
 @memoized

@@ -26,6 +26,8 @@ def category(cursor: Cursor) -> Category:
             if name == "INIT_LIST_EXPR" and type_kind(cursor.type.get_canonical()) == "RECORD":
                 return "unknown"
             return category(inner) if _keeps_its_type(cursor, inner) else "temporary"
+        case "INIT_LIST_EXPR" | "COMPOUND_LITERAL_EXPR", _:
+            return "temporary"
         case "DECL_REF_EXPR" | "MEMBER_REF_EXPR", parts:
             return _of_name(libclang.referenced(cursor), parts)
         case "ARRAY_SUBSCRIPT_EXPR", [array, _]:

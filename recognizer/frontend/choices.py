@@ -71,6 +71,10 @@ class Choices:
         """What decides a variable's type, or a class's bases."""
         return self._declaration(declaration, False)
 
+    def behind_size(self, declaration: Cursor) -> set[Assumption]:
+        """What decides a member's type, with the lengths of its arrays."""
+        return set(self._declared_type(declaration, True))
+
     def behind_numbers(self, cursor: Cursor) -> Iterator[BuildFact]:
         """The types of the macros in arithmetic, or in the initializer of an `auto` variable.
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from recognizer.frontend import attributes, libclang
 from recognizer.frontend.assumptions import (
     assume_cast,
+    assume_written_type,
 )
-from recognizer.frontend.categories import is_reference_cast
+from recognizer.frontend.categories import category, is_reference_cast
 from recognizer.frontend.libclang import Cursor, kind
 from recognizer.frontend.scope import Scope, floating_sources, qualifiers
 from recognizer.ir.expressions import (
@@ -16,7 +17,9 @@ from recognizer.ir.expressions import (
     Op,
     Unknown,
     Variable,
+    address_of,
     cast,
+    deref,
 )
 from recognizer.ir.traversal import walk
 from recognizer.ir.types import Type, one_for_each_name, pointer_to
@@ -57,6 +60,9 @@ def explicit(scope: Scope, cursor: Cursor, value: Expr, type: Type) -> Expr:
     ):
         return Unknown("a cast to a type that another build declares differently", (value,), type)
     pun = scope.cxx and is_reference_cast(cursor)
+    if pun and type.kind == "record" and _is_cast_within_a_hierarchy(cursor, value):
+        assume_written_type(scope, cursor)
+        return deref(cast(address_of(value), pointer_to(type)))
     if pun or (type.pointee.kind == "array" and type.pointee.length is None):
         return Unknown("a cast to a reference or a run-time type", (value,), type)
     rows, old_rows = type.pointee.dimensions, value.type.pointee.dimensions
@@ -72,6 +78,13 @@ def explicit(scope: Scope, cursor: Cursor, value: Expr, type: Type) -> Expr:
         converted = value = Op("cast", (value,), named)  # each build rounds it in its own way
     assume_cast(scope, cursor, value, named)
     return value if converted is value else scope.with_rows(converted, cursor, cursor)
+
+
+def _is_cast_within_a_hierarchy(cursor: Cursor, value: Expr) -> bool:
+    """Whether it is one such as `static_cast<Derived &>(*this)`."""
+    is_checked = kind(cursor) in ("CXX_STATIC_CAST_EXPR", "CXX_CONST_CAST_EXPR")
+    inner = libclang.operands(cursor)[-1]
+    return is_checked and value.type.kind == "record" and category(inner) == "object"
 
 
 def _is_constant(value: Expr) -> bool:

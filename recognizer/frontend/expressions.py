@@ -5,7 +5,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from recognizer.base import limits
-from recognizer.frontend import calls, conversions, libclang, literals, operators, references
+from recognizer.frontend import (
+    calls,
+    conversions,
+    libclang,
+    literals,
+    objects,
+    operators,
+    references,
+)
 from recognizer.frontend.assumptions import (
     assume_named,
     assume_sign_of_char,
@@ -103,7 +111,7 @@ class Expressions:
                 found.append(references.lower(each, self.scope, lambda _: ()))
         return Unknown(f"an expression {excess}", tuple(found), self._type(cursor))
 
-    def _all(self, cursors: list[Cursor]) -> tuple[Expr, ...]:
+    def lower_all(self, cursors: list[Cursor]) -> tuple[Expr, ...]:
         return tuple(self.lower(cursor, cursors) for cursor in cursors)
 
     def _type(self, cursor: Cursor) -> Type:
@@ -120,9 +128,14 @@ class Expressions:
                 row := self._row(inner, type)
             ):
                 return row
+            case "UNEXPOSED_EXPR", [inner] if (
+                type.kind == "record" and not self.scope.cxx and _is_implicit(cursor, inner)
+            ):
+                value = conversions.implicit(self.scope, self.lower(inner), type)
+                return objects.copied(self.scope, cursor, value)
             case "UNEXPOSED_EXPR", [inner] if _is_implicit(cursor, inner):
                 return conversions.implicit(self.scope, self.lower(inner), type)
-            case name, [*sizes, inner] if name in CASTS and not variables(*self._all(sizes)):
+            case name, [*sizes, inner] if name in CASTS and not variables(*self.lower_all(sizes)):
                 return conversions.explicit(self.scope, cursor, self.lower(inner), type)
             case "INIT_LIST_EXPR", [inner] if type.is_scalar:
                 return conversions.implicit(self.scope, self.lower(inner), type)
@@ -130,14 +143,14 @@ class Expressions:
                 literals.is_value_initialized(self.scope, cursor)
             ):
                 return Literal(0, type)
-            case "INIT_LIST_EXPR", items if type.element.kind == "record" and (
-                self.scope.cxx and not cursor.type.is_pod()
-            ):  # libclang does not show the initializers of the members that are left out
-                return Unknown(f"the constructor of {type.element.name}", self._all(items), type)
+            case "INIT_LIST_EXPR", _ if type.element.kind == "record":
+                return objects.lower_list(cursor, self.scope, self.lower_all)
+            case "COMPOUND_LITERAL_EXPR", [inner] if type.kind == "record":
+                return self.lower(inner)
             case "UNEXPOSED_EXPR", [] if not libclang.place_of(cursor)[0]:
                 return Unknown("a default argument", (), type)
             case "INIT_LIST_EXPR", items if type.kind == "array":
-                return Op("{}", self._all(items), type)
+                return Op("{}", self.lower_all(items), type)
             case name, _ if name in _LITERALS:
                 return self.scope.semantics.apply(literals.lower(self.scope, cursor, type))
             case "IMAGINARY_LITERAL", _:
@@ -147,11 +160,13 @@ class Expressions:
             case "DECL_REF_EXPR", [argument] if not cursor.spelling:  # a template's parameter
                 return self.lower(argument)
             case "DECL_REF_EXPR" | "MEMBER_REF_EXPR" | "VARIABLE_REF", _:
-                return references.lower(cursor, self.scope, self._all)
+                return references.lower(cursor, self.scope, self.lower_all)
             case "CXX_THIS_EXPR", _ if self.scope.this:
                 return self.scope.this
             case "ARRAY_SUBSCRIPT_EXPR", [_, _] as parts:
-                pointer, index = sorted(self._all(parts), key=lambda e: e.type.kind != "pointer")
+                pointer, index = sorted(
+                    self.lower_all(parts), key=lambda e: e.type.kind != "pointer"
+                )
                 if pointer.type.kind == "pointer" and not type.volatile:
                     return deref(Op("+", (pointer, index), pointer.type))
             case "UNARY_OPERATOR", [inner]:
@@ -161,7 +176,9 @@ class Expressions:
                 return value if op in _TRANSPARENT else self._as_built(value, inner)
             case "BINARY_OPERATOR" | "COMPOUND_ASSIGNMENT_OPERATOR", [left, _] as parts:
                 op = libclang.binary_operator(cursor)
-                one, other = self._all(parts)
+                one, other = self.lower_all(parts)
+                if op == "=" and type.kind == "record" and not one.type.volatile:
+                    return objects.assigned(self.scope, cursor, one, other)
                 if op not in (*ASSIGNMENTS, ",") and cursor is not self._loop_test:
                     assume_single_operands(self.scope, cursor, one, other)
                 values = (
@@ -178,7 +195,7 @@ class Expressions:
             case "CXX_THROW_EXPR", _:
                 return Call("throw", (self.unknown(cursor),), type)
             case "CONDITIONAL_OPERATOR", [_, _, _] as parts:
-                condition, then, other = self._all(parts)
+                condition, then, other = self.lower_all(parts)
                 choices = (
                     condition,
                     conversions.converted_like(other, then, parts[1]),
@@ -186,14 +203,19 @@ class Expressions:
                 )
                 assume_single_operands(self.scope, cursor, condition)
                 is_alike = type.kind == "pointer" and then.type == type
-                return Op("?:", choices, then.type if is_alike else type)
+                value = Op("?:", choices, then.type if is_alike else type)
+                is_copy = type.kind == "record" and (
+                    not self.scope.cxx or category(cursor) == "temporary"
+                )
+                return objects.copied(self.scope, cursor, value) if is_copy else value
             case "CXX_UNARY_EXPR", parts:
-                size = size_of(cursor, self.scope.source.own_text(cursor), self._all(parts))
+                size = size_of(cursor, self.scope.source.own_text(cursor), self.lower_all(parts))
                 if isinstance(size, Literal):
                     assume_written_type(self.scope, cursor)
                 return size
             case "CALL_EXPR", _:
-                return calls.lower(cursor, self.scope, self._all)
+                made = objects.lower_call(cursor, self.scope, self.lower_all)
+                return made or calls.lower(cursor, self.scope, self.lower_all)
             case "CXX_NEW_EXPR", _ if self._has_no_placement(cursor):
                 return Call("operator new", (self.unknown(cursor),), type)
             case "LAMBDA_EXPR", _:
@@ -232,7 +254,7 @@ class Expressions:
             (rows,) = operands(rows)
         if kind(rows) != "CSTYLE_CAST_EXPR" or len(operands(rows)) != 2:
             return None
-        width, start = self._all(operands(rows))
+        width, start = self.lower_all(operands(rows))
         if start.type.kind != "pointer" or width.type.kind != "integer":
             return None
         offset = Op("*", (cast(self.lower(index), LONG), cast(width, LONG)), LONG)

@@ -15,6 +15,7 @@ from recognizer.frontend import (
     lambdas,
     lexer,
     libclang,
+    objects,
     templates,
 )
 from recognizer.frontend.assumptions import assume_expansions
@@ -359,7 +360,10 @@ class Functions:
             return None  # those of a pack have one name and one place
         scope.result = self.types.returned(cursor) if is_call else OTHER
         assume_expansions(scope, self._source.span(parts[-1]))
-        body = Statements(Expressions(scope, lower_lambda)).lower(parts[-1])
+        lowering, body = Expressions(scope, lower_lambda), Block()
+        if kind(cursor) == "CONSTRUCTOR":
+            body = objects.member_initializers(cursor, scope, lowering.lower_all)
+        body += Statements(lowering).lower(parts[-1])
         whole = self._source.span(parts[-1])
         if scope.jumps_in_expression or self._unseen.may_redirect(whole):
             end = replace(whole, start=whole.end, line=whole.end_line)

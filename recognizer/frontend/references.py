@@ -49,6 +49,12 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     return Unknown(f"the use of {cursor.spelling or 'a name'}", lower_all(parts), type)
 
 
+def member(scope: Scope, owner: Expr, field: Cursor, use: Cursor) -> Expr:
+    """A member that is used without being named, as by a copy of its owner."""
+    assume_declaration(scope, use, field)
+    return _unless_unusual(scope, _member(scope, owner, field), field, use)
+
+
 def _unless_unusual(scope: Scope, place: Expr, declaration: Cursor, use: Cursor) -> Expr:
     is_weak = declaration.spelling in scope.semantics.weak
     if what := "is weak" if is_weak else _peculiarity(declaration):

@@ -25,10 +25,17 @@ def _around(function: Cursor) -> list[Cursor]:
     return [*parents(function), function.lexical_parent, *parents(function.lexical_parent)]
 
 
+def pattern_of(instance: Cursor) -> Cursor | None:
+    """The definition that it was made from. A member template is first made for its class."""
+    pattern = libclang.template_of(instance)
+    while pattern is not None and pattern.get_definition() is None:
+        pattern = libclang.template_of(pattern)
+    return None if pattern is None else pattern.get_definition()
+
+
 def instance_test(function: Cursor) -> str | None:
     """None if the function is no instance, and "" if it cannot be told from the others."""
-    pattern = libclang.template_of(function)
-    written = pattern.get_definition() if pattern is not None else None
+    written = pattern_of(function)
     if written is None or written.extent.end.offset != function.extent.end.offset:
         return None  # no template, or an explicit specialization with a text of its own
     tests: list[str | None] = []

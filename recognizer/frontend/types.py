@@ -100,8 +100,9 @@ class Types:
             element = self.of(type.get_template_argument_type(0))
             is_pointer = Type("record", name).is_smart_pointer
             element = element.pointee if is_pointer and element.rank == 1 else element
-            return Type("record", name, target=element, length=int(fixed[1]) if fixed else None)
-        return Type("record", name)
+            length = int(fixed[1]) if fixed else None
+            return Type("record", name, target=element, length=length, bytes=type.get_size())
+        return Type("record", name, bytes=type.get_size())
 
     def _declared(self, declaration: Cursor) -> Type:
         """The type of a variable or field, with the typedef or macro that names its numbers."""

@@ -57,9 +57,10 @@ class Op:
     """An operator, spelled as in C or one of the following.
 
     `neg`, `deref`, `address`, `decay` (array to pointer), `cast`, `?:`, `post++`, `post--`, `min`,
-    `max`, `conj`, `{}` (an array's initializer), `data` and `size` (of a standard container),
+    `max`, `conj`, `{}` (a list of initializers), `data` and `size` (of a standard container),
     `lambda` (its captures), `check` (the program stops or throws unless its operand holds),
-    `temporary` (the address of a copy of its operand, to which a call binds a reference), and
+    `temporary` (the address of a copy of its operand, to which a call binds a reference),
+    `construct` (a new object, given the call of its constructor that lacks only `this`), and
     `all` (a variable, a count, and a test that holds for each value below that count).
     """
 

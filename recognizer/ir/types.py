@@ -32,6 +32,10 @@ class Type:
     """Whether a compiler flag can change what the alias means."""
     volatile: bool = field(default=False, compare=False, repr=False)
     enumerated: bool = field(default=False, compare=False, repr=False)
+    bytes: int = field(default=0, compare=False, repr=False)
+    """The size of a struct in this build."""
+    fields: tuple[Field, ...] | None = field(default=None, compare=False, repr=False)
+    """All the members of a struct, where one is initialized or assigned as a whole."""
 
     @property
     def is_floating(self) -> bool:
@@ -103,11 +107,19 @@ class Type:
         return self.limits[0] <= other.limits[0] and other.limits[1] <= self.limits[1]
 
 
+@node
+class Field:
+    name: str
+    type: Type
+    is_public: bool
+
+
 def pointer_to(target: Type) -> Type:
     return Type("pointer", bits=64, target=target)
 
 
 OTHER = Type("other")
+VOID = Type("other", "void")
 BOOL = Type("integer", "bool", 1, signed=False)
 INT = Type("integer", "int", 32)
 LONG = Type("integer", "long", 64)

@@ -40,6 +40,8 @@ from recognizer.normalize.loops.flattening import unflatten
 from recognizer.normalize.loops.folding import fold_loops
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.jumps import remove_jumps
+from recognizer.normalize.prepare.library_loops import Temporary
+from recognizer.normalize.prepare.objects import split_objects
 from recognizer.normalize.prepare.obstacles import obstacle
 from recognizer.normalize.prepare.side_effects import separate_effects
 from recognizer.normalize.prepare.small_arrays import split_small_arrays
@@ -67,6 +69,7 @@ class Pipeline:
 
     on_function: tuple[Callable[[Function], Function], ...]
     inline: Callable[[Block, Inliner], Block]
+    split: Callable[[Block, Function, Live, Temporary], Block]
     structure: Callable[[Block], Block]
     count: Callable[[Block, Span, Live], list[Nest]]
     """Turns statements into a nest, with one version for each outcome of its invariant tests."""
@@ -91,6 +94,7 @@ def add_build_assumptions(nest: Nest, function: Function, inliner: Inliner) -> N
 NORMAL_FORM = Pipeline(
     on_function=(split_small_arrays, merge_partial_sums),
     inline=separate_effects,
+    split=split_objects,
     structure=remove_jumps,
     count=count_loops,
     on_versions=find_scratch_arrays,
@@ -103,6 +107,7 @@ NORMAL_FORM = Pipeline(
         split_at_diagonals,
         pad_images,
         clip_loops,
+        stride_fields,
         guard_zero_skips,
     ),
     late=(
@@ -187,6 +192,8 @@ def run(
 
     for inliner in inliners:
         block = traced(pipeline.inline, pipeline.inline(loop.unwrapped, inliner))
+        split = pipeline.split(block, function, liveness.after(loop), inliner.temporary)
+        block = traced(pipeline.split, split)
         block = traced(pipeline.structure, pipeline.structure(block))
         if inliner is inliners[-1] or not inliner.has_inlined_a_loop or _is_promising(block):
             break

@@ -9,6 +9,7 @@ from recognizer.normalize.induction.conditions import hoist_conditions
 from recognizer.normalize.induction.counted import count_loops
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.jumps import remove_jumps
+from recognizer.normalize.prepare.objects import split_declared
 from recognizer.normalize.prepare.side_effects import separate_effects
 
 PARAMETERS = "int m, int n, double *x, double *y, double *z, double s, double t"
@@ -23,7 +24,8 @@ def separated(body, before="", name="input.c", first=lambda function: function):
     loaded = program(body, before, name)
     function = first(loaded.functions[-1])
     loop = next(source.outermost_loops(function.body))
-    block = separate_effects((loop,), Inliner(function, loaded.definition))
+    inliner = Inliner(function, loaded.definition)
+    block = split_declared(separate_effects((loop,), inliner), inliner.temporary)
     return block, Liveness(function).after(loop)
 
 

@@ -71,10 +71,14 @@ def test_stride_fields_leaves_a_member_of_a_union():
             counted("for (int i = 0; i < n; i++) y[i] = p[i].b;", f"{kind} {{ double a, b; }} *p;")
         )
 
+    def base(nest):
+        return describe(nest.body[0].body[0].value.address.base)
+
     nest = strided("struct")
-    assert text(nest) == "t1 < n: {y[t1] = (&p->b)[t1 * (sizeof(p[0]) / sizeof(double))]}"
+    assert text(nest) == "t1 < n: {y[t1] = p[t1].b}"
+    assert base(nest) == "&p->b"
     assert conditions(nest) == ["(sizeof(p[0]) % sizeof(double) == 0)"]
-    assert text(strided("union")) == "t1 < n: {y[t1] = p[t1].b}"
+    assert base(strided("union")) == "&p[t1].b"
 
 
 def test_use_public_methods_needs_a_method_that_gives_the_address():

@@ -73,7 +73,7 @@ def test_a_store_to_a_chosen_object_does_not_go_to_a_copy():
         (
             "struct C { double v; } *c; static double get(C cell, int &k) { k++; return cell.v; }",
             "y[i] = get(c[k], k);",
-            "cell_v = c[t1].v; result = cell_v; y[t1] = result",
+            "cell_v = c[t1].v; y[t1] = cell_v",
         ),
         (
             '# 1 "net.h" 3\ninline double forward(double v) { return v * v; }\n# 1 "input.cpp"',

@@ -14,9 +14,11 @@ from recognizer.ir.expressions import (
     Expr,
     Literal,
     Member,
+    Op,
     Variable,
     address_of,
     as_expr,
+    cast,
 )
 from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import Assign, Nest, Require, all_roots, assignments, keep, map_body
@@ -34,13 +36,8 @@ _ROW = Variable("row", Type("integer", "unsigned char", 7, signed=False), 0)
 
 
 def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
-    accessible = _accessible_classes(caller)
-
     def private(nest: Nest) -> list[Member]:
-        roots = [*all_roots(nest.body), *(c.test for c in nest.conditions)]
-        roots += (value for _, value in nest.exit_values)
-        members = (node for node in walk(*roots) if isinstance(node, Member))
-        return [m for m in members if m.methods is not None and m.record.type not in accessible]
+        return inaccessible_members(nest, caller)
 
     # A call would hide from the analysis that a store changes a size or a pointer.
     if private(nest) and all(each.target.type.is_floating for each, _ in assignments(nest.body)):
@@ -49,10 +46,21 @@ def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
             methods = inliner.methods(member) if not counters(record) else []
             public |= _public_calls(record, methods, inliner, nest)
         nest = _replaced(nest, public)
-    for member in private(nest)[:1]:
-        detail = f"{describe(member)} is private, and no public method gives its value or address"
-        return nest.blocked("private-member", detail, nest.span)
+    # Threads may run the user's own text, so such a nest is judged by the code that it gets.
+    for member in () if nest.is_as_written else private(nest)[:1]:
+        return nest.blocked("private-member", why_inaccessible(member), nest.span)
     return nest
+
+
+def inaccessible_members(nest: Nest, function: Function) -> list[Member]:
+    roots = [*all_roots(nest.body), *(c.test for c in nest.conditions)]
+    roots += (value for _, value in nest.exit_values)
+    members = (n for n in walk(*roots) if isinstance(n, Member) and n.methods is not None)
+    return [each for each in members if each.record.type not in _accessible_classes(function)]
+
+
+def why_inaccessible(member: Member) -> str:
+    return f"{describe(member)} is private, and no public method gives its value or address"
 
 
 @memoized
@@ -67,7 +75,7 @@ def _public_calls(
     """Map each size, first element or start of a row to the call on the object that gives it."""
     overloads = defaultdict(list)
     for method in methods:
-        if all(parameter.type.kind == "integer" for parameter in method.parameters[1:]):
+        if all(map(_takes_an_integer, method.parameters[1:])):
             overloads[method.name.rpartition("::")[2], len(method.parameters) - 1].append(method)
     found: dict[Poly, Call] = {}
     for (name, count), group in overloads.items():
@@ -83,14 +91,22 @@ def _public_calls(
     return found
 
 
+def _takes_an_integer(parameter: Variable) -> bool:
+    """If a reference is not `const`, the new code does not parse and is withdrawn."""
+    return (parameter.type.pointee if parameter.reference else parameter.type).kind == "integer"
+
+
 def _value(
     method: Function, record: Expr, args: tuple[Expr, ...], inliner: Inliner, nest: Nest
 ) -> Poly | None:
     """The closed form of a call's result, or zero if it has none; None if the call has effects."""
     type = method.result
     result = inliner.temporary("result", type)
-    passed = (_pointer_to(record), *args)
-    call = assignment(result, Call(method.name, passed, type, callee=method.key), nest.span)
+    passed = [_pointer_to(record)]
+    for parameter, arg in zip(method.parameters[1:], args, strict=True):
+        bound = Op("temporary", (cast(arg, parameter.type.pointee),), parameter.type)
+        passed.append(bound if parameter.reference else arg)
+    call = assignment(result, Call(method.name, tuple(passed), type, callee=method.key), nest.span)
     inliner.budget = INLINED_NODES  # this call is only a probe, and no part of the nest
     block = plain_statements((call,), inliner)
     only, *others = count_loops(block, nest.span, frozenset({result}))

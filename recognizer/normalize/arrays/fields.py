@@ -3,10 +3,11 @@
 body[i].x   becomes   (&body[0].x)[i * (sizeof body[0] / sizeof body[0].x)]
 """
 
-from recognizer.ir.expressions import Element, Expr, Literal, Member, Named, Op
+from recognizer.ir.expressions import Element, Expr, Literal, Named, Op, is_fixed_size
+from recognizer.ir.fields import STAND_IN, record_of
 from recognizer.ir.nest import Condition, Nest, map_body
-from recognizer.ir.polynomial import ZERO, Poly
-from recognizer.ir.printing import print_c, print_type
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.printing import print_c, print_type, stride_in
 from recognizer.ir.traversal import counters, rewrite, substitution
 from recognizer.ir.types import INT, LONG
 
@@ -17,16 +18,19 @@ def stride_fields(nest: Nest) -> Nest:
     conditions: list[Condition] = []
 
     def change(node: Expr) -> Expr:
+        holder = record_of(node) if is_fixed_size(node) else None
+        if holder and counters(holder) and (base := holder.address.base) and not counters(base):
+            return substitution({holder: Element(Poly.of(base), holder.type)})(node)
         if not isinstance(node, Element) or node.type.kind not in ("real", "integer"):
             return node
         field = node.address.base
-        record = _record(field) if field else None
+        record = record_of(field) if field else None
         array = record.address.base if record else None
         if not (field and record and array) or counters(array) or not counters(record):
             return node
         first = Element(Poly.of(array), record.type)
         sizes = f"sizeof({print_c(first)})", f"sizeof({print_type(node.type)})"
-        stride = Named(f"(long)({' / '.join(sizes)})", Literal(1, LONG), LONG)
+        stride = Named(f"(long)({' / '.join(sizes)})", STAND_IN, LONG)
         aligned = Named(f"({' % '.join(sizes)} == 0)", Literal(1, INT), INT)
         conditions.append(Condition(aligned, PACKED))
         start = substitution({record: first})(field)
@@ -37,20 +41,10 @@ def stride_fields(nest: Nest) -> Nest:
 
 def whole_records(base: Expr, low: Poly, high: Poly) -> tuple[Expr, Poly, Poly]:
     """A range of offsets as the structs that hold it, if `stride_fields` has made it of a field."""
-    if (record := _record(base)) and (array := record.address.atom):
-        for stride in (each for each in (high - low).atoms if isinstance(each, Named)):
-            (first, before), (last, after) = (end.divide(Poly.of(stride)) for end in (low, high))
-            is_stride = stride.text.startswith(f"(long)(sizeof({print_c(record)}) / ")
-            if is_stride and before == after == ZERO:
-                return array, first, last
+    record, stride = record_of(base), stride_in(high - low, base)
+    if record and stride and (array := record.address.atom) and isinstance(base, Op):
+        (first, before), (last, after) = (end.divide(Poly.of(stride)) for end in (low, high))
+        inside = range(1 if base.op == "address" else base.args[0].type.length or 0)
+        if before.constant in inside and after.constant in inside:
+            return array, first, last
     return base, low, high
-
-
-def _record(field: Expr) -> Element | None:
-    """For an address such as `&a[i].x` or `&a[i].p.x`, the struct `a[i]`."""
-    if not isinstance(field, Op) or field.op not in ("address", "decay"):
-        return None
-    place = field.args[0]
-    while isinstance(place, Member) and not place.in_union and not place.reference:
-        place = place.record
-    return place if isinstance(place, Element) and place is not field.args[0] else None

@@ -203,6 +203,11 @@ class Values:
             return smaller if all(to.holds(each.type) for each in least) else self.fit(smaller, to)
         if to.pointee.rank and to.alias:  # rows of two lengths over one pointer are two arrays
             to = replace(to, name=to.alias)
+        if to.pointee.kind == inner.type.pointee.kind == "record":
+            match (pointer := self.index(inner)).atom:  # as to a base class and back
+                case Op("cast", (whole,)) if whole.type == to:
+                    return as_poly(whole)
+            return Poly.of(Op("cast", (as_expr(pointer, inner.type),), to))
         if inner.type.kind != "integer" or to.kind != "integer":
             return Poly.of(Op("cast", (self.value(inner),), to))
         poly = self.exact(inner) if inner.type.bits < to.bits else self.index(inner)

@@ -49,7 +49,6 @@ from recognizer.ir.statements import (
 )
 from recognizer.ir.traversal import any_effect, children, has_effect, substitution, variables, walk
 from recognizer.ir.types import Type
-from recognizer.normalize.prepare.copies import Path, scalar_parts
 from recognizer.normalize.prepare.jumps import without_jumps
 
 _MOST_STATEMENTS = 120
@@ -165,7 +164,7 @@ class Inliner:
 
         if (straight := without_jumps(body, "return", store)) is None:
             return None
-        if not call.type.is_scalar:
+        if not call.type.is_scalar and call.type.kind != "record":
             return (block + straight, Literal(0, call.type)) if call.type.name == "void" else None
         return (*block, Declare(result, span), *straight), result
 
@@ -204,16 +203,8 @@ class Inliner:
         is_safe = self._is_out_of_reach(original, callee) and _only_reads(callee, copy)
         if is_safe or self._changes_nothing(callee) or _only_stores_elsewhere(body, parameter):
             return block, values
-        if (parts := scalar_parts(copy, body)) is None:
-            return None
-        in_original, copies = substitution(dict(values)), dict[Path, Variable]()
-        for part, path in parts.items():
-            if path not in copies:
-                name = "_".join([parameter.name, *map(str, path)])
-                made, copies[path] = self.copy_of(name, in_original(part), part.type, span)
-                block += made
-            values[part] = copies[path]
-        return block, values
+        block, own = self.copy_of(parameter.name, original, copy.type, span)
+        return block, {parameter: own if copy is parameter else address_of(own)}
 
     def _is_out_of_reach(self, place: Expr, callee: Function) -> bool:
         """Whether it is one of the caller's own variables, which no pointer leads to."""

@@ -13,6 +13,12 @@ from recognizer.normalize.prepare.zeros import is_cleared
 Temporary = Callable[[str, Type], Variable]
 
 
+def counted_loop(counter: Variable, count: Expr, body: Block, span: Span) -> LoopStmt:
+    init = Declare(counter, span), assignment(counter, Literal(0, LONG), span)
+    step = assignment(counter, Op("+", (counter, Literal(1, LONG)), LONG), span)
+    return LoopStmt(init, Op("<", (counter, cast(count, LONG)), INT), body, (step,), span)
+
+
 def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] | None:
     """The statements that replace a call with pure arguments, and the call's value."""
     counter = temporary("i", LONG)
@@ -21,11 +27,7 @@ def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] 
         return deref(Op("+", (pointer, counter), pointer.type))
 
     def repeat(count: Expr, statement: Statement) -> LoopStmt:
-        init = Declare(counter, span), assignment(counter, Literal(0, LONG), span)
-        step = assignment(counter, Op("+", (counter, Literal(1, LONG)), LONG), span)
-        return LoopStmt(
-            init, Op("<", (counter, cast(count, LONG)), INT), (statement,), (step,), span
-        )
+        return counted_loop(counter, count, (statement,), span)
 
     match call.name.removeprefix("__builtin_") if call.callee is None else "", call.args:
         case "memset" | "std::memset", (Op("cast", (to,)) as result, value, size) if is_zero(value):

@@ -3,6 +3,7 @@
 sum += *l++ * *r;      becomes      old = l;  l = l + 1;  sum = sum + *old * *r;
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,11 +15,11 @@ from recognizer.ir.expressions import (
     Call,
     Expr,
     Literal,
-    Member,
     Named,
     Op,
     Unknown,
     Variable,
+    address_of,
     cast,
 )
 from recognizer.ir.frozen import memoized
@@ -44,14 +45,16 @@ from recognizer.ir.types import INT, Type
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.jumps import remove_jumps
 from recognizer.normalize.prepare.library_loops import as_loop
+from recognizer.normalize.prepare.objects import split_declared
+from recognizer.normalize.prepare.parts import is_load, object_of
 
-_MOST_CALLS_DEEP = 6
+_MOST_CALLS_DEEP = 8
 _ON_OBJECTS = {*ASSIGNMENTS, *INCREMENTS, "address"}
 
 
 def plain_statements(block: Block, inliner: Inliner) -> Block:
     """Only assignments, branches and loops, as far as calls, effects and jumps can be removed."""
-    return remove_jumps(separate_effects(block, inliner))
+    return remove_jumps(split_declared(separate_effects(block, inliner), inliner.temporary))
 
 
 def separate_effects(block: Block, inliner: Inliner, depth: int = _MOST_CALLS_DEEP) -> Block:
@@ -114,6 +117,14 @@ class _Effects:
                 return self.value(second)
             case Op("&&" | "||" | "?:" as op, (test, *rest), type):
                 return self._conditional(op, self.value(test), rest, type)
+            case Op("construct" | "{}" | "cast") if _makes_an_object(node):
+                return self._new_object(node)
+            case Op("=", (target, right)) if target.type.kind == "record":
+                (finding, making), (place, value) = self._separately([target, right])
+                if self._may_change(finding, [right]) or self._may_change(making, children(target)):
+                    return node
+                self.before += making + finding
+                return self._assign(place, value)
             case Op(op, (target, right)) if op in ASSIGNMENTS:
                 (effects,), (value,) = self._separately([right])
                 if _has_call(right) and self._may_change(effects, children(target)):
@@ -133,10 +144,29 @@ class _Effects:
         node = self._with_operands(node)
         return self._call(node) if isinstance(node, Call) and not node.pure else as_choice(node)
 
+    def _new_object(self, node: Op) -> Expr:
+        """A struct that is constructed, listed in braces or chosen by `?:` gets a variable."""
+        made, span = self._inliner.temporary(_name_for(node.type), node.type), self._span
+        own = _Effects(self._inliner, span, self._depth)
+        match node.op, node.args:
+            case "construct", (Call() as call,):
+                own.perform(replace(call, args=(address_of(made), *call.args)))
+            case "cast", (Op("?:", (test, *arms)),):
+                test, (effects, values) = own.value(test), self._separately(arms)
+                then, otherwise = (
+                    (*each, assignment(made, value, span))
+                    for each, value in zip(effects, values, strict=True)
+                )
+                own.before.append(If(test, then, otherwise, span))
+            case _:
+                own.before.append(assignment(made, own._with_operands(node), span))
+        self.before += Declare(made, span), *own.before
+        return made
+
     def _target(self, place: Expr, is_read_again: bool) -> Expr:
         """Save the address if the store may change it, as in `y = a[a[0]] = 1`."""
         place = self.value(place)
-        loads = (each for each in walk(*children(place)) if _is_in_memory(each))
+        loads = (each for each in walk(*children(place)) if is_load(each))
         if is_read_again and not any_effect(place) and any(may_alias(e, place) for e in loads):
             found, place = with_saved_address(
                 place, partial(self._inliner.temporary, "place"), self._span
@@ -170,13 +200,17 @@ class _Effects:
     def _may_change(self, call: Sequence[Statement], operands: Sequence[Expr | Poly]) -> bool:
         """Whether an inlined call may store in something that the operands use."""
         stored = _outer_targets(call)
+        if stored and not all(each.type.is_scalar for each in stored):
+            return not all(isinstance(each, Literal) for each in operands)
+        if stored and any(map(_is_whole_object, operands)):
+            return True
         used = walk(*operands) if stored else ()
         return any(self._may_overlap(target, each) for target in stored for each in used)
 
     def _may_overlap(self, one: Expr, other: Expr) -> bool:
         if isinstance(one, Variable) and isinstance(other, Variable):
             return one == other
-        is_shared = all(_is_in_memory(e) or self._inliner.is_reachable(e) for e in (one, other))
+        is_shared = all(is_load(e) or self._inliner.is_reachable(e) for e in (one, other))
         return is_shared and may_alias(one, other)
 
     def _separately(self, nodes: Sequence[Expr]) -> tuple[list[list[Statement]], list[Expr]]:
@@ -193,7 +227,7 @@ class _Effects:
 
     def _saved(self, value: Expr) -> Expr:
         """Save the value in a temporary, so that the effects that follow cannot change it."""
-        if not value.type.is_scalar or any_effect(value):
+        if not (value.type.is_scalar or value.type.kind == "record") or any_effect(value):
             return value
         block, copy = self._inliner.copy_of("old", value, value.type, self._span)
         self.before += block
@@ -240,12 +274,26 @@ class _Effects:
 def _is_plain(node: Expr) -> bool:
     """Whether the expression has no effect and no comma to take out."""
     is_comma = isinstance(node, Op) and node.op == ","
-    return not is_comma and not has_effect(node) and all(map(_is_plain, children(node)))
+    is_plain = not (is_comma or has_effect(node) or _makes_an_object(node))
+    return is_plain and all(map(_is_plain, children(node)))
 
 
-def _is_in_memory(node: Expr) -> bool:
-    is_place = isinstance(node, Member) or (isinstance(node, Op) and node.op == "deref")
-    return is_place and node.type.is_scalar
+def _makes_an_object(node: Expr) -> bool:
+    match node:
+        case Op("construct" | "{}") | Op("cast", (Op("?:"),)):
+            return node.type.kind == "record"
+    return False
+
+
+def _name_for(type: Type) -> str:
+    return "".join(re.findall(r"\w+", type.template)[-1:]).lower() or "object"
+
+
+def _is_whole_object(operand: Expr | Poly) -> bool:
+    """Whether it is a struct that is passed by value."""
+    if isinstance(operand, Op) and operand.op == "temporary":
+        return _is_whole_object(operand.args[0])
+    return not isinstance(operand, Poly) and operand.type.kind == "record"
 
 
 def _is_choice(place: Expr) -> bool:
@@ -266,7 +314,7 @@ def _outer_targets(effects: Sequence[Statement]) -> list[Expr]:
     block = tuple(effects)
     own = declared(block)
     stores = (node for node in expressions(block) if isinstance(node, Op) and node.op == "=")
-    return [store.args[0] for store in stores if store.args[0] not in own]
+    return [store.args[0] for store in stores if object_of(store.args[0]) not in own]
 
 
 def _update(op: str, target: Expr, operand: Expr) -> Expr:

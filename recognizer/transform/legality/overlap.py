@@ -11,12 +11,12 @@ from recognizer.analysis.paths import always_evaluated
 from recognizer.analysis.ranges import first_iteration, highest, is_rectangular, positives
 from recognizer.analysis.simplify import simplified
 from recognizer.analysis.traps import safeguards
-from recognizer.ir.expressions import Element, Expr, Op, Variable
+from recognizer.ir.expressions import Element, Expr, Op, Variable, address_of
 from recognizer.ir.integers import least_of
-from recognizer.ir.nest import Nest, loops_of, roots
+from recognizer.ir.nest import Nest, all_roots, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.printing import PRODUCT, describe, describe_array, print_address, print_c
-from recognizer.ir.traversal import counters
+from recognizer.ir.traversal import counters, walk
 from recognizer.transform.legality.refusals import unbounded
 
 _Sides = list[tuple[Poly, Poly]]
@@ -61,6 +61,8 @@ def possible_overlaps(
         place = accesses[0].place
         if any(new and accesses[0].base == new.array for new in (nest.expansion, nest.padding)):
             return False
+        if place in nest.private:  # helpers that took its address have been inlined
+            return address_of(place) in walk(*all_roots(nest.body))
         return isinstance(place, Element) or place.storage == "global" or place in escaping
 
     shared = [(s, found) for s, found in storages.items() if reachable(found)]

@@ -10,6 +10,7 @@ from recognizer.ir.expressions import Call
 from recognizer.ir.nest import Nest, all_roots, assignments
 from recognizer.ir.statements import expressions
 from recognizer.ir.traversal import variables
+from recognizer.normalize.arrays.accessors import inaccessible_members, why_inaccessible
 from recognizer.transform.legality.callees import callees
 from recognizer.transform.legality.region import Region, is_constant_expression, is_for_loop
 
@@ -144,6 +145,13 @@ def check_local_types(region: Region) -> None:
     """A statement copied out of the loop would lose its typedef, and might bind to an outer one."""
     if "typedef" in region.identifiers:
         raise Refused("unsupported-construct", "it declares a type")
+
+
+def check_private_members(region: Region, nest: Nest, code: bytes) -> None:
+    """Refuse if the new code names a member that only an inlined method may."""
+    for member in inaccessible_members(nest, region.function):
+        if re.search(rb"(\.|->)%s\b" % lexer.encode(member.name), lexer.code_only(code)):
+            raise Refused("private-member", why_inaccessible(member))
 
 
 def check_math_functions(region: Region, code: str) -> None:

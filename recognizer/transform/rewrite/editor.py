@@ -26,6 +26,7 @@ from recognizer.transform.legality.text_checks import (
     check_clauses,
     check_environment,
     check_local_types,
+    check_private_members,
     check_text,
 )
 from recognizer.transform.rewrite.payoff import check_split, is_judged
@@ -109,6 +110,9 @@ class Editor:
         is_kept = site[0][1].span.start in self.kept
         options = replace(self.options, original="keep") if is_kept else self.options
         edit = edit_for(instances, options, self.templates, self.analysis, self._lone)
+        for instance in instances:
+            for legal in instance.versions:
+                check_private_members(instance.region, legal.nest, edit.text)
         self._selection.check_edit(edit)
         check_not_defined(self.templates.symbols(edit.units), self._taken)
         if edit.is_call and not self._selection.insists_on(edit):

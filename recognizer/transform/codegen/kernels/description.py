@@ -1,6 +1,7 @@
 """What a template needs to run a loop on a device. docs/units.md lists the keys."""
 
 from dataclasses import replace
+from itertools import filterfalse
 
 from recognizer.analysis.footprint import Piece
 from recognizer.analysis.paths import Use
@@ -18,6 +19,7 @@ from recognizer.ir.expressions import (
     as_expr,
     cast,
 )
+from recognizer.ir.fields import is_stride
 from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import Body, Branch, Condition, Loop, Place
 from recognizer.ir.polynomial import Poly
@@ -92,7 +94,7 @@ class _Loop(Scope):
         kernel.conditions += fixed_types(parallel.nest.body)
         kernel.conditions += same_kinds(parallel.nest.body, self._setting.reserved, are_passed=True)
         if any(variable.type.rank for variable in self.locals):  # a macro may give its length
-            for node in self._scalars:
+            for node in filterfalse(is_stride, self._scalars):
                 if isinstance(node, Named) and (value := known_value(node)) is not None:
                     self.pin(node, Literal(value, node.type))
 
