@@ -78,6 +78,7 @@ def test_the_directive_is_no_remedy_for_a_scalar(source):
 
 
 def test_only_the_targets_that_take_a_loop_are_suggested(source):
-    source(SOURCE.replace("double *sum) {", "double sum) {").replace("*sum +=", "sum +="))
+    text = SOURCE.replace("double *sum) {", "double sum) {").replace("*sum +=", "sum +=")
+    source(text.replace("b[at[i]]", "b[(int)a[i]]"))
     assert "takes it: openmp\n" in invoke("explain input.c:9").stdout
     assert "[unknown-transfer]" in invoke("explain input.c:9 --target opencl").stdout

@@ -81,17 +81,17 @@ void cleared_afterwards(int n, const double *restrict x, double *restrict y) {
     }
 }
 
-void selected(int n, const int *wanted, const double *x, double *restrict y) {
+void selected(int n, const double *wanted, const double *x, double *restrict y) {
     // expect openmp: guarded parallel_loop
     // expect cuda opencl: refused conditional-read
     for (int i = 0; i < n; i++)
         if (wanted[i] > 99) y[i] = cos(x[i]);
 }
 
-void gathers(int n, const int *from, const double *restrict x, double *restrict y) {
+void gathers(int n, const double *from, const double *restrict x, double *restrict y) {
     // expect openmp: guarded parallel_loop
     // expect cuda opencl: refused unknown-transfer
-    for (int i = 0; i < n; i++) y[i] = cos(x[from[i] + 9]);
+    for (int i = 0; i < n; i++) y[i] = cos(x[(int)(9 * from[i]) + 9]);
 }
 
 void by_rows(int n, double **a, double **b) {
@@ -102,7 +102,7 @@ void by_rows(int n, double **a, double **b) {
 }
 
 int main(void) {
-    int *wanted = ints(50);
+    double *wanted = doubles(50);
     double **table = rows(9, 9);
     wanted[0] = 100;
     recur(50, doubles(50)), carried_scalar(50, doubles(50));
@@ -110,6 +110,6 @@ int main(void) {
     show(last_positive(50, doubles(50), doubles(50))), partly_filled(50, doubles(50), doubles(50));
     renewed(50, doubles(50), doubles(50)), cleared_once(50, doubles(50), doubles(50));
     cleared_afterwards(50, doubles(50), doubles(50));
-    selected(50, wanted, doubles(1), doubles(1)), gathers(50, ints(50), doubles(19), doubles(50));
+    selected(50, wanted, doubles(1), doubles(1)), gathers(50, doubles(50), doubles(19), doubles(50));
     by_rows(9, rows(9, 9), rows(9, 9)), by_rows(9, table, table);
 }

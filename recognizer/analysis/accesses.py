@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from recognizer.analysis.ranges import highest, lowest
+from recognizer.analysis.ranges import highest, is_rectangular, lowest
 from recognizer.ir.expressions import (
     Call,
     Counter,
@@ -13,13 +13,14 @@ from recognizer.ir.expressions import (
     Op,
     Variable,
     address_of,
+    as_expr,
     as_poly,
 )
 from recognizer.ir.frozen import derived, memoized, node
 from recognizer.ir.integers import hull
 from recognizer.ir.nest import Assign, Body, Context, Loop, Node, Opaque, Place, loops_of, nodes
 from recognizer.ir.nest import roots as roots_of
-from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, substitution, walk
 from recognizer.ir.types import LONG
 
@@ -42,6 +43,8 @@ class Storage:
     is_scalar: bool = False
     is_hull: bool = False
     """Whether the rows are those from the first to the last that any access picks."""
+    is_nested: bool = False
+    """Whether several loops pick the row, as in `a[i][j][k]` with `double ***a`."""
 
     @property
     def local_array(self) -> Variable | None:
@@ -77,8 +80,7 @@ class Access:
     @derived
     def in_table(self) -> tuple[Storage, Poly] | None:
         """The row table and the row: `table_row` if set, or those of a base that a loop picks."""
-        used = counters(self.base)
-        match [loop for loop in self.loops if loop.counter in used]:
+        match _picking_loops(self):
             case [loop] if not counters(loop.trips) and not self.table_row:
                 table = Storage(substitution({loop.counter: ROW})(self.base), loop.trips)
                 return table, Poly.of(loop.counter)
@@ -87,6 +89,13 @@ class Access:
     @property
     def row(self) -> Poly | None:
         return self.in_table[1] if self.in_table else None
+
+    @property
+    def row_subscripts(self) -> tuple[Poly, ...]:
+        """Those that tell the rows of its table apart."""
+        if self.storage.is_nested:
+            return tuple(Poly.of(loop.counter) for loop in _picking_loops(self))
+        return () if self.row is None else (self.row,)
 
     @derived
     def position(self) -> Poly:
@@ -137,6 +146,11 @@ def _base_of(place: Place) -> Expr:
     return (None if isinstance(place, Variable) else place.address.base) or address_of(place)
 
 
+def _picking_loops(access: Access) -> list[Loop]:
+    used = counters(access.base)
+    return [loop for loop in access.loops if loop.counter in used]
+
+
 def _as_table_row(base: Expr) -> tuple[Expr, Poly] | None:
     """Split a base such as `a[i + 1]` or `v[i + 1].data()` into `a[ROW]` and `i + 1`."""
     if isinstance(base, Call) and base.form and len(base.args) == 1:  # `&a(i + 1, 0)`
@@ -175,6 +189,30 @@ def _with_joined_tables(accesses: list[Access]) -> list[Access]:
     return [joined.get(access, access) for access in accesses]
 
 
+def _with_nested_tables(accesses: list[Access]) -> list[Access]:
+    """Make a table of the rows of `a[i][j][k]`, if each use of `a` picks its row in that way."""
+    nested = {each: found for each in accesses if (found := _as_nested_row(each))}
+    for access, (table, _) in list(nested.items()):
+        root = next(x for x in walk(access.base) if x.type.kind == "pointer" and not counters(x))
+        others = (x for x in accesses if x.place.type.kind != "pointer" and root in walk(x.base))
+        if any(each not in nested or nested[each][0] != table for each in others):
+            del nested[access]
+    return [replace(each, table_row=nested[each]) if each in nested else each for each in accesses]
+
+
+def _as_nested_row(access: Access) -> tuple[Storage, Poly] | None:
+    loops, base = _picking_loops(access), access.base
+    is_row = isinstance(base, Element) or (isinstance(base, Op) and base.op == "data")
+    if len(loops) < 2 or not (is_row and is_rectangular(loops)) or access.table_row:
+        return None
+    row, count = ZERO, ONE
+    levels: dict[Expr, Expr | Poly] = {}
+    for loop in loops:
+        levels[loop.counter] = Op("level", (ROW, as_expr(count), as_expr(loop.trips)), LONG)
+        row, count = row * loop.trips + loop.counter, count * loop.trips
+    return Storage(substitution(levels)(base), count, is_nested=True), row
+
+
 def _skips_a_row(access: Access) -> bool:
     """Whether an inner loop is empty in the first or the last row, as in a strict triangle."""
     return extent({access: access.row or ZERO}) != (ZERO, access.storage.rows)
@@ -199,12 +237,14 @@ def extent(values: Mapping[Access, Poly]) -> tuple[Poly, Poly] | None:
 class AccessSet:
     """The accesses of a body, in the order of its text."""
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: Body, nests_tables: bool = False) -> None:
         self.body = body
+        self._nests_tables = nests_tables
 
     @derived
     def accesses(self) -> list[Access]:
-        return _with_joined_tables([a for each in nodes(self.body) for a in accesses_of(*each)])
+        found = _with_joined_tables([a for each in nodes(self.body) for a in accesses_of(*each)])
+        return _with_nested_tables(found) if self._nests_tables else found
 
     @derived
     def by_storage(self) -> dict[Storage, list[Access]]:
@@ -227,12 +267,13 @@ class AccessSet:
 
     def changes(self, *roots: Expr | Poly) -> bool:
         """Whether the expressions read something that the body writes under the same name."""
-        return any(
-            _any_row(_base_of(place)) in self._bases
-            if isinstance(place, Element)
-            else place in self.stored
-            for place in loads(*roots)
-        )
+        return any(map(self.overwrites, loads(*roots)))
+
+    def overwrites(self, place: Place) -> bool:
+        """Whether the body writes the variable, or the array that holds the element."""
+        if isinstance(place, Element):
+            return _any_row(_base_of(place)) in self._bases
+        return place in self.stored
 
     def strides(self, access: Access) -> dict[Loop, Poly] | None:
         """How far the offset moves with each loop, if those distances are all fixed."""

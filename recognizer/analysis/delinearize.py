@@ -47,7 +47,7 @@ def layout_of(memory: AccessSet, storage: Storage) -> Layout:
         positive = common_trips(access.loops for access in found)
         dimensions = [(s, simplified(w, positive)) for s, w in zip(basis, widths, strict=True) if w]
         test = _distinct(_merged(_with_fields(dimensions, found)), positive)
-    subscripts = {a: parts if a.row is None else (a.row, *parts) for a, parts in found.items()}
+    subscripts = {a: (*a.row_subscripts, *parts) for a, parts in found.items()}
     return Layout(subscripts, test, tuple(basis))
 
 

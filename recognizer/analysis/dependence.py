@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from recognizer.analysis.accesses import Access, AccessSet, Storage, loads
+from recognizer.analysis.bounds import Bounds
 from recognizer.analysis.delinearize import Layout, layout_of
 from recognizer.analysis.traps import safeguards
 from recognizer.base.limits import ACCESS_PAIRS, TooComplex
 from recognizer.ir.arithmetic import added_terms, is_zero
-from recognizer.ir.expressions import Counter
-from recognizer.ir.integers import least_of
-from recognizer.ir.nest import Assign, Body, Condition, Loop
+from recognizer.ir.expressions import Counter, Expr, Op, as_poly
+from recognizer.ir.integers import conjuncts, connected, least_of, margin, negation
+from recognizer.ir.nest import Assign, Body, Branch, Condition, Loop
 from recognizer.ir.polynomial import Monomial, Poly
 from recognizer.ir.printing import describe_array
 from recognizer.ir.traversal import counters
@@ -53,8 +54,11 @@ def _clears(access: Access) -> bool:
 class Dependences:
     """Dependences within each storage. Those between storages are left to the overlap guard."""
 
-    def __init__(self, body: Body) -> None:
-        self.memory = AccessSet(body)
+    def __init__(self, body: Body, is_as_written: bool = False) -> None:
+        """The form as written gets finer answers, which only a parallel loop's guard can back."""
+        self._is_as_written = is_as_written
+        self.memory = AccessSet(body, nests_tables=is_as_written)
+        self.bounds = Bounds(self.memory)
         self.layout = cache(self._layout)
         self._system = lru_cache(maxsize=1)(self._same_element)
         self._position = {access: i for i, access in enumerate(self.memory.accesses)}
@@ -117,9 +121,18 @@ class Dependences:
         system = _System()
         for side, access in (("s", first), ("t", second)):
             system.add_domain(side, access.loops)
+            for test in self._tests(access) if self._is_as_written else ():
+                system.assume(test, side)
         for left, right in zip(subscripts[first], subscripts[second], strict=True):
             system.relate(system.affine(left, "s"), "=", system.affine(right, "t"))
         return system
+
+    def _tests(self, access: Access) -> Iterator[Expr]:
+        """Those of the branches around it, if the nest changes nothing that they read."""
+        for branch, inner in pairwise((*access.context, access.node)):
+            if isinstance(branch, Branch):
+                tests = conjuncts(branch.test, inner in branch.then)
+                yield from (test for test in tests if not self.memory.changes(test))
 
     def condition(self, storage: Storage) -> list[Condition]:
         """The condition on a storage's strides that the answers about it assume, if any."""
@@ -172,6 +185,25 @@ class _System:
                     name = self._parameters.setdefault(monomial, f"p{len(self._parameters)}")
             terms.append(f"{coefficient}*{name}")
         return " + ".join(terms)
+
+    def assume(self, test: Expr, side: str) -> None:
+        self._constraints += filter(None, [self._formula(test, side)])
+
+    def _formula(self, test: Expr, side: str) -> str | None:
+        """One that the test implies."""
+        match test:
+            case Op("!", (Op("&&", parts),)):
+                return self._formula(connected("||", map(negation, parts)), side)
+            case Op("||", parts):
+                ways = [[self._formula(x, side) for x in conjuncts(each, True)] for each in parts]
+                texts = [" and ".join(filter(None, way)) for way in ways]
+                return f"(({') or ('.join(texts)}))" if all(texts) else None
+            case Op("==" | "!=" as op, (a, b)) if a.type.kind == "integer":
+                gap = self.affine(as_poly(a) - as_poly(b), side)
+                return gap and (f"{gap} = 0" if op == "==" else f"({gap} < 0 or {gap} > 0)")
+        slack = margin(test)
+        text = None if slack is None else self.affine(slack, side)
+        return text and f"{text} >= 0"
 
     def relate(self, left: str | None, op: str, right: str | None) -> None:
         if left is not None and right is not None:

@@ -84,6 +84,11 @@ def widest(uses: Sequence[Use], memory: AccessSet) -> Reach | None:
     found = list(filter(None, (reach(use, memory) for use in uses)))
     if not found or len(found) < len(uses):
         return declared_reach(uses[0].place.address.base) if uses else None
+    return joined(found, uses)
+
+
+def joined(found: Sequence[Reach], uses: Sequence[Use]) -> Reach:
+    """The reach that covers one or more, which are those of these uses."""
     provided = tuple(dict.fromkeys(test for each in found for test in each.provided))
     positive = [*common_trips(use.loops for use in uses), *positives(provided)]
 

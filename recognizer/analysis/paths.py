@@ -51,7 +51,7 @@ def _uses(body: Body, loops: tuple[Loop, ...], tests: Tests, written: set[Elemen
     found: list[Use] = []
     for node in body:
         read = (*children(node.target), node.value) if isinstance(node, Assign) else roots(node)
-        for place, within in (each for root in read for each in _loads(root, tests)):
+        for place, within in (each for root in read for each in tested_loads(root, tests)):
             found += [Use(place, False, loops, within, node)] if place not in written else []
         if written:  # the same subscript may now pick another element
             memory = AccessSet((node,))
@@ -79,17 +79,18 @@ def _certain(arm: list[Use], loops: tuple[Loop, ...], tests: Tests) -> set[tuple
     return {(use.place, use.writes) for use in arm if (use.loops, use.tests) == (loops, tests)}
 
 
-def _loads(root: Expr | Poly, tests: Tests) -> Iterator[tuple[Element, Tests]]:
+def tested_loads(root: Expr | Poly, tests: Tests) -> Iterator[tuple[Element, Tests]]:
+    """Each element in an expression, with the tests under which it is evaluated."""
     match root:
         case Op("?:" | "&&" | "||" as op, (test, *arms)):
-            yield from _loads(test, tests)
+            yield from tested_loads(test, tests)
             for arm, holds in zip(arms, (op != "||", False), strict=False):
-                yield from _loads(arm, (*tests, *conjuncts(test, holds)))
+                yield from tested_loads(arm, (*tests, *conjuncts(test, holds)))
             return
         case Element() if root.type.is_scalar:
             yield root, tests
     for child in children(root):
-        yield from _loads(child, tests)
+        yield from tested_loads(child, tests)
 
 
 def always_evaluated(root: Expr | Poly) -> Iterator[Expr | Poly]:

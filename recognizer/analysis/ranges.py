@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, reduce
 from math import prod
 
-from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Extent, Op, as_poly
+from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Extent, Literal, Op, as_poly
 from recognizer.ir.frozen import memoized
 from recognizer.ir.integers import least_of, margin
 from recognizer.ir.nest import Body, Condition, Loop, loops_of, nodes, nonempty
@@ -182,6 +182,8 @@ def _limits(atom: Expr) -> tuple[int, int]:
             return 0, 1
         case Extent():
             return 1, LONG.limits[1]
+        case Op("/", (a, Literal(int(divisor)))) if divisor > 0 and nonnegative(as_poly(a)):
+            return 0, min(-_least(-as_poly(a)), LONG.limits[1]) // divisor
         case Op("/" | "%", args) if all(nonnegative(as_poly(arg)) for arg in args):
             return 0, LONG.limits[1]
         case Op("/" | "%"):

@@ -137,6 +137,7 @@ AS_WRITTEN = replace(
     early=(
         unfuse_sums,
         unflatten,
+        check_loaded_bounds,
         hoist_conditions,
         equalize_row_lengths,
         clip_loops,

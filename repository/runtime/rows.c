@@ -24,13 +24,14 @@ static int recognize_by_address(const void *one, const void *other)
 
 static const unsigned long *recognize_rows_in_order(recognize_rows *rows)
 {
-    unsigned long count = (unsigned long)rows->recognize_count;
-    if (!rows->recognize_sorted) {
-        rows->recognize_sorted = rows->recognize_at + count;
-        memcpy(rows->recognize_sorted, rows->recognize_at, count * sizeof(unsigned long));
-        qsort(rows->recognize_sorted, count, sizeof(unsigned long), recognize_by_address);
+    unsigned long count = (unsigned long)rows->recognize_count, *at = rows->recognize_at, i = 1;
+    if (rows->recognize_sorted) return rows->recognize_sorted;
+    while (i < count && at[i - 1] <= at[i]) i++;
+    if (i < count) { /* most programs allocate their rows in order */
+        at = (unsigned long *)memcpy(at + count, at, count * sizeof *at);
+        qsort(at, count, sizeof *at, recognize_by_address);
     }
-    return rows->recognize_sorted;
+    return rows->recognize_sorted = at;
 }
 
 RECOGNIZE_API int recognize_rows_distinct(recognize_rows *rows)
@@ -46,6 +47,8 @@ RECOGNIZE_API int recognize_rows_avoid(recognize_rows *rows, recognize_range ran
 {
     const unsigned long *at = recognize_rows_in_order(rows);
     long low = 0, high = rows->recognize_count;
+    if ((long)range.recognize_high <= (long)at[0]) return 1;
+    if ((long)(at[high - 1] + rows->recognize_bytes) <= (long)range.recognize_low) return 1;
     while (low < high) { /* to the first row that ends after the range starts */
         long middle = low + (high - low) / 2;
         if ((long)(at[middle] + rows->recognize_bytes) <= (long)range.recognize_low) low = middle + 1;

@@ -24,6 +24,18 @@ typedef struct {
                 (table).recognize_at[recognize_row] = RECOGNIZE_POINTER_BITS(row); \
         recognize_row > 0; \
     })
+/* The same for at most so many rows, which a body of the macros in scan.h gives to RECOGNIZE_ROW. */
+#define RECOGNIZE_OPEN_SOME(table, most, width, i, count, body) \
+    (recognize_rows_open(&(table), most, width, 1) && __extension__({ \
+        recognize_rows *const recognize_list = &(table); \
+        long i; \
+        for (recognize_list->recognize_count = i = 0; i < (count); i++) { body; } \
+        recognize_list->recognize_bytes *= recognize_list->recognize_size; \
+        recognize_list->recognize_count > 0; \
+    }))
+#define RECOGNIZE_ROW(row) \
+    (recognize_list->recognize_size = sizeof *(row), \
+        recognize_list->recognize_at[recognize_list->recognize_count++] = RECOGNIZE_POINTER_BITS(row))
 
 /* An operand as one argument: its rows or its columns, which the function that gets it closes. */
 typedef struct {

@@ -23,6 +23,7 @@ from recognizer.transform.codegen.replacement import Replacement, Test
 from recognizer.transform.codegen.row_tables import table_declarations
 from recognizer.transform.codegen.statements import as_expression
 from recognizer.transform.codegen.tree import ORIGINAL, If
+from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
 from recognizer.transform.support.templates import Templates, Unit
 
@@ -91,11 +92,12 @@ class Writer:
         launch = self._reason(last) if last and self._edit.kernels else 0
         escaping = self._analysis.liveness(region.function).escaping
         trace = Tracer(version.legal.nest, region, mirrors, escaping, self._places).text()
+        is_loop = isinstance(version.legal, Parallel)
         return replace(
             version,
             tests=tuple(self._noted(tests)),
             body=[If(f"recognize_trial_passed({launch})", trace)],
-            prelude=table_declarations(version.legal),
+            prelude=version.prelude if is_loop else table_declarations(version.legal),
         )
 
     def _noted(self, tests: Sequence[Test]) -> Iterator[Test]:

@@ -5,39 +5,33 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from recognizer.analysis.accesses import Access
 from recognizer.base.digests import digest
 from recognizer.base.options import Options
 from recognizer.base.reasons import Refused
 from recognizer.frontend import is_header
 from recognizer.frontend.lexer import line_before
-from recognizer.ir.expressions import Element
-from recognizer.ir.nest import Condition, nonempty
+from recognizer.ir.nest import nonempty
 from recognizer.ir.printing import RELATION, print_c
 from recognizer.ir.statements import Other, Switch, statements
-from recognizer.normalize.arrays.fields import whole_records
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.exit_values import exit_assignments
 from recognizer.transform.codegen.guards import (
     ROWS_OVERLAP,
     TOO_SMALL,
-    entry_tests,
     needed_tests,
-    overlap_tests,
     printed_tests,
 )
 from recognizer.transform.codegen.kernels.description import kernel_for
 from recognizer.transform.codegen.kernels.dialect import RESERVED
 from recognizer.transform.codegen.kernels.scope import Kernel, Setting
+from recognizer.transform.codegen.memory_tests import MemoryTests
 from recognizer.transform.codegen.pragmas import check_pragma_words, pragma_values
 from recognizer.transform.codegen.replacement import KernelText, Replacement, Resident, Test
-from recognizer.transform.codegen.row_tables import opening_tests, table_declarations
 from recognizer.transform.codegen.single_copy import is_cheap, is_exact, needs_trips
 from recognizer.transform.codegen.tree import Code, Rendered
 from recognizer.transform.codegen.work import lanes, work_of
 from recognizer.transform.legality.inexact import check_continuity
-from recognizer.transform.legality.overlap import range_span, spans
-from recognizer.transform.legality.parallel_loops import UNUSUAL, Parallel
+from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
 from recognizer.transform.legality.side_channels import check_driver, check_side_channels
 from recognizer.transform.legality.stack import DEVICE_BYTES, check_stack
@@ -70,50 +64,41 @@ def loop_replacement(
         _check_for_a_device(parallel, region, kernel, analysis)
         values, besides = kernel.values, kernel.conditions
     conditions += besides
-
-    def spanned(accesses: Sequence[Access]) -> list[str]:
-        if not isinstance(accesses[0].place, Element):
-            return spans(accesses, parallel.facts.dependences)
-        found, needed = parallel.reach(accesses)
-        conditions.extend(needed)
-        conditions.extend(Condition(t, UNUSUAL) for t in found.provided)
-        conditions.extend(parallel.owners_exist(accesses[0]))
-        known = entry_tests(parallel.facts, conditions)
-        return [range_span(*whole_records(accesses[0].base, found.low, found.high), known)]
-
-    flat, rows = overlap_tests(parallel, spanned)
-    entry = entry_tests(parallel.facts, conditions)
+    memory = MemoryTests(parallel, conditions, kernel is None)
+    conditions, entry, rows = memory.conditions, memory.entry, memory.tests
     needed = needed_tests(entry)
     tests = printed_tests(needed, (*parallel.nest.conditions, *conditions))
     conditions = [each for each in conditions if each.test in needed]
     values["lanes"] = lanes(parallel.nest.body, analysis.flags)
-    pays = templates.part(unit, "pays", {**values, "work": work_of(parallel.nest.body)})
+    work = work_of(parallel.nest.body, by_entries=kernel is None)
+    pays = templates.part(unit, "pays", {**values, "work": work})
     tests += [Test(pays, TOO_SMALL)] if pays else []
     ready = templates.part(unit, "guard", values)
     rows += [Test(ready, _NO_THREADS)] if ready else []
     call = templates.call(unit, values)
-    check_pragma_words(call, region.file.program)
+    check_pragma_words(call + memory.pragmas, region.file.program)
     body = exit_assignments(parallel.nest, set(entry))
     kernels, resident, whole = list[KernelText](), None, None
     if kernel:
+        body = [*body, *memory.take_turns(values["name"])]
         rows.append(Test(call, _NO_DEVICE, commits=True))
         parts = (templates.part(unit, key, values) or "" for key in ("prototype", "host", "device"))
         kernels.append(KernelText(values["name"], *map(folded, parts)))
         exits = (value for _, value in parallel.nest.exit_values)
-        read = (*kernel.passed, *(each.test for each in conditions), *exits)
+        read = (*kernel.passed, *(each.test for each in conditions), *exits, *memory.loaded)
         resident = Resident(body, tuple(kernel.elements), read)
     else:
         body = [Rendered(call, slots), *slots[-1], *body]
-        if _needs_no_copy(parallel, region, values, templates):
-            values |= _single_copy_values(parallel, region, [*tests, *flat, *rows], analysis.flags)
+        if not memory.has_passes and _needs_no_copy(parallel, region, values, templates):
+            values |= _single_copy_values(parallel, region, [*tests, *rows], analysis.flags)
             text = templates.part(unit, "single_copy", values) or ""
             check_pragma_words(text, region.file.program)
             whole = [Rendered(text, slots)]
     reasons = [each.otherwise for each in conditions] + [ROWS_OVERLAP] * bool(parallel.tables)
     return Replacement(
         legal=parallel,
-        tests=[*tests, *flat, *opening_tests(parallel.tables), *rows],
-        prelude=table_declarations(parallel),
+        tests=[*tests, *rows],
+        prelude=memory.prelude,
         body=body,
         whole=whole,
         units=frozenset({unit}),

@@ -13,6 +13,7 @@ from recognizer.ir.traversal import Rewriter, map_poly, substitute
 from recognizer.ir.types import LONG
 from recognizer.transform.codegen.guards import NO_MEMORY, TOO_SMALL
 from recognizer.transform.codegen.replacement import Test
+from recognizer.transform.codegen.sweeps import printed_sweep
 from recognizer.transform.codegen.tree import Code, Declaration, Statement
 from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.legal import Legal
@@ -28,14 +29,15 @@ def table_declarations(legal: Legal) -> list[Statement]:
 
 def opening_tests(tables: Iterable[Table]) -> list[Test]:
     """They list the rows' addresses, so they stand after the cheap tests."""
-    return [
-        Test(
-            f"RECOGNIZE_OPEN({t.variable}, {print_c(t.rows)}, {print_c(t.width)}, {t.row()})",
-            NO_MEMORY,
-            is_call=True,
-        )
-        for t in tables
-    ]
+    return [Test(_opening(each), NO_MEMORY, is_call=True) for each in tables]
+
+
+def _opening(table: Table) -> str:
+    shape = f"{table.variable}, {print_c(table.rows)}, {print_c(table.width)}"
+    if table.listing is None:
+        return f"RECOGNIZE_OPEN({shape}, {table.row()})"
+    rows = printed_sweep(table.listing, lambda first, _: f"RECOGNIZE_ROW({print_address(first)})")
+    return f"RECOGNIZE_OPEN_SOME({shape}, {rows})"
 
 
 def packing_tests(legal: LegalCalls, row_tests: list[Test]) -> list[Test]:

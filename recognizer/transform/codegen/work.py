@@ -5,22 +5,27 @@ from collections.abc import Callable, Sequence
 from math import prod
 
 from recognizer.analysis.ranges import highest
+from recognizer.analysis.sweeps import row_start
 from recognizer.analysis.traps import may_trap
 from recognizer.frontend.flags import is_fast_math
 from recognizer.ir.expressions import Call, Element, Expr, Op
 from recognizer.ir.nest import ENDLESS, Assign, Body, Loop, loops_in, loops_of, nodes, roots
-from recognizer.ir.polynomial import Poly
+from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.printing import in_double
-from recognizer.ir.traversal import Rewriter, counters, map_poly, walk
+from recognizer.ir.scans import Count
+from recognizer.ir.traversal import Rewriter, counters, map_poly, substitute, walk
 
-_UNKNOWN_TRIPS = 16
+UNKNOWN_TRIPS = 16
 _MATH_FUNCTION, _OWN_FUNCTION = 16, 64
 _VECTOR_BITS, _WORD_BITS = 128, 32
 
 
-def work_of(body: Body, rename: Rewriter = lambda node: node) -> str:
-    """A C expression of type double. It evaluates no bound that the guard has not."""
-    terms = _terms(body)
+def work_of(body: Body, rename: Rewriter = lambda node: node, by_entries: bool = False) -> str:
+    """A C expression of type double. It evaluates no bound that the guard has not.
+
+    With `by_entries` it loads the first and the last start of compressed rows too.
+    """
+    terms = _terms(body, by_entries)
     deepest = max(map(len, terms), default=0)
     products = (
         " * ".join([f"{cost}.0", *(in_double(map_poly(size, rename)) for size in sizes)])
@@ -76,23 +81,39 @@ def _is_sequential(element: Element, loop: Loop) -> bool:
     return stride in (1, -1) or loop.counter not in counters(element)
 
 
-def _terms(body: Body) -> Counter[tuple[Poly, ...]]:
+def _terms(body: Body, by_entries: bool = False) -> Counter[tuple[Poly, ...]]:
     """The operations that are repeated by each product of sizes."""
     terms: Counter[tuple[Poly, ...]] = Counter()
     for node, context in nodes(body):
-        cost, sizes, loops = sum(map(_cost, walk(*roots(node)))), [], loops_of(context)
+        cost, sizes, loops = sum(map(_cost, walk(*roots(node)))), list[Poly](), loops_of(context)
         for depth, loop in enumerate(loops):
             most = highest(loop.trips, loops[:depth])
             is_certain = context[: depth + 1] == loops[: depth + 1]
             known = most and not counters(most) and (is_certain or not may_trap(most))
-            if most is None or most == ENDLESS or not known:
-                cost *= _UNKNOWN_TRIPS
+            if (
+                by_entries
+                and depth == 1
+                and is_certain
+                and sizes
+                and (entries := _entries(*loops[:2]))
+            ):
+                sizes[0] = entries
+            elif most is None or most == ENDLESS or not known:
+                cost *= UNKNOWN_TRIPS
             elif most.constant is not None:
                 cost *= max(most.constant, 0)
             else:
                 sizes.append(most)
         terms[tuple(sizes)] += cost
     return +terms
+
+
+def _entries(rows: Loop, inner: Loop) -> Poly | None:
+    """All the trips of an inner loop that runs from `start[i]` to `start[i + 1]`."""
+    if (start := row_start(*(Count(each.counter, each.trips) for each in (rows, inner)))) is None:
+        return None
+    first, end = (substitute(Poly.of(start), {rows.counter: at}) for at in (ZERO, rows.trips))
+    return end - first
 
 
 def _cost(node: Expr) -> int:

@@ -191,9 +191,13 @@ def _box(access: Access, memory: AccessSet) -> tuple[Poly, _Sides]:
 
 
 def require_evaluable(access: Access, memory: AccessSet, *parts: Poly) -> None:
+    if not is_evaluable(access, memory, *parts):
+        raise unbounded(access)
+
+
+def is_evaluable(access: Access, memory: AccessSet, *parts: Poly) -> bool:
     """A guard may not load what only some runs of the original would have."""
     certain = loops_of(access.context) == access.context and any(
         access.place in always_evaluated(root) for root in roots(access.node)
     )
-    if not certain and access in memory.accesses and safeguards(parts, memory.body) != []:
-        raise unbounded(access)
+    return certain or access not in memory.accesses or safeguards(parts, memory.body) == []

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from recognizer.analysis.accesses import Access
-from recognizer.analysis.footprint import Reach, widest
+from recognizer.analysis.bounds import Bounds, Rows
+from recognizer.analysis.footprint import Reach
 from recognizer.analysis.paths import Use, exists, uses_in
 from recognizer.analysis.ranges import entered_loops, highest, is_rectangular, nonnegative
 from recognizer.analysis.traps import safeguards
@@ -42,9 +43,9 @@ from recognizer.reasoner.engine import Plan
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.legality.legal import Legal, LegalityContext
 from recognizer.transform.legality.matching import outermost
-from recognizer.transform.legality.overlap import Overlap, require_evaluable
+from recognizer.transform.legality.overlap import Overlap, is_evaluable
 from recognizer.transform.legality.refusals import check_not_tiny, unbounded
-from recognizer.transform.legality.tables import tables_of
+from recognizer.transform.legality.tables import listed_tables
 from recognizer.transform.legality.totals import zero_ties
 from recognizer.transform.support.templates import Unit
 
@@ -80,6 +81,27 @@ class Parallel(Legal):
         parts = walk(*all_roots(self.nest.body))
         return has_opaque(self.nest.body) or any(map(_may_signal, parts))
 
+    @property
+    def bounds(self) -> Bounds:
+        return self.facts.dependences.bounds
+
+    def has_moving_base(self, access: Access) -> bool:
+        """Whether it is to rows that the iterations pick, as in `a[i][j]` with `double **a`."""
+        return bool(counters(access.base)) or self.memory.changes(access.base)
+
+    def rows(self, accesses: Sequence[Access]) -> tuple[list[Rows], list[Condition]]:
+        """As `reach`, for accesses whose base moves."""
+        places = {each.place for each in accesses}
+        every = [self.bounds.rows(use) for use in self.uses if use.place in places]
+        found = [rows for each in every for rows in each or ()]
+        provided = [test for each in found for test in each.provided]
+        needed = safeguards(
+            [*provided, *(x for each in found for x in each.columns)], self.nest.body
+        )
+        if not (every and all(every)) or needed is None:
+            raise unbounded(accesses[0])
+        return found, [*needed, *(Condition(test, UNUSUAL) for test in provided)]
+
     def reach(self, accesses: Sequence[Access]) -> tuple[Reach, list[Condition]]:
         """All that some accesses to one array may touch, and the tests that let a guard tell."""
         uses = [use for use in self.uses if use.place.address.base == accesses[0].base]
@@ -88,11 +110,14 @@ class Parallel(Legal):
             for each in accesses
             if isinstance(each.place, Element) and each not in self.memory.accesses
         ]
-        found = None if counters(accesses[0].base) else widest(uses, self.memory)
-        if found is None:
+        # If the base may not exist, a scan must show that the original comes to use it.
+        bases = (
+            (each, Poly.of(each.base)) for each in accesses if not _is_only_an_address(each.base)
+        )
+        exact = not all(is_evaluable(each, self.memory, base) for each, base in bases)
+        found = None if self.has_moving_base(accesses[0]) else self.bounds.reach(uses, exact)
+        if found is None or (exact and not found.is_attained):
             raise unbounded(accesses[0])
-        for access in (each for each in accesses if not _is_only_an_address(each.base)):
-            require_evaluable(access, self.memory, Poly.of(access.base))
         needed = safeguards([found.low, found.high, *found.provided], self.nest.body)
         if needed is None:
             raise unbounded(accesses[0])
@@ -106,7 +131,9 @@ class Parallel(Legal):
         return [
             Condition(Op("==", (cast(cast(each, INT), each.type), each), INT), UNUSUAL)
             for each in dict.fromkeys(wide)
-            if not found.is_attained and fixed_value(each) is None
+            if not found.is_attained
+            and fixed_value(each) is None
+            and not self.bounds.scans_in(each)
         ]
 
     def owners_exist(self, access: Access) -> Iterator[Condition]:
@@ -167,7 +194,7 @@ def check_loop(
         ),
         overlaps=overlaps,
         assumed=assumed,
-        tables=() if is_trusted else tables_of((*tested, *shared), memory),
+        tables=() if is_trusted else (*listed_tables((*tested, *shared), facts.dependences, uses),),
         concept=concept,
         unit=Unit(plan.unit, plan.variant),
         dimensions=tuple(dimensions),

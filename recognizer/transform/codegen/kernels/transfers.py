@@ -1,7 +1,7 @@
 """What must go to a device and come back, for each array that a kernel uses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from recognizer.analysis.accesses import extent
 from recognizer.analysis.footprint import (
@@ -10,6 +10,7 @@ from recognizer.analysis.footprint import (
     covering_piece,
     declared_reach,
     exact_piece,
+    joined,
     offset_of,
     reach,
     widest,
@@ -50,27 +51,46 @@ class Stage:
 
 def transfers(base: Expr, uses: Sequence[Use], parallel: Parallel, in_bounds: bool) -> Transfers:
     """With `in_bounds`, the user has promised that what a test might select exists."""
-    name, line = describe_array(base), uses[0].node.span.line
-    whole = None if counters(base) else widest(uses, parallel.memory)
-    if whole is None:
-        detail = f"the part of {name} that is used is not known in advance, so it cannot be copied"
-        raise Refused("unknown-transfer", detail, (line,))
-    reads = [use for use in uses if not use.writes]
-    provided = list(whole.provided)
-    read = None
-    if reads and (needed := widest(reads, parallel.memory)):
-        if not (needed.is_attained or in_bounds):
-            sure = [u for u in uses if (r := reach(u, parallel.memory)) and r.is_attained]
-            existing = declared_reach(base) or widest(sure, parallel.memory)
-            if existing is None:
-                detail = f"{name} is read only under a test, so its elements may not all exist"
-                raise Refused("conditional-read", detail, (reads[0].node.span.line,))
-            inside = at_least(needed.low, existing.low), at_least(existing.high, needed.high)
-            provided += [*existing.provided, *inside]
-        read = covering_piece(needed.low, needed.high, _box(reads, parallel))
-    pieces = _written([use for use in uses if use.writes], parallel)
+    reads, stores = ([use for use in uses if use.writes == writes] for writes in (False, True))
+    needed = _needed(base, reads, uses, parallel, in_bounds) if reads else None
+    whole = widest(uses, parallel.memory)
+    if whole is None or counters(base):
+        stored = [_reach(base, stores, parallel)] if stores else []
+        whole = joined([*filter(None, [needed]), *stored], uses)
+    provided = [*whole.provided, *(needed.provided if needed else ())]
+    read = covering_piece(needed.low, needed.high, _box(reads, parallel)) if needed else None
+    pieces = _written(stores, parallel)
     provided += [test for piece in (read, *(pieces or ())) if piece for test in piece.provided]
-    return Transfers(whole, read, pieces or (), pieces is None, tuple(provided))
+    return Transfers(whole, read, pieces or (), pieces is None, tuple(dict.fromkeys(provided)))
+
+
+def _reach(base: Expr, uses: Sequence[Use], parallel: Parallel, exact: bool = False) -> Reach:
+    if counters(base) or (found := parallel.bounds.reach(uses, exact)) is None:
+        name = describe_array(base)
+        detail = f"the part of {name} that is used is not known in advance, so it cannot be copied"
+        raise Refused("unknown-transfer", detail, (uses[0].node.span.line,))
+    return found
+
+
+def _needed(
+    base: Expr, reads: Sequence[Use], uses: Sequence[Use], parallel: Parallel, in_bounds: bool
+) -> Reach:
+    """A range that covers the reads, and all of which exists."""
+    needed = _reach(base, reads, parallel)
+    if parallel.bounds.scans_in(needed.low, needed.high):
+        needed = _reach(base, reads, parallel, exact=True)
+    if needed.is_attained or in_bounds:
+        return needed
+    sure = [use for use in uses if (found := reach(use, parallel.memory)) and found.is_attained]
+    if existing := declared_reach(base) or widest(sure, parallel.memory):
+        inside = at_least(needed.low, existing.low), at_least(existing.high, needed.high)
+        return replace(needed, provided=(*needed.provided, *existing.provided, *inside))
+    if not (needed := _reach(base, reads, parallel, exact=True)).is_attained:
+        detail = (
+            f"{describe_array(base)} is read only under a test, so its elements may not all exist"
+        )
+        raise Refused("conditional-read", detail, (reads[0].node.span.line,))
+    return needed
 
 
 def _written(stores: Sequence[Use], parallel: Parallel) -> tuple[Piece, ...] | None:
@@ -106,6 +126,8 @@ def stage(uses: Sequence[Use], parallel: Parallel) -> Stage | None:
     """The window, if each use lies a few rows and columns from its thread's own element."""
     *above, across = dimensions = parallel.dimensions
     if len(above) > 1 or not is_rectangular(dimensions) or any(u.writes or u.tests for u in uses):
+        return None
+    if parallel.memory.changes(*map(offset_of, uses)):
         return None
     pitch = offset_of(uses[0]).coefficient(above[0].counter) if above else ZERO
     if above and (len(pitch.terms) != 1 or pitch.constant is not None):

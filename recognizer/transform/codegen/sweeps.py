@@ -1,0 +1,78 @@
+"""A guard's passes over subscripts and rows, as calls of the macros in runtime/scan.h."""
+
+from collections.abc import Callable
+from math import prod
+
+from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable, as_expr, as_poly
+from recognizer.ir.integers import connected
+from recognizer.ir.polynomial import Poly
+from recognizer.ir.printing import print_c
+from recognizer.ir.scans import Count, Scan, Step, Sweep, counts_in, tests_in
+from recognizer.ir.traversal import counters, known_value, substitute, substitution, variables, walk
+from recognizer.ir.types import INT, LONG
+from recognizer.transform.codegen.work import UNKNOWN_TRIPS
+
+USUAL_SIZE = 1000
+"""The trips that are taken for a loop whose size is not known."""
+
+
+def printed_scan(scan: Scan, is_shared: bool) -> str:
+    def seen(low: Poly, high: Poly) -> str:
+        ends = ", ".join(print_c(each.atom or each) for each in dict.fromkeys((low, high)))
+        return f"RECOGNIZE_SEE{'_ALL' * (low != high)}({ends})"
+
+    ends = scan.sweep.low, scan.sweep.high
+    type = INT if all(each.atom and INT.holds(each.atom.type) for each in ends) else LONG
+    arguments = f"{scan.name}, {type.name}, {printed_sweep(scan.sweep, seen)}"
+    return f"RECOGNIZE_{'SHARED_' * is_shared}SCAN({arguments})"
+
+
+def printed_sweep(sweep: Sweep, innermost: Callable[[Poly, Poly], str], *others: Sweep) -> str:
+    """A counter, a count and a body. `innermost` makes a statement of each iteration's range.
+
+    The `others` have the same steps, and share the pass.
+    """
+    loops = counts_in(sweep.steps)
+    names: dict[Expr, Expr] = {
+        each.counter: Variable(f"recognize_{'ijk'[at] if at < 3 else f'k{at}'}", LONG, 0)
+        for at, each in enumerate(loops)
+    }
+    renamed = substitution(names)
+
+    def nested(steps: tuple[Step, ...]) -> str:
+        match steps:
+            case (Count(counter, trips), *rest):
+                count = print_c(substitute(trips, names))
+                return f"RECOGNIZE_FOR({print_c(names[counter])}, {count}, {nested((*rest,))})"
+            case ():
+                ends = ((substitute(x, names) for x in (s.low, s.high)) for s in (sweep, *others))
+                return "; ".join(innermost(*each) for each in ends)
+        tests = _leading_tests(steps)
+        test = print_c(renamed(connected("&&", tests)))
+        return f"RECOGNIZE_IF({test}, {nested(steps[len(tests) :])})"
+
+    before, trips = _leading_tests(sweep.steps), loops[0].trips
+    if before:
+        choices = connected("&&", before), as_expr(trips), Literal(0, LONG)
+        trips = as_poly(Op("?:", choices, LONG))
+    body = nested(sweep.steps[len(before) + 1 :])
+    return f"{print_c(names[loops[0].counter])}, {print_c(trips)}, {body}"
+
+
+def _leading_tests(steps: tuple[Step, ...]) -> list[Expr]:
+    return tests_in(steps[: next((at for at, x in enumerate(steps) if isinstance(x, Count)), None)])
+
+
+def estimated_cost(sweep: Sweep) -> int:
+    """Its operations at the usual sizes, as `work.py` counts them."""
+    loops = counts_in(sweep.steps)
+    tests = tests_in(sweep.steps[sweep.steps.index(loops[-1]) :])
+    parts = (each for each in set(walk(sweep.low, sweep.high, *tests)) if counters(each))
+    return prod(map(_usual_trips, loops)) * max(sum(isinstance(x, Element | Op) for x in parts), 1)
+
+
+def _usual_trips(loop: Count) -> int:
+    if counters(loop.trips):
+        return UNKNOWN_TRIPS
+    takes_all_rows = any(each.key == 0 for each in variables(loop.trips))  # a scan has set it
+    return known_value(loop.trips) or USUAL_SIZE * (UNKNOWN_TRIPS if takes_all_rows else 1)
