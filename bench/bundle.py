@@ -26,6 +26,7 @@ _CPU, _GPU = "cblas,openmp", "cublas,cuda"
 _CUBLAS_GOAL, _APPLICATION_GOAL = 0.95, 0.7
 _INCLUDE = "-I../../.."
 _LIBRARY = ("-O3", "-march=native", "-shared", "-fPIC", "-fno-semantic-interposition", _INCLUDE)
+_LIBRARY += ("-DRECOGNIZE_NO_START_UP",)  # a kernel is timed in a program that runs for long
 # The program in gpu/constants, its arguments in each run, and its environment.
 _CONSTANTS: dict[str, tuple[str, list[str], dict[str, str]]] = {
     "start": ("start.c", ["", "", ""], {}),
@@ -42,7 +43,8 @@ def users_command(folder: Path, target: str | None, flags: Sequence[str] = ()) -
     names = sorted(file.name for file in folder.iterdir() if file.suffix in (".c", ".cpp", ".cu"))
     cuda = next((name for name in names if name.endswith(".cu")), None)
     loaded = load_target(target) if target else None
-    found = build_flags(loaded) if loaded else BuildFlags((), (), ())
+    texts = [(folder / name).read_bytes() for name in names]
+    found = build_flags(loaded, texts) if loaded else BuildFlags((), (), ())
     build = BuildFlags(_without_paths(found.compile), _without_paths(found.link), ())
     compiler = loaded.kernel_compiler if loaded else ()
     is_cxx = any(name.endswith(".cpp") for name in names)

@@ -158,7 +158,8 @@ def _tell_how_to_build(
 ) -> None:
     """Without `sources`, as lines to add to the project's own build."""
     target = load_target(options.target)
-    build, defined = build_flags(target), defining(options)
+    build = build_flags(target, [*result.files.values(), *result.added.values()])
+    defined = defining(options)
     kernels = result.kernels[0] if result.kernels else None
     if sources is None:
         support = result.support[0] if result.support else None

@@ -40,6 +40,8 @@ class Library:
     roots: tuple[str, ...] = ("/usr", "/usr/local")
     flags: tuple[str, ...] = ()
     compile: tuple[str, ...] = ()
+    on_demand: tuple[str, ...] = ()
+    """Libraries that are linked only to code that has their name in it."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,15 +36,18 @@ class Installation(NamedTuple):
     libraries: tuple[Path, ...]
 
 
-def build_flags(target: Target) -> BuildFlags:
-    """The flags for this machine, with those of the target's fallback library if it is here."""
-    parts = [_own_flags(part) for part in target.parts]
+def build_flags(target: Target, texts: Collection[bytes] | None = None) -> BuildFlags:
+    """The flags for this machine, with those of the target's fallback library if it is here.
+
+    Given the `texts` to build, a library that is linked on demand is left out unless they call it.
+    """
+    parts = [_own_flags(part, texts) for part in target.parts]
     merged = (dict.fromkeys(column) for column in zip(*parts, strict=True))
     return BuildFlags(*(tuple(flag for flags in each for flag in flags) for each in merged))
 
 
-def _own_flags(target: Target) -> BuildFlags:
-    library = target.library
+def _own_flags(target: Target, texts: Collection[bytes] | None) -> BuildFlags:
+    library = _called(target.library, texts)
     found = installation_of(library)
     if found is None:
         usual = tuple(f"-l{name}" for name in library.providers[0].libraries)
@@ -58,6 +62,17 @@ def _own_flags(target: Target) -> BuildFlags:
         compile=(*flags.compile, *target.fallback.flags, *extra.compile),
         link=(*flags.link, *extra.link),
     )
+
+
+def _called(library: Library, texts: Collection[bytes] | None) -> Library:
+    if texts is None:
+        return library
+    idle = [name for name in library.on_demand if not any(name.encode() in each for each in texts)]
+    providers = (
+        replace(each, libraries=tuple(name for name in each.libraries if name not in idle))
+        for each in library.providers
+    )
+    return replace(library, providers=tuple(providers))
 
 
 def installation_of(library: Library) -> Installation | None:

@@ -97,7 +97,7 @@ def _command(question: Question, cxx: bool, result: Rewritten, added: list[str])
     target = load_target(question.options.target)
     sources = [each for each in (question.file, *added) if not is_header(each)] or [question.file]
     kernels = result.kernels[0] if result.kernels else None
-    build = build_flags(target)
+    build = build_flags(target, [*result.files.values(), *result.added.values()])
     return build_command(sources, cxx, question.flags, build, kernels, target.kernel_compiler)
 
 

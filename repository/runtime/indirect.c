@@ -9,7 +9,8 @@ extern const char recognize_first_listed[] __asm__("__start_recognize_pure") __a
 extern const char recognize_after_listed[] __asm__("__stop_recognize_pure") __attribute__((__weak__));
 #endif
 
-RECOGNIZE_API int recognize_is_listed(void (*function)(void), const char *name) {
+RECOGNIZE_API int recognize_is_listed(void (*function)(void), const char *name)
+{
 #ifdef __ELF__
     struct {
         void (*function)(void);
@@ -26,7 +27,8 @@ RECOGNIZE_API int recognize_is_listed(void (*function)(void), const char *name) 
 
 /* By the Itanium C++ ABI, so that it needs no <typeinfo> and builds under -fno-rtti. The object starts
  * with the address of its virtual functions, before which lies that of its std::type_info, if any. */
-RECOGNIZE_API int recognize_class_is(const void *object, const char *name) {
+RECOGNIZE_API int recognize_class_is(const void *object, const char *name)
+{
 #ifdef __ELF__
     const char *table, *type, *own;
     memcpy(&table, object, sizeof table);

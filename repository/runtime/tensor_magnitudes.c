@@ -11,7 +11,8 @@ static void recognize_include_tensor(
         recognize_include_tensor(b, first + i * side[1] * (long)size, size, lower, rank - 1, side + 2);
 }
 
-RECOGNIZE_API recognize_bounds recognize_tensor_bounds(const void *first, unsigned long size, int lower, int rank, ...)
+RECOGNIZE_API recognize_bounds recognize_tensor_bounds(
+    const void *first, unsigned long size, int lower, int rank, ...)
 {
     recognize_bounds b = RECOGNIZE_NO_BOUNDS;
     long sides[2 * 21] = {0}; /* no nest has more loops */

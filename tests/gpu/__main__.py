@@ -13,7 +13,7 @@ from bench.gpu.script.jobs import Job
 from recognizer.authoring.cases import Case
 from recognizer.transform.support.templates import Unit, templates_of
 from tests.programs import CASES, EVERY_CASE
-from tests.runtime import test_sparse, test_tensors, test_tuned
+from tests.runtime import test_hold, test_sparse, test_tensors, test_tuned
 from tests.runtime.building import HERE
 from tests.runtime.dense_adapters import EVERY_TYPE, dense_adapters
 from tests.runtime.kernel_trials import KERNELS
@@ -46,6 +46,7 @@ def write_wrapper_trials(folder):
     write_trial(
         folder / "cublas-dense", dense | beside("dense.c", "dense_naive.c"), runs=["200", "20 4"]
     )
+    write_trial(folder / "cublas-held", {"main.c": test_hold.random_steps()}, runs=["0 200 30"])
     for letter, element in (("d", "double"), ("s", "float")):
         tensors = {"adapters.c": test_tensors.adapters("cublas", Unit("contract", letter))}
         flags = [f"-DELEMENT={element}"]

@@ -19,7 +19,8 @@ def fail_each_call(program, *arguments):
     calls = range(1, counts["calls"] + 1)
     logs = (counted(program, *arguments, STANDIN_FAIL=call, **ALWAYS)[1] for call in calls)
     warned = [log.count("cannot use the GPU") for log in logs]
-    at_exit = warned.count(0)
-    assert warned == [1] * (len(warned) - at_exit) + [0] * at_exit
+    pinned = counts.get("cudaMallocHost", 0)  # plain memory serves as well
+    at_exit = warned.count(0) - pinned
+    assert set(warned) <= {0, 1} and warned[: len(warned) - at_exit].count(0) == pinned
     assert at_exit <= sum(n for name, n in counts.items() if "Free" in name or "Destroy" in name)
     return counts

@@ -9,11 +9,13 @@ __attribute__((__destructor__)) static void release_kept(void)
     recognize_opencl.warned = 1;
     (void)recognize_opencl_wait();
     recognize_free_spare(&recognize_opencl);
+    recognize_free_staging(&recognize_opencl);
 #endif
 #ifdef CUDART_VERSION
     recognize_cuda.warned = 1;
     (void)recognize_free_buffers(&recognize_cuda, &recognize_cuda.idle);
     (void)recognize_free_buffers(&recognize_cuda, &recognize_cuda.resident);
+    recognize_free_staging(&recognize_cuda);
 #endif
 #ifdef CUBLAS_V2_H_
     if (recognize_device.handle) (void)cublasDestroy(recognize_device.handle);

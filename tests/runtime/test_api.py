@@ -89,6 +89,8 @@ def test_a_toolkit_needs_its_headers_and_its_libraries(tmp_path, monkeypatch):
     usual = ("-lcublas", "-lcusolver", "-lcusparse", "-lcudart", "-pthread")
     for file in [*headers, "lib64/libcudart.so", "lib64/libcublas.so"]:
         assert build_flags(target) == ((), usual, ("cuBLAS",))
+        called = build_flags(target, [b"cusolverDnCreate"]).link
+        assert called == tuple(flag for flag in usual if flag != "-lcusparse")
         (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / file).touch()
     folder = tmp_path / "lib64"

@@ -2,10 +2,13 @@
 
 import pytest
 
+from recognizer.targets.target import load_target
 from recognizer.transform.support.templates import Unit
 from tests.runtime.building import AT_ONCE, SANITIZE, build, single_file
 from tests.runtime.counting import counted, fail_each_call
 from tests.runtime.product_adapters import adapters, harness
+
+FITS = "-DRECOGNIZE_SURE_TO_FIT=5000"
 
 # argv: order, leading dimension, overwrite, repetitions.
 SQUARES = """
@@ -24,7 +27,7 @@ int main(int argc, char **argv) {
 @pytest.fixture(scope="module")
 def squares(tmp_path_factory, standin_flags):
     source = single_file("cublas", [Unit("gemm", "d")], SQUARES)
-    return build(tmp_path_factory.mktemp("squares"), source, AT_ONCE, *standin_flags)
+    return build(tmp_path_factory.mktemp("squares"), source, AT_ONCE, FITS, *standin_flags)
 
 
 @pytest.mark.parametrize(("overwrite", "uploads"), [(1, 2), (0, 3)])
@@ -47,6 +50,47 @@ def test_the_environment_cannot_switch_tf32_on(squares, override, pedantic):
 def test_only_large_work_goes_to_the_device(squares):
     assert counted(squares, 100, 100, 1, 1)[0]["calls"] == 0
     assert counted(squares, 200, 200, 1, 1)[0]["cublasDgemm_v2"] == 1
+
+
+def test_a_product_larger_than_the_device_goes_through_it_in_parts(squares):
+    counts, log = counted(squares, 41, 45, 0, 1, RECOGNIZE_MIN_WORK=0, STANDIN_MEMORY=14000)
+    assert (counts["cublasDgemm_v2"], log) == (8, "")
+
+
+def test_a_program_opens_the_device_only_once_that_has_paid(tmp_path, standin_flags):
+    start_up = load_target("cublas").thresholds["device_start_up"]
+    source = single_file("cublas", [Unit("gemm", "d")], SQUARES).replace(str(start_up), "9e7")
+    program = build(tmp_path, source, "-O2", *standin_flags)
+    assert counted(program, 400, 400, 1, 1)[0]["calls"] == 0
+    assert 0 < counted(program, 400, 400, 1, 3)[0]["cublasDgemm_v2"] < 3
+
+
+COMPOSITES = """
+#include <stdlib.h>
+enum { N = 100 };
+static double a[N][N];
+static float x[N][N], y[N][N];
+int main(int argc, char **argv) {
+    int i, j;
+    for (i = 0; i < N; i++)
+        for (j = 0; j < N; j++) a[i][j] = x[i][j] = 1 + (i < j ? i : j); /* factors of ones */
+    if (argc > 1) recognize_sdsgemm(N, N, N, 1, x[0], N, 1, x[0], N, 1, 1, 0, y[0], N, 1);
+    else recognize_dlu(N, a[0], N, 1, a[0], N, 1);
+    for (i = 0; i < N * N; i++)
+        if (argv[1] ? y[i / N][0] != (i / N + 1) * (2 * N - i / N) / 2 : a[i / N][i % N] != 1)
+            return 1;
+    return 0;
+}
+"""
+
+
+def test_composite_routines_send_their_data_once(tmp_path, standin_flags):
+    source = single_file("cublas", [Unit("lu", "d"), Unit("gemm", "sds")], COMPOSITES)
+    program, matrix = build(tmp_path, source, "-DRECOGNIZE_PANEL=16L", *standin_flags), 80000
+    counts, blocks = fail_each_call(program), 4 * 25 * 25 * 8
+    assert counts["bytes_to_device"] == counts["bytes_to_host"] == matrix + blocks
+    counts, _ = counted(program, "product", RECOGNIZE_MIN_WORK=0)
+    assert (counts["bytes_to_device"], counts["bytes_to_host"]) == (2 * matrix, matrix)
 
 
 def test_a_full_device_warns_once_and_is_tried_again(squares):

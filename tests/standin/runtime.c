@@ -222,3 +222,21 @@ cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t fro
         return fail(cudaErrorInvalidPitchValue);
     return copy(failing, to, to_pitch, from, from_pitch, width, height, kind);
 }
+
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t bytes, size_t offset,
+                                    enum cudaMemcpyKind kind, cudaStream_t stream) {
+    if (standin_fails(__func__)) return fail(cudaErrorLaunchFailure);
+    from = standin_data(from, bytes);
+    if (!REQUIRE(from && kind == cudaMemcpyDeviceToDevice && !stream)) return fail(cudaErrorInvalidValue);
+    memcpy((char *)symbol + offset, from, bytes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(size_t *room, size_t *total) {
+    if (standin_fails(__func__)) return fail(cudaErrorLaunchFailure);
+    *room = *total = (size_t)setting("STANDIN_MEMORY", 1L << 32);
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < MOST; i++) *room -= allocations[i].bytes;
+    pthread_mutex_unlock(&lock);
+    return cudaSuccess;
+}

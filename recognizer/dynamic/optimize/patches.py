@@ -124,12 +124,13 @@ class Patcher:
 
     def _needs(self, result: Rewritten, options: Options) -> Needs:
         """Without what the build has already."""
-        flags, edited = build_flags(load_target(options.target)), _edited(result)
+        edited = _edited(result)
         sources = self._readers(list(edited))
         commands = self.build.commands if self.build else ()
         compiles = [each.words for each in commands if {*each.sources} & {*sources}]
         links = [each.words for each in commands if each.links]
         code = b"".join([*result.added.values(), *edited.values()])
+        flags = build_flags(load_target(options.target), [code])
         is_cxx = links and all("++" in each[0] for each in links)
         libm = ["-lm"] * (bool(_NEEDS_LIBM.search(code)) and not is_cxx)
         support = Path(result.support[0]).resolve() if result.support else None

@@ -227,7 +227,8 @@ class _Optimizer:
 
     def _how_to_build(self, patch: Patch) -> str:
         program, result, target = self._program, patch.result, load_target(patch.options.target)
-        flags, defined = build_flags(target), defining(patch.options)
+        flags = build_flags(target, [*result.files.values(), *result.added.values()])
+        defined = defining(patch.options)
         support, kernels = (each and each[0] for each in (result.support, result.kernels))
         if program.build:
             plain = " ".join(

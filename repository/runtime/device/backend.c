@@ -36,6 +36,12 @@ typedef struct {
     /* `map` is NULL unless the host can read device memory in place. */
     char *(*map)(void *memory, size_t offset, size_t bytes);
     void (*unmap)(void *memory, char *mapped);
+    /* `pin` is NULL unless there is host memory that the device copies to faster. It may fail quietly. */
+    int (*pin)(void **host, size_t bytes);
+    void (*unpin)(void *host);
+    void *staging;
+    size_t staging_bytes;
+    int is_pinned;
     recognize_buffer *idle, *resident; /* the pool; copies of arrays that the user has declared `resident` */
     double forgone; /* the gains missed before it is opened, as a share of its start-up time */
     int disabled, warned;

@@ -1,9 +1,10 @@
 /* Keeps host memory and its device copies (mirrors) coherent: uploads on demand, and syncs to the host. */
 #pragma once
 #include "device/mirror.c"
+#include "device/staging.c"
 
-/* Maps a piece of a buffer, or downloads it to a temporary. `*view` can be read after the next wait. */
-static int recognize_read_back(recognize_buffer *buffer, recognize_piece piece, char **view)
+/* Maps a piece of a buffer, or downloads it to `*room`. `*view` can be read after the next wait. */
+static int recognize_read_back(recognize_buffer *buffer, recognize_piece piece, char **room, char **view)
 {
     recognize_backend *device = recognize_copies.device;
     size_t bytes = (size_t)(piece.high - piece.low);
@@ -11,26 +12,33 @@ static int recognize_read_back(recognize_buffer *buffer, recognize_piece piece, 
         *view = (*device->map)(buffer->memory, recognize_offset_in(buffer, piece.low), bytes);
         return *view != NULL;
     }
-    *view = (char *)malloc(bytes);
-    return *view ? recognize_copy_piece(0, buffer, &piece, *view)
-                 : recognize_failed(device, "no host memory for the result", 0);
+    *view = *room;
+    *room += recognize_staged_bytes(bytes);
+    return recognize_copy_piece(0, buffer, &piece, *view);
 }
 
 static void recognize_end_read_back(recognize_buffer *buffer, char *view)
 {
     if (view && recognize_copies.device->map) (*recognize_copies.device->unmap)(buffer->memory, view);
-    else free(view);
 }
 
-/* Starts a download. A failed one may spoil its destination, so it goes straight to the user's memory only
- * if the journal has saved that or a replay would not read it. Otherwise recognize_store_piece finishes it. */
-static int recognize_download_piece(recognize_piece_node *node, int is_saved)
+/* The room that a piece needs on its way to the host. A failed download may spoil its destination, so it
+ * goes straight to the user's memory only if the journal has saved that or a replay would not read it. */
+static size_t recognize_room_for(const recognize_piece_node *node, int is_saved)
+{
+    size_t bytes = recognize_staged_bytes((size_t)(node->piece.high - node->piece.low));
+    if (node->mask) return bytes + recognize_staged_bytes((size_t)node->mask->host.high);
+    if (recognize_coalesced(node->piece).pitch[1] != node->piece.pitch[1]) return bytes;
+    return is_saved || !recognize_mirror_of(&node->piece)->has_input ? 0 : bytes;
+}
+
+/* Starts a download. If that needs room, recognize_store_piece finishes it. */
+static int recognize_download_piece(recognize_piece_node *node, int is_saved, char **room)
 {
     recognize_buffer *mirror = recognize_mirror_of(&node->piece);
     recognize_piece moved = recognize_coalesced(node->piece);
-    if (node->mask && !recognize_read_back(node->mask, node->mask->host, &node->marks)) return 0;
-    if (node->mask || (mirror->has_input && !is_saved) || moved.pitch[1] != node->piece.pitch[1])
-        return recognize_read_back(mirror, moved, &node->data);
+    if (node->mask && !recognize_read_back(node->mask, node->mask->host, room, &node->marks)) return 0;
+    if (recognize_room_for(node, is_saved)) return recognize_read_back(mirror, moved, room, &node->data);
     return recognize_copy_piece(0, mirror, &moved, RECOGNIZE_AT(moved.low));
 }
 
@@ -64,15 +72,22 @@ static void recognize_store_piece(const recognize_piece_node *node)
 /* Downloads and frees a list of pieces. If that fails, replays the journal, drops the mirrors and returns 0. */
 static int recognize_download_pieces(recognize_piece_node **list, int are_saved)
 {
+    recognize_backend *device = recognize_copies.device;
     recognize_piece_node *node;
-    int ok = !recognize_copies.device->disabled;
-    for (node = *list; ok && node; node = node->next) ok = recognize_download_piece(node, are_saved);
-    ok &= (*recognize_copies.device->wait)();
+    size_t bytes = 0;
+    char *room;
+    int ok;
+    for (node = *list; node && !device->map; node = node->next) bytes += recognize_room_for(node, are_saved);
+    ok = !device->disabled && recognize_reserve_staging(device, bytes);
+    room = (char *)device->staging;
+    for (node = *list; ok && node; node = node->next) ok = recognize_download_piece(node, are_saved, &room);
+    ok &= (*device->wait)();
     for (; (node = *list) != NULL; recognize_remove_piece(list)) {
         if (ok && node->data) recognize_store_piece(node);
         recognize_end_read_back(recognize_mirror_of(&node->piece), node->data);
         recognize_end_read_back(node->mask, node->marks);
     }
+    recognize_end_staging(device);
     if (!ok) recognize_replay_on_cpu();
     return ok;
 }

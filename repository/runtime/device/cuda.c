@@ -1,6 +1,6 @@
 /* The CUDA runtime as a back end, for kernels and for cuBLAS alike.
- * Library symbols: cudaFree cudaGetDeviceCount cudaGetErrorString cudaGetLastError cudaMalloc
- * cudaMemcpy cudaMemcpy2D cudaMemset cudaStreamGetId */
+ * Library symbols: cudaFree cudaFreeHost cudaGetDeviceCount cudaGetErrorString cudaGetLastError cudaMalloc
+ * cudaMallocHost cudaMemcpy cudaMemcpy2D cudaMemset cudaStreamGetId */
 #pragma once
 #include "device/backend.c"
 #include <cuda_runtime_api.h>
@@ -48,6 +48,18 @@ static int recognize_cuda_copy(
     return 1;
 }
 
+static int recognize_cuda_pin(void **host, size_t bytes)
+{
+    if (cudaMallocHost(host, bytes) == cudaSuccess) return 1;
+    (void)cudaGetLastError();
+    return 0;
+}
+
+static void recognize_cuda_unpin(void *host)
+{
+    (void)recognize_cuda_ok(cudaFreeHost(host));
+}
+
 /* Each copy has already waited for the kernels before it, and reported their errors. */
 static int recognize_cuda_wait(void)
 {
@@ -80,6 +92,8 @@ static int recognize_cuda_start(void)
     recognize_cuda.fill = recognize_cuda_fill;
     recognize_cuda.move = recognize_cuda_move;
     recognize_cuda.copy = recognize_cuda_copy;
+    recognize_cuda.pin = recognize_cuda_pin;
+    recognize_cuda.unpin = recognize_cuda_unpin;
     recognize_cuda.wait = recognize_cuda_wait;
     if (!recognize_cuda_ok(cudaGetDeviceCount(&count)) || count == 0)
         return recognize_failed(&recognize_cuda, "there is none", 1);

@@ -12,10 +12,12 @@
 #undef __global__
 #undef __device__
 #undef __shared__
+#undef __constant__
 #undef __launch_bounds__
 #define __global__
 #define __device__
 #define __shared__ static
+#define __constant__
 #define __launch_bounds__(...)
 #define __syncthreads() standin_barrier(__LINE__)
 
@@ -41,6 +43,14 @@ template <class... Parameters> void call(void (*kernel)(void), void **values) {
 }
 
 }  // namespace standin
+
+/* Constant memory is the host's here. */
+template <class T>
+cudaError_t cudaMemcpyToSymbolAsync(T &symbol, const void *from, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                                    cudaStream_t stream) {
+    if (offset + bytes > sizeof symbol) return cudaErrorInvalidValue;
+    return cudaMemcpyToSymbolAsync(static_cast<const void *>(&symbol), from, bytes, offset, kind, stream);
+}
 
 template <class... Parameters>
 cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **values,

@@ -24,7 +24,7 @@ from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import Body, Branch, Condition, Loop, Place
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import UNARY, describe, describe_array, print_address, print_c
-from recognizer.ir.traversal import counters, known_value, map_poly
+from recognizer.ir.traversal import counters, known_value, map_poly, variables, walk
 from recognizer.ir.types import INT, Type, pointer_to
 from recognizer.transform.codegen.kernels.dialect import plain_type
 from recognizer.transform.codegen.kernels.scope import Kernel, Scope, Setting, fixed_types
@@ -34,6 +34,8 @@ from recognizer.transform.codegen.work import work_of
 from recognizer.transform.legality.kinds import same_kinds
 from recognizer.transform.legality.parallel_loops import UNUSUAL, Parallel
 from recognizer.transform.legality.totals import share_type
+
+_MOST_UNROLLED = 64
 
 
 def kernel_for(parallel: Parallel, setting: Setting) -> Kernel:
@@ -87,6 +89,7 @@ class _Loop(Scope):
             {"name": local.name, "type": local.type.name, "value": print_c(cast(node, local.type))}
             for node, local in self._scalars.items()
         ]
+        values["usual"] = {self._scalars[node].name: n for node, n in self._usual().items()}
         typed = (*values["scalars"], *values["arrays"], *values["reductions"], *values["lasts"])
         values["uses_double"] |= "double" in values["locals"] + "".join(v["type"] for v in typed)
         kernel.passed = [*self._scalars, *parallel.reductions, *parallel.lasts]
@@ -172,7 +175,28 @@ class _Loop(Scope):
             "written": list(map(self._piece, moves.written)),
             "masked": moves.is_masked,
             "resident": name in self._setting.resident,
+            "table": 0 if writes else self._table_length(base),
         }
+
+    def _usual(self) -> dict[Expr, int]:
+        """This build's values of the small constants that bound a thread's own loops."""
+        inner = (loop for use in self._parallel.uses for loop in use.loops)
+        bounds = walk(*(each.trips for each in inner if each not in self._parallel.dimensions))
+        named = (node for node in bounds if isinstance(node, Named) and node in self._scalars)
+        return {
+            n: value for n in named if (value := known_value(n)) and 0 < value <= _MOST_UNROLLED
+        }
+
+    def _table_length(self, base: Expr) -> int:
+        """The usual number of elements from 0 on, if all threads read the same at once; or 0."""
+        whole, threads = self._moves[base].whole, {d.counter for d in self._parallel.dimensions}
+        offsets = [use.place.address - base for use in self._uses[base]]
+        is_loaded = any(isinstance(node, Element) for node in walk(*offsets))
+        is_own = counters(*offsets) & threads or variables(*offsets) & {*self._parallel.private}
+        is_shared = not (is_loaded or is_own)
+        rests_on = {node for node in walk(whole.high) if isinstance(node, Named)}
+        last = known_value(whole.high) if rests_on <= self._usual().keys() else None
+        return last + 1 if is_shared and whole.low.constant == 0 and last is not None else 0
 
     def _needs_cast(self, type: Type, plain: Type) -> bool:
         """The launch must compile even in a build whose types fail the guard."""
