@@ -26,7 +26,7 @@ _CPU, _GPU = "cblas,openmp", "cublas,cuda"
 _CUBLAS_GOAL, _APPLICATION_GOAL = 0.95, 0.7
 _INCLUDE = "-I../../.."
 _LIBRARY = ("-O3", "-march=native", "-shared", "-fPIC", "-fno-semantic-interposition", _INCLUDE)
-_LIBRARY += ("-DRECOGNIZE_NO_START_UP",)  # a kernel is timed in a program that runs for long
+_RUNS_LONG = "-DRECOGNIZE_NO_START_UP"
 # The program in gpu/constants, its arguments in each run, and its environment.
 _CONSTANTS: dict[str, tuple[str, list[str], dict[str, str]]] = {
     "start": ("start.c", ["", "", ""], {}),
@@ -74,7 +74,7 @@ def _kernel_job(kernel: Kernel | Loops, target: str, folder: Path) -> Job:
         rewriting = rewrite(kernel, its_target, folder / build, options)
         if isinstance(kernel, Loops) and not rewriting.changed:
             raise BenchError(f"{kernel.name}: not rewritten: {rewriting.report.strip()}")
-        builds[build] = users_command(folder / build, its_target, _LIBRARY)
+        builds[build] = users_command(folder / build, its_target, [*_LIBRARY, _RUNS_LONG])
         reports[build] = rewriting.report
     if isinstance(kernel, Loops):
         reference = kernel.opencl_reference if target == "opencl" else kernel.gpu_reference

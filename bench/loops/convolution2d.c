@@ -2,6 +2,7 @@
  *
  * size: 1024
  * on a GPU: 4096
+ * form: no_tables
  */
 #include "problem.h"
 

@@ -18,7 +18,9 @@ RECOGNIZE_API int recognize_threads_can_scan(void);
     __extension__({ \
         RECOGNIZE_SCAN_VARIABLES(type, i, count); \
         RECOGNIZE_SEARCH_PRAGMA \
-        for (i = 0; i < recognize_trips; i++) { body; } \
+        for (i = 0; i < recognize_trips; i++) { \
+            body; \
+        } \
         (name##_low = recognize_least) <= (name##_high = recognize_most); \
     })
 /* Whether each test that the body requires holds. */
@@ -27,8 +29,10 @@ RECOGNIZE_API int recognize_threads_can_scan(void);
         const long recognize_trips = (count); \
         int recognize_misses = 0; \
         long i; \
-        _Pragma("omp parallel for reduction(|: recognize_misses)") \
-        for (i = 0; i < recognize_trips; i++) { body; } \
+        _Pragma("omp parallel for reduction(|: recognize_misses)") for (i = 0; i < recognize_trips; i++) \
+        { \
+            body; \
+        } \
         !recognize_misses; \
     })
 #define RECOGNIZE_REQUIRE(test) recognize_misses |= !(test)

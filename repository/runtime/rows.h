@@ -29,7 +29,9 @@ typedef struct {
     (recognize_rows_open(&(table), most, width, 1) && __extension__({ \
         recognize_rows *const recognize_list = &(table); \
         long i; \
-        for (recognize_list->recognize_count = i = 0; i < (count); i++) { body; } \
+        for (recognize_list->recognize_count = i = 0; i < (count); i++) { \
+            body; \
+        } \
         recognize_list->recognize_bytes *= recognize_list->recognize_size; \
         recognize_list->recognize_count > 0; \
     }))

@@ -8,7 +8,9 @@
 #define RECOGNIZE_SCAN(name, type, i, count, body) \
     __extension__({ \
         RECOGNIZE_SCAN_VARIABLES(type, i, count); \
-        for (i = 0; i < recognize_trips; i++) { body; } \
+        for (i = 0; i < recognize_trips; i++) { \
+            body; \
+        } \
         (name##_low = recognize_least) <= (name##_high = recognize_most); \
     })
 #define RECOGNIZE_SCAN_VARIABLES(type, i, count) \
@@ -27,9 +29,13 @@
 #define RECOGNIZE_FOR(i, count, body) \
     do { \
         long i; \
-        for (i = 0; i < (count); i++) { body; } \
+        for (i = 0; i < (count); i++) { \
+            body; \
+        } \
     } while (0)
 #define RECOGNIZE_IF(test, body) \
     do { \
-        if (test) { body; } \
+        if (test) { \
+            body; \
+        } \
     } while (0)

@@ -162,7 +162,7 @@ class MemoryTests:
         self._started.add(scan)
         self._prepare(scan.sweep)
         is_shared = self._on_host and self._is_large(scan.sweep)
-        self.tests.append(Test(printed_scan(scan, is_shared), _NO_SUBSCRIPT))
+        self.tests.append(Test(printed_scan(scan, is_shared, self._on_host), _NO_SUBSCRIPT))
         self.scans.append(scan)
         self._known.append(at_least(Poly.of(scan.high), Poly.of(scan.low)))
 

@@ -6,7 +6,7 @@ from math import prod
 from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable, as_expr, as_poly
 from recognizer.ir.integers import connected
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.printing import print_c
+from recognizer.ir.printing import print_address, print_c
 from recognizer.ir.scans import Count, Scan, Step, Sweep, counts_in, tests_in
 from recognizer.ir.traversal import counters, known_value, substitute, substitution, variables, walk
 from recognizer.ir.types import INT, LONG
@@ -16,15 +16,37 @@ USUAL_SIZE = 1000
 """The trips that are taken for a loop whose size is not known."""
 
 
-def printed_scan(scan: Scan, is_shared: bool) -> str:
+def printed_scan(scan: Scan, is_shared: bool, on_host: bool) -> str:
     def seen(low: Poly, high: Poly) -> str:
         ends = ", ".join(print_c(each.atom or each) for each in dict.fromkeys((low, high)))
         return f"RECOGNIZE_SEE{'_ALL' * (low != high)}({ends})"
 
     ends = scan.sweep.low, scan.sweep.high
     type = INT if all(each.atom and INT.holds(each.atom.type) for each in ends) else LONG
-    arguments = f"{scan.name}, {type.name}, {printed_sweep(scan.sweep, seen)}"
-    return f"RECOGNIZE_{'SHARED_' * is_shared}SCAN({arguments})"
+    arguments = f"{type.name}, {printed_sweep(scan.sweep, seen)}"
+    if not on_host and (run := _only_run(scan.sweep)):
+        return f"RECOGNIZE_KEPT_SCAN({scan.name}, {print_address(run[0])}, {run[1]}, {arguments})"
+    return f"RECOGNIZE_{'SHARED_' * is_shared}SCAN({scan.name}, {arguments})"
+
+
+def _only_run(sweep: Sweep) -> tuple[Poly, int] | None:
+    """If it rests on just one run of elements: their address, and how many more than its trips."""
+    match sweep.steps:
+        case (Count(counter, _),):
+            loads = {each for each in walk(sweep.low, sweep.high) if isinstance(each, Element)}
+            loads = {each for each in loads if counters(each)}
+        case _:
+            return None
+    starts = [each.address - counter for each in loads]
+    shifts = [(each - starts[0]).constant for each in starts]
+    known = [each for each in shifts if each is not None]
+    unloaded: dict[Expr, Expr] = {each: Literal(0, each.type) for each in loads}
+    rest = walk(*(substitute(each, unloaded) for each in (sweep.low, sweep.high)))
+    is_closed = all(isinstance(each, Literal | Op) for each in rest)
+    if not loads or counters(*starts) or len(known) < len(shifts) or not is_closed:
+        return None
+    is_run = set(known) == {*range(min(known), max(known) + 1)}
+    return (starts[0] + min(known), max(known) - min(known)) if is_run else None
 
 
 def printed_sweep(sweep: Sweep, innermost: Callable[[Poly, Poly], str], *others: Sweep) -> str:

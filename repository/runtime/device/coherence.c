@@ -26,9 +26,10 @@ static void recognize_end_read_back(recognize_buffer *buffer, char *view)
  * goes straight to the user's memory only if the journal has saved that or a replay would not read it. */
 static size_t recognize_room_for(const recognize_piece_node *node, int is_saved)
 {
+    const recognize_piece moved = recognize_coalesced(node->piece);
     size_t bytes = recognize_staged_bytes((size_t)(node->piece.high - node->piece.low));
     if (node->mask) return bytes + recognize_staged_bytes((size_t)node->mask->host.high);
-    if (recognize_coalesced(node->piece).pitch[1] != node->piece.pitch[1]) return bytes;
+    if (moved.pitch[1] != node->piece.pitch[1]) return bytes;
     return is_saved || !recognize_mirror_of(&node->piece)->has_input ? 0 : bytes;
 }
 

@@ -147,12 +147,13 @@ static int recognize_collect_results(const struct recognize_job *job)
 {
     const recognize_piece_node *node;
     int i, ok = 1, results = 0, writes = job->written != NULL;
+    for (node = job->written; node; node = node->next) recognize_forget_scans(&node->piece);
     for (node = job->written; ok && node; node = node->next)
         ok = recognize_merge_piece(&recognize_copies.dirty, node->piece)
             && recognize_merge_piece(&recognize_copies.valid, node->piece);
     for (i = 0; ok && i < job->count; i++) {
         const recognize_argument *each = &job->arguments[i];
-        writes |= each->kind == recognize_is_mask;
+        if (each->kind == recognize_is_mask) writes = 1, recognize_forget_scans(&each->range);
         if (each->kind < recognize_is_result) continue;
         results = 1;
         ok = recognize_copy_piece(0, each->buffer, &each->buffer->host, RECOGNIZE_AT(each->address));

@@ -3,11 +3,22 @@
 #include "device/journal.c"
 #include "device/piece_sets.c"
 
+#define RECOGNIZE_MOST_SCANS 16
+
+/* What a guard's pass found in some indices that have not changed since. */
+typedef struct {
+    const char *body;
+    recognize_piece indices;
+    long low, high;
+} recognize_scan;
+
 static __thread struct {
     recognize_backend *device;
     recognize_buffer *mirrors;           /* their host ranges do not overlap */
     recognize_piece_node *valid, *dirty; /* up to date on the device; up to date only there */
     double repeats; /* how often the data region expects to run each kernel; 0 outside one */
+    recognize_scan scans[RECOGNIZE_MOST_SCANS];
+    int scan_count;
 } recognize_copies;
 
 /* The host address of a buffer's first byte, rounded down so that elements are aligned alike on both sides. */
@@ -80,8 +91,17 @@ static int recognize_merge_piece(recognize_piece_node **list, recognize_piece pi
     return recognize_push_piece(list, piece) || recognize_failed(recognize_copies.device, "no host memory", 0);
 }
 
+static void recognize_forget_scans(const recognize_piece *changed)
+{
+    int i = recognize_copies.scan_count;
+    while (i-- > 0)
+        if (recognize_may_overlap(&recognize_copies.scans[i].indices, changed))
+            recognize_copies.scans[i] = recognize_copies.scans[--recognize_copies.scan_count];
+}
+
 static void recognize_invalidate(const recognize_piece *piece)
 {
+    recognize_forget_scans(piece);
     recognize_free_pieces(recognize_cut(&recognize_copies.valid, *piece, 1));
 }
 
