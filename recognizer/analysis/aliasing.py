@@ -60,6 +60,8 @@ def may_alias(one: Expr, other: Expr) -> bool:
     if any(isinstance(part, Member) and part.in_union for part in walk(one, other)):
         return True
     first, second = one.type, other.type
+    if "vector" in (first.kind, second.kind):  # intrinsics may access anything
+        return True
     characters = any(type.kind == "integer" and type.bits == 8 for type in (first, second))
     return characters or first.kind == second.kind or (first.is_floating and second.is_floating)
 

@@ -21,6 +21,7 @@ from recognizer.ir.statements import (
     Switch,
     expressions,
     mentioned,
+    outermost_loops,
     own_expressions,
     statements,
 )
@@ -41,6 +42,12 @@ def escaping(function: Function) -> Live:
         if isinstance(node, Unknown) or (isinstance(node, Op) and node.op == "address"):
             found.update(*map(named_by, node.args))
     return frozenset(found)
+
+
+def may_run_again(loop: LoopStmt, function: Function) -> bool:
+    """Whether one call of the function may start the loop twice."""
+    is_outermost = any(each is loop for each in outermost_loops(function.body))
+    return not is_outermost or any(isinstance(each, Other) for each in statements(function.body))
 
 
 def named_by(place: Expr) -> set[Variable]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache, reduce
+from itertools import permutations
 from math import prod
 
 from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Extent, Literal, Op, as_poly
@@ -124,6 +125,16 @@ def holds(test: Expr, given: Collection[Expr]) -> bool:
 
 def _without_quotients(poly: Poly, facts: tuple[Poly, ...]) -> Poly:
     """A lower bound, from the fact that `b * (a / b)` lies between `a - b + 1` and `a`."""
+    for fine, coarse in permutations(poly.atoms, 2):
+        match fine, coarse:  # `a / 2` lies between `4 * (a / 8)` and 3 more
+            case Op("/", (whole, Literal(int(one)))), Op("/", (same, Literal(int(other)))) if (
+                whole == same and 0 < one < other and other % one == 0
+            ):
+                if (scale := poly.coefficient(fine).constant) and _nonnegative(
+                    as_poly(same), facts
+                ):
+                    ratio = other // one
+                    poly += (Poly.of(coarse) * ratio + (ratio - 1) * (scale < 0) - fine) * scale
     for atom in poly.atoms:
         if not isinstance(atom, Op) or atom.op != "/":
             continue

@@ -19,7 +19,10 @@ def unmodelled(declaration: Cursor) -> tuple[str, ...]:
     if not libclang.has_attributes(declaration):
         return ()
     found = (_name(each) for each in children(declaration) if libclang.is_attribute(each))
-    return tuple(name for name in found if name not in _LISTED)
+    names = [name for name in found if name not in _LISTED]
+    if "target" in names and "default" not in libclang.heading(declaration):
+        names.remove("target")  # without a default, there are no other versions to choose from
+    return tuple(names)
 
 
 def _name(attribute: Cursor) -> str:
@@ -35,6 +38,8 @@ def _name(attribute: Cursor) -> str:
 def has_odd_typedef(type: ClangType) -> bool:
     """Whether a typedef on the way to its numbers lets them alias anything, or be misaligned."""
     match type_kind(type):
+        case _ if type_kind(type.get_canonical()) == "VECTOR":  # only its lanes are accessed
+            return False
         case "POINTER" | "LVALUEREFERENCE" | "RVALUEREFERENCE":
             return has_odd_typedef(type.get_pointee())
         case "CONSTANTARRAY" | "INCOMPLETEARRAY" | "VARIABLEARRAY":

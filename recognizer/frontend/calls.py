@@ -12,6 +12,7 @@ from recognizer.frontend import (
     literals,
     mathematics,
     templates,
+    vectors,
 )
 from recognizer.frontend.assumptions import assume_qualifiers, assume_signature
 from recognizer.frontend.categories import category
@@ -77,6 +78,10 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
         return (
             scope.semantics.apply(known) if isinstance(known, Op) and known.op != "deref" else known
         )
+
+    is_global = what == "FUNCTION_DECL" and _is_the_systems(callee)
+    if is_global and (lanes := vectors.intrinsic(qualified_name(callee), args, given, type)):
+        return scope.semantics.apply(lanes)
 
     name = _name(cursor, callee, scope)
     if standard and not args and (limit := literals.numeric_limit(scope, cursor, name, type)):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from recognizer.frontend import attributes, libclang
+from recognizer.frontend import attributes, libclang, vectors
 from recognizer.frontend.assumptions import (
     assume_cast,
     assume_written_type,
@@ -77,6 +77,7 @@ def explicit(scope: Scope, cursor: Cursor, value: Expr, type: Type) -> Expr:
     if converted is value and named.varies and _is_constant(value):
         converted = value = Op("cast", (value,), named)  # each build rounds it in its own way
     assume_cast(scope, cursor, value, named)
+    vectors.assume_vector_type(scope, cursor, cursor)
     return value if converted is value else scope.with_rows(converted, cursor, cursor)
 
 

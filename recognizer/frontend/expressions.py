@@ -13,6 +13,7 @@ from recognizer.frontend import (
     objects,
     operators,
     references,
+    vectors,
 )
 from recognizer.frontend.assumptions import (
     assume_named,
@@ -137,6 +138,11 @@ class Expressions:
                 return conversions.implicit(self.scope, self.lower(inner), type)
             case name, [*sizes, inner] if name in CASTS and not variables(*self.lower_all(sizes)):
                 return conversions.explicit(self.scope, cursor, self.lower(inner), type)
+            case "COMPOUND_LITERAL_EXPR", [inner] if type.kind == "vector":
+                vectors.assume_vector_type(self.scope, cursor, cursor)
+                return self.lower(inner)
+            case "INIT_LIST_EXPR", items if type.kind == "vector":
+                return vectors.initialized(self.lower_all(items), type) or self.unknown(cursor)
             case "INIT_LIST_EXPR", [inner] if type.is_scalar:
                 return conversions.implicit(self.scope, self.lower(inner), type)
             case "INIT_LIST_EXPR" | "UNEXPOSED_EXPR" | "CALL_EXPR", [] if (
@@ -163,6 +169,11 @@ class Expressions:
                 return references.lower(cursor, self.scope, self.lower_all)
             case "CXX_THIS_EXPR", _ if self.scope.this:
                 return self.scope.this
+            case "ARRAY_SUBSCRIPT_EXPR", [base, _] as parts if self._type(base).kind == "vector":
+                if not self._type(base).volatile and (
+                    lane := vectors.subscripted(*self.lower_all(parts))
+                ):
+                    return lane
             case "ARRAY_SUBSCRIPT_EXPR", [_, _] as parts:
                 pointer, index = sorted(
                     self.lower_all(parts), key=lambda e: e.type.kind != "pointer"

@@ -82,6 +82,20 @@ def unqualified(type: ClangType) -> ClangType:
     return bare
 
 
+def inner_type(type: ClangType) -> ClangType:
+    """What a name for a type stands for, what a pointer leads to, or an array's element."""
+    match type_kind(type):
+        case "ELABORATED":
+            return type.get_named_type()
+        case "TYPEDEF":
+            return type.get_declaration().underlying_typedef_type
+        case "CONSTANTARRAY" | "INCOMPLETEARRAY" | "VARIABLEARRAY":
+            return type.element_type
+        case "POINTER" | "LVALUEREFERENCE" | "RVALUEREFERENCE":
+            return type.get_pointee()
+    return cindex.Type() if type == type.get_canonical() else type.get_canonical()
+
+
 def _collect(child: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
     found.append(child)
     return 1

@@ -1,6 +1,6 @@
 """From the name of a variable, a member or an enumerator to what it stands for."""
 
-from recognizer.frontend import attributes, libclang
+from recognizer.frontend import attributes, libclang, vectors
 from recognizer.frontend.assumptions import assume_declaration
 from recognizer.frontend.calls import LowerAll
 from recognizer.frontend.libclang import Cursor, kind, operands
@@ -28,6 +28,7 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
         return Unknown("a static member of an object with side effects", lower_all(parts), type)
     if what in ("VAR_DECL", "PARM_DECL", "FIELD_DECL", "ENUM_CONSTANT_DECL"):
         assume_declaration(scope, cursor, declaration)
+        vectors.assume_vector_type(scope, cursor, declaration)
     match what:
         case "VAR_DECL" | "PARM_DECL":
             scope.source.meet(cursor)
@@ -76,6 +77,8 @@ def _member(scope: Scope, owner: Expr, field: Cursor) -> Expr:
         return Unknown("a bit-field or volatile member", (record,), type)
     if not field.spelling.isidentifier():
         return record  # an anonymous struct or union, whose members are its owner's
+    if record.type.kind == "vector":
+        return vectors.union_member(record, type)
     refers = is_reference(field.type)
     methods = scope.public_methods(field)
     type = type.pointee if refers else type

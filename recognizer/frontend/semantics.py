@@ -57,7 +57,7 @@ class Semantics:
 
     def apply(self, node: Expr) -> Expr:
         """One operation or literal, as this build computes it."""
-        flag = self.floating_flag if node.type.is_floating else None
+        flag = self.floating_flag if node.type.is_floating or node.type.kind == "vector" else None
         if isinstance(node, Op) and node.type.kind == "integer":
             flag = self.integer_flag
         if flag:

@@ -84,11 +84,29 @@ class Types:
             if type.is_volatile_qualified():
                 element = replace(element, volatile=True)
             found = Type("array", target=element, length=length)
+        elif kind == "VECTOR" and type_kind(type.element_type) in ("FLOAT", "DOUBLE"):
+            element, size = self.of(type.element_type), type.get_size()
+            name = f"{element.name} __attribute__((vector_size({size})))"
+            found = Type("vector", name, 8 * size, target=element, length=type.element_count)
+        elif kind == "RECORD" and (vector := self._vector_in_union(type)):
+            found = vector
         elif kind == "RECORD":
             found = self._record(type, name)
         else:
             found = replace(OTHER, name=name)
         return replace(found, volatile=True) if type.is_volatile_qualified() else found
+
+    def _vector_in_union(self, type: ClangType) -> Type | None:
+        """The vector, if the other members of a union are the same or arrays of its lanes."""
+        if libclang.kind(type.get_declaration()) != "UNION_DECL" or not type.is_pod():
+            return None
+        fields = [each.type.get_canonical() for each in type.get_fields()]
+        if any(each.get_size() != type.get_size() for each in fields):
+            return None
+        parts = [f.element_type for f in fields if type_kind(f) in ("VECTOR", "CONSTANTARRAY")]
+        is_alike = len(parts) == len(fields) and all(each == parts[0] for each in parts)
+        vectors = (self.of(each) for each in fields if is_alike and type_kind(each) == "VECTOR")
+        return next((each for each in vectors if each.kind == "vector"), None)
 
     def _record(self, type: ClangType, name: str) -> Type:
         if _COMPLEX.match(name):

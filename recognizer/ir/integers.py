@@ -80,6 +80,11 @@ def quotient(numerator: Poly, denominator: Poly) -> Poly:
     a, b = numerator.constant, denominator.constant
     if a is not None and b:
         return Poly.of(abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1))
+    for atom in numerator.atoms if b and b > 0 else ():
+        match atom:
+            case Op("/", (whole, Literal(int(step)))) if b and step % b == 0:
+                if numerator == as_poly(whole) - Poly.of(atom) * step:  # it is a remainder
+                    return quotient(as_poly(whole), denominator) - Poly.of(atom) * (step // b)
     return Poly.of(Op("/", (as_expr(numerator), as_expr(denominator)), LONG))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from recognizer.ir import intrinsics
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
 from recognizer.ir.expressions import ASSIGNMENTS, Call, Expr, Named, Op, Unknown, Variable, as_expr
@@ -113,7 +114,7 @@ def _readable(node: Expr) -> Expr:
     match node:
         case Variable(name, key=key) if key < 0:  # temporaries share their names
             return replace(node, name=f"{name}_{-key}")
-        case Op(op, args) if op in _AS_CALLS:
+        case Op(op, args) if op in _AS_CALLS or intrinsics.applied(node):
             return Call(op, args, node.type)
         case Op("deref", (Variable(text, reference=True),)):
             pass

@@ -8,7 +8,7 @@ from typing import Literal
 
 from recognizer.ir.frozen import node
 
-Kind = Literal["integer", "real", "complex", "pointer", "array", "record", "other"]
+Kind = Literal["integer", "real", "complex", "vector", "pointer", "array", "record", "other"]
 
 
 @node
@@ -20,7 +20,7 @@ class Type:
     bits: int = 0
     signed: bool = True
     target: Type | None = None
-    """What a pointer points to, or the element of an array or a standard container."""
+    """What a pointer points to, or the element of an array, a vector or a standard container."""
     length: int | None = field(default=None, compare=False, repr=False)
     alias: str | None = field(default=None, compare=False, repr=False)
     """The typedef or macro that names a floating type; another build may change its meaning.
@@ -48,7 +48,13 @@ class Type:
 
     @property
     def is_scalar(self) -> bool:
-        return self.is_floating or self.is_index
+        """Whether it fits a register. A nest has no vectors, as they are split into lanes."""
+        return self.is_floating or self.is_index or self.kind == "vector"
+
+    @property
+    def has_vectors(self) -> bool:
+        """Whether it is a SIMD vector of real numbers, or leads to some."""
+        return self.kind == "vector" or (self.target is not None and self.target.has_vectors)
 
     @property
     def wraps(self) -> bool:

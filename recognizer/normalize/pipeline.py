@@ -40,6 +40,7 @@ from recognizer.normalize.loops.flattening import unflatten
 from recognizer.normalize.loops.folding import fold_loops
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.jumps import remove_jumps
+from recognizer.normalize.prepare.lanes import live_lanes, refuse_separate_lanes, split_vectors
 from recognizer.normalize.prepare.library_loops import Temporary
 from recognizer.normalize.prepare.objects import split_objects
 from recognizer.normalize.prepare.obstacles import obstacle
@@ -48,9 +49,11 @@ from recognizer.normalize.prepare.small_arrays import split_small_arrays
 from recognizer.normalize.reductions.accumulators import forward_accumulators
 from recognizer.normalize.reductions.end_terms import peel_destination_terms, peel_solved_terms
 from recognizer.normalize.reductions.fused_sums import unfuse_sums
+from recognizer.normalize.reductions.horizontal_sums import merge_horizontal_sums
 from recognizer.normalize.reductions.load_forwarding import forward_loads
 from recognizer.normalize.reductions.partial_sums import merge_partial_sums
 from recognizer.normalize.reductions.repeated_stores import copy_repeated_stores
+from recognizer.normalize.reductions.resets import clear_sums_first
 from recognizer.normalize.reductions.staging import stage_sums
 from recognizer.normalize.reductions.temporaries import substitute_temporaries
 from recognizer.normalize.reductions.terms import split_terms
@@ -71,9 +74,10 @@ class Pipeline:
     inline: Callable[[Block, Inliner], Block]
     split: Callable[[Block, Function, Live, Temporary], Block]
     structure: Callable[[Block], Block]
+    on_statements: tuple[Callable[[Block, LoopStmt, Function, Live, Inliner], Block], ...]
     count: Callable[[Block, Span, Live], list[Nest]]
     """Turns statements into a nest, with one version for each outcome of its invariant tests."""
-    on_versions: Callable[[Sequence[Nest], LoopStmt, Function], list[Nest]]
+    on_versions: tuple[Callable[[Sequence[Nest], LoopStmt, Function], list[Nest]], ...]
     early: tuple[Callable[[Nest], Nest], ...]
     """Each of these adds its conditions in an order in which they are safe to evaluate."""
     late: tuple[Callable[[Nest], Nest], ...]
@@ -96,8 +100,9 @@ NORMAL_FORM = Pipeline(
     inline=separate_effects,
     split=split_objects,
     structure=remove_jumps,
+    on_statements=(split_vectors,),
     count=count_loops,
-    on_versions=find_scratch_arrays,
+    on_versions=(find_scratch_arrays, clear_sums_first),
     early=(
         unfuse_sums,
         unflatten,
@@ -112,6 +117,7 @@ NORMAL_FORM = Pipeline(
     ),
     late=(
         peel_first_iterations,
+        merge_horizontal_sums,
         substitute_temporaries,
         unfuse_sums,
         copy_repeated_stores,
@@ -128,11 +134,12 @@ NORMAL_FORM = Pipeline(
         refuse_array_clears,
     ),
     after_late=order_conditions,
-    final=(use_public_methods, add_build_assumptions),
+    final=(refuse_separate_lanes, use_public_methods, add_build_assumptions),
 )
 AS_WRITTEN = replace(
     NORMAL_FORM,
     on_function=(),
+    on_statements=(),
     count=count_as_written,
     early=(
         unfuse_sums,
@@ -144,6 +151,7 @@ AS_WRITTEN = replace(
         stride_fields,
     ),
     late=(),
+    final=NORMAL_FORM.final[1:],
 )
 
 
@@ -196,12 +204,16 @@ def run(
         split = pipeline.split(block, function, liveness.after(loop), inliner.temporary)
         block = traced(pipeline.split, split)
         block = traced(pipeline.structure, pipeline.structure(block))
+        for step in pipeline.on_statements:
+            block = traced(step, step(block, loop, function, liveness.after(loop), inliner))
         if inliner is inliners[-1] or not inliner.has_inlined_a_loop or _is_promising(block):
             break
     # Inlining may have brought in globals, which the caller's liveness does not know of.
     live = liveness.after(loop) | {each for each in mentioned(block) if each.storage == "global"}
+    live |= live_lanes(block, live)
     nests = traced(pipeline.count, pipeline.count(block, loop.span, live))
-    nests = traced(pipeline.on_versions, pipeline.on_versions(nests, loop, function))
+    for revise in pipeline.on_versions:
+        nests = traced(revise, revise(nests, loop, function))
     for change in pipeline.early:
         nests = traced(change, [change(nest) for nest in nests])
     in_order = [len(nest.conditions) for nest in nests]

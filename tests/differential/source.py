@@ -3,6 +3,7 @@
 import re
 
 _HEADERS = {"assert.h": "assert", "errno.h": "errno", "fenv.h": "FE_", "vector": "std::vector"}
+_HEADERS["immintrin.h"] = "_mm"
 # The names that a second build changes.
 _CONFIGURATION = {
     "real_t": "#ifdef SINGLE\ntypedef float real_t;\n#else\ntypedef double real_t;\n#endif",

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from recognizer.analysis.accesses import AccessSet
+from recognizer.analysis.liveness import may_run_again
 from recognizer.ir.expressions import Element, Expr, Extent, Op, Variable
 from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import Nest, all_roots, assignments, roots
@@ -13,11 +14,8 @@ from recognizer.ir.statements import (
     Block,
     Function,
     LoopStmt,
-    Other,
     expressions,
     mentioned,
-    outermost_loops,
-    statements,
 )
 from recognizer.ir.traversal import children, variables
 
@@ -27,7 +25,7 @@ def find_scratch_arrays(versions: Sequence[Nest], loop: LoopStmt, function: Func
     inside = _uses((loop,))
     local = {v for v in arrays if inside[v] == _uses_in(function)[v]}
     local = {v for v in local if v.name not in function.hidden_names}
-    if local and len(versions) > 1 and _may_run_again(loop, function):
+    if local and len(versions) > 1 and may_run_again(loop, function):
         # One version could read what another has left, unless all use the array alike.
         local = {v for v in local if len({_access_pattern(nest, v) for nest in versions}) == 1}
 
@@ -52,11 +50,6 @@ def _pointed_at(node: Expr | Poly) -> set[Variable]:
         case Element(Poly(base=Op("decay", (Variable(),)) as base)):
             parts = tuple(part for part in parts if part != base)
     return set().union(*map(_pointed_at, parts))
-
-
-def _may_run_again(loop: LoopStmt, function: Function) -> bool:
-    is_outermost = any(each is loop for each in outermost_loops(function.body))
-    return not is_outermost or any(isinstance(each, Other) for each in statements(function.body))
 
 
 def _access_pattern(nest: Nest, array: Variable) -> Hashable:

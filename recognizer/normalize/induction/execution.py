@@ -6,16 +6,18 @@ test whose outcome it has not been given. `counted.py` handles both.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from itertools import count
+from itertools import count, takewhile
+from math import gcd
 
 from recognizer.analysis.accesses import AccessSet, loads
 from recognizer.analysis.traps import may_trap
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
 from recognizer.ir.expressions import Counter, Element, Expr, Literal, Op, Variable
-from recognizer.ir.integers import at_least, negation
+from recognizer.ir.integers import at_least, negation, quotient
 from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.traversal import counters, substitute, substitution, variables, walk
 from recognizer.ir.types import INT
@@ -28,8 +30,16 @@ from recognizer.normalize.induction.closed_forms import (
     runs_at_all,
 )
 from recognizer.normalize.induction.headers import header, loop_name, plain_counter
+from recognizer.normalize.induction.remainders import (
+    Remainder,
+    by_count,
+    cases,
+    is_plain_branch,
+    may_have_remainder,
+    unsigned_sides,
+)
 from recognizer.normalize.induction.trips import Test, count_trips, read_test
-from recognizer.normalize.induction.values import NoClosedForm, Values, WrittenValues
+from recognizer.normalize.induction.values import WRAPS, NoClosedForm, Values, WrittenValues
 from recognizer.normalize.prepare.jumps import jumps
 from recognizer.normalize.prepare.obstacles import obstacle, opaque
 
@@ -48,6 +58,8 @@ class KnownFailures:
     """Tests that looked invariant, but read memory that the nest changes."""
     splits: bool = True
     """Whether invariant tests split the nest into versions."""
+    tries_remainders: bool = True
+    """Whether the tests after an unrolled loop are tried for each number that it may leave."""
     exits: tuple[str, ...] = ()
     """The keywords of the jumps to keep. Only the as-written form has any."""
 
@@ -81,6 +93,10 @@ class SymbolicExecutor:
         self._sources: dict[Counter, source.LoopStmt] = {}
         values = WrittenValues if failures.exits else Values
         self._values = values(self._state, self._is_invariant, self._choose, self._require, set())
+        self._values.has_remainder = not failures.exits and may_have_remainder(block)
+        self._has_cases = False
+        self._case: tuple[Remainder, int, list[bool]] | None = None
+        """While one is tried: the remainder, its value, and the outcomes of the tests so far."""
 
     def nest(self, span: source.Span, live: frozenset[Variable]) -> ir.Nest:
         body = self._run(self._block)
@@ -100,6 +116,9 @@ class SymbolicExecutor:
         lost = {v for v in self._indices if Literal(v.key, INT) in open_keys or v in addressed}
         lost |= {v for v, history in self._history.items() if memory.changes(*history)}
         lost |= self._with_unguarded_loads(memory, roots)
+        if lost and self._has_cases:
+            failures.tries_remainders = False
+            raise Restart
         moved = [loop for loop in ir.loops_in(body) if memory.changes(loop.trips)]
         varying = {test for test in self._choices if memory.changes(test)}
         failures.not_induction |= lost
@@ -131,6 +150,11 @@ class SymbolicExecutor:
     def _choose(self, test: Expr) -> bool | None:
         if isinstance(test, Literal):
             return bool(test.value)
+        if self._case and (way := self._case[0].outcome(test, self._case[1])) is not None:
+            for side in unsigned_sides(test):
+                self._require(at_least(side), WRAPS, is_conditional=True)
+            self._case[2].append(way)
+            return way
         if not self._failures.splits or test in self._failures.varying:
             return None
         if not self._is_invariant(test) or (self._conditional and may_trap(test)):
@@ -146,11 +170,55 @@ class SymbolicExecutor:
     def _run(self, block: source.Block) -> ir.Body:
         around, self._out = self._out, []
         try:
-            for statement in block:
-                self._statement(statement)
+            done = 0
+            for at, statement in enumerate(block):
+                if at == done and isinstance(statement, source.If):
+                    done += self._cases(block[at:])
+                if at == done:
+                    self._statement(statement)
+                    done += 1
             return tuple(self._out)
         finally:
             self._out = around
+
+    def _cases(self, block: source.Block) -> int:
+        """Run the leading tests of a remainder once for each of its values, and count them."""
+        may_try = self._values.has_remainder and self._failures.tries_remainders and not self._case
+        if not may_try or not (remainder := Remainder.after(self._out)):
+            return 0
+        before, lefts, taken = dict(self._state), range(remainder.step), 0
+        states = [{v: remainder.simplified(value) for v, value in before.items()} for _ in lefts]
+        bodies, outcomes = [ir.Body() for _ in lefts], [list[bool]() for _ in lefts]
+        for branch in takewhile(is_plain_branch, block):
+            ways = {self._outcome(branch, states[left], remainder, left) for left in lefts}
+            if None in ways or len(ways) + taken < 2:
+                break
+            for left in lefts:
+                self._state.update(states[left])
+                self._case = remainder, left, outcomes[left]
+                bodies[left] += self._run((branch,))
+                states[left], self._case = dict(self._state), None
+            taken += 1
+        self._state.update(before)
+        if taken:
+            unit = gcd(remainder.step, *(n for n in lefts[1:] if outcomes[n] != outcomes[n - 1]))
+            units, self._has_cases = quotient(remainder.value, Poly.of(unit)), True
+            self._require(at_least(remainder.whole), ir.EMPTY)
+            self._out += cases(units, bodies[::unit], block[0].span)
+            for each in before:
+                value = by_count(units, [state[each] for state in states[::unit]])
+                self._state[each] = value or Poly.of(entry(each, 0))
+        return taken
+
+    def _outcome(
+        self, branch: source.Statement, state: State, remainder: Remainder, left: int
+    ) -> bool | None:
+        assert isinstance(branch, source.If)
+        quiet = replace(self._values, state=state, choose=lambda _: None)
+        quiet.add_require = lambda *_: None
+        with suppress(NoClosedForm):
+            return remainder.outcome(quiet.value(branch.test), left)
+        return None
 
     def _statement(self, statement: source.Statement) -> None:
         self._span = statement.span

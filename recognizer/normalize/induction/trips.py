@@ -169,7 +169,7 @@ def _unsigned(trips: Poly, op: str, low: Poly, high: Poly, values: Values) -> Po
     """The trips under an unsigned test: a lower end below zero is huge, so the loop is empty."""
     if nonnegative(low):
         return trips
-    if not values.is_invariant(low):
+    if not values.is_invariant(low) or values.is_past_unrolled_loop(low):
         values.require(at_least(low), WRAPS)
         return trips
     enters = Op(op, (as_expr(low, SIZE), as_expr(high, SIZE)), INT)

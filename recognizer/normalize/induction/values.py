@@ -22,9 +22,11 @@ from recognizer.ir.expressions import (
     as_poly,
 )
 from recognizer.ir.integers import at_least, extreme, quotient
+from recognizer.ir.nest import EMPTY
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import children, fixed_value, known_value, variables, walk
 from recognizer.ir.types import BOOL, INT, LONG, SIZE, Type, pointer_to
+from recognizer.normalize.induction.remainders import by_quotients
 
 WRAPS = "an index wraps around"
 _Requirement = tuple[Expr, str]
@@ -46,6 +48,8 @@ class Values:
     """Emits a `Require`, given its `test`, `otherwise` and `is_conditional`."""
     in_range: set[tuple[Poly, Type]]
     """Values known to fit their types: a loop's counter does, or the loop would never end."""
+    has_remainder: bool = False
+    """Whether the nest may finish an unrolled loop, so that `n & ~3` is worth a condition."""
 
     def require(self, test: Expr, otherwise: str) -> None:
         self.add_require(test, otherwise, False)
@@ -97,11 +101,16 @@ class Values:
             return poly
         if (known := fixed_value(poly)) is not None and low <= known <= high:
             return poly
-        if self.is_invariant(poly):
+        if self.is_invariant(poly) and not self.is_past_unrolled_loop(poly):
             return Poly.of(Op("cast", (poly.atom or as_expr(poly),), type))
         self.require(at_least(poly, low), WRAPS)
         self.require(at_least(Poly.of(high), poly), WRAPS)
         return poly
+
+    def is_past_unrolled_loop(self, index: Poly) -> bool:
+        """Whether it may count from such a loop's end, and so is of use only as a polynomial."""
+        quotients = (each for each in index.atoms if isinstance(each, Op) and each.op == "/")
+        return self.has_remainder and any(fixed_value(each.args[1]) for each in quotients)
 
     def index(self, node: Expr) -> Poly:
         """The value of an integer or a pointer, up to wrapping around in its type."""
@@ -167,6 +176,10 @@ class Values:
 
     def _arithmetic(self, op: str, args: tuple[Expr, ...], type: Type) -> Poly | None:
         match op, args:
+            case "&" | ">>" | "/" | "%", (left, right) if self.has_remainder and (
+                rounded := self._by_quotients(op, left, right, type)
+            ):
+                return rounded
             case "neg", (inner,):
                 return -self.index(inner)
             case "+" | "-", (pointer, offset) if type.kind == "pointer":
@@ -194,6 +207,15 @@ class Values:
                 if type.signed or type.wraps or (nonnegative(a) and nonnegative(b)):
                     return quotient(a, b) if op == "/" else a - quotient(a, b) * b
         return None
+
+    def _by_quotients(self, op: str, left: Expr, right: Expr, type: Type) -> Poly | None:
+        if by_quotients(op, ZERO, right, type) is None:
+            return None
+        if not self.is_invariant(value := self.exact(left)):
+            return None
+        if not nonnegative(value):
+            self.require(at_least(value), EMPTY)
+        return by_quotients(op, value, right, type)
 
     def _cast(self, inner: Expr, to: Type) -> Poly:
         if to == BOOL:

@@ -29,7 +29,7 @@ class _Folding:
     def body(self, body: ir.Body) -> ir.Body:
         folded = tuple(self._node(ir.map_bodies(node, self.body)) for node in body)
         result, conditions = joined(folded)
-        if self.reordered:
+        if self.reordered or any(isinstance(n, ir.Branch) and n not in result for n in folded):
             self._mark_reordered(tuple(node for node in result if node not in folded))
         self.conditions += conditions
         return result

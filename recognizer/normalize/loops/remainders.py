@@ -1,19 +1,24 @@
-"""A loop absorbs a neighbour that continues it: a remainder loop, or a peeled first iteration.
+"""A loop absorbs a neighbour that continues it: a remainder, or a peeled first iteration.
 
 c = a[0] * b[0]; for (k = 1; k < n; k++) c += a[k] * b[k];
 c = 0;           for (k = 0; k < n; k++) c += a[k] * b[k];
 """
 
+from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
+from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.dependence import Dependences
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir import nest as ir
-from recognizer.ir.arithmetic import add_to, terms, total, uncast
-from recognizer.ir.expressions import Expr, Op, cast
+from recognizer.ir.arithmetic import add_to, added_terms, terms, total, uncast
+from recognizer.ir.expressions import Element, Expr, Literal, Op, as_poly, cast
 from recognizer.ir.integers import at_least
 from recognizer.ir.polynomial import ONE, Poly
-from recognizer.ir.traversal import counters, walk
+from recognizer.ir.traversal import Rewriter, counters, rewrite, walk
+from recognizer.ir.types import LONG
 from recognizer.normalize.loops.shapes import shape, shifted, with_counter
 
 
@@ -21,7 +26,12 @@ def joined(body: ir.Body) -> tuple[ir.Body, list[ir.Condition]]:
     result: list[ir.Node] = []
     conditions: list[ir.Condition] = []
     for node in body:
-        found = _join(result[-1], node) if result and isinstance(node, ir.Loop) else None
+        found = None
+        match result[-1:], node:
+            case [before], ir.Loop():
+                found = _join(before, node)
+            case [ir.Loop() as loop], ir.Branch():
+                found = _join_cases(loop, node)
         if found is None or counters(*found[1]):
             result.append(node)
             continue
@@ -55,6 +65,74 @@ def _join(before: ir.Node, loop: ir.Loop) -> tuple[ir.Body, list[Poly]] | None:
     rest = replace(start, value=cast(others, start.target.type), text=None)
     longer = ir.resized(loop, loop.trips + 1, shifted(loop, -1))
     return (*(() if rest.value == rest.target else ir.wrap(loops, (rest,))), longer), [loop.trips]
+
+
+def _join_cases(loop: ir.Loop, branch: ir.Branch) -> tuple[ir.Body, list[Poly]] | None:
+    """For `if (r == 1) ... else if (r == 2) ...`, where each case goes on that much further."""
+    cases: list[ir.Body] = []
+    rest: ir.Body = (branch,)
+    counts: set[Poly] = set()
+    while rest:
+        match rest:
+            case (ir.Branch(Op("==", (count, Literal(number))), then, otherwise),) if (
+                number == len(cases) + 1 and count.type == LONG
+            ):
+                cases, rest, counts = [*cases, then], otherwise, counts | {as_poly(count)}
+            case _:
+                return None
+    left, each = counts.pop(), len(_steps(cases[0])) // len(_steps(loop.body))
+    for number, case in enumerate(cases, 1):
+        onward = [
+            with_counter(loop.body, loop.counter, loop.trips + n) for n in range(number * each)
+        ]
+        if counts or not each or not _interleaves(case, onward, _solved(left - number)):
+            return None
+    longer = ir.resized(loop, loop.trips + left * each, ir.without_text(loop.body))
+    return (longer,), [loop.trips, left, -left + len(cases)]
+
+
+def _solved(zero: Poly) -> Rewriter:
+    """Eliminates one atom of a polynomial that is zero from all addresses."""
+    plain = (atom for atom in zero.atoms if zero.coefficient(atom) == ONE)
+    values = {atom: Poly.of(atom) - zero for atom in islice(plain, 1)}
+
+    def change(node: Expr) -> Expr:
+        if not isinstance(node, Element):
+            return node
+        return replace(node, address=node.address.map_atoms(lambda atom: values.get(atom, atom)))
+
+    return partial(rewrite, change=change)
+
+
+def _interleaves(body: ir.Body, iterations: list[ir.Body], simplify: Rewriter) -> bool:
+    """Whether the body has just the statements of these iterations, those of each in order."""
+    left = _steps(ir.map_body(body, simplify))
+    for iteration in iterations:
+        at = 0
+        for wanted in _steps(ir.map_body(iteration, simplify)):
+            if wanted not in left[at:]:
+                return False
+            del left[at := left.index(wanted, at)]
+    return not left
+
+
+def _steps(body: ir.Body) -> list[Hashable]:
+    """The shape of each statement, or of each term that it adds to a sum."""
+    steps: list[ir.Node] = []
+    for node in body:
+        if isinstance(node, ir.Assign) and _is_plain_sum(node):
+            steps += (
+                replace(node, value=add_to(node.target, [term])) for term in added_terms(node) or ()
+            )
+        else:
+            steps.append(node)
+    return [shape((node,)) for node in steps]
+
+
+def _is_plain_sum(node: ir.Assign) -> bool:
+    """Whether it adds terms that do not read its target's array."""
+    added = [term for _, term in added_terms(node) or ()]
+    return bool(added) and not AccessSet((node,)).changes(*added)
 
 
 def _without_last_term(value: Expr) -> Expr | None:

@@ -7,7 +7,7 @@ from recognizer.ir.arithmetic import is_zero
 from recognizer.ir.expressions import Call, Expr, Literal, Named, Op, Variable, cast, deref
 from recognizer.ir.statements import Block, Declare, LoopStmt, Span, Statement, assignment
 from recognizer.ir.traversal import fixed_value, known_value, walk
-from recognizer.ir.types import INT, LONG, Type
+from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.normalize.prepare.zeros import is_cleared
 
 Temporary = Callable[[str, Type], Variable]
@@ -38,6 +38,10 @@ def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] 
                 return (repeat(count, assignment(item(to), Literal(0, element), span)),), result
         case "memcpy" | "std::memcpy", (Op("cast", (to,)) as result, Op("cast", (source,)), size):
             element = to.type.pointee
+            for vector in (element, source.type.pointee):
+                if vector.kind == "vector" and fixed_value(size) == _bytes(vector):
+                    sides = (deref(cast(each, pointer_to(vector))) for each in (to, source))
+                    return (assignment(next(sides), next(sides), span),), result
             alike = element.is_always(source.type.pointee) and not _may_grow(to)
             if element.is_floating and alike and (count := _count(size, element)):
                 return (repeat(count, assignment(item(to), item(source), span)),), result

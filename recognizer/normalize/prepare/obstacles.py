@@ -4,7 +4,7 @@ from recognizer.ir import statements as source
 from recognizer.ir.expressions import Call, Expr, Op, Unknown
 from recognizer.ir.frozen import memoized
 from recognizer.ir.nest import Opaque
-from recognizer.ir.traversal import has_effect, walk
+from recognizer.ir.traversal import children, has_effect, walk
 from recognizer.normalize.prepare.jumps import jumps
 from recognizer.normalize.prepare.zeros import is_cleared
 
@@ -26,7 +26,11 @@ def _without_exits(statement: source.Statement) -> Reason | None:
 
 
 def _obstacle(statement: source.Statement, exits: tuple[str, ...]) -> Reason | None:
+    if any(each.type.kind == "vector" for each in walk(*source.own_expressions(statement))):
+        return _effect(*_operands(statement)) or ("unsupported-construct", "a SIMD vector")
     match statement:
+        case source.Declare(variable) if variable.type.element.kind == "vector":
+            return "unsupported-construct", "a SIMD vector"
         case source.Declare(variable) if not variable.type.element.is_scalar:
             return "unsupported-construct", f"the declaration of {variable.name}, an object"
         case source.Evaluate(Op("=", (target, Op("{}") as items))) if is_cleared(items):
@@ -50,6 +54,10 @@ def _obstacle(statement: source.Statement, exits: tuple[str, ...]) -> Reason | N
         case source.Other(what):
             return "unsupported-construct", f"a `{what}` statement"
     return None
+
+
+def _operands(statement: source.Statement) -> list[Expr]:
+    return [each for root in source.own_expressions(statement) for each in children(root)]
 
 
 def _exit(loop: source.LoopStmt, allowed: tuple[str, ...]) -> str | None:

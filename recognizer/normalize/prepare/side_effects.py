@@ -47,6 +47,7 @@ from recognizer.normalize.prepare.jumps import remove_jumps
 from recognizer.normalize.prepare.library_loops import as_loop
 from recognizer.normalize.prepare.objects import split_declared
 from recognizer.normalize.prepare.parts import is_load, object_of
+from recognizer.normalize.prepare.registers import root_of
 
 _MOST_CALLS_DEEP = 8
 _ON_OBJECTS = {*ASSIGNMENTS, *INCREMENTS, "address"}
@@ -314,7 +315,8 @@ def _outer_targets(effects: Sequence[Statement]) -> list[Expr]:
     block = tuple(effects)
     own = declared(block)
     stores = (node for node in expressions(block) if isinstance(node, Op) and node.op == "=")
-    return [store.args[0] for store in stores if object_of(store.args[0]) not in own]
+    targets = (store.args[0] for store in stores)
+    return [each for each in targets if object_of(each) not in own and root_of(each) not in own]
 
 
 def _update(op: str, target: Expr, operand: Expr) -> Expr:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from recognizer.analysis.accesses import AccessSet
+from recognizer.analysis.accesses import AccessSet, loads
 from recognizer.analysis.liveness import live_after
 from recognizer.ir.expressions import Element, Expr, Variable
 from recognizer.ir.nest import Assign, Body, Branch, Loop, Nest, Node, has_opaque, keep
@@ -58,7 +58,25 @@ def _surviving(known: dict[Expr, Expr], node: Node) -> dict[Expr, Expr]:
     if not known or has_opaque((node,)):
         return {}
     memory = AccessSet((node,))
-    return {name: value for name, value in known.items() if not memory.changes(name, value)}
+    return {
+        name: value
+        for name, value in known.items()
+        if not memory.changes(name, value) or _stores_beside(node, value, memory)
+    }
+
+
+def _stores_beside(node: Node, value: Expr, memory: AccessSet) -> bool:
+    """Whether it stores one element, at a fixed distance from those that the value reads."""
+    match node:
+        case Assign(Element(address, type)):
+            return all(
+                isinstance(each, Element)
+                and each.type == type
+                and (each.address - address).constant
+                for each in loads(value)
+                if memory.changes(each)
+            )
+    return False
 
 
 def _is_repeatable(node: Assign) -> bool:
