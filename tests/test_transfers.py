@@ -41,7 +41,7 @@ def test_a_kernel_between_library_calls_shares_their_copies(moved):
 
 def test_the_host_changes_a_matrix_between_products(moved):
     counters = moved(CHAIN.replace("BETWEEN", "e[7] = 100;"), "cublas")
-    assert counters["bytes_to_device"] == 5 * 400 * 8
+    assert counters["bytes_to_device"] == 4 * 400 * 8 + 8
 
 
 def test_the_bytes_of_a_stencil_do_not_grow_with_its_steps(moved):

@@ -25,6 +25,7 @@ from recognizer.cli.passes import dump_option, echo_passes
 from recognizer.cli.profile import profile_option
 from recognizer.cli.projects import Tree, flags_of, tree_options
 from recognizer.cli.verdict_text import diagnostic
+from recognizer.driver.explain import Note, transfer_notes
 from recognizer.driver.explain import explain as explanation
 from recognizer.driver.jobs import project_facts, query_project, rewrite_project
 from recognizer.driver.validation import check_options
@@ -33,6 +34,7 @@ from recognizer.reasoner.engine import engine
 from recognizer.recognition.file_analysis import analyze_file
 from recognizer.recognition.listing import facts_listing
 from recognizer.recognition.pass_dump import pass_dump
+from recognizer.transform.rewrite.editor import has_data_regions
 from recognizer.transform.rewrite.measurements import results_for
 from recognizer.transform.rewrite.selection import idle_places
 
@@ -146,10 +148,12 @@ def explain(
     if dump_passes:
         click.echo(pass_dump(analysis, [int(line)]), nl=False)
     every: Sequence[recognizer.Verdict] = ()
-    if paths:
-        every = rewrite_project(
-            tree.project(paths), replace(options, only=()), tree.workers
-        ).verdicts
+    notes: list[Note] = []
+    if paths or has_data_regions(options):
+        project = tree.project(paths or (file,))
+        outcome = rewrite_project(project, replace(options, only=()), tree.workers)
+        every = outcome.verdicts if paths else ()
+        notes = transfer_notes(outcome.transfers, file, int(line))
     own = [each for each in every if display_path(each.file) == display_path(file)]
-    for each in explanation(analysis, int(line), goal, options, own):
+    for each in (*explanation(analysis, int(line), goal, options, own), *notes):
         click.echo(diagnostic(each, file, analysis.raw))

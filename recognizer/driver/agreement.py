@@ -32,7 +32,7 @@ def lone_choice(analysis: FileAnalysis, options: Options) -> Choice:
     loops = Counter((loop.span.start, instance) for instance, loop in _loops(analysis))
     again = Refused("builds-differ", "one file includes it several times", covers_inner_loops=True)
     editor.rejected |= {start: again for (start, _), count in loops.items() if count > 1}
-    return Chooser(editor).choose(holds=False)
+    return Chooser(editor).choose()
 
 
 def propose(analysis: FileAnalysis, options: Options) -> Proposal:

@@ -67,6 +67,8 @@ def revised(
         return FileResult(first.original, first.original, verdicts, joins=first.joins)
     # Without its neighbours, an edit may fare otherwise.
     lines = {each.line for each in verdicts if each.status != "refused"}
-    others = [each for each in verdicts if each.status == "refused"]
+    new = {each.line for each in again.verdicts if each.status != "refused"} - lines
+    others = [each for each in verdicts if each.status == "refused" and each.line not in new]
+    lines |= new
     own = [each for each in again.verdicts if each.line in lines and each not in others]
     return replace(again, verdicts=tuple(sorted((*others, *own), key=lambda v: (v.file, v.line))))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from recognizer.base.errors import RecognizeError
+from recognizer.base.files import display_path
 from recognizer.base.limits import Excesses
 from recognizer.base.options import Options, Verdict
 from recognizer.base.reasons import REMEDIES, Refused
@@ -19,6 +20,7 @@ from recognizer.transform.rewrite.choose import too_complex
 from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.output import rewrite_file
 from recognizer.transform.rewrite.payoff import Scope, passed_over
+from recognizer.transform.rewrite.regions.plan import LoopTransfers
 
 _UNMATCHED = ("no-match", "no-implementation")
 _MOST_MISSES_OF_A_GOAL = 3
@@ -59,6 +61,23 @@ def explain(
     except Excesses:
         notes = [Note("it is too large to compare with the rules", (nest.loop.span.line,))]
     return [*verdicts, *notes]
+
+
+def transfer_notes(loops: Sequence[LoopTransfers], file: str, line: int) -> list[Note]:
+    """The statements that take data off the device, in a loop that holds or reaches the line."""
+    file, notes = display_path(file), []
+    for loop in loops:
+        is_inside = loop.file == file and line in loop.lines
+        for each in loop.transfers:
+            if is_inside or (each.file, each.line) == (file, line):
+                moved = "that data" if each.is_partial else "all data"
+                text = (
+                    f"in the loop at {loop.file}:{loop.lines[0]}, {moved} must be on the host for "
+                    f"{each.file}:{each.line}: it {each.reason}"
+                )
+                shown = each.line if each.file == file else loop.lines[0]
+                notes.append(Note(text, (shown,)))
+    return notes
 
 
 def _alone(analysis: FileAnalysis, options: Options) -> Sequence[Verdict]:

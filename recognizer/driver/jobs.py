@@ -19,9 +19,11 @@ from recognizer.driver.agreement import code_in
 from recognizer.driver.choice import Again, chosen, revised
 from recognizer.driver.project import Input, Project
 from recognizer.driver.pure_lists import with_pure_lists
+from recognizer.driver.regions import planned
 from recognizer.driver.shared_files import Negotiation, View, views_of
 from recognizer.driver.workers import Failure, Workers
 from recognizer.frontend import markers
+from recognizer.ir.outline import BuildOutline
 from recognizer.ir.statements import Span
 from recognizer.ir.summary import Summary
 from recognizer.reasoner.engine import engine
@@ -30,8 +32,10 @@ from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.recognition.listing import all_clauses
 from recognizer.recognition.search import search
 from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.rewrite.editor import has_data_regions
 from recognizer.transform.rewrite.output import FileResult, edit_file
 from recognizer.transform.rewrite.payoff import Scope, is_judged, passed_over
+from recognizer.transform.rewrite.regions.plan import FilePlan, LoopTransfers
 
 _R = TypeVar("_R")
 
@@ -45,6 +49,7 @@ class Outcome:
     proposers: Mapping[tuple[str, int], Input]
     """For each edit to a file that several builds read, by its file and start, who made it."""
     project: Project
+    transfers: tuple[LoopTransfers, ...] = ()
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -74,13 +79,14 @@ class Rewrite:
     """The functions that the project's other files define."""
     is_alone: bool = False
     """Whether no other file is concerned, so that this one may hold its own support code."""
+    plan: FilePlan | None = None
 
     def __call__(self, analysis: FileAnalysis) -> FileResult:
         return self.with_edits(analysis)[0]
 
     def with_edits(self, analysis: FileAnalysis) -> tuple[FileResult, Sequence[Edit]]:
         shared = not self.is_alone or self.options.support is not None
-        return edit_file(analysis, self.options, self.taken, shared)
+        return edit_file(analysis, self.options, self.taken, shared, self.plan)
 
 
 @dataclass(frozen=True)
@@ -90,6 +96,7 @@ class _Seen:
     views: dict[str, View]
     done: FileResult | None = None
     summaries: tuple[Summary, ...] = ()
+    outline: BuildOutline | None = None
 
 
 @dataclass(frozen=True)
@@ -105,7 +112,11 @@ class _Read:
         # A file that is alone gives the verdicts on its headers' loops too.
         done = self.job(analysis if self.job.is_alone else analysis.focused(analysis.path))
         is_wanted = done.workloads if self.job.is_alone else is_judged(self.job.options)
-        return _Seen(views_of(analysis), done, analysis.program.summaries() if is_wanted else ())
+        summaries = analysis.program.summaries() if is_wanted else ()
+        may_hold = done.uses if self.job.is_alone else has_data_regions(self.job.options)
+        return _Seen(
+            views_of(analysis), done, summaries, analysis.program.outline() if may_hold else None
+        )
 
 
 def project_facts(
@@ -184,7 +195,13 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     scope = _scope(project, list(sound.values()), bool(failures), job.options)
     refusals = _passed_over(settled, negotiation, scope, job.options)
     job = replace(job, taken=tuple(sorted(defined)))
-    revisions, failed = _without(refusals, settled, job, project, workers)
+    outlines = {each: seen.outline for each, seen in sound.items() if seen.outline}
+    regions = planned(project, outlines, settled, negotiation.proposers, refusals)
+    revisions, failed = _revised(refusals, regions.files, settled, job, project, workers)
+    if regions.files and (
+        failed or not all(revisions[path].follows_plan for path in regions.files)
+    ):
+        revisions, failed = _revised(refusals, {}, settled, job, project, workers)
     settled, failures = settled | revisions, failures + failed
     negotiation.review({path: done.text for path, done in settled.items()})
     for path in {each.file for each in failures} & settled.keys():
@@ -195,7 +212,7 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     name_of = _namer(project.inputs)
     readers = {name_of(file): each for each, seen in reversed(views.items()) for file in seen}
     every = {name_of(file): done for file, done in (settled | negotiated).items()}
-    return Outcome(every, tuple(failures), readers, negotiation.proposers, project)
+    return Outcome(every, tuple(failures), readers, negotiation.proposers, project, regions.loops)
 
 
 def _scope(project: Project, seen: Sequence[_Seen], has_failures: bool, options: Options) -> Scope:
@@ -225,22 +242,33 @@ def _passed_over(
     return by_file
 
 
-def _without(
+def _revised(
     refusals: Mapping[str, Mapping[int, Refused]],
+    plans: Mapping[str, FilePlan],
     settled: Mapping[str, FileResult],
     job: Rewrite,
     project: Project,
     workers: Workers,
 ) -> tuple[dict[str, FileResult], list[Failure]]:
-    """The files less some of their edits. Their builds all agree, so one of them will do."""
+    """The files less some edits, and with their data regions. Any one of their builds will do."""
     builds, jobs = {display_path(each.path): each for each in reversed(project.inputs)}, {}
-    for path, refused in refusals.items():
-        if kept := [each for each in settled[path].workloads if each.start not in refused]:
-            narrowed = replace(job, options=replace(job.options, chosen=chosen(kept)))
-            jobs[builds[path]] = Again(narrowed, tuple(each.start for each in kept))
+    withdrawn = {}
+    for path in dict.fromkeys((*refusals, *plans)):
+        plan, refused = plans.get(path), refusals.get(path, {})
+        unrefused = [each for each in settled[path].workloads if each.start not in refused]
+        kept = sorted(plan.edits, key=lambda each: each.start) if plan else chosen(unrefused)
+        withdrawn[path] = {at: refused[at] for at in refused.keys() - {e.start for e in kept}}
+        if kept or plan:
+            narrowed = replace(job, options=replace(job.options, chosen=tuple(kept)), plan=plan)
+            loops = (
+                each.end - 1
+                for each in (plan.insertions if plan else ())
+                if each.purpose == "ranges"
+            )
+            jobs[builds[path]] = Again(narrowed, (*(each.start for each in kept), *sorted(loops)))
     again, failures = _by_file(workers.run_each(jobs))
     results = {display_path(path): done for path, (done,) in again.items()}
-    return {p: revised(settled[p], refusals[p], results.get(p)) for p in refusals}, failures
+    return {p: revised(settled[p], withdrawn[p], results.get(p)) for p in withdrawn}, failures
 
 
 def _read(

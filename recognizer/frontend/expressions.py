@@ -201,7 +201,7 @@ class Expressions:
                 otherwise
             ) and not any_effect(self.lower(then)):
                 return self._assertion(test, type)
-            case "StmtExpr", _ if asserted := _asserted(cursor):
+            case "StmtExpr", _ if asserted := asserted_in(cursor):
                 return self._assertion(asserted[0], type)
             case "CXX_THROW_EXPR", _:
                 return Call("throw", (self.unknown(cursor),), type)
@@ -290,7 +290,7 @@ def _fails_assertion(cursor: Cursor) -> bool:
     return kind(cursor) == "CALL_EXPR" and cursor.spelling.startswith("__assert")
 
 
-def _asserted(block: Cursor) -> list[Cursor]:
+def asserted_in(block: Cursor) -> list[Cursor]:
     """The test in `({ if (test) ; else __assert_fail(...); })`, which is how C spells `assert`."""
     match [
         libclang.children(each)

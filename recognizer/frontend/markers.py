@@ -10,6 +10,7 @@ from recognizer.frontend.lexer import blanked, comments, decode, line_at, skip_b
 
 END = "/* recognize: end */"
 HOLD = "/* recognize: begin hold */"
+IN_A_REGION = "/* recognize: this function runs in a device data region */"
 INCLUDES = "/* recognize: begin includes */"
 PROTOTYPES = "/* recognize: begin prototypes */"
 PURE_LIST = "/* recognize: begin pure functions */"
@@ -28,7 +29,8 @@ _SECTION_BODY = r"(?:[^/]++|/(?!\* recognize: (?:begin |end \*/|\w+ -> )))*+/\* 
 """It holds no other marker: if its end is lost, a later end would take in the user's code."""
 _ANY = _pattern(r"/\* recognize: (\w+ -> |begin |end \*/|format \d)")
 _AT_THE_END = _pattern(r"\bend \*/\s*\Z")
-_HELD = _pattern(r"/\* recognize: begin hold \*/[\s{]*recognize_hold\b.*?recognize_let_go")
+_HOLD_END = _pattern(r"/\* recognize: begin hold \*/[\s{]*recognize_(hold|let_go)\b")
+_IN_A_REGION = _pattern(r"/\* recognize: this function runs in a device data region \*/")
 _HOLD_SECTION = _pattern(rf"/\* recognize: begin hold \*/{_SECTION_BODY}")
 _PURE_LIST = _pattern(rf"/\* recognize: begin pure functions \*/{_SECTION_BODY}(?:\r?\n)?")
 _BEGINS_SUPPORT = _pattern(r"/\* recognize: begin support")
@@ -69,7 +71,22 @@ def ends_generated(text: bytes) -> bool:
 
 def holds(raw: bytes) -> list[tuple[int, int]]:
     """Where an earlier run has left the host's arrays stale, trusting the code that stood there."""
-    return [found.span() for found in _HELD.finditer(raw)]
+    found, starts = [], []
+    for each in _HOLD_END.finditer(raw):
+        if each[1] == b"hold":
+            starts.append(each.start())
+        elif starts:
+            found.append((starts.pop(), each.end()))
+    return found
+
+
+def runs_in_a_region(function: bytes) -> bool:
+    """Whether an earlier run has trusted all of this function's code in that way."""
+    return bool(_IN_A_REGION.search(function))
+
+
+def has_generated_code(function: bytes) -> bool:
+    return bool(_ANY.search(function)) or runs_in_a_region(function)
 
 
 def regions(raw: bytes) -> list[tuple[int, int]]:

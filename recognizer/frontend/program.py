@@ -12,6 +12,7 @@ from recognizer.frontend.libclang import children, kind
 from recognizer.frontend.linking import Linker
 from recognizer.frontend.macros import Macros
 from recognizer.frontend.names import taken_names
+from recognizer.frontend.outlines import build_outline
 from recognizer.frontend.parse import is_cxx, parse, parse_with_errors, read_source
 from recognizer.frontend.semantics import Semantics
 from recognizer.frontend.source import Source
@@ -94,6 +95,7 @@ def _unit(
         frozenset(source.inclusions),
         source.inactive,
         cache(lambda: summaries(own, path, is_cxx(path, flags))),
+        cache(lambda: build_outline(own, source, path, is_cxx(path, flags), semantics.weak)),
         linker.links,
     )
     return TranslationUnit(program, tuple(flags), source, functions)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from recognizer.base.limits import Skipped
 from recognizer.ir.expressions import Call, Target
+from recognizer.ir.outline import BuildOutline
 from recognizer.ir.statements import Function, Span
 from recognizer.ir.summary import Summary
 
@@ -91,6 +92,7 @@ class Program:
     """The byte ranges of a file that preprocessor conditionals leave out."""
     summaries: Callable[[], tuple[Summary, ...]]
     """Those of the file's functions, and of the functions in its headers that they reach."""
+    outline: Callable[[], BuildOutline]
     links: Callable[[], Links]
     targets: Callable[[Call, Function], list[Target]] = lambda call, caller: []
     """What an indirect call may reach, as far as a guard in the caller can tell."""

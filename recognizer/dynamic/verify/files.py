@@ -94,7 +94,7 @@ def _trials(
 ) -> tuple[CheckedRegion, ...]:
     """The file's instrumented regions. One whose trace does not compile is only counted."""
     templates = templates_of(options.target)
-    writers = [Writer(edit, focused, templates) for edit in edits if edit.start < edit.end]
+    writers = [Writer(edit, focused, templates) for edit in edits if edit.versions]
     if not writers:
         return ()
     trials = [writer.tried() for writer in writers]

@@ -11,7 +11,7 @@ from recognizer.analysis.traps import may_trap
 from recognizer.ir.differences import is_wide_difference
 from recognizer.ir.expressions import Expr, Literal, Op
 from recognizer.ir.integers import is_positive
-from recognizer.ir.nest import Place, keep
+from recognizer.ir.nest import keep
 from recognizer.ir.printing import in_double, print_c, print_type
 from recognizer.ir.traversal import Rewriter, known_value, rewrite
 from recognizer.ir.types import Type
@@ -28,7 +28,8 @@ from recognizer.transform.codegen.guards import (
     printed_tests,
 )
 from recognizer.transform.codegen.modular import without_overflow
-from recognizer.transform.codegen.replacement import Replacement, Resident, Test
+from recognizer.transform.codegen.replacement import DATA_REGION, Replacement, Test
+from recognizer.transform.codegen.resident import HELD, KernelFor, resident_calls
 from recognizer.transform.codegen.residual import Residual
 from recognizer.transform.codegen.row_tables import listed, packing_tests, table_declarations
 from recognizer.transform.codegen.tree import Code, Declaration, If, Statement, slot
@@ -36,7 +37,6 @@ from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.factors import (
     OUT_OF_RANGE,
     is_tested_late,
-    needs_range,
     range_test,
 )
 from recognizer.transform.legality.layouts import is_plain
@@ -45,13 +45,12 @@ from recognizer.transform.legality.overlap import spans
 from recognizer.transform.legality.region import Region
 from recognizer.transform.legality.schedule import Part
 from recognizer.transform.legality.side_channels import check_shared_workers
-from recognizer.transform.legality.steps import Iteration, Step, most_trips
+from recognizer.transform.legality.steps import Step, most_trips
 from recognizer.transform.legality.tables import references
 from recognizer.transform.legality.wrapper_tests import WrapperTests, wrapper_tests
 from recognizer.transform.support.templates import Templates, Unit
 
 _PADDED = Unit("padded", "")
-_HELD = Unit("held", "")
 _LEAST_WORK_THAT_GAINS = 4096
 
 
@@ -61,7 +60,12 @@ def keeps_original(legal: LegalCalls, templates: Templates) -> bool:
 
 
 def call_replacement(
-    legal: LegalCalls, region: Region, templates: Templates, guarded: bool, lone: LoneFile | None
+    legal: LegalCalls,
+    region: Region,
+    templates: Templates,
+    guarded: bool,
+    lone: LoneFile | None,
+    kernel_for: KernelFor,
 ) -> Replacement:
     """With `lone`, the calls need no guard and the file none of the shared protections."""
     check_shared_workers(region)
@@ -90,7 +94,22 @@ def call_replacement(
         tests.append(Test(templates.part(unit, "guard", values) or "", NO_MEMORY, commits=True))
     units = {fixed[s].unit if s in fixed else _least_unit(s, templates) for s in legal.steps}
     units |= {legal.panels.unit} if legal.panels else set()
-    resident = _resident(legal, writer, respell, entry, exits)
+    resident = None
+    if templates.has(DATA_REGION):
+        # Its guard does not test the size, since small work too should follow its data.
+        resident = resident_calls(
+            legal,
+            _guard(legal, entry, writer, respell, with_size=False),
+            lambda part: (
+                writer.code(part, respell) if isinstance(part, Step) else residual.code(part)
+            ),
+            templates,
+            kernel_for,
+        )
+    if resident:
+        held_body = [*residual.declarations.values(), *resident.body, *exits]
+        least = {_least_unit(each, templates) for each in legal.steps}
+        resident = replace(resident, body=held_body, units=resident.units | least)
     general = Replacement(
         legal=legal,
         tests=tests,
@@ -104,7 +123,7 @@ def call_replacement(
     )
     if guarded and (inside := wrapper_tests(legal, templates)):
         tried = _tried(general, legal, inside, writer, respell)
-        if resident and templates.has(_HELD) and not templates.says(legal.steps[0].unit, "holds"):
+        if resident and templates.has(HELD) and not templates.says(legal.steps[0].unit, "holds"):
             held = _tried(general, legal, inside, writer, respell, "_held")
             tests = [test for test in held.tests if test.otherwise != TOO_SMALL]
             units = {*held.units - general.units, _least_unit(legal.steps[0], templates)}
@@ -243,33 +262,6 @@ def _memory_tests(legal: LegalCalls) -> tuple[list[Test], list[Test]]:
         test = Test(skip.test(legal.memory, names), skip.otherwise)
         (rows if needs_rows else flat).insert(0, test)
     return flat, rows
-
-
-def _resident(
-    legal: LegalCalls, writer: CallWriter, respell: Rewriter, entry: list[Expr], exits: Code
-) -> Resident | None:
-    """It must be a single call whose wrapper, or its held form, keeps the device's copies right.
-
-    Its guard does not test the size, since small work too should follow its data.
-    """
-    templates = writer.templates
-    step = legal.steps[0]
-    needs_host = legal.tables or legal.skips or legal.panels or legal.nest.padding or step.forms
-    runs_statements = any(isinstance(value, Iteration) for value in step.arguments.values())
-    if needs_host or needs_range(step) or runs_statements or legal.parts != (step,) or step.around:
-        return None
-    parts = [p for each in step.operands for p in (each.first, *each.strides, *each.sizes)]
-    places = (value for value in step.arguments.values() if isinstance(value, Place))
-    read = (*parts, *step.factors, *places, *(each.test for each in legal.conditions))
-    elements = tuple(operand.access.place for operand in step.operands)
-    units = {_least_unit(step, templates)}
-    if templates.has(_HELD) and templates.says(step.unit, "held_arguments"):
-        step = replace(step, unit=Unit(_HELD.name, ":".join(step.unit)))
-        units.add(step.unit)
-    elif not templates.says(step.unit, "holds"):
-        return None
-    tests = _guard(legal, entry, writer, respell, with_size=False)
-    return Resident([*writer.code(step, respell), *exits], elements, read, tests, frozenset(units))
 
 
 def _reasons(legal: LegalCalls, templates: Templates) -> list[str]:

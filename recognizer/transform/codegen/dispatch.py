@@ -37,7 +37,7 @@ def dispatched(instances: Instances, has_cxx17: bool) -> Code:
 def guarded(versions: Sequence[Replacement], otherwise: Code) -> Code:
     """Each version under its guard, and other code for when none applies."""
     for version in reversed(versions):
-        test = _all_of(version.tests)
+        test = all_of(version.tests)
         if not (version.tests or otherwise):
             otherwise = version.body
         elif not version.body and version.tests and version.tests[-1].commits:
@@ -50,6 +50,6 @@ def guarded(versions: Sequence[Replacement], otherwise: Code) -> Code:
     return otherwise
 
 
-def _all_of(tests: Sequence[Test]) -> str:
+def all_of(tests: Sequence[Test]) -> str:
     """On one line, however the templates have broken theirs."""
     return re.sub(r"\n\s*", " ", " && ".join(test.text for test in tests)) or "1"

@@ -1,11 +1,16 @@
 """One region's new bytes, the support that they need, and what to tell the user."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
 
 from recognizer.base.options import Options, Verdict
+from recognizer.base.reasons import Refused
 from recognizer.frontend import has_cxx17, lexer
 from recognizer.ir.expressions import Call, Op, Variable
+from recognizer.ir.nest import Loop, all_roots
 from recognizer.ir.printed import Printed, recording
 from recognizer.ir.statements import Evaluate, Jump, declared, expressions, mentioned
 from recognizer.ir.traversal import variables, walk
@@ -16,8 +21,13 @@ from recognizer.transform.codegen.dispatch import dispatched, guarded
 from recognizer.transform.codegen.parallel_loops import loop_replacement
 from recognizer.transform.codegen.placement import fitted
 from recognizer.transform.codegen.printer import print_code
-from recognizer.transform.codegen.replacement import KernelText, Replacement, Resident
-from recognizer.transform.codegen.tree import ORIGINAL, Block, Code, Declaration
+from recognizer.transform.codegen.replacement import (
+    KernelText,
+    Replacement,
+    Resident,
+)
+from recognizer.transform.codegen.resident import in_a_data_region
+from recognizer.transform.codegen.tree import Block, Code, Declaration
 from recognizer.transform.codegen.verdicts import headline, verdict_of
 from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.legal import Instance, Legal
@@ -25,6 +35,7 @@ from recognizer.transform.legality.lone_file import LoneFile
 from recognizer.transform.legality.panels import Stream
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
+from recognizer.transform.legality.steps import Step
 from recognizer.transform.legality.text_checks import check_math_functions
 from recognizer.transform.support.templates import Templates, Unit
 
@@ -58,6 +69,14 @@ class Edit:
     printed: Sequence[Printed] = field(compare=False, repr=False)
     """The expressions that were printed on the way."""
 
+    @property
+    def has_residue(self) -> bool:
+        """Whether loops stay around its calls or beside them."""
+        legal = (each.legal for _, found in self.versions for each in found)
+        return self.keeps_loops or any(
+            isinstance(e, LegalCalls) and e.residual_depth for e in legal
+        )
+
 
 def edit_for(
     instances: Sequence[Instance],
@@ -65,6 +84,7 @@ def edit_for(
     templates: Templates,
     analysis: FileAnalysis,
     lone: LoneFile | None = None,
+    share: Callable[[Region, LegalCalls, Loop], Parallel | None] = lambda *_: None,
 ) -> Edit:
     region = instances[0].region
     legal = [each for instance in instances for each in instance.versions]
@@ -77,7 +97,20 @@ def edit_for(
         if isinstance(version, Parallel):
             return loop_replacement(version, home, number, options, templates, analysis)
         assert isinstance(version, LegalCalls)
-        return call_replacement(version, home, templates, live, lone)
+        return call_replacement(version, home, templates, live, lone, partial(kernel_for, home))
+
+    numbers = count(1)
+
+    def kernel_for(home: Region, calls: LegalCalls, loop: Loop) -> Replacement | None:
+        """What a device's math function gives must not reach the rest of the nest unchecked."""
+        with suppress(Refused), recording():  # a kernel has its own names for the nest's
+            parallel = share(home, calls, loop)
+            is_last = not isinstance(last := calls.parts[-1], Step) and last[-1] is loop
+            if parallel and (
+                is_last or not any(isinstance(e, Call) for e in walk(*all_roots((loop,))))
+            ):
+                return loop_replacement(parallel, home, next(numbers), options, templates, analysis)
+        return None
 
     with recording() as printed:
         versions = [
@@ -85,7 +118,8 @@ def edit_for(
             for n, instance in enumerate(instances)
         ]
         by_test = {home.function.instance or "": each for home, each in versions}
-        first, *others = every = [each for _, found in versions for each in found]
+        every = [each for _, own in versions for each in own]
+        first = every[0]
         code = dispatched(by_test, has_cxx17(analysis.flags)) if live else first.body
         code = first.whole or code
     verdict = verdict_of(region, every, proved)
@@ -100,12 +134,10 @@ def edit_for(
     if not first.kernels:
         check_math_functions(region, print_code(code))
     text, resident = text_of(code), None
-    if first.resident and not (others or region.function.instance or region.loop.result):
-        tests = first.tests if first.resident.tests is None else first.resident.tests
-        inside = replace(first, tests=tests, body=first.resident.body)
-        on_the_host: Code = ["recognize_sync();", ORIGINAL, "recognize_resume();"]
-        code = guarded([inside], on_the_host) if live else inside.body
-        resident = text_of(code), first.resident
+    if not (region.function.instance or region.loop.result) and (
+        found := in_a_data_region(every, live)
+    ):
+        resident = text_of(found[0]), found[1]
     calls = [each for each in legal if isinstance(each, LegalCalls)]
     depth = max(each.depth for each in legal)
     return Edit(

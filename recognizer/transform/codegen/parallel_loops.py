@@ -10,9 +10,11 @@ from recognizer.base.options import Options
 from recognizer.base.reasons import Refused
 from recognizer.frontend import is_header
 from recognizer.frontend.lexer import line_before
+from recognizer.ir.expressions import Call, Op, Unknown
 from recognizer.ir.nest import nonempty
 from recognizer.ir.printing import RELATION, print_c
-from recognizer.ir.statements import Other, Switch, statements
+from recognizer.ir.statements import Other, Switch, expressions, statements
+from recognizer.ir.traversal import has_effect
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.exit_values import exit_assignments
 from recognizer.transform.codegen.guards import (
@@ -86,7 +88,8 @@ def loop_replacement(
         kernels.append(KernelText(values["name"], *map(folded, parts)))
         exits = (value for _, value in parallel.nest.exit_values)
         read = (*kernel.passed, *(each.test for each in conditions), *exits, *memory.loaded)
-        resident = Resident(body, tuple(kernel.elements), read)
+        is_same = _uses_only_its_operands(parallel, region)
+        resident = Resident(body, tuple(kernel.elements), read, readies_the_host=is_same)
     else:
         body = [Rendered(call, slots), *slots[-1], *body]
         if not memory.has_passes and _needs_no_copy(parallel, region, values, templates):
@@ -108,6 +111,16 @@ def loop_replacement(
         reasons=[*reasons, _NO_DEVICE if kernel else TOO_SMALL],
         notes=_assumptions(parallel, values.get("arrays", ()), options),
     )
+
+
+def _uses_only_its_operands(parallel: Parallel, region: Region) -> bool:
+    """Whether the original touches just what the kernel does, and never follows a launch."""
+    calls = (each for each in expressions((region.loop,)) if isinstance(each, Call | Unknown | Op))
+    is_open = any(
+        has_effect(each) and (not isinstance(each, Op) or each.op == "check") for each in calls
+    )
+    has_scratch = any(v.type.rank and v not in parallel.nest.private for v in parallel.private)
+    return not (is_open or has_scratch or parallel.ties)
 
 
 def _needs_no_copy(

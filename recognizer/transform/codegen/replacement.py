@@ -10,6 +10,7 @@ from recognizer.transform.legality.legal import Legal
 from recognizer.transform.support.templates import Unit
 
 DATA_REGION = Unit("hold", "")
+PAUSE, RESUME = "RECOGNIZE_PAUSE;", "RECOGNIZE_RESUME;"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,10 @@ class Resident:
     tests: Sequence[Test] | None = None
     units: frozenset[Unit] = frozenset()
     """Its own guard and further units, if the replacement's do not serve."""
+    kernels: tuple[KernelText, ...] = ()
+    """Those that only this form launches."""
+    readies_the_host: bool = False
+    """Whether its last test, if it declines, has synced all that the original uses."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,6 +26,9 @@ class File:
         self.code = lexer.code_only(self.raw)
         self.directives = list(lexer.directives(self.code))
         self.generated = markers.regions(self.raw) + markers.holds(self.raw)
+        for span in (each.span for each in program.candidates if each.span.file == program.path):
+            is_held = markers.runs_in_a_region(self.raw[span.start : span.end])
+            self.generated += [(span.start, span.end)] * is_held
 
     @cached_property
     def project_identifiers(self) -> set[str]:

@@ -13,9 +13,9 @@ from recognizer.recognition.file_analysis import LoopInstances, inner_loops
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.codegen.verdicts import verdict_on
 from recognizer.transform.legality.region import Region
-from recognizer.transform.rewrite.data_regions import with_data_regions
 from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.estimate import iterations
+from recognizer.transform.rewrite.regions.text import with_data_regions
 
 _LEAST_DEPTH_THAT_BEATS_THREADS = 3
 
@@ -24,6 +24,9 @@ _LEAST_DEPTH_THAT_BEATS_THREADS = 3
 class Choice:
     edits: tuple[Edit, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
+    alternatives: tuple[Edit, ...] = ()
+    """Kernels for a device data region, in place of calls that would take their data out of it."""
+    follows_plan: bool = False
 
     @property
     def depth(self) -> int:
@@ -35,11 +38,12 @@ class Chooser:
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
 
-    def choose(self, holds: bool = True) -> Choice:
+    def choose(self) -> Choice:
         found = self._choose_all(self.editor.analysis.nests(), 0)
         told = tuple(each for each in found.verdicts if each.code != NOT_SELECTED)
         told += tuple(map(too_complex, self.editor.analysis.program.skipped))
-        return Choice(with_data_regions(found.edits, self.editor) if holds else found.edits, told)
+        planned = with_data_regions(found.edits, self.editor)
+        return Choice(planned or found.edits, told, found.alternatives, planned is not None)
 
     def _choose_all(self, sites: Sequence[LoopInstances], bound: int) -> Choice:
         choices: list[Choice] = []
@@ -83,6 +87,21 @@ class Chooser:
 
     def _choose(self, site: LoopInstances, bound: int) -> Choice:
         """`bound` counts the loops from this one inward that an outer pragma needs as they are."""
+        editor, span = self.editor, site[0][1].span
+        planned = editor.plan.alternatives if editor.plan else ()
+        if any(each.start <= span.start and span.end == each.end for each in planned):
+            return self._attempt(editor.threads, site, bound)[0]
+        found = self._best(site, bound)
+        if editor.plan or not (
+            editor.has_threads and editor.has_data_regions and _needs_the_host(found)
+        ):
+            return found
+        kernels = tuple(
+            e for e in self._attempt(editor.threads, site, bound)[0].edits if e.resident
+        )
+        return replace(found, alternatives=kernels or found.alternatives)
+
+    def _best(self, site: LoopInstances, bound: int) -> Choice:
         own, is_final = self._attempt(self.editor.calls, site, bound)
         if is_final:
             return own
@@ -135,6 +154,16 @@ class Chooser:
         return Choice((), (verdict,)), refusal.covers_inner_loops
 
 
+def _needs_the_host(choice: Choice) -> bool:
+    """Whether it has a call that cannot run in a data region, and does not earn its transfers."""
+    return any(
+        each.is_call
+        and not each.resident
+        and (each.depth < _LEAST_DEPTH_THAT_BEATS_THREADS or each.has_residue)
+        for each in choice.edits
+    )
+
+
 def too_complex(skipped: Skipped) -> Verdict:
     """The one verdict of a function that is past a limit."""
     return Verdict(
@@ -162,8 +191,8 @@ def _explained(refusal: Choice, inner: Choice) -> Choice:
     told = [verdict for verdict in inner.verdicts if verdict.concepts]
     done = [verdict for verdict in told if verdict.status != "refused"]
     if (told and not concepts) or any(concepts[0] in each.concepts for each in done):
-        return Choice(inner.edits, tuple(told))
-    return Choice(inner.edits, (*refusal.verdicts, *done))
+        return replace(inner, verdicts=tuple(told))
+    return replace(inner, verdicts=(*refusal.verdicts, *done))
 
 
 def _neighbours(body: Block) -> Iterator[tuple[Statement, Statement]]:
@@ -173,7 +202,10 @@ def _neighbours(body: Block) -> Iterator[tuple[Statement, Statement]]:
 
 def _joined(choices: list[Choice]) -> Choice:
     edits = sorted((edit for choice in choices for edit in choice.edits), key=lambda e: e.start)
-    return Choice(tuple(edits), tuple(verdict for choice in choices for verdict in choice.verdicts))
+    verdicts = tuple(verdict for choice in choices for verdict in choice.verdicts)
+    return Choice(
+        tuple(edits), verdicts, tuple(e for choice in choices for e in choice.alternatives)
+    )
 
 
 def _refused(region: Region, concepts: list[str], refusal: Refused) -> Verdict:

@@ -1,6 +1,7 @@
 """The edit for one loop: by calls to routines, or by sharing it among threads."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -8,19 +9,21 @@ from recognizer.base.errors import unknown_name
 from recognizer.base.limits import Excesses, excess
 from recognizer.base.options import Options
 from recognizer.base.reasons import Refused
-from recognizer.ir.nest import has_opaque
+from recognizer.ir.nest import Loop, has_opaque
 from recognizer.ir.statements import LoopStmt, expressions
 from recognizer.reasoner.engine import Plan, Proof, engine
 from recognizer.reasoner.facts import Facts
 from recognizer.recognition.file_analysis import FileAnalysis, LoopInstances
 from recognizer.transform.codegen.edit import Edit, edit_for
-from recognizer.transform.legality.calls import check_calls
+from recognizer.transform.codegen.replacement import DATA_REGION
+from recognizer.transform.legality.calls import LegalCalls, check_calls
 from recognizer.transform.legality.legal import Instance, Legal, LegalityContext
 from recognizer.transform.legality.lone_file import LoneFile
 from recognizer.transform.legality.matching import check_arguments, outermost_proof
 from recognizer.transform.legality.parallel_loops import Parallel, check_loop
 from recognizer.transform.legality.refusals import check_not_defined, in_header, unmatched
 from recognizer.transform.legality.region import File, Region
+from recognizer.transform.legality.residual_loops import nests_for, stands_alone
 from recognizer.transform.legality.steps import Step, resolve
 from recognizer.transform.legality.text_checks import (
     check_clauses,
@@ -30,11 +33,16 @@ from recognizer.transform.legality.text_checks import (
     check_text,
 )
 from recognizer.transform.rewrite.payoff import check_split, is_judged
+from recognizer.transform.rewrite.regions.plan import FilePlan
 from recognizer.transform.rewrite.selection import Selection
 from recognizer.transform.rewrite.workload import Workload, workload_of
 from recognizer.transform.support.templates import Unit, templates_of
 
 _MOST_INSTANCES = 6
+
+
+def has_data_regions(options: Options) -> bool:
+    return not options.ifdef and templates_of(options.target).has(DATA_REGION)
 
 
 class Editor:
@@ -46,6 +54,7 @@ class Editor:
         options: Options,
         taken: Iterable[str] = (),
         is_lone: bool = False,
+        plan: FilePlan | None = None,
     ) -> None:
         """No rewrite may call a function of this file, or one of the `taken`.
 
@@ -57,6 +66,7 @@ class Editor:
         """The offsets of the loops that must stay in the code, as the last users of a name."""
         self.analysis = analysis
         self.options = options
+        self.plan = plan
         self.templates = templates_of(options.target)
         self.file = File(analysis.program)
         is_lone = is_lone and not options.ifdef
@@ -75,6 +85,10 @@ class Editor:
     @property
     def has_threads(self) -> bool:
         return bool(self._threaded)
+
+    @property
+    def has_data_regions(self) -> bool:
+        return has_data_regions(self.options)
 
     def prefers_threads_to(self, edit: Edit) -> bool:
         """Whether an earlier target has threads than the one that made the edit."""
@@ -96,9 +110,9 @@ class Editor:
         return workload_of(edit, self.analysis.program, self.templates, self.analysis.flags)
 
     def workloads(self, edits: Iterable[Edit]) -> tuple[Workload, ...]:
-        """None unless the project's choice needs them. The ends of a hold replace nothing."""
+        """None unless the project's choice needs them. What a data region inserts has none."""
         wanted = edits if is_judged(self.options) else ()
-        return tuple(self.workload(each) for each in wanted if each.end > each.start)
+        return tuple(self.workload(each) for each in wanted if each.versions)
 
     def _edit(self, site: LoopInstances, check: Callable[[Region], Instance]) -> Edit:
         instances = self._instances(site, check)
@@ -109,7 +123,9 @@ class Editor:
                     check_arguments(instance.region, legal.concept, self.analysis.as_written)
         is_kept = site[0][1].span.start in self.kept
         options = replace(self.options, original="keep") if is_kept else self.options
-        edit = edit_for(instances, options, self.templates, self.analysis, self._lone)
+        edit = edit_for(
+            instances, options, self.templates, self.analysis, self._lone, self._share_residue
+        )
         for instance in instances:
             for legal in instance.versions:
                 check_private_members(instance.region, legal.nest, edit.text)
@@ -189,6 +205,23 @@ class Editor:
         written = Region(self.file, *self.analysis.unprepared(region.function, region.loop))
         parallel = check_loop(facts, own.concept, plan, self._context(written), on_host)
         return Instance(written, [parallel])
+
+    def _share_residue(self, region: Region, legal: LegalCalls, loop: Loop) -> Parallel | None:
+        """A residual loop as a kernel. The guard of its nest has ruled out every overlap."""
+        context = replace(self._context(region), assume_no_alias=True)
+        for nest in nests_for(legal, loop) if self._threaded else ():
+            facts = Facts(nest, region.function.name)
+            prove = partial(engine().prove, facts, *self._threaded)
+            with suppress(Refused):
+                own = outermost_proof(facts, prove, self._threaded[0])
+                plan = engine().plans(facts, own, self.options.target)[0]
+                if isinstance(plan, Plan) and not self.templates.says(
+                    Unit(plan.unit, plan.variant), "on_host"
+                ):
+                    parallel = check_loop(facts, own.concept, plan, context, on_host=False)
+                    if stands_alone(parallel, legal):
+                        return parallel
+        return None
 
     def _check_text(self, region: Region, bound: int) -> None:
         if bound > 0:

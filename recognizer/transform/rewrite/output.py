@@ -19,8 +19,10 @@ from recognizer.targets.target import load_target
 from recognizer.targets.toolchain import build_flags
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.codegen.replacement import KernelText
-from recognizer.transform.rewrite.choose import Chooser
+from recognizer.transform.rewrite.choose import Choice, Chooser
 from recognizer.transform.rewrite.editor import Editor
+from recognizer.transform.rewrite.regions.edit_uses import use_of
+from recognizer.transform.rewrite.regions.plan import EditUse, FilePlan
 from recognizer.transform.rewrite.relowering import Relowering
 from recognizer.transform.rewrite.splicing import Spliced, defining, include_guard, native, spliced
 from recognizer.transform.rewrite.surroundings import (
@@ -57,6 +59,9 @@ class FileResult:
     workloads: tuple[Workload, ...] = ()
     shield: Shield = field(default_factory=Shield)
     """What the flags of this file's builds may put in scope in the support file."""
+    uses: tuple[EditUse, ...] = ()
+    """For planning device data regions, if the target has them."""
+    follows_plan: bool = False
 
 
 def rewrite_file(
@@ -67,7 +72,11 @@ def rewrite_file(
 
 
 def edit_file(
-    analysis: FileAnalysis, options: Options, taken: Iterable[str], shared: bool
+    analysis: FileAnalysis,
+    options: Options,
+    taken: Iterable[str],
+    shared: bool,
+    plan: FilePlan | None = None,
 ) -> tuple[FileResult, Sequence[Edit]]:
     """As `rewrite_file`, with the edits that were made, in order."""
     if options.matches and analysis.digest not in options.matches.sources.values():
@@ -80,15 +89,23 @@ def edit_file(
     writer = _Writer(analysis, options, templates)
     joins = _headers_support(analysis)
     separate = shared or writer.was_separate or bool(joins)
-    chooser = Chooser(Editor(analysis, options, taken, is_lone=not separate))
+    chooser = Chooser(Editor(analysis, options, taken, is_lone=not separate, plan=plan))
     try:
         done = writer.finish(chooser, separate)
     except _NeedsOwnFile:
         done = writer.finish(chooser, separate=True)
     calls = frozenset(templates.symbols(done.units))
-    done = replace(done, workloads=chooser.editor.workloads(writer.edits))
+    choice = writer.choice
+    done = replace(
+        done, workloads=chooser.editor.workloads(choice.edits), follows_plan=choice.follows_plan
+    )
+    if chooser.editor.has_data_regions and not plan:
+        alternatives = (use_of(each, analysis, is_alternative=True) for each in choice.alternatives)
+        done = replace(
+            done, uses=(*(use_of(each, analysis) for each in choice.edits), *alternatives)
+        )
     defines, shield = analysis.program.names().symbols, left_by_flags(analysis)
-    return replace(done, defines=defines, calls=calls, joins=joins, shield=shield), writer.edits
+    return replace(done, defines=defines, calls=calls, joins=joins, shield=shield), choice.edits
 
 
 def _headers_support(analysis: FileAnalysis) -> str | None:
@@ -123,7 +140,7 @@ def _build_flags(analysis: FileAnalysis, options: Options) -> list[str]:
 
 class _Writer:
     def __init__(self, analysis: FileAnalysis, options: Options, templates: Templates) -> None:
-        self.edits: Sequence[Edit] = ()
+        self.choice = Choice()
         self._analysis = analysis
         self._options = options
         self._templates = templates
@@ -135,8 +152,7 @@ class _Writer:
         """Edit, and withdraw any edit that turns out not to compile, or to mean something else."""
         raw = self._analysis.raw
         while True:
-            choice = chooser.choose()
-            self.edits = choice.edits
+            choice = self.choice = chooser.choose()
             if not choice.edits:
                 return FileResult(raw, raw, choice.verdicts)
             new = self._edited(choice.edits, separate)

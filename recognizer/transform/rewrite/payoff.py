@@ -33,6 +33,10 @@ Place = tuple[str, int]
 """A file, and the offset of an edit in it."""
 
 
+class TooLight(Refused):
+    """The nest gains too little by itself. A device data region takes it to keep its data there."""
+
+
 @dataclass(frozen=True)
 class Scope:
     """What is being rewritten."""
@@ -67,6 +71,7 @@ def passed_over(
     bounds = _shared_bounds(workloads.values())
     reasons: dict[Place, str | None] = {}
     costs: dict[Place, _Cost] = {}
+    small = set[Place]()
     for (file, start), each in workloads.items():
         frequency = whole.frequency(os.path.realpath(file), each.loop_start)
         versions = (
@@ -74,6 +79,7 @@ def passed_over(
         )
         cost = max((_Cost(work, whole, frequency) for work in versions), key=_Cost.weight)
         reason = _never_runs(each, local)
+        small |= {(file, start)} if reason or _is_for_the_host(cost) else set()
         if options.hot is not None:
             reason = reason or _measured_small(each, options.hot)
         elif scope.is_lone and not is_asked_for:
@@ -83,11 +89,10 @@ def passed_over(
             costs |= {} if reason else {(file, start): cost}
         reasons[file, start] = reason
     reasons |= _outweighed(costs, workloads, is_library, scope.was_rewritten)
-    holds = {_home(workloads[at]) for at in reasons if workloads[at].is_held and not reasons[at]}
     return {
-        at: Refused(UNLIKELY, reason)
+        at: (Refused if at in small else TooLight)(UNLIKELY, reason)
         for at, reason in reasons.items()
-        if reason and not (workloads[at].is_held and _home(workloads[at]) in holds)
+        if reason
     }
 
 
@@ -122,8 +127,10 @@ def _is_local(size: Size) -> bool:
     return isinstance(size, Symbol) and size.kind == "local"
 
 
-def _home(workload: Workload) -> tuple[str, str]:
-    return workload.verdict.file, workload.verdict.function
+def _is_for_the_host(cost: "_Cost") -> bool:
+    """Whether moving its data would cost less than launching it."""
+    is_tiny = cost.is_known and not _reaches(cost.work, cost.trips)
+    return is_tiny or cost.frequency.is_remainder or max(cost.usual, default=0) <= _SHORT
 
 
 def _is_program(summary: Summary, scope: Scope) -> bool:

@@ -41,7 +41,7 @@ class Relowering:
 
     def refusal(self, edit: Edit, place: range) -> Refused | None:
         """What is wrong with the edit that has ended up at this place."""
-        if edit.start == edit.end:  # an end of a device data region, which has no operands
+        if not edit.versions:  # what a device data region inserts
             return None
         try:
             fault = _Check(self, edit, place).fault()

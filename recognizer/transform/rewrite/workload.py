@@ -25,7 +25,6 @@ from recognizer.ir.statements import all_loops
 from recognizer.ir.summary import Formula, Size, local_symbol, shared_symbol
 from recognizer.ir.traversal import children, counters, known_value, walk
 from recognizer.transform.codegen.edit import Edit
-from recognizer.transform.codegen.replacement import DATA_REGION
 from recognizer.transform.codegen.work import estimated_work, lanes
 from recognizer.transform.legality.calls import LegalCalls
 from recognizer.transform.legality.legal import Legal
@@ -92,8 +91,6 @@ class Workload:
     end_line: int
     verdict: Verdict
     is_call: bool
-    is_held: bool
-    """Whether it shares a device's copies with other edits of its function."""
     versions: tuple[Work, ...]
 
 
@@ -102,7 +99,7 @@ def workload_of(
 ) -> Workload:
     every = (each.legal for _, found in edit.versions for each in found)
     versions = tuple(_work_of(each, program, templates, flags) for each in every)
-    end_line, is_held = edit.versions[0][0].loop.span.end_line, DATA_REGION in edit.units
+    end_line = edit.versions[0][0].loop.span.end_line
     return Workload(
         edit.start,
         edit.end,
@@ -110,7 +107,6 @@ def workload_of(
         end_line,
         edit.verdict,
         edit.is_call,
-        is_held,
         versions,
     )
 

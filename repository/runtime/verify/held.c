@@ -8,13 +8,10 @@ static int recognize_is_held(void)
     return recognize_copies.repeats > 0;
 }
 
-/* Ends the data region as the program would, and starts it again with nothing on the device. */
+/* Syncs as the end of the data region would. The region goes on with nothing on the device. */
 static void recognize_restart_hold(void)
 {
-    double repeats = recognize_copies.repeats;
-    if (repeats == 0) return;
-    recognize_let_go();
-    recognize_hold(repeats);
+    recognize_come_home();
 }
 
 /* Makes the host current but keeps the device's copies. Returns the call's share of that time. */

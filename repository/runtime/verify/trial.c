@@ -119,6 +119,7 @@ int recognize_trial_begin(unsigned long region, const void *frame_arrays, const 
         errno = error_number;
         return RECOGNIZE_TRIAL_UNTRIED;
     }
+    (void)recognize_fetch_held(); /* a memset since the last trial may have run on the device */
     pthread_mutex_lock(&recognize_trial_lock);
     memset(&recognize_trial, 0, sizeof recognize_trial);
     recognize_set_running(1);

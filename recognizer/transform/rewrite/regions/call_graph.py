@@ -1,0 +1,94 @@
+"""The functions of a project, the edits in them, and which statements lead to an edit."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from recognizer.ir.outline import BuildOutline, FunctionOutline, Outline
+from recognizer.transform.rewrite.regions.plan import EditUse
+
+
+@dataclass(frozen=True)
+class ProjectOutline:
+    builds: Sequence[BuildOutline]
+    edits: Mapping[str, Sequence[EditUse]]
+    """By file."""
+    light: frozenset[EditUse]
+    """The edits that pay only by keeping their data on the device."""
+    editable: frozenset[str]
+    redefined: frozenset[str]
+    """The names that a file which was not read may define."""
+
+
+class CallGraph:
+    def __init__(self, project: ProjectOutline) -> None:
+        self.project = project
+        self.functions = [each for build in project.builds for each in build.functions]
+        self._redefined = project.redefined.union(*(each.redefined for each in project.builds))
+        self._own: dict[FunctionOutline, dict[str, FunctionOutline]] = {}
+        self._public: dict[str, list[FunctionOutline]] = defaultdict(list)
+        for build in project.builds:
+            by_name = {each.name: each for each in build.functions}
+            self._own.update((each, by_name) for each in build.functions)
+            for function in (each for each in build.functions if each.is_public):
+                self._public[function.name].append(function)
+        self.has_edit = self._reaching(lambda f, node: bool(self.edits_in(f, node)))
+        """Whether a statement of a function may run an edit."""
+        self.has_copy = self._reaching(lambda _, node: any(a.form == "copy" for a in node.accesses))
+        """Whether it may run a `memset` or a `memcpy` on the device."""
+
+    def callee(self, caller: FunctionOutline, name: str) -> FunctionOutline | None:
+        """The one function that the call can run."""
+        found = [own] if (own := self._own[caller].get(name)) else self._public.get(name, [])
+        return found[0] if len(found) == 1 and found[0].spelling not in self._redefined else None
+
+    def defines(self, name: str) -> bool:
+        return name in self._public
+
+    def is_whole_program(self) -> bool:
+        has_main = any(each.spelling == "main" for each in self.functions)
+        return has_main and all(self.defines(n) or n in self._own[f] for f, n in self._calls())
+
+    def edits_in(self, function: FunctionOutline, node: Outline) -> list[EditUse]:
+        """Those that share text with it."""
+        edits = self.project.edits.get(function.file, ())
+        return [e for e in edits if e.chosen.start < node.end and node.start < e.chosen.end]
+
+    def edit_around(self, function: FunctionOutline, node: Outline) -> EditUse | None:
+        """The outermost. Of two for one loop, that is the alternative."""
+        around = (
+            each
+            for each in self.edits_in(function, node)
+            if each.chosen.start <= node.start and node.end <= each.chosen.end
+        )
+        return max(
+            around, key=lambda e: (e.chosen.end - e.chosen.start, e.is_alternative), default=None
+        )
+
+    def _calls(self) -> Iterator[tuple[FunctionOutline, str]]:
+        return ((f, name) for f in self.functions for each in f.body.walk() for name in each.calls)
+
+    def _reaching(
+        self, holds: Callable[[FunctionOutline, Outline], bool]
+    ) -> Callable[[FunctionOutline, Outline], bool]:
+        """Extends a test of one statement to all that it holds and calls."""
+        callers = defaultdict(list)
+        for caller, name in self._calls():
+            callers[self.callee(caller, name)].append(caller)
+        waiting = [f for f in self.functions if any(holds(f, each) for each in f.body.walk())]
+        found = set(waiting)
+        while waiting:
+            new = set(callers[waiting.pop()]) - found
+            found |= new
+            waiting += new
+
+        @cache
+        def reaches(function: FunctionOutline, node: Outline) -> bool:
+            return function in found and (
+                holds(function, node)
+                or any(self.callee(function, name) in found for name in node.calls)
+                or any(reaches(function, part) for part in node.parts)
+            )
+
+        return reaches

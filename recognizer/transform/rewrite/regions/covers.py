@@ -1,0 +1,260 @@
+"""What it takes for a statement to run inside a device data region."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Flag, auto
+from functools import cache, reduce
+from operator import or_
+
+from recognizer.ir.outline import FLOATING, FunctionOutline, HostAccess, Outline
+from recognizer.transform.rewrite.regions.call_graph import CallGraph
+from recognizer.transform.rewrite.regions.plan import DeviceData, EditUse, Insertion, Transfer
+
+LEAVE_A_LOOP = frozenset({"return", "goto"})
+LEAVE_A_BLOCK = LEAVE_A_LOOP | {"break", "continue"}
+UNKNOWN_STEPS = "16"
+"""The guess for a time loop whose test does not show how often it runs."""
+_MOST_ANNOUNCEMENTS = 8
+"""In code that runs no edit. One pause takes the place of more."""
+_FEW_STEPS = 8
+"""A loop inside a region tells the cost model of its trips unless it has fewer."""
+_LITTLE_DATA = 16_384
+"""The iterations of a host loop whose transfers do not matter."""
+_NO_DATA = DeviceData()
+_USES_DATA = "uses data that may be on the device"
+
+
+class Trait(Flag):
+    NONE = 0
+    BLOCKED = auto()
+    """It cannot run in a region, and only a statement around it can pause one."""
+    PAUSES = auto()
+    """It pauses the region each time that it runs."""
+    HEAVY = auto()
+    """It moves whole arrays each time that it runs."""
+    ANNOUNCES = auto()
+    """It, or a function that it calls, needs new text."""
+    PAYS = auto()
+    """It runs an edit that is worth making by itself."""
+
+
+@dataclass(frozen=True)
+class Cover:
+    """The insertions and the edits are in the statement's own function."""
+
+    traits: Trait = Trait.NONE
+    insertions: frozenset[Insertion] = frozenset()
+    joined: frozenset[EditUse] = frozenset()
+    callees: frozenset[FunctionOutline] = frozenset()
+    transfers: frozenset[Transfer] = frozenset()
+    data: DeviceData = _NO_DATA
+
+    def __or__(self, other: Cover) -> Cover:
+        return Cover(*map(or_, vars(self).values(), vars(other).values()))
+
+    def has(self, traits: Trait) -> bool:
+        return bool(self.traits & traits)
+
+
+def union(covers: Iterable[Cover]) -> Cover:
+    return reduce(or_, covers, Cover())
+
+
+def inserting(insertion: Insertion, traits: Trait = Trait.NONE) -> Cover:
+    return Cover(traits | Trait.ANNOUNCES, frozenset([insertion]))
+
+
+def steps_of(loop: Outline, inside: Cover) -> str:
+    """How often the cost model may count on the device's copies being used."""
+    return "1" if inside.has(Trait.HEAVY) else loop.limit or UNKNOWN_STEPS
+
+
+class Covers:
+    """`blocked` has the recursive functions that are known not to run in a region."""
+
+    def __init__(self, graph: CallGraph, data: DeviceData, blocked: set[FunctionOutline]) -> None:
+        self.graph, self.data = graph, data
+        self.assumed: set[FunctionOutline] = set()
+        """The recursive functions that were taken to run in one."""
+        self.of = cache(self._of)
+        self._functions: dict[FunctionOutline, Cover | None] = dict.fromkeys(
+            blocked, Cover(Trait.BLOCKED)
+        )
+
+    def of_function(self, function: FunctionOutline) -> Cover:
+        if function not in self._functions:
+            self._functions[function] = None
+            found = self.of(function, function.body, frozenset())
+            is_editable = function.is_editable and function.file in self.graph.project.editable
+            if (found.insertions or found.joined) and not is_editable:
+                reason = "is in a header or a template, and may use data that is on the device"
+                found = _blocked(function, function.body, reason)
+            self._functions[function] = found
+        if (known := self._functions[function]) is None:
+            self.assumed.add(function)
+        return known or Cover(Trait.ANNOUNCES)
+
+    def _of(self, function: FunctionOutline, node: Outline, exits: frozenset[str]) -> Cover:
+        """`exits` are the jumps that would leave a region that begins in this function."""
+        if edit := self.graph.edit_around(function, node):
+            return self._edit(function, node, edit)
+        if node.jump in exits:
+            is_whole = node.form == "statement" and not self.graph.edits_in(function, node)
+            leaves = inserting(Insertion("exit", node.start, node.end), Trait.PAUSES)
+            return leaves if is_whole else Cover(Trait.BLOCKED)
+        has_edit = self.graph.has_edit(function, node)
+        if node.kind == "loop" and not has_edit:
+            return self._host_loop(function, node, exits)
+        holds = node.kind == "loop" and node.form and (node.trips or _FEW_STEPS) >= _FEW_STEPS
+        found = self.inside(function, node, exits | LEAVE_A_LOOP if holds else exits)
+        is_poor = found.has(Trait.PAUSES) or len(found.insertions) > _MOST_ANNOUNCEMENTS
+        if found.has(Trait.BLOCKED) or (is_poor and not has_edit):
+            return self._paused(function, node, found)
+        if holds and found.has(Trait.PAYS) and not found.has(Trait.PAUSES | Trait.HEAVY):
+            found |= inserting(Insertion("loop", node.start, node.end, text=steps_of(node, found)))
+        return found
+
+    def inside(self, function: FunctionOutline, node: Outline, exits: frozenset[str]) -> Cover:
+        """Without regard to whether the statement had better pause the region as a whole."""
+        exits -= {"loop": {"break", "continue"}, "switch": {"break"}}.get(node.kind, set())
+        parts = [self.of(function, each, exits) for each in node.parts]
+        for at in (at for at, each in enumerate(node.parts) if each.is_arm):
+            parts[at] = replace(parts[at], traits=parts[at].traits & ~(Trait.PAUSES | Trait.HEAVY))
+        found = self._own(function, node) | union(parts)
+        if node.is_sealed and found.has(Trait.ANNOUNCES) and not found.has(Trait.BLOCKED):
+            return _blocked(function, node, f"is shared among threads, and {_USES_DATA}")
+        return found
+
+    def _own(self, function: FunctionOutline, node: Outline) -> Cover:
+        graph = self.graph
+        if node.obstacle:
+            return _blocked(function, node, node.obstacle)
+        if any(map(graph.defines, node.library_calls)):
+            return _blocked(function, node, "calls a standard function that the project replaces")
+        if not node.parts and graph.edits_in(function, node):
+            return _blocked(function, node, "holds a rewrite that runs on the host")
+        accesses = list(filter(self.data.concerns, node.accesses))
+        uses_device = any(
+            graph.has_edit(callee, callee.body) or graph.has_copy(callee, callee.body)
+            for callee in filter(None, (graph.callee(function, name) for name in node.calls))
+        )
+        copies = sum(each.form == "copy" for each in accesses)
+        return union(
+            (
+                *(self._call(function, node, name) for name in node.calls),
+                *(
+                    _announced(function, node, each, uses_device or copies > (each.form == "copy"))
+                    for each in accesses
+                ),
+                *(
+                    _released(function, node, name)
+                    for owner, name, kinds in node.declares
+                    if kinds & self.data.used and self.data.is_exposed(owner)
+                ),
+            )
+        )
+
+    def _call(self, function: FunctionOutline, node: Outline, name: str) -> Cover:
+        callee = self.graph.callee(function, name)
+        if callee is None:
+            spelling = name.rpartition("@F@")[2].partition("#")[0]
+            return _blocked(function, node, f"calls {spelling}, whose code is not known")
+        found = self.of_function(callee)
+        if found.has(Trait.BLOCKED):
+            own = _blocked(function, node, f"calls {callee.spelling}")
+            return replace(own, transfers=found.transfers or own.transfers)
+        return Cover(found.traits, callees=frozenset([callee]), transfers=found.transfers)
+
+    def _edit(self, function: FunctionOutline, node: Outline, edit: EditUse) -> Cover:
+        if edit.data and not any(map(self.data.concerns, edit.accesses)):
+            pays = Trait.NONE if edit in self.graph.project.light else Trait.PAYS
+            return Cover(Trait.ANNOUNCES | pays, joined=frozenset([edit]), data=edit.data)
+        if node.kind == "directive":
+            return Cover()
+        reason = "is rewritten in a way that needs its data on the host"
+        found = _blocked(function, node, reason)
+        if node.form != "statement":
+            return found
+        pause = Insertion("pause", edit.chosen.start, edit.chosen.end)
+        return replace(inserting(pause, Trait.PAUSES), transfers=found.transfers)
+
+    def _host_loop(self, function: FunctionOutline, loop: Outline, exits: frozenset[str]) -> Cover:
+        """A test of each element would slow it, so its ranges are announced before it starts."""
+        found = self.inside(function, loop, exits)
+        if not found.has(Trait.ANNOUNCES | Trait.BLOCKED):
+            return found
+        every = list(loop.walk())
+        callees = [self.graph.callee(function, name) for each in every for name in each.calls]
+        leaves = any(each.jump in exits & LEAVE_A_LOOP for each in every)
+        is_opaque = not all(each and not self.graph.has_copy(each, each.body) for each in callees)
+        paused = self._paused(function, loop, found)
+        if leaves or is_opaque or paused.has(Trait.BLOCKED) or any(e.obstacle for e in every):
+            return paused
+        is_small = _iterations(loop) <= _LITTLE_DATA
+        ranges = Insertion("ranges", loop.start, loop.end)
+        transfer = Transfer(function.file, loop.line, f"runs on the host, and {_USES_DATA}", True)
+        found = inserting(ranges, Trait.NONE if is_small else Trait.HEAVY)
+        return replace(found, transfers=frozenset([transfer]))
+
+    def _paused(self, function: FunctionOutline, node: Outline, inside: Cover) -> Cover:
+        """A pause never encloses a time loop, which is better off as a region by itself."""
+        whole = frozenset(each for each in inside.transfers if not each.is_partial)
+        transfers = whole or _blocked(function, node, _USES_DATA).transfers
+        edits = self.graph.edits_in(function, node)
+        is_barred = any(
+            each.is_pinned
+            or (
+                each.kind == "loop"
+                and not each.is_sealed
+                and self.graph.has_edit(function, each)
+                and not self.graph.edit_around(function, each)
+                and each is not node
+            )
+            for each in node.walk()
+        )
+        if is_barred or node.form not in ("statement", "value") or (node.form == "value" and edits):
+            return Cover(Trait.BLOCKED, transfers=transfers)
+        pause = Insertion("pause" if node.form == "statement" else "value", node.start, node.end)
+        return replace(inserting(pause, Trait.PAUSES), transfers=transfers)
+
+
+def _blocked(function: FunctionOutline, node: Outline, reason: str) -> Cover:
+    return Cover(Trait.BLOCKED, transfers=frozenset([Transfer(function.file, node.line, reason)]))
+
+
+def _announced(
+    function: FunctionOutline, node: Outline, access: HostAccess, uses_device: bool
+) -> Cover:
+    """If the same expression `uses_device`, that might come between announcement and access."""
+    if access.span is None:
+        return _blocked(function, node, f"{_USES_DATA}, in a way that cannot be announced")
+    insertion = Insertion(access.form, *access.span, access.writes, access.count)
+    if uses_device and (access.writes or access.form != "place"):
+        if not access.assignment or access.span[0] != node.start or node.form != "statement":
+            return _blocked(function, node, f"calls device code, and also {_USES_DATA}")
+        *operator, end = access.assignment
+        insertion = Insertion("store", node.start, end, operator=(operator[0], operator[1]))
+    if access.form == "copy":
+        return replace(inserting(insertion), data=DeviceData(FLOATING, FLOATING))
+    verb = "frees" if access.form == "free" else "writes" if access.writes else "reads"
+    reason = f"{verb} memory that may be on the device"
+    transfer = Transfer(function.file, node.line, reason, access.form != "free")
+    return replace(inserting(insertion), transfers=frozenset([transfer]))
+
+
+def _released(function: FunctionOutline, node: Outline, name: str) -> Cover:
+    """A variable's device copy must go when the variable does. A body declares the parameters."""
+    if node.kind != "block" and node.form != "declaration":
+        return _blocked(function, node, f"declares {name}, which may go to the device")
+    at = node.start + 1 if node.kind == "block" else node.end
+    transfer = Transfer(function.file, node.line, f"declares {name}, which may go to the device")
+    return replace(
+        inserting(Insertion("local", at, at, text=name)), transfers=frozenset([transfer])
+    )
+
+
+def _iterations(node: Outline) -> float:
+    inner = sum(map(_iterations, node.parts))
+    return (node.trips or float("inf")) * max(inner, 1) if node.kind == "loop" else inner

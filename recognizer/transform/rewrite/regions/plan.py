@@ -1,0 +1,100 @@
+"""What the planner is told of each edit, and what it decides for each file."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from recognizer.base.options import Chosen
+from recognizer.ir.outline import HostAccess, Kinds
+from recognizer.ir.summary import Symbol
+
+
+@dataclass(frozen=True)
+class DeviceData:
+    """The memory that may be on the device."""
+
+    used: Kinds = frozenset()
+    written: Kinds = frozenset()
+    exposed: frozenset[Symbol] = frozenset()
+    is_open: bool = False
+    """Whether unseen code may take the address of any global or field."""
+
+    def __or__(self, other: "DeviceData") -> "DeviceData":
+        return DeviceData(
+            self.used | other.used,
+            self.written | other.written,
+            self.exposed | other.exposed,
+            self.is_open or other.is_open,
+        )
+
+    def is_exposed(self, owner: Symbol) -> bool:
+        return owner in self.exposed or (self.is_open and owner.kind == "shared")
+
+    def concerns(self, access: HostAccess) -> bool:
+        """Whether the host must announce the access."""
+        meets = access.reuses or access.kinds & (self.used if access.writes else self.written)
+        return bool(meets) and all(map(self.is_exposed, access.owners))
+
+
+@dataclass(frozen=True)
+class EditUse:
+    """What an edit does with memory."""
+
+    chosen: Chosen
+    data: DeviceData | None = None
+    """What it gives to the device, if it can run in a data region."""
+    accesses: tuple[HostAccess, ...] = ()
+    """What the host then evaluates for it."""
+    is_alternative: bool = False
+    """Whether it is a kernel that is only made in a data region, in place of the calls in it."""
+
+
+Purpose = Literal[
+    "note", "run", "loop", "exit", "pause", "ranges", "value", "local",
+    "store", "free", "bytes", "place", "copy",
+]  # fmt: skip
+"""Of two insertions around one range, the earlier here is the outer."""
+
+
+@dataclass(frozen=True)
+class Insertion:
+    """New text around a range of a file. `regions/text.py` spells each purpose."""
+
+    purpose: Purpose
+    start: int
+    end: int
+    writes: bool = False
+    text: str = ""
+    """A number of trips or bytes, or a variable's name."""
+    operator: tuple[int, int] = (0, 0)
+
+
+@dataclass(frozen=True)
+class FilePlan:
+    insertions: frozenset[Insertion]
+    edits: frozenset[Chosen]
+    """All the edits that the file is to have."""
+    joined: frozenset[Chosen]
+    """Those that run in a data region."""
+    alternatives: frozenset[Chosen]
+    data: DeviceData
+
+
+@dataclass(frozen=True, order=True)
+class Transfer:
+    """A statement that takes data off the device."""
+
+    file: str
+    line: int
+    reason: str
+    """Worded to follow "it"."""
+    is_partial: bool = False
+    """Whether only what the statement uses has to move."""
+
+
+@dataclass(frozen=True)
+class LoopTransfers:
+    """Of an outermost loop that runs device code."""
+
+    file: str
+    lines: range
+    transfers: tuple[Transfer, ...]
