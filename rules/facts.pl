@@ -4,7 +4,8 @@
             for_r/3, while_r/1, if_r/2, assign_r/3, opaque_r/2, sum_type/2,
             scalar_var_inst/2, array_elem_inst/3, val_inst/2, index_inst/2, operator/3,
             expr_type/2, stride/3, moves/2, loaded/2, hidden_read/2,
-            control_dep/3, data_dep/5, certain_dep/3, private/2, vouched/1
+            control_dep/3, data_dep/5, certain_dep/3, private/2, vouched/1,
+            accessed_by/3, overwritten/2, pivot_dep/4
           ]).
 
 /** <module> The fact schema
@@ -130,3 +131,18 @@ A _type_ is `real(Bits)`, `complex(Bits)` with the bits of one part, `integer(Bi
 %!  vouched(?Loop) is nondet.
 %   The user's directive says that the iterations of Loop are independent.
 :- dynamic vouched/1.
+
+%!  accessed_by(?Access, ?Statement, ?How) is nondet.
+%   Statement itself `reads` or `writes` Access, if only in a subscript or a loop's bound. This is
+%   stated of a nest as written.
+:- dynamic accessed_by/3.
+
+%!  overwritten(?Loop, ?Array) is nondet.
+%   Each iteration of Loop reads only those elements of Array that it has written. This is stated of
+%   the outermost loop of a nest as written, and must be asked after data_dep/5.
+:- dynamic overwritten/2.
+
+%!  pivot_dep(?Source, ?Sink, ?Carrier, ?Pivot) is nondet.
+%   One end of that data_dep/5 is in the iteration of Carrier whose count is the polynomial Pivot.
+%   This is stated as overwritten/2 is.
+:- dynamic pivot_dep/4.

@@ -61,6 +61,7 @@ static int last_smallest(int n, const int *x)
 {
     int at = 0;
     // expect cuda opencl: proved min_search
+    // expect openmp: guarded privatized_loop
     for (int i = 0; i < n; i++)
         if (x[i] <= x[at]) at = i;
     return at;
@@ -72,6 +73,7 @@ static int unsigned_order(int n, const long *x)
     unsigned long best = 0;
     int at = -1;
     // expect cuda opencl: proved max_search
+    // expect openmp: guarded privatized_loop
     for (int i = 0; i < n; i++)
         if (x[i] > best) {
             best = x[i];

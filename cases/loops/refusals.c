@@ -18,7 +18,7 @@ void carried_scalar(int n, double *x) {
 
 void collides(int n, const int *to, const double *x, double *y) {
     // expect: refused carried-dependence
-    for (int i = 0; i < n; i++) y[to[i] + 9] = cos(x[i]);
+    for (int i = 0; i < n; i++) y[to[i] + 9] = x[i];
 }
 
 void prints(int n, const double *x) {

@@ -95,7 +95,7 @@ void near_misses(int n, double *y, Pair *ends) {
     // expect: refused unsupported-construct
     for (int i = 0; i < n; i++) { Noisy own{y[i]}; y[i] = -own.last; }
     Noisy noisy{0};
-    // expect: refused carried-dependence
+    // expect: guarded privatized_loop
     for (int i = 0; i < n; i++) { noisy.last = y[i]; y[i] = 3 * noisy.last; }
     Pair before = {0, 1};
     // expect: refused carried-dependence

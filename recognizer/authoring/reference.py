@@ -16,8 +16,9 @@ _FOR_PLANS = ("precision", "scaling")
 _OPENING = """\
 # Facts and vocabulary
 
-All that a [rule](rules.md) can ask. `:- use_module(rules(vocabulary)).` imports it; a plan imports
-the last two modules by their names. An argument marked `+` must be known before the call, `-` is a
+All that a [rule](rules.md) can ask. `:- use_module(rules(vocabulary)).` imports it, apart from
+`rules(vocabulary/updates)` and the last two modules, which a plan imports by their names.
+An argument marked `+` must be known before the call, `-` is a
 result, and `?` may be either. A `det` goal always succeeds, a `semidet` one is a test, and a
 `nondet` or `multi` one tries each answer in turn.
 

@@ -42,6 +42,17 @@ class Header:
     declares: bool
 
 
+@dataclass(frozen=True)
+class Portion:
+    """The counts that a loop runs each time it starts. Its starts together run each count once."""
+
+    first: Poly
+    end: Poly
+    step: Poly
+    of: Counter | None = None
+    """The loop of the nest that starts it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Loop:
     """Runs its body for each value of the counter from 0 to `trips - 1`, if there are any."""
@@ -52,6 +63,8 @@ class Loop:
     span: Span
     name: str
     header: Header | None = None
+    portion: Portion | None = None
+    """Only generated code has one."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,9 @@ from functools import cached_property, reduce
 from typing import Any
 
 from recognizer.analysis.accesses import NEXT_ROW, Access, Storage, loads
+from recognizer.analysis.coverage import is_scratch
 from recognizer.analysis.dependence import Dependence, Dependences
+from recognizer.analysis.pivots import pivots
 from recognizer.analysis.privatization import private_storage
 from recognizer.analysis.recurrence import is_certain
 from recognizer.base.limits import NORMAL_STATEMENTS, Budget, TooComplex
@@ -32,6 +34,7 @@ from recognizer.ir.nest import (
     Nest,
     Node,
     Opaque,
+    has_opaque,
     is_counted,
     loops_of,
     nodes,
@@ -44,7 +47,7 @@ from recognizer.reasoner.terms import Argument, Raw, atom, compound, term
 
 _LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o", Exit: "x"}
 _WITHHELD = Raw("(data_dep(_, _, _, _, _) :- engine:withheld)")
-_DERIVED = ("hidden_read(", "certain_dep(")
+_DERIVED = ("hidden_read(", "certain_dep(", "accessed_by(", "overwritten(", "pivot_dep(")
 """These follow from the other facts, so the fingerprint of saved matches leaves them out."""
 
 
@@ -77,6 +80,9 @@ class Facts:
             self._access(access)
         for (expression, _), label in self._described.items():
             self._hidden_reads(expression, label)
+        for each in self._memory.accesses if nest.is_as_written else ():
+            how = "writes" if each.writes else "reads"
+            self._add("accessed_by", self._names[each.place], self._names[each.node], how)
         self._before_dependences = len(self._facts)
         for loop in self.contexts if nest.is_as_written else ():
             if isinstance(loop, Loop):
@@ -93,6 +99,7 @@ class Facts:
             *dict.fromkeys(map(self._data_dep, self.dependences.all)),
             *others[at:],
             *dict.fromkeys(self._certain_deps()),
+            *dict.fromkeys(self._avoidable_deps()),
         ]
 
     @property
@@ -153,6 +160,21 @@ class Facts:
         for each in self.dependences.all if self.nest.is_as_written else ():
             if each.carrier and is_certain(each, self.dependences):
                 yield term("certain_dep", *self._ends(each), self._names[each.carrier])
+
+    def _avoidable_deps(self) -> Iterator[Raw]:
+        """What is special about the dependences that the outermost loop carries."""
+        loop = self.nest.body[-1] if self.nest.is_as_written and self.nest.body else None
+        if not isinstance(loop, Loop) or has_opaque(self.nest.body):
+            return
+        carried = [each for each in self.dependences.all if each.carrier is loop]
+        private = private_storage(self.nest, loop, self._memory) if carried else []
+        for storage in dict.fromkeys(each.source.storage for each in carried):
+            if storage not in private and is_scratch(loop, storage, self.dependences):
+                yield term("overwritten", self._names[loop], self._names[storage])
+        for each in carried:
+            for pivot in pivots(each, self.dependences):
+                at = self._polynomial(pivot, ())
+                yield term("pivot_dep", *self._ends(each), self._names[loop], at)
 
     def _ends(self, dependence: Dependence) -> list[Raw]:
         ends = dependence.source, dependence.sink

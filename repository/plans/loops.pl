@@ -1,4 +1,4 @@
-:- module(loop_plans, []).
+:- module(loop_plans, [own_variables/3, floating_product/1]).
 
 /** <module> Plans for parallel loops
 
@@ -20,19 +20,29 @@ engine:plan(Unit, parallel_loop(Loop), step(Unit, '', [Loop], Arguments)) :-
     collapsed(Loop, Most, Loops),
     last(Loops, Innermost),
     fastest_last(Loops, Dimensions),
-    findall(Access, private_access(Loop, Access), Private),
-    findall(Access-Operator,
-            ( reduced(Loop, Variable, Operator), total(Variable, Access) ),
-            Reductions),
-    findall(Access-Kept, keeps_of_equals(Loop, Access, Kept), Ties),
+    own_variables(Loop, [], Variables),
     findall(Input, stencil(Innermost, Input), Staged),
+    Arguments = [dimensions = Dimensions, staged = Staged|Variables].
+
+%!  own_variables(+Loop, +Others, -Arguments) is det.
+%
+%   The arguments that tell of Loop's iterations and variables, apart from the variables in Others.
+
+own_variables(Loop, Others, [private = Private, reductions = Reductions, ties = Ties, uneven = Uneven]) :-
+    findall(Access, private_access(Loop, Others, Access), Private),
+    findall(Access-Operator,
+            ( reduced(Loop, Variable, Operator),
+              \+ memberchk(Variable, Others),
+              total(Variable, Access)
+            ),
+            Reductions),
+    findall(Access-Kept,
+            ( keeps_of_equals(Loop, Access, Kept), memberchk(Access-_, Reductions) ),
+            Ties),
     (   uneven(Loop)
     ->  Uneven = true
     ;   Uneven = false
-    ),
-    Arguments = [ dimensions = Dimensions, private = Private, reductions = Reductions,
-                  ties = Ties, staged = Staged, uneven = Uneven
-                ].
+    ).
 
 %   A search among reals keeps the `first` or `last` of equals. C leaves that open for `fmax`.
 
@@ -45,6 +55,10 @@ keeps_of_equals(Loop, Total, Ties) :-
     Outcome \= call(_, _),
     exceeds(Outcome, Larger, Smaller, Ties).
 
+%!  floating_product(+Loop) is semidet.
+%
+%   Loop multiplies a total that is no integer.
+
 floating_product(Loop) :-
     once(( reduced(Loop, Variable, *),
            total(Variable, Total),
@@ -53,8 +67,10 @@ floating_product(Loop) :-
 
 %   An array that is declared or cleared as a whole also has a scalar, which stands for all of it.
 
-private_access(Loop, Access) :-
+private_access(Loop, Others, Access) :-
     private(Loop, Variable),
+    \+ memberchk(Variable, Others),
+    \+ reduced(Loop, Variable, _),
     \+ ( scalar_var_def(Variable, Name, other),
          array_var_definition(Array, Name, _),
          private(Loop, Array)

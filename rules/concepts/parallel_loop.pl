@@ -1,4 +1,4 @@
-:- module(parallel_loop, [parallel_loop/1, reduced/3, total/2]).
+:- module(parallel_loop, [parallel_loop/1, is_contended/2, opaque_within/2, reduced/3, total/2]).
 
 /** <module> Parallel loop
 
@@ -9,8 +9,8 @@
     }
 */
 
-:- use_module('../vocabulary').
-:- use_module(count_loop).
+:- use_module(['../vocabulary', '../vocabulary/updates']).
+:- use_module([count_loop, raised_flag]).
 
 vocabulary:concept(parallel_loop, parallel_loop_r, [loop]).
 vocabulary:as_written(parallel_loop).
@@ -28,8 +28,8 @@ parallel_loop(Loop) :-
     \+ hindrance(Loop, _).
 
 hindrance(Loop, statement(Statement)) :-
+    opaque_within(Loop, Statement),
     opaque_r(Statement, Code),
-    ( inside(Loop, Statement) ; \+ control_dep(Statement, _, _) ),
     \+ ( vouched(Loop), Code == 'unknown-call' ).
 hindrance(Loop, dependence(Source, Sink)) :-
     member(Certainty, [certain, possible]),
@@ -46,16 +46,38 @@ certainty(Source, Sink, Loop, Certainty) :-
     ;   Certainty = possible
     ).
 
+%!  opaque_within(+Loop, -Statement) is nondet.
+%
+%   Statement has no normal form, and is in Loop or in the nest's header.
+
+opaque_within(Loop, Statement) :-
+    opaque_r(Statement, _),
+    ( inside(Loop, Statement) ; \+ control_dep(Statement, _, _) ).
+
+%!  is_contended(+Loop, ?Variable) is nondet.
+%
+%   Loop carries a dependence through Variable, which is neither private nor a reduction's total.
+
+is_contended(Loop, Variable) :-
+    setof(Carrying, Kind^Source^Sink^data_dep(Kind, Source, Sink, Carrying, Loop), Variables),
+    member(Variable, Variables),
+    \+ private(Loop, Variable),
+    \+ reduced(Loop, Variable, _).
+
 %!  reduced(+Loop, ?Variable, -Operator) is nondet.
 %
-%   Loop only combines values into Variable, a scalar or one element, with `+`, `*`, `max` or `min`.
+%   Loop only combines values into Variable, a scalar or one element, with an Operator of
+%   combines/3, or as a `flag(Value)`.
 
 reduced(Loop, Variable, Operator) :-
     total(Variable, Total),
     \+ private(Loop, Variable),
     setof(User, user(Loop, Total, User), Users),
-    member(Operator, [+, *, max, min]),
+    member(Operator, [+, *, max, min, '|', &, ^, '||', &&]),
     forall(member(User, Users), combines(User, Total, Operator)).
+reduced(Loop, Variable, flag(Value)) :-
+    total(Variable, Total),
+    once(raised_flag(Loop, Total, Value)).
 
 %!  total(?Variable, ?Total) is nondet.
 %
@@ -72,28 +94,3 @@ user(Loop, Total, User) :-
     (   data_dep(_, User:Total, _, _, Loop)
     ;   data_dep(_, _, User:Total, _, Loop)
     ).
-
-combines(Statement, Total, +) :-
-    adds(Statement, Total, _).
-combines(Statement, Total, *) :-
-    multiplies(Statement, Total, _-Factors),
-    \+ memberchk(over(_), Factors).
-combines(Statement, Total, Operator) :-
-    stores_if(Keeps, choice(Chooser, Outcome), Total, Value),
-    memberchk(Statement, [Keeps, Chooser]),
-    forall(inside(Chooser, Other), Other == Keeps),
-    member(Operator-Larger-Smaller, [max-Value-Total, min-Total-Value]),
-    exceeds(Outcome, Larger, Smaller, Ties),
-    expr_type(Total, Type),
-    expr_type(Value, Type),
-    ( Ties \= unordered(_) ; Type = integer(_) ),
-    \+ depends_on(Value, Total),
-    \+ ( decides(Chooser, Test), part(Test, Part), narrower(Part, Type, Value) ).
-
-decides(Chooser, Test) :-
-    ( if_r(Chooser, Test) ; assign_r(Chooser, _, Test) ).
-
-narrower(Part, real(Bits), Value) :-
-    \+ part(Value, Part),
-    expr_type(Part, real(Fewer)),
-    Fewer < Bits.

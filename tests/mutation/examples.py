@@ -24,7 +24,7 @@ from recognizer.recognition.search import operand
 CONCEPTS = sorted(file.stem for file in (RULES / "concepts").glob("*.pl"))
 
 _NESTS = Path(__file__).parent / "nests"
-_PRELUDE = "#include <math.h>\ndouble unknown(double);\n"
+_PRELUDE = "#include <math.h>\n#include <stdlib.h>\ndouble unknown(double);\n"
 _PARAMETERS = (
     "int n, int m, int w, int h, int at, double s, double alpha, int *p, int *q,"
     " float *f, double *x, double *y, double *z, double a[n][n], double b[n][n], double c[n][n]"

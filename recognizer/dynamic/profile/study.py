@@ -133,8 +133,9 @@ def _sums(analysis: FileAnalysis, function: Function, loop: LoopStmt) -> frozens
 def _openmp_verdict(analysis: FileAnalysis, site: LoopInstances) -> OpenMPVerdict:
     editor = Editor(analysis, Options(target=THREADS, all=True))
     try:
-        editor.threads(site, 0, [])
-        return OpenMPVerdict(None, frozenset.intersection(*map(_copied, editor.shares(site))))
+        found = (x.legal for _, versions in editor.threads(site, 0, []).versions for x in versions)
+        copied = (_copied(each) for each in found if isinstance(each, Parallel))
+        return OpenMPVerdict(None, frozenset.intersection(*copied))
     except Refused as refusal:
         return OpenMPVerdict(f"{refusal.detail} [{refusal.code}]")
     except Excesses as error:

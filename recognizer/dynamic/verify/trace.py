@@ -27,7 +27,7 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import UNARY, in_double, print_c, print_type
 from recognizer.ir.traversal import map_children, map_poly, variables
 from recognizer.ir.types import Type
-from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, declaration
+from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, declarations
 from recognizer.transform.codegen.tree import Code
 from recognizer.transform.legality.region import Region
 
@@ -86,7 +86,7 @@ class Tracer(BodyWriter):
             if isinstance(node, Opaque):
                 raise Refused(node.code, f"it cannot be run twice, as {node.detail}")
         body = self.code(self._body)
-        declared = map(declaration, (*self.counters.values(), *self._own.values()))
+        declared = declarations((*self.counters.values(), *self._own.values()))
         noted = [line for each in self._outside.values() for line in self._noted(each)]
         return [*declared, *self._made_arrays(), *noted, *body]
 

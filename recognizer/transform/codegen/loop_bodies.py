@@ -1,6 +1,7 @@
 """A nest as written, printed again as C statements."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from math import prod
 
@@ -8,7 +9,7 @@ from recognizer.base.reasons import Refused
 from recognizer.ir.expressions import Counter, Element, Literal, Op, Variable
 from recognizer.ir.nest import ENDLESS, UNDEFINED, Assign, Body, Branch, Exit, Loop, Node, Opaque
 from recognizer.ir.polynomial import Poly
-from recognizer.ir.printing import print_c, print_type
+from recognizer.ir.printing import SUM, print_c, print_type
 from recognizer.ir.traversal import Rewriter, map_poly
 from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.transform.codegen.statements import assignment, branch, counting
@@ -52,14 +53,24 @@ class BodyWriter:
     def counter(self, loop: Loop) -> Variable:
         """It counts from zero, so it has the user's name only if the user's variable does too."""
         same = loop.header and (loop.header.start, loop.header.step) == (Poly(), 1)
-        name = self._names.of(loop.counter, loop.name if same else f"{loop.name}_step")
+        is_generated = loop.counter.loop < 0
+        name = self._names.of(
+            loop.counter, loop.name if same or is_generated else f"{loop.name}_step"
+        )
         return self.counters.setdefault(loop.counter, Variable(name, LONG, 0))
 
     def code(self, body: Body) -> Code:
         return [each for node in body for each in self._node(node)]
 
     def head(self, loop: Loop) -> str:
-        return counting(self.counter(loop).name, map_poly(loop.trips, self._rename))
+        name, own = self.counter(loop).name, loop.portion
+        if own is None:
+            return counting(name, map_poly(loop.trips, self._rename))
+        first, end, step = (
+            print_c(map_poly(x, self._rename), SUM) for x in (own.first, own.end, own.step)
+        )
+        advance = "++" if step == "1" else f" += {step}"
+        return f"for ({name} = {first}; {name} < {end}; {name}{advance})"
 
     def _node(self, node: Node) -> Code:
         match node:
@@ -95,9 +106,13 @@ class BodyWriter:
         return self._node(Loop(_EACH, Poly.of(length_of(array)), (store,), node.span, "each"))
 
 
-def declaration(variable: Variable) -> Declaration:
-    lengths = "".join(f"[{length}]" for length in _lengths_of(variable))
-    return Declaration(f"{print_type(variable.type.element)} {variable.name}{lengths};")
+def declarations(variables: Iterable[Variable]) -> list[Declaration]:
+    """One for each type."""
+    declarators: dict[str, list[str]] = defaultdict(list)
+    for each in variables:
+        lengths = "".join(f"[{length}]" for length in _lengths_of(each))
+        declarators[print_type(each.type.element)].append(each.name + lengths)
+    return [Declaration(f"{type} {', '.join(names)};") for type, names in declarators.items()]
 
 
 def _lengths_of(array: Variable) -> list[int]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,13 +29,17 @@ from recognizer.transform.codegen.kernels.dialect import RESERVED
 from recognizer.transform.codegen.kernels.scope import Kernel, Setting
 from recognizer.transform.codegen.memory_tests import MemoryTests
 from recognizer.transform.codegen.pragmas import check_pragma_words, pragma_values
+from recognizer.transform.codegen.rearranged import Rearranged, Surroundings
 from recognizer.transform.codegen.replacement import KernelText, Replacement, Resident, Test
+from recognizer.transform.codegen.shares import in_shares
 from recognizer.transform.codegen.single_copy import is_cheap, is_exact, needs_trips
-from recognizer.transform.codegen.tree import Code, Rendered
+from recognizer.transform.codegen.stretches import around_pivot, split
+from recognizer.transform.codegen.tree import Code, If, Rendered
 from recognizer.transform.codegen.work import lanes, work_of
 from recognizer.transform.legality.inexact import check_continuity
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
+from recognizer.transform.legality.schemes import Pivoted, Privatized, Split
 from recognizer.transform.legality.side_channels import check_driver, check_side_channels
 from recognizer.transform.legality.stack import DEVICE_BYTES, check_stack
 from recognizer.transform.support.folding import folded
@@ -57,15 +62,18 @@ def loop_replacement(
     """`number` tells apart the kernels of a template's instances."""
     unit, conditions = parallel.unit, list(parallel.conditions)
     kernel, slots = None, list[Code]()
-    if templates.says(unit, "on_host"):
+    around = Surroundings(parallel, region, templates.says(unit, "on_host"))
+    shared = _rearranged(around, options)
+    if around.is_on_host:
         tile = analysis.directives.around(region.loop).get("tile", ())
         liveness = analysis.liveness(region.function)
-        values, slots, besides = pragma_values(parallel, region, liveness, tile)
+        values, slots, besides = pragma_values(shared.loop, region, liveness, tile)
+        values["inputs"] = [*values["inputs"], *around.inputs]
     else:
-        kernel = kernel_for(parallel, _setting(region, number, options, analysis))
+        kernel = kernel_for(shared.loop, _setting(region, number, options, analysis))
         _check_for_a_device(parallel, region, kernel, analysis)
         values, besides = kernel.values, kernel.conditions
-    conditions += besides
+    conditions += [*around.conditions, *besides]
     memory = MemoryTests(parallel, conditions, kernel is None)
     conditions, entry, rows = memory.conditions, memory.entry, memory.tests
     needed = needed_tests(entry)
@@ -76,32 +84,36 @@ def loop_replacement(
     pays = templates.part(unit, "pays", {**values, "work": work})
     tests += [Test(pays, TOO_SMALL)] if pays else []
     ready = templates.part(unit, "guard", values)
+    rows += around.tests
     rows += [Test(ready, _NO_THREADS)] if ready else []
     call = templates.call(unit, values)
     check_pragma_words(call + memory.pragmas, region.file.program)
     body = exit_assignments(parallel.nest, set(entry))
     kernels, resident, whole = list[KernelText](), None, None
     if kernel:
-        body = [*body, *memory.take_turns(values["name"])]
-        rows.append(Test(call, _NO_DEVICE, commits=True))
+        launches = [If(f"!{call}", shared.on_host)] if shared.on_host else []
+        body = [*shared.around(launches), *body, *memory.take_turns(values["name"])]
+        rows += [] if launches else [Test(call, _NO_DEVICE, commits=True)]
         parts = (templates.part(unit, key, values) or "" for key in ("prototype", "host", "device"))
         kernels.append(KernelText(values["name"], *map(folded, parts)))
         exits = (value for _, value in parallel.nest.exit_values)
         read = (*kernel.passed, *(each.test for each in conditions), *exits, *memory.loaded)
         is_same = _uses_only_its_operands(parallel, region)
-        resident = Resident(body, tuple(kernel.elements), read, readies_the_host=is_same)
+        if parallel.scheme is None:
+            resident = Resident(body, tuple(kernel.elements), read, readies_the_host=is_same)
     else:
-        body = [Rendered(call, slots), *slots[-1], *body]
+        body = [*shared.around([Rendered(call, slots), *slots[-1]]), *body]
         if not memory.has_passes and _needs_no_copy(parallel, region, values, templates):
             values |= _single_copy_values(parallel, region, [*tests, *rows], analysis.flags)
             text = templates.part(unit, "single_copy", values) or ""
             check_pragma_words(text, region.file.program)
             whole = [Rendered(text, slots)]
     reasons = [each.otherwise for each in conditions] + [ROWS_OVERLAP] * bool(parallel.tables)
+    reasons += [each.otherwise for each in around.tests]
     return Replacement(
         legal=parallel,
         tests=[*tests, *rows],
-        prelude=memory.prelude,
+        prelude=[*memory.prelude, *around.prelude],
         body=body,
         whole=whole,
         units=frozenset({unit}),
@@ -121,6 +133,17 @@ def _uses_only_its_operands(parallel: Parallel, region: Region) -> bool:
     )
     has_scratch = any(v.type.rank and v not in parallel.nest.private for v in parallel.private)
     return not (is_open or has_scratch or parallel.ties)
+
+
+def _rearranged(around: Surroundings, options: Options) -> Rearranged:
+    match scheme := around.parallel.scheme:
+        case Privatized():
+            return in_shares(scheme, around)
+        case Pivoted():
+            return around_pivot(scheme, around, must_pay=not options.all)
+        case Split():
+            return split(scheme, around, must_pay=not options.all)
+    return Rearranged(around.parallel)
 
 
 def _needs_no_copy(
@@ -165,7 +188,8 @@ def _check_for_a_device(
     check_side_channels(region, parallel.is_floating, bool(kernel.values["math"]))
     check_driver(region)
     if kernel.values["math"]:
-        check_continuity(parallel, region, analysis.as_written.pure_function)
+        carried = replace(parallel, dimensions=()) if parallel.scheme else parallel
+        check_continuity(carried, region, analysis.as_written.pure_function)
 
 
 def _setting(region: Region, number: int, options: Options, analysis: FileAnalysis) -> Setting:

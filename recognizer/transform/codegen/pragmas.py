@@ -18,7 +18,7 @@ from recognizer.ir.traversal import fixed_value, map_children, variables
 from recognizer.ir.types import INT
 from recognizer.transform.codegen.kernels.dialect import KEYWORDS
 from recognizer.transform.codegen.kernels.scope import fixed_lengths
-from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, declaration
+from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, declarations
 from recognizer.transform.codegen.tree import ORIGINAL, Code, Declaration, Repeat, Statement, slot
 from recognizer.transform.codegen.work import work_of
 from recognizer.transform.legality.callees import callees, thread_locals
@@ -91,7 +91,9 @@ def pragma_values(
             r"[^\w:]", "_", f"{region.function.name}:{region.loop.span.line}", flags=re.A
         ),
         "work": work_of(nest.body),
-        "trips": print_c(loop.trips, UNARY),
+        "trips": print_c(
+            loop.portion.end - loop.portion.first if loop.portion else loop.trips, UNARY
+        ),
         "private": [each.name for each in private if each not in parallel.lasts],
         "inputs": _inputs(parallel, region, liveness),
         "lasts": [each.name for each in parallel.lasts],
@@ -196,7 +198,7 @@ def _keeps_its_text(parallel: Parallel, region: Region, liveness: Liveness) -> b
     That text calls the helpers that the nest has inlined, and no clause reaches into them.
     """
     nest, header = parallel.nest, parallel.loop.header
-    if header is None or region.start < region.loop.span.start:
+    if header is None or parallel.loop.portion or region.start < region.loop.span.start:
         return False
     others = nest.induction_variables - nest.private - {header.variable}
     copied = {header.variable, *others, *parallel.private, *parallel.reductions} - nest.private
@@ -256,7 +258,9 @@ def _printed(
     """The declaration of a counter, and the loop over it."""
     used = variables(*all_roots(parallel.nest.body))
     own = sorted(used & parallel.nest.private, key=repr)
-    local: dict[Expr, Variable] = {v: replace(v, name=names.of(v, v.name)) for v in own}
+    local: dict[Expr, Variable] = {
+        v: replace(v, name=names.of(v, v.name)) if v.key else v for v in own
+    }
 
     def rename(node: Expr) -> Expr:
         if isinstance(node, Counter):
@@ -267,5 +271,5 @@ def _printed(
     head = writer.head(parallel.loop)
     body = writer.code(parallel.loop.body)
     outer, *inner = writer.counters.values()
-    declarations = map(declaration, (*inner, *local.values()))
-    return [Declaration(f"long {outer.name};")], [Repeat(head, [*declarations, *body])]
+    declared = declarations((*inner, *local.values()))
+    return [Declaration(f"long {outer.name};")], [Repeat(head, [*declared, *body])]

@@ -5,10 +5,11 @@ once, private variables are copies, nothing may be thrown, and the body is a fun
 """
 
 import os
+from collections.abc import Sequence
 
 from recognizer.analysis.accesses import loads
 from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable
-from recognizer.ir.nest import Place, has_opaque, variable_of
+from recognizer.ir.nest import Condition, Place, has_opaque, variable_of
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.statements import (
     Declare,
@@ -18,7 +19,14 @@ from recognizer.ir.statements import (
     statements,
 )
 from recognizer.ir.summary import local_symbol
-from recognizer.ir.traversal import counters, fixed_value, known_value, substitute, variables
+from recognizer.ir.traversal import (
+    counters,
+    fixed_value,
+    known_value,
+    substitute,
+    substitution,
+    variables,
+)
 from recognizer.normalize.arrays.fields import PACKED
 from recognizer.transform.codegen.work import estimated_work
 from recognizer.transform.legality.parallel_loops import Parallel, always_assigns
@@ -67,6 +75,7 @@ def is_exact(parallel: Parallel, region: Region) -> bool:
         and all(always_assigns(loop.body, each, ()) for each in parallel.lasts)
         and all(_is_always_filled(each, parallel) for each in parallel.private if each.type.rank)
         and all(_reduces_exactly(*each, region) for each in parallel.reductions.items())
+        and all(_starts_well(total, tests, region) for total, tests in parallel.starts.items())
         and not reads_errno(region)  # OpenMP's library may set it as it starts
         and not {"longjmp", "siglongjmp"} & region.file.project_identifiers  # from a handler
     )
@@ -97,19 +106,27 @@ def _reduces_exactly(total: Place, operator: str, region: Region) -> bool:
     """A thread's sum starts from zero. Unless the total does too, it may round otherwise."""
     if total.type.kind == "integer" and (operator in ("max", "min") or not total.type.signed):
         return True
-    return operator == "+" and total.type.kind != "complex" and _starts_at_zero(total, region)
+    return operator == "+" and total.type.kind != "complex" and _start(total, region) == 0
 
 
-def _starts_at_zero(total: Place, region: Region) -> bool:
+def _starts_well(total: Place, tests: Sequence[Condition], region: Region) -> bool:
+    if not tests or (start := _start(total, region)) is None:
+        return not tests
+    at_start = substitution({total: Literal(start, total.type)})
+    return all(fixed_value(at_start(each.test)) for each in tests)
+
+
+def _start(total: Place, region: Region) -> float | None:
+    """The number that the statements before the loop give it."""
     body = region.function.body
     every = (body, *(block for each in statements(body) for block in blocks(each)))
     before = next((b[: b.index(region.loop)] for b in every if region.loop in b), ())
     for statement in reversed(before):
         match statement:
-            case Evaluate(Op("=", (target, Literal(0) | Op("cast", (Literal(0),))))) if (
-                target == total
-            ):
-                return True
+            case Evaluate(
+                Op("=", (target, Literal(0 | 1 as n) | Op("cast", (Literal(0 | 1 as n),))))
+            ) if target == total:
+                return n
         if not isinstance(statement, Evaluate | Declare) or total in mentioned((statement,)):
             break
-    return False
+    return None

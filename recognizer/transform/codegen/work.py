@@ -86,8 +86,10 @@ def _terms(body: Body, by_entries: bool = False) -> Counter[tuple[Poly, ...]]:
     terms: Counter[tuple[Poly, ...]] = Counter()
     for node, context in nodes(body):
         cost, sizes, loops = sum(map(_cost, walk(*roots(node)))), list[Poly](), loops_of(context)
-        for depth, loop in enumerate(loops):
-            most = highest(loop.trips, loops[:depth])
+        divided = {each.portion.of for each in loops if each.portion}
+        for depth, loop in ((at, x) for at, x in enumerate(loops) if x.counter not in divided):
+            own = loop.portion
+            most = highest(own.end - own.first if own and not own.of else loop.trips, loops[:depth])
             is_certain = context[: depth + 1] == loops[: depth + 1]
             known = most and not counters(most) and (is_certain or not may_trap(most))
             if (

@@ -71,7 +71,7 @@ def _objection(facts: Facts, why: list[Any]) -> Refused:
 def outermost_proof(facts: Facts, proofs: Callable[[], list[Proof]], concept: str) -> Proof:
     """The first of the proofs that is about the nest's own loop, or the concept's objection."""
     name = facts.name_of(outermost(facts))
-    if own := [proof for proof in proofs() if proof.arguments[0] == name]:
+    if own := [x for x in proofs() if (x.concept, x.arguments[0]) == (concept, name)]:
         return own[0]
     why = engine().objections(facts, Proof(concept, (name,)))
     raise _objection(facts, why[0]) if why else unmatched(facts)

@@ -45,8 +45,9 @@ from recognizer.transform.legality.legal import Legal, LegalityContext
 from recognizer.transform.legality.matching import outermost
 from recognizer.transform.legality.overlap import Overlap, is_evaluable
 from recognizer.transform.legality.refusals import check_not_tiny, unbounded
+from recognizer.transform.legality.schemes import Privatized, Scheme, Split, scheme_of
 from recognizer.transform.legality.tables import listed_tables
-from recognizer.transform.legality.totals import zero_ties
+from recognizer.transform.legality.totals import reduction_of, zero_ties
 from recognizer.transform.support.templates import Unit
 
 UNUSUAL = "a size or stride is unusual"
@@ -70,6 +71,12 @@ class Parallel(Legal):
     is_uneven: bool
     uses: tuple[Use, ...]
     """Those of the arrays that are not private."""
+    starts: dict[Place, list[Condition]]
+    """What the totals must start from. These are among the conditions."""
+    scheme: Scheme | None
+    """How the loop must be rearranged first, if it must."""
+    source: "Parallel | None" = None
+    """The loop that this one was rearranged from. The uses of the program's arrays are its own."""
 
     @property
     def loop(self) -> Loop:
@@ -154,11 +161,17 @@ def check_loop(
     facts: Facts, concept: str, plan: Plan, context: LegalityContext, on_host: bool
 ) -> Parallel:
     nest, memory, entities = facts.nest, facts.dependences.memory, facts.entities
-    listed: dict[str, list[Any]] = {name: value[1:] for name, value in plan.arguments.items()}
+    listed: dict[str, list[Any]] = {
+        name: value[1:] for name, value in plan.arguments.items() if isinstance(value, list)
+    }
     private = [_variable(entities[name]) for name in listed["private"]]
     lasts = [variable for variable in private if variable in nest.live and variable.type.is_scalar]
     totals = ((entities[name], operator) for _, name, operator in listed["reductions"])
-    reductions = {total: operator for total, operator in totals if isinstance(total, Place)}
+    merged = {t: reduction_of(t, written, facts) for t, written in totals if isinstance(t, Place)}
+    reductions = {total: operator for total, (operator, _) in merged.items()}
+    starts = {total: tests for total, (_, tests) in merged.items()}
+    scheme = scheme_of(plan.arguments, lasts, facts)
+    lasts = [] if isinstance(scheme, Split) else lasts
     uses = tuple(use for use in uses_in(nest.body) if variable_of(use.place) not in private)
     for total in (each for each in reductions if isinstance(each, Element)):
         if safeguards([total], nest.body) != []:
@@ -182,7 +195,9 @@ def check_loop(
     assumed = tuple(filter(is_assumed, every))
     overlaps = tuple(each for each in every if not is_assumed(each))
     shared = [each for each in memory.written if not is_private_array(memory.by_storage[each])]
-    distinct = [condition for each in shared for condition in facts.dependences.condition(each)]
+    own = [x.accesses[0].storage for x in scheme.copies] if isinstance(scheme, Privatized) else []
+    distinct = [x for each in shared if each not in own for x in facts.dependences.condition(each)]
+    distinct += [condition for tests in starts.values() for condition in tests]
     tested = [side[0].storage for each in overlaps for side in (each.written, each.other)]
     dimensions = _dimensions([entities[name] for name in listed["dimensions"]], facts, bool(lasts))
     staged = (entities[name] for name in listed["staged"])
@@ -205,6 +220,8 @@ def check_loop(
         staged=tuple(place for place in staged if isinstance(place, Element)),
         is_uneven=plan.arguments["uneven"] == "true",
         uses=uses,
+        starts=starts,
+        scheme=scheme,
     )
 
 

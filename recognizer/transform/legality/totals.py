@@ -4,12 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import copysign
+from typing import Any
 
+from recognizer.analysis.traps import safeguards
 from recognizer.base.reasons import Refused
 from recognizer.ir.expressions import COMPARISONS, Call, Expr, Literal, Op, Variable
-from recognizer.ir.nest import UNDEFINED, Body, Nest, Place, assignments, has_opaque
+from recognizer.ir.nest import UNDEFINED, Body, Condition, Nest, Place, assignments, has_opaque
 from recognizer.ir.printing import describe
-from recognizer.ir.types import SIZE, Type
+from recognizer.ir.traversal import known_value, walk
+from recognizer.ir.types import INT, SIZE, Type
+from recognizer.reasoner.facts import Facts
 
 _UNSIGNED_RESULT = re.compile(r"(std::)?(f?abs|cabs|hypot|exp)[fl]?")
 _SQUARE_ROOT = re.compile(r"(std::)?sqrt[fl]?")
@@ -22,6 +26,40 @@ def share_type(total: Place, operator: str) -> Type:
         return type
     name = {32: "unsigned int", 64: SIZE.name}.get(type.bits, f"unsigned {type.name}")
     return replace(type, name=name, signed=False)
+
+
+def reduction_of(total: Place, written: Any, facts: Facts) -> tuple[str, list[Condition]]:
+    """The operator that merges the shares, and the starts from which that is right.
+
+    A flag is a maximum or a minimum. On zeros and ones, logical operators are bitwise ones.
+    """
+    match written:
+        case ["flag", name]:
+            value = facts.entities[name]
+            assert isinstance(value, Expr)
+            operator, order = ("max", "<=") if (known_value(value) or 0) > 0 else ("min", ">=")
+            tests = [Op(order, (total, value), INT)]
+        case "||" | "&&":
+            _check_short_circuits(total, facts.nest.body)
+            operator, tests = (
+                written[0],
+                [Op("==", (Op("&", (total, Literal(1, INT)), total.type), total), INT)],
+            )
+        case _:
+            return written, []
+    reason = f"{describe(total)} starts from an unusual value"
+    return operator, [Condition(test, reason) for test in tests if total.type.bits > 1]
+
+
+def _check_short_circuits(total: Place, body: Body) -> None:
+    """A thread evaluates `b` in `total || b` where the original no longer does."""
+    for node in walk(*(each.value for each, _ in assignments(body) if each.target == total)):
+        match node:
+            case Op("||" | "&&", (left, right)) if total in walk(left):
+                if safeguards([right], body) != []:
+                    raise Refused(
+                        "conditional-read", f"{describe(right)} is evaluated only under a test"
+                    )
 
 
 def only_counts(total: Place, body: Body) -> bool:

@@ -39,6 +39,7 @@ from recognizer.transform.rewrite.workload import Workload, workload_of
 from recognizer.transform.support.templates import Unit, templates_of
 
 _MOST_INSTANCES = 6
+_MAY_BE_REARRANGED = ("carried-dependence", "final-values", "no-implementation", "no-match")
 
 
 def has_data_regions(options: Options) -> bool:
@@ -99,12 +100,17 @@ class Editor:
         return self._edit(site, partial(self._matched, bound=bound, concepts=concepts))
 
     def threads(self, site: LoopInstances, bound: int, concepts: list[str]) -> Edit:
-        return self._edit(site, partial(self._shared, bound=bound, concepts=concepts))
-
-    def shares(self, site: LoopInstances) -> list[Parallel]:
-        """What `threads` makes of each instance of the loop."""
-        instances = self._instances(site, partial(self._shared, bound=0, concepts=[]))
-        return [v for each in instances for v in each.versions if isinstance(v, Parallel)]
+        """If the loop is not the first concept, the others may rearrange it. The reason stays."""
+        first, *others = self._threaded
+        try:
+            return self._edit(site, partial(self._shared, first, bound=bound, concepts=concepts))
+        except Refused as refusal:
+            for concept in others if refusal.code in _MAY_BE_REARRANGED else ():
+                with suppress(Refused):
+                    return self._edit(
+                        site, partial(self._shared, concept, bound=bound, concepts=[])
+                    )
+            raise
 
     def workload(self, edit: Edit) -> Workload:
         return workload_of(edit, self.analysis.program, self.templates, self.analysis.flags)
@@ -182,17 +188,15 @@ class Editor:
         check_local_types(region)
         return Instance(region, legal, len(versions) == 1)
 
-    def _shared(self, region: Region, bound: int, concepts: list[str]) -> Instance:
+    def _shared(self, concept: str, region: Region, bound: int, concepts: list[str]) -> Instance:
         if region.loop.span.file != self.analysis.path:
             raise in_header(region)
         if region.loop.result:
             raise unmatched()
         facts = self.analysis.written_facts(region.function, region.loop)
-        own = outermost_proof(
-            facts, partial(self._proofs, facts, self._threaded), self._threaded[0]
-        )
+        own = outermost_proof(facts, partial(self._proofs, facts, [concept]), concept)
         concepts[:] = [own.concept]
-        plan = engine().plans(facts, own, self.options.target)[0]
+        plan = next(iter(engine().plans(facts, own, self.options.target)), unmatched())
         if isinstance(plan, Refused):
             raise plan
         unit = Unit(plan.unit, plan.variant)

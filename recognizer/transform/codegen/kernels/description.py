@@ -20,7 +20,7 @@ from recognizer.ir.expressions import (
     cast,
 )
 from recognizer.ir.fields import is_stride
-from recognizer.ir.integers import is_positive
+from recognizer.ir.integers import at_least, connected, is_positive
 from recognizer.ir.nest import Body, Branch, Condition, Loop, Place
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import UNARY, describe, describe_array, print_address, print_c
@@ -56,7 +56,7 @@ class _Loop(Scope):
             if not self._is_passed(use.place) and use.place not in self._totals:
                 self._uses.setdefault(use.place.address.base or use.place, []).append(use)
         self._moves = {
-            base: transfers(base, uses, parallel, setting.in_bounds)
+            base: transfers(base, uses, parallel.source or parallel, setting.in_bounds)
             for base, uses in self._uses.items()
         }
 
@@ -163,7 +163,9 @@ class _Loop(Scope):
         if writes and name in self._setting.resident:
             raise Refused("directive", f"{name} is said to be resident, but the loop writes it")
         self._safeguard(moves.whole.low, moves.whole.high, *moves.provided)
-        self._kernel.conditions += self._parallel.moderate_strides(moves.whole)
+        self._kernel.conditions += (self._parallel.source or self._parallel).moderate_strides(
+            moves.whole
+        )
         self._kernel.conditions += [Condition(test, UNUSUAL) for test in moves.provided]
         return {
             "name": local.name,
@@ -254,9 +256,13 @@ def _stand_in(total: Place, operator: str) -> Variable:
 
 
 def _one_iteration(inward: list[Loop]) -> Body:
-    """The body for one thread. One that is outside a triangle does nothing."""
+    """The body for one thread. One that is outside a triangle or a portion does nothing."""
     loop, *inner = inward
     body: Body = (*loop.body[:-1], *_one_iteration(inner)) if inner else loop.body
+    if own := loop.portion:
+        at = Poly.of(loop.counter)
+        is_within = connected("&&", [at_least(at, own.first), is_positive(own.end - at)])
+        return (Branch(is_within, body, (), loop.span),)
     if not counters(loop.trips):
         return body
     return (Branch(is_positive(loop.trips - loop.counter), body, (), loop.span),)
