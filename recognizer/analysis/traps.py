@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from recognizer.analysis.paths import always_evaluated, is_named
 from recognizer.analysis.ranges import entered_loops
 from recognizer.analysis.sentinels import moderate_limits
+from recognizer.ir.dispatch import alternatives, only_compares_a_pointer
 from recognizer.ir.expressions import (
     COMPARISONS,
     Call,
@@ -76,6 +77,8 @@ def _traps(node: Expr) -> bool:
     match node:
         case Element() | Unknown():
             return True
+        case Call() if only_compares_a_pointer(node):
+            return False
         case Call():
             return not node.pure or bool(variables(node))
         case Op(op) if op in _HARMLESS:
@@ -102,7 +105,9 @@ def _evaluated(body: Body, running: set[Counter]) -> set[Expr | Poly]:
     """What the body is sure to evaluate, given that these loops run."""
     found: set[Expr | Poly] = set()
     for node in (each for each in body if not isinstance(each, Require)):
-        found.update(*map(always_evaluated, roots(node)))
+        own = [each for root in roots(node) for each in always_evaluated(root)]
+        calls = (each for each in own if isinstance(each, Call))
+        found.update(own, (test for call in calls for test, _ in alternatives(call)))
         match node:
             case Loop(counter) if counter in running:
                 found |= _evaluated(node.body, running)

@@ -66,7 +66,7 @@ def _list_of(ifdef: str | None, analysis: FileAnalysis) -> str:
     entries = "".join(
         f'    {{{cast.format(text)}, "{target.label}"}},\n'
         for text, target in analysis.program.listable()
-        if analysis.as_written.if_pure(target)
+        if analysis.as_written.purity.if_pure(target)
     )
     name = re.sub(r"\W", "_", Path(analysis.path).stem, flags=re.A)
     code = _LIST.format(name=name, entries=entries)

@@ -36,6 +36,8 @@ def implicit(scope: Scope, value: Expr, type: Type) -> Expr:
         return cast(decayed, pointer_to(type.pointee))
     if value.type.kind == "pointer" and type.kind == "array":
         return cast(value, pointer_to(type.pointee))
+    if type.kind == "other" and value.type == pointer_to(type):
+        return value  # so it is with a parameter that is written as a function
     if value == scope.this and type.pointee.kind == "record":
         return value  # as a pointer to a base class, whose members the user names directly
     if value.type.is_scalar and type.is_floating and value.type != type:

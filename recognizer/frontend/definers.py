@@ -19,7 +19,7 @@ Flags = tuple[str, ...]
 
 TAKERS = "&"
 """In place of a function's name, this finds the files that may take the address of one."""
-TAKEN_ADDRESS = re.compile(rb"(?:[=,({?:&]|\breturn\b)\s*(\w+)\s*(?=[,;)}:])")
+TAKEN_ADDRESS = re.compile(rb"(?:[=,(){?:&]|\breturn\b)\s*(\w+)\s*(?=[,;)}:])")
 
 _NUMERIC = re.compile(rb"\b(?!void\b|int\b|else\b)\w+\s+(?:\w+::)*(\w+)\s*\([^(){};]+\)[\s\w]*\{")
 _DERIVED = re.compile(rb"\b(?:class|struct)\b[\w\s]*?(\w+)\s*(?:final\s*)?:[^:]")
@@ -31,7 +31,10 @@ _IN_A_MACRO = re.compile(rb"\b(\w+)\s*\([^(){};]*\)[\s\\]*\{")
 _OLD_STYLE = re.compile(rb"\b(\w+)\s*\([\w\s,]+\)\s*\w[^(){}]*;\s*\{")
 _RENAMES = re.compile(rb"\b_*(?:alias|ifunc|weakref|asm)_*\s*\(")
 _MOST_STATEMENTS = 250
-_INPUT_OR_OUTPUT = re.compile(rb"\b(?:printf|puts|cout|fopen|fread|fwrite|fscanf|s?rand)\b")
+_NOT_NUMERIC = re.compile(
+    rb"\b(?:\w*printf|f?puts|cout|cerr|f(?:open|close|read|write|scanf|gets)|s?rand|pthread_\w+"
+    rb"|new|delete|realloc|str(?:ing|n?cpy|n?cmp|n?cat|len|dup)|push_back|emplace_back|insert)\b"
+)
 _STOPS = re.compile(rb"\b(?:exit|abort|throw)\b")
 
 
@@ -105,9 +108,9 @@ NO_DEFINERS = Definers({}, {})
 
 
 def _is_promising(body: bytes) -> bool:
-    """Whether it may be inlined. Output is tolerated as the message of a failed check."""
+    """Whether it may be inlined. The message of a failed check may be made in any way."""
     is_small = body.count(b";") <= _MOST_STATEMENTS
-    return is_small and (not _INPUT_OR_OUTPUT.search(body) or bool(_STOPS.search(body)))
+    return is_small and (not _NOT_NUMERIC.search(body) or bool(_STOPS.search(body)))
 
 
 def _derived_classes(code: bytes) -> Iterator[tuple[str, set[str]]]:

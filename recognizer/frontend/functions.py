@@ -138,7 +138,8 @@ class Functions:
         return None if varies or self.lookup.specifiers(definition) else self.register(definition)
 
     def global_variable(self, declaration: Cursor) -> Variable:
-        return self._scope(declaration, None, None).variable(declaration)
+        named = libclang.referenced(declaration)  # so that its key leads back to it
+        return self._scope(named, None, None).variable(named)
 
     def candidates(self) -> Candidates:
         """A template stands for itself only if no instance of it is known."""
@@ -244,7 +245,7 @@ class Functions:
             return lambdas.key(callee.semantic_parent)
         definition = callee.get_definition()
         if definition is None:
-            if self._may_be_replaced(callee, callee) or not self._is_defined_elsewhere(callee):
+            if not self._is_defined_elsewhere(callee) or self._may_be_replaced(callee, callee):
                 return None
             self.prototypes[key_of(callee)] = callee
             return key_of(callee)

@@ -3,7 +3,15 @@
 import re
 
 from recognizer.frontend import libclang
-from recognizer.frontend.libclang import ClangType, Cursor, children, kind, operands, type_kind
+from recognizer.frontend.libclang import (
+    ClangType,
+    Cursor,
+    children,
+    kind,
+    operands,
+    referenced,
+    type_kind,
+)
 from recognizer.ir.expressions import Dispatch
 
 _WRAPPER = re.compile(r"std::(?:__\w+::)?function<")
@@ -29,9 +37,15 @@ def through_pointer(call: Cursor) -> tuple[Cursor, Dispatch] | None:
     pointer = next(iter(operands(call)), None)
     while pointer is not None and _only_names_its_function(pointer):
         pointer = operands(pointer)[0]
-    if pointer is None or type_kind(pointer.type.get_canonical()) != "POINTER":
+    if pointer is None:
         return None
-    signature = signature_of(pointer.type.get_canonical().get_pointee())
+    # libclang gives a parameter that is written `double f(double)` that type, and not a pointer's.
+    is_parameter = kind(pointer) == "DECL_REF_EXPR" and kind(referenced(pointer)) == "PARM_DECL"
+    type = pointer.type.get_canonical()
+    is_adjusted = is_parameter and _is_function(referenced(pointer))
+    if type_kind(type) != "POINTER" and not is_adjusted:
+        return None
+    signature = signature_of(type if is_adjusted else type.get_pointee())
     return (pointer, Dispatch("pointer", signature)) if signature else None
 
 

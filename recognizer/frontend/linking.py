@@ -5,12 +5,14 @@ parsed when a loop first needs the function.
 """
 
 import os
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 from recognizer.base.errors import RecognizeError
+from recognizer.base.files import display_path
 from recognizer.frontend import attributes, lexer, libclang
 from recognizer.frontend.definers import TAKERS, Definer, Definers, Flags
 from recognizer.frontend.flags import parse_flags
@@ -22,6 +24,8 @@ from recognizer.frontend.units import TranslationUnit
 from recognizer.ir.expressions import Call, Dispatch, Target
 from recognizer.ir.program import Links
 from recognizer.ir.statements import LINKED_KEYS, Function
+
+_FOR_TESTS = re.compile(r"(?i)(?<![a-z])(test|mock|stub|fake|example|demo)s?(?![a-z])")
 
 
 class Linker:
@@ -40,10 +44,13 @@ class Linker:
 
     def may_find(self, prototype: Cursor) -> bool:
         """Whether another file seems to define the function. This needs no parse."""
-        is_ordinary = kind(prototype) in ("FUNCTION_DECL", "CXX_METHOD")
-        is_ordinary = is_ordinary and not libclang.is_of_an_instance(prototype)
-        is_ordinary = is_ordinary and prototype.linkage.name == "EXTERNAL"
-        return is_ordinary and bool(self._candidates(_indexed_name(prototype)))
+        return (
+            kind(prototype) in ("FUNCTION_DECL", "CXX_METHOD")
+            and not libclang.in_system_header(prototype)
+            and bool(self._candidates(_indexed_name(prototype)))
+            and prototype.linkage.name == "EXTERNAL"
+            and not libclang.is_of_an_instance(prototype)
+        )
 
     def targets(self, home: TranslationUnit, call: Call, caller: Function) -> list[Target]:
         assert call.dispatch is not None
@@ -52,16 +59,19 @@ class Linker:
         signature, is_held = call.dispatch.signature, call.dispatch.kind == "wrapper"
         own = [each for each in pointees(home) if each.signature == signature]
         named = [each for each in own if not is_held and can_be_named(each, home, caller)]
-        listed = [each for each in own if each not in named and can_be_listed(each, home)]
+        listed = [each for each in own if can_be_listed(each, home)]
+        others = [
+            self._at_home(unit, each.target(is_listed=True))
+            for unit in self._others(home, TAKERS)
+            for each in pointees(unit)
+            if each.signature == signature and can_be_listed(each, unit)
+        ]
+        if not others and all(each in named for each in listed):
+            listed = []  # else the one test for all that are listed serves these too
         return [
-            *(each.target(is_listed=False) for each in named),
+            *(each.target(is_listed=False) for each in named if each not in listed),
             *(each.target(is_listed=True) for each in listed),
-            *(
-                self._at_home(unit, each.target(is_listed=True))
-                for unit in self._others(home, TAKERS)
-                for each in pointees(unit)
-                if each.signature == signature and can_be_listed(each, unit)
-            ),
+            *others,
         ]
 
     def _overriders(self, home: TranslationUnit, name: str, dispatch: Dispatch) -> list[Target]:
@@ -116,6 +126,8 @@ class Linker:
         is_same = _signature(caller, prototype) == _signature(unit, definition)
         if not is_same or not self._is_compatible(home, unit):
             return None
+        if _may_be_a_stand_in(unit, definition, caller):
+            return None
         key = unit.functions.exported(definition)
         return None if key is None else (unit, key)
 
@@ -164,6 +176,14 @@ def _hides_a_definition(unit: TranslationUnit, prototype: Cursor) -> bool:
     name = _indexed_name(prototype).rpartition("::")[2]
     skipped = (lexer.identifiers(text) for _, _, text in unit.source.skipped_parts)
     return not any(each.is_definition() for each in own) and any(name in each for each in skipped)
+
+
+def _may_be_a_stand_in(unit: TranslationUnit, definition: Cursor, caller: TranslationUnit) -> bool:
+    """A library may leave a function to each program, or to another library that a test mocks."""
+    has_main = "main" in unit.program.names().symbols and kind(definition) == "FUNCTION_DECL"
+    paths = (display_path(each.program.path) for each in (unit, caller))
+    own, callers = (set(_FOR_TESTS.findall(each)) for each in paths)
+    return has_main or not own <= callers
 
 
 def _signature(unit: TranslationUnit, function: Cursor) -> object:

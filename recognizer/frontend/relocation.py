@@ -17,8 +17,16 @@ from recognizer.frontend.declarations import declaration_of
 from recognizer.frontend.libclang import Cursor, place_of
 from recognizer.frontend.mathematics import is_in_c
 from recognizer.frontend.units import TranslationUnit
-from recognizer.ir.expressions import Call, Expr, Literal, Member, Named, Unknown, Variable
-from recognizer.ir.statements import BuildFact, Evaluate, Function, LoopStmt, Span
+from recognizer.ir.expressions import Call, Expr, Literal, Member, Named, Op, Unknown, Variable
+from recognizer.ir.statements import (
+    ASSERTIONS,
+    NO_ASSERTIONS,
+    BuildFact,
+    Evaluate,
+    Function,
+    LoopStmt,
+    Span,
+)
 from recognizer.ir.types import Type
 
 
@@ -62,6 +70,10 @@ class Relocation:
                 return self._moved(value)
             case Type(alias=str(alias)) if node.is_floating and not self._keeps(alias, node.varies):
                 return replace(node, alias=None)
+            case Op("cast", _, Type("pointer")) if node.type.leaf.kind == "record":
+                self._check_record(node.type.leaf)
+            case BuildFact() if node in (ASSERTIONS, NO_ASSERTIONS):
+                return self._on_assertions(node)
             case Call():
                 return self._call(node)
             case Member(methods=tuple(keys)):
@@ -103,6 +115,17 @@ class Relocation:
         is_open = any(map(_may_include_settings, own))
         return self._has_same_flags and words.isdisjoint(self._own_macros) and not is_open
 
+    def _check_record(self, record: Type) -> None:
+        """Behind a `void *`, each file may have its own struct of one name."""
+        if not self._keeps(record.name, varies=False):
+            raise _MeansSomethingElse
+
+    def _on_assertions(self, fact: BuildFact) -> BuildFact:
+        self._keeps("NDEBUG", varies=True)
+        if self._home.source.macros.is_defined("assert"):
+            return fact
+        return replace(fact, test=f"{'!' * (fact == ASSERTIONS)}RECOGNIZE_DEFINED(NDEBUG)")
+
     def _call(self, call: Call) -> Expr:
         moved: Call = self._parts(call)
         names = self._home.program.names()
@@ -118,18 +141,23 @@ class Relocation:
         if not variable.reference:
             declaration = declaration_of(self._origin.source.unit, variable.key)
         if declaration is not None:
-            own = self._at_home(declaration)
+            own = self._at_home(declaration, variable)
             if own and (own.type, own.value) == (variable.type, variable.value):
                 return own
             if (value := self._constant(declaration, variable)) is not None:
                 return Literal(value, type)
-        return Unknown(f"{variable.name} is another file's own variable", (), type)
+        if variable.is_constant and variable.value is None:  # no new code can use this name
+            name, key = f"recognize_elsewhere_{variable.name}", self._key_at_home(variable.key)
+            return replace(variable, name=name, type=type, key=key)
+        if declaration is None or not libclang.in_system_header(declaration):
+            raise _MeansSomethingElse
+        return Unknown(f"the use of {variable.name}", (), type)  # as of `stderr`, in a check
 
-    def _at_home(self, declaration: Cursor) -> Variable | None:
+    def _at_home(self, declaration: Cursor, variable: Variable) -> Variable | None:
         """The same variable, or the home's copy of a constant in a header."""
         home = self._home
         found = home.declarations_of(declaration) if declaration.linkage.name == "EXTERNAL" else []
-        if not found and _is_constant(declaration) and self._is_configured_alike:
+        if not found and variable.is_constant and self._is_configured_alike:
             named = home.functions.lookup.declarations.get(declaration.spelling, ())
             found = [each for each in named if _place(each) == _place(declaration)]
         is_conditional = home.source.conditions.is_conditional
@@ -140,7 +168,7 @@ class Relocation:
     def _constant(self, declaration: Cursor, variable: Variable) -> int | float | None:
         configuration = self._origin.functions.types.configuration
         is_number = variable.type.kind in ("integer", "real") and variable.type.bits <= 64
-        if not is_number or not _is_constant(declaration) or variable.type.varies:
+        if not is_number or not variable.is_constant or variable.type.varies:
             return None
         value = None if configuration.value_varies(declaration) else libclang.evaluate(declaration)
         return value if value is not None and abs(value) < float("inf") else None
@@ -150,11 +178,6 @@ def _may_include_settings(text: bytes) -> bool:
     """Whether only some builds include a header, such as a `config.h` that is yet to be made."""
     found = re.finditer(rb'#\s*include\s*(?:"|<config|\w)', text)
     return any(each.holds(at.start()) for at in found for each in conditionals(text))
-
-
-def _is_constant(variable: Cursor) -> bool:
-    type = variable.type.get_canonical()
-    return bool(type.is_const_qualified() and not type.is_volatile_qualified())
 
 
 def _place(declaration: Cursor) -> libclang.Place:

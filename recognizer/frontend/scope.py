@@ -179,6 +179,10 @@ class Scope:
         if is_parameter and type.kind == "array":
             type = pointer_to(type.pointee)
             restrict = bool(_RESTRICTED_ARRAY.match(declaration.type.spelling))
+        elif (
+            is_parameter and libclang.type_kind(declaration.type.get_canonical()) == "FUNCTIONPROTO"
+        ):
+            type = pointer_to(type)
         storage: typing.Literal["local", "parameter", "global"] = "global"
         if key in self._own:
             storage = "parameter" if is_parameter else "local"
@@ -189,8 +193,19 @@ class Scope:
             type, refers = type.pointee, False
         per_thread = libclang.is_thread_local(declaration)
         varies = value is not None and self.types.configuration.value_varies(declaration)
+        is_constant = storage == "global" and not per_thread and holds_constants(declaration, type)
         return Variable(
-            name, type, key, storage, refers, restrict, value, lengths, per_thread, varies
+            name,
+            type,
+            key,
+            storage,
+            refers,
+            restrict,
+            value,
+            lengths,
+            per_thread,
+            varies,
+            is_constant,
         )
 
     def temporary(self, name: str, type: Type, place: Cursor) -> Variable:
@@ -224,6 +239,12 @@ def floating_sources(value: Expr) -> Iterator[Type]:
                 yield from floating_sources(each)
         case _:
             yield value.type
+
+
+def holds_constants(declaration: Cursor, type: Type) -> bool:
+    """Whether it is a number, or an array of numbers, that is declared `const`."""
+    is_number = type.element.kind in ("integer", "real") and not type.element.volatile
+    return is_number and bool(declaration.type.get_canonical().is_const_qualified())
 
 
 def _constant(declaration: Cursor, type: Type) -> int | None:

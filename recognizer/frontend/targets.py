@@ -3,25 +3,30 @@
 The list need not be complete: a call that reaches any other function runs the original loop.
 """
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from recognizer.base.digests import digest
 from recognizer.base.files import display_path
 from recognizer.frontend import lexer, libclang, mathematics
 from recognizer.frontend.definers import TAKEN_ADDRESS
+from recognizer.frontend.functions import FUNCTIONS
 from recognizer.frontend.indirect import signature_of, virtual_signature
 from recognizer.frontend.libclang import Cursor, Place, children, kind, parents, place_of
+from recognizer.frontend.scope import holds_constants
 from recognizer.frontend.units import TranslationUnit
 from recognizer.ir.expressions import Dispatch, Target
 from recognizer.ir.frozen import memoized
 from recognizer.ir.statements import Function, local_names
 
 _CLASSES = ("CLASS_DECL", "STRUCT_DECL")
+_WITHOUT_CODE = {"FIELD_DECL", "CXX_BASE_SPECIFIER", "CXX_ACCESS_SPEC_DECL", "CXX_FINAL_ATTR"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pointee:
     """A function whose address the unit takes."""
 
@@ -47,28 +52,37 @@ class Pointee:
 def pointees(unit: TranslationUnit) -> list[Pointee]:
     found: dict[str, Pointee] = {}
     for use, function in _addresses_taken(unit):
-        is_math = libclang.in_system_header(function)
-        key = None if is_math else unit.functions.register(function)
-        name, signature = libclang.qualified_name(function), signature_of(function.type)
-        is_known = _is_math(function) if is_math else key is not None and _is_public(function)
-        places = [] if is_math else unit.functions.lookup.places_of(function)
-        if not signature or not is_known or not (is_math or places):
-            continue
-        rivals = {each.get_usr() for each in unit.functions.lookup.declarations.get(name, ())}
-        text = name
-        if unit.functions.is_cxx and (is_math or "::" in name or len(rivals) > 1):
-            text = f"static_cast<{signature.replace('(', '(*)(', 1)}>({name})"
-            if unit.functions.types.returned(function).varies:
-                text = name  # the cast would not follow the typedef
-                if len(unit.functions.lookup.declarations.get(function.spelling, ())) > 2:
-                    continue
-        if is_math or function.get_definition() is None:
-            places.append(use)  # a build that never names it may not link it
-        label = re.sub(r"[^\w./:-]", "_", f"{display_path(unit.program.path)}:{name}", flags=re.A)
-        label += f"/{signature.replace(' ', '')}" * (text != name)
-        pointee = Pointee(function, key, signature, text, label, tuple(places))
-        found.setdefault(function.get_usr(), pointee)
+        if function.get_usr() not in found and (pointee := _pointee(unit, function, use)):
+            found[function.get_usr()] = pointee
     return sorted(found.values(), key=lambda each: each.label)
+
+
+def _pointee(unit: TranslationUnit, function: Cursor, use: Place) -> Pointee | None:
+    functions, is_math = unit.functions, libclang.in_system_header(function)
+    key = None if is_math else functions.register(function)
+    places = [] if is_math else functions.lookup.places_of(function)
+    is_known = _is_math(function) if is_math else key and places and _is_public(function)
+    if not is_known or not (signature := signature_of(function.type)):
+        return None
+    if is_math or function.get_definition() is None:
+        places.append(use)  # a build that never names it may not link it
+    name = libclang.qualified_name(function)
+    text = f"::{name}" if functions.is_cxx and (is_math or "::" in name) else name
+    label = f"{_file_label(unit.program.path)}:{name}"
+    namesakes = functions.lookup.declarations.get(function.spelling, ())
+    if functions.is_cxx and (is_math or len({each.get_usr() for each in namesakes}) > 1):
+        if functions.types.returned(function).varies:
+            return None  # the cast would not follow the typedef
+        text = f"static_cast<{signature.replace('(', '(*)(', 1)}>({text})"
+        label += signature[signature.index("(") :]
+    return Pointee(function, key, signature, text, label, tuple(places))
+
+
+def _file_label(path: str) -> str:
+    """A short name that no other file of the project has."""
+    folder, name = os.path.split(display_path(path))
+    suffix = f"-{digest([os.fsencode(folder)])[:6]}" * bool(folder)
+    return re.sub(r"[^\w.-]", "_", name, flags=re.A) + suffix
 
 
 def listable(unit: TranslationUnit) -> list[tuple[str, Target]]:
@@ -86,8 +100,12 @@ def can_be_named(pointee: Pointee, unit: TranslationUnit, caller: Function) -> b
     """Whether a guard in the caller can name it. A header's code has to suit every includer."""
     branches, start = unit.functions.branches, (caller.span.file, caller.span.start)
     name = pointee.declaration.spelling
-    is_hidden = name in local_names(caller) or name in unit.program.names().macros
-    if caller.span.file != unit.program.path or (is_hidden and "::" not in pointee.text):
+    is_hidden, is_macro = name in local_names(caller), name in unit.program.names().macros
+    if (
+        caller.span.file != unit.program.path
+        or (is_hidden and "::" not in pointee.text)
+        or is_macro
+    ):
         return False
     is_declared = branches.precedes(place_of(pointee.declaration.canonical), start)
     return is_declared and branches.around_all(pointee.places) <= branches.around(start)
@@ -145,10 +163,39 @@ def overriders(
         method = next((m for m in same if virtual_signature(m) == dispatch.signature), None)
         if method is not None and (key := unit.functions.register(method)) is not None:
             used = tuple(range(1 + len(list(method.get_arguments()))))
-            yield (
-                record.spelling,
-                Target(libclang.qualified_name(method), key, "class", label, used),
-            )
+            name_in_class, constants = libclang.qualified_name(method), _constants(unit, method)
+            yield record.spelling, Target(name_in_class, key, "class", label, used, constants)
+
+
+def _constants(unit: TranslationUnit, method: Cursor) -> frozenset[str]:
+    """The numbers in its class that are `const`, or private and only read once constructed."""
+    members, declared = children(method.semantic_parent), unit.functions.types.declared
+    fields = [each for each in members if kind(each) == "FIELD_DECL"]
+    fixed = {each.spelling for each in fields if holds_constants(each, declared(each))}
+    code = [each for each in members if kind(each) in FUNCTIONS]
+    bodies = [c.get_definition() for c in code if not c.is_default_method()]
+    others = {kind(each) for each in members if each not in code} - _WITHOUT_CODE
+    if others or any(each is None or kind(each) == "FUNCTION_TEMPLATE" for each in bodies):
+        return frozenset(fixed)
+    if any(unit.functions.branches.within(unit.source.span(each)) for each in bodies):
+        return frozenset(fixed)
+    changed = {name for each in (*bodies, *fields) for name in _changed_members(each, each)}
+    private = (each for each in fields if each.access_specifier.name == "PRIVATE")
+    numbers = (each for each in private if declared(each).kind in ("integer", "real"))
+    return frozenset(fixed | {each.spelling for each in numbers} - changed)
+
+
+def _changed_members(cursor: Cursor, function: Cursor) -> Iterator[str]:
+    """Those that are used other than for their value, or than to be set by a constructor."""
+    is_set = kind(function) == "CONSTRUCTOR" and kind(cursor) == "COMPOUND_STMT"
+    for part in children(cursor):
+        if is_set and kind(part) == "BINARY_OPERATOR" and libclang.binary_operator(part) == "=":
+            yield from _changed_members(children(part)[0], function)
+            yield from _changed_members(children(part)[1], function)
+            continue
+        is_named = kind(part) in ("MEMBER_REF_EXPR", "DECL_REF_EXPR")
+        yield from [part.spelling] * (is_named and kind(cursor) != "UNEXPOSED_EXPR")
+        yield from _changed_members(part, function)
 
 
 def _ancestry(record: Cursor, owner: str) -> list[Cursor]:

@@ -5,6 +5,7 @@ from functools import reduce
 
 from recognizer.ir.expressions import Call, Expr, Op, Target
 from recognizer.ir.printing import describe
+from recognizer.ir.traversal import walk
 from recognizer.ir.types import INT
 
 USES_LISTS = (b"RECOGNIZE_IS_PURE", b"RECOGNIZE_IS_LISTED")
@@ -17,8 +18,10 @@ def reaches_a_target(call: Call) -> tuple[Expr, str]:
     tests = (_test(call, each, is_exact=False) for each in call.dispatch.targets)
     subject = describe(call.args[0]).removeprefix("&")
     if call.dispatch.kind == "virtual":
-        subject = f"{call.name.rpartition('::')[2]} of {subject}"
-    return any_of(tests), f"{subject} is not one of the functions known to be pure"
+        subject = call.name.rpartition("::")[2]
+    elif any(isinstance(each, Op) and each.op == "entry" for each in walk(call.args[0])):
+        subject = "a function that changes with the iteration"
+    return any_of(tests), f"{subject} is not known to be pure"
 
 
 def alternatives(call: Call) -> list[tuple[Expr, Call]]:
@@ -30,6 +33,11 @@ def alternatives(call: Call) -> list[tuple[Expr, Call]]:
         )
         for each in (call.dispatch.targets if call.dispatch else ())
     ]
+
+
+def only_compares_a_pointer(test: Call) -> bool:
+    """Whether it is a test here that, unlike those on an object, is safe for any pointer."""
+    return test.name.encode() in USES_LISTS and "RECOGNIZE_HELD" not in (test.form or "")
 
 
 def any_of(tests: Iterable[Expr]) -> Expr:

@@ -30,6 +30,8 @@ class Variable:
     thread_local: bool = field(default=False, compare=False, repr=False)
     varies: bool = field(default=False, compare=False, repr=False)
     """Whether a compiler flag can change its `value`."""
+    is_constant: bool = field(default=False, compare=False, repr=False)
+    """Whether it is a global number, or an array of numbers, that is declared `const`."""
 
 
 @node
@@ -92,6 +94,8 @@ class Target:
     """Its address in C, its name in a list of pure functions, or its object's class."""
     used: tuple[int, ...]
     """The positions of the call's arguments that it takes."""
+    constants: frozenset[str] = frozenset()
+    """For a method, the members of its object that only a constructor sets."""
 
 
 @node

@@ -207,7 +207,9 @@ def _operator(node: Op) -> _Text:
     own = _BINARY.get(node.op, 2)
     # Compilers warn about the precedence of bitwise operators, and of && within ||.
     least = own if own >= SUM else {5: RELATION, 4: RELATION, RELATION: SUM}.get(own, UNARY)
-    left, right = print_c(node.args[0], least), print_c(node.args[1], least + (own >= SUM))
+    is_chain = node.op == "||" and isinstance(node.args[0], Op) and node.args[0].op == "||"
+    left = print_c(node.args[0], own if is_chain else least)
+    right = print_c(node.args[1], least + (own >= SUM))
     return f"{left} {node.op} {right}", own
 
 

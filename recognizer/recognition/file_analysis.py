@@ -141,8 +141,8 @@ class FileAnalysis:
             Inliner,
             function,
             self.program.definition,
-            stays_a_call=self.as_written.stays_in_its_file,
-            pure_targets=self.as_written.pure_targets,
+            stays_a_call=self.as_written.purity.stays_in_its_file,
+            pure_targets=self.as_written.purity.pure_targets,
         )
         return normalize(loop, function, self.liveness(function), inliner, trace)
 

@@ -9,6 +9,9 @@ from typing import Literal
 from recognizer.base.options import Verdict
 from recognizer.base.wording import rewrites
 from recognizer.frontend import is_header
+from recognizer.ir.expressions import Call
+from recognizer.ir.nest import all_roots
+from recognizer.ir.traversal import walk
 from recognizer.transform.codegen.guards import OTHER_INSTANCE
 from recognizer.transform.codegen.replacement import Replacement
 from recognizer.transform.legality.callees import callees
@@ -31,7 +34,7 @@ def verdict_of(region: Region, versions: Sequence[Replacement], proved: bool) ->
     reasons += [OTHER_INSTANCE] * bool(region.function.instance)
     assumed = _overlapping(overlap for each in versions for overlap in each.legal.assumed)
     notes = [f"assumed never to happen: {', '.join(assumed)}"] * bool(assumed)
-    notes += [_RESTS_ON + listed] if (listed := _definitions(region)) else []
+    notes += [_RESTS_ON + listed] if (listed := _definitions(region, versions)) else []
     no_gain = all(each.no_gain for each in versions) and versions[0].no_gain
     return replace(
         verdict_on(region, "proved" if proved else "guarded"),
@@ -51,10 +54,14 @@ def headline(verdict: Verdict) -> str:
     return f"{rewrites(verdict.concepts, verdict.routines)}.{rests}{when}"
 
 
-def _definitions(region: Region) -> str:
+def _definitions(region: Region, versions: Sequence[Replacement]) -> str:
     """The functions of other files that the loop calls, with paths from its own folder."""
     names: dict[str, set[str]] = {}
-    for each in callees((region.loop,), region.file.program):
+    nodes = walk(*(root for each in versions for root in all_roots(each.legal.nest.body)))
+    dispatched = (node.dispatch for node in nodes if isinstance(node, Call) and node.dispatch)
+    keys = [t.key for each in dispatched for t in each.targets if t.key and t.known_by != "list"]
+    reached = filter(None, map(region.file.program.definition, keys))
+    for each in (*callees((region.loop,), region.file.program), *reached):
         if each.is_linked and not is_header(each.span.file):
             path = os.path.relpath(each.span.file, Path(region.loop.span.file).parent)
             names.setdefault(path, set()).add(each.name)

@@ -135,7 +135,10 @@ class _Check:
         """Whether it is neither an expression nor a chance run of the tokens of others."""
         start, end = occurrence.start, occurrence.end
         overlapping = (each for each in whole if each.start < end and start < each.end)
-        if any(each == occurrence or each.start < start or end < each.end for each in overlapping):
+        # Two texts that differ only in a string have the same occurrences.
+        if any(
+            (e.start, e.end) == (start, end) or e.start < start or end < e.end for e in overlapping
+        ):
             return False
         # It does not matter how the integer factors of a product are grouped.
         is_factor = self._file.new.text.endswith(b" * ", 0, start)

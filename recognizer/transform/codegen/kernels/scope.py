@@ -147,8 +147,8 @@ class Scope:
         self._kernel.conditions.append(pinned(node, value))
 
     def _function(self, key: int) -> str:
-        found = self._setting.pure_function(key)
-        assert found is not None
+        if (found := self._setting.pure_function(key)) is None:
+            raise Refused("unknown-call", "a function that it calls reads a table of another file")
         function, nest = found
         functions, numbers = self._kernel.values["functions"], self._kernel.numbers
         is_new, number = key not in numbers, numbers.setdefault(key, len(numbers) + 1)
