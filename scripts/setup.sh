@@ -18,6 +18,7 @@ PRIVATE_UV=build/uv
 say() { echo "setup: $*" >&2; }
 has() { command -v "$1" >/dev/null; }
 installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]; }
+has_header() { echo "#include <$1>" | g++ -E -x c++ - &>/dev/null; }
 offered() { [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]; }
 
 # A snap cannot read the tests' files in /tmp.
@@ -55,6 +56,7 @@ missing_packages() {
     case $purpose in
         test)
             wanted+=(git cmake libblas-dev libopenblas64-pthread-dev)
+            wanted+=(libeigen3-dev libarmadillo-dev libboost-dev)
             wanted+=("clang-$clang" "libomp-$clang-dev" "${OPENCL[@]}")
             if ! has_chromium && ! is_ubuntu; then wanted+=(chromium fonts-dejavu-core); fi
             ;;
@@ -108,6 +110,9 @@ name_what_is_missing() {
         has cmake || missing+=(cmake)
         has pkg-config || missing+=(pkg-config)
         has_chromium || missing+=(Chromium)
+        pkg-config --exists eigen3 || missing+=(Eigen)
+        has_header armadillo || missing+=(Armadillo)
+        has_header boost/numeric/ublas/matrix.hpp || missing+=("Boost's headers")
     fi
     working_uv >/dev/null || python3 -c 'import ensurepip, venv' &>/dev/null ||
         missing+=("uv, or Python 3 with its venv module")

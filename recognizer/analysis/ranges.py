@@ -6,7 +6,16 @@ from functools import lru_cache, reduce
 from itertools import permutations
 from math import prod
 
-from recognizer.ir.expressions import COMPARISONS, Counter, Expr, Extent, Literal, Op, as_poly
+from recognizer.ir.expressions import (
+    COMPARISONS,
+    Counter,
+    Expr,
+    Extent,
+    Literal,
+    Op,
+    as_poly,
+    is_property,
+)
 from recognizer.ir.frozen import memoized
 from recognizer.ir.integers import least_of, margin
 from recognizer.ir.nest import Body, Condition, Loop, loops_of, nodes, nonempty
@@ -186,6 +195,8 @@ def _limits(atom: Expr) -> tuple[int, int]:
     """An unsigned long may stand for a negative number here. Of a constant, the sign counts."""
     match atom:
         case Counter() | Op("size"):
+            return 0, LONG.limits[1]
+        case Op() if is_property(atom) and not atom.type.signed:
             return 0, LONG.limits[1]
         case Op("entry"):
             return LONG.limits

@@ -1,6 +1,6 @@
 """A bound such as `LONG_MAX` is a sentinel for "no limit", and arithmetic on it overflows."""
 
-from recognizer.ir.expressions import Expr, Literal, Op, as_expr, as_poly
+from recognizer.ir.expressions import Expr, Literal, Op, as_expr, as_poly, is_property
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import counters, fixed_value
 from recognizer.ir.types import INT, LONG
@@ -26,5 +26,6 @@ def moderate_limits(trips: Poly) -> list[Expr]:
 
 def _is_wide(atom: Expr) -> bool:
     is_derived = isinstance(atom, Op) and atom.op in ("size", "-", "/", "min", "max")
+    is_derived |= is_property(atom)
     is_small = (value := fixed_value(atom)) is not None and abs(value) < _MODERATE
     return atom.type.kind == "integer" and atom.type.bits == 64 and not (is_derived or is_small)

@@ -23,6 +23,7 @@ from recognizer.ir.expressions import (
     Unknown,
     as_poly,
     cast,
+    is_property,
 )
 from recognizer.ir.nest import Body, Branch, Condition, Loop, Require, roots
 from recognizer.ir.polynomial import Poly
@@ -81,7 +82,7 @@ def _traps(node: Expr) -> bool:
             return False
         case Call():
             return not node.pure or bool(variables(node))
-        case Op(op) if op in _HARMLESS:
+        case Op(op) if op in _HARMLESS or is_property(node):
             return False
         case Op("min" | "max", args):
             return any(moderate_limits(as_poly(each)) for each in args)

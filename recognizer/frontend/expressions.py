@@ -8,6 +8,7 @@ from recognizer.base import limits
 from recognizer.frontend import (
     calls,
     conversions,
+    dense_types,
     libclang,
     literals,
     objects,
@@ -165,6 +166,10 @@ class Expressions:
                 return Literal(0, type)
             case "DECL_REF_EXPR", [argument] if not cursor.spelling:  # a template's parameter
                 return self.lower(argument)
+            case "CALL_EXPR" | "MEMBER_REF_EXPR", _ if described := dense_types.lower(
+                cursor, self.scope, self.lower_all
+            ):
+                return described
             case "DECL_REF_EXPR" | "MEMBER_REF_EXPR" | "VARIABLE_REF", _:
                 return references.lower(cursor, self.scope, self.lower_all)
             case "CXX_THIS_EXPR", _ if self.scope.this:

@@ -1,5 +1,7 @@
 """What the standard library's functions mean, where the IR has an operator for it."""
 
+from collections.abc import Callable, Sequence
+
 from recognizer.frontend.types import is_container
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
@@ -9,6 +11,7 @@ from recognizer.ir.expressions import (
     Extent,
     Literal,
     Op,
+    Variable,
     address_of,
     cast,
     deref,
@@ -74,9 +77,8 @@ def _container(name: str, args: tuple[Expr, ...]) -> Expr | None:
     match name, args[1:]:
         case "operator[]", (index,) if index.type.kind == "integer":
             return deref(Op("+", (data, index), data.type))
-        case "at", (index,) if not any(map(any_effect, args)):
-            item = deref(Op("+", (data, index), data.type))
-            return Op(",", (Op("check", (Op("<", (index, size), INT),), OTHER), item), item.type)
+        case "at", (index,):
+            return evaluated_once((address_of(args[0]), index), _checked_element)
         case "operator*", ():
             return deref(data)
         case "data" | "begin" | "cbegin" | "get" | "operator->", ():
@@ -88,6 +90,21 @@ def _container(name: str, args: tuple[Expr, ...]) -> Expr | None:
         case "front", ():
             return deref(data)
     return None
+
+
+def _checked_element(operands: Sequence[Expr]) -> Expr:
+    (data, size), index = container_range(deref(operands[0])), operands[1]
+    item = deref(Op("+", (data, index), data.type))
+    return Op(",", (Op("check", (Op("<", (index, size), INT),), OTHER), item), item.type)
+
+
+def evaluated_once(operands: Sequence[Expr], meaning: Callable[[Sequence[Expr]], Expr]) -> Expr:
+    """The meaning of a call, which may repeat its operands, even if they have effects."""
+    if not any(map(any_effect, operands)):
+        return meaning(operands)
+    names = tuple(Variable(f"recognize_{at}", each.type, 0) for at, each in enumerate(operands))
+    body, given = meaning(names), Call("", tuple(operands), OTHER, pure=True)
+    return Op("let", (given, body, *names), body.type)
 
 
 def container_range(container: Expr) -> tuple[Expr, Expr]:

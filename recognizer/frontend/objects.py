@@ -39,11 +39,13 @@ def assigned(scope: Scope, cursor: Cursor, target: Expr, value: Expr) -> Expr:
 
 
 def lower_call(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr | None:
-    """A constructor or a default `operator=` of a plain type; None for any other call."""
+    """A constructor or a default `operator=` that is modelled; None for any other call."""
     callee = libclang.referenced(cursor)
     if callee is None or scope.types.at(cursor).kind != "record":
         return None
     written = list(cursor.get_arguments())
+    if kind(callee) == "CONSTRUCTOR" and (row := _new_row(cursor, written, scope, lower_all)):
+        return row
     if kind(callee) == "CONSTRUCTOR":
         return _constructed(cursor, callee, written, scope, lower_all)
     if callee.spelling != "operator=" or len(written) != 2 or not callee.is_default_method():
@@ -54,6 +56,20 @@ def lower_call(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr | None
     if target.type != value.type or target.type != scope.types.at(cursor):
         return Unknown("an assignment of a base class", (target, value), target.type)
     return assigned(scope, cursor, target, copied(scope, cursor, value))
+
+
+def _new_row(
+    cursor: Cursor, written: list[Cursor], scope: Scope, lower_all: LowerAll
+) -> Expr | None:
+    """A standard container of numbers that is empty, or made from a length and perhaps a value."""
+    type = scope.types.at(cursor)
+    given = [each for each in written if libclang.place_of(each)[0]]
+    are_numbers = all(
+        scope.types.at(c).is_floating or scope.types.at(c).kind == "integer" for c in given
+    )
+    if type.template in ("vector", "valarray") and type.pointee.is_floating and are_numbers:
+        return Call(f"std::{type.template}", lower_all(given), type)
+    return None
 
 
 def _is_copyable(scope: Scope, cursor: Cursor) -> bool:

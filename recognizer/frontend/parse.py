@@ -15,6 +15,7 @@ from pathlib import Path
 from clang import cindex
 
 from recognizer.base.errors import RecognizeError, blamed_on
+from recognizer.frontend.descriptions import descriptions
 from recognizer.frontend.flags import parse_flags, values_of
 from recognizer.frontend.libclang import Location, Unit
 
@@ -101,6 +102,8 @@ def _arguments(path: str, flags: Sequence[str]) -> list[str]:
             arguments.append("-D_OPENMP=201511")
         elif not _IRRELEVANT.fullmatch(flag.option):
             arguments += flag.words
+    if is_cxx(path, flags):
+        arguments += (f"--system-header-prefix={each}" for each in descriptions().headers)
     arguments += ["-resource-dir", str(headers.parent), "-idirafter", str(headers)]
     for header in sorted(Path("/usr/lib/gcc").glob("*/*/include/omp.h"))[-1:]:
         # gcc's omp.h serves where clang has none, but for an attribute that takes an argument.

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from recognizer.frontend import lexer, libclang, references, templates
 from recognizer.frontend.conditionals import conditionals
+from recognizer.frontend.descriptions import description_of
 from recognizer.frontend.libclang import ClangType, Cursor, children, kind, operands, type_kind
 from recognizer.frontend.scope import Scope
 from recognizer.frontend.types import is_reference
@@ -34,6 +35,8 @@ def _layout(scope: Scope, type: ClangType, lowered: Type, use: Cursor) -> Type |
         return element and replace(lowered, target=element)
     record = type.get_declaration()
     if lowered.kind != "record" or lowered.target or not 0 < lowered.bytes <= _MOST_BYTES:
+        return None
+    if description_of(lowered.name):  # its sizes are taken never to change
         return None
     if not _is_plain(record) or not _is_the_same_in_every_build(scope, record, use):
         return None

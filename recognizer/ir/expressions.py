@@ -62,7 +62,9 @@ class Op:
     `max`, `conj`, `{}` (a list of initializers), `data` and `size` (of a standard container),
     `lambda` (its captures), `check` (the program stops or throws unless its operand holds),
     `temporary` (the address of a copy of its operand, to which a call binds a reference),
-    `construct` (a new object, given the call of its constructor that lacks only `this`), and
+    `construct` (a new object, given the call of its constructor that lacks only `this`),
+    `let` (a call that holds some values, an expression, and the variables that stand for them in
+    it), `.rows()` and the like (a property of a library's matrix, which no store changes), and
     `all` (a variable, a count, and a test that holds for each value below that count).
     """
 
@@ -183,6 +185,8 @@ COMPARISONS = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!=
 """Each comparison, and the one that means the same with its operands swapped."""
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="})
+APPEND = "<append>"
+"""The name of a call that adds to a vector. See `normalize/prepare/appends.py`."""
 INCREMENTS = frozenset({"++", "--", "post++", "post--"})
 
 
@@ -207,6 +211,10 @@ def address_of(place: Expr) -> Expr:
 def is_fixed_size(size: Expr) -> bool:
     """Whether it is the size of a `std::array`."""
     return isinstance(size, Op) and size.op == "size" and size.args[0].type.length is not None
+
+
+def is_property(node: Expr) -> bool:
+    return isinstance(node, Op) and node.op.startswith(".")
 
 
 def as_poly(value: Expr) -> Poly:

@@ -6,7 +6,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from recognizer.ir.expressions import Counter, Element, Expr, Extent, Literal, Named, Op, Variable
+from recognizer.ir.expressions import (
+    APPEND,
+    Call,
+    Counter,
+    Element,
+    Expr,
+    Extent,
+    Literal,
+    Named,
+    Op,
+    Variable,
+)
 from recognizer.ir.integers import is_positive
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.statements import Span
@@ -212,6 +223,11 @@ def variable_of(place: Place) -> Variable | None:
         case Op("decay", (Variable() as variable,)):
             return variable
     return None
+
+
+def is_append(node: Node) -> bool:
+    """Whether it adds to a vector. Its target then only stands for the vector."""
+    return isinstance(node, Assign) and isinstance(node.value, Call) and node.value.name == APPEND
 
 
 def inner(node: Node) -> Body:

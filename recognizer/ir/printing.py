@@ -19,6 +19,7 @@ from recognizer.ir.expressions import (
     Variable,
     as_poly,
     is_fixed_size,
+    is_property,
 )
 from recognizer.ir.fields import record_of
 from recognizer.ir.frozen import memoized
@@ -180,6 +181,8 @@ def _operator(node: Op) -> _Text:
             return _member(container, "get()")
         case "data" | "size", (container,):
             return _member(container, f"{node.op}()")
+        case op, (matrix,) if is_property(node):
+            return _member(matrix, op[1:])
         case "conj", (value,):
             plain = {32: "conjf", 64: "conj"}.get(node.type.precision, "conjl")
             return f"{'std::conj' if '<' in node.type.name else plain}({print_c(value)})", POSTFIX
@@ -351,6 +354,8 @@ def describe_array(base: Expr) -> str:
     match base:
         case Op("address" | "decay" | "data" | "cast", (inner,)):
             return describe_array(inner)
+        case Op(_, (matrix,)) if is_property(base):
+            return describe_array(matrix)
         case Element(address) if address.base and counters(address):
             return describe_array(address.base)
     return describe(base).removeprefix("&")

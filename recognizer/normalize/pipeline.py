@@ -38,6 +38,7 @@ from recognizer.normalize.loops.first_iteration import peel_first_iterations
 from recognizer.normalize.loops.fission import split_scratch_loops
 from recognizer.normalize.loops.flattening import unflatten
 from recognizer.normalize.loops.folding import fold_loops
+from recognizer.normalize.prepare.appends import model_appends
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.jumps import remove_jumps
 from recognizer.normalize.prepare.lanes import live_lanes, refuse_separate_lanes, split_vectors
@@ -100,7 +101,7 @@ NORMAL_FORM = Pipeline(
     inline=separate_effects,
     split=split_objects,
     structure=remove_jumps,
-    on_statements=(split_vectors,),
+    on_statements=(model_appends, split_vectors),
     count=count_loops,
     on_versions=(find_scratch_arrays, clear_sums_first),
     early=(

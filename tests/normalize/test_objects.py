@@ -5,6 +5,7 @@ import pytest
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir import statements as source
 from recognizer.normalize.induction.counted import count_loops
+from recognizer.normalize.prepare.appends import model_appends
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.objects import split_objects
 from recognizer.normalize.prepare.side_effects import separate_effects
@@ -78,3 +79,28 @@ def test_an_object_from_before_the_loop_is_split_only_if_each_iteration_starts_i
     assert "own." not in split(body % "a", start=start)
     assert "own.a" in split(body % "b", start=start)
     assert "own.a" in split(body % "a", start=start, end="s = own.a;")
+
+
+def appended(statements, start="Table &out = *tables;"):
+    before = """#include <vector>
+        typedef std::vector<double> Row; typedef std::vector<Row> Table; Table *tables; Row *first;"""
+    loaded = program(f"{start} for (int i = 0; i < n; i++) {{ {statements} }}", before, "input.cpp")
+    function = loaded.functions[-1]
+    loop, inliner = (
+        next(source.outermost_loops(function.body)),
+        Inliner(function, loaded.definition),
+    )
+    block = model_appends(separate_effects((loop,), inliner), loop, function, frozenset(), inliner)
+    return text(count_loops(block, loop.span, frozenset())[0])
+
+
+def test_model_appends_takes_a_row_only_if_nothing_else_sees_it_or_the_result():
+    fill = "Row row(m); row[0] = x[i];"
+    assert "out.back()[t3] = row[t3]" in appended(f"{fill} out.push_back(row);")
+    for near_miss in (
+        "out.push_back(row); y[i] = row[0];",
+        "if (x[i] > 0) out.push_back(row);",
+        "row[1] = first[i][0]; out.push_back(row);",
+        "row[1] = out.size(); out.push_back(row);",
+    ):
+        assert "unknown-call" in appended(f"{fill} {near_miss}")

@@ -14,6 +14,7 @@ from recognizer.dynamic.verify.records import MOST_REASONS
 from recognizer.dynamic.verify.trace import Places, Tracer
 from recognizer.dynamic.verify.variables import variables_of
 from recognizer.frontend import lexer
+from recognizer.ir.nest import is_append, nodes
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.dispatch import dispatched
 from recognizer.transform.codegen.edit import Edit
@@ -60,6 +61,9 @@ class Writer:
         self._places = Places()
 
     def tried(self) -> CheckedRegion:
+        nests = (each.legal.nest for _, versions in self._edit.versions for each in versions)
+        if any(is_append(node) for nest in nests for node, _ in nodes(nest.body)):
+            return self.untried("it appends to a vector")
         variables = variables_of(self._edit.versions, self._analysis)
         try:
             traces = {

@@ -19,6 +19,7 @@ from recognizer.ir.expressions import (
     Named,
     Op,
     Target,
+    Unknown,
     Variable,
     address_of,
     cast,
@@ -164,7 +165,7 @@ class Inliner:
 
         if (straight := without_jumps(body, "return", store)) is None:
             return None
-        if not call.type.is_scalar and call.type.kind != "record":
+        if not call.type.is_scalar and not _returns_a_plain_object(callee):
             return (block + straight, Literal(0, call.type)) if call.type.name == "void" else None
         return (*block, Declare(result, span), *straight), result
 
@@ -259,6 +260,14 @@ def _called_names(function: Function) -> set[str]:
     calls = (node for node in expressions(function.body) if isinstance(node, Call))
     own = {each.name for each in (*declared(function.body), *function.parameters)}
     return {call.name for call in calls} - own
+
+
+def _returns_a_plain_object(function: Function) -> bool:
+    """The making of any other object is not modelled, and the call is the better reason to give."""
+    made = (each for each in expressions(function.body) if each.type == function.result)
+    unknown = (each for each in made if isinstance(each, Unknown | Call))
+    is_known = all(isinstance(each, Call) and each.callee is not None for each in unknown)
+    return function.result.kind == "record" and is_known
 
 
 def _does_nothing(statement: Statement) -> bool:

@@ -40,7 +40,15 @@ from recognizer.ir.statements import (
     map_blocks,
     with_saved_address,
 )
-from recognizer.ir.traversal import any_effect, as_choice, children, has_effect, map_children, walk
+from recognizer.ir.traversal import (
+    any_effect,
+    as_choice,
+    children,
+    has_effect,
+    map_children,
+    substitution,
+    walk,
+)
 from recognizer.ir.types import INT, Type
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.jumps import remove_jumps
@@ -118,6 +126,12 @@ class _Effects:
                 return self.value(second)
             case Op("&&" | "||" | "?:" as op, (test, *rest), type):
                 return self._conditional(op, self.value(test), rest, type)
+            case Op("let", (given, body, *names)):
+                if any_effect(given := self._with_operands(given)):
+                    return replace(node, args=(given, body, *names))
+                return self.value(
+                    substitution(dict(zip(names, children(given), strict=True)))(body)
+                )
             case Op("construct" | "{}" | "cast") if _makes_an_object(node):
                 return self._new_object(node)
             case Op("=", (target, right)) if target.type.kind == "record":

@@ -11,7 +11,7 @@ from recognizer.analysis.traps import may_trap
 from recognizer.ir.differences import is_wide_difference
 from recognizer.ir.expressions import Expr, Literal, Op
 from recognizer.ir.integers import is_positive
-from recognizer.ir.nest import keep
+from recognizer.ir.nest import keep, loops_in
 from recognizer.ir.printing import in_double, print_c, print_type
 from recognizer.ir.traversal import Rewriter, known_value, rewrite
 from recognizer.ir.types import Type
@@ -202,10 +202,13 @@ def _reserved(legal: LegalCalls) -> tuple[Unit, dict[str, object]] | None:
 
 
 def _copies(legal: LegalCalls) -> dict[str, object]:
-    """The array that holds a padded image or formed operands, if there is one."""
+    """The array, if any, for a padded image, formed operands or all of a scratch array."""
     if padding := legal.nest.padding:
         array, sizes = padding.array, {name.name: print_c(size) for name, size in padding.sizes}
         elements = in_double(*(size for _, size in padding.sizes))
+    elif (scratch := legal.nest.expansion) and not legal.panels:
+        array, sizes = scratch.array, {}
+        elements = in_double(loops_in(legal.nest.body)[0].trips, scratch.width)
     elif legal.forms:
         array, sizes = legal.forms[0].array, {}
         first, *others = (in_double(*form.sizes) for form in legal.forms)

@@ -2,7 +2,7 @@
 
 from recognizer.ir.expressions import Expr, Op, Variable
 from recognizer.ir.integers import negation
-from recognizer.ir.nest import Assign
+from recognizer.ir.nest import Assign, is_append
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import SUM, print_c, print_type
 from recognizer.ir.traversal import Rewriter
@@ -19,6 +19,8 @@ def branch(test: Expr, then: Code, otherwise: Code = ()) -> If:
 
 
 def assignment(statement: Assign, rename: Rewriter) -> str:
+    if is_append(statement):
+        return f"{print_c(rename(statement.value))};"
     target, value = print_c(rename(statement.target)), statement.value
     match value:
         case Op("+" | "-" | "*" | "/" as op, (left, right)) if left == statement.target:

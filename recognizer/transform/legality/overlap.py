@@ -13,7 +13,7 @@ from recognizer.analysis.simplify import simplified
 from recognizer.analysis.traps import safeguards
 from recognizer.ir.expressions import Element, Expr, Op, Variable, address_of
 from recognizer.ir.integers import least_of
-from recognizer.ir.nest import Nest, all_roots, loops_of, roots
+from recognizer.ir.nest import Nest, all_roots, is_append, loops_of, roots
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.printing import PRODUCT, describe, describe_array, print_address, print_c
 from recognizer.ir.traversal import counters, walk
@@ -60,6 +60,8 @@ def possible_overlaps(
     def reachable(accesses: list[Access]) -> bool:
         place = accesses[0].place
         if any(new and accesses[0].base == new.array for new in (nest.expansion, nest.padding)):
+            return False
+        if any(each.writes and is_append(each.node) for each in accesses):
             return False
         if place in nest.private:  # helpers that took its address have been inlined
             return address_of(place) in walk(*all_roots(nest.body))

@@ -99,6 +99,8 @@ def panels_for(facts: Facts, parts: Sequence[Part]) -> Panels | None:
         wanted = any(_is_in(operand, scratch) for operand in operands) if scratch else shared
         if wanted and len(facts.nest.body) == 1 and not any(_rounds(s, outer) for s in steps):
             return Panels(dict.fromkeys(parts, outer), shared, scratch)
+    if scratch and _needs_whole_scratch(facts, steps, scratch):
+        return None
     if scratch:
         raise Refused("dependence", f"each iteration reuses {scratch.name}")
     for one, other in pairwise(parts):
@@ -108,6 +110,17 @@ def panels_for(facts: Facts, parts: Sequence[Part]) -> Panels | None:
                 if all(can_be_cut(step) and not _rounds(step, loop) for step, loop in cuts.items()):
                     return Panels(dict[Part, Loop](cuts.items()), stream, None)
     return None
+
+
+def _needs_whole_scratch(facts: Facts, steps: Sequence[Step], scratch: Expansion) -> bool:
+    """A row table is packed as a whole, so a call that takes one is not cut into panels."""
+    operands = [operand for step in steps for operand in step.operands]
+    is_plain = all(facts.nest.body[0] in step.loops and not step.forms for step in steps)
+    return (
+        is_plain
+        and any(each.is_table for each in operands)
+        and any(_is_in(each, scratch) for each in operands)
+    )
 
 
 def streams(step: Step) -> dict[Stream, Loop]:

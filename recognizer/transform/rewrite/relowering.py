@@ -11,7 +11,7 @@ from recognizer.base.limits import Excesses, excess
 from recognizer.base.reasons import Refused
 from recognizer.frontend import lexer
 from recognizer.frontend.reparse import Reparsed, Written
-from recognizer.ir.expressions import Call, Expr, Literal, Named, Op, Variable
+from recognizer.ir.expressions import Call, Expr, Literal, Named, Op, Variable, is_property
 from recognizer.ir.meaning import meaning
 from recognizer.ir.nest import Assign, Loop, nodes
 from recognizer.ir.polynomial import Poly
@@ -193,7 +193,7 @@ def _is_only_text(node: Expr) -> bool:
             return "(" in _bare(text) or " " in text
         case Variable(name):  # as for an element of a small array
             return not _last_name(name).isidentifier()
-    return isinstance(node, Op) and node.op == "all"
+    return is_property(node) or (isinstance(node, Op) and node.op == "all")
 
 
 def _is_integer_product(value: _Value) -> bool:
