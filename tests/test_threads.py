@@ -11,6 +11,7 @@ from tests.runtime.building import CLANG, compile_c
 
 # Each loop's comment says how often it is written. Each is called where its guard fails, too.
 COPIES = r"""#include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -37,11 +38,11 @@ static int last(int n, int *x, int *y) {
 }
 static double from_zero(int n, double *x, double *y) {
     double s = 0;
-    for (int i = 0; i < n; i++) { y[i] = x[i] / 3; s += y[i]; } /* 1 */
+    for (int i = 0; i < n; i++) { y[i] = sqrt(x[i]); s += y[i]; } /* 1 */
     return s;
 }
 static double from_any(int n, double s, double *x, double *y) {
-    for (int i = 0; i < n; i++) { y[i] = x[i] / 3; s += y[i]; } /* 2 */
+    for (int i = 0; i < n; i++) { y[i] = sqrt(x[i]); s += y[i]; } /* 2 */
     return s;
 }
 static void bound_in_memory(int *n, int *y) {
@@ -93,10 +94,10 @@ def test_a_loop_is_written_once_where_one_thread_is_exact_and_cheap(source, tmp_
     regions = [text[start:end] for start, end in markers.regions(text.encode())]
     written = [each.count(loop.strip()) for each, (loop, _) in zip(regions, loops, strict=True)]
     assert written == [int(times) for _, times in loops]
-    compile_c(path, "-o", tmp_path / "old")
+    compile_c(path, "-lm", "-o", tmp_path / "old")
     expected = run(tmp_path / "old").output
     for compiler, flag in (("gcc", "-fopenmp"), (CLANG, "-fopenmp"), ("gcc", "-fno-openmp")):
-        compile_c("-O2", flag, *sources, "-o", tmp_path / "new", compiler=compiler)
+        compile_c("-O2", flag, *sources, "-lm", "-o", tmp_path / "new", compiler=compiler)
         ran = run(tmp_path / "new", OMP_NUM_THREADS="3")
         assert ran.output == expected
         assert len(library_calls(ran)) >= 5

@@ -15,6 +15,13 @@ RECOGNIZE_API void recognize_threads_done(void);
 /* Whether the program's own BLAS calls leave the cores to OpenMP. */
 RECOGNIZE_API int recognize_cores_are_free(void);
 
+/* clang warns of each `omp simd` that it cannot follow. Such a loop is still right. */
+#ifdef __clang__
+#define RECOGNIZE_SIMD_IS_A_HINT _Pragma("clang diagnostic ignored \"-Wpass-failed\"")
+#else
+#define RECOGNIZE_SIMD_IS_A_HINT
+#endif
+
 /* Whether a loop is worth threads. Beside another pool's threads, only a very long one is. */
 static __inline__ int recognize_threads_pay(double work, double threshold)
 {

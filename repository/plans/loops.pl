@@ -125,7 +125,11 @@ uneven(Loop) :-
         for_r(Inner, _, _)
     ),
     !.
-uneven(_) :-
-    operator(_, call(_), _),
-    if_r(_, _),
+uneven(Loop) :-
+    inside(Loop, Branch),
+    if_r(Branch, _),
+    inside(Branch, Statement),
+    assign_r(Statement, _, Value),
+    part(Value, Call),
+    operator(Call, call(_), _),
     !.

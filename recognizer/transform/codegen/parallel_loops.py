@@ -32,6 +32,7 @@ from recognizer.transform.codegen.pragmas import check_pragma_words, pragma_valu
 from recognizer.transform.codegen.rearranged import Rearranged, Surroundings
 from recognizer.transform.codegen.replacement import KernelText, Replacement, Resident, Test
 from recognizer.transform.codegen.shares import in_shares
+from recognizer.transform.codegen.simd.nests import vectorized
 from recognizer.transform.codegen.single_copy import is_cheap, is_exact, needs_trips
 from recognizer.transform.codegen.stretches import around_pivot, split
 from recognizer.transform.codegen.tree import Code, If, Rendered
@@ -67,7 +68,8 @@ def loop_replacement(
     if around.is_on_host:
         tile = analysis.directives.around(region.loop).get("tile", ())
         liveness = analysis.liveness(region.function)
-        values, slots, besides = pragma_values(shared.loop, region, liveness, tile)
+        vector = vectorized(shared.loop, region, analysis)
+        values, slots, besides = pragma_values(shared.loop, region, liveness, tile, vector)
         values["inputs"] = [*values["inputs"], *around.inputs]
     else:
         kernel = kernel_for(shared.loop, _setting(region, number, options, analysis))

@@ -7,18 +7,22 @@ from typing import Any
 from recognizer.analysis.liveness import Liveness
 from recognizer.base.reasons import Refused
 from recognizer.frontend import lexer
-from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable, cast
+from recognizer.ir.expressions import Call, Counter, Element, Expr, Named, Op, Variable, cast
 from recognizer.ir.integers import at_least
 from recognizer.ir.nest import Condition, Header, Opaque, all_roots, has_opaque
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import UNARY, print_c, print_type
 from recognizer.ir.program import Program
 from recognizer.ir.statements import LoopStmt, assigned, declared, expressions, mentioned
-from recognizer.ir.traversal import fixed_value, map_children, variables
+from recognizer.ir.traversal import fixed_value, map_children, variables, walk
 from recognizer.ir.types import INT
 from recognizer.transform.codegen.kernels.dialect import KEYWORDS
 from recognizer.transform.codegen.kernels.scope import fixed_lengths
-from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, declarations
+from recognizer.transform.codegen.loop_bodies import Names, declarations
+from recognizer.transform.codegen.simd.blocks import WIDEST
+from recognizer.transform.codegen.simd.forms import Simd
+from recognizer.transform.codegen.simd.nests import Vectorized
+from recognizer.transform.codegen.simd.writer import SimdWriter
 from recognizer.transform.codegen.tree import ORIGINAL, Code, Declaration, Repeat, Statement, slot
 from recognizer.transform.codegen.work import work_of
 from recognizer.transform.legality.callees import callees, thread_locals
@@ -31,12 +35,12 @@ from recognizer.transform.legality.totals import only_counts, share_type
 
 _CLAUSE_WORDS = {"parallel", "private", "lastprivate", "schedule", "dynamic", "static"}
 _CLAUSE_WORDS |= {"declare", "reduction", "initializer", "max", "min", "monotonic"}
-_CLAUSE_WORDS |= {"firstprivate", "nowait"}
+_CLAUSE_WORDS |= {"firstprivate", "nowait", "simd"}
 _PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;{{]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|--)?\s*{0}\b"
 
 
 def pragma_values(
-    parallel: Parallel, region: Region, liveness: Liveness, tile: tuple[str, ...]
+    parallel: Parallel, region: Region, liveness: Liveness, tile: tuple[str, ...], lanes: Vectorized
 ) -> tuple[dict[str, Any], list[Code], list[Condition]]:
     """The template's values; the declarations, the loop and the stores that end it all; and
     what the guard must test besides.
@@ -50,11 +54,10 @@ def pragma_values(
     check_stack(parallel, region, HOST_BYTES)
     check_shared_workers(region)
     private = [each for each in parallel.private if each not in nest.private]
-    used = {each.name for each in variables(*all_roots(nest.body))}
-    names = Names({*region.identifiers, *used, *KEYWORDS})
-    keeps_text = _keeps_its_text(parallel, region, liveness)
+    names = Names(_taken_names(parallel, region))
+    keeps_text = not lanes.is_printed and _keeps_its_text(parallel, region, liveness)
     totals: dict[Expr, Variable] = {}
-    limits, conditions = stack_conditions(parallel, region), list[Condition]()
+    limits, conditions = stack_conditions(parallel, region), [*lanes.conditions]
     for total, operator in parallel.reductions.items():
         type = share_type(total, operator)
         if isinstance(total, Element) or _may_be_static_member(total, region):
@@ -75,7 +78,7 @@ def pragma_values(
         lines: Code = [ORIGINAL]
         totals = {}
     else:
-        before, lines = _printed(parallel, names, totals)
+        before, lines = _printed(parallel, lanes, names, totals)
         conditions += fixed_lengths(sorted({*nest.private, *private}, key=repr))
         conditions += same_kinds(nest.body, region.file.program.names().macros)
         before += [
@@ -122,13 +125,26 @@ def pragma_values(
                 if each.type.template == "complex"
             )
         ),
+        "has_lanes": lanes.has_lanes,
+        "simd": isinstance(lanes.loop, Simd),
         "tile": tile,
-        "uneven": parallel.is_uneven,
+        "uneven": parallel.is_uneven and not lanes.is_even,
         "declarations": slot(0) if before else "",
         "loop": slot(1),
-        "is_original": lines == [ORIGINAL] and not (before or limits),
+        "is_original": lines == [ORIGINAL] and not (before or limits or lanes.has_lanes),
     }
     return values, [before, lines, after], [*limits, *conditions]
+
+
+def _taken_names(parallel: Parallel, region: Region) -> set[str]:
+    """Printed code may declare again what only the loop's own variables are called."""
+    nest, macros = parallel.nest, region.file.program.names().macros
+    parts = walk(*all_roots(nest.body), *dict(nest.exit_values).values())
+    used = {x.name for x in parts if isinstance(x, Variable | Call) and x not in nest.private}
+    used |= {x for each in parts if isinstance(each, Named) for x in re.findall(r"\w+", each.text)}
+    used |= {each.name for each in mentioned((region.loop,)) - declared((region.loop,))}
+    own = {each.name for each in declared((region.loop,))} - used - macros
+    return {*region.identifiers, *used, *(each.name for each in nest.private), *KEYWORDS} - own
 
 
 def _inputs(parallel: Parallel, region: Region, liveness: Liveness) -> list[str]:
@@ -253,23 +269,28 @@ def _shadowed(totals: dict[Expr, Variable]) -> tuple[list[Statement], list[State
 
 
 def _printed(
-    parallel: Parallel, names: Names, totals: dict[Expr, Variable]
+    parallel: Parallel, lanes: Vectorized, names: Names, totals: dict[Expr, Variable]
 ) -> tuple[list[Statement], list[Statement]]:
     """The declaration of a counter, and the loop over it."""
-    used = variables(*all_roots(parallel.nest.body))
+    used = variables(*all_roots((lanes.loop,)))
     own = sorted(used & parallel.nest.private, key=repr)
     local: dict[Expr, Variable] = {
         v: replace(v, name=names.of(v, v.name)) if v.key else v for v in own
     }
+    local |= {v: replace(v, name=names.of(v, v.name), key=0) for v in lanes.variables}
 
     def rename(node: Expr) -> Expr:
         if isinstance(node, Counter):
             return writer.counters[node]
         return local.get(node) or totals.get(node) or map_children(node, rename)
 
-    writer = BodyWriter(names, rename)
-    head = writer.head(parallel.loop)
-    body = writer.code(parallel.loop.body)
+    writer = SimdWriter(names, rename)
+    head = writer.head(lanes.loop)
+    body = writer.code(lanes.loop.body)
     outer, *inner = writer.counters.values()
-    declared = declarations((*inner, *local.values()))
-    return [Declaration(f"long {outer.name};")], [Repeat(head, [*declared, *body])]
+    before = [f"long {outer.name};"]
+    if lanes.width:
+        width = f"recognize_block_width({print_c(lanes.loop.trips)}, {WIDEST})"
+        before.append(f"const long {lanes.width.name} = {width};")
+    declared = declarations([*inner, *local.values()])
+    return [*map(Declaration, before)], [Repeat(head, [*declared, *body])]

@@ -45,19 +45,20 @@ def estimated_work(body: Body, size_of: Callable[[Poly], int | None], default: i
 
 
 def lanes(body: Body, flags: Sequence[str]) -> int:
-    """How many operations take the time of one, as a compiler vectorizes the innermost loops.
-
-    A build whose level is not given is taken to vectorize, which errs towards the original.
-    """
+    """How many operations take the time of one, as a compiler vectorizes the innermost loops."""
     innermost = [each for each in loops_in(body) if not loops_in(each.body)]
     if not all(_is_vectorizable(each, is_fast_math(flags)) for each in innermost):
         return 1
-    level = next((each for each in reversed(flags) if each.startswith("-O")), "-O3")
-    vectorizes = level in ("-O3", "-Ofast") or "-ftree-vectorize" in flags
     parts = walk(*(root for loop in innermost for node in loop.body for root in roots(node)))
     bits = (each.type.bits for each in parts if isinstance(each, Element) or each.type.is_floating)
     widest = max(filter(None, bits), default=_VECTOR_BITS)
-    return max((_VECTOR_BITS if vectorizes else _WORD_BITS) // widest, 1)
+    return max((_VECTOR_BITS if vectorizes(flags) else _WORD_BITS) // widest, 1)
+
+
+def vectorizes(flags: Sequence[str]) -> bool:
+    """A build whose level is not given is taken to, which errs towards the original."""
+    level = next((each for each in reversed(flags) if each.startswith("-O")), "-O3")
+    return level in ("-O3", "-Ofast") or "-ftree-vectorize" in flags
 
 
 def _is_vectorizable(loop: Loop, reorders_sums: bool) -> bool:

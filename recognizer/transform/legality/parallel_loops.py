@@ -77,6 +77,8 @@ class Parallel(Legal):
     """How the loop must be rearranged first, if it must."""
     source: "Parallel | None" = None
     """The loop that this one was rearranged from. The uses of the program's arrays are its own."""
+    keeps_order: bool = False
+    """Whether it is part of an algorithm that magnifies rounding, so that none may change."""
 
     @property
     def loop(self) -> Loop:
@@ -108,6 +110,11 @@ class Parallel(Legal):
         if not (every and all(every)) or needed is None:
             raise unbounded(accesses[0])
         return found, [*needed, *(Condition(test, UNUSUAL) for test in provided)]
+
+    @property
+    def may_reorder_sums(self) -> bool:
+        sums = (op == "+" and each.type.is_floating for each, op in self.reductions.items())
+        return self.scheme is not None or any(sums)
 
     def reach(self, accesses: Sequence[Access]) -> tuple[Reach, list[Condition]]:
         """All that some accesses to one array may touch, and the tests that let a guard tell."""

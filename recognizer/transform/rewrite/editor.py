@@ -10,7 +10,7 @@ from recognizer.base.limits import Excesses, excess
 from recognizer.base.options import Options
 from recognizer.base.reasons import Refused
 from recognizer.ir.nest import Loop, has_opaque
-from recognizer.ir.statements import LoopStmt, expressions
+from recognizer.ir.statements import LoopStmt, Span, expressions
 from recognizer.reasoner.engine import Plan, Proof, engine
 from recognizer.reasoner.facts import Facts
 from recognizer.recognition.file_analysis import FileAnalysis, LoopInstances
@@ -65,6 +65,8 @@ class Editor:
         """Edits found wanting after they were made, by the offset of their loop."""
         self.kept: set[int] = set()
         """The offsets of the loops that must stay in the code, as the last users of a name."""
+        self._sensitive: dict[Span, Refused] = {}
+        """The nests that have been found to magnify rounding."""
         self.analysis = analysis
         self.options = options
         self.plan = plan
@@ -165,6 +167,8 @@ class Editor:
 
     def _matched(self, region: Region, bound: int, concepts: list[str]) -> Instance:
         loop = region.loop
+        if refusal := self._sensitivity(region):
+            raise refusal
         is_elsewhere = loop.span.file != self.analysis.path
         if is_elsewhere and not any(node.type.is_floating for node in expressions((loop,))):
             raise in_header(region)  # a large one is slow to analyse
@@ -173,7 +177,7 @@ class Editor:
         proofs = [self._proofs(facts, wanted) for facts in versions]
         if self._holds_saved_match(loop):  # the rest of its nest may forbid it
             every = (engine().prove(facts, *wanted) for facts in versions)
-            self._check_conditioning(versions, every, concepts)
+            self._check_conditioning(loop, versions, every, concepts)
         if not any(proofs):
             if self._saved is not None:
                 raise Refused("no-match", "it is not among the saved matches")
@@ -181,7 +185,7 @@ class Editor:
         concepts[:] = concepts or [next(filter(None, proofs))[0].concept]
         if is_elsewhere:
             raise in_header(region)
-        self._check_conditioning(versions, proofs, concepts)
+        self._check_conditioning(loop, versions, proofs, concepts)
         self._check_text(region, bound)
         legal = self._legal(region, versions, proofs)
         check_environment(region)
@@ -208,6 +212,10 @@ class Editor:
         self._check_text(region, bound)
         written = Region(self.file, *self.analysis.unprepared(region.function, region.loop))
         parallel = check_loop(facts, own.concept, plan, self._context(written), on_host)
+        if refusal := self._sensitivity(region):
+            if not on_host or parallel.may_reorder_sums:
+                raise refusal
+            parallel = replace(parallel, keeps_order=True)
         return Instance(written, [parallel])
 
     def _share_residue(self, region: Region, legal: LegalCalls, loop: Loop) -> Parallel | None:
@@ -239,9 +247,13 @@ class Editor:
         return any(loop.span.line <= each.start_line <= loop.span.end_line for each in saved)
 
     def _check_conditioning(
-        self, versions: Sequence[Facts], proofs: Iterable[list[Proof]], concepts: list[str]
+        self,
+        loop: LoopStmt,
+        versions: Sequence[Facts],
+        proofs: Iterable[list[Proof]],
+        concepts: list[str],
     ) -> None:
-        """A plan may forbid any change to a nest, whatever else stands in the way."""
+        """A plan may forbid any change to a nest's rounding, whatever else stands in the way."""
         if "well-conditioned" in self.options.assume:
             return
         for facts, found in zip(versions, proofs, strict=True):
@@ -249,7 +261,12 @@ class Editor:
                 for plan in engine().plans(facts, proof, self.options.target):
                     if isinstance(plan, Refused) and plan.covers_inner_loops:
                         concepts[:] = [proof.concept]
+                        self._sensitive[loop.span] = plan = replace(plan, covers_inner_loops=False)
                         raise plan
+
+    def _sensitivity(self, region: Region) -> Refused | None:
+        around = (why for span, why in self._sensitive.items() if span.contains(region.loop.span))
+        return next(around, None)
 
     def _context(self, region: Region) -> LegalityContext:
         analysis = self.analysis
