@@ -314,7 +314,7 @@ def test_math_stays_scalar_where_its_last_bits_or_errors_may_count(statement, so
     loop = f"for (int i = 0; i < n; i++) {{ {statement} }}"
     text = rewritten(source(f"{headers}void f(int n, double *x, double *y) {{ {loop} }}"))
     assert "omp parallel for" in text
-    assert not re.search("recognize_(exp|log)f?\\(", text)
+    assert "recognize_vector_" not in text
 
 
 @pytest.mark.parametrize(("level", "has_pragma"), [("-O2", True), ("-O3", False)])

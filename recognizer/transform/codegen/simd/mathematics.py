@@ -34,5 +34,5 @@ def _vector_name(node: Expr) -> str | None:
             suffix = {32: "f", 64: ""}.get(type.bits) if type.kind == "real" else None
             for each in _FUNCTIONS if suffix is not None and argument.type == type else ():
                 if stem in (each, f"{each}{suffix}"):
-                    return f"recognize_{each}{suffix}"
+                    return f"recognize_vector_{each}{suffix}"
     return None
