@@ -68,6 +68,14 @@ void integers(int n, const int *a, const int *b, int *c) {
             for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
 }
 
+void indexed(int n, int *start, int *at, double ***u, double ***v, double *x, double *y) {
+    for (int i = 0; i < n; i++)
+        for (int k = start[i]; k < start[i + 1]; k++) y[i] += x[at[k]] * 2;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++) v[i][j][k] = i ? u[i - 1][j][k] : 0;
+}
+
 void stencil(int steps, int n, float *a, float *b) {
     for (int t = 0; t < steps; t++) {
         for (int i = 1; i < n - 1; i++) b[i] = a[i - 1] + a[i + 1] / STEP;

@@ -15,6 +15,7 @@ from recognizer.analysis.footprint import Reach, joined, reach, widest
 from recognizer.analysis.intervals import HIGH, LOW, Intervals
 from recognizer.analysis.paths import Use
 from recognizer.analysis.ranges import entered_loops, is_rectangular
+from recognizer.analysis.sentinels import fits_an_int, wide_atoms
 from recognizer.analysis.sweeps import (
     arrays_in,
     can_be_swept,
@@ -25,14 +26,14 @@ from recognizer.analysis.sweeps import (
     without_tests,
 )
 from recognizer.analysis.traps import may_trap_early
-from recognizer.ir.expressions import Element, Expr, Literal, Op, as_expr, as_poly, cast
+from recognizer.ir.expressions import Element, Expr, Literal, Op, as_expr, as_poly
 from recognizer.ir.frozen import derived
 from recognizer.ir.integers import at_least, is_positive
 from recognizer.ir.nest import has_opaque, loops_in
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.printing import describe_array
 from recognizer.ir.scans import Count, Scan, Sweep, counts_in, step_roots, tests_in
-from recognizer.ir.traversal import children, fixed_value, substitute, variables, walk
+from recognizer.ir.traversal import children, substitute, variables, walk
 from recognizer.ir.types import INT
 
 _MOST_CORNERS = 3
@@ -81,6 +82,10 @@ class Bounds:
             moved = replace(sweep, low=sweep.low + columns.low, high=sweep.high + columns.high)
             found.append(Rows(moved, (columns.low, columns.high), columns.provided))
         return found or None
+
+    @property
+    def scans(self) -> tuple[Scan, ...]:
+        return tuple(self._scans.values())
 
     def scans_in(self, *roots: Expr | Poly) -> list[Scan]:
         """Those that set a variable in these expressions."""
@@ -198,12 +203,13 @@ class Bounds:
         match [each for each in sweep.low.atoms if movers(each)]:
             case [atom] if sweep.low == sweep.high:
                 scale, rest = sweep.low.divide(Poly.of(atom))
-                if rest == ZERO and not movers(scale) and scale.terms[0][1] > 0:
+                if rest == ZERO and not movers(scale):
                     stride, sweep = scale, replace(sweep, low=Poly.of(atom), high=Poly.of(atom))
-                    provided.append(at_least(stride))
+                    provided.append(at_least(stride if stride.terms[0][1] > 0 else -stride))
         scan = self._scan(sweep)
         low, high = Poly.of(scan.low), Poly.of(scan.high)
-        return Reach(stride * low, stride * high, True, (*provided, at_least(high, low)))
+        first, last = (low, high) if stride.terms[0][1] > 0 else (high, low)
+        return Reach(stride * first, stride * last, True, (*provided, at_least(high, low)))
 
     def _scan(self, sweep: Sweep) -> Scan:
         """It is named for the array that it reads."""
@@ -233,27 +239,14 @@ class Bounds:
     def _moderate(self, *ends: Poly) -> list[Expr]:
         """A limit that the subscript never reaches may be huge, and the ends would overflow."""
         trips = walk(*(each.trips for each in loops_in(self._memory.body)))
-        return [
-            Op("==", (cast(cast(each, INT), each.type), each), INT)
-            for each in dict.fromkeys(atom for end in ends for atom in _leaves(end))
-            if each.type.bits > INT.bits and each not in trips and fixed_value(each) is None
-            if not self.scans_in(each)
-        ]
+        extremes = (x for x in walk(*ends) if isinstance(x, Op) and x.op in ("min", "max"))
+        sums = (*ends, *(as_poly(operand) for each in extremes for operand in each.args))
+        wide = dict.fromkeys(atom for each in sums for atom in wide_atoms(each))
+        return [fits_an_int(each) for each in wide if each not in trips]
 
 
 def _signed(value: Expr) -> Expr:
     return value if value.type.signed else as_expr(Poly.of(value))
-
-
-def _leaves(end: Poly) -> list[Expr]:
-    """Its atoms, and those of any `min` or `max` among them."""
-    found: list[Expr] = []
-    for atom in end.atoms:
-        is_extreme = isinstance(atom, Op) and atom.op in ("min", "max")
-        found += (
-            [x for each in children(atom) for x in _leaves(as_poly(each))] if is_extreme else [atom]
-        )
-    return found
 
 
 def _deciding_arrays(part: Occurrence) -> frozenset[Expr]:

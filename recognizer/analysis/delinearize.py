@@ -31,6 +31,8 @@ class Layout:
     test: Expr | None = None
     strides: tuple[Poly, ...] = ()
     """One for each subscript, but for the row of a table."""
+    requires: tuple[Expr, ...] = ()
+    """Further tests, in order."""
 
 
 def layout_of(memory: AccessSet, storage: Storage) -> Layout:

@@ -8,14 +8,17 @@ from itertools import pairwise, takewhile
 from recognizer.analysis.accesses import Access, AccessSet, Storage, loads
 from recognizer.analysis.bounds import Bounds
 from recognizer.analysis.delinearize import Layout, layout_of
+from recognizer.analysis.paths import Use, uses_in
+from recognizer.analysis.separation import blocks, compressed_rows, other_rows, row_distance
 from recognizer.analysis.traps import safeguards
 from recognizer.base.limits import ACCESS_PAIRS, TooComplex
 from recognizer.ir.arithmetic import added_terms, is_zero
 from recognizer.ir.expressions import Counter, Expr, Op, as_poly
 from recognizer.ir.integers import conjuncts, connected, least_of, margin, negation
 from recognizer.ir.nest import Assign, Body, Branch, Condition, Loop
-from recognizer.ir.polynomial import Monomial, Poly
+from recognizer.ir.polynomial import ZERO, Monomial, Poly
 from recognizer.ir.printing import describe_array
+from recognizer.ir.scans import Scan
 from recognizer.ir.traversal import counters
 
 
@@ -54,19 +57,59 @@ def _clears(access: Access) -> bool:
 class Dependences:
     """Dependences within each storage. Those between storages are left to the overlap guard."""
 
-    def __init__(self, body: Body, is_as_written: bool = False) -> None:
+    def __init__(self, body: Body, is_as_written: bool = False, scans: Iterable[Scan] = ()) -> None:
         """The form as written gets finer answers, which only a parallel loop's guard can back."""
         self._is_as_written = is_as_written
         self.memory = AccessSet(body, nests_tables=is_as_written)
-        self.bounds = Bounds(self.memory)
+        self.bounds = Bounds(self.memory, scans)
         self.layout = cache(self._layout)
+        self._separated = cache(self._separations)
         self._system = lru_cache(maxsize=1)(self._same_element)
         self._position = {access: i for i, access in enumerate(self.memory.accesses)}
 
     def _layout(self, storage: Storage) -> Layout:
         layout = layout_of(self.memory, storage)
-        is_testable = layout.test is None or safeguards([layout.test], self.memory.body) == []
-        return layout if is_testable else Layout({})
+        layout = layout if self._is_testable(layout) else Layout({})
+        accesses = self.memory.by_storage[storage]
+        if len(layout.subscripts) < len(accesses) and self._can_separate(storage):
+            coarse = compressed_rows(accesses, self.memory, self.bounds)
+            coarse = coarse or blocks(accesses, self._uses_of(storage), self.bounds)
+            return coarse if coarse and self._is_testable(coarse) else layout
+        return layout
+
+    def _is_testable(self, layout: Layout) -> bool:
+        return safeguards([*filter(None, [layout.test]), *layout.requires], self.memory.body) == []
+
+    def _can_separate(self, storage: Storage) -> bool:
+        """Whether it is a shared array, at a fixed base, that a parallel loop would write."""
+        is_flat = not (
+            storage.is_scalar or counters(storage.base) or storage.local_array in self.memory.stored
+        )
+        is_written = storage in self.memory.written and not self.memory.changes(storage.base)
+        return self._is_as_written and is_flat and is_written
+
+    def _uses_of(self, storage: Storage) -> list[Use]:
+        return [use for use in self._uses if use.place.address.base == storage.base]
+
+    @cached_property
+    def _uses(self) -> list[Use]:
+        return uses_in(self.memory.body)
+
+    def _separations(self, storage: Storage) -> dict[frozenset[Access], list[Expr]]:
+        """Pairs that only some tests keep from meeting in two iterations of the outermost loop."""
+        found: dict[frozenset[Access], list[Expr]] = {}
+        accesses = self.memory.by_storage[storage] if self._can_separate(storage) else []
+        for write in (each for each in accesses if each.writes and counters(each.offset)):
+            near = [each for each in accesses if row_distance(write, each, self.memory) != ZERO]
+            near = [
+                x
+                for x in near
+                if any(self._meet(a, b, 0, True) for a, b in ((write, x), (x, write)))
+            ]
+            uses = self._uses_of(storage) if near else []
+            for group, tests in other_rows(write, near, uses, self.memory, self.bounds):
+                found |= {frozenset((write, each)): tests for each in group}
+        return found
 
     @cached_property
     def all(self) -> list[Dependence]:
@@ -107,6 +150,10 @@ class Dependences:
                 _clears(whole) and part.storage.local_array == whole.place
                 for whole, part in ((first, second), (second, first))
             )
+        is_apart = frozenset((first, second)) in self._separated(first.storage)
+        return not is_apart and self._meet(first, second, depth, ordered)
+
+    def _meet(self, first: Access, second: Access, depth: int, ordered: bool) -> bool:
         if (system := self._system(first, second)) is None:
             return True
         levels = range(len(first.loops[: depth + ordered]))
@@ -135,10 +182,11 @@ class Dependences:
                 yield from (test for test in tests if not self.memory.changes(test))
 
     def condition(self, storage: Storage) -> list[Condition]:
-        """The condition on a storage's strides that the answers about it assume, if any."""
-        test = self.layout(storage).test
+        """The conditions on a storage's strides that the answers about it assume."""
+        layout, apart = self.layout(storage), self._separated(storage).values()
+        tests = [*filter(None, [layout.test]), *layout.requires, *(x for own in apart for x in own)]
         otherwise = f"the strides of {describe_array(storage.base)} make its elements overlap"
-        return [Condition(test, otherwise, storage.base)] if test else []
+        return [Condition(test, otherwise, storage.base) for test in dict.fromkeys(tests)]
 
     def conditions(self) -> list[Condition]:
         """`condition` for every array that is written other than by adding to it."""

@@ -21,7 +21,7 @@ from recognizer.ir.integers import at_least, extreme, hull, margin, quotient
 from recognizer.ir.nest import Loop
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.printing import print_c
-from recognizer.ir.traversal import counters
+from recognizer.ir.traversal import counters, walk
 from recognizer.ir.types import LONG, SIZE, Type
 
 
@@ -54,7 +54,9 @@ def offset_of(use: Use) -> Poly:
 def reach(use: Use, memory: AccessSet) -> Reach | None:
     """A test that bounds one subscript narrows the reach; any other only makes it uncertain."""
     offset = offset_of(use)
-    if memory.changes(offset):
+    in_bounds = walk(*(loop.trips for loop in use.loops))
+    is_window = any(isinstance(x, Op) and counters(x) and x in in_bounds for x in offset.atoms)
+    if memory.changes(offset) or is_window:  # a clamped start would count twice
         return None
     ranges = _Ranges(use.loops)
     parts, offset = ranges.irregular_parts(offset)

@@ -5,7 +5,7 @@ The ends are polynomials that no iteration changes. They are safe, but need not 
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from math import gcd
 
 from recognizer.analysis.definitions import Occurrence, movers
@@ -19,12 +19,13 @@ from recognizer.ir.expressions import (
     Expr,
     Op,
     Unknown,
+    as_expr,
     as_poly,
 )
-from recognizer.ir.integers import at_least, conjuncts, extreme, margin, quotient
+from recognizer.ir.integers import at_least, conjuncts, extreme, least_of, margin, quotient
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.scans import Step, counts_in, tests_in
-from recognizer.ir.traversal import counters, known_value, substitute
+from recognizer.ir.traversal import counters, known_value, map_poly, rewrite, substitute
 from recognizer.ir.types import INT, Type
 
 LOW, HIGH = -1, 1
@@ -60,7 +61,8 @@ class Intervals:
 
     def end(self, value: Poly, side: int) -> Poly | None:
         """The `LOW` or the `HIGH` end of a value over the iterations that the steps lead to."""
-        return self._end(value, side, self._with((), self._tests))
+        uncast = partial(rewrite, change=self._uncast)
+        return self._end(map_poly(value, uncast), side, self._with((), [*map(uncast, self._tests)]))
 
     def sign(self, stride: Poly) -> int:
         """That of a fixed stride. If it is not known, the usual one is provided for."""
@@ -77,6 +79,15 @@ class Intervals:
             or any(self.is_within(each, limit, side) for each in _operands(value, -side))
             or any(self.is_within(value, each, side) for each in _operands(limit, side))
         )
+
+    def _uncast(self, node: Expr) -> Expr:
+        """An unsigned `n - 1` does not wrap around if a loop of `n` trips runs."""
+        match node:
+            case Op("cast", (inner,), type) if type.wraps and inner.type.kind == "integer":
+                value, (low, high) = as_poly(inner), type.limits
+                if all(nonnegative(each, self._positive) for each in (value - low, -value + high)):
+                    return node if movers(value) else as_expr(value, type)
+        return node
 
     def _provide(self, slack: Poly) -> None:
         if not nonnegative(slack, self._positive):
@@ -149,10 +160,12 @@ class Intervals:
             if movers(count.trips) and (found := _multiple(value, Poly.of(count.counter))):
                 if count.counter not in counters(found[1]):  # its bounds may cancel the rest
                     is_last = side * self.sign(found[0]) > 0
-                    at = count.trips - 1 if is_last else ZERO
-                    yield self._end(substitute(value, {count.counter: at}), side, facts)
+                    last = substitute(value, {count.counter: count.trips - 1 if is_last else ZERO})
+                    values = (each * side for each in least_of(last * side))
+                    yield self._tightest([self._end(each, side, facts) for each in values], side)
                 break
-        for stride, dividend, divisor, rest in _remainders(value):
+        if remainders := list(_remainders(value)):
+            stride, dividend, divisor, rest = min(remainders, key=lambda x: len(_form(x[3]).terms))
             end = self._remainder(dividend, divisor, side * self.sign(stride), facts)
             yield joined(stride, end, rest)
             return
@@ -279,9 +292,7 @@ def _operands(poly: Poly, side: int) -> list[Poly]:
 
 
 def _of_type(type: Type, side: int) -> Poly | None:
-    """Another build may give `char` the other sign."""
-    limit = (-128, 255) if type.name == "char" else type.limits
-    end = limit[side == HIGH]
+    end = type.limits[side == HIGH]
     return Poly.of(end) if abs(end) < _LARGEST_TABLE and type.bits < 64 else None
 
 

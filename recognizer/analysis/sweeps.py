@@ -36,7 +36,9 @@ def _step_movers(step: Step) -> frozenset[Expr]:
 def can_be_swept(part: Occurrence) -> bool:
     """Floating arithmetic is not repeated: a compiler may round it otherwise in each place."""
     parts = walk(part.value, *step_roots(part.steps))
-    return not any(isinstance(x, Unknown | Call) or x.type.is_floating for x in parts)
+    calls = (each for each in parts if isinstance(each, Call))
+    is_known = not any(isinstance(each, Unknown) or each.type.is_floating for each in parts)
+    return is_known and all(each.pure and each.callee is None and not each.form for each in calls)
 
 
 def arrays_in(*roots: Expr | Poly) -> frozenset[Expr]:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from recognizer.analysis.paths import always_evaluated, is_named
 from recognizer.analysis.ranges import entered_loops
-from recognizer.analysis.sentinels import moderate_limits
+from recognizer.analysis.sentinels import TOO_LARGE, fits_an_int, moderate_limits, wide_atoms
 from recognizer.ir.dispatch import alternatives, only_compares_a_pointer
 from recognizer.ir.expressions import (
     COMPARISONS,
@@ -25,6 +25,7 @@ from recognizer.ir.expressions import (
     cast,
     is_property,
 )
+from recognizer.ir.integers import connected
 from recognizer.ir.nest import Body, Branch, Condition, Loop, Require, roots
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import children, fixed_value, known_value, variables
@@ -134,4 +135,7 @@ def _safeguard(node: Expr) -> Condition | None:
             exact = Op(op, tuple(cast(each, LONG) for each in args), LONG)
             fits = Op("==", (cast(cast(exact, INT), LONG), exact), INT)
             return Condition(fits, "an integer overflows")
+        case Op("min" | "max", args):
+            wide = dict.fromkeys(atom for each in args for atom in wide_atoms(as_poly(each)))
+            return Condition(connected("&&", map(fits_an_int, wide)), TOO_LARGE) if wide else None
     return None

@@ -20,6 +20,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.integers import is_positive
 from recognizer.ir.polynomial import Poly
+from recognizer.ir.scans import Scan
 from recognizer.ir.statements import Span
 from recognizer.ir.traversal import Rewriter, counters, fixed_value, map_poly, substitution, walk
 from recognizer.ir.types import INT, Type
@@ -178,6 +179,8 @@ class Nest:
     span: Span
     conditions: tuple[Condition, ...] = ()
     """What must hold for this to mean the same as the source."""
+    scans: tuple[Scan, ...] = ()
+    """The passes that set variables in those conditions. Only the form as written has any."""
     exit_values: tuple[tuple[Variable, Poly], ...] = ()
     """The last values of the integers and pointers that are read afterwards."""
     live: frozenset[Variable] = frozenset()

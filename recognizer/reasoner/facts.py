@@ -62,7 +62,7 @@ class Facts:
             raise TooComplex(f"its normal form has more than {NORMAL_STATEMENTS} statements")
         self.budget = budget or Budget()
         self.nest = nest
-        self.dependences = Dependences(nest.body, nest.is_as_written)
+        self.dependences = Dependences(nest.body, nest.is_as_written, nest.scans)
         self.entities: dict[str, Node | Expr] = {}
         self._prefix = prefix
         self._names: dict[Node | Expr | Storage, str] = {}

@@ -3,8 +3,8 @@
 #include "unit.h"
 #include "scan.h"
 
-/* Whether there are other threads to make up for a pass. It comes before any of these. */
-RECOGNIZE_API int recognize_threads_can_scan(void);
+/* Whether threads can make up for a pass: `recognize_scan_is_due`, given also the least work. */
+RECOGNIZE_API int recognize_threads_can_scan(unsigned, double, double);
 
 /* gcc vectorizes a search only if it is asked to. clang warns if it is asked to and cannot. */
 #ifdef __clang__

@@ -5,7 +5,7 @@
 #define RECOGNIZE_SCAN_SLOTS 61 /* loops that share one only try at other times */
 
 static __thread struct {
-    unsigned long starts; /* since the kernel last ran */
+    unsigned long starts; /* since its passes last paid */
     double work;          /* at the last try */
 } recognize_scan_turns[RECOGNIZE_SCAN_SLOTS];
 

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recognizer.analysis.accesses import AccessSet
+from recognizer.analysis.bounds import Bounds
 from recognizer.analysis.ranges import (
     can_be_reached,
     entered,
+    holds,
     lowest,
     nonnegative,
     positives,
@@ -14,11 +16,11 @@ from recognizer.analysis.ranges import (
 )
 from recognizer.analysis.traps import may_trap, may_trap_early, safeguards
 from recognizer.ir import nest as ir
-from recognizer.ir.expressions import Expr, Literal
-from recognizer.ir.integers import at_least, is_positive, margin, trips_tested
+from recognizer.ir.expressions import Expr, Literal, Op
+from recognizer.ir.integers import at_least, conjuncts, is_positive, margin, trips_tested
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import counters, known_value, rewrite, walk
-from recognizer.normalize.induction.values import WRAPS
+from recognizer.normalize.induction.values import IMPLIES, WRAPS
 
 
 def hoist_conditions(nest: ir.Nest) -> ir.Nest:
@@ -26,17 +28,47 @@ def hoist_conditions(nest: ir.Nest) -> ir.Nest:
     memory = AccessSet(body)
     conditions: list[ir.Condition] = []
     unbounded: list[ir.Require] = []
+    bounds, bounded = Bounds(memory), list[ir.Condition]()
     for node, context in ir.nodes(body):
         if isinstance(node, ir.Require):
-            changes = memory.changes(node.test)
-            found = None if changes else _worst_case(node, context, conditions, body)
+            premises, test = _implication(node.test)
+            plain, changes = replace(node, test=test), memory.changes(test)
+            found = None if changes else _worst_case(plain, context, conditions, body)
+            is_tested = bool(premises) or ir.loops_of(context) != context
+            is_rough = nest.is_as_written and (found is None or bool(found and is_tested))
+            if is_rough and (sharper := _by_bounds(node, bounds, body)) is not None:
+                found, bounded = [], [*bounded, *sharper]
             conditions += found or []
             unbounded += [node] if found is None else []
+    if may_trap(*(each.test for each in bounded)):
+        conditions += entered(body)
+    conditions += bounded
+    nest = replace(nest, scans=bounds.scans)
     nest = nest.revised(ir.keep(body, lambda node: not isinstance(node, ir.Require)), conditions)
     for first in unbounded[:1]:
         detail = f"it cannot be ruled out that {first.otherwise}"
         return nest.blocked("unbounded-index", detail, first.span)
     return nest
+
+
+def _implication(test: Expr) -> tuple[list[Expr], Expr]:
+    premises: list[Expr] = []
+    while isinstance(test, Op) and test.op == IMPLIES:
+        premises, test = [*premises, *conjuncts(test.args[0], True)], test.args[1]
+    return premises, test
+
+
+def _by_bounds(require: ir.Require, bounds: Bounds, body: ir.Body) -> list[ir.Condition] | None:
+    """As `_worst_case`, for an index that is clamped, tested or loaded."""
+    premises, test = _implication(require.test)
+    if require.otherwise != WRAPS or (slack := margin(test)) is None:
+        return None
+    if (found := bounds.values(bounds.definitions.at(require, slack, tuple(premises)))) is None:
+        return None
+    tests = [*found.provided, at_least(found.low)]
+    if (require.is_conditional and bounds.scans_in(*tests)) or safeguards(tests, body) != []:
+        return None
+    return [ir.Condition(each, WRAPS) for each in tests if not holds(each, ())]
 
 
 def are_testable(conditions: Sequence[ir.Condition], nest: ir.Nest) -> bool:

@@ -21,7 +21,7 @@ from recognizer.ir.expressions import (
     as_expr,
     as_poly,
 )
-from recognizer.ir.integers import at_least, extreme, quotient
+from recognizer.ir.integers import at_least, extreme, negation, quotient
 from recognizer.ir.nest import EMPTY
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import children, fixed_value, known_value, variables, walk
@@ -29,6 +29,8 @@ from recognizer.ir.types import BOOL, INT, LONG, SIZE, Type, pointer_to
 from recognizer.normalize.induction.remainders import by_quotients
 
 WRAPS = "an index wraps around"
+IMPLIES = "implies"
+"""The operator of a `Require` whose second operand need hold only if its first does."""
 _Requirement = tuple[Expr, str]
 
 
@@ -236,7 +238,11 @@ class Values:
         return poly if to.wraps or to.bits == 64 or to.holds(inner.type) else self.fit(poly, to)
 
     def _choice(self, test: Expr, then: Expr, otherwise: Expr, type: Type) -> Expr:
-        arms, required = self._conditional_values(then, otherwise)
+        arms, required = list[Expr](), list[_Requirement]()
+        for arm, holds in ((then, True), (otherwise, False)):
+            values, own = self._conditional_values(arm)
+            arms += values
+            required += (self._if_taken(each, test, holds) for each in own)
         if type.kind == "integer" and (found := self.as_extreme(test, *map(as_poly, arms))):
             self._require_if_reached(required)
             return as_expr(found, type)
@@ -245,6 +251,10 @@ class Values:
             self._require_if_reached(required)
             return Op("?:", (test, *arms), type)
         return self.value(then if way else otherwise)
+
+    def _if_taken(self, required: _Requirement, test: Expr, holds: bool) -> _Requirement:
+        """What an arm of `?:` requires, as a requirement of the whole."""
+        return required
 
     def as_extreme(self, test: Expr, then: Poly, otherwise: Poly) -> Poly | None:
         """`a < b ? a : b` and its like, as a `min` or a `max`."""
@@ -283,6 +293,23 @@ class WrittenValues(Values):
             case Named(_, inner) if self._is_data(node) and not self._keeps_name(node):
                 return self.value(inner)
         return super().value(node)
+
+    def index(self, node: Expr) -> Poly:
+        """Unsigned data that are cut to a table's size, as a hash is, may wrap around first."""
+        match node:
+            case Op("&" | "%" | ">>", (first, _), type) if type.wraps and self._loads_data(first):
+                return Poly.of(self.value(node))
+        return super().index(node)
+
+    def _loads_data(self, node: Expr) -> bool:
+        loaded = (each for each in walk(node) if isinstance(each, Op) and each.op == "deref")
+        return any(variables(each) & self.state.keys() for each in loaded)
+
+    def _if_taken(self, required: _Requirement, test: Expr, holds: bool) -> _Requirement:
+        """An unsigned `i - 1` wraps around at the very border that the test keeps it from."""
+        if required[1] != WRAPS or self.is_invariant(test):
+            return required
+        return Op(IMPLIES, (test if holds else negation(test), required[0]), INT), WRAPS
 
     def _is_data(self, node: Expr) -> bool:
         if any(part.type.kind == "pointer" for part in children(node)):

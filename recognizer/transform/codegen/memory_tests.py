@@ -60,6 +60,8 @@ class MemoryTests:
         self.tests: list[Test] = []
         """They follow those of `conditions`, and the test that the work pays."""
         self.scans: list[Scan] = []
+        self.on_success: Code = []
+        """What the new code must do if the guard passes."""
         self._parallel, self._on_host = parallel, on_host
         self._bounds, self._tables = parallel.bounds, references(parallel.tables)
         self._reaches: dict[Storage, Reach] = {}
@@ -110,15 +112,6 @@ class MemoryTests:
     def prelude(self) -> Code:
         bounds = (Declaration(f"RECOGNIZE_BOUNDS({each.name});") for each in self.scans)
         return [*table_declarations(self._parallel), *bounds]
-
-    def take_turns(self, kernel: str) -> Code:
-        """Spares the passes while a device declines the kernel. Gives what must follow its run."""
-        if not any(map(self._is_large, self._sweeps)):
-            return []
-        number, work = crc32(kernel.encode()) % 10_000, work_of(self._parallel.nest.body)
-        due = Test(f"recognize_scan_is_due({number}, {work})", "no device is worth using")
-        self.tests.insert(self._first_pass, due)
-        return [f"recognize_scan_paid({number});"]
 
     def _bound(self, accesses: Sequence[Access]) -> list[Condition]:
         """Works out where the accesses lie, and gives what that rests on."""
@@ -239,11 +232,11 @@ class MemoryTests:
         return estimated_cost(sweep) > _SMALL_SHARE * self._work
 
     def _weigh_passes(self) -> None:
-        """They must cost less than threads or a device can save."""
+        """They must cost less than threads or a device can save, here and as the program runs."""
         if sum(map(estimated_cost, self._sweeps)) > _MOST_SHARE[self._on_host] * self._work:
             detail = "finding which elements it uses would take about as long as the loop"
             raise Refused("unbounded-access" if self._on_host else "unknown-transfer", detail)
-        body, gates = self._parallel.nest.body, list[Test]()
+        body = self._parallel.nest.body
         rows: Counter[tuple[Poly, ...]] = Counter()
         for table in self._parallel.tables:
             rows[(table.rows,)] += _SORTED_ROW if table.written else _TESTED_ROW
@@ -252,13 +245,18 @@ class MemoryTests:
                 _TESTED_ROW
             )
         costs = [f"{n}.0 * {in_double(*x)}" for x, n in rows.items() if safeguards(x, body) == []]
-        is_shared = self._on_host and any(x.low.base or self._is_large(x) for x in self._sweeps)
-        costs += [str(_LEAST_WORK)] * is_shared
-        if costs:
-            work = work_of(body, by_entries=self._on_host)
-            gates.append(Test(f"recognize_pays({work}, {' + '.join(costs)})", TOO_SMALL))
-        gates += [Test("recognize_threads_can_scan()", "there is only one thread")] * is_shared
-        self.tests[self._first_pass : self._first_pass] = gates
+        is_long = any(each.low.base or self._is_large(each) for each in self._sweeps)
+        least = " + ".join([*costs, *[str(_LEAST_WORK)] * (is_long and self._on_host)])
+        work = work_of(body, by_entries=self._on_host)
+        number = crc32(f"{self._parallel.nest.span.line} {work}".encode()) % 1000
+        if is_long and self._on_host:
+            gate = f"recognize_threads_can_scan({number}, {work}, {least})"
+        elif is_long:
+            gate = f"recognize_scan_is_due({number}, {work})"
+        else:
+            gate = f"recognize_pays({work}, {least})" if least else ""
+        self.tests[self._first_pass : self._first_pass] = [Test(gate, TOO_SMALL)] * bool(gate)
+        self.on_success = [f"recognize_scan_paid({number});"] * is_long
 
 
 def _circular() -> Refused:

@@ -90,11 +90,11 @@ def loop_replacement(
     rows += [Test(ready, _NO_THREADS)] if ready else []
     call = templates.call(unit, values)
     check_pragma_words(call + memory.pragmas, region.file.program)
-    body = exit_assignments(parallel.nest, set(entry))
+    body = [*exit_assignments(parallel.nest, set(entry)), *memory.on_success]
     kernels, resident, whole = list[KernelText](), None, None
     if kernel:
         launches = [If(f"!{call}", shared.on_host)] if shared.on_host else []
-        body = [*shared.around(launches), *body, *memory.take_turns(values["name"])]
+        body = [*shared.around(launches), *body]
         rows += [] if launches else [Test(call, _NO_DEVICE, commits=True)]
         parts = (templates.part(unit, key, values) or "" for key in ("prototype", "host", "device"))
         kernels.append(KernelText(values["name"], *map(folded, parts)))

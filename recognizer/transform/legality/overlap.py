@@ -36,6 +36,21 @@ class Overlap:
     def names(self) -> tuple[str, str]:
         return describe_array(self.written[0].base), describe_array(self.other[0].base)
 
+    @property
+    def is_within_a_table(self) -> bool:
+        """Whether both are rows of one table. That no two arrays overlap says nothing of these."""
+        one, other = self.written[0], self.other[0]
+        is_alike = bool(counters(one.base, other.base)) and one.place.type == other.place.type
+        return is_alike and _table_of(one.base) == _table_of(other.base)
+
+
+def _table_of(base: Expr) -> Expr:
+    """The `a` of the bases `a[i]`, `a[i][j]` and `a[i].data()`, but not of `a[i].x`."""
+    match base:
+        case Element(Poly(base=table)) | Op("data", (Element(Poly(base=table)),)) if table:
+            return base if isinstance(table, Op) and table.op == "address" else _table_of(table)
+    return base
+
 
 def possible_overlaps(
     nest: Nest,

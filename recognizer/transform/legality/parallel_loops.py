@@ -9,6 +9,7 @@ from recognizer.analysis.bounds import Bounds, Rows
 from recognizer.analysis.footprint import Reach
 from recognizer.analysis.paths import Use, exists, uses_in
 from recognizer.analysis.ranges import entered_loops, highest, is_rectangular, nonnegative
+from recognizer.analysis.sentinels import fits_an_int
 from recognizer.analysis.traps import safeguards
 from recognizer.base.reasons import Refused
 from recognizer.ir.expressions import (
@@ -20,7 +21,6 @@ from recognizer.ir.expressions import (
     Member,
     Op,
     Variable,
-    cast,
 )
 from recognizer.ir.nest import (
     UNDEFINED,
@@ -143,7 +143,7 @@ class Parallel(Legal):
         products = (atoms for end in (found.low, found.high) for atoms, _ in end.terms if atoms[1:])
         wide = (a for atoms in products for a in atoms if a.type.bits > INT.bits and a not in trips)
         return [
-            Condition(Op("==", (cast(cast(each, INT), each.type), each), INT), UNUSUAL)
+            Condition(fits_an_int(each), UNUSUAL)
             for each in dict.fromkeys(wide)
             if not found.is_attained
             and fixed_value(each) is None
@@ -197,7 +197,8 @@ def check_loop(
     def is_assumed(each: Overlap) -> bool:
         """The directive speaks of arrays. No pointer would lead to a thread's copy of a scalar."""
         has_copies = any(access.place in copied for access in (*each.written, *each.other))
-        return context.assume_no_alias or (is_trusted and not has_copies)
+        is_promised = context.assume_no_alias and not each.is_within_a_table
+        return is_promised or (nest.is_vouched and on_host and not has_copies)
 
     assumed = tuple(filter(is_assumed, every))
     overlaps = tuple(each for each in every if not is_assumed(each))
@@ -216,7 +217,7 @@ def check_loop(
         ),
         overlaps=overlaps,
         assumed=assumed,
-        tables=() if is_trusted else (*listed_tables((*tested, *shared), facts.dependences, uses),),
+        tables=tuple(listed_tables(tested + shared * (not is_trusted), facts.dependences, uses)),
         concept=concept,
         unit=Unit(plan.unit, plan.variant),
         dimensions=tuple(dimensions),

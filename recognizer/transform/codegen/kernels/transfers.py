@@ -77,7 +77,7 @@ def _needed(
 ) -> Reach:
     """A range that covers the reads, and all of which exists."""
     needed = _reach(base, reads, parallel)
-    if parallel.bounds.scans_in(needed.low, needed.high):
+    if not (in_bounds or widest(reads, parallel.memory)):
         needed = _reach(base, reads, parallel, exact=True)
     if needed.is_attained or in_bounds:
         return needed
