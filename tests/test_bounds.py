@@ -14,14 +14,18 @@ void f(int n, int m, int p, int ld, const int *at, const int *len, const unsigne
        const char *text, const unsigned *words, const float *w, const float *x, float *y,
        float **a, float **b, float ***u, float ***v) {
 """
-EACH = "for (int i = 0; i < n; i++) "
+EACH = "for (int i = 0; i < n; i++)\n"
 GRID = EACH + "for (int j = 0; j < m; j++) "
 CUBE = GRID + "for (int k = 0; k < p; k++) "
 
 
+def shares_the_outermost(verdict):
+    return (verdict.line, verdict.status) == (HEAD.count("\n") + 1, "guarded")
+
+
 @pytest.fixture
 def rewritten(source):
-    """The verdict of the outermost loop, and the new code on one line."""
+    """The first verdict, and the new code on one line."""
 
     def rewrite(loop, target="openmp", **options):
         path = source(f"{HEAD}{loop}\n}}\n")
@@ -75,8 +79,8 @@ def test_a_subscript_is_bounded_without_a_pass(rewritten, body, span):
     ],
 )
 def test_the_guard_makes_no_more_passes_than_it_needs(rewritten, loop, passes):
-    _, text = rewritten(loop)
-    assert re.search(r"#pragma omp parallel for[^;]*for \(int i = 0", text)
+    verdict, text = rewritten(loop)
+    assert shares_the_outermost(verdict)
     assert len(re.findall(r"_(SCAN|ALWAYS)\(", text)) == passes
 
 
@@ -110,9 +114,8 @@ def test_what_no_guard_could_cheaply_tell_is_left_alone(rewritten, loop, target,
     ],
 )
 def test_no_alias_says_nothing_of_the_rows_of_one_table(rewritten, loop):
-    _, text = rewritten(loop, assume=("no-alias",))
-    is_shared = re.search(r"#pragma omp parallel for[^;]*for \(int i = 0", text)
-    assert not is_shared or re.search("rows_(avoid|apart)", text)
+    verdict, text = rewritten(loop, assume=("no-alias",))
+    assert not shares_the_outermost(verdict) or re.search("rows_(avoid|apart)", text)
 
 
 def test_a_pass_follows_the_test_that_no_store_reaches_its_bounds(rewritten):
