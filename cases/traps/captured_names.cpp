@@ -26,7 +26,7 @@ struct Layer {
         // expect: refused unknown-call
         for (int i = 0; i < n; i++)
             for (int j = 0; j < n; j++) y[i] += a[place(i, j, n)] * x[j];
-        // expect: refused macro
+        // expect: guarded dot_product
         for (int j = 0; j < n; j++) y[0] STEP a[j] * x[j];
     }
 };

@@ -12,14 +12,14 @@
 int main(void) {
     double *x = doubles(400), *y = doubles(400), *z = doubles(20), s = 0;
     int i, count = 0, n = opaque(20);
-    // expect: refused macro
+    // expect: proved dot_product
     SUM_AND_COUNT(n);
     HINT
     // expect: refused pragma
     for (i = 0; i < n; i++) s += x[i] * y[i];
     // expect: refused unsupported-construct
     for (i = 0; i < n; i++) s += x[i * WIDE] * y[i];
-    // expect: refused macro
+    // expect: guarded matrix_vector_product
     for (i = 0; i < n; i++)
         for (int j = 0; j < n; j++) z[i] += x[AT(i, j)] * y[j];
     // expect: refused not-worthwhile

@@ -8,12 +8,11 @@
 #define SQUARE(x) (x) * (x)
 
 void multiply(int n, const double *a, const double *b, double *c) {
-    // expect: refused preprocessor-conditional
+    // expect: guarded matrix_matrix_product
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) {
-            // expect: guarded dot_product
             for (int k = 0; k < n; k++) c[i * n + j] += SCALE * a[i * n + k] * b[k * n + j] / SQUARE(2);
-#ifdef __SANITIZE_ADDRESS__
+#ifndef UNCLAMPED
             if (c[i * n + j] < 0) c[i * n + j] = 0;
 #endif
         }

@@ -1,4 +1,4 @@
-// What another build would declare or run differently is left alone.
+// What another build would declare or run differently is left alone, or tested.
 #include "support.h"
 
 double x[12], y[12], flat[144];
@@ -22,10 +22,10 @@ int main(void) {
     // expect: refused unsupported-construct
     for (int i = 0; i < 12; i++)
         for (int j = 0; j < 12; j++) y[i] += a[i][j] * x[j];
-    // expect: refused macro
+    // expect: guarded matrix_vector_product
     for (int i = 0; i < 12; i++)
         for (int j = 0; j < 12; j++) OUT[i] += flat[i * 12 + j] * x[j];
-    // expect: refused macro
+    // expect: guarded dot_product
     for (int i = 0; i < 12; i++) { y[0] += flat[i] * x[i]; TRACE }
     // expect: refused unknown-call
     for (int i = 0; i < 12; i++) y[0] += at(&v, i, 1) * x[i];

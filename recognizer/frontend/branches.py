@@ -69,6 +69,40 @@ class Branches:
         except _Untestable:
             return None
 
+    def condition(self, span: Span, offsets: Iterable[int], macros: Collection[str]) -> str | None:
+        """An `#if` condition for the start of a span, under which it means what it does here.
+
+        It covers the conditionals in the span, around the offsets, and around any definition of the
+        unstable macros. It is empty if there are none, and None if no condition could tell.
+        """
+        start, variants = (span.file, span.start), self._source.variants
+        places = [(span.file, each) for each in offsets]
+        # New code follows a macro for a floating type, under a test of its own.
+        macros = [name for name in macros if not self._source.macros.is_floating_type(name)]
+        places += (
+            at
+            for name in variants.words_in(macros) & variants.unstable
+            for at in self.definitions_of(name)
+        )
+        found = self.within(span) | self.around_all(places)
+        inside = {
+            (f, c) for f, c in found if f == span.file and span.start <= c.edges[0] < span.end
+        }
+        outside = found - inside - self.around(start)
+        if any(self.facts([each], start) is None for each in outside):
+            return None
+        in_order = sorted(
+            inside | outside, key=lambda each: self._position((each[0], each[1].edges[0]))
+        )
+        try:
+            tests = dict.fromkeys(test for each in in_order for test in self._tests(*each))
+        except _Untestable:
+            return None
+        # `&&` does not keep the preprocessor from reading a macro that only some builds have.
+        if any(re.search(r"\w\s*\(", _DEFINED.sub("", test)) for test, _ in [*tests][1:]):
+            return None
+        return " && ".join(_as_operand(*each) for each in tests)
+
     def _tests(self, file: str, conditional: Conditional) -> Iterable[tuple[str, bool]]:
         """The conditions that this build evaluates, each with its outcome."""
         if file not in self._source.texts:
@@ -158,6 +192,10 @@ class Branches:
             for each in lexer.macro_lines(text):
                 found.setdefault(each.name, []).append((file, each))
         return found
+
+
+def _as_operand(test: str, holds: bool) -> str:
+    return "!" * (not holds) + (test if _DEFINED.fullmatch(test) else f"({test})")
 
 
 def _is_defined(name: str, holds: bool) -> BuildFact:

@@ -12,20 +12,16 @@ from recognizer.frontend.lookup import Lookup
 from recognizer.frontend.mathematics import is_in_c
 from recognizer.frontend.pragmas import Pragma, pragma_of
 from recognizer.frontend.source import Source
-from recognizer.ir.expressions import Named
 from recognizer.ir.statements import (
-    Block,
     BuildFact,
     Function,
-    If,
     LoopStmt,
-    Other,
     Span,
     all_loops,
     assigned,
     declared,
-    map_blocks,
     mentioned,
+    unconditional,
 )
 
 _PLAIN_CLAUSES = {"omp", "parallel", "for", "simd", "aligned", "simdlen", "safelen", "collapse"}
@@ -66,7 +62,7 @@ class Helpers:
             return replace(function, portable=False)
         assumptions = (*function.assumptions, *((span, each) for each in facts))
         has_directives = b"#" in lexer.code_only(self._source.raw(span))
-        body = _unconditional(function.body) if has_directives else function.body
+        body = unconditional(function.body) if has_directives else function.body
         return replace(function, body=body, assumptions=assumptions)
 
     def same_callee(self, callee: Cursor, use: Cursor) -> list[BuildFact] | None:
@@ -192,7 +188,7 @@ def _is_only_a_hint(pragma: Pragma, function: Function) -> bool:
         return True
     # What threads set in their own copies must not be read afterwards.
     sums = {name for each in pragma.arguments("reduction") if each[0] == "+" for name in each}
-    body = _unconditional(function.body)
+    body = unconditional(function.body)
     for at, statement in enumerate(body):
         changed = assigned((statement,)) - declared((statement,))
         later = mentioned(body[at + 1 :] if isinstance(statement, LoopStmt) else ())
@@ -203,17 +199,3 @@ def _is_only_a_hint(pragma: Pragma, function: Function) -> bool:
         ):
             return False
     return True
-
-
-def _unconditional(block: Block) -> Block:
-    """Without the marks that tell that another build may skip or repeat a statement."""
-    result: Block = ()
-    for statement in block:
-        match statement:
-            case If(Named("1", varies=True), then):
-                result += _unconditional(then)
-            case Other("conditional"):
-                pass
-            case _:
-                result += (map_blocks(statement, _unconditional),)
-    return result

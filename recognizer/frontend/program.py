@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from recognizer.frontend import libclang, markers, templates
+from recognizer.frontend.branches import Branches
 from recognizer.frontend.declarations import declared_at
 from recognizer.frontend.definers import NO_DEFINERS, Definers
 from recognizer.frontend.functions import Functions, SpeculativeInstantiation
@@ -94,6 +95,7 @@ def _unit(
         lambda: source.conditions.unread,
         frozenset(source.inclusions),
         source.inactive,
+        Branches(source).condition,
         cache(lambda: summaries(own, path, is_cxx(path, flags))),
         cache(lambda: build_outline(own, source, path, is_cxx(path, flags), semantics.weak)),
         linker.links,

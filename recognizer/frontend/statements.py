@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from recognizer.frontend import attributes, lexer, libclang
 from recognizer.frontend.categories import category
@@ -11,6 +11,7 @@ from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
 from recognizer.frontend.library import container_range
 from recognizer.frontend.sizeof import declared_lengths
+from recognizer.frontend.statement_macros import as_one_nest
 from recognizer.frontend.types import is_container
 from recognizer.ir.arithmetic import is_zero
 from recognizer.ir.expressions import (
@@ -43,6 +44,8 @@ from recognizer.ir.statements import (
 from recognizer.ir.types import BOOL, INT, LONG, OTHER, pointer_to
 
 _JUMPS = {"BREAK_STMT": "break", "CONTINUE_STMT": "continue", "RETURN_STMT": "return"}
+_NO_SCOPE = {"DECL_STMT", "LABEL_STMT", "CASE_STMT", "DEFAULT_STMT"}
+"""The statements that could not go into braces."""
 _TRUE = Literal(1, INT)
 
 
@@ -59,7 +62,16 @@ class Statements:
         block = self._lower(cursor)
         if parent is not None and self._shares_a_macro(cursor, parent):
             return tuple(map(_inseparable, block))
-        return block
+        return block if parent is None else self._as_one_nest([cursor], block)
+
+    def _as_one_nest(self, parts: list[Cursor], block: Block) -> Block:
+        if not libclang.starts_in_macro(parts[0]) or not _NO_SCOPE.isdisjoint(map(kind, parts)):
+            return block
+        first, last = self._source.span(parts[0]), self._source.span(parts[-1], semicolon=True)
+        use = self._source.macros.use_around(first.file, first.start)
+        if use is None or self._source.span(parts[-1]).end > use.end:
+            return block
+        return as_one_nest(block, replace(first, end=last.end, end_line=last.end_line))
 
     def _shares_a_macro(self, cursor: Cursor, parent: Cursor) -> bool:
         """Whether the macro that the statement starts or ends in also holds what is around it."""
@@ -83,7 +95,7 @@ class Statements:
         span = self._source.span(cursor, semicolon=True)
         if libclang.is_expression(cursor):
             text = self._source.text(span)
-            whole = text.endswith(";") and not libclang.starts_in_macro(cursor)
+            whole = text.endswith(";") and "#" not in text and not libclang.starts_in_macro(cursor)
             return (Evaluate(self._value(cursor), span, text if whole else None),)
         match kind(cursor), children(cursor):
             case "COMPOUND_STMT", parts:
@@ -127,11 +139,16 @@ class Statements:
         lowered: list[tuple[set[str], Block]] = []
         conditions = self._source.conditions
         outer = conditions.needed_for((span.file, span.start))
-        for index, part in enumerate(parts):
-            shared = ends[index] > starts[index] or ends[index + 1] > starts[index + 1]
-            own = (_within(span, each) for each in self._lower(part))
-            needed = conditions.needed_for((span.file, starts[index])) - outer
-            lowered.append((needed, tuple(map(_inseparable, own) if shared else own)))
+        apart = [ends[index] <= starts[index] for index in range(len(starts))]
+        cuts = [index for index in range(1, len(parts)) if apart[index]]
+        for first, end in pairwise([0, *cuts, len(parts)] if parts else []):
+            run = parts[first:end]  # several parts in one run share a macro
+            own = tuple(each for part in run for each in self._lower(part))
+            is_whole = apart[first] and apart[end]
+            own = own if is_whole and len(run) == 1 else tuple(map(_inseparable, own))
+            own = self._as_one_nest(run, own) if is_whole else own
+            needed = conditions.needed_for((span.file, starts[first])) - outer
+            lowered.append((needed, tuple(_within(span, each) for each in own)))
         block: list[Statement] = []
         for needed, group in groupby(lowered, key=lambda pair: pair[0]):
             together = tuple(each for _, own in group for each in own)
@@ -213,6 +230,8 @@ class Statements:
     def _declaration(self, cursor: Cursor, span: Span) -> Block:
         if kind(cursor) != "VAR_DECL":
             self._scope.other_names.update(_names_in(cursor))
+            if self._scope.types.at(cursor).kind == "vector":  # new code names only its lanes
+                return ()
             rest = self._expressions.unknown(cursor)
             plain = kind(cursor) == "TYPEDEF_DECL" and not libclang.operands(cursor)
             self._scope.names_own_type |= plain and self._scope.types.at(cursor).leaf.is_floating

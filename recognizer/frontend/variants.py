@@ -80,6 +80,7 @@ class MacroVariants:
         for name, bodies in self._defines.items():
             calls = (pattern.fullmatch(each.squeezed) for each in bodies)
             called = frozenset(call[2].decode() if call else "" for call in calls)
+            called |= {name} if precisions_of(name) else set()  # as in `#define fabs(x) fabsf(x)`
             if len(called) > 1 and called <= precisions_of(min(called)):
                 found[name] = called
         return found

@@ -1,6 +1,6 @@
 """A parsed file, with the project headers that it includes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -90,6 +90,8 @@ class Program:
     """Every header that was read, the system's too."""
     inactive: Callable[[str], list[tuple[int, int]]]
     """The byte ranges of a file that preprocessor conditionals leave out."""
+    condition: Callable[[Span, Iterable[int], Collection[str]], str | None]
+    """The `#if` under which a span, some offsets in its file and some macros are as here."""
     summaries: Callable[[], tuple[Summary, ...]]
     """Those of the file's functions, and of the functions in its headers that they reach."""
     outline: Callable[[], BuildOutline]

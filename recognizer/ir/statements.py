@@ -96,7 +96,7 @@ class LoopStmt:
     result: Variable | None = None
     """If the span is a call that hides its loop, the variable to which `init` assigns its value."""
     joined: bool = False
-    """Whether it is no loop itself, but groups the consecutive loops in `init` as one region."""
+    """Whether it is no loop itself, but one region of `init`: neighbours, or a macro's body."""
     scope: Span | None = field(default=None, compare=False)
     """The braces directly around the loop; None if it is the whole body of another statement."""
 
@@ -276,6 +276,17 @@ def outermost_loops(block: Block) -> Iterator[LoopStmt]:
                 yield from outermost_loops(inner)
 
 
+@memoized
+def ways_out(statement: Statement) -> set[str]:
+    """The keywords of the jumps that may leave it."""
+    if isinstance(statement, Jump):
+        return {statement.keyword}
+    inside = {word for block in blocks(statement) for each in block for word in ways_out(each)}
+    if isinstance(statement, LoopStmt):
+        return inside & {"return"}
+    return inside - {"break"} if isinstance(statement, Switch) else inside
+
+
 def mentioned(block: Block) -> set[Variable]:
     return variables(*_all_roots(block))
 
@@ -317,6 +328,20 @@ def map_blocks(statement: Statement, change: Callable[[Block], Block]) -> Statem
         case Other(_, _, body):
             return replace(statement, body=change(body))
     return statement
+
+
+def unconditional(block: Block) -> Block:
+    """Without the marks that tell that another build may skip or repeat a statement."""
+    result: Block = ()
+    for statement in block:
+        match statement:
+            case If(Named("1", varies=True), then):
+                result += unconditional(then)
+            case Other("conditional"):
+                pass
+            case _:
+                result += (map_blocks(statement, unconditional),)
+    return result
 
 
 def map_expressions(block: Block, change: Rewriter) -> Block:

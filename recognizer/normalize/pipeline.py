@@ -17,6 +17,7 @@ from recognizer.ir.statements import (
     all_loops,
     mentioned,
     statements,
+    unconditional,
 )
 from recognizer.normalize.arrays.accessors import use_public_methods
 from recognizer.normalize.arrays.expansion import expand_scratch
@@ -200,8 +201,9 @@ def run(
             trace(change.__name__, result)
         return result
 
+    built = unconditional(loop.unwrapped)  # its rewrite will stand under this build's condition
     for inliner in inliners:
-        block = traced(pipeline.inline, pipeline.inline(loop.unwrapped, inliner))
+        block = traced(pipeline.inline, pipeline.inline(built, inliner))
         split = pipeline.split(block, function, liveness.after(loop), inliner.temporary)
         block = traced(pipeline.split, split)
         block = traced(pipeline.structure, pipeline.structure(block))

@@ -7,7 +7,6 @@ cleared after their use, conditionals in the nest, and nests inside macros.
 from tests.differential.tree import Function, node
 from tests.differential.variables import Variables
 
-# These flags let a file use AVX, and choose a branch of its conditionals.
 FLAGS = ("-mavx2", "-mfma")
 
 

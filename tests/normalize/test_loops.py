@@ -27,6 +27,13 @@ def test_unflatten_splits_a_loop_at_its_divisor():
     assert conditions(nest) == ["n > 0"]
 
 
+def test_unflatten_splits_a_fill_into_the_rows_that_the_nest_uses():
+    rows = "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) y[i * n + j] += x[j];"
+    fill = "for (int i = 0; i < m * n; i++) y[i] = 0;"
+    nest = hoist_conditions(unflatten(counted(f"for (int k = 0; k < 2; k++) {{ {fill} {rows} }}")))
+    assert text(nest).startswith("t1 < 2: {t2 < m: {t5 < n: {y[t2 * n + t5] = 0.0}}; ")
+
+
 def test_clip_loops_takes_only_an_upper_limit_into_the_bound():
     def clipped(test):
         return text(clip_loops(counted(f"for (int i = 0; i < 8; i++) if ({test}) s += x[i];")))

@@ -80,7 +80,7 @@ def test_a_struct_may_have_another_layout_and_a_macro_another_body(both, source,
     options = {"target": target, "assume": frozenset(["in-bounds"])}
     result, ran = both(source(LAYOUTS), build_flags=["-DOTHER"], **options)
     assert len(library_calls(ran)) == 2
-    assert result.verdicts[-1].code == "macro"
+    assert "`#if !defined(OTHER)` fails" in result.verdicts[-1].detail
 
 
 BUFFERS = """

@@ -77,7 +77,7 @@ class _Reader:
 
     def shapes(self, function: Function, loop: LoopStmt, depth: int = 0) -> list[Shape]:
         """The loop, or else those inside it that can be marked."""
-        if loop.span.file not in self._files or loop.is_wrapper:
+        if loop.span.file not in self._files or loop.result:
             return []
         region = Region(self._files[loop.span.file], function, loop)
         if why := _obstacle(region):
@@ -116,7 +116,7 @@ class _Reader:
 def _obstacle(region: Region) -> str | None:
     code, span, home = region.file.code, region.loop.span, region.function.span
     own = code[span.start : span.end]
-    if not region.is_separable:
+    if region.loop.joined or not region.is_separable:
         return "it shares a macro with other statements"
     for pattern, why in _OBSTACLES.items():
         if re.search(pattern, code[home.start : home.end]):

@@ -8,9 +8,9 @@ unswitched: the nest gets one version for each outcome.
 from dataclasses import replace
 
 from recognizer.analysis.accesses import AccessSet
-from recognizer.analysis.liveness import Live
+from recognizer.analysis.liveness import Live, read_first
 from recognizer.ir.expressions import Element, Expr, Op, Variable
-from recognizer.ir.nest import Nest, all_roots
+from recognizer.ir.nest import UNDEFINED, Assign, Body, Loop, Nest, all_roots
 from recognizer.ir.statements import Block, Span, all_loops, assigned, expressions, statements
 from recognizer.ir.traversal import counters, variables, walk
 from recognizer.ir.types import one_for_each_name
@@ -35,9 +35,23 @@ def count_loops(block: Block, span: Span, live: Live) -> list[Nest]:
 def count_as_written(block: Block, span: Span, live: Live) -> list[Nest]:
     """One version, in which only the variables behind addresses and bounds get closed forms."""
     opaque = tuple(each for each in statements(block) if obstacle(each, ("break",)))
-    excluded = assigned(opaque) | (assigned(block) - _index_variables(block))
+    in_loops = assigned(tuple(all_loops(block)))  # a macro may also count its uses, say
+    excluded = assigned(opaque) | (in_loops - _index_variables(block))
     failures = KnownFailures(excluded, splits=False, exits=("break",))
-    return [replace(nest, is_as_written=True) for nest in _versions(block, span, live, failures)]
+    versions = _versions(block, span, live, failures)
+    return [
+        replace(nest, body=_declared_inside(nest.body), is_as_written=True) for nest in versions
+    ]
+
+
+def _declared_inside(body: Body) -> Body:
+    """Move into the loop the temporaries that a macro declares in front of it."""
+    match body:
+        case (*first, Assign(Variable() as new, Op(op)) as declaration, Loop() as loop) if (
+            op == UNDEFINED and new.type.is_scalar and new not in read_first(loop.body)
+        ):
+            return _declared_inside((*first, replace(loop, body=(declaration, *loop.body))))
+    return body
 
 
 def count_function_body(block: Block, span: Span) -> Nest:

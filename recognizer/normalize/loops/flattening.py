@@ -1,11 +1,14 @@
-"""A loop whose counter is taken apart by `/` and `%` becomes the two loops that it stands for."""
+"""A loop whose counter is taken apart by `/` and `%` becomes the two loops that it stands for.
+
+So does one that fills, in one run, an array that the rest of the nest takes row by row.
+"""
 
 from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.traps import may_trap, may_trap_early
 from recognizer.ir import nest as ir
-from recognizer.ir.expressions import Counter, Expr, Op, as_expr, as_poly
+from recognizer.ir.expressions import Counter, Element, Expr, Op, as_expr, as_poly
 from recognizer.ir.integers import is_positive, quotient
-from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, map_children, walk
 from recognizer.ir.types import INT
 
@@ -15,7 +18,9 @@ def unflatten(nest: ir.Nest) -> ir.Nest:
 
     def split(node: ir.Node, _: ir.Context) -> ir.Body:
         required: list[ir.Node] = []
-        while isinstance(node, ir.Loop) and (width := _width(node, nest.is_as_written)) is not None:
+        while isinstance(node, ir.Loop) and (
+            width := _width(node, nest.is_as_written) or _row_length(node, nest)
+        ):
             if may_trap(width):
                 required.append(ir.Require(is_positive(node.trips), ir.EMPTY, node.span))
             required.append(ir.Require(is_positive(width), ir.EMPTY, node.span))
@@ -51,6 +56,21 @@ def _width(loop: ir.Loop, is_as_written: bool) -> Poly | None:
     if is_as_written and not _needs_rows(loop):
         usable = [d for d in usable if quotient(loop.trips, d) * d == loop.trips]
     return min(usable, key=lambda d: (len(d.terms[0][0]), d.terms[0][1]), default=None)
+
+
+def _row_length(loop: ir.Loop, nest: ir.Nest) -> Poly | None:
+    """For a loop that fills `m * n` elements, the length of a row in the array's other uses."""
+    match loop.trips.terms, loop.body:
+        case (((_, _, *_), 1),), (ir.Assign(Element(address), value),) if not (
+            nest.is_as_written or counters(value) or address.coefficient(loop.counter) != ONE
+        ):
+            uses = (each for each in AccessSet(nest.body).accesses if each.base == address.base)
+            strides = (use.offset.coefficient(each.counter) for use in uses for each in use.loops)
+            rows = (each for each in strides if each.atom in loop.trips.atoms)
+            return next(
+                (each for each in rows if not may_trap_early([each], [loop], (loop,))), None
+            )
+    return None
 
 
 def _needs_rows(loop: ir.Loop) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from recognizer.ir.expressions import COMPARISONS, Call, Expr, Literal, Op
-from recognizer.ir.frozen import memoized
 from recognizer.ir.statements import (
     Block,
     Evaluate,
@@ -18,9 +17,9 @@ from recognizer.ir.statements import (
     Other,
     Statement,
     Switch,
-    blocks,
     map_blocks,
     statements,
+    ways_out,
 )
 from recognizer.ir.traversal import any_effect
 from recognizer.ir.types import INT, OTHER
@@ -93,17 +92,7 @@ def _as_ifs(switch: Switch) -> Block | None:
 
 def jumps(statement: Statement, keyword: str) -> bool:
     """Whether the statement holds a jump of this kind that leaves it."""
-    return keyword in _leaving(statement)
-
-
-@memoized
-def _leaving(statement: Statement) -> set[str]:
-    if isinstance(statement, Jump):
-        return {statement.keyword}
-    inside = {word for block in blocks(statement) for each in block for word in _leaving(each)}
-    if isinstance(statement, LoopStmt):
-        return inside & {"return"}
-    return inside - {"break"} if isinstance(statement, Switch) else inside
+    return keyword in ways_out(statement)
 
 
 def without_jumps(

@@ -93,6 +93,8 @@ def _count(size: Expr, element: Type) -> Expr | None:
     match size:
         case Named(text) if _measures(text, element) and known_value(size) == _bytes(element):
             return Literal(1, size.type)
+        case Literal(value) if value == _bytes(element) and not element.alias:  # as in a macro
+            return Literal(1, size.type)
         case Op("*", (left, right)):
             for factor, other in ((left, right), (right, left)):
                 if (rest := _count(factor, element)) is not None:

@@ -84,6 +84,8 @@ def _statement(statement: Statement, inliner: Inliner, depth: int) -> Block:
             statement = replace(statement, test=effects.value(test))
         case Switch(value) | Jump(_, value) if value is not None:
             statement = replace(statement, value=effects.value(value))
+        case LoopStmt(init, joined=True):
+            return init
         case LoopStmt(_, test):
             pure = effects.value(test)
             header = None if effects.before else statement.header

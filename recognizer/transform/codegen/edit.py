@@ -122,8 +122,8 @@ def edit_for(
         first = every[0]
         code = dispatched(by_test, has_cxx17(analysis.flags)) if live else first.body
         code = first.whole or code
-    verdict = verdict_of(region, every, proved)
-    quotes = not live and options.original == "comment" and not options.ifdef
+    verdict = verdict_of(region, every, proved and not region.condition)
+    quotes = not live and options.original == "comment" and not (options.ifdef or region.condition)
     types = [node.type for node in walk(*(value for _, value in printed))]
     casts = casts_for(region, [*types, *(t for each in legal for t in each.nest.floating_types)])
 
@@ -134,7 +134,7 @@ def edit_for(
     if not first.kernels:
         check_math_functions(region, print_code(code))
     text, resident = text_of(code), None
-    if not (region.function.instance or region.loop.result) and (
+    if not (region.function.instance or region.loop.result or region.condition) and (
         found := in_a_data_region(every, live)
     ):
         resident = text_of(found[0]), found[1]

@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Callable, Sequence
 
 from recognizer.frontend import lexer, markers
+from recognizer.frontend.conditionals import without_directives
 from recognizer.transform.codegen.printer import MOST_COLUMNS, Layout, is_one_statement, print_code
 from recognizer.transform.codegen.statements import as_expression
-from recognizer.transform.codegen.tree import ORIGINAL, Block, Code, Directive
+from recognizer.transform.codegen.tree import ORIGINAL, Block, Code, Directive, If, Original
 from recognizer.transform.legality.region import Region
 from recognizer.transform.support.folding import WIDTH
 
@@ -30,6 +31,7 @@ def fitted(
 
     if not (is_one_statement(code) or result or region.stands_alone):
         code = [Block(code)]
+    code = _under_condition(region, code) if region.condition else code
     if ifdef:
         code = [Directive(f"#ifdef {ifdef}"), *code, Directive("#else"), ORIGINAL]
         code.append(Directive("#endif"))
@@ -40,6 +42,20 @@ def fitted(
     lines = [*(margin + line for line in comment), *body.split("\n"), margin + markers.END]
     text = lexer.line_end(raw).join(lines)
     return lexer.encode(text if has_pragma else text.removeprefix(margin))
+
+
+def _under_condition(region: Region, code: Code) -> Code:
+    """Other builds see just the original. It is written once if a guard ends in it."""
+    begin, end = Directive(f"#if {region.condition}"), Directive("#endif")
+    has_else = re.search(
+        rb"\belse\b", without_directives(region.file.raw)[region.start : region.end]
+    )
+    match code:
+        case [If(test, [Original()], [])] if not has_else:
+            return [begin, f"if ({test})", end, ORIGINAL]
+        case [If(test, then, [Original()])]:
+            return [begin, Block(then, f"if ({test})", " else"), end, ORIGINAL]
+    return [begin, *code, Directive("#else"), ORIGINAL, end]
 
 
 def _comment(headline: str, quoted: Sequence[str], margin: int, first_column: int) -> list[str]:

@@ -214,7 +214,7 @@ def _keeps_its_text(parallel: Parallel, region: Region, liveness: Liveness) -> b
     That text calls the helpers that the nest has inlined, and no clause reaches into them.
     """
     nest, header = parallel.nest, parallel.loop.header
-    if header is None or parallel.loop.portion or region.start < region.loop.span.start:
+    if header is None or parallel.loop.portion or region.has_own_pragma:
         return False
     others = nest.induction_variables - nest.private - {header.variable}
     copied = {header.variable, *others, *parallel.private, *parallel.reductions} - nest.private

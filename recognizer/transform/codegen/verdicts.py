@@ -32,6 +32,7 @@ def verdict_of(region: Region, versions: Sequence[Replacement], proved: bool) ->
     overlaps = _overlapping(overlap for each in versions for overlap in each.legal.overlaps)
     reasons = [*overlaps, *(reason for each in versions for reason in each.reasons)]
     reasons += [OTHER_INSTANCE] * bool(region.function.instance)
+    reasons += [f"`#if {region.condition}` fails"] * bool(region.condition)
     assumed = _overlapping(overlap for each in versions for overlap in each.legal.assumed)
     notes = [f"assumed never to happen: {', '.join(assumed)}"] * bool(assumed)
     notes += [_RESTS_ON + listed] if (listed := _definitions(region, versions)) else []

@@ -36,7 +36,7 @@ def outermost(facts: Facts) -> Loop:
         raise Refused("early-exit", "`break` may end the loop early")
     if len(facts.nest.body) > 1:
         raise Refused(
-            "unsupported-construct", "its header also starts a variable that is no counter"
+            "unsupported-construct", "its header or macro also sets a variable that is no counter"
         )
     return loop
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from recognizer.analysis.estimates import Estimates, file_estimates
 from recognizer.frontend import lexer, markers
+from recognizer.frontend.conditionals import conditionals
 from recognizer.frontend.lexer import Directive
 from recognizer.frontend.pragmas import pragma_of
 from recognizer.ir.program import Program
@@ -39,6 +40,22 @@ class File:
     def estimates(self) -> Estimates:
         return file_estimates(self.program)
 
+    @cached_property
+    def active_code(self) -> bytes:
+        """Without what this build skips."""
+        code = bytearray(self.code)
+        for start, end in self.program.inactive(self.program.path):
+            code[start:end] = lexer.blanked(self.code[start:end])
+        return bytes(code)
+
+    def skips(self, line: Directive) -> bool:
+        return not self.active_code[line.start : line.end].strip()
+
+    def is_off(self, pragma: Directive) -> bool:
+        """Whether this build skips it, even with the `-fopenmp` that new code may need."""
+        around = (each for each in conditionals(self.raw) if each.holds(pragma.start))
+        return self.skips(pragma) and not any("_OPENMP" in each.tested for each in around)
+
     def within(self, start: int, end: int) -> list[Directive]:
         return [each for each in self.directives if start <= each.start < end]
 
@@ -51,14 +68,25 @@ class Region:
     file: File
     function: Function
     loop: LoopStmt
+    condition: str = ""
+    """The `#if` under which new code may stand, if other builds see something else here."""
+    ignored: frozenset[Directive] = frozenset()
+    """The pragmas that the condition rules out."""
 
     @property
     def start(self) -> int:
         return self.attached[0].start if self.attached else self.loop.span.start
 
-    @property
+    @cached_property
     def end(self) -> int:
-        return self.loop.span.end
+        """A loop whose last statement is under a conditional ends with the `#endif`."""
+        span, end = self.loop.span, self.loop.span.end
+        depth = sum(each.nesting for each in self.file.within(span.start, end))
+        for directive in self.file.within(end, self.function.span.end) if depth > 0 else ():
+            if depth == 0 or self.file.active_code[end : directive.start].strip():
+                break
+            depth, end = depth + directive.nesting, directive.end
+        return end if depth == 0 else span.end
 
     @cached_property
     def above(self) -> list[Directive]:
@@ -99,7 +127,8 @@ class Region:
     @property
     def is_separable(self) -> bool:
         """Whether its text is the loop and nothing else; a macro may hold more."""
-        return self.loop.separable and self.file.code[self.end - 1 : self.end] in (b";", b"}", b")")
+        end = self.loop.span.end
+        return self.loop.separable and self.file.code[end - 1 : end] in (b";", b"}", b")")
 
     @property
     def stands_alone(self) -> bool:
@@ -128,9 +157,19 @@ class Region:
         return bool(self.identifiers & self.file.program.precision_macros.keys())
 
     @property
+    def shared_by(self) -> list[Directive]:
+        """The pragmas that give its iterations, or those of a loop in it, to several threads."""
+        return [
+            each for each in (*self.above, *self.directives) if pragma_of(each).shares_iterations
+        ]
+
+    @property
     def is_shared(self) -> bool:
-        """Whether a pragma gives its iterations, or those of a loop in it, to several threads."""
-        return any(pragma_of(each).shares_iterations for each in (*self.above, *self.directives))
+        return not all(map(self.file.is_off, self.shared_by))
+
+    @property
+    def has_own_pragma(self) -> bool:
+        return any(is_for_loop(each) and each not in self.ignored for each in self.attached)
 
     @property
     def is_in_simd(self) -> bool:

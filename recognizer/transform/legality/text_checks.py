@@ -12,6 +12,7 @@ from recognizer.ir.statements import expressions
 from recognizer.ir.traversal import variables
 from recognizer.normalize.arrays.accessors import inaccessible_members, why_inaccessible
 from recognizer.transform.legality.callees import callees
+from recognizer.transform.legality.conditionals import in_this_build
 from recognizer.transform.legality.region import Region, is_constant_expression, is_for_loop
 
 _INERT = ("scop", "endscop", "GCC diagnostic", "clang diagnostic", "warning", "HLS")
@@ -28,14 +29,17 @@ _AWAITS_ERRNO = re.compile(
 _NEVER_FAILS = re.compile(r"\b(l*abs|fabs|fma|fmax|fmin|min|max|c?real|c?imag|complex)[fl]?\b")
 
 
-def check_text(region: Region) -> None:
-    """Refuse what the text forbids."""
+def check_text(region: Region, on_host: bool = False) -> Region:
+    """Refuse what the text forbids, and give the region its condition.
+
+    `on_host` says that the host's threads are to share the loop.
+    """
     if any(start < region.end and region.start < end for start, end in region.file.generated):
         raise Refused("already-rewritten", "it is part of an earlier rewrite")
     if is_constant_expression(region.file.code, region.function):
         raise Refused("constant-expression", "the function may have to run as the program is built")
     _check_macros(region)
-    _check_conditionals(region)
+    ignored = [*region.shared_by] * on_host
     outside = region.file.within(region.function.span.start, region.end)
     unclaimed = [each for each in region.above[len(region.attached) :] if is_for_loop(each)]
     for line in (each for each in outside if each.keyword == "pragma"):
@@ -43,8 +47,11 @@ def check_text(region: Region) -> None:
         is_harmless = pragma.is_loop_hint or pragma.is_a(*_INERT)
         is_harmless &= not pragma.identifiers & _PER_THREAD_STATE
         if pragma.offloads or line in unclaimed or (line in region.directives and not is_harmless):
+            ignored.append(line)
+        if line in ignored and not region.file.is_off(line):
             detail = f"`#pragma {line.argument}` gives the loop a meaning that a call lacks"
             raise Refused("pragma", detail, (region.file.line(line.start),))
+    return in_this_build(region, ignored)
 
 
 def _check_macros(region: Region) -> None:
@@ -56,26 +63,6 @@ def _check_macros(region: Region) -> None:
         raise Refused("macro", f"{min(counting)} counts its uses, and new code has more or fewer")
     if pragmas := words & program.pragma_macros | {*filter(None, [region.hidden_pragma])}:
         raise Refused("pragma", f"the macro {min(pragmas)} hides a pragma")
-    if names := words & program.unstable_macros - program.precision_macros.keys():
-        raise Refused("macro", f"the macro {min(names)} has another definition in other builds")
-
-
-def _check_conditionals(region: Region) -> None:
-    """Conditionals are allowed only around pragmas."""
-    depth = 0
-    for directive, following in zip(
-        region.directives, [*region.directives[1:], None], strict=False
-    ):
-        depth += directive.nesting
-        is_conditional = directive.nesting or (directive.is_alternative and depth > 0)
-        known = is_conditional or directive.keyword == "pragma"
-        holds_code = depth > 0 and (
-            following is None or region.file.code[directive.end : following.start].strip()
-        )
-        if depth < 0 or not known or holds_code:
-            line = region.file.line(directive.start)
-            detail = f"it holds `#{directive.keyword}`, so other builds may see other code"
-            raise Refused("preprocessor-conditional", detail, (line,))
 
 
 def check_clauses(region: Region, nest: Nest) -> None:
@@ -103,7 +90,9 @@ def _check_inlined(region: Region, shared: set[str]) -> None:
 
 def _check_last_values(region: Region, kept: set[str]) -> None:
     """`kept` names the variables that the loop changes and that are read afterwards."""
-    openmp = [each for each in map(pragma_of, region.directives) if each.is_a("omp")]
+    openmp = [
+        each for each in map(pragma_of, {*region.directives} - region.ignored) if each.is_a("omp")
+    ]
     returned = [tokens for each in openmp for tokens in each.arguments("lastprivate")]
     reductions = (tokens for each in openmp for tokens in each.arguments("reduction"))
     returned += (tokens for tokens in reductions if tokens[:2] in (("+", ":"), ("-", ":")))
@@ -158,5 +147,5 @@ def check_math_functions(region: Region, code: str) -> None:
     """Refuse if new code names `sqrt` where the loop has a macro that may be `sqrtf` elsewhere."""
     used = set(lexer.identifiers(lexer.encode(code)))
     for name in sorted(region.identifiers):
-        if used & region.file.program.precision_macros.get(name, frozenset()):
+        if (used - {name}) & region.file.program.precision_macros.get(name, frozenset()):
             raise Refused("macro", f"the macro {name} has another definition in other builds")

@@ -186,7 +186,7 @@ class Editor:
         if is_elsewhere:
             raise in_header(region)
         self._check_conditioning(loop, versions, proofs, concepts)
-        self._check_text(region, bound)
+        region = self._check_text(region, bound)
         legal = self._legal(region, versions, proofs)
         check_environment(region)
         check_local_types(region)
@@ -209,8 +209,8 @@ class Editor:
             raise Refused("pragma", "its iterations are already shared", covers_inner_loops=True)
         if on_host and region.is_in_simd:
             raise Refused("pragma", "a loop around it has a pragma that allows no other inside")
-        self._check_text(region, bound)
-        written = Region(self.file, *self.analysis.unprepared(region.function, region.loop))
+        function, loop = self.analysis.unprepared(region.function, region.loop)
+        written = replace(self._check_text(region, bound, on_host), function=function, loop=loop)
         parallel = check_loop(facts, own.concept, plan, self._context(written), on_host)
         if refusal := self._sensitivity(region):
             if not on_host or parallel.may_reorder_sums:
@@ -235,12 +235,12 @@ class Editor:
                         return parallel
         return None
 
-    def _check_text(self, region: Region, bound: int) -> None:
+    def _check_text(self, region: Region, bound: int, on_host: bool = False) -> Region:
         if bound > 0:
             raise Refused("pragma", "the pragma of a loop around it applies to it too")
         if region.loop.span.start in self.rejected:
             raise self.rejected[region.loop.span.start]
-        check_text(region)
+        return check_text(region, on_host)
 
     def _holds_saved_match(self, loop: LoopStmt) -> bool:
         saved = self.options.matches.matches if self.options.matches else ()

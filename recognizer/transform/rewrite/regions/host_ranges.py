@@ -23,7 +23,8 @@ _UNKNOWN = "unbounded-access", "what it uses is not known beforehand"
 
 def announcements(region: Region, analysis: FileAnalysis, data: DeviceData) -> list[str]:
     """Tests after which the loop may run. Raises `Refused` if none can be made."""
-    check_text(region)
+    if check_text(region).condition:  # another build uses other memory
+        raise Refused(*_UNKNOWN)
     facts = analysis.written_facts(region.function, region.loop)
     nest, memory = facts.nest, facts.dependences.memory
     if has_opaque(nest.body) or any(each.trips == ENDLESS for each in loops_in(nest.body)):
