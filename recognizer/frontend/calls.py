@@ -47,6 +47,7 @@ def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
         if not (found := indirect.through_pointer(cursor)):
             return Unknown("an indirect call", lower_all(libclang.operands(cursor)), type)
         args = lower_all([found[0], *libclang.operands(cursor)[1:]])
+        args = tuple(address_of(e) if at in found[1].references else e for at, e in enumerate(args))
         return Call("a function pointer", args, type, dispatch=found[1])
     written, formal = list(cursor.get_arguments()), _parameters(callee)
     is_method, standard = what in ("CXX_METHOD", "CONVERSION_FUNCTION"), _is_standard(callee)

@@ -26,10 +26,20 @@ def signature_of(function: ClangType) -> str | None:
     result, *parameters = (t.get_canonical() for t in (type.get_result(), *type.argument_types()))
     if type_kind(result) not in ("FLOAT", "DOUBLE", "LONGDOUBLE"):
         return None
-    if not all(_SCALARS.fullmatch(type_kind(each)) for each in parameters):
+    if not all(_SCALARS.fullmatch(type_kind(each)) or _is_view(each) for each in parameters):
         return None
     listed = ", ".join(libclang.unqualified(each).spelling for each in parameters)
     return f"{libclang.unqualified(result).spelling} ({listed})"
+
+
+def _is_view(type: ClangType) -> bool:
+    """Whether it is a constant reference to a real number."""
+    return bool(re.fullmatch(r"const (float|double|long double) &", type.spelling))
+
+
+def _references(function: ClangType) -> tuple[int, ...]:
+    parameters = enumerate(function.get_canonical().argument_types(), 1)
+    return tuple(at for at, each in parameters if _is_view(each.get_canonical()))
 
 
 def through_pointer(call: Cursor) -> tuple[Cursor, Dispatch] | None:
@@ -45,8 +55,8 @@ def through_pointer(call: Cursor) -> tuple[Cursor, Dispatch] | None:
     is_adjusted = is_parameter and _is_function(referenced(pointer))
     if type_kind(type) != "POINTER" and not is_adjusted:
         return None
-    signature = signature_of(type if is_adjusted else type.get_pointee())
-    return (pointer, Dispatch("pointer", signature)) if signature else None
+    signature = signature_of(type := type if is_adjusted else type.get_pointee())
+    return (pointer, Dispatch("pointer", signature, _references(type))) if signature else None
 
 
 def _only_names_its_function(node: Cursor) -> bool:
@@ -66,14 +76,14 @@ def through_object(call: Cursor, method: Cursor) -> Dispatch | None:
     """For the call of a virtual function, or of a `std::function`."""
     owner, signature = method.semantic_parent, signature_of(method.type)
     if signature and method.spelling == "operator()" and _WRAPPER.match(owner.type.spelling):
-        return Dispatch("wrapper", signature)
+        return Dispatch("wrapper", signature, _references(method.type))
     if not signature or not method.is_virtual_method() or not libclang.is_dynamic_call(call):
         return None
     if not method.spelling.isidentifier() and method.spelling != "operator()":
         return None
     if sum(each.spelling == method.spelling for each in children(owner)) > 1:
         return None  # new code might pick another overload
-    return Dispatch("virtual", virtual_signature(method), owner.get_usr())
+    return Dispatch("virtual", virtual_signature(method), _references(method.type), owner.get_usr())
 
 
 def virtual_signature(method: Cursor) -> str:

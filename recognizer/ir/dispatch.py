@@ -1,15 +1,24 @@
 """The tests that tell at run time which function an indirect call reaches."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import reduce
 
-from recognizer.ir.expressions import Call, Expr, Op, Target
+from recognizer.ir.expressions import Call, Expr, Op, Target, deref
 from recognizer.ir.printing import describe
 from recognizer.ir.traversal import walk
 from recognizer.ir.types import INT
 
 USES_LISTS = (b"RECOGNIZE_IS_PURE", b"RECOGNIZE_IS_LISTED")
 """The macros that look a function up in the lists of pure functions."""
+
+
+def by_value(call: Call) -> Call:
+    """An indirect call with the numbers in place of the references to them."""
+    if not call.dispatch or not (places := call.dispatch.references):
+        return call
+    args = tuple(deref(each) if at in places else each for at, each in enumerate(call.args))
+    return replace(call, args=args, dispatch=replace(call.dispatch, references=()))
 
 
 def reaches_a_target(call: Call) -> tuple[Expr, str]:

@@ -107,6 +107,8 @@ class Dispatch:
     kind: OneOf["pointer", "wrapper", "virtual"]
     """A wrapper is a `std::function`."""
     signature: str
+    references: tuple[int, ...]
+    """The positions of the arguments that are the addresses of numbers, for constant references."""
     owner: str = ""
     """The Unified Symbol Resolution of the class that declares a virtual function."""
     targets: tuple[Target, ...] = ()

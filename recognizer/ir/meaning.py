@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
+from recognizer.ir.dispatch import by_value
 from recognizer.ir.expressions import (
     COMPARISONS,
     Call,
@@ -86,7 +87,8 @@ class _Evaluator:
                 return _atom(f".{name}", [self.of(record)], node.type)
             case Extent(pointer, depth):
                 return _length(self.of(pointer), pointer.type.pointee, depth)
-            case Call(name, args):
+            case Call(name):
+                args = by_value(node).args
                 stem = re.sub(r".*::|__builtin_", "", name.partition("<")[0])
                 label = f"{stem} {self._identity(node)} {_label(node.type)}"
                 return _atom(label, list(map(self._as_passed, args)), node.type)

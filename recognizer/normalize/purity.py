@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import cache
 
 from recognizer.analysis.accesses import AccessSet
-from recognizer.ir.expressions import Call, Expr, Member, Op, Target, Unknown, Variable
+from recognizer.analysis.liveness import escaping
+from recognizer.ir.expressions import Call, Expr, Member, Op, Target, Unknown, Variable, deref
 from recognizer.ir.nest import Nest, Opaque, Require, nodes, variable_of
 from recognizer.ir.program import Program
 from recognizer.ir.statements import (
@@ -13,12 +14,13 @@ from recognizer.ir.statements import (
     Function,
     Statement,
     all_loops,
+    assigned,
     expressions,
     map_expressions,
     mentioned,
     statements,
 )
-from recognizer.ir.traversal import any_effect, rewrite, variables
+from recognizer.ir.traversal import any_effect, rewrite, substitution, variables
 from recognizer.ir.types import Type
 from recognizer.normalize.induction.counted import count_function_body
 from recognizer.normalize.prepare.inline import Inliner
@@ -50,6 +52,8 @@ class Purity:
         found = self._closed(call.callee, frozenset())
         if not found or found[0].assumptions or len(found[0].parameters) != len(call.args):
             return False
+        if any(each.type.kind == "pointer" for each in call.args):
+            return False
         if not found[0].is_linked and not self.pure_function(call.callee):
             return False  # once it is inlined, a kernel can be given its tables
         return call.type.is_floating or bool(all_loops(found[0].body))
@@ -79,12 +83,14 @@ class Purity:
         if not all(isinstance(a, Type) and a.kind == "real" for _, a in found[0].assumptions):
             return None
         pairs = zip(target.used, function.parameters, strict=True)
-        return replace(target, used=tuple(at for at, each in pairs if each in found[0].parameters))
+        kept = {each.key for each in found[0].parameters}
+        return replace(target, used=tuple(at for at, each in pairs if each.key in kept))
 
     def _as_closed(self, key: int, constants: frozenset[str]) -> tuple[Function, Nest] | None:
         """Without the pointers that it ignores, and with the assumptions of all that it inlines.
 
-        `constants` names the members of `this` that never change.
+        It takes by value what it only reads by reference. `constants` names the members of `this`
+        that never change.
         """
         function = self._program.definition(key)
         if not function or not function.portable or not function.body or function.captures:
@@ -92,8 +98,18 @@ class Purity:
         block = tuple(each for each in function.body if not _declares_a_constant(each))
         if constants:
             block = map_expressions(block, lambda e: rewrite(e, lambda n: _fixed(n, constants)))
+        views = {
+            p: _as_value(p)
+            for p in function.parameters
+            if p.reference and p.type.pointee.kind == "real"
+        }
+        block = map_expressions(block, substitution({deref(p): v for p, v in views.items()}))
         used = mentioned(block)
-        parameters = tuple(p for p in function.parameters if p in used or p.type.kind != "pointer")
+        changed = assigned(block) | escaping(replace(function, body=block))
+        if not used.isdisjoint(views) or not changed.isdisjoint(views.values()):
+            return None
+        listed = (views.get(each, each) for each in function.parameters)
+        parameters = tuple(each for each in listed if each in used or each.type.kind != "pointer")
         types = [function.result, *(parameter.type for parameter in parameters)]
         if not block or any(type.kind not in ("real", "integer") for type in types):
             return None
@@ -130,6 +146,10 @@ def _declares_a_constant(statement: Statement) -> bool:
         case Evaluate(Unknown("a static variable", (Variable(is_constant=True), *value))):
             return not variables(*value) and not any(map(any_effect, value))
     return False
+
+
+def _as_value(reference: Variable) -> Variable:
+    return replace(reference, type=reference.type.pointee, reference=False)
 
 
 def _fixed(node: Expr, constants: frozenset[str]) -> Expr:

@@ -9,6 +9,7 @@ from itertools import count
 from recognizer.analysis.liveness import escaping, named_by
 from recognizer.base.limits import INLINED_NODES, TooComplex
 from recognizer.frontend import lexer
+from recognizer.ir.dispatch import by_value
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
     Call,
@@ -132,7 +133,7 @@ class Inliner:
         """An indirect call counts as pure if it may reach a pure function. A guard tests that."""
         targets = self._pure_targets(call, self._caller)
         pure = replace(call, pure=True, dispatch=replace(dispatch, targets=targets))
-        return pure if targets else call
+        return by_value(pure) if targets else call
 
     def expand(self, callee: Function, call: Call, span: Span) -> tuple[Block, Expr] | None:
         """The statements that replace a call with pure arguments, and the call's value."""

@@ -4,12 +4,12 @@
 using net::Matrix;
 
 struct Ramp : net::Activation {
-    double apply(double v) const override { return v > 0 ? v : 0; }
+    double apply(const double &v) const override { return v > 0 ? v : 0; }
 };
 struct SameRamp : Ramp {};
 struct Running : Ramp {
     mutable double total = 0;
-    double apply(double v) const override { return total = total / 2 + v; }
+    double apply(const double &v) const override { return total = total / 2 + v; }
 };
 
 void gemm_of_methods(const Matrix &a, const Matrix &b, Matrix &c) {

@@ -18,7 +18,7 @@ private:
 
 struct Activation {
     virtual ~Activation() {}
-    virtual double apply(double v) const = 0;
+    virtual double apply(const double &v) const = 0;
 };
 
 double dot(const double *a, const double *b, int n);
