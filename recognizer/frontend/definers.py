@@ -19,7 +19,7 @@ Flags = tuple[str, ...]
 
 TAKERS = "&"
 """In place of a function's name, this finds the files that may take the address of one."""
-TAKEN_ADDRESS = re.compile(rb"(?:[=,(){?:&]|\breturn\b)\s*(\w+)\s*(?=[,;)}:])")
+TAKEN_ADDRESS = re.compile(rb"(?:[=,(){?:&]|\breturn\b)\s*(\w+)\s*(?=[,;)}:]|\Z)")
 
 _NUMERIC = re.compile(rb"\b(?!void\b|int\b|else\b)\w+\s+(?:\w+::)*(\w+)\s*\([^(){};]+\)[\s\w]*\{")
 _DERIVED = re.compile(rb"\b(?:class|struct)\b[\w\s]*?(\w+)\s*(?:final\s*)?:[^:]")

@@ -77,8 +77,11 @@ def through_object(call: Cursor, method: Cursor) -> Dispatch | None:
     owner, signature = method.semantic_parent, signature_of(method.type)
     if signature and method.spelling == "operator()" and _WRAPPER.match(owner.type.spelling):
         return Dispatch("wrapper", signature, _references(method.type))
-    if not signature or not method.is_virtual_method() or not libclang.is_dynamic_call(call):
+    if not signature or not method.is_virtual_method():
         return None
+    is_operator = len(list(call.get_arguments())) > len(list(method.get_arguments()))
+    if not is_operator and not libclang.is_dynamic_call(call):
+        return None  # as in `Base::f(x)`
     if not method.spelling.isidentifier() and method.spelling != "operator()":
         return None
     if sum(each.spelling == method.spelling for each in children(owner)) > 1:

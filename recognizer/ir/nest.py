@@ -124,6 +124,8 @@ ENDLESS = Poly.of(1 << 62)
 """The trips of a loop that only an exit ends."""
 UNDEFINED = "undefined"
 """The operator for the value of a variable that has just been declared."""
+FAILS = "a check in the loop would fail"
+"""The `otherwise` of a test without which the original stops or throws."""
 EMPTY = "a loop is empty"
 """The `otherwise` of a condition that a loop runs at least once."""
 

@@ -23,7 +23,7 @@ from recognizer.normalize.arrays.accessors import use_public_methods
 from recognizer.normalize.arrays.expansion import expand_scratch
 from recognizer.normalize.arrays.fields import stride_fields
 from recognizer.normalize.arrays.padding import pad_images
-from recognizer.normalize.arrays.ragged_rows import equalize_row_lengths
+from recognizer.normalize.arrays.ragged_rows import check_every_row, equalize_row_lengths
 from recognizer.normalize.arrays.scratch import find_scratch_arrays, refuse_array_clears
 from recognizer.normalize.assumptions import with_assumptions
 from recognizer.normalize.induction.conditions import (
@@ -109,6 +109,7 @@ NORMAL_FORM = Pipeline(
         unfuse_sums,
         unflatten,
         check_loaded_bounds,
+        check_every_row,
         hoist_conditions,
         equalize_row_lengths,
         split_at_diagonals,
@@ -147,6 +148,7 @@ AS_WRITTEN = replace(
         unfuse_sums,
         unflatten,
         check_loaded_bounds,
+        check_every_row,
         hoist_conditions,
         equalize_row_lengths,
         clip_loops,

@@ -1,13 +1,15 @@
 """The passes that change how arrays are reached or laid out."""
 
+from recognizer.ir.nest import has_opaque
 from recognizer.ir.printing import describe
 from recognizer.normalize.arrays.accessors import use_public_methods
 from recognizer.normalize.arrays.expansion import expand_scratch
 from recognizer.normalize.arrays.fields import stride_fields
 from recognizer.normalize.arrays.padding import pad_images
-from recognizer.normalize.arrays.ragged_rows import equalize_row_lengths
+from recognizer.normalize.arrays.ragged_rows import check_every_row, equalize_row_lengths
 from recognizer.normalize.arrays.scratch import find_scratch_arrays, refuse_array_clears
-from tests.normalize.nests import conditions, counted, in_function, text
+from recognizer.normalize.induction.conditions import hoist_conditions
+from tests.normalize.nests import conditions, counted, in_function, text, unhoisted
 
 
 def test_equalize_row_lengths_takes_the_first_rows_length():
@@ -16,6 +18,16 @@ def test_equalize_row_lengths_takes_the_first_rows_length():
     nest = equalize_row_lengths(counted(loops, before, "input.cpp"))
     assert text(nest) == "t1 < m: {t2 < a[0].size(): {s = s + x[t2]}}"
     assert "a[recognize_row].size() == a[0].size()" in conditions(nest)[-1]
+
+
+def test_check_every_row_tests_all_rows_unless_another_check_follows():
+    def checked(more):
+        loop = f"for (int i = 0; i < m; i++) {{ assert(a[i].size() == 3); {more} s += x[i]; }}"
+        before = "#include <cassert>\n#include <vector>\nstd::vector<std::vector<double>> a;"
+        return hoist_conditions(check_every_row(*unhoisted(loop, before, "input.cpp")))
+
+    assert "a[recognize_row].size()" in conditions(checked(""))[-1]
+    assert has_opaque(checked("assert(i < n);").body)
 
 
 def test_find_scratch_arrays_leaves_out_those_used_outside():

@@ -1,10 +1,23 @@
 """A bound such as `a[i].size()` becomes that of the first row, if all the rows are as long."""
 
+from dataclasses import replace
+
 from recognizer.analysis.paths import always_evaluated
 from recognizer.ir.expressions import Expr, Op, Variable, as_expr
-from recognizer.ir.nest import Condition, Loop, Nest, loops_of, map_body, nodes, nonempty
+from recognizer.ir.nest import (
+    FAILS,
+    Condition,
+    Loop,
+    Nest,
+    Require,
+    loops_of,
+    map_body,
+    nodes,
+    nonempty,
+    replace_run,
+)
 from recognizer.ir.polynomial import ZERO
-from recognizer.ir.traversal import counters, substitution
+from recognizer.ir.traversal import counters, substitution, walk
 from recognizer.ir.types import INT, LONG
 
 
@@ -22,6 +35,28 @@ def equalize_row_lengths(nest: Nest) -> Nest:
                     even = Condition(test, "rows differ in length")
                     body = map_body(nest.body, substitution({size: first}))
                     return equalize_row_lengths(nest.revised(body, [*nonempty(loops), even]))
+    return nest
+
+
+def check_every_row(nest: Nest) -> Nest:
+    """A check such as `a[i].size() == n` becomes one on all the rows, which a guard can make.
+
+    It must be the last check. The other rows are tested last: the original may not reach them.
+    """
+    checks = [
+        (n, c) for n, c in nodes(nest.body) if isinstance(n, Require) and n.otherwise == FAILS
+    ]
+    for check, context in checks[-1:]:
+        sizes = (each for each in walk(check.test) if isinstance(each, Op) and each.op == "size")
+        match context:
+            case (Loop() as rows,) if not check.is_conditional:
+                if counters(*sizes) == counters(check.test) == {rows.counter}:
+                    first = replace(check, test=substitution({rows.counter: ZERO})(check.test))
+                    every = replace(check, test=_for_all(rows, check.test))
+                    body = (*replace_run(rows.body, (check,), (first,)), every)
+                    return nest.revised(
+                        replace_run(nest.body, (rows,), (replace(rows, body=body),))
+                    )
     return nest
 
 

@@ -264,7 +264,7 @@ class SymbolicExecutor:
                 self._out.append(ir.Assign(place, stored, span, text if own else None))
             case source.Evaluate(Op("check", (test,))):
                 for each in as_inequalities(test, self._values):
-                    self._require(each, "a check in the loop would fail")
+                    self._require(each, ir.FAILS)
             case source.If():
                 self._branch(statement)
             case source.LoopStmt():
