@@ -11,7 +11,7 @@ from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
 from recognizer.frontend.library import container_range
 from recognizer.frontend.sizeof import declared_lengths
-from recognizer.frontend.statement_macros import as_one_nest
+from recognizer.frontend.statement_macros import as_one_nest, inseparable
 from recognizer.frontend.types import is_container
 from recognizer.ir.arithmetic import is_zero
 from recognizer.ir.expressions import (
@@ -61,7 +61,7 @@ class Statements:
         """A statement as a flat list; braces leave no trace."""
         block = self._lower(cursor)
         if parent is not None and self._shares_a_macro(cursor, parent):
-            return tuple(map(_inseparable, block))
+            return inseparable(block)
         return block if parent is None else self._as_one_nest([cursor], block)
 
     def _as_one_nest(self, parts: list[Cursor], block: Block) -> Block:
@@ -143,10 +143,12 @@ class Statements:
         cuts = [index for index in range(1, len(parts)) if apart[index]]
         for first, end in pairwise([0, *cuts, len(parts)] if parts else []):
             run = parts[first:end]  # several parts in one run share a macro
-            own = tuple(each for part in run for each in self._lower(part))
-            is_whole = apart[first] and apart[end]
-            own = own if is_whole and len(run) == 1 else tuple(map(_inseparable, own))
-            own = self._as_one_nest(run, own) if is_whole else own
+            own: Block = ()
+            for at in range(first, end):
+                alone = self._lower(parts[at])
+                is_apart = apart[at] and apart[at + 1]
+                own += alone if is_apart else inseparable(alone, at_the_end=not apart[at + 1])
+            own = self._as_one_nest(run, own) if apart[first] and apart[end] else own
             needed = conditions.needed_for((span.file, starts[first])) - outer
             lowered.append((needed, tuple(_within(span, each) for each in own)))
         block: list[Statement] = []
@@ -320,7 +322,8 @@ class Statements:
         if kind(body) != "COMPOUND_STMT" or not libclang.is_expression(value):
             return None
         cases: list[Case] = []
-        for part in children(body):
+        for whole in children(body):
+            part = whole
             while kind(part) in ("CASE_STMT", "DEFAULT_STMT"):
                 *labels, part = children(part)
                 if len(labels) > 1:
@@ -328,7 +331,11 @@ class Statements:
                 cases.append(Case(self._value(labels[0]) if labels else None, ()))
             if not cases:
                 return None
-            cases[-1] = Case(cases[-1].label, cases[-1].body + self.lower(part))
+            in_label = part is not whole and libclang.start_of(part) == libclang.start_of(whole)
+            is_shared = in_label or self._shares_a_macro(whole, body)
+            block = self._lower(part)
+            block = inseparable(block) if is_shared else self._as_one_nest([part], block)
+            cases[-1] = Case(cases[-1].label, cases[-1].body + block)
         return Switch(self._value(value), tuple(cases), span)
 
 
@@ -364,13 +371,4 @@ def _within(braces: Span, statement: Statement) -> Statement:
     """Record the braces that hold a loop, unless inner ones were recorded already."""
     if isinstance(statement, LoopStmt) and statement.scope is None:
         return replace(statement, scope=braces)
-    return statement
-
-
-def _inseparable(statement: Statement) -> Statement:
-    match statement:
-        case LoopStmt():
-            return replace(statement, separable=False)
-        case Evaluate():
-            return replace(statement, text=None)
     return statement

@@ -177,5 +177,5 @@ class _Lanes(Variables):
         braces = "do { %s } while (0)" if "break" in parts or self.chance(0.6) else "{ %s }"
         text = self.one_of(braces, braces, braces if "break" in parts else "%s") % parts
         self.declare("PRODUCT@", above=f"#define PRODUCT@(to) {text}")
-        use = self.one_of("PRODUCT@(y);", "PRODUCT@(y);", "if (m != 3) PRODUCT@(y);")
-        return node(use, feature="nest in a macro")
+        uses = "%s", "%s", "if (m != 3) %s", "switch (m) { case 3: break; default: %s }"
+        return node(self.one_of(*uses) % "PRODUCT@(y);", feature="nest in a macro")

@@ -47,6 +47,8 @@ TWO_WAYS = "#ifdef A\n#define T(i) x[0]\n#else\n#define T(i) x[i]\n#endif"
         (f"{LOOP}\n#ifndef A\ns += x[i] * x[i]; s++;\n#endif", "preprocessor-conditional"),
         (f"{TWO_WAYS}\n#undef A\n{LOOP} s += T(i) * x[i];", "macro"),
         (f"#define SUM double t = 0; {LOOP} t += x[i] * x[i]\nSUM; s = t;", "macro"),
+        (f"#define SUM {LOOP} s += x[i] * x[i]; s++\nif (n > 3) SUM;", "macro"),
+        (f"#define SUM {LOOP} s += x[i] * x[i]; s++\nswitch (n) {{ default: SUM; }}", "macro"),
     ],
 )
 def test_a_nest_stays_if_no_condition_or_region_would_be_right(source, text, code):
