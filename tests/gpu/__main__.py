@@ -41,7 +41,9 @@ def beside(*names):
 
 def write_wrapper_trials(folder):
     products = {"adapters.c": adapters("cublas"), **beside("harness.c")}
-    write_trial(folder / "cublas-products", products, runs=["300", "20 4"])
+    write_trial(
+        folder / "cublas-products", products, ["-DRECOGNIZE_OVERLAP_FROM=8"], ["300", "20 4"]
+    )
     dense = {"adapters.c": dense_adapters("cublas", variants=EVERY_TYPE[:2])}
     write_trial(
         folder / "cublas-dense", dense | beside("dense.c", "dense_naive.c"), runs=["200", "20 4"]

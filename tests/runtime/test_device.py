@@ -8,7 +8,7 @@ from tests.runtime.building import AT_ONCE, SANITIZE, build, single_file
 from tests.runtime.counting import counted, fail_each_call
 from tests.runtime.product_adapters import adapters, harness
 
-FITS = "-DRECOGNIZE_SURE_TO_FIT=5000"
+SMALL_LIMITS = ["-DRECOGNIZE_SURE_TO_FIT=5000", "-DRECOGNIZE_OVERLAP_FROM=32"]
 
 # argv: order, leading dimension, overwrite, repetitions.
 SQUARES = """
@@ -19,7 +19,8 @@ int main(int argc, char **argv) {
     for (i = 0; i < n * ld; i++) a[i] = 1;
     for (i = 0; i < atol(argv[4]); i++)
         recognize_dgemm(n, n, n, 1, a, ld, 1, a, 1, ld, atoi(argv[3]), 1, c, ld, 1);
-    return argc != 5 || c[0] != (atoi(argv[3]) ? n : i * n) || (ld > n && c[n] != 0);
+    return argc != 5 || c[0] != (atoi(argv[3]) ? n : i * n) || c[(n - 1) * (ld + 1)] != c[0]
+        || (ld > n && c[n] != 0);
 }
 """
 
@@ -27,7 +28,7 @@ int main(int argc, char **argv) {
 @pytest.fixture(scope="module")
 def squares(tmp_path_factory, standin_flags):
     source = single_file("cublas", [Unit("gemm", "d")], SQUARES)
-    return build(tmp_path_factory.mktemp("squares"), source, AT_ONCE, FITS, *standin_flags)
+    return build(tmp_path_factory.mktemp("squares"), source, AT_ONCE, *SMALL_LIMITS, *standin_flags)
 
 
 @pytest.mark.parametrize(("overwrite", "uploads"), [(1, 2), (0, 3)])
@@ -49,12 +50,19 @@ def test_the_environment_cannot_switch_tf32_on(squares, override, pedantic):
 
 def test_only_large_work_goes_to_the_device(squares):
     assert counted(squares, 100, 100, 1, 1)[0]["calls"] == 0
-    assert counted(squares, 200, 200, 1, 1)[0]["cublasDgemm_v2"] == 1
+    assert counted(squares, 200, 200, 1, 1)[0]["cublasDgemm_v2"] > 0
 
 
 def test_a_product_larger_than_the_device_goes_through_it_in_parts(squares):
     counts, log = counted(squares, 41, 45, 0, 1, RECOGNIZE_MIN_WORK=0, STANDIN_MEMORY=14000)
     assert (counts["cublasDgemm_v2"], log) == (8, "")
+
+
+@pytest.mark.parametrize(("overwrite", "uploads"), [(1, 2), (0, 3)])
+def test_a_large_product_is_copied_beside_its_work(squares, overwrite, uploads):
+    counts = fail_each_call(squares, 33, 35, overwrite, 1)
+    assert (counts["cublasDgemm_v2"], counts["cudaMemcpy2DAsync"]) == (4, 4 * uploads)
+    assert (counts["bytes_to_device"], counts["bytes_to_host"]) == (8712 * uploads, 8712)
 
 
 def test_a_program_opens_the_device_only_once_that_has_paid(tmp_path, standin_flags):
