@@ -130,8 +130,8 @@ class Branches:
             raise _Untestable
         for name in asked:
             self._check_settled(name, first)
-        if len(asked) == 1 and not rest.strip("() "):
-            yield _is_defined(asked[0], holds)
+        if len(asked) == 1 and not rest.strip("()! "):
+            yield _is_defined(asked[0], holds == (rest.count("!") % 2 == 0))
         elif asked and not rest.strip("()!&| "):
             text = _DEFINED.sub(lambda each: f"RECOGNIZE_DEFINED({each[1] or each[2]})", test)
             said = f"`#if {test}` {'fails' if holds else 'holds'}"

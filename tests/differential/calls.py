@@ -30,10 +30,10 @@ class _Calls(_Statements):
         loop = f"{type} s = 0; for (int k = 0; k < n; k++) s += «a[k] * b[k]»;"
         parameters = f"const {type} *a, const {type} *b, int n"
         dot = self._defined(type, parameters, f"{loop} return s;", f"{loop} return -s;")
-        row = f"{self._pointer('xa', 'INPUT')} + {i} * {COLUMNS}"
-        value = node(f"{dot}({row}, {self._pointer('xb', 'INPUT')}, {self.bound('m')})")
+        row = f"{self._pointer('xd', 'INPUT')} + {i} * {COLUMNS}"
+        value = node(f"{dot}({row}, {self._pointer('xe', 'INPUT')}, {self.bound('m')})")
         value = self._activated(value) if self.chance(0.6) else value
-        marks = ("writes yc", "reads xa", "reads xb", "sums")
+        marks = ("writes yc", "reads xd", "reads xe", "sums")
         return node(f"{self._pointer('yc', 'OUTPUT')}[{i}] = $0;", value, marks=marks)
 
     def _rows_by_axpy(self, scope):
@@ -42,17 +42,17 @@ class _Calls(_Statements):
         parameters = f"{type} *y, {type} a, const {type} *x, int n"
         axpy = self._defined("void", parameters, loop, loop.replace("+=", "-="))
         y, x, a = (
-            self._pointer(*each) for each in (("yc", "OUTPUT"), ("xa", "INPUT"), ("xb", "INPUT"))
+            self._pointer(*each) for each in (("yc", "OUTPUT"), ("xd", "INPUT"), ("xe", "INPUT"))
         )
         call = f"{axpy}({y}, {a}[{i}], {x} + {i} * {COLUMNS}, {self.bound('m')});"
-        return node(call, marks=("writes yc", "reads xa", "reads xb", "sums"))
+        return node(call, marks=("writes yc", "reads xd", "reads xe", "sums"))
 
     def _activated_element(self, scope):
         i = scope.counters[-1].name
-        value = self._activated(node(f"{self._pointer('xa', 'INPUT')}[{i}]"))
+        value = self._activated(node(f"{self._pointer('xd', 'INPUT')}[{i}]"))
         store = f"{self._pointer('yc', 'OUTPUT')}[{i}] = $0;"
         store = self.one_of(store, store, f"if ({self.small('flag', -1, 1)} + {i} > 1) {store}")
-        return node(store, value, marks=("writes yc", "reads xa"))
+        return node(store, value, marks=("writes yc", "reads xd"))
 
     def _pointer(self, name, role):
         memory = f'({self.real} *)array_input("{name}", KIND({self.real}), 1, {role}, 1)'
