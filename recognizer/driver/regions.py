@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from recognizer.base.files import display_path
@@ -67,6 +68,10 @@ def _agreed(outlines: Mapping[Input, BuildOutline]) -> dict[str, BuildOutline]:
     """By file. One that is built in several ways is left out unless they all see the same."""
     found = defaultdict(list)
     for build, outline in outlines.items():
+        # A shared library that hides its symbols may have a copy of the support code to itself.
+        if "-fvisibility=hidden" in build.flags:
+            own = tuple(replace(each, is_public=False) for each in outline.functions)
+            outline = replace(outline, functions=own)
         found[build.path].append(outline)
     return {
         path: first

@@ -131,7 +131,7 @@ def _is_stray(raw: bytes, start: int, end: int, spans: list[Span]) -> bool:
     It is none before a function without loops, or before a loop that is rewritten or not built.
     """
     following = lexer.skip_blank(raw, end)
-    is_loop = re.match(rb"(for|while|do)\b|#", raw[following : following + 6])
+    is_loop = re.compile(rb"(for|while|do)\b|#|\{\s*RECOGNIZE_PAUSE").match(raw, following)
     is_ours = any(markers.is_marker(each[0]) for each in lexer.comments(raw[end:following]))
     is_inside = any(span.start <= end < span.end for span in spans)
     return is_inside and (_trails(raw, start, end) or not (is_loop or is_ours))

@@ -1,6 +1,6 @@
 """What an expression reads, writes and calls, straight from the syntax tree."""
 
-import re
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -18,22 +18,21 @@ from recognizer.frontend.memory_kinds import (
     pointee,
     shape,
 )
-from recognizer.frontend.sizes import bare, function_name
+from recognizer.frontend.sizes import bare
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import is_reference
-from recognizer.ir.outline import ANY_KIND, FLOATING, TEXT, HostAccess
+from recognizer.ir.outline import ANY_KIND, TEXT, HostAccess
 from recognizer.ir.summary import Symbol
 
 Use = Literal["read", "write", "address"]
 """A write may also read."""
-_INERT = {"INTEGER_LITERAL", "FLOATING_LITERAL", "IMAGINARY_LITERAL", "CHARACTER_LITERAL"}
-_INERT |= {"STRING_LITERAL", "CXX_BOOL_LITERAL_EXPR", "CXX_NULL_PTR_LITERAL_EXPR", "GNU_NULL_EXPR"}
-_INERT |= {"CXX_THIS_EXPR"}
-_CHANGES = re.compile(rb"\+\+|--|(?<![=!<>])=(?!=)|[<>]{2}=|\b(?!sizeof\b)\w+\s*\(|[)\]]\s*\(")
+INERT = {"INTEGER_LITERAL", "FLOATING_LITERAL", "IMAGINARY_LITERAL", "CHARACTER_LITERAL"}
+INERT |= {"STRING_LITERAL", "CXX_BOOL_LITERAL_EXPR", "CXX_NULL_PTR_LITERAL_EXPR", "GNU_NULL_EXPR"}
+INERT |= {"CXX_THIS_EXPR"}
 
 
 @dataclass(frozen=True)
-class _Place:
+class Place:
     root: Cursor | None = None
     """The variable that it is, or is a part of."""
     member: Cursor | None = None
@@ -44,7 +43,7 @@ class _Place:
 
 
 @dataclass
-class Effects:
+class Accesses(ABC):
     """Collects those of one expression. `exposed` and `functions` are shared by a whole build."""
 
     source: Source
@@ -59,10 +58,10 @@ class Effects:
 
     def visit(self, cursor: Cursor, use: Use = "read") -> None:
         parts = operands(cursor)
-        if shape(cursor.type) == "array" and not _is_parameter(cursor):
+        if shape(cursor.type) == "array" and not is_parameter(cursor):
             use = "address"
         match kind(cursor), parts:
-            case name, _ if name in _INERT:
+            case name, _ if name in INERT:
                 pass
             case "PAREN_EXPR", [inner]:
                 self.visit(inner, use)
@@ -97,6 +96,7 @@ class Effects:
                     self.stop("makes an object with no name", is_pinned=True)
             case "StmtExpr", _ if tests := asserted_in(cursor):
                 self._all(tests)
+                self.library_calls.append("__assert_fail")
             case _:
                 self._use(cursor, self._place(cursor), use)
         if parts and (kind(cursor) == "UNEXPOSED_EXPR" or kind(cursor) in CASTS):
@@ -149,7 +149,7 @@ class Effects:
             for type in (each for each in types if shape(each) == "record" and not is_new):
                 self.exposed.update(field_symbols(type))
 
-    def _place(self, cursor: Cursor) -> _Place | None:
+    def _place(self, cursor: Cursor) -> Place | None:
         """Visits what finding the object takes. None if it is a value, or an obstacle."""
         match kind(cursor), operands(cursor):
             case "PAREN_EXPR", [inner]:
@@ -170,10 +170,10 @@ class Effects:
                 self.unknown(cursor, f"holds {_described(name)}")
         return None
 
-    def _target(self, pointer: Cursor, is_element: bool) -> _Place | None:
+    def _target(self, pointer: Cursor, is_element: bool) -> Place | None:
         """What a pointer points to."""
-        array = _unwrapped(pointer)
-        if shape(array.type) == "array" and kind(array) not in _INERT and not _is_parameter(array):
+        array = unwrapped(pointer)
+        if shape(array.type) == "array" and kind(array) not in INERT and not is_parameter(array):
             whole = self._place(array)
             return whole and replace(whole, member=None)
         if shape(pointer.type) == "other":
@@ -181,9 +181,9 @@ class Effects:
             return None
         self.visit(pointer)
         is_punned = kind(array) in CASTS or attributes.has_odd_typedef(pointer.type)
-        return _Place(is_element=is_element, is_punned=is_punned)
+        return Place(is_element=is_element, is_punned=is_punned)
 
-    def _named(self, cursor: Cursor, named: Cursor | None, owners: list[Cursor]) -> _Place | None:
+    def _named(self, cursor: Cursor, named: Cursor | None, owners: list[Cursor]) -> Place | None:
         what = "" if named is None else kind(named)
         if named is None or what not in ("VAR_DECL", "PARM_DECL", "FIELD_DECL"):
             if what != "ENUM_CONSTANT_DECL" and what not in FUNCTIONS:
@@ -195,25 +195,25 @@ class Effects:
             if self.cxx and libclang.is_thread_local(named) and not named.type.is_pod():
                 self.stop(f"may construct {named.spelling}")
             is_odd = is_reference(named.type) or attributes.unmodelled(named)
-            return _Place() if is_odd else _Place(root=named)
-        outer = self._object(owners[0]) if owners else _Place()
+            return Place() if is_odd else Place(root=named)
+        outer = self._object(owners[0]) if owners else Place()
         if is_reference(named.type):
-            return _Place()
+            return Place()
         if is_flat(record := named.semantic_parent):
             self.exposed.add(owner_symbol(named))
         is_union = kind(record) == "UNION_DECL"
         return outer and replace(outer, member=named, is_punned=outer.is_punned or is_union)
 
-    def _object(self, owner: Cursor) -> _Place | None:
+    def _object(self, owner: Cursor) -> Place | None:
         """What stands before a `.` or a `->`."""
         if shape(owner.type) != "record":
             return self._target(owner, is_element=False)
-        if kind(_unwrapped(owner)) in ("CONDITIONAL_OPERATOR", "COMPOUND_LITERAL_EXPR"):
+        if kind(unwrapped(owner)) in ("CONDITIONAL_OPERATOR", "COMPOUND_LITERAL_EXPR"):
             self.visit(owner, "address")
-            return _Place()
+            return Place()
         return self._place(owner)
 
-    def _use(self, cursor: Cursor, place: _Place | None, use: Use) -> None:
+    def _use(self, cursor: Cursor, place: Place | None, use: Use) -> None:
         if place is None or type_kind(cursor.type.get_canonical()).startswith("FUNCTION"):
             return
         root, member, type = place.root, place.member, cursor.type.get_canonical()
@@ -229,11 +229,11 @@ class Effects:
             self._record(cursor, place, use == "write", None if is_packed else self._span(cursor))
 
     def _record(
-        self, cursor: Cursor, place: _Place, writes: bool, span: tuple[int, int] | None
+        self, cursor: Cursor, place: Place, writes: bool, span: tuple[int, int] | None
     ) -> None:
         root, member = place.root, place.member
         kinds = kinds_of(
-            cursor.type, is_parameter=root is not None and member is None and _is_parameter(cursor)
+            cursor.type, decays=root is not None and member is None and is_parameter(cursor)
         )
         is_named = root is not None or member is not None
         if place.is_punned or (kinds == TEXT and not is_named):
@@ -252,129 +252,8 @@ class Effects:
         span = self.source.span(cursor)
         return span.start, span.end
 
-    def _call(self, call: Cursor) -> _Place | None:
-        callee, args = referenced(call), list(call.get_arguments())
-        if callee is None or kind(callee) not in FUNCTIONS:
-            self.unknown(call, "calls through a pointer") if self.cxx else self._all(operands(call))
-            self.stop("calls through a pointer")
-            return None
-        formal, name = list(callee.get_arguments()), callee.spelling
-        owners: list[Cursor] = []
-        if kind(callee) in ("CXX_METHOD", "CONVERSION_FUNCTION"):  # an operator lists its object
-            is_listed = len(args) > len(formal)
-            owners = [args.pop(0)] if is_listed else operands(bare(operands(call)[0]))[:1]
-        if standard_effects.copies_plainly(callee):
-            self._all(owners, "write")
-            self._all(args)
-            return None
-        is_standard = standard_effects.is_standard(callee)
-        if is_standard and (found := self._standard(call, callee, owners, args)) is not False:
-            self.library_calls.append(function_name(callee))
-            return found
-        for each in owners:
-            self.visit(each, "address" if shape(each.type) == "record" else "read")
-        for at, each in enumerate(args):
-            is_bound = at < len(formal) and is_reference(formal[at].type)
-            self.visit(each, "address" if is_bound else "read")
-            if is_bound and category(each) != "object":
-                self.stop(f"passes a temporary to {name}")
-        self.functions.append(callee)
-        if is_standard or name.startswith("recognize_") or kind(callee) == "CONSTRUCTOR":
-            self.stop(f"calls {name}", name.strip("_") in standard_effects.PINNING)
-        elif callee.is_virtual_method() or attributes.unmodelled(callee):
-            self.stop(f"calls {name}, which may be any of several functions")
-        elif (
-            shape(call.type) == "record"
-            and not is_reference(callee.result_type)
-            and not call.type.is_pod()
-        ):
-            self.stop(f"gets an object from {name}")
-        else:
-            self.calls.append(function_name(callee))
-        return _Place() if is_reference(callee.result_type) else None
-
-    def _standard(
-        self, call: Cursor, callee: Cursor, owners: list[Cursor], args: list[Cursor]
-    ) -> _Place | Literal[False] | None:
-        """Visits a call of a library's function, or gives False if its effects are not known."""
-        match effect := standard_effects.effect_of(callee, owners, args, self.cxx):
-            case None:
-                return False
-            case "container" | "element":
-                for place in filter(None, map(self._object, (*owners, *args[: not owners]))):
-                    self.exposed.update([owner_symbol(place.root)] if place.root else [])
-                for each in args[not owners :]:
-                    self._object(each) if shape(each.type) == "record" else self.visit(each)
-                return _Place(is_element=True) if effect == "element" else None
-            case "swap":
-                self._all(args, "write")
-            case "reads" | "writes":
-                self._all([each for each in owners if kind(bare(each)) == "CALL_EXPR"])
-                for each in args:
-                    self._pointer_argument(each, effect == "writes")
-            case "frees":
-                pointer = _unwrapped(args[0])
-                self._all([pointer, *args[1:]])
-                self.accesses.append(
-                    HostAccess(ANY_KIND, True, reuses=True, form="free", span=self._span(pointer))
-                )
-            case _:
-                self._bytes(call, args, effect)
-        return None
-
-    def _pointer_argument(self, argument: Cursor, writes: bool) -> None:
-        """The library uses the string or the small object there, and keeps no pointer to it."""
-        value = _unwrapped(argument)
-        is_address = kind(value) == "UNARY_OPERATOR" and libclang.unary_operator(value) == "address"
-        is_array = shape(value.type) == "array" and not _is_parameter(value)
-        if kind(value) in _INERT:
-            return
-        if is_address or is_array:
-            whole = operands(value)[0] if is_address else value
-            if place := self._place(whole):
-                self._record(whole, place, writes, None)
-            return
-        self.visit(value)
-        if shape(value.type) in ("pointer", "array"):
-            target = pointee(value.type)
-            if type_kind(target) != "VOID" and "FILE" not in target.spelling:
-                self.accesses.append(HostAccess(kinds_of(target), writes))
-
-    def _bytes(self, call: Cursor, args: list[Cursor], effect: standard_effects.Bytes) -> None:
-        pointers = {at: _unwrapped(args[at]) for at in effect.written + effect.read}
-        self._all([pointers.get(at, each) for at, each in enumerate(args)])
-        targets = {at: pointee(each.type) for at, each in pointers.items()}
-        name = self._span(operands(call)[0])
-        are_numbers = all(
-            shape(each) != "record" and kinds_of(each) == FLOATING for each in targets.values()
-        )
-        if (
-            effect.runs_on_device
-            and are_numbers
-            and name
-            and not any(map(_is_local, pointers.values()))
-        ):
-            self.accesses.append(HostAccess(FLOATING, True, reuses=True, form="copy", span=name))
-            return
-        factors = [self.source.own_text(args[at]) for at in effect.count]
-        texts = [each for each in factors if each and not _CHANGES.search(lexer.encode(each))]
-        count = " * ".join(["1UL"] * (len(texts) > 1) + [f"({each})" for each in texts])
-        for at, pointer in pointers.items():
-            if kind(pointer) != "STRING_LITERAL":
-                kinds, writes = kinds_of(targets[at]), at in effect.written
-                span = self._span(pointer) if len(texts) == len(factors) else None
-                self.exposed.update(field_symbols(targets[at]) if not span else ())
-                self.accesses.append(
-                    HostAccess(
-                        ANY_KIND if kinds == TEXT else kinds,
-                        writes,
-                        frozenset(),
-                        writes,
-                        "bytes",
-                        span,
-                        count,
-                    )
-                )
+    @abstractmethod
+    def _call(self, call: Cursor) -> Place | None: ...
 
 
 def is_one_argument(text: str) -> bool:
@@ -387,27 +266,18 @@ def is_one_argument(text: str) -> bool:
     return True
 
 
-def _unwrapped(cursor: Cursor) -> Cursor:
+def unwrapped(cursor: Cursor) -> Cursor:
     """Without its parentheses and implicit conversions."""
     while kind(cursor) in ("PAREN_EXPR", "UNEXPOSED_EXPR") and len(operands(cursor)) == 1:
         (cursor,) = operands(cursor)
     return cursor
 
 
-def _is_parameter(cursor: Cursor) -> bool:
+def is_parameter(cursor: Cursor) -> bool:
     """libclang gives one that is declared as an array that type, but it is a pointer."""
-    name = _unwrapped(cursor)
+    name = unwrapped(cursor)
     named = referenced(name) if kind(name) == "DECL_REF_EXPR" else None
     return named is not None and kind(named) == "PARM_DECL" and not is_reference(named.type)
-
-
-def _is_local(pointer: Cursor) -> bool:
-    """Whether it is plainly the address of something on the stack, which is best left there."""
-    is_address = kind(pointer) == "UNARY_OPERATOR" and libclang.unary_operator(pointer) == "address"
-    name = _unwrapped(operands(pointer)[0]) if is_address else pointer
-    if kind(name) != "DECL_REF_EXPR" or not is_automatic(referenced(name)):
-        return False
-    return is_address or (shape(name.type) == "array" and not _is_parameter(name))
 
 
 def _is_scalar(type: libclang.ClangType) -> bool:

@@ -27,7 +27,7 @@ def _pattern(text: str) -> re.Pattern[bytes]:
 _TO_THE_END = r".*?/\* recognize: end \*/"
 _SECTION_BODY = r"(?:[^/]++|/(?!\* recognize: (?:begin |end \*/|\w+ -> )))*+/\* recognize: end \*/"
 """It holds no other marker: if its end is lost, a later end would take in the user's code."""
-_ANY = _pattern(r"/\* recognize: (\w+ -> |begin |end \*/|format \d)")
+_ANY = _pattern(r"/\* recognize: (\w+ -> |begin |end \*/|format \d|this function runs )")
 _AT_THE_END = _pattern(r"\bend \*/\s*\Z")
 _HOLD_END = _pattern(r"/\* recognize: begin hold \*/[\s{]*recognize_(hold|let_go)\b")
 _IN_A_REGION = _pattern(r"/\* recognize: this function runs in a device data region \*/")
@@ -86,7 +86,7 @@ def runs_in_a_region(function: bytes) -> bool:
 
 
 def has_generated_code(function: bytes) -> bool:
-    return bool(_ANY.search(function)) or runs_in_a_region(function)
+    return bool(_ANY.search(function))
 
 
 def regions(raw: bytes) -> list[tuple[int, int]]:
@@ -135,6 +135,7 @@ def with_regions_unmarked(raw: bytes) -> bytes:
     """The text as if the user had written its regions and holds, so that their loops are read."""
     text = bytearray(raw)
     spans = [*regions(raw), *(found.span() for found in _HOLD_SECTION.finditer(raw))]
+    spans += (found.span() for found in _IN_A_REGION.finditer(raw))
     for comment in comments(raw):
         if is_marker(comment[0]) and any(start <= comment.start() < end for start, end in spans):
             text[comment.start() : comment.end()] = blanked(comment[0])

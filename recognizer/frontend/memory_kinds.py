@@ -29,7 +29,7 @@ def pointee(type: ClangType) -> ClangType:
     return libclang.unqualified(type.element_type if shape(type) == "array" else type.get_pointee())
 
 
-def kinds_of(type: ClangType, is_parameter: bool = False) -> Kinds:
+def kinds_of(type: ClangType, decays: bool = False) -> Kinds:
     type = type.get_canonical()
     match shape(type):
         case "number":
@@ -38,7 +38,7 @@ def kinds_of(type: ClangType, is_parameter: bool = False) -> Kinds:
         case "pointer":
             return POINTER
         case "array":
-            return POINTER if is_parameter else kinds_of(type.element_type)
+            return POINTER if decays else kinds_of(type.element_type)
         case "record" if not _has_bases(type.get_declaration()):
             return (
                 frozenset[str]().union(*(kinds_of(f.type) for f in type.get_fields())) or ANY_KIND

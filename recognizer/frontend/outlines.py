@@ -10,17 +10,25 @@ from typing import Any
 from recognizer.base import limits
 from recognizer.base.files import display_path
 from recognizer.frontend import attributes, lexer, libclang, markers, templates
+from recognizer.frontend.call_accesses import Effects
 from recognizer.frontend.categories import binds_a_temporary
 from recognizer.frontend.functions import CONTAINERS, FUNCTIONS
-from recognizer.frontend.host_accesses import Effects, Use, is_one_argument
+from recognizer.frontend.host_accesses import Use, is_one_argument
 from recognizer.frontend.lexer import Directive
-from recognizer.frontend.libclang import Cursor, children, kind, operands, referenced
+from recognizer.frontend.libclang import Cursor, children, kind, operands
+from recognizer.frontend.loop_trips import trips_of
 from recognizer.frontend.memory_kinds import is_automatic, kinds_of, owner_symbol, shape
-from recognizer.frontend.pragmas import pragma_of
+from recognizer.frontend.outline_text import with_hidden_text, with_pragmas
 from recognizer.frontend.sizes import bare, function_name
 from recognizer.frontend.source import Source
 from recognizer.frontend.types import is_reference
-from recognizer.ir.outline import ANY_KIND, BuildOutline, FunctionOutline, HostAccess, Outline
+from recognizer.ir.outline import (
+    ANY_KIND,
+    BuildOutline,
+    FunctionOutline,
+    HostAccess,
+    Outline,
+)
 from recognizer.ir.summary import Symbol, shared_symbol
 
 _KINDS: dict[str, Any] = {"COMPOUND_STMT": "block", "IF_STMT": "if", "SWITCH_STMT": "switch"}
@@ -44,28 +52,38 @@ def build_outline(
     top_level: Sequence[Cursor], source: Source, path: str, cxx: bool, weak: frozenset[str]
 ) -> BuildOutline:
     exposed, waiting = set[Symbol](), list[Cursor]()
-    for each in _declarations(top_level):
+    declarations = list(_declarations(top_level))
+    for each in declarations:
         if kind(each) in ("VAR_DECL", "FIELD_DECL"):
-            for value in operands(each):
-                Effects(source, cxx, exposed, waiting).visit(value, _use_by(each.type))
+            may_point = "pointer" in kinds_of(each.type)
+            for value in operands(each) if may_point else ():
+                Effects(source, cxx, exposed, waiting).unknown(value, "")
         elif kind(each) in FUNCTIONS and libclang.place_of(each)[0] == path:
             waiting += [each] * (not (cxx and templates.is_pattern(each)))
     found: dict[str, FunctionOutline | None] = {}
+    redefined = set(weak)
     while waiting:
         function = waiting.pop().get_definition()
-        if function is not None and (name := function_name(function)) not in found:
-            file = libclang.place_of(function)[0]
-            is_own = file in source.texts and not libclang.in_system_header(function)
-            outliner = _Outliner(source, file, cxx, exposed, waiting) if is_own else None
-            found[name] = outliner.function(function, path) if outliner else None
+        if function is None or (name := function_name(function)) in found:
+            continue
+        file = libclang.place_of(function)[0]
+        if file in source.texts and not libclang.in_system_header(function):
+            found[name] = _Outliner(source, file, cxx, exposed, waiting).function(function, path)
+            redefined.update([] if found[name] else [function.spelling])
     skipped = b";".join(lexer.code_only(text) for _, _, text in source.skipped_parts)
-    unread = [skipped, *(lexer.code_only(t) for f, t in source.texts.items() if cxx and f != path)]
-    for word in (
-        w for code in unread for p in _ADDRESSED.findall(code) for w in lexer.identifiers(p)
-    ):
-        exposed.update(shared_symbol(word, is_field) for is_field in (False, True))
-    functions = tuple(filter(None, found.values()))
-    return BuildOutline(functions, frozenset(exposed), weak.union(names_defined_in(skipped)), cxx)
+    # In C++, a header's virtual functions and destructors may run without being named.
+    headers = (lexer.code_only(text) for file, text in source.texts.items() if cxx and file != path)
+    for addressed in _ADDRESSED.findall(b";".join((skipped, *headers))):
+        for word in lexer.identifiers(addressed):
+            exposed.update(shared_symbol(word, is_field) for is_field in (False, True))
+    variables = [each for each in declarations if kind(each) == "VAR_DECL"]
+    return BuildOutline(
+        tuple(filter(None, found.values())),
+        frozenset(exposed),
+        frozenset(owner_symbol(each) for each in variables if each.linkage.name == "INTERNAL"),
+        frozenset(owner_symbol(each) for each in variables if each.linkage.name != "INTERNAL"),
+        frozenset(redefined | names_defined_in(skipped)),
+    )
 
 
 def _declarations(cursors: Sequence[Cursor]) -> Iterator[Cursor]:
@@ -100,7 +118,7 @@ class _Outliner:
         self._directives = list(lexer.directives(self._code, span.start, span.end))
         try:
             body = self._statement(parts[-1], not libclang.starts_in_macro(parts[-1]))
-        except limits.Excesses:
+        except Exception:  # no fault in one function may end the run; its calls pause a region
             self._effects().unknown(cursor, "")
             return None
         finally:
@@ -136,7 +154,8 @@ class _Outliner:
             found = self._compound(cursor, is_whole)
         form: Any = "declaration" if name == "DECL_STMT" else "statement"
         found = replace(found, start=start, end=end, form=form if is_whole else None)
-        return self._with_text(self._with_pragmas(found) if found.kind == "loop" else found)
+        found = with_pragmas(found, self._code, self._directives) if found.kind == "loop" else found
+        return with_hidden_text(found, self._source, self._file, self._directives)
 
     def _extent(self, cursor: Cursor) -> tuple[int, int]:
         span = self._source.span(cursor)
@@ -179,7 +198,7 @@ class _Outliner:
         for each in children(cursor):
             first = libclang.initializer(each) if kind(each) == "VAR_DECL" else None
             for value in operands(each):
-                is_first = first is not None and value.hash == first.hash
+                is_first = first is not None and value is operands(each)[-1]
                 found = self._expression(value, _use_by(each.type) if is_first else "read")
                 is_constant = not (is_first and is_automatic(each))
                 parts.append(found if is_whole and not is_constant else replace(found, form=None))
@@ -224,7 +243,8 @@ class _Outliner:
         if name == "CXX_FOR_RANGE_STMT":
             found, head = self._range(found, cursor, head), []
         elif found.kind == "loop" and name != "DO_STMT":
-            found = _with_limit(found, cursor, self._source)
+            trips, limit = trips_of(cursor, self._source)
+            found = replace(found, trips=trips, limit=limit)
         heads = [self._head(each, self._result if found.jump else "read") for each in head]
         heads = heads if is_whole else [replace(each, form=None) for each in heads]
         arms = [
@@ -279,100 +299,3 @@ class _Outliner:
         for at, each in enumerate(body):
             is_extra = at + 1 < len(body) and kind(body[at + 1]) == "NULL_STMT"
             yield gaps[at] and (gaps[at + 1] or is_extra) and kind(each) != "CXX_CATCH_STMT"
-
-    def _with_pragmas(self, loop: Outline) -> Outline:
-        """A loop takes in its pragmas, with any conditionals that hold nothing else."""
-        edge, start, depth, pragmas = loop.start, loop.start, 0, []
-        for each in reversed([each for each in self._directives if each.start < edge]):
-            pragma, depth = pragma_of(each), depth - each.nesting
-            is_own = pragma.is_loop_hint or each.nesting or (each.is_alternative and depth)
-            if self._code[each.end : edge].strip() or depth < 0 or not is_own:
-                break
-            edge = each.start
-            pragmas += [pragma] * pragma.is_loop_hint
-            start = edge if depth == 0 and pragmas else start
-        return replace(loop, start=start, is_sealed=any(each.is_a("omp") for each in pragmas))
-
-    def _with_text(self, found: Outline) -> Outline:
-        """Adds what the text outside its parts may hide from this build."""
-        inner = [each for each in found.parts if each.form != "value" and each.start < each.end]
-        inner = sorted(
-            inner if found.kind != "plain" or found.is_pinned else [], key=lambda p: p.start
-        )
-        inner = [each for each in inner if each.form or each.kind != "plain"]
-        edges = [found.start, *(at for each in inner for at in (each.start, each.end)), found.end]
-        own = list(zip(edges[::2], edges[1::2], strict=True))
-        first = lexer.line_starts(self._source.texts[self._file])[found.line - 1]
-        lines = [
-            d
-            for d in self._directives
-            if d.start >= first and any(a <= d.start < b for a, b in own)
-        ]
-        uses = (u for a, b in own for u in self._source.macros.uses_in(self._file, a, b))
-        words = {w for use in uses for w in lexer.identifiers(self._code[use.start : use.end])}
-        words.update(*(re.findall(r"\b_Pragma\b", lexer.decode(self._code[a:b])) for a, b in own))
-        variants = self._source.variants
-        hidden = words & variants.with_users({"_Pragma", "__pragma"}) if words else set()
-        is_dropped = "assert" in words and not any(
-            "assert_fail" in name for each in found.walk() for name in each.library_calls
-        )
-        for name in sorted(
-            hidden | (words & variants.varying) | ({"assert"} if is_dropped else set())
-        )[:1]:
-            obstacle = f"uses {name}, which another build may expand differently"
-            found = replace(found, obstacle=found.obstacle or obstacle)
-        inside = [
-            each.nesting for each in self._directives if found.start <= each.start < found.end
-        ]
-        is_balanced = sum(inside) == 0 and all(sum(inside[:at]) >= 0 for at in range(len(inside)))
-        parts = sorted((*found.parts, *map(self._directive, lines)), key=lambda each: each.start)
-        is_shared = any(pragma_of(each).is_a("omp", "acc") for each in lines)
-        return replace(
-            found,
-            parts=tuple(parts),
-            form=found.form if is_balanced else None,
-            is_sealed=found.is_sealed or is_shared or bool(hidden),
-        )
-
-    def _directive(self, directive: Directive) -> Outline:
-        line = lexer.line_at(self._code, directive.start)
-        is_inert = pragma_of(directive).is_a(
-            "scop", "endscop", "GCC diagnostic", "clang diagnostic"
-        )
-        return Outline(
-            kind="directive",
-            start=directive.start,
-            end=directive.end,
-            line=line,
-            end_line=line,
-            obstacle=None if is_inert else f"holds `#{directive.keyword}`",
-        )
-
-
-def _with_limit(found: Outline, loop: Cursor, source: Source) -> Outline:
-    """The limit must be a name or a number that the loop's head neither declares nor sets."""
-    tests = [bare(each) for each in children(loop)[:-1] if kind(bare(each)) == "BINARY_OPERATOR"]
-    while tests and any(libclang.binary_operator(each) == "&&" for each in tests):
-        tests = [
-            bare(part)
-            for each in tests
-            for part in (operands(each) if libclang.binary_operator(each) == "&&" else [each])
-            if kind(bare(part)) == "BINARY_OPERATOR"
-        ]
-    for test in (each for each in tests if libclang.binary_operator(each) in ("<", "<=", "!=")):
-        counter, limit = map(bare, operands(test))
-        if kinds_of(limit.type) != {"integer"} or kind(counter) != "DECL_REF_EXPR":
-            continue
-        value, text = libclang.evaluate(limit), source.text(source.span(limit))
-        before = source.texts[source.span(loop).file][found.start : source.span(test).start]
-        named = referenced(limit) if kind(limit) == "DECL_REF_EXPR" else None
-        is_plain = re.fullmatch(r"\w+", text) and (value is not None or named is not None)
-        is_usable = is_plain and text not in lexer.identifiers(before)
-        is_usable = (
-            is_usable
-            and not libclang.starts_in_macro(test)
-            and source.span(limit).start > source.span(counter).start
-        )
-        trips = value if isinstance(value, int) else None
-        return replace(found, trips=trips, limit=text if is_usable else None)
-    return found

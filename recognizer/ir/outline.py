@@ -95,6 +95,8 @@ class BuildOutline:
     functions: tuple[FunctionOutline, ...]
     exposed: frozenset[Symbol]
     """The variables and fields whose addresses it may take."""
+    private: frozenset[Symbol]
+    public: frozenset[Symbol]
+    """Its global variables, by whether other files can name them."""
     redefined: frozenset[str]
     """The names that may call other code in another build."""
-    is_cxx: bool

@@ -100,9 +100,11 @@ def edit_file(
         done, workloads=chooser.editor.workloads(choice.edits), follows_plan=choice.follows_plan
     )
     if chooser.editor.has_data_regions and not plan:
-        alternatives = (use_of(each, analysis, is_alternative=True) for each in choice.alternatives)
+        alternatives = (
+            use_of(each, chooser.editor, is_alternative=True) for each in choice.alternatives
+        )
         done = replace(
-            done, uses=(*(use_of(each, analysis) for each in choice.edits), *alternatives)
+            done, uses=(*(use_of(each, chooser.editor) for each in choice.edits), *alternatives)
         )
     defines, shield = analysis.program.names().symbols, left_by_flags(analysis)
     return replace(done, defines=defines, calls=calls, joins=joins, shield=shield), choice.edits

@@ -25,6 +25,8 @@ _REUSED = 4
 """The accesses to each element of an array that is reused."""
 _MUCH_WORK = 1e8
 """The operations from which even one pass over memory takes noticeable time."""
+_LEAST_LAUNCH = 30_000
+"""The operations that take a CPU as long as the launch of a kernel."""
 _LEAST_SHARE = 1 / 32
 """Of the heaviest rewrite's work, for a nest with little reuse."""
 _SIDE_PROGRAMS = ("test", "example", "bench", "demo", "sample")
@@ -79,7 +81,7 @@ def passed_over(
         )
         cost = max((_Cost(work, whole, frequency) for work in versions), key=_Cost.weight)
         reason = _never_runs(each, local)
-        small |= {(file, start)} if reason or _is_for_the_host(cost) else set()
+        small |= {(file, start)} if _is_for_the_host(cost) else set()
         if options.hot is not None:
             reason = reason or _measured_small(each, options.hot)
         elif scope.is_lone and not is_asked_for:
@@ -129,7 +131,7 @@ def _is_local(size: Size) -> bool:
 
 def _is_for_the_host(cost: "_Cost") -> bool:
     """Whether moving its data would cost less than launching it."""
-    is_tiny = cost.is_known and not _reaches(cost.work, cost.trips)
+    is_tiny = cost.is_known and cost.operations < _LEAST_LAUNCH
     return is_tiny or cost.frequency.is_remainder or max(cost.usual, default=0) <= _SHORT
 
 

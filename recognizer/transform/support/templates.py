@@ -101,6 +101,9 @@ class Templates:
     def has(self, unit: Unit) -> bool:
         return self._file(unit.name) is not None
 
+    def needs(self, units: Iterable[Unit], other: Unit) -> bool:
+        return other in self._closure(units)
+
     def device_code(self, units: Iterable[Unit]) -> str:
         """What the units need at the top of the file that a device's compiler builds."""
         macros = (getattr(self._module(unit), "device", None) for unit in self._closure(units))

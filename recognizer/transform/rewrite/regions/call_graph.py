@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from recognizer.ir.outline import BuildOutline, FunctionOutline, Outline
+from recognizer.ir.summary import Symbol
 from recognizer.transform.rewrite.regions.plan import EditUse
 
 
@@ -33,6 +34,21 @@ class CallGraph:
             self._own.update((each, by_name) for each in build.functions)
             for function in (each for each in build.functions if each.is_public):
                 self._public[function.name].append(function)
+        loops = {
+            (f.file, node.start, node.end)
+            for f in self.functions
+            for node in f.body.walk()
+            if node.kind == "loop"
+        }
+        self._edits = {
+            file: [
+                e
+                for e in edits
+                if not (e.is_host_code and (file, e.chosen.start, e.chosen.end) in loops)
+            ]
+            for file, edits in project.edits.items()
+        }
+        """Less those that can be planned for as a loop on the host."""
         self.has_edit = self._reaching(lambda f, node: bool(self.edits_in(f, node)))
         """Whether a statement of a function may run an edit."""
         self.has_copy = self._reaching(lambda _, node: any(a.form == "copy" for a in node.accesses))
@@ -46,14 +62,29 @@ class CallGraph:
     def defines(self, name: str) -> bool:
         return name in self._public
 
-    def is_whole_program(self) -> bool:
+    def exposed(self) -> frozenset[Symbol]:
+        """Code that was not seen may take the address of any field, and of any public global."""
+        builds = self.project.builds
+        found = frozenset[Symbol]().union(*(each.exposed for each in builds))
         has_main = any(each.spelling == "main" for each in self.functions)
-        return has_main and all(self.defines(n) or n in self._own[f] for f, n in self._calls())
+        if has_main and all(self.defines(n) or n in self._own[f] for f, n in self._calls()):
+            return found
+        users: list[Outline | EditUse] = [node for f in self.functions for node in f.body.walk()]
+        users += (each for edits in self.project.edits.values() for each in edits)
+        owners = {owner for each in users for access in each.accesses for owner in access.owners}
+        private = frozenset[Symbol]().union(*(each.private for each in builds))
+        public = frozenset[Symbol]().union(*(each.public for each in builds))
+        return found | public | {each for each in owners - private if each.kind == "shared"}
 
     def edits_in(self, function: FunctionOutline, node: Outline) -> list[EditUse]:
         """Those that share text with it."""
-        edits = self.project.edits.get(function.file, ())
+        edits = self._edits.get(function.file, ())
         return [e for e in edits if e.chosen.start < node.end and node.start < e.chosen.end]
+
+    def is_rewritten(self, function: FunctionOutline, node: Outline) -> bool:
+        """Whether it shares text with any edit, even one that is host code."""
+        edits = self.project.edits.get(function.file, ())
+        return any(e.chosen.start < node.end and node.start < e.chosen.end for e in edits)
 
     def edit_around(self, function: FunctionOutline, node: Outline) -> EditUse | None:
         """The outermost. Of two for one loop, that is the alternative."""

@@ -110,7 +110,7 @@ class Covers:
         holds = node.kind == "loop" and node.form and (node.trips or _FEW_STEPS) >= _FEW_STEPS
         found = self.inside(function, node, exits | LEAVE_A_LOOP if holds else exits)
         is_poor = found.has(Trait.PAUSES) or len(found.insertions) > _MOST_ANNOUNCEMENTS
-        if found.has(Trait.BLOCKED) or (is_poor and not has_edit):
+        if found.has(Trait.BLOCKED) or (is_poor and not has_edit and _is_better_paused_whole(node)):
             return self._paused(function, node, found)
         if holds and found.has(Trait.PAYS) and not found.has(Trait.PAUSES | Trait.HEAVY):
             found |= inserting(Insertion("loop", node.start, node.end, text=steps_of(node, found)))
@@ -151,7 +151,7 @@ class Covers:
                 *(
                     _released(function, node, name)
                     for owner, name, kinds in node.declares
-                    if kinds & self.data.used and self.data.is_exposed(owner)
+                    if kinds & self.data.used and owner in self.data.exposed
                 ),
             )
         )
@@ -165,7 +165,9 @@ class Covers:
         if found.has(Trait.BLOCKED):
             own = _blocked(function, node, f"calls {callee.spelling}")
             return replace(own, transfers=found.transfers or own.transfers)
-        return Cover(found.traits, callees=frozenset([callee]), transfers=found.transfers)
+        return replace(
+            found, insertions=frozenset(), joined=frozenset(), callees=frozenset([callee])
+        )
 
     def _edit(self, function: FunctionOutline, node: Outline, edit: EditUse) -> Cover:
         if edit.data and not any(map(self.data.concerns, edit.accesses)):
@@ -185,6 +187,13 @@ class Covers:
         found = self.inside(function, loop, exits)
         if not found.has(Trait.ANNOUNCES | Trait.BLOCKED):
             return found
+        is_brief = (loop.trips or _FEW_STEPS) < _FEW_STEPS and len(found.insertions) <= 2
+        only_calls = found.has(Trait.HEAVY) and not found.insertions
+        is_barred = found.has(Trait.BLOCKED | Trait.PAUSES) or self.graph.is_rewritten(
+            function, loop
+        )
+        if (is_brief or only_calls) and not is_barred:
+            return found
         every = list(loop.walk())
         callees = [self.graph.callee(function, name) for each in every for name in each.calls]
         leaves = any(each.jump in exits & LEAVE_A_LOOP for each in every)
@@ -192,7 +201,7 @@ class Covers:
         paused = self._paused(function, loop, found)
         if leaves or is_opaque or paused.has(Trait.BLOCKED) or any(e.obstacle for e in every):
             return paused
-        is_small = _iterations(loop) <= _LITTLE_DATA
+        is_small = _iterations(loop) <= _LITTLE_DATA and not found.has(Trait.HEAVY)
         ranges = Insertion("ranges", loop.start, loop.end)
         transfer = Transfer(function.file, loop.line, f"runs on the host, and {_USES_DATA}", True)
         found = inserting(ranges, Trait.NONE if is_small else Trait.HEAVY)
@@ -218,6 +227,12 @@ class Covers:
             return Cover(Trait.BLOCKED, transfers=transfers)
         pause = Insertion("pause" if node.form == "statement" else "value", node.start, node.end)
         return replace(inserting(pause, Trait.PAUSES), transfers=transfers)
+
+
+def _is_better_paused_whole(node: Outline) -> bool:
+    """A jump out of a pause would end the region. The caller pauses for a function's body."""
+    is_body = node.kind == "block" and node.form is None
+    return is_body or (node.form == "statement" and not any(each.jump for each in node.walk()))
 
 
 def _blocked(function: FunctionOutline, node: Outline, reason: str) -> Cover:

@@ -11,18 +11,24 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.program import Program
 from recognizer.ir.summary import Symbol, local_symbol, shared_symbol
 from recognizer.ir.traversal import walk
-from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.edit import Edit
+from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.regions.plan import DeviceData, EditUse
+from recognizer.transform.support.templates import Unit
+
+_JOBS = Unit("device/job", "")
+"""All that leaves data on a device goes through this."""
 
 
 def chosen_as(edit: Edit) -> Chosen:
     return Chosen(edit.verdict.file, edit.start, edit.end, edit.verdict.concepts)
 
 
-def use_of(edit: Edit, analysis: FileAnalysis, is_alternative: bool = False) -> EditUse:
+def use_of(edit: Edit, editor: Editor, is_alternative: bool = False) -> EditUse:
+    analysis = editor.analysis
     if edit.resident is None:
-        return EditUse(chosen_as(edit))
+        has_copies = edit.kernels or editor.templates.needs(edit.units, _JOBS)
+        return EditUse(chosen_as(edit), is_host_code=not has_copies)
     resident, program = edit.resident[1], analysis.program
     versions = [each.legal for each in edit.versions[0][1]]
     stored = {each.place for legal in versions for each in legal.memory.accesses if each.writes}
@@ -39,7 +45,8 @@ def use_of(edit: Edit, analysis: FileAnalysis, is_alternative: bool = False) -> 
         frozenset(symbol for each in elements for symbol in _owners(each, program)),
     )
     set_last = [variable for legal in versions for variable, _ in legal.nest.exit_values]
-    places = dict.fromkeys((*loads(*resident.read), *set_last))
+    bases = filter(None, (each.address.base for each in elements))
+    places = dict.fromkeys((*loads(*resident.read, *bases), *set_last))
     accesses = (host_access(each, each in stored or each in set_last, program) for each in places)
     return EditUse(chosen_as(edit), data, tuple(filter(None, accesses)), is_alternative)
 
@@ -67,7 +74,7 @@ def _kinds(place: Place) -> Kinds:
 def _owners(place: Expr | None, program: Program) -> Iterator[Symbol]:
     """The fields and the variable that hold a place, innermost first."""
     match place:
-        case Element(Poly(base=Op("address" | "decay" | "data", (whole,)))) | Named(_, whole):
+        case Element(Poly(base=Op("address" | "decay", (whole,)))) | Named(_, whole):
             yield from _owners(whole, program)
         case Member(whole, name, reference=False):
             yield shared_symbol(name, is_field=True)

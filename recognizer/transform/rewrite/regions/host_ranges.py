@@ -17,7 +17,7 @@ from recognizer.transform.legality.text_checks import check_text
 from recognizer.transform.rewrite.regions.edit_uses import host_access
 from recognizer.transform.rewrite.regions.plan import DeviceData
 
-_MOST_RANGES = 6
+_MOST_RANGES = 8
 _UNKNOWN = "unbounded-access", "what it uses is not known beforehand"
 
 

@@ -15,24 +15,16 @@ class DeviceData:
     used: Kinds = frozenset()
     written: Kinds = frozenset()
     exposed: frozenset[Symbol] = frozenset()
-    is_open: bool = False
-    """Whether unseen code may take the address of any global or field."""
 
     def __or__(self, other: "DeviceData") -> "DeviceData":
         return DeviceData(
-            self.used | other.used,
-            self.written | other.written,
-            self.exposed | other.exposed,
-            self.is_open or other.is_open,
+            self.used | other.used, self.written | other.written, self.exposed | other.exposed
         )
-
-    def is_exposed(self, owner: Symbol) -> bool:
-        return owner in self.exposed or (self.is_open and owner.kind == "shared")
 
     def concerns(self, access: HostAccess) -> bool:
         """Whether the host must announce the access."""
         meets = access.reuses or access.kinds & (self.used if access.writes else self.written)
-        return bool(meets) and all(map(self.is_exposed, access.owners))
+        return bool(meets) and access.owners <= self.exposed
 
 
 @dataclass(frozen=True)
@@ -46,6 +38,8 @@ class EditUse:
     """What the host then evaluates for it."""
     is_alternative: bool = False
     """Whether it is a kernel that is only made in a data region, in place of the calls in it."""
+    is_host_code: bool = False
+    """Whether it knows nothing of the device's copies, and so is like the loop that it replaces."""
 
 
 Purpose = Literal[

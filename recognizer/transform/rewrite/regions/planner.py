@@ -37,8 +37,7 @@ class ProjectPlan:
 def plan_regions(project: ProjectOutline) -> ProjectPlan:
     """What the host must announce depends on the edits that join, so this is a fixed point."""
     graph, blocked = CallGraph(project), set[FunctionOutline]()
-    exposed = frozenset().union(*(each.exposed for each in project.builds))
-    data = DeviceData(exposed=exposed, is_open=not graph.is_whole_program())
+    data = DeviceData(exposed=graph.exposed())
     while True:
         covers = Covers(graph, data, blocked)
         found = _covered(covers)
@@ -148,8 +147,11 @@ def _loop_transfers(covers: Covers) -> Iterator[LoopTransfers]:
             inner = (loop for part in node.parts for loop in outermost(function, part))
             yield from [node] if node.kind == "loop" else inner
 
-    for function in _editable(covers.graph):
-        for loop in outermost(function, function.body):
-            transfers = covers.inside(function, loop, LEAVE_A_LOOP).transfers
-            lines = range(loop.line, loop.end_line + 1)
-            yield LoopTransfers(function.file, lines, tuple(sorted(transfers)))
+    loops = [(f, loop) for f in _editable(covers.graph) for loop in outermost(f, f.body)]
+    # A loop that is no region is explained as if it were one.
+    data = covers.data | union(covers.inside(*each, LEAVE_A_LOOP) for each in loops).data
+    covers = covers if data == covers.data else Covers(covers.graph, data, set())
+    for function, loop in loops:
+        found = covers.inside(function, loop, LEAVE_A_LOOP).transfers
+        transfers = sorted(found, key=lambda each: (each.is_partial, each))
+        yield LoopTransfers(function.file, range(loop.line, loop.end_line + 1), tuple(transfers))

@@ -1,5 +1,6 @@
 """A file's plan as edits. runtime/device/hold.h and host_access.h define what they insert."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -21,6 +22,7 @@ from recognizer.transform.support.folding import WIDTH
 
 _KEY = -1
 """Stands for a loop's offset in all insertions: if one does not compile, none is made."""
+_TRAILING_COMMENT = re.compile(rb"[ \t]*(//[^\r\n\\]*|/\*((?!\*/).)*\*/)(?=\r?\n)")
 _Change = tuple[int, int, str]
 """A range, which is mostly empty, and the text to put in its place."""
 
@@ -119,9 +121,9 @@ class _Writer:
         mode = "WRITE" if each.writes else "READ"
         match each.purpose:
             case "note":
-                return [(start, end, self._next_line(start) + markers.IN_A_REGION)]
+                return [self._on_the_next_line(start, markers.IN_A_REGION)]
             case "local":
-                return [(start, end, f"{self._next_line(start)}RECOGNIZE_HOST_LOCAL({text});")]
+                return [self._on_the_next_line(start, f"RECOGNIZE_HOST_LOCAL({text});")]
             case "run":
                 return self._around(
                     each, _marked("recognize_hold(1);"), _marked("recognize_let_go();")
@@ -156,7 +158,7 @@ class _Writer:
 
     def _around(self, statement: Insertion, before: str, after: str) -> list[_Change]:
         """Each on a line of its own. The statement may start with a line for the preprocessor."""
-        start, end = statement.start, statement.end
+        start, end = statement.start, self._after_comment(statement.end)
         line_end, margin = lexer.line_end(self._raw), self._margin(start)
         is_directive = self._raw[start:end].lstrip().startswith(b"#")
         before = before.replace("\n", line_end + margin)
@@ -169,11 +171,17 @@ class _Writer:
             at = lexer.skip_blank(self._raw, each.end) if each.start <= at < each.end else at
         return lexer.margin_at(self._raw, at)
 
-    def _next_line(self, at: int) -> str:
-        """To put something on a line of its own, after a brace or a declaration."""
-        following = lexer.skip_blank(self._raw, at)
+    def _after_comment(self, at: int) -> int:
+        """A comment that ends the line stays with its code. It may be a directive."""
+        found = _TRAILING_COMMENT.match(self._raw, at)
+        return found.end() if found else at
+
+    def _on_the_next_line(self, at: int, text: str) -> _Change:
+        """After a brace or a declaration, unless more code shares its line."""
+        following, at = lexer.skip_blank(self._raw, at), self._after_comment(at)
         is_last = b"\n" in self._raw[at:following]
-        return lexer.line_end(self._raw) + self._margin(following) if is_last else " "
+        gap = lexer.line_end(self._raw) + self._margin(following) if is_last else " "
+        return at, at, gap + text
 
     def _pause_unless_announced(self, loop: Insertion) -> str:
         analysis, file = self._editor.analysis, self._editor.file

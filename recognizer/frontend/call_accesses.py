@@ -1,0 +1,167 @@
+"""What the calls in an expression read and write, as far as their arguments show."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Literal
+
+from recognizer.frontend import attributes, libclang, standard_effects
+from recognizer.frontend.categories import category
+from recognizer.frontend.functions import FUNCTIONS
+from recognizer.frontend.host_accesses import (
+    INERT,
+    Accesses,
+    Place,
+    is_one_argument,
+    is_parameter,
+    unwrapped,
+)
+from recognizer.frontend.libclang import Cursor, kind, operands, referenced, type_kind
+from recognizer.frontend.memory_kinds import (
+    is_automatic,
+    kinds_of,
+    owner_symbol,
+    pointee,
+    shape,
+)
+from recognizer.frontend.sizes import bare, function_name
+from recognizer.frontend.types import is_reference
+from recognizer.ir.outline import ANY_KIND, FLOATING, TEXT, HostAccess
+
+
+class Effects(Accesses):
+    def _call(self, call: Cursor) -> Place | None:
+        callee, args = referenced(call), list(call.get_arguments())
+        if callee is None or kind(callee) not in FUNCTIONS:
+            self.stop("calls through a pointer")
+            if self.cxx:  # its parameters may be references
+                self.unknown(call, "")
+            self._all(operands(call))
+            return None
+        formal, name = list(callee.get_arguments()), callee.spelling
+        owners: list[Cursor] = []
+        if kind(callee) in ("CXX_METHOD", "CONVERSION_FUNCTION"):  # an operator lists its object
+            is_listed = len(args) > len(formal)
+            owners = [args.pop(0)] if is_listed else operands(bare(operands(call)[0]))[:1]
+        is_whole = kind(callee) == "CONSTRUCTOR" or [shape(e.type) for e in owners] == ["record"]
+        if is_whole and standard_effects.copies_plainly(callee):
+            self._all(owners, "write")
+            self._all(args)
+            return None
+        is_standard = standard_effects.is_standard(callee)
+        if is_standard and (found := self._standard(call, callee, owners, args)) is not False:
+            self.library_calls.append(function_name(callee))
+            return found
+        for each in owners:
+            self.visit(each, "address" if shape(each.type) == "record" else "read")
+        for at, each in enumerate(args):
+            is_bound = at < len(formal) and is_reference(formal[at].type)
+            self.visit(each, "address" if is_bound else "read")
+            if is_bound and category(each) != "object":
+                self.stop(f"passes a temporary to {name}")
+        self.functions.append(callee)
+        if is_standard or name.startswith("recognize_") or kind(callee) == "CONSTRUCTOR":
+            self.stop(f"calls {name}", name.strip("_") in standard_effects.PINNING)
+        elif callee.is_virtual_method() or attributes.unmodelled(callee):
+            self.stop(f"calls {name}, which may be any of several functions")
+        elif (
+            shape(call.type) == "record"
+            and not is_reference(callee.result_type)
+            and not call.type.is_pod()
+        ):
+            self.stop(f"gets an object from {name}")
+        else:
+            self.calls.append(function_name(callee))
+        return Place() if is_reference(callee.result_type) else None
+
+    def _standard(
+        self, call: Cursor, callee: Cursor, owners: list[Cursor], args: list[Cursor]
+    ) -> Place | Literal[False] | None:
+        """Visits a call of a library's function, or gives False if its effects are not known."""
+        match effect := standard_effects.effect_of(callee, owners, args, self.cxx):
+            case None:
+                return False
+            case "container" | "element":
+                for place in filter(None, map(self._object, (*owners, *args[: not owners]))):
+                    self.exposed.update([owner_symbol(place.root)] if place.root else [])
+                for each in args[not owners :]:
+                    (self._object if shape(each.type) == "record" else self.visit)(each)
+                return Place(is_element=True) if effect == "element" else None
+            case "swap":
+                self._all(args, "write")
+            case "reads" | "writes":
+                for each in (*owners, *args):
+                    if shape(each.type) == "record":  # a stream
+                        self._object(each)
+                    else:
+                        self._pointer_argument(each, effect == "writes")
+            case "frees":
+                pointer = unwrapped(args[0])
+                self._all([pointer, *args[1:]])
+                self.accesses.append(
+                    HostAccess(ANY_KIND, True, reuses=True, form="free", span=self._span(pointer))
+                )
+            case _:
+                self._bytes(call, args, effect)
+        return None
+
+    def _pointer_argument(self, argument: Cursor, writes: bool) -> None:
+        """The library uses the string or the small object there, and keeps no pointer to it."""
+        value = unwrapped(argument)
+        is_address = kind(value) == "UNARY_OPERATOR" and libclang.unary_operator(value) == "address"
+        is_array = shape(value.type) == "array" and not is_parameter(value)
+        if kind(value) in INERT:
+            return
+        if is_address or is_array:
+            whole = operands(value)[0] if is_address else value
+            if place := self._place(whole):
+                self._record(whole, place, writes, None)
+            return
+        self.visit(value)
+        if shape(value.type) in ("pointer", "array"):
+            target = pointee(value.type)
+            if type_kind(target) != "VOID" and "FILE" not in target.spelling:
+                self.accesses.append(HostAccess(kinds_of(target), writes))
+
+    def _bytes(self, call: Cursor, args: list[Cursor], effect: standard_effects.Bytes) -> None:
+        pointers = {at: unwrapped(args[at]) for at in effect.written + effect.read}
+        self._all([pointers.get(at, each) for at, each in enumerate(args)])
+        targets = {at: pointee(each.type) for at, each in pointers.items()}
+        are_numbers = all(
+            shape(t) != "record" and kinds_of(t) == FLOATING for t in targets.values()
+        )
+        name = self._span(operands(call)[0]) if effect.runs_on_device and are_numbers else None
+        if name and not any(map(_is_local, pointers.values())):
+            self.accesses.append(HostAccess(FLOATING, True, reuses=True, form="copy", span=name))
+            return
+        count = self._count(call, [args[at] for at in effect.count])
+        for at, pointer in pointers.items():
+            kinds, writes = kinds_of(targets[at]), at in effect.written
+            access = HostAccess(ANY_KIND if kinds == TEXT else kinds, writes, reuses=writes)
+            span = self._span(pointer) if count else None
+            if kind(pointer) != "STRING_LITERAL":
+                self.accesses.append(replace(access, form="bytes", span=span, count=count))
+
+    def _count(self, call: Cursor, factors: list[Cursor]) -> str:
+        """Source for the product, unless it cannot be evaluated a second time."""
+        again = Effects(self.source, self.cxx, set(), [])
+        again._all(factors)
+        self.accesses += (replace(each, span=None) for each in again.accesses)
+        spans = [self.source.span(each) for each in call.get_arguments()]
+        texts = [self.source.text(self.source.span(each)) for each in factors]
+        has_effect = again.obstacle or again.calls or again.library_calls
+        if has_effect or any(each.writes for each in again.accesses) or "#" in "".join(texts):
+            return ""
+        if any(one.end > other.start for one, other in pairwise(spans)):  # they share a macro
+            return ""
+        if len(texts) == 1 and is_one_argument(texts[0]):
+            return texts[0]
+        return " * ".join(["1UL", *(f"({each})" for each in texts)])
+
+
+def _is_local(pointer: Cursor) -> bool:
+    """Whether it is plainly the address of something on the stack, which is best left there."""
+    is_address = kind(pointer) == "UNARY_OPERATOR" and libclang.unary_operator(pointer) == "address"
+    name = unwrapped(operands(pointer)[0]) if is_address else pointer
+    if kind(name) != "DECL_REF_EXPR" or not is_automatic(referenced(name)):
+        return False
+    return is_address or (shape(name.type) == "array" and not is_parameter(name))

@@ -1,0 +1,195 @@
+"""Device data regions across calls and files: what they move, and that every way out is right."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import recognizer
+from tests import standin
+from tests.commands import cli
+from tests.programs import build, run
+from tests.trees import write
+
+PROGRAMS = Path(__file__).with_name("regions")
+APPLICATIONS = Path(__file__).parents[1] / "bench" / "apps"
+
+
+def rewritten(sources, target, flags=(), **options):
+    """Rewrites the files where they are, and gives all that builds the new program."""
+    result = recognizer.rewrite(sources, recognizer.Options(target=target, **options), flags=flags)
+    for path, text in {**result.files, **result.added}.items():
+        Path(path).write_bytes(text)
+    return [*sources, *(path for path in result.added if not path.endswith(".h"))]
+
+
+def counted(program, **environment):
+    output = run(program, STANDIN_REPORT="report", **environment).output
+    counters = standin.read_report(Path("report"))
+    return output, counters["bytes_to_device"] + counters["bytes_to_host"], counters
+
+
+@pytest.fixture(scope="module")
+def solver(tmp_path_factory, libraries):
+    """The original program, the rewritten one, and the new text of its two files."""
+    folder = tmp_path_factory.mktemp("solver")
+    shutil.copytree(PROGRAMS, folder, dirs_exist_ok=True)
+    sources = [folder / "main.c", folder / "steps.c"]
+    strict = ["-O0", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
+    old = build(sources, folder / "old", strict, ["-pthread"], sanitize=False)
+    new = build(
+        rewritten(sources, "cublas,cuda", all=True), folder / "new", strict, libraries["cublas"]
+    )
+    return old, new, "".join(each.read_text() for each in sources)
+
+
+def test_a_further_step_moves_only_what_the_host_uses(solver):
+    old, new, _ = solver
+    few, many = (counted(new, SCENE="steady", STEPS=str(steps)) for steps in (2, 12))
+    assert many[0] == run(old, SCENE="steady", STEPS="12").output
+    assert many[2]["cublasDgemm_v2"] == 12
+    assert few[1] > 3 * 8 * 1024
+    assert (many[1] - few[1]) / 10 < 200
+
+
+@pytest.mark.parametrize(
+    "scene",
+    ["break", "return", "goto", "longjmp", "exit", "memory", "recursion", "callback", "threads"],
+)
+def test_the_host_is_current_after_each_way_out(solver, scene):
+    old, new, _ = solver
+    output, _, counters = counted(new, SCENE=scene, STEPS="5")
+    assert output == run(old, SCENE=scene, STEPS="5").output
+    assert counters["cudaLaunchKernel"] >= 2
+
+
+def test_failing_each_cuda_call_in_a_region_changes_nothing(solver):
+    old, new, _ = solver
+    for scene in ("steady", "memory"):
+        expected = run(old, SCENE=scene, STEPS="2").output
+        for call in range(1, counted(new, SCENE=scene, STEPS="2")[2]["calls"] + 1):
+            assert run(new, SCENE=scene, STEPS="2", STANDIN_FAIL=str(call)).output == expected, call
+
+
+def test_each_kind_of_host_access_is_announced(solver):
+    for word in ("READ", "WRITE", "STORE", "READ_BYTES", "FREE", "LOCAL"):
+        assert f"RECOGNIZE_HOST_{word}(" in solver[2]
+    for word in (
+        "RECOGNIZE_ON_HOST",
+        "RECOGNIZE_PAUSE_UNLESS",
+        "recognize_memset",
+        "recognize_memcpy",
+    ):
+        assert f"{word}(" in solver[2]
+
+
+def test_a_transformer_block_stays_on_the_device(tmp_path, libraries):
+    shutil.copytree(APPLICATIONS / "transformer", tmp_path, dirs_exist_ok=True)
+    sources = [tmp_path / "main.c", tmp_path / "layers.c"]
+    flags = [f"-I{APPLICATIONS}", f"-I{APPLICATIONS.parent}", "-O0"]
+    old = build(sources, tmp_path / "old", flags, sanitize=False)
+    new = build(
+        rewritten(sources, "cublas,cuda", flags),
+        tmp_path / "new",
+        flags,
+        libraries["cublas"],
+        False,
+    )
+
+    def with_steps(program, steps):
+        write({f"{program.name}-{steps}": f"#!/bin/sh\nexec {program} {steps} 1\n"})
+        (script := tmp_path / f"{program.name}-{steps}").chmod(0o755)
+        return script
+
+    def checksums(output):
+        return [float(line.split()[1]) for line in output.splitlines()[:3]]
+
+    one, four = (counted(with_steps(new, steps)) for steps in (1, 4))
+    assert checksums(four[0]) == pytest.approx(checksums(run(with_steps(old, 4)).output), rel=1e-3)
+    assert four[2]["cublasSgemm_v2"] >= 16
+    assert four[1] == one[1] > 0
+
+
+STEP = """#include <stdio.h>
+void step(int n, const double *a, double *b) {
+    for (int i = 1; i < n - 1; i++) for (int j = 1; j < n - 1; j++)
+        b[i * n + j] = a[i * n + j - 1] + a[i * n + j + 1] + a[i * n + j - n] + a[i * n + j + n];
+}
+void clear(int n, double *x) { for (int i = 0; i < n; i++) x[i] = 0; }
+"""
+LOOP = """#include <assert.h>
+#include <stdio.h>
+void step(int, const double *, double *), clear(int, double *), save(double *);
+%s
+void solve(int steps, int n, double *a, double *b, int *k) {
+    for (int t = 0; t < steps; t++) {
+        step(n, a, b);
+        %s
+        step(n, b, a);
+    }
+}
+"""
+
+
+def planned(between, above="", flags=(), step=STEP):
+    write({"loop.c": LOOP % (above, between), "step.c": step})
+    result = recognizer.rewrite(
+        ["loop.c", "step.c"], recognizer.Options(target="cuda"), flags=flags
+    )
+    return result.files["loop.c"].decode(), result.files["step.c"].decode()
+
+
+def test_a_light_loop_is_taken_only_inside_a_region():
+    assert "recognize_step_clear" in planned("clear(n * n, a);")[1]
+    assert "recognize_step_clear" not in planned("")[1]
+
+
+@pytest.mark.parametrize(
+    ("between", "above", "flags"),
+    [
+        ("if (t == 3) SHOW(a);", '#ifndef SHOW\n#define SHOW(x) puts("")\n#endif', ()),
+        ("if (t == 3) assert(a[0] > 0);", "", ["-DNDEBUG"]),
+        ("if (t == 3) {\n#ifdef TRACE\nsave(a);\n#endif\n}", "", ()),
+        ("if (t == 3) {\n#pragma omp barrier\n}", "", ()),
+        ("if (t == 3) look(a);", "__attribute__((weak)) void look(double *x) {}", ()),
+        ("if (t == 3) done = 1;", "volatile int done;", ()),
+    ],
+    ids=["macro", "assert", "conditional", "barrier", "weak", "volatile"],
+)
+def test_what_another_build_or_thread_may_do_pauses_the_region(between, above, flags):
+    text = planned(between, above, flags)[0]
+    assert "recognize_hold((double)steps)" in text
+    assert text.index("t == 3") < text.index("RECOGNIZE_PAUSE") < text.index("RECOGNIZE_RESUME")
+
+
+def test_a_later_run_leaves_the_functions_of_a_region_alone():
+    counting = "int count(int n, int *k) { int s = 0; while (n--) s += k[n] & n; return s; }"
+    write({"loop.c": LOOP % ("int count(int, int *);", "count(n, k);"), "step.c": STEP + counting})
+    files = rewritten(["loop.c", "step.c"], "cuda", only=["step.c:3"])[:2]
+    again = recognizer.rewrite(files, recognizer.Options(target="cuda", all=True))
+    assert [each.code for each in again.verdicts if each.function == "count"] == [
+        "already-rewritten"
+    ]
+
+
+def test_directives_stay_with_their_loops():
+    between = """// recognize: ignore
+        for (int i = 0; i < n; i++) a[i] = 1;
+        for (int i = 0; i < n; i++) b[i] = 1; // recognize: ignore"""
+    write({"loop.c": LOOP % ("", between), "step.c": STEP})
+    files = rewritten(["loop.c", "step.c"], "cuda")[:2]
+    assert "b[i] = 1; // recognize: ignore\n        RECOGNIZE_RESUME;" in Path("loop.c").read_text()
+    assert (
+        recognizer.rewrite(files, recognizer.Options(target="cuda")).files["loop.c"]
+        == Path("loop.c").read_bytes()
+    )
+
+
+def test_explain_names_the_statements_that_force_a_transfer():
+    looks = 'void look(double *x) {\n    printf("%g", x[3]);\n}\n'
+    write({"loop.c": LOOP % ("void look(double *);", "look(a); save(b);"), "step.c": STEP + looks})
+    said = cli("explain loop.c:6 --in . --target cuda").stdout
+    assert (
+        "all data must be on the host for loop.c:8: it calls save, whose code is not known" in said
+    )
+    assert "that data must be on the host for step.c:8: it reads memory" in said
