@@ -13,6 +13,7 @@ from recognizer.frontend.mathematics import is_in_c
 from recognizer.frontend.pragmas import Pragma, pragma_of
 from recognizer.frontend.source import Source
 from recognizer.ir.statements import (
+    Assumption,
     BuildFact,
     Function,
     LoopStmt,
@@ -23,6 +24,7 @@ from recognizer.ir.statements import (
     mentioned,
     unconditional,
 )
+from recognizer.ir.types import Type
 
 _PLAIN_CLAUSES = {"omp", "parallel", "for", "simd", "aligned", "simdlen", "safelen", "collapse"}
 _PLAIN_CLAUSES |= {"reduction", "private", "shared", "default", "schedule", "num_threads", "if"}
@@ -60,7 +62,7 @@ class Helpers:
         uses = [start] if cursor is None else [start, place_of(cursor.canonical)]
         if (facts := self._facts(span, pinned, around - pinned, uses)) is None:
             return replace(function, portable=False)
-        assumptions = (*function.assumptions, *((span, each) for each in facts))
+        assumptions = (*_not_about_locals(function), *((span, each) for each in facts))
         has_directives = b"#" in lexer.code_only(self._source.raw(span))
         body = unconditional(function.body) if has_directives else function.body
         return replace(function, body=body, assumptions=assumptions)
@@ -149,6 +151,18 @@ class Helpers:
     def _math_headers(self) -> list[Place]:
         texts = self._source.texts.items()
         return [(file, at.start()) for file, text in texts for at in _MATH_HEADER.finditer(text)]
+
+
+def _not_about_locals(function: Function) -> list[tuple[Span, Assumption]]:
+    """Its conditionals settle the types of its own variables, which a caller cannot name."""
+    own = declared(function.body)
+    names = {each.name for each in own} - {each.name for each in mentioned(function.body) - own}
+    tests = {f"__typeof__({name})" for name in names}
+    return [
+        (span, each)
+        for span, each in function.assumptions
+        if not (isinstance(each, Type) and each.alias in tests)
+    ]
 
 
 def _parts(placed: Placed, one: Place, other: Place) -> bool:

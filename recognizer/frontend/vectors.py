@@ -52,7 +52,7 @@ def intrinsic(
             return None
         args = args[:-2]
     is_plain = all(each.type.leaf.kind == "real" or isinstance(each, Literal) for each in args)
-    return intrinsics.operation(stem, args, type) if is_plain else None
+    return intrinsics.operation(stem, args, type) if is_plain and type.leaf.kind == "real" else None
 
 
 def _folded(argument: Expr, written: Cursor) -> Expr:

@@ -7,7 +7,7 @@ from recognizer.ir.differences import has_huge_terms
 from recognizer.ir.expressions import COMPARISONS, OPPOSITES, Expr, Literal, Op, as_expr, as_poly
 from recognizer.ir.frozen import memoized
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.types import INT, LONG
+from recognizer.ir.types import INT, LONG, Type
 
 
 def at_least(left: Poly, right: Poly | int = 0) -> Expr:
@@ -82,7 +82,7 @@ def quotient(numerator: Poly, denominator: Poly) -> Poly:
         return Poly.of(abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1))
     for atom in numerator.atoms if b and b > 0 else ():
         match atom:
-            case Op("/", (whole, Literal(int(step)))) if b and step % b == 0:
+            case Op("/", (whole, Literal(int(step))), Type(signed=True)) if b and step % b == 0:
                 if numerator == as_poly(whole) - Poly.of(atom) * step:  # it is a remainder
                     return quotient(as_poly(whole), denominator) - Poly.of(atom) * (step // b)
     return Poly.of(Op("/", (as_expr(numerator), as_expr(denominator)), LONG))

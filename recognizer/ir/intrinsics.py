@@ -1,6 +1,6 @@
 """What the x86 intrinsics for `float` and `double` compute, lane by lane.
 
-One entry serves every width and both types, so its names lack `_mm256_` and `_ps` or `_pd`. Some
+One entry serves every width and both types, so its names lack `_mm256_`, `_ps` and `_pd256`. Some
 intrinsics are macros for a builtin of clang's, whose name is listed too.
 """
 
@@ -109,7 +109,7 @@ _ACROSS_LANES: dict[str, Callable[..., Expr]] = {
     "setr setr_m128 setr_m128d": lambda at, *parts: [*chain(*parts)][at.index],
     "set set_m128 set_m128d": lambda at, *parts: [*chain(*parts[::-1])][at.index],
     "cvtss_f32 cvtsd_f64 castps256_ps128 castpd256_pd128": lambda at, a: a[at.index],
-    "castps512_ps256 castpd512_pd256 castps512_ps128 castpd512_pd128": lambda at, a: a[at.index],
+    "castps512 castpd512 castps512_ps128 castpd512_pd128": lambda at, a: a[at.index],
     "extract vextractf128 extractf32x4_mask extractf32x8_mask extractf64x4_mask": (
         lambda at, a, part: a[(part * at.count + at.index) % len(a)]
     ),

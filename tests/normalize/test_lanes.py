@@ -19,7 +19,7 @@ from recognizer.normalize.reductions.horizontal_sums import merge_horizontal_sum
 from recognizer.normalize.reductions.resets import clear_sums_first
 from tests.normalize.nests import conditions, counted, in_function, program, text
 
-PAIR = "typedef double pair __attribute__((vector_size(16)));"
+PAIR = "typedef double pair __attribute__((vector_size(16))); struct { double a, b; } point;"
 ROWS = "t1 < m: {y[t1] = 0.0; t2 < n: {y[t1] = y[t1] + x[t1 * n + t2] * z[t2]}}"
 
 
@@ -47,6 +47,7 @@ def test_split_vectors_reads_all_lanes_before_it_writes_any():
     [
         "pair v = {s, t}; y[i] = v[i & 1];",
         "pair v = {s, t}; y[i] = ((float *)&v)[1];",
+        "*(pair *)&point.a = ((pair *)x)[i]; z[i] = point.b;",
         "pair v = {s, t}; *(volatile pair *)y = v;",
         "union { pair v; struct { double a[1], b[1]; }; } u; u.v = *(pair *)x; y[i] = u.b[0];",
     ],
@@ -123,6 +124,7 @@ def test_each_intrinsic_computes_what_the_processor_does(tmp_path):
         ("t = a + b; y[i] = t + a;", False),
         ("y[i] = a + b; z[i] = a;", False),
         ("y[i] = a - b;", False),
+        ("y[i] = x[i] ? a + z[i] + b : 0;", False),
         ("t = a; if (x[i] > 0) t += b; y[i] = t;", False),
         ("y[i] = a + 0x1p52 - 0x1p52 + b;", False),
     ],
@@ -170,3 +172,9 @@ def test_clear_sums_first_tests_a_start_that_it_does_not_know(start, end, tests)
     nest, loop, function, _ = in_function(body)
     (new,) = clear_sums_first([nest], loop, function)
     assert (conditions(new) if text(new).startswith("t1 < m: {a = 0.0; ") else None) == tests
+
+
+def test_a_mask_on_what_is_no_size_needs_no_condition():
+    inner = "for (int j = 0; j < n; j++) y[i] += x[j]; if (flags & 1) y[i] *= s;"
+    versions = normal(f"for (int i = 0; i < m; i++) {{ {inner} }}", "int flags;")
+    assert [conditions(each) for each in versions] == [["flags & 1"], ["!(flags & 1)"]]

@@ -35,7 +35,7 @@ from recognizer.normalize.induction.remainders import (
     by_count,
     cases,
     is_plain_branch,
-    may_have_remainder,
+    sizes_in,
     unsigned_sides,
 )
 from recognizer.normalize.induction.trips import Test, count_trips, read_test
@@ -93,7 +93,7 @@ class SymbolicExecutor:
         self._sources: dict[Counter, source.LoopStmt] = {}
         values = WrittenValues if failures.exits else Values
         self._values = values(self._state, self._is_invariant, self._choose, self._require, set())
-        self._values.has_remainder = not failures.exits and may_have_remainder(block)
+        self._values.sizes = frozenset() if failures.exits else sizes_in(block)
         self._has_cases = False
         self._case: tuple[Remainder, int, list[bool]] | None = None
         """While one is tried: the remainder, its value, and the outcomes of the tests so far."""
@@ -183,7 +183,7 @@ class SymbolicExecutor:
 
     def _cases(self, block: source.Block) -> int:
         """Run the leading tests of a remainder once for each of its values, and count them."""
-        may_try = self._values.has_remainder and self._failures.tries_remainders and not self._case
+        may_try = self._values.sizes and self._failures.tries_remainders and not self._case
         if not may_try or not (remainder := Remainder.after(self._out)):
             return 0
         before, lefts, taken = dict(self._state), range(remainder.step), 0

@@ -11,7 +11,17 @@ from dataclasses import dataclass
 from recognizer.analysis.ranges import nonnegative
 from recognizer.ir import nest as ir
 from recognizer.ir import statements as source
-from recognizer.ir.expressions import Expr, Index, Literal, Named, Op, as_expr, as_poly
+from recognizer.ir.expressions import (
+    Expr,
+    Index,
+    Literal,
+    Member,
+    Named,
+    Op,
+    Variable,
+    as_expr,
+    as_poly,
+)
 from recognizer.ir.integers import margin, quotient, trips_tested
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import fixed_value, substitute, walk
@@ -24,7 +34,26 @@ _COMPARE: dict[str, Callable[[int, int], bool]] = {"==": operator.eq, "!=": oper
 _COMPARE |= {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def may_have_remainder(block: source.Block) -> bool:
+def sizes_in(block: source.Block) -> frozenset[Expr]:
+    """The variables and members behind the loops' tests, and those computed from them alone.
+
+    There are none unless the block may have a remainder.
+    """
+    if not _may_have_remainder(block):
+        return frozenset()
+    stores = (e.args for e in source.expressions(block) if isinstance(e, Op) and e.op == "=")
+    flows = [(target, named_in(value)) for target, value in stores if target.type.is_index]
+    found = set().union(*(named_in(each.test) for each in source.all_loops(block)))
+    while more := set().union(*(used for target, used in flows if target in found)) - found:
+        found |= more
+    return frozenset(found).union(target for target, used in flows if used <= found)
+
+
+def named_in(value: Expr) -> set[Expr]:
+    return {each for each in walk(value) if isinstance(each, Variable | Member)}
+
+
+def _may_have_remainder(block: source.Block) -> bool:
     """Whether a loop or a test follows some loop."""
     inner = (part for each in source.statements(block) for part in source.blocks(each))
     return any(

@@ -26,7 +26,7 @@ from recognizer.ir.nest import EMPTY
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import children, fixed_value, known_value, variables, walk
 from recognizer.ir.types import BOOL, INT, LONG, SIZE, Type, pointer_to
-from recognizer.normalize.induction.remainders import by_quotients
+from recognizer.normalize.induction.remainders import by_quotients, named_in
 
 WRAPS = "an index wraps around"
 IMPLIES = "implies"
@@ -50,8 +50,8 @@ class Values:
     """Emits a `Require`, given its `test`, `otherwise` and `is_conditional`."""
     in_range: set[tuple[Poly, Type]]
     """Values known to fit their types: a loop's counter does, or the loop would never end."""
-    has_remainder: bool = False
-    """Whether the nest may finish an unrolled loop, so that `n & ~3` is worth a condition."""
+    sizes: frozenset[Expr] = frozenset()
+    """What an unrolled loop's remainder may come from, so that `n & ~3` is worth a condition."""
 
     def require(self, test: Expr, otherwise: str) -> None:
         self.add_require(test, otherwise, False)
@@ -112,7 +112,7 @@ class Values:
     def is_past_unrolled_loop(self, index: Poly) -> bool:
         """Whether it may count from such a loop's end, and so is of use only as a polynomial."""
         quotients = (each for each in index.atoms if isinstance(each, Op) and each.op == "/")
-        return self.has_remainder and any(fixed_value(each.args[1]) for each in quotients)
+        return bool(self.sizes) and any(fixed_value(each.args[1]) for each in quotients)
 
     def index(self, node: Expr) -> Poly:
         """The value of an integer or a pointer, up to wrapping around in its type."""
@@ -178,7 +178,7 @@ class Values:
 
     def _arithmetic(self, op: str, args: tuple[Expr, ...], type: Type) -> Poly | None:
         match op, args:
-            case "&" | ">>" | "/" | "%", (left, right) if self.has_remainder and (
+            case "&" | ">>" | "/" | "%", (left, right) if self.sizes and (
                 rounded := self._by_quotients(op, left, right, type)
             ):
                 return rounded
@@ -211,7 +211,7 @@ class Values:
         return None
 
     def _by_quotients(self, op: str, left: Expr, right: Expr, type: Type) -> Poly | None:
-        if by_quotients(op, ZERO, right, type) is None:
+        if by_quotients(op, ZERO, right, type) is None or not named_in(left) <= self.sizes:
             return None
         if not self.is_invariant(value := self.exact(left)):
             return None

@@ -66,7 +66,9 @@ def _row_length(loop: ir.Loop, nest: ir.Nest) -> Poly | None:
         ):
             uses = (each for each in AccessSet(nest.body).accesses if each.base == address.base)
             strides = (use.offset.coefficient(each.counter) for use in uses for each in use.loops)
-            rows = (each for each in strides if each.atom in loop.trips.atoms)
+            rows = (
+                each for each in strides if each.atom in loop.trips.atoms and not counters(each)
+            )
             return next(
                 (each for each in rows if not may_trap_early([each], [loop], (loop,))), None
             )

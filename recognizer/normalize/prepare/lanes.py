@@ -48,7 +48,7 @@ def split_vectors(
     block: Block, loop: LoopStmt, function: Function, live: Live, inliner: Inliner
 ) -> Block:
     """The block without vectors, or unchanged if one of their uses has no lanes."""
-    if not _has_vectors(block):
+    if not _has_vectors(block) or _may_span_members(block) or _may_span_members(function.body):
         return block
     try:
         plain = registers.without_fixed_pointers(_with_literal_widths(block))
@@ -75,6 +75,14 @@ def live_lanes(block: Block, live: Live) -> set[Variable]:
 
 def _has_vectors(block: Block) -> bool:
     return any(each.type.kind == "vector" for each in source.expressions(block))
+
+
+def _may_span_members(block: Block) -> bool:
+    """A vector at `&p->x` covers `p->y` too, though two members are taken never to overlap."""
+    taken = (
+        e.args[0] for e in source.expressions(block) if isinstance(e, Op) and e.op == "address"
+    )
+    return any(isinstance(each, Member) and each.type.kind == "real" for each in taken)
 
 
 def _with_literal_widths(block: Block) -> Block:

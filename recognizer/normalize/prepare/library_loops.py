@@ -39,7 +39,8 @@ def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] 
         case "memcpy" | "std::memcpy", (Op("cast", (to,)) as result, Op("cast", (source,)), size):
             element = to.type.pointee
             for vector in (element, source.type.pointee):
-                if vector.kind == "vector" and fixed_value(size) == _bytes(vector):
+                is_whole = vector.kind == "vector" and fixed_value(size) == _bytes(vector)
+                if is_whole and element.leaf == source.type.leaf:
                     sides = (deref(cast(each, pointer_to(vector))) for each in (to, source))
                     return (assignment(next(sides), next(sides), span),), result
             alike = element.is_always(source.type.pointee) and not _may_grow(to)

@@ -93,7 +93,9 @@ def _smallest_sums(value: Expr, parts: _Parts) -> Iterator[Expr]:
     if added and not any(_split(each, parts)[0] == added for each in children(value)):
         yield value
     else:
-        yield from (found for each in children(value) for found in _smallest_sums(each, parts))
+        is_lazy = isinstance(value, Op) and value.op in ("?:", "&&", "||")
+        always_evaluated = children(value)[: 1 if is_lazy else None]
+        yield from (found for each in always_evaluated for found in _smallest_sums(each, parts))
 
 
 def _merged(

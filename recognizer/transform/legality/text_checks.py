@@ -51,7 +51,10 @@ def check_text(region: Region, on_host: bool = False) -> Region:
         if line in ignored and not region.file.is_off(line):
             detail = f"`#pragma {line.argument}` gives the loop a meaning that a call lacks"
             raise Refused("pragma", detail, (region.file.line(line.start),))
-    return in_this_build(region, ignored)
+    region = in_this_build(region, ignored)
+    if on_host and "!defined(_OPENMP)" in region.condition:
+        raise Refused("preprocessor-conditional", "with OpenMP on, it holds other code")
+    return region
 
 
 def _check_macros(region: Region) -> None:
