@@ -39,7 +39,7 @@ class Tree:
     def builds(self, paths: Sequence[str]) -> tuple[Sequence[Input], Workers]:
         """One file is read in this process, and only in the first of its builds."""
         if len(paths) == 1 and not Path(paths[0]).is_dir():
-            return [Input(paths[0], tuple(flags_of(paths[0], self.database)))], InProcess()
+            return [build_of(paths[0], self.database)], InProcess()
         return self.project(paths).builds, self.workers
 
     def project(self, paths: Sequence[str], is_quiet: bool = False) -> Project:
@@ -78,11 +78,12 @@ def tree_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_tree
 
 
-def flags_of(file: str, database: str | None) -> Sequence[str]:
-    """The flags of a file's first build. A header takes those of a file that includes it."""
+def build_of(file: str, database: str | None) -> Input:
+    """A file's first build. A header takes the flags of a file that includes it."""
     if not database:
-        return compiler_flags()
+        return Input(file, tuple(compiler_flags()))
     build, *others = find_project([file], database, compiler_flags(), ()).builds
     if others:
         tell([f"this is the first of {len(others) + 1} builds of {file}; `report` checks all"])
-    return header_flags(build.path, build.flags) if is_header(file) else build.flags
+    flags = header_flags(build.path, build.flags) if is_header(file) else build.flags
+    return replace(build, path=file, flags=tuple(flags))

@@ -23,7 +23,7 @@ from recognizer.cli.parameters import (
 )
 from recognizer.cli.passes import dump_option, echo_passes
 from recognizer.cli.profile import profile_option
-from recognizer.cli.projects import Tree, flags_of, tree_options
+from recognizer.cli.projects import Tree, build_of, tree_options
 from recognizer.cli.verdict_text import diagnostic
 from recognizer.driver.explain import Note, transfer_notes
 from recognizer.driver.explain import explain as explanation
@@ -144,7 +144,9 @@ def explain(
     options = recognizer.Options(only=(place,), **rest)
     check_options(options)
     file, _, line = place.rpartition(":")
-    analysis = analyze_file(file, flags_of(file, tree.database))
+    build = build_of(file, tree.database)
+    definers = (tree.project(paths, is_quiet=True).builds[0] if paths else build).definers
+    analysis = analyze_file(file, build.flags, definers=definers)
     if dump_passes:
         click.echo(pass_dump(analysis, [int(line)]), nl=False)
     every: Sequence[recognizer.Verdict] = ()

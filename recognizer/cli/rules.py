@@ -12,7 +12,7 @@ from recognizer.authoring.prompt import open_prompt
 from recognizer.authoring.starting import start_concept
 from recognizer.authoring.testing import run_cases
 from recognizer.cli.parameters import complete_goal, target_option
-from recognizer.cli.projects import database_option, flags_of
+from recognizer.cli.projects import build_of, database_option
 from recognizer.recognition.file_analysis import analyze_file
 
 
@@ -73,4 +73,5 @@ def repl(place: str, database: str | None) -> None:
     """Open a Prolog prompt with the rules, and the facts of a file or of one nest."""
     found = re.fullmatch(r"(.+):(\d+)", place)
     file, line = (found[1], int(found[2])) if found else (place, None)
-    sys.exit(open_prompt(analyze_file(file, flags_of(file, database)), line))
+    build = build_of(file, database)
+    sys.exit(open_prompt(analyze_file(file, build.flags, definers=build.definers), line))

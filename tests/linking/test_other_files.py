@@ -11,8 +11,9 @@ from recognizer.driver.cache import Cache
 from recognizer.driver.inputs import find_project
 from recognizer.driver.jobs import query_project
 from recognizer.driver.workers import InProcess, Workers
+from tests.commands import invoke
 from tests.programs import CASES, assert_same, build, run
-from tests.trees import write
+from tests.trees import database, write
 
 HERE = Path(__file__).parent
 CALLER = """double dot(const double *, const double *, int);
@@ -120,6 +121,13 @@ def test_only_a_sole_ordinary_definition_is_followed(files, is_found):
     )
     found, _ = query_project([caller], "matrix_vector_product", InProcess())
     assert bool(found.matches) == is_found
+
+
+def test_a_file_of_a_database_is_read_with_the_others():
+    write({"caller.c": CALLER, "dot.c": DOT})
+    database(["caller.c"], ["dot.c"])
+    invoke("query -p build caller.c matrix_vector_product")
+    assert "cblas_dgemv" in invoke("explain -p build caller.c:3").output
 
 
 def test_the_cache_follows_the_helpers_file_and_its_rivals():
