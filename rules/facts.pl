@@ -1,7 +1,7 @@
 :- module(facts,
           [ nest/2, source_line/2, generic_precision/1,
             scalar_var_def/3, array_var_definition/3,
-            for_r/3, while_r/1, if_r/2, assign_r/3, opaque_r/2, sum_type/2,
+            for_r/3, while_r/1, if_r/2, assign_r/3, check_r/2, opaque_r/2, sum_type/2,
             scalar_var_inst/2, array_elem_inst/3, val_inst/2, index_inst/2, operator/3,
             expr_type/2, stride/3, moves/2, loaded/2, hidden_read/2,
             control_dep/3, data_dep/5, certain_dep/3, private/2, vouched/1,
@@ -57,6 +57,12 @@ A _type_ is `real(Bits)`, `complex(Bits)` with the bits of one part, `integer(Bi
 %!  assign_r(?Statement, ?Target, ?Value) is nondet.
 %   Statement stores Value in Target.
 :- dynamic assign_r/3.
+
+%!  check_r(?Statement, ?Test) is nondet.
+%   The nest is a factorization's, and means what its source does only if Test holds here each time.
+%   Its operator is `expect`, around the source's own test. Or it is `picks`, of a variable and a row:
+%   the source runs only that iteration of the loop around Statement in which the two are equal.
+:- dynamic check_r/2.
 
 %!  opaque_r(?Statement, ?ReasonCode) is nondet.
 %   Statement has no normal form.

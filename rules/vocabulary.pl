@@ -10,6 +10,7 @@
               vocabulary/domains,
               vocabulary/order,
               vocabulary/choices,
+              vocabulary/expectations,
               vocabulary/observations
             ]).
 

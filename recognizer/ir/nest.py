@@ -126,6 +126,8 @@ UNDEFINED = "undefined"
 """The operator for the value of a variable that has just been declared."""
 FAILS = "a check in the loop would fail"
 """The `otherwise` of a test without which the original stops or throws."""
+EXPECT, PICKS = "expect", "picks"
+"""The operators of the `Require`s that stay in the body. See `normalize/prepare/pivots.py`."""
 EMPTY = "a loop is empty"
 """The `otherwise` of a condition that a loop runs at least once."""
 
@@ -262,6 +264,20 @@ def loops_in(body: Body) -> list[Loop]:
 
 def has_opaque(body: Body) -> bool:
     return any(isinstance(node, Opaque) for node, _ in nodes(body))
+
+
+def is_expectation(node: Node) -> bool:
+    """Whether it is a test of the nest's own results, which no guard can make."""
+    test = node.test if isinstance(node, Require) else None
+    return isinstance(test, Op) and test.op in (EXPECT, PICKS)
+
+
+def picks_one(loop: Loop) -> bool:
+    """Whether the source runs only one of its iterations, that of a pivot's row."""
+    match loop.body[:1]:
+        case (Require(Op(op)),):
+            return op == PICKS
+    return False
 
 
 def is_counted(loop: Loop) -> bool:

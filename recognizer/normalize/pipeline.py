@@ -39,6 +39,7 @@ from recognizer.normalize.loops.first_iteration import peel_first_iterations
 from recognizer.normalize.loops.fission import split_scratch_loops
 from recognizer.normalize.loops.flattening import unflatten
 from recognizer.normalize.loops.folding import fold_loops
+from recognizer.normalize.loops.picked_rows import range_over_picked_rows
 from recognizer.normalize.prepare.appends import model_appends
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.jumps import remove_jumps
@@ -46,6 +47,7 @@ from recognizer.normalize.prepare.lanes import live_lanes, refuse_separate_lanes
 from recognizer.normalize.prepare.library_loops import Temporary
 from recognizer.normalize.prepare.objects import split_objects
 from recognizer.normalize.prepare.obstacles import obstacle
+from recognizer.normalize.prepare.pivots import expect_sound_pivots, model_row_exchanges
 from recognizer.normalize.prepare.side_effects import separate_effects
 from recognizer.normalize.prepare.small_arrays import split_small_arrays
 from recognizer.normalize.reductions.accumulators import forward_accumulators
@@ -75,7 +77,7 @@ class Pipeline:
     on_function: tuple[Callable[[Function], Function], ...]
     inline: Callable[[Block, Inliner], Block]
     split: Callable[[Block, Function, Live, Temporary], Block]
-    structure: Callable[[Block], Block]
+    structure: tuple[Callable[[Block], Block], ...]
     on_statements: tuple[Callable[[Block, LoopStmt, Function, Live, Inliner], Block], ...]
     count: Callable[[Block, Span, Live], list[Nest]]
     """Turns statements into a nest, with one version for each outcome of its invariant tests."""
@@ -101,11 +103,12 @@ NORMAL_FORM = Pipeline(
     on_function=(split_small_arrays, merge_partial_sums),
     inline=separate_effects,
     split=split_objects,
-    structure=remove_jumps,
+    structure=(remove_jumps, expect_sound_pivots, model_row_exchanges),
     on_statements=(model_appends, split_vectors),
     count=count_loops,
     on_versions=(find_scratch_arrays, clear_sums_first),
     early=(
+        range_over_picked_rows,
         unfuse_sums,
         unflatten,
         check_loaded_bounds,
@@ -142,6 +145,7 @@ NORMAL_FORM = Pipeline(
 AS_WRITTEN = replace(
     NORMAL_FORM,
     on_function=(),
+    structure=(remove_jumps,),
     on_statements=(),
     count=count_as_written,
     early=(
@@ -208,7 +212,8 @@ def run(
         block = traced(pipeline.inline, pipeline.inline(built, inliner))
         split = pipeline.split(block, function, liveness.after(loop), inliner.temporary)
         block = traced(pipeline.split, split)
-        block = traced(pipeline.structure, pipeline.structure(block))
+        for restructure in pipeline.structure:
+            block = traced(restructure, restructure(block))
         for step in pipeline.on_statements:
             block = traced(step, step(block, loop, function, liveness.after(loop), inliner))
         if inliner is inliners[-1] or not inliner.has_inlined_a_loop or _is_promising(block):

@@ -34,6 +34,7 @@ from recognizer.ir.nest import (
     Nest,
     Node,
     Opaque,
+    Require,
     has_opaque,
     is_counted,
     loops_of,
@@ -45,7 +46,7 @@ from recognizer.ir.traversal import children, counters
 from recognizer.ir.types import Type
 from recognizer.reasoner.terms import Argument, Raw, atom, compound, term
 
-_LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o", Exit: "x"}
+_LETTERS = {Loop: "l", Branch: "b", Assign: "s", Opaque: "o", Exit: "x", Require: "c"}
 _WITHHELD = Raw("(data_dep(_, _, _, _, _) :- engine:withheld)")
 _DERIVED = ("hidden_read(", "certain_dep(", "accessed_by(", "overwritten(", "pivot_dep(")
 """These follow from the other facts, so the fingerprint of saved matches leaves them out."""
@@ -148,6 +149,8 @@ class Facts:
                 self._add("assign_r", name, *(self._expression(e, loops) for e in (target, value)))
                 if node.precision:
                     self._add("sum_type", name, _type(node.precision))
+            case Require(test):
+                self._add("check_r", name, self._expression(test, loops))
             case Opaque(code):
                 self._add("opaque_r", name, code)
 
@@ -240,6 +243,8 @@ class Facts:
         match written:
             case int():
                 return Poly.of(written)
+            case ["count", name] if isinstance(loop := self.entities[name], Loop):
+                return Poly.of(loop.counter)
             case ["index", name]:
                 return Poly.of(textbook_index(name))
             case ["+", left, right]:

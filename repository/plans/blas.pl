@@ -2,7 +2,9 @@
 
 /** <module> What every target with a BLAS implements */
 
-:- use_module([conditioning, partial_products, products, searches, tensors, triangles, vectors]).
+:- use_module([ conditioning, eliminations, partial_products, products, searches, tensors, triangles,
+                vectors
+              ]).
 
 %!  routine(?Concept, ?Implementation) is nondet.
 %
@@ -11,6 +13,7 @@
 routine(gram_schmidt, as_written).
 routine(cholesky, potrf).
 routine(lu, lu).
+routine(gaussian_elimination, eliminate).
 routine(triangular_solve, trsm).
 routine(symmetric_product, symm).
 routine(symmetric_rank_k, syrk).

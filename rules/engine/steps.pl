@@ -44,6 +44,10 @@ argument(body(Loop)) :-
 argument(place(Access)) :-
     expr_type(Access, _).
 argument(size(_)).
+argument(skipped(Loop)) :-
+    loop(Loop).
+argument(skipped(Loop, _, _)) :-
+    loop(Loop).
 argument(formed(Expression, _, [_, _], [_, _])) :-
     expr_type(Expression, _).
 argument(scale(Sign, Factors)) :-

@@ -1,4 +1,7 @@
-:- module(order, [in_turn/1, reads_results/1, reads_originals/2, unchanged/1, last_word/1]).
+:- module(order,
+          [ in_turn/1, reads_results/1, reads_originals/2, unchanged/1, last_word/1, precedes/2,
+            last_store/3
+          ]).
 
 /** <module> The order in which statements that work in place touch their elements
 
@@ -7,7 +10,7 @@ in the same order, and each read sees the same one of them. A _read_ is `Stateme
 */
 
 :- use_module('../facts').
-:- use_module(arithmetic).
+:- use_module([arithmetic, loops]).
 
 %!  in_turn(+Statements) is semidet.
 %
@@ -52,3 +55,30 @@ unchanged(Reads) :-
            ( reads_originals(Statement:Access, [Statement]),
              \+ data_dep(anti, Statement:Access, Statement:_, _, _)
            )).
+
+%!  precedes(+One, +Other) is semidet.
+%
+%   The statement One starts before Other in the text.
+
+precedes(One, Other) :-
+    once(( source_line(First, _), memberchk(First, [One, Other]) )),
+    First \== Other.
+
+%!  last_store(+Statement, +Access, -Store) is semidet.
+%
+%   Store is the last in the text before Statement to write the variable or the array of Access. No
+%   loop that starts between the two writes it later on, but for an element that Statement stores.
+
+last_store(Statement, Access, Store) :-
+    findall(Each, ( stores_in(Each, Access), precedes(Each, Statement) ), Stores),
+    last(Stores, Store),
+    \+ ( inside(Loop, Statement),
+         precedes(Store, Loop),
+         inside(Loop, Later),
+         stores_in(Later, Access),
+         \+ ( Later = Statement, array_elem_inst(Access, _, _) )
+       ).
+
+stores_in(Statement, Access) :-
+    assign_r(Statement, Target, _),
+    once(( Target = Access ; array_elem_inst(Target, Array, _), array_elem_inst(Access, Array, _) )).

@@ -101,6 +101,7 @@ class Writer:
             version,
             tests=tuple(self._noted(tests)),
             body=[If(f"recognize_trial_passed({launch})", trace)],
+            finish=(),
             prelude=version.prelude if is_loop else table_declarations(version.legal),
         )
 

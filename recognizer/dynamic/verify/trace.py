@@ -20,6 +20,7 @@ from recognizer.ir.nest import (
     Place,
     all_roots,
     assignments,
+    is_expectation,
     nodes,
     variable_of,
 )
@@ -85,6 +86,8 @@ class Tracer(BodyWriter):
         for node, _ in nodes(self._body):
             if isinstance(node, Opaque):
                 raise Refused(node.code, f"it cannot be run twice, as {node.detail}")
+            if is_expectation(node):
+                raise Refused("early-exit", "its pivots decide which statements run")
         body = self.code(self._body)
         declared = declarations((*self.counters.values(), *self._own.values()))
         noted = [line for each in self._outside.values() for line in self._noted(each)]

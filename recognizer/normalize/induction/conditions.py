@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.bounds import Bounds
@@ -30,7 +31,7 @@ def hoist_conditions(nest: ir.Nest) -> ir.Nest:
     unbounded: list[ir.Require] = []
     bounds, bounded = Bounds(memory), list[ir.Condition]()
     for node, context in ir.nodes(body):
-        if isinstance(node, ir.Require):
+        if _is_hoisted(node):
             premises, test = _implication(node.test)
             plain, changes = replace(node, test=test), memory.changes(test)
             found = None if changes else _worst_case(plain, context, conditions, body)
@@ -44,7 +45,7 @@ def hoist_conditions(nest: ir.Nest) -> ir.Nest:
         conditions += entered(body)
     conditions += bounded
     nest = replace(nest, scans=bounds.scans)
-    nest = nest.revised(ir.keep(body, lambda node: not isinstance(node, ir.Require)), conditions)
+    nest = nest.revised(ir.keep(body, lambda node: not _is_hoisted(node)), conditions)
     for first in unbounded[:1]:
         detail = f"it cannot be ruled out that {first.otherwise}"
         return nest.blocked("unbounded-index", detail, first.span)
@@ -69,6 +70,10 @@ def _by_bounds(require: ir.Require, bounds: Bounds, body: ir.Body) -> list[ir.Co
     if (require.is_conditional and bounds.scans_in(*tests)) or safeguards(tests, body) != []:
         return None
     return [ir.Condition(each, WRAPS) for each in tests if not holds(each, ())]
+
+
+def _is_hoisted(node: ir.Node) -> TypeGuard[ir.Require]:
+    return isinstance(node, ir.Require) and not ir.is_expectation(node)
 
 
 def are_testable(conditions: Sequence[ir.Condition], nest: ir.Nest) -> bool:

@@ -13,7 +13,18 @@ from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.ranges import never_negative
 from recognizer.ir.expressions import Expr, Op, as_poly
 from recognizer.ir.integers import margin
-from recognizer.ir.nest import Body, Context, Loop, Nest, Node, has_opaque, loops_of, nodes, splice
+from recognizer.ir.nest import (
+    Body,
+    Context,
+    Loop,
+    Nest,
+    Node,
+    has_opaque,
+    loops_of,
+    nodes,
+    picks_one,
+    splice,
+)
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, walk
 from recognizer.normalize.loops.decisions import decided, tests_in
@@ -29,7 +40,7 @@ def split_at_diagonals(nest: Nest) -> Nest:
 
     def split(node: Node, context: Context) -> Body:
         around = loops_of(context)
-        if isinstance(node, Loop):
+        if isinstance(node, Loop) and not picks_one(node):
             for points in (e for test in tests_in(node.body) for e in _split_points(test, node)):
                 ends = (ZERO, *points, node.trips)
                 ordered = all(never_negative(b - a, around) for a, b in pairwise(ends))

@@ -182,6 +182,8 @@ def _rewritten(total: Sum, part: Expr, replayed: bool) -> ir.Body | None:
         if node is store:
             finished = ir.Assign(target, substitution({hole: target})(rest), store.span)
             return () if rest == hole else (finished,)
+        if scales and isinstance(node, ir.Require):
+            node = ir.substituted(node, {part: target}) if part in walk(node.test) else node
         destinations = total.destinations(node, context)
         if destinations is None or (destinations and scales and not total.only_adds(node, context)):
             failed = True

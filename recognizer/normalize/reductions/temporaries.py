@@ -5,7 +5,7 @@ from dataclasses import replace
 from recognizer.analysis.accesses import AccessSet, loads
 from recognizer.analysis.liveness import live_after
 from recognizer.ir.expressions import Element, Expr, Variable
-from recognizer.ir.nest import Assign, Body, Branch, Loop, Nest, Node, has_opaque, keep
+from recognizer.ir.nest import Assign, Body, Branch, Loop, Nest, Node, Require, has_opaque, keep
 from recognizer.ir.traversal import substitute, substitution, walk
 from recognizer.normalize.prepare.zeros import drop_zero_terms
 
@@ -42,6 +42,8 @@ def _forward(body: Body, known: dict[Expr, Expr]) -> Body:
             case Branch(test, then, otherwise):
                 test = substitution(known)(test)
                 node = Branch(test, _forward(then, known), _forward(otherwise, known), node.span)
+            case Require(test):
+                node = replace(node, test=substitution(known)(test))
             case Assign(target, value) if known:
                 if isinstance(target, Element):
                     target = replace(target, address=substitute(target.address, known))

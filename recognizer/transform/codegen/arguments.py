@@ -33,6 +33,7 @@ from recognizer.transform.legality.steps import (
     Iteration,
     Operand,
     Product,
+    Skipped,
     Step,
     multiplied,
 )
@@ -88,6 +89,8 @@ class CallWriter:
         match value:
             case bool() | str():
                 return value
+            case Skipped():
+                return None
             case tuple():
                 return [self._value(each, step, optional, rename) for each in value]
             case Loop(trips=size) | (Poly() as size):
@@ -180,4 +183,4 @@ def _is_harmless(value: Argument) -> bool:
             return first.atom is not None and not may_trap(first, *strides)
         case Product(_, outer, inner):
             return _are_numbers(inner) and not may_trap(*(factor for _, factor in outer))
-    return isinstance(value, bool | str | Iteration) or not may_trap(value)
+    return isinstance(value, bool | str | Iteration | Skipped) or not may_trap(value)

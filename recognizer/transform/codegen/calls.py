@@ -16,6 +16,7 @@ from recognizer.ir.printing import in_double, print_c, print_type
 from recognizer.ir.traversal import Rewriter, known_value, rewrite
 from recognizer.ir.types import Type
 from recognizer.transform.codegen.arguments import CallWriter, as_statement, can_be_evaluated
+from recognizer.transform.codegen.declining import finish
 from recognizer.transform.codegen.exit_values import exit_assignments
 from recognizer.transform.codegen.fixed_sizes import FixedCall, fixed_calls
 from recognizer.transform.codegen.guards import (
@@ -28,7 +29,7 @@ from recognizer.transform.codegen.guards import (
     printed_tests,
 )
 from recognizer.transform.codegen.modular import without_overflow
-from recognizer.transform.codegen.replacement import DATA_REGION, Replacement, Test
+from recognizer.transform.codegen.replacement import DATA_REGION, DONE, Replacement, Test
 from recognizer.transform.codegen.resident import HELD, KernelFor, resident_calls
 from recognizer.transform.codegen.residual import Residual
 from recognizer.transform.codegen.row_tables import listed, packing_tests, table_declarations
@@ -78,13 +79,18 @@ def call_replacement(
     residual = Residual(nest, region, set(entry), respell)
     writer = CallWriter(templates, set(entry), tables, pinned, nest.assumes_types, residual.code)
     fixed = fixed_calls(legal, lambda step: writer.values(step, respell), lone, templates)
-    body = _parts(legal, residual, writer, respell, fixed)
+    first = legal.steps[0]
+    may_decline = first.claims("may_decline")
+    rest = replace(legal, parts=legal.parts[1:]) if may_decline else legal
+    body = _parts(rest, residual, writer, respell, fixed)
     if copies := _copies(legal):
         text = templates.call(_PADDED, {**copies, "body": slot()})
         padded = residual.code(nest.padding.copy) if nest.padding else []
         body = [as_statement(text, [[*padded, *body]])]
-    exits = exit_assignments(nest, set(entry))
+    exits = [] if first.skipped else exit_assignments(nest, set(entry))
     body = [*residual.declarations.values(), *body, *exits]
+    if may_decline:
+        body = [*writer.code(first, respell), *[If(DONE, body)] * bool(body)]
 
     tests = _guard(legal, entry, writer, respell, with_size=guarded)
     prelude = table_declarations(legal)
@@ -115,6 +121,7 @@ def call_replacement(
         tests=tests,
         body=body,
         prelude=prelude,
+        finish=finish(first, legal.facts, region) if may_decline else (),
         units=frozenset(units),
         resident=resident,
         routines=[(step.concept, templates.routine(step.reported)) for step in legal.steps],
@@ -273,6 +280,7 @@ def _reasons(legal: LegalCalls, templates: Templates) -> list[str]:
     reasons += [OUT_OF_RANGE] * bool(legal.scaled)
     reasons += ["rows overlap or are not worth packing"] * bool(legal.tables)
     reasons += [NO_MEMORY] * bool(legal.nest.expansion or legal.nest.padding or legal.forms)
+    reasons += ["a pivot is in doubt"] * legal.steps[0].claims("may_decline")
     return reasons + [TOO_SMALL] * keeps_original(legal, templates)
 
 

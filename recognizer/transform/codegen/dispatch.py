@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from recognizer.transform.codegen.replacement import Instances, Replacement, Test
+from recognizer.base.reasons import Refused
+from recognizer.transform.codegen.replacement import DONE, Instances, Replacement, Test
 from recognizer.transform.codegen.tree import (
     ORIGINAL,
     Block,
@@ -22,16 +23,21 @@ _ALLOW_CXX17 = [
 
 def dispatched(instances: Instances, has_cxx17: bool) -> Code:
     """Each instance of a template gets its own code, which the others never even compile."""
-    if "" in instances:
+    every = [each for versions in instances.values() for each in versions]
+    finish, *others = (each.finish for each in every)
+    if "" in instances and not any(each.finish for each in every):
         return guarded(instances[""], [ORIGINAL])
+    if any(each != finish for each in others):
+        raise Refused("no-implementation", "its versions would leave different work to the loop")
     code: Code = []
     for test, versions in instances.items():
-        marked = [replace(each, body=[*each.body, "recognize_done = true;"]) for each in versions]
-        code = [*code, If(test, guarded(marked, []), keyword="if constexpr")]
-    if not has_cxx17:
+        marked = [v if finish else replace(v, body=[*v.body, f"{DONE} = true;"]) for v in versions]
+        own = guarded(marked, [])
+        code = [*code, If(test, own, keyword="if constexpr")] if test else own
+    if not has_cxx17 and "" not in instances:
         code = [*_ALLOW_CXX17, *code, Directive("#pragma GCC diagnostic pop")]
-    flag = Declaration("bool recognize_done = false;")
-    return [Block([flag, *code, If("!recognize_done", [ORIGINAL])])]
+    flag = Declaration(f"int {DONE} = 0;" if finish else f"bool {DONE} = false;")
+    return [Block([flag, *code, *(finish or [If(f"!{DONE}", [ORIGINAL])])])]
 
 
 def guarded(versions: Sequence[Replacement], otherwise: Code) -> Code:

@@ -26,8 +26,7 @@ def fitted(
     margin = lexer.margin_at(raw, region.loop.span.start)
     has_pragma = region.start < region.loop.span.start
     original = lexer.decode(raw[region.start : region.end])
-    original = f"{result.name} = {original};" if result and not quotes else original
-    source = re.split(r"\r?\n", original if has_pragma else margin + original)
+    source = lines_of(f"{result.name} = {original};" if result and not quotes else original, region)
 
     if not (is_one_statement(code) or result or region.stands_alone):
         code = [Block(code)]
@@ -56,6 +55,13 @@ def _under_condition(region: Region, code: Code) -> Code:
         case [If(test, then, [Original()])]:
             return [begin, Block(then, f"if ({test})", " else"), end, ORIGINAL]
     return [begin, *code, Directive("#else"), ORIGINAL, end]
+
+
+def lines_of(text: str, region: Region) -> list[str]:
+    """Those of the region's text or a variant of it, each with its margin."""
+    has_pragma = region.start < region.loop.span.start
+    margin = "" if has_pragma else lexer.margin_at(region.file.raw, region.loop.span.start)
+    return re.split(r"\r?\n", margin + text)
 
 
 def _comment(headline: str, quoted: Sequence[str], margin: int, first_column: int) -> list[str]:

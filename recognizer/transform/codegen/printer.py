@@ -97,8 +97,8 @@ class _Printer:
                 yield from self._text(text, depth, slots)
             case Commented():
                 yield from self._commented(statement, depth)
-            case Original():
-                yield from self._original(self.layout.step * depth)
+            case Original(lines):
+                yield from self._original(lines or self.layout.original, self.layout.step * depth)
 
     def _commented(self, commented: Commented, depth: int) -> Iterator[str]:
         """A comment that does not fit beside the statement goes above it."""
@@ -152,9 +152,8 @@ class _Printer:
             else:
                 yield margin + step * (depth + steps) + line[4 * steps :]
 
-    def _original(self, extra: str) -> Sequence[str]:
+    def _original(self, source: Sequence[str], extra: str) -> Sequence[str]:
         """Indented, unless a raw string may span its lines or one of them would grow too long."""
-        source = self.layout.original
         room = MOST_COLUMNS - len(extra)
         if any('R"' in line or room < len(line) <= MOST_COLUMNS for line in source):
             return source

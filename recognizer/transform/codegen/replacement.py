@@ -13,6 +13,9 @@ DATA_REGION = Unit("hold", "")
 PAUSE, RESUME = "RECOGNIZE_PAUSE;", "RECOGNIZE_RESUME;"
 
 
+DONE = "recognize_done"
+
+
 @dataclass(frozen=True)
 class Test:
     """One test of a guard, in C."""
@@ -65,6 +68,8 @@ class Replacement:
     """Declarations that the tests and the body share."""
     whole: Code | None = None
     """Code to use instead of the above, which makes the tests and holds the original once."""
+    finish: Code = ()
+    """If the body may decline, what runs in any case. The body sets `DONE` unless it declines."""
     units: frozenset[Unit]
     kernels: tuple[KernelText, ...] = ()
     resident: Resident | None = None

@@ -57,6 +57,9 @@ class Rendered:
 class Original:
     """The user's loop, byte for byte."""
 
+    lines: Sequence[str] = ()
+    """Its lines with something inserted, to print instead."""
+
 
 @dataclass(frozen=True)
 class Commented:

@@ -14,6 +14,7 @@ from recognizer.ir.nest import (
     Opaque,
     all_roots,
     assignments,
+    is_expectation,
     loops_of,
     roots,
     same_type,
@@ -32,7 +33,7 @@ from recognizer.transform.legality.kinds import same_kinds
 from recognizer.transform.legality.legal import Legal, LegalityContext
 from recognizer.transform.legality.overlap import Overlap
 from recognizer.transform.legality.panels import Panels, Stream, can_be_cut, panels_for, streams
-from recognizer.transform.legality.refusals import check_not_tiny, opaque, unbounded
+from recognizer.transform.legality.refusals import broken, check_not_tiny, opaque, unbounded
 from recognizer.transform.legality.schedule import Part, schedule
 from recognizer.transform.legality.skips import Skip, skips_of
 from recognizer.transform.legality.steps import Step
@@ -85,7 +86,7 @@ def check_calls(facts: Facts, proofs: Sequence[Proof], context: LegalityContext)
     steps = _choose_steps(facts, proofs, context, lambda _: True)
     if any(streams(one).keys() & streams(other) for one, other in combinations(steps, 2)):
         steps = _choose_steps(facts, proofs, context, can_be_cut)
-    parts = tuple(schedule(facts, steps))
+    parts = _scheduled(facts, steps)
     _check_residue(nest, parts)
     _check_worthwhile(steps, parts)
     if nest.padding:
@@ -157,7 +158,7 @@ def _choose_steps(
                     raise step
                 if wanted(step) and _fits(step, steps):
                     _check_one_array(facts.nest, [*steps, step])
-                    schedule(facts, [*steps, step])
+                    _scheduled(facts, [*steps, step])
                     check_factors(step, facts)
                     steps.append(step)
                     break
@@ -169,11 +170,33 @@ def _choose_steps(
     return steps
 
 
+def _scheduled(facts: Facts, steps: Sequence[Step]) -> tuple[Part, ...]:
+    """A call that may decline comes first, while the original can still run in its place.
+
+    Only such a call can take a nest with expectations. Its plan has accounted for them all.
+    """
+    first = steps[0]
+    if not first.claims("may_decline"):
+        for node in filter(is_expectation, facts.contexts):
+            detail = "a test of the data may leave the loop or exchange its rows"
+            raise Refused("early-exit", detail, (node.span.line,))
+        return tuple(schedule(facts, steps))
+    if first.skipped:
+        return (first,)
+    for each in facts.dependences.all:
+        source, sink = each.source.node, each.sink.node
+        if sink in first.statements and not (source in first.statements or is_expectation(source)):
+            raise broken(each)
+    return (first, *(part for part in schedule(facts, steps) if part is not first))
+
+
 def _fits(step: Step, taken: Sequence[Step]) -> bool:
     """A call inside loops is a last resort, and no addition to a call that replaces them.
 
     The exception is one that needs an order of magnitude fewer operations than its loops.
     """
+    if taken and any(each.claims("may_decline") for each in (step, *taken)):
+        return False
     if step.around and not step.claims("saves_work") and any(not each.around for each in taken):
         return False
     return not any(statement in each.statements for each in taken for statement in step.statements)

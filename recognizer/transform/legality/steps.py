@@ -71,7 +71,27 @@ class Iteration:
     loop: Loop
 
 
-Argument = Loop | Poly | Operand | Product | Iteration | Place | bool | str | tuple["Argument", ...]
+@dataclass(frozen=True)
+class Skipped:
+    """The one inner loop whose work a routine does ahead. The rest of the source runs as it is."""
+
+    loop: Loop
+    cleared: Expr | None
+    """An element that the loop would leave as zero, but for rounding."""
+
+
+Argument = (
+    Loop
+    | Poly
+    | Operand
+    | Product
+    | Iteration
+    | Skipped
+    | Place
+    | bool
+    | str
+    | tuple["Argument", ...]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +124,10 @@ class Step:
     @property
     def forms(self) -> list[Form]:
         return _forms(self.arguments.values())
+
+    @property
+    def skipped(self) -> Skipped | None:
+        return next((each for each in self.arguments.values() if isinstance(each, Skipped)), None)
 
     @property
     def products(self) -> list[Product]:
@@ -238,6 +262,11 @@ def _argument(value: Any, facts: Facts, statements: tuple[Assign | Branch, ...])
             return facts.polynomial(size)
         case ["body", name]:
             return Iteration(things[name])
+        case ["skipped", name]:
+            return Skipped(things[name], None)
+        case ["skipped", name, element, count]:
+            there = substitution({things[name].counter: facts.polynomial(count)})
+            return Skipped(things[name], there(things[element]))
         case ["scale", sign, [_, *listed]]:
             return Product(sign, factors(listed), (), moves=False)
         case ["product", sign, [_, *outer], [_, *inner]]:

@@ -121,7 +121,8 @@ def _table(accesses: Sequence[Access], memory: AccessSet, variable: str) -> Tabl
     for access in accesses:
         if memory.strides(access) is None or not (ends := extent({access: access.offset})):
             raise unbounded(access)
-        require_evaluable(access, memory, Poly.of(access.base), *ends)
+        row = () if storage.is_hull else (Poly.of(access.base),)  # a hull's ends are tested below
+        require_evaluable(access, memory, *row, *ends)
     columns = extent({access: access.offset for access in accesses})
     is_whole = all(each.loops == each.context for each in accesses)
     is_ragged = storage.is_hull or not all(is_rectangular(each.loops) for each in accesses)

@@ -18,8 +18,18 @@ from recognizer.ir.expressions import (
     Variable,
     as_poly,
 )
-from recognizer.ir.nest import ENDLESS, Assign, Loop, Node, loops_of, map_bodies, nodes, roots
-from recognizer.ir.polynomial import Poly
+from recognizer.ir.nest import (
+    ENDLESS,
+    Assign,
+    Loop,
+    Node,
+    loops_of,
+    map_bodies,
+    nodes,
+    picks_one,
+    roots,
+)
+from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.program import Program
 from recognizer.ir.statements import all_loops
 from recognizer.ir.summary import Formula, Size, local_symbol, shared_symbol
@@ -115,7 +125,7 @@ def _work_of(legal: Legal, program: Program, templates: Templates, flags: Sequen
     placed = [(node, loops_of(context)) for node, context in nodes(legal.nest.body)]
     loops = [(node, around) for node, around in placed if isinstance(node, Loop)]
     number = {loop.counter: at for at, (loop, _) in enumerate(loops)}
-    bounds = [_regular(highest(loop.trips, around)) for loop, around in loops]
+    bounds = [ONE if picks_one(x) else _regular(highest(x.trips, around)) for x, around in loops]
 
     def numbers(some: Iterable[Loop]) -> tuple[int, ...]:
         return tuple(number[each.counter] for each in some if each.counter in number)
