@@ -18,4 +18,17 @@ void multiply(int n, const double *a, const double *b, double *c) {
         }
 }
 
-int main(void) { multiply(20, doubles(400), doubles(400), doubles(400)); }
+double squares(int n, const double *x) {
+    double s = 0;
+    // expect: refused preprocessor-conditional
+    for (int i = 0; i < n; i++) {
+#define UNIT 1
+        s += x[i] * x[i];
+    }
+    return s + UNIT;
+}
+
+int main(void) {
+    multiply(20, doubles(400), doubles(400), doubles(400));
+    show(squares(20, doubles(20)));
+}

@@ -21,7 +21,7 @@ REMEDIES = {
     "directive": None,
     "ignored": None,
     "final-values": None,
-    "preprocessor-conditional": "move the conditional out of the nest",
+    "preprocessor-conditional": "move the directive out of the nest",
     "macro": None,
     "pragma": None,
     "template": None,
