@@ -118,6 +118,13 @@ def test_no_alias_says_nothing_of_the_rows_of_one_table(rewritten, loop):
     assert not shares_the_outermost(verdict) or re.search("rows_(avoid|apart)", text)
 
 
+def test_the_standard_clamp_is_one(source):
+    loop = EACH + "y[i] = x[std::clamp(at[i], 0, 9)];"
+    path = source(f"#include <algorithm>\n{HEAD}{loop}\n}}\n", "input.cpp")
+    result = recognizer.rewrite(path, recognizer.Options(target="openmp", all=True))
+    assert b"RECOGNIZE_RUN(x, 10)" in b"".join(result.files.values())
+
+
 def test_a_pass_follows_the_test_that_no_store_reaches_its_bounds(rewritten):
     _, text = rewritten(EACH + "for (int k = 0; k < len[i]; k++) y[i] += x[at[i * m + k]];")
     assert text.index("RECOGNIZE_RUN(len, n)") < text.index("SCAN(")

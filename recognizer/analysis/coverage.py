@@ -127,7 +127,8 @@ class Coverage:
                 yield f"(exists {free} : {test})" if free else f"({test})"
 
     def _meet(self, write: Event, names: dict[Counter, str], use: Event) -> str | None:
-        split = {a.place: s for a, s in self._dependences.layout(self._storage).subscripts.items()}
+        layout = self._dependences.layout(self._storage)
+        split = {a.place: s for a, s in layout.subscripts.items() if layout.is_exact}
         if write.place not in split or use.place not in split:
             return None
         pairs = zip(split[write.place], split[use.place], strict=True)

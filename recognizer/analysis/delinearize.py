@@ -33,6 +33,8 @@ class Layout:
     """One for each subscript, but for the row of a table."""
     requires: tuple[Expr, ...] = ()
     """Further tests, in order."""
+    is_exact: bool = True
+    """Whether equal subscripts mean one element, rather than one block."""
 
 
 def layout_of(memory: AccessSet, storage: Storage) -> Layout:

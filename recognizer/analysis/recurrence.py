@@ -18,8 +18,9 @@ def is_certain(dependence: Dependence, dependences: Dependences) -> bool:
         return False
     if source.storage.is_scalar or sink.storage.is_scalar:
         return source.storage == sink.storage and not source.place.type.rank
-    subscripts = dependences.layout(source.storage).subscripts
-    if source not in subscripts or sink not in subscripts:
+    layout = dependences.layout(source.storage)
+    subscripts = layout.subscripts
+    if source not in subscripts or sink not in subscripts or not layout.is_exact:
         return False
     trips = known_value(dependence.carrier.trips) or _FARTHEST
     gaps = (

@@ -68,7 +68,7 @@ def blocks(accesses: Sequence[Access], uses: Sequence[Use], bounds: Bounds) -> L
     if is_short or nonnegative(-spare - 1, [x.trips for use in uses for x in use.loops]):
         return None
     subscripts = dict.fromkeys(accesses, (Poly.of(loop.counter),))
-    return Layout(subscripts, requires=(*block.provided, at_least(spare)))
+    return Layout(subscripts, requires=(*block.provided, at_least(spare)), is_exact=False)
 
 
 def other_rows(

@@ -38,6 +38,9 @@ def meaning(name: str, args: tuple[Expr, ...], type: Type, is_method: bool) -> E
             return Op("*", (base, base), type)
         case "min" | "max", (_, _):
             return as_choice(Call(f"std::{name}", args, type, pure=True))
+        case "clamp", (value, low, high):
+            raised = as_choice(Call("std::max", (value, low), type, pure=True))
+            return as_choice(Call("std::min", (raised, high), type, pure=True))
         case ("expect", (value, _)) | ("move" | "forward" | "base", (value,)):
             return value
         case 'operator""i' | 'operator""if' | 'operator""il', (value,):

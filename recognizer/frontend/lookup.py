@@ -291,7 +291,7 @@ class Lookup:
 
 
 def _is_standard(name: str) -> bool:
-    return is_in_c(name) or name in ("min", "max", "swap", "norm", "size", "begin", "end")
+    return is_in_c(name) or name in ("min", "max", "clamp", "swap", "norm", "size", "begin", "end")
 
 
 def _is_member(declaration: Cursor) -> bool:

@@ -43,26 +43,35 @@ RECOGNIZE_API int recognize_rows_distinct(recognize_rows *rows)
     return 1;
 }
 
-RECOGNIZE_API int recognize_rows_avoid(recognize_rows *rows, recognize_range range)
+#define RECOGNIZE_ENDS_BEFORE(row) ((long)(at[row] + rows->recognize_bytes) <= (long)range.recognize_low)
+
+RECOGNIZE_API int recognize_rows_avoid_near(recognize_rows *rows, recognize_range range, long *place)
 {
     const unsigned long *at = recognize_rows_in_order(rows);
-    long low = 0, high = rows->recognize_count;
-    if ((long)range.recognize_high <= (long)at[0]) return 1;
-    if ((long)(at[high - 1] + rows->recognize_bytes) <= (long)range.recognize_low) return 1;
+    long low = *place, high = rows->recognize_count;
+    if (low > 0 && !RECOGNIZE_ENDS_BEFORE(low - 1)) high = low - 1, low = 0;
+    else if (low + 1 < high && !RECOGNIZE_ENDS_BEFORE(low + 1)) high = low + 1;
     while (low < high) { /* to the first row that ends after the range starts */
         long middle = low + (high - low) / 2;
-        if ((long)(at[middle] + rows->recognize_bytes) <= (long)range.recognize_low) low = middle + 1;
+        if (RECOGNIZE_ENDS_BEFORE(middle)) low = middle + 1;
         else high = middle;
     }
+    *place = low;
     return low == rows->recognize_count || (long)range.recognize_high <= (long)at[low];
+}
+
+RECOGNIZE_API int recognize_rows_avoid(recognize_rows *rows, recognize_range range)
+{
+    long place = 0;
+    return recognize_rows_avoid_near(rows, range, &place);
 }
 
 RECOGNIZE_API int recognize_rows_apart(recognize_rows *rows, const recognize_rows *others)
 {
-    long i;
+    long i, place = 0;
     for (i = 0; i < others->recognize_count; i++) {
         recognize_range row = recognize_span(others->recognize_at[i], others->recognize_bytes, 1, 0, 1, 0);
-        if (!recognize_rows_avoid(rows, row)) return 0;
+        if (!recognize_rows_avoid_near(rows, row, &place)) return 0;
     }
     return 1;
 }

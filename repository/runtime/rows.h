@@ -62,6 +62,8 @@ typedef struct {
 RECOGNIZE_API int recognize_rows_open(recognize_rows *, long, long, unsigned long);
 RECOGNIZE_API int recognize_rows_distinct(recognize_rows *);
 RECOGNIZE_API int recognize_rows_avoid(recognize_rows *, recognize_range);
+/* The same, and quicker if the range lies near the last one for which the place was passed. */
+RECOGNIZE_API int recognize_rows_avoid_near(recognize_rows *, recognize_range, long *);
 RECOGNIZE_API int recognize_rows_apart(recognize_rows *, const recognize_rows *);
 RECOGNIZE_API int recognize_rows_reserve(recognize_rows *, double);
 RECOGNIZE_API int recognize_rows_reserve_all(double, int, ...);

@@ -4,9 +4,10 @@ A pass may follow data to other data. So it comes after the tests that no store 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from zlib import crc32
 
 from recognizer.analysis.accesses import Access, Storage
@@ -34,6 +35,7 @@ from recognizer.transform.codegen.row_tables import opening_tests, table_declara
 from recognizer.transform.codegen.sweeps import (
     USUAL_SIZE,
     estimated_cost,
+    is_vectorized,
     printed_scan,
     printed_sweep,
 )
@@ -48,10 +50,14 @@ _SMALL_SHARE = 1 / 128
 """Of the loop's work. A pass with less is not worth threads."""
 _MOST_SHARE = {True: 3 / 4, False: 1 / 2}
 """Of the loop's work, for all passes together: if threads share them, and before a kernel."""
+_SHARE_FOR_TWO = 1 / 12
+"""Passes that are not vectorized, and have more than this, cost what two threads save."""
 _LEAST_WORK = 1_000_000
 """The operations that make up for waking the threads for the passes too."""
-_SORTED_ROW, _TESTED_ROW = 256, 24
-"""The operations that a loop must have for each row of a table that it writes, or reads."""
+_SEARCHED_ROW, _TESTED_ROW = 256, 24
+"""The operations that make up for a row that is sorted or looked up, and for any other."""
+_PLACES = 8
+"""Those that RECOGNIZE_ALWAYS keeps for its searches."""
 _NO_SUBSCRIPT = "no subscript is used"
 
 
@@ -80,6 +86,7 @@ class MemoryTests:
         self._are_open = not parallel.tables
         self._work = estimated_work(parallel.nest.body, known_value, USUAL_SIZE)
         self._sweeps: list[Sweep] = []
+        self._row_costs: Counter[tuple[Poly, ...]] = Counter()
 
         self._test_overlaps([each for each in self._pending if self._is_plain(each)])
         self._first_pass = len(self.tests)
@@ -216,14 +223,23 @@ class MemoryTests:
             passes[sweep.steps, frozenset(found), sweep if sweep.rests_on else None].append(sweep)
         for first, *others in passes.values():
             own = list(against[first].values())
-            text = printed_sweep(first, partial(self._avoidance, own), *others)
+            text = printed_sweep(
+                first, partial(self._avoidance, own, cycle(range(_PLACES))), *others
+            )
+            searches = any(self._has(each, self._tables) for each in own)
+            sizes = tuple(x.trips for x in counts_in(first.steps) if not counters(x.trips))
+            self._row_costs[sizes] += (_SEARCHED_ROW if searches else _TESTED_ROW) * (
+                1 + len(others)
+            )
             self.tests.append(Test(f"RECOGNIZE_ALWAYS({text})", " overlaps ".join(own[0].names)))
 
-    def _avoidance(self, overlaps: Sequence[Overlap], low: Poly, high: Poly) -> str:
+    def _avoidance(
+        self, overlaps: Sequence[Overlap], places: Iterator[int], low: Poly, high: Poly
+    ) -> str:
         row, tests = f"RECOGNIZE_RUN({print_address(low)}, {print_c(high - low + 1)})", []
         for each in overlaps:
             if table := self._tables.get(each.written[0].storage):
-                tests.append(f"recognize_rows_avoid({table}, {row})")
+                tests.append(f"RECOGNIZE_AVOIDS({table}, {row}, {next(places)})")
             else:
                 tests += [f"recognize_apart({span}, {row})" for span in self._spans(each.written)]
         return f"RECOGNIZE_REQUIRE({' && '.join(tests)})"
@@ -237,20 +253,18 @@ class MemoryTests:
             detail = "finding which elements it uses would take about as long as the loop"
             raise Refused("unbounded-access" if self._on_host else "unknown-transfer", detail)
         body = self._parallel.nest.body
-        rows: Counter[tuple[Poly, ...]] = Counter()
+        rows = self._row_costs
         for table in self._parallel.tables:
-            rows[(table.rows,)] += _SORTED_ROW if table.written else _TESTED_ROW
-        for sweep in (each for each in self._sweeps if each.low.base):
-            rows[tuple(x.trips for x in counts_in(sweep.steps) if not counters(x.trips))] += (
-                _TESTED_ROW
-            )
+            rows[(table.rows,)] += _SEARCHED_ROW if table.written else _TESTED_ROW
         costs = [f"{n}.0 * {in_double(*x)}" for x, n in rows.items() if safeguards(x, body) == []]
         is_long = any(each.low.base or self._is_large(each) for each in self._sweeps)
         least = " + ".join([*costs, *[str(_LEAST_WORK)] * (is_long and self._on_host)])
         work = work_of(body, by_entries=self._on_host)
         number = crc32(f"{self._parallel.nest.span.line} {work}".encode()) % 1000
         if is_long and self._on_host:
-            gate = f"recognize_threads_can_scan({number}, {work}, {least})"
+            slow = sum(estimated_cost(each) for each in self._sweeps if not is_vectorized(each))
+            threads = 4 if slow > _SHARE_FOR_TWO * self._work else 2
+            gate = f"recognize_threads_can_scan({number}, {work}, {least}, {threads})"
         elif is_long:
             gate = f"recognize_scan_is_due({number}, {work})"
         else:

@@ -21,12 +21,21 @@ def printed_scan(scan: Scan, is_shared: bool, on_host: bool) -> str:
         ends = ", ".join(print_c(each.atom or each) for each in dict.fromkeys((low, high)))
         return f"RECOGNIZE_SEE{'_ALL' * (low != high)}({ends})"
 
-    ends = scan.sweep.low, scan.sweep.high
-    type = INT if all(each.atom and INT.holds(each.atom.type) for each in ends) else LONG
+    type = INT if _is_of_ints(scan.sweep) else LONG
     arguments = f"{type.name}, {printed_sweep(scan.sweep, seen)}"
     if not on_host and (run := _only_run(scan.sweep)):
         return f"RECOGNIZE_KEPT_SCAN({scan.name}, {print_address(run[0])}, {run[1]}, {arguments})"
-    return f"RECOGNIZE_{'SHARED_' * is_shared}SCAN({scan.name}, {arguments})"
+    kind = "VECTOR_" if is_vectorized(scan.sweep) else "SHARED_"
+    return f"RECOGNIZE_{kind * is_shared}SCAN({scan.name}, {arguments})"
+
+
+def _is_of_ints(sweep: Sweep) -> bool:
+    return all(each.atom and INT.holds(each.atom.type) for each in (sweep.low, sweep.high))
+
+
+def is_vectorized(sweep: Sweep) -> bool:
+    """Whether any processor can search it in lanes."""
+    return _is_of_ints(sweep) and _only_run(sweep) is not None
 
 
 def _only_run(sweep: Sweep) -> tuple[Poly, int] | None:
