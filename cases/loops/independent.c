@@ -133,6 +133,7 @@ int main(void) {
         looked_up(n, ints(n), doubles(n));
     }
     Site sites[50];
+    // expect: guarded parallel_loop
     for (int i = 0; i < 50; i++) sites[i] = (Site){{i - 20, i % 7}, 0.5f, -1};
     fields(50, sites, 0.5);
     for (int i = 0; i < 50; i++) show(sites[i].at.x), show(sites[i].at.y), showi(sites[i].visits);

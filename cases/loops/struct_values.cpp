@@ -80,6 +80,30 @@ void arrays(int n, Tuple<double, 3> *u, Triple *t, Pair *ends) {
     }
 }
 
+struct Cell {
+    float u, v;
+    Cell &operator=(const Cell &o) { if (this != &o) { u = o.u; v = o.v; } return *this; }
+};
+typedef std::array<std::array<double, 2>, 2> Block;
+struct Body { Vec at; Triple speed; };
+
+void grids(int n, Cell **next, Cell **old, Block *b, Body *body) {
+    // expect openmp: guarded parallel_loop
+    for (int y = 1; y < n; y++)
+        // expect cuda opencl: guarded parallel_loop
+        for (int x = 0; x < n; x++) next[y][x] = Cell{old[y - 1][x].v, old[y][x].u};
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) {
+        Block t;
+        const Pair ends[2] = {{1, 2}, {(float)b[i][0][1]}};
+        t[1].fill(ends[0].high + ends[1].low);
+        for (std::size_t k = 0; k < t[0].size(); k++) t[0][k] = b[i][k][0];
+        b[i] = t;
+    }
+    // expect: guarded parallel_loop
+    for (int i = 0; i < n; i++) body[i].speed[1] += cross(body[i].at, Vec(1, 2)).x;
+}
+
 struct Counted {
     double value;
     static int copies;
@@ -106,5 +130,6 @@ void near_misses(int n, double *y, Pair *ends) {
 int main() {
     operators(opaque(40), (Vec *)doubles(120), doubles(40), (Vec *)doubles(120));
     arrays(opaque(40), (Tuple<double, 3> *)doubles(120), (Triple *)doubles(120), (Pair *)floats(80));
+    grids(opaque(20), (Cell **)rows(20, 20), (Cell **)rows(20, 20), (Block *)doubles(80), (Body *)doubles(120));
     near_misses(opaque(9), doubles(9), (Pair *)floats(18));
 }

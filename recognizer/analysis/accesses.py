@@ -16,6 +16,7 @@ from recognizer.ir.expressions import (
     as_expr,
     as_poly,
 )
+from recognizer.ir.fields import record_of
 from recognizer.ir.frozen import derived, memoized, node
 from recognizer.ir.integers import hull
 from recognizer.ir.nest import Assign, Body, Context, Loop, Node, Opaque, Place, loops_of, nodes
@@ -155,6 +156,9 @@ def _as_table_row(base: Expr) -> tuple[Expr, Poly] | None:
     """Split a base such as `a[i + 1]` or `v[i + 1].data()` into `a[ROW]` and `i + 1`."""
     if isinstance(base, Call) and base.form and len(base.args) == 1:  # `&a(i + 1, 0)`
         return replace(base, args=(ROW,)), as_poly(base.args[0])
+    if (record := record_of(base)) and (row := record.address.atom):  # `&a[i + 1][0].x`
+        found = _as_table_row(row)
+        return found and (substitution({row: found[0]})(base), found[1])
     entry = base.args[0] if isinstance(base, Op) and base.op == "data" else base
     if not isinstance(entry, Element) or not (table := entry.address.base) or counters(table):
         return None

@@ -86,6 +86,7 @@ class Aliasing:
         match _without_macros(first), _without_macros(second):
             case Op("data", (one,)), Op("data", (other,)) if _is_owner(one) and _is_owner(other):
                 return self.disjoint(function, address_of(one), address_of(other))
+        match _as_address(first), _as_address(second):
             case Op("decay" | "address", (Member() as one,)), Op(
                 "decay" | "address", (Member() as other,)
             ):
@@ -233,6 +234,14 @@ def _pointer_to(place: Expr) -> Expr | None:
 
 def _without_macros(pointer: Expr) -> Expr:
     return _without_macros(pointer.value) if isinstance(pointer, Named) else pointer
+
+
+def _as_address(pointer: Expr) -> Expr:
+    """The elements of a `std::array` are where the array is."""
+    match pointer := _without_macros(pointer):
+        case Op("data", (array,)) if array.type.length is not None:
+            return address_of(array)
+    return pointer
 
 
 def _is_owner(container: Expr) -> bool:

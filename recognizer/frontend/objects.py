@@ -39,7 +39,7 @@ def assigned(scope: Scope, cursor: Cursor, target: Expr, value: Expr) -> Expr:
 
 
 def lower_call(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr | None:
-    """A constructor or a default `operator=` that is modelled; None for any other call."""
+    """A constructor or an `operator=` that is modelled; None for any other call."""
     callee = libclang.referenced(cursor)
     if callee is None or scope.types.at(cursor).kind != "record":
         return None
@@ -48,7 +48,11 @@ def lower_call(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr | None
         return row
     if kind(callee) == "CONSTRUCTOR":
         return _constructed(cursor, callee, written, scope, lower_all)
-    if callee.spelling != "operator=" or len(written) != 2 or not callee.is_default_method():
+    if callee.spelling != "operator=" or kind(callee) != "CXX_METHOD" or len(written) != 2:
+        return None
+    if not (
+        callee.is_copy_assignment_operator_method() or callee.is_move_assignment_operator_method()
+    ):
         return None
     if category(written[0]) != "object" or not _is_copyable(scope, cursor):
         return None

@@ -154,7 +154,7 @@ def is_memberwise(function: Cursor) -> bool:
     if kind(function) == "FUNCTION_TEMPLATE" or (definition := function.get_definition()) is None:
         return False
     *heading, body = children(definition) or [definition]
-    steps = children(body)
+    steps = _past_self_check(children(body))
     assigned = list(
         map(_own_field_set_by, steps[: -1 if steps and _returns_this(steps[-1]) else None])
     )
@@ -163,6 +163,32 @@ def is_memberwise(function: Cursor) -> bool:
     copied = {field.spelling for field, value in pairs if _is_of_the_argument(field, value)}
     is_all = kind(body) == "COMPOUND_STMT" and all(assigned)
     return is_all and copied == fields and len(pairs) == len(fields)
+
+
+def _past_self_check(steps: list[Cursor]) -> list[Cursor]:
+    """Without `if (this != &other)` around the copying, or `if (this == &other) return *this;`."""
+    match children(steps[0]) if steps and kind(steps[0]) == "IF_STMT" else []:
+        case [test, arm] if kind(test) == "BINARY_OPERATOR":
+            inside = children(arm) if kind(arm) == "COMPOUND_STMT" else [arm]
+            sides = {_plain_address(each) for each in operands(test)}
+            if sides == {"CXX_THIS_EXPR", "PARM_DECL"}:
+                if libclang.binary_operator(test) == "!=":
+                    return [*inside, *steps[1:]]
+                if libclang.binary_operator(test) == "==" and [*map(_returns_this, inside)] == [
+                    True
+                ]:
+                    return steps[1:]
+    return steps
+
+
+def _plain_address(pointer: Cursor) -> str:
+    """The kind of declaration whose address it takes, or else its own kind."""
+    while kind(pointer) == "UNEXPOSED_EXPR" and len(operands(pointer)) == 1:
+        (pointer,) = operands(pointer)
+    if kind(pointer) == "UNARY_OPERATOR" and libclang.unary_operator(pointer) == "address":
+        (place,) = operands(pointer)
+        return kind(libclang.referenced(place) if kind(place) == "DECL_REF_EXPR" else place)
+    return kind(pointer)
 
 
 def _returns_this(statement: Cursor) -> bool:

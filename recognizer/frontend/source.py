@@ -68,7 +68,8 @@ class Source:
     def span(self, cursor: Cursor, semicolon: bool = False) -> Span:
         span = self._span(cursor)
         text = self.texts.get(span.file)
-        if semicolon and text is not None and text[span.end - 1 : span.end] not in (b";", b"}"):
+        last = text[span.end - 1 : span.end] if semicolon and text is not None else b";"
+        if text is not None and last != b";" and (last != b"}" or _ends_in_an_expression(cursor)):
             after = lexer.skip_blank(text, span.end)
             if text[after : after + 1] == b";":
                 return self.between(span.file, span.start, after + 1)
@@ -199,3 +200,12 @@ class Source:
                 starts.setdefault(place, []).append(name)
         values = (each for each in macros.reachable(constants) if not each.function_like)
         return starts, {place for each in values for place in each.places}
+
+
+def _ends_in_an_expression(statement: Cursor) -> bool:
+    """A brace may close a list, as in `for (...) p[i] = {x, y};`, and so not end the statement."""
+    while not libclang.is_expression(statement) and libclang.kind(statement) != "COMPOUND_STMT":
+        if not (parts := libclang.children(statement)):
+            return False
+        statement = parts[-1]
+    return libclang.is_expression(statement)

@@ -21,11 +21,11 @@ from recognizer.ir.expressions import (
     is_fixed_size,
     is_property,
 )
-from recognizer.ir.fields import record_of
+from recognizer.ir.fields import in_own_struct
 from recognizer.ir.frozen import memoized
 from recognizer.ir.polynomial import ONE, ZERO, Monomial, Poly
 from recognizer.ir.printed import recorded
-from recognizer.ir.traversal import counters, substitution
+from recognizer.ir.traversal import counters
 from recognizer.ir.types import INT, LONG, SIZE, Type
 
 POSTFIX, UNARY, PRODUCT, SUM, RELATION, CONDITIONAL = 15, 14, 13, 12, 10, 3
@@ -246,26 +246,8 @@ def subscripts_of(address: Poly, base: Expr, type: Type) -> list[Poly]:
     return [offset, *inner[: len(inner) - type.rank]]
 
 
-def stride_in(offset: Poly, field: Expr) -> Named | None:
-    """The distance from one struct's field to the next, if the offset from that field has it."""
-    named = [each for each in offset.atoms if isinstance(each, Named)]
-    if not named or not (record := record_of(field)):
-        return None
-    start = f"(long)(sizeof({_expression(record)[0]}) / "
-    return next((each for each in named if each.text.startswith(start)), None)
-
-
-def _in_own_struct(address: Poly) -> Poly:
-    """`a[i].x` for `(&a[0].x)[i * stride]`. A compiler may assume that no subscript leaves `x`."""
-    field = address.base
-    if not (field and (record := record_of(field)) and (stride := stride_in(address, field))):
-        return address
-    count, rest = (address - field).divide(Poly.of(stride))
-    return rest + substitution({record: Element(record.address + count, record.type)})(field)
-
-
 def _element(address: Poly, type: Type) -> _Text:
-    address = _in_own_struct(address)
+    address = in_own_struct(address)
     base = address.base
     if base is None:
         return f"*({print_c(address)})", UNARY
@@ -285,7 +267,7 @@ def _element(address: Poly, type: Type) -> _Text:
 
 
 def _address(address: Poly, target: Type) -> _Text:
-    address = _in_own_struct(address)
+    address = in_own_struct(address)
     base = address.base
     if base is None:
         return _polynomial(address)

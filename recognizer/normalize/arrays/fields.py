@@ -4,10 +4,10 @@ body[i].x   becomes   (&body[0].x)[i * (sizeof body[0] / sizeof body[0].x)]
 """
 
 from recognizer.ir.expressions import Element, Expr, Literal, Named, Op, is_fixed_size
-from recognizer.ir.fields import STAND_IN, record_of
+from recognizer.ir.fields import STAND_IN, record_of, stride_in
 from recognizer.ir.nest import Condition, Nest, map_body
-from recognizer.ir.polynomial import Poly
-from recognizer.ir.printing import print_c, print_type, stride_in
+from recognizer.ir.polynomial import ZERO, Poly
+from recognizer.ir.printing import print_c, print_type
 from recognizer.ir.traversal import counters, rewrite, substitution
 from recognizer.ir.types import INT, LONG
 
@@ -26,10 +26,13 @@ def stride_fields(nest: Nest) -> Nest:
         field = node.address.base
         record = record_of(field) if field else None
         array = record.address.base if record else None
-        if not (field and record and array) or counters(array) or not counters(record):
+        if not (field and record and array) or not counters(record.address - array):
             return node
+        if counters(array) and not nest.is_as_written:
+            return node  # a call would pack the rows, and write them back with the other fields
         first = Element(Poly.of(array), record.type)
-        sizes = f"sizeof({print_c(first)})", f"sizeof({print_type(node.type)})"
+        any_one = substitution(dict.fromkeys(counters(array), ZERO))(first)
+        sizes = f"sizeof({print_c(any_one)})", f"sizeof({print_type(node.type)})"
         stride = Named(f"(long)({' / '.join(sizes)})", STAND_IN, LONG)
         aligned = Named(f"({' % '.join(sizes)} == 0)", Literal(1, INT), INT)
         conditions.append(Condition(aligned, PACKED))
@@ -41,7 +44,7 @@ def stride_fields(nest: Nest) -> Nest:
 
 def whole_records(base: Expr, low: Poly, high: Poly) -> tuple[Expr, Poly, Poly]:
     """A range of offsets as the structs that hold it, if `stride_fields` has made it of a field."""
-    record, stride = record_of(base), stride_in(high - low, base)
+    record, stride = record_of(base), stride_in(high - low)
     if record and stride and (array := record.address.atom) and isinstance(base, Op):
         (first, before), (last, after) = (end.divide(Poly.of(stride)) for end in (low, high))
         inside = range(1 if base.op == "address" else base.args[0].type.length or 0)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from recognizer.analysis.paths import always_evaluated
-from recognizer.ir.expressions import Expr, Op, Variable, as_expr
+from recognizer.ir.expressions import Expr, Op, Variable, as_expr, is_fixed_size
 from recognizer.ir.nest import (
     FAILS,
     Condition,
@@ -34,7 +34,8 @@ def equalize_row_lengths(nest: Nest) -> Nest:
                     test = _for_all(rows, Op("==", (size, first), INT))
                     even = Condition(test, "rows differ in length")
                     body = map_body(nest.body, substitution({size: first}))
-                    return equalize_row_lengths(nest.revised(body, [*nonempty(loops), even]))
+                    tests = [*nonempty(loops), *[even] * (not is_fixed_size(size))]
+                    return equalize_row_lengths(nest.revised(body, tests))
     return nest
 
 

@@ -83,7 +83,12 @@ class Values:
                 whole = not node.type.is_scalar and self._keeps_name(node)
                 return node if whole else self.place(inner)
             case Op("deref", (pointer,)):
-                return _element(self.index(pointer), node.type)
+                match (address := self.index(pointer)).atom:
+                    case Op("address", (Member(type=Type("record")) as inner,)) if (
+                        inner.type == node.type
+                    ):
+                        return inner  # as through a reference to `p[i].position`
+                return _element(address, node.type)
             case Member(record):
                 member = replace(node, record=self.place(record))
                 if not node.type.is_scalar:
@@ -355,7 +360,7 @@ def operands_of_fmin(node: Expr) -> tuple[Expr, Expr] | None:
 
 def _of_container(node: Op, container: Expr) -> Poly:
     """The `data` or the `size`. Neighbouring `std::array`s of numbers are rows of one block."""
-    is_row = container.type.length is not None and container.type.pointee.is_scalar
+    is_row = _is_block(container.type)
     if not (is_row and isinstance(container, Element) and (base := container.address.base)):
         return Poly.of(replace(node, args=(container,)))
     first = Element(Poly.of(base), container.type)
@@ -363,6 +368,12 @@ def _of_container(node: Op, container: Expr) -> Poly:
     if node.op == "size":
         return size
     return size * (container.address - base) + replace(node, args=(first,))
+
+
+def _is_block(type: Type) -> bool:
+    """Whether it is a `std::array` of scalars, or of such arrays."""
+    is_fixed = type.kind == "record" and type.length is not None
+    return is_fixed and (type.pointee.is_scalar or _is_block(type.pointee))
 
 
 def _mixes_bits(node: Expr) -> bool:

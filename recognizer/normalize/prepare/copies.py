@@ -38,7 +38,8 @@ def expand_copies(block: Block, local: Collection[Variable], temporary: Temporar
 
     def has_layout(target: Expr, value: Expr) -> bool:
         if isinstance(target, Variable) and target.type.kind == "array":
-            return _is_list(value) and not is_cleared(value) and len(children(value)) <= _MOST_ITEMS
+            is_plain = is_cleared(value) and target.type.element.is_scalar
+            return _is_list(value) and not is_plain and len(children(value)) <= _MOST_ITEMS
         return isinstance(value, Op) and value.op in ("{}", "cast")
 
     def expanded(block: Block, copier: _Copier) -> Block:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from recognizer.ir.arithmetic import is_zero
+from recognizer.ir.arithmetic import is_number, is_zero
 from recognizer.ir.expressions import Call, Expr, Literal, Named, Op, Variable, cast, deref
 from recognizer.ir.statements import Block, Declare, LoopStmt, Span, Statement, assignment
 from recognizer.ir.traversal import fixed_value, known_value, walk
@@ -46,11 +46,14 @@ def as_loop(call: Call, temporary: Temporary, span: Span) -> tuple[Block, Expr] 
             alike = element.is_always(source.type.pointee) and not _may_grow(to)
             if element.is_floating and alike and (count := _count(size, element)):
                 return (repeat(count, assignment(item(to), item(source), span)),), result
-        case "std::fill_n", (to, count, Op("address", (value,))) if is_cleared(value):
-            if (element := to.type.pointee).is_floating and count.type.kind == "integer":
-                clear = assignment(item(to), Literal(0, element), span)
+        case "std::fill_n", (to, count, Op("address", (value,))) if value.type.is_scalar:
+            element = to.type.pointee
+            is_fixed = is_number(value) or isinstance(value, Variable)
+            if is_fixed and element.is_floating and count.type.kind == "integer":
+                filler = Literal(0, element) if is_cleared(value) else cast(value, element)
                 filled = Op("max", (count, Literal(0, count.type)), count.type)
-                return (repeat(count, clear),), Op("+", (to, filled), to.type)
+                loop = repeat(count, assignment(item(to), filler, span))
+                return (loop,), Op("+", (to, filled), to.type)
         case "std::swap", (one, other) if one.type.pointee.is_floating:
             held = temporary("held", one.type.pointee)
             moves = (held, deref(one)), (deref(one), deref(other)), (deref(other), held)

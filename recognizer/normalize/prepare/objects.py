@@ -8,6 +8,7 @@ but by copying it stays as it is, and so keeps its nest from having a normal for
 
 from collections import defaultdict
 from dataclasses import replace
+from math import prod
 
 from recognizer.analysis.liveness import Live, Liveness
 from recognizer.ir.expressions import Expr, Extent, Literal, Op, Variable, address_of, deref
@@ -26,11 +27,11 @@ from recognizer.ir.statements import (
     statements,
 )
 from recognizer.ir.traversal import any_effect, children, map_children, substitution, variables
-from recognizer.ir.types import Type
+from recognizer.ir.types import Type, pointer_to
 from recognizer.normalize.prepare.copies import expand_copies
 from recognizer.normalize.prepare.forwarding import changes, forward_copies, without_variables
 from recognizer.normalize.prepare.library_loops import Temporary
-from recognizer.normalize.prepare.parts import Path, holder_of, is_array, path_of
+from recognizer.normalize.prepare.parts import Path, array_of, is_array, item_of, object_of, path_of
 
 _MOST_BYTES = 16 << 10
 """Of an object, which each thread has on its stack."""
@@ -69,8 +70,9 @@ def _is_about_an_object(statement: Statement) -> bool:
 
 def _is_object(variable: Variable) -> bool:
     type = variable.type
-    is_small = type.kind == "record" and 0 < type.bytes <= _MOST_BYTES and not type.volatile
-    return is_small and (type.target is None or is_array(type))
+    record, count = type.element, prod(each or 0 for each in type.dimensions)
+    is_small = record.kind == "record" and 0 < count * record.bytes <= _MOST_BYTES
+    return is_small and not record.volatile and (record.target is None or is_array(record))
 
 
 def _scratch_objects(loop: LoopStmt, function: Function, live: Live) -> list[Variable]:
@@ -119,11 +121,13 @@ def _split(block: Block, temporary: Temporary) -> tuple[Block, _Parts]:
         whole, path = path_of(node)
         if isinstance(whole, Variable) and path in parts.get(whole, ()):
             return parts[whole][path]
-        if (array := _measured(node)) and path_of(array)[0] in parts:
+        if (array := _measured(node)) and object_of(array) in parts:
             return Literal(array.type.length or 0, node.type)
         match node := map_children(node, change):
-            case Op("data", (Variable(type=Type("array")),)):
-                return replace(node, op="decay")
+            case Op("data", (array,)) if array.type.kind == "array":
+                return Op("decay", (array,), pointer_to(array.type.pointee))
+            case Op("deref", (Op("+", (Op("decay", (array,)), at)),)) if array.type.pointee.rank:
+                return item_of(array, at)  # it may have been a `std::array`
         return node
 
     def declaring(block: Block) -> Block:
@@ -174,25 +178,36 @@ def _parts_in_use(block: Block, objects: set[Variable]) -> dict[Variable, dict[P
             found[whole][path] = node.type
         elif whole in objects:
             whole_uses.add(whole)
-        elif (array := _subscripted(node)) and path_of(array)[0] in objects:
-            whole, path = path_of(array)
-            found[whole][path] = replace(array.type, kind="array", name="", bytes=0)
+        elif (subscripted := _subscripted(node)) and path_of(subscripted[0])[0] in objects:
+            whole, path = path_of(subscripted[0])
+            found[whole][path] = _as_c_array(subscripted[0].type)
+            waiting += subscripted[1]
         elif isinstance(node, Op) and node.op == "address" and path_of(node.args[0])[0] in objects:
             whole_uses.add(path_of(node.args[0])[0])  # the next member may be reached from it
-        elif not ((array := _measured(node)) and path_of(array)[0] in objects):
+        elif not ((array := _measured(node)) and object_of(array) in objects):
             waiting += reversed(children(node))
     return {each: _outermost(found[each]) for each in sorted(objects - whole_uses, key=repr)}
 
 
-def _subscripted(node: Expr) -> Expr | None:
-    """The array of scalars, with all its dimensions, if the node is a pointer into it."""
+def _subscripted(node: Expr) -> tuple[Expr, list[Expr]] | None:
+    """If the node points into an array of scalars, the whole array and the subscripts on the way.
+
+    A pointer to a row does not count if that is a `std::array`, which becomes another type.
+    """
     match node:
-        case Op("decay" | "data", (array,)) if is_array(array.type) and array.type.length:
-            while (outer := holder_of(array)) and outer[0].type.rank:
-                array = outer[0]
-            is_flat = array.type.pointee.is_scalar or array.type.element.is_scalar
-            return array if is_flat else None
+        case Op("decay" | "data", (array,)) if is_array(array.type):
+            subscripts: list[Expr] = []
+            while row := array_of(array):
+                array, subscripts = row[0], [row[1], *subscripts]
+            is_flat = node.type.pointee.element.is_scalar
+            return (array, subscripts) if is_flat and array.type.length else None
     return None
+
+
+def _as_c_array(type: Type) -> Type:
+    if not is_array(type):
+        return type
+    return Type("array", target=_as_c_array(type.pointee), length=type.length)
 
 
 def _outermost(parts: dict[Path, Type]) -> dict[Path, Type]:

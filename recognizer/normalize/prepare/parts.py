@@ -49,9 +49,15 @@ def path_of(place: Expr) -> tuple[Expr, Path]:
     return path_of(place.value) if isinstance(place, Named) else (place, ())
 
 
+def array_of(place: Expr) -> tuple[Expr, Expr] | None:
+    """The array and the subscript, if the place is an element of one."""
+    match place:
+        case Op("deref", (Op("+", (Op("decay" | "data", (outer,)), at)),)) if is_array(outer.type):
+            return outer, at
+    return None
+
+
 def object_of(place: Expr) -> Expr:
     """The outermost object that a place lies in, whatever the subscripts."""
-    match whole := path_of(place)[0]:
-        case Op("deref", (Op("+", (Op("decay" | "data", (outer,)), _)),)) if is_array(outer.type):
-            return object_of(outer)
-    return whole
+    whole = path_of(place)[0]
+    return object_of(row[0]) if (row := array_of(whole)) else whole

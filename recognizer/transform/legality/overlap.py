@@ -78,6 +78,8 @@ def possible_overlaps(
             return False
         if any(each.writes and is_append(each.node) for each in accesses):
             return False
+        if isinstance(place, Variable) and place.value is not None:  # a constant
+            return False
         if place in nest.private:  # helpers that took its address have been inlined
             return address_of(place) in walk(*all_roots(nest.body))
         return isinstance(place, Element) or place.storage == "global" or place in escaping
