@@ -14,7 +14,7 @@ from recognizer.ir.statements import (
 )
 from recognizer.ir.traversal import variables
 
-_ALLOCATORS = {"malloc", "calloc", "aligned_alloc", "operator new"}
+_ALLOCATORS = {"malloc", "calloc", "aligned_alloc", "operator new", "vector"}
 _RELEASES = {"free", "resize", "assign", "reserve", "clear"}
 
 

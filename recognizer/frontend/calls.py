@@ -33,7 +33,7 @@ from recognizer.ir.expressions import (
 )
 from recognizer.ir.frozen import memoized
 from recognizer.ir.traversal import any_effect, children, has_effect
-from recognizer.ir.types import VOID, pointer_to
+from recognizer.ir.types import VOID, Type, pointer_to
 
 LowerAll = Callable[[list[Cursor]], tuple[Expr, ...]]
 _NUMBERS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "UNEXPOSED_EXPR"}
@@ -127,7 +127,13 @@ def constructor(
         _bound(arg, source) if is_reference(parameter.type) else arg
         for arg, source, parameter in zip(args, given, formal, strict=True)
     )
-    return Op("construct", (Call(type.name, tuple(passed), VOID, callee=key),), type)
+    return constructed(type, key, *passed)
+
+
+def constructed(type: Type, key: int | None, *args: Expr) -> Expr:
+    """Until the object has a place, its constructor's `this` is null."""
+    call = Call(type.name, (Literal(0, pointer_to(type)), *args), VOID, callee=key)
+    return Op("construct", (call,), type)
 
 
 def _may_call_another(scope: Scope, callee: Cursor, name: Cursor) -> bool:

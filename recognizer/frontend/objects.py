@@ -7,6 +7,7 @@ its right side in a cast to the type, which then lists its `fields`.
 import re
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 
 from recognizer.frontend import calls, conversions, libclang, records, references
 from recognizer.frontend.assumptions import assume_expansions
@@ -132,7 +133,8 @@ def _designated(item: Cursor) -> str | None:
 
 def member_initializers(constructor: Cursor, scope: Scope, lower_all: LowerAll) -> Block:
     """What a plain class's constructor does before its body, as assignments."""
-    record, span = constructor.semantic_parent.type, scope.source.span(constructor)
+    record, body = constructor.semantic_parent.type, scope.source.span(children(constructor)[-1])
+    span = replace(body, end=body.start, end_line=body.line)
     if scope.this is None or not (type := records.layout(scope, record, constructor)):
         return (Evaluate(Unknown("the initializers of its members", (), VOID), span),)
     heading = children(constructor)[:-1]
@@ -213,8 +215,7 @@ class _Initializer:
             raise _NotModelled
         if found[0].is_default_method():
             return self._members(written, type, lambda _: deque())
-        call = Call(type.name, (), VOID, callee=self._scope.register(found[0]))
-        return Op("construct", (call,), type)
+        return calls.constructed(type, self._scope.register(found[0]))
 
     def left_out(self, field: Cursor, type: Type) -> Expr | None:
         """The value of a member that has no initializer where it is used; None if it gets none."""

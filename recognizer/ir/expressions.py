@@ -62,7 +62,7 @@ class Op:
     `max`, `conj`, `{}` (a list of initializers), `data` and `size` (of a standard container),
     `lambda` (its captures), `check` (the program stops or throws unless its operand holds),
     `temporary` (the address of a copy of its operand, to which a call binds a reference),
-    `construct` (a new object, given the call of its constructor that lacks only `this`),
+    `construct` (a new object, given the call of its constructor with a null `this`),
     `let` (a call that holds some values, an expression, and the variables that stand for them in
     it), `.rows()` and the like (a property of a library's matrix, which no store changes), and
     `all` (a variable, a count, and a test that holds for each value below that count).

@@ -167,7 +167,7 @@ class _Effects:
         own = _Effects(self._inliner, span, self._depth)
         match node.op, node.args:
             case "construct", (Call() as call,):
-                own.perform(replace(call, args=(address_of(made), *call.args)))
+                own.perform(replace(call, args=(address_of(made), *call.args[1:])))
             case "cast", (Op("?:", (test, *arms)),):
                 test, (effects, values) = own.value(test), self._separately(arms)
                 then, otherwise = (

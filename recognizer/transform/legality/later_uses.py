@@ -82,6 +82,8 @@ def _flows(function: Function, program: Program) -> Iterator[tuple[Hashable, Exp
     for node in expressions(function.body):
         if isinstance(node, Op) and node.op in ASSIGNMENTS:
             pairs.append((key_of(node.args[0]), node.args[1]))
+        elif isinstance(node, Op) and node.op == "{}" and node.type.fields:
+            pairs += zip((each.name for each in node.type.fields), node.args, strict=False)
         elif callee := _callee(node, program):
             assert isinstance(node, Call)
             pairs += zip(callee.parameters, node.args, strict=False)

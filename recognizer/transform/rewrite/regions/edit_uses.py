@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from recognizer.analysis.accesses import loads
 from recognizer.base.options import Chosen
-from recognizer.ir.expressions import Element, Expr, Member, Named, Op, Variable
+from recognizer.ir.expressions import Element, Expr, Member, Named, Op, Variable, is_property
 from recognizer.ir.nest import Place
 from recognizer.ir.outline import ANY_KIND, FLOATING, INTEGER, POINTER, HostAccess, Kinds
 from recognizer.ir.polynomial import Poly
@@ -76,6 +76,8 @@ def _owners(place: Expr | None, program: Program) -> Iterator[Symbol]:
     match place:
         case Element(Poly(base=Op("address" | "decay", (whole,)))) | Named(_, whole):
             yield from _owners(whole, program)
+        case Element(Poly(base=Op(_, (matrix,)) as base)) if is_property(base):
+            yield from _owners(matrix, program)
         case Member(whole, name, reference=False):
             yield shared_symbol(name, is_field=True)
             yield from _owners(whole, program)
