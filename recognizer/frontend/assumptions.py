@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 from recognizer.frontend import libclang
 from recognizer.frontend.choices import exact_type, types_among
-from recognizer.frontend.libclang import Cursor, is_of_an_instance, kind
+from recognizer.frontend.libclang import ClangType, Cursor, is_of_an_instance, kind
 from recognizer.frontend.scope import Scope, qualifiers
+from recognizer.frontend.types import element_of, is_reference
 from recognizer.ir.expressions import Expr, Named, Op, Variable
 from recognizer.ir.statements import NO_ASSERTIONS, BuildFact, Span, stays_real
 from recognizer.ir.traversal import variables
@@ -50,6 +51,7 @@ def assume_cast(scope: Scope, cast: Cursor, value: Expr, type: Type) -> None:
     """New code names a floating type, so such a cast needs a test only if it may be dropped."""
     assume_written_type(scope, cast, floating=not type.leaf.alias and type.leaf.is_floating)
     assume_single_operands(scope, cast, value)
+    assume_lengths(scope, cast.type, cast)
     scope.assume_conversion(cast, value, type)
     _assume_floating(scope, cast, type.leaf)
 
@@ -58,10 +60,36 @@ def assume_signature(scope: Scope, call: Cursor, callee: Cursor, args: Sequence[
     """Inlining drops the conversions of the arguments and of the result that do nothing here."""
     for value, parameter in zip(reversed(args), reversed([*callee.get_arguments()]), strict=False):
         scope.assume_conversion(call, value, scope.types.declared(parameter))
+        is_listed = isinstance(value, Op) and value.op == "{}" and is_reference(parameter.type)
+        type = parameter.type.get_canonical().get_pointee() if is_listed else parameter.type
+        assume_lengths(scope, type, call, parameter)
+    assume_lengths(scope, callee.result_type, call, callee)
     scope.assume(call, scope.lookup.specifiers(callee))
     if scope.types.configuration.has_types:
         found = types_among(scope.choices.behind_declared(callee))
         scope.assume(call, (each for each in found if not each.is_floating))
+
+
+def assume_lengths(
+    scope: Scope, type: ClangType, use: Cursor, source: Cursor | None = None
+) -> None:
+    """An object is copied and split into parts for this build's length of each array in it.
+
+    `source` is the declaration that gives it its type, if the use does not show that.
+    """
+    lowered = scope.types.of(type)
+    is_object = lowered.element.kind == "record" and (lowered.length or not lowered.target)
+    if not is_object or not scope.source.conditions.exist:
+        return
+    if "<" in lowered.element.name:
+        found = scope.behind([use]) if source is None else scope.choices.behind_declared(source)
+        scope.assume(use, found)
+    if lowered.length:
+        assume_lengths(scope, element_of(type), use, source)
+    for field in () if lowered.length else type.get_canonical().get_fields():
+        if scope.types.of(field.type).length and scope.types.configuration.value_varies(field):
+            scope.assume(use, scope.choices.behind_size(field))
+        assume_lengths(scope, field.type, use, field)
 
 
 def assume_written_type(scope: Scope, cursor: Cursor, floating: bool = True) -> None:

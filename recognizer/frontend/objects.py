@@ -10,11 +10,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from recognizer.frontend import calls, conversions, libclang, records, references
-from recognizer.frontend.assumptions import assume_expansions
+from recognizer.frontend.assumptions import assume_expansions, assume_lengths
 from recognizer.frontend.calls import LowerAll
 from recognizer.frontend.categories import category
 from recognizer.frontend.libclang import ClangType, Cursor, children, kind, operands
 from recognizer.frontend.scope import Scope
+from recognizer.frontend.types import element_of
 from recognizer.ir.expressions import Call, Expr, Literal, Op, Unknown, cast, deref
 from recognizer.ir.statements import Block, Evaluate, assignment
 from recognizer.ir.traversal import variables
@@ -27,7 +28,7 @@ class _NotModelled(Exception):
 
 def copied(scope: Scope, cursor: Cursor, value: Expr) -> Expr:
     """A copy is shown as what it is a copy of. That of a `?:` is marked, as it is no object."""
-    records.assume_lengths(scope, cursor.type, cursor)
+    assume_lengths(scope, cursor.type, cursor)
     is_choice = isinstance(value, Op) and value.op == "?:"
     return Op("cast", (value,), value.type) if is_choice else value
 
@@ -91,7 +92,7 @@ def _constructed(
             records.layout(scope, cursor.type, cursor) if is_own else _is_copyable(scope, cursor)
         ):
             return copied(scope, cursor, lower_all(written)[0])
-        records.assume_lengths(scope, cursor.type, cursor)
+        assume_lengths(scope, cursor.type, cursor)
         return None
     if not (type := records.layout(scope, cursor.type, cursor)):
         return None
@@ -228,7 +229,7 @@ class _Initializer:
         if type.fields is not None:
             return self._members(written, type, lambda _: waiting)
         items: list[Expr] = []
-        element = records.element_of(written)
+        element = element_of(written)
         while waiting and len(items) < (type.length or 0):
             items.append(self._part(element, type.pointee, waiting))
         if len(items) < (type.length or 0) and not element.is_pod():

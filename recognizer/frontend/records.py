@@ -4,11 +4,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from recognizer.frontend import lexer, libclang, references, templates
+from recognizer.frontend.assumptions import assume_lengths
 from recognizer.frontend.conditionals import conditionals
 from recognizer.frontend.descriptions import description_of
 from recognizer.frontend.libclang import ClangType, Cursor, children, kind, operands, type_kind
 from recognizer.frontend.scope import Scope
-from recognizer.frontend.types import is_reference
+from recognizer.frontend.types import element_of, is_reference
 from recognizer.ir.expressions import Member, Variable
 from recognizer.ir.frozen import memoized
 from recognizer.ir.types import Field, Type
@@ -49,28 +50,6 @@ def _layout(scope: Scope, type: ClangType, lowered: Type, use: Cursor) -> Type |
             return None
         fields.append(Field(member.name, inner, is_public=member.methods is None))
     return replace(lowered, fields=tuple(fields))
-
-
-def element_of(array: ClangType) -> ClangType:
-    """That of a C array or a `std::array`."""
-    is_standard = type_kind(array) == "RECORD"
-    element = array.get_template_argument_type(0) if is_standard else array.element_type
-    return element.get_canonical()
-
-
-def assume_lengths(scope: Scope, type: ClangType, use: Cursor) -> None:
-    """A copy is made for this build's length of each array in the object."""
-    lowered, canonical = scope.types.of(type), type.get_canonical()
-    if not scope.source.conditions.exist or lowered.kind not in ("array", "record"):
-        return
-    if lowered.kind == "record" and "<" in lowered.name:
-        scope.assume(use, scope.behind([use]))
-    if lowered.length:
-        assume_lengths(scope, element_of(canonical), use)
-    for field in () if lowered.target else canonical.get_fields():
-        if scope.types.of(field.type).length and scope.types.configuration.value_varies(field):
-            scope.assume(use, scope.choices.behind_size(field))
-        assume_lengths(scope, field.type, use)
 
 
 def declarations_in(record: Cursor) -> list[Cursor]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from recognizer.frontend import attributes, lexer, libclang
+from recognizer.frontend.assumptions import assume_lengths
 from recognizer.frontend.categories import category
 from recognizer.frontend.expressions import Expressions
 from recognizer.frontend.libclang import Cursor, children, kind
@@ -245,6 +246,7 @@ class Statements:
             self._scope.other_names.add(variable.name)
             used = (variable, *bounds, *map(self._value, parts[len(bounds) :]))
             return (Evaluate(Unknown("a static variable", used, OTHER), span),)
+        assume_lengths(self._scope, cursor.type, cursor)
         block: list[Statement] = [Declare(variable, span)]
         block += [Evaluate(bound, span) for bound in bounds]
         for name in attributes.unmodelled(cursor):
@@ -299,6 +301,7 @@ class Statements:
             self._value(range_), lambda type: self._scope.temporary("range", type, cursor), span
         )
         variable = self._scope.declare(declaration)
+        assume_lengths(self._scope, declaration.type, declaration)
         position = self._scope.temporary("position", LONG, declaration)
         first: Expr
         size: Expr

@@ -38,6 +38,14 @@ def is_iterator(type: ClangType) -> bool:
     return bool(_ITERATOR.match(_unqualified(type.get_canonical())))
 
 
+def element_of(array: ClangType) -> ClangType:
+    """That of a C array or a `std::array`."""
+    array = array.get_canonical()
+    is_standard = type_kind(array) == "RECORD"
+    element = array.get_template_argument_type(0) if is_standard else array.element_type
+    return element.get_canonical()
+
+
 def _unqualified(type: ClangType) -> str:
     return re.sub(r"^((const|volatile) )+", "", type.spelling)
 

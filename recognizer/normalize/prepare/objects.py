@@ -20,6 +20,7 @@ from recognizer.ir.statements import (
     LoopStmt,
     Statement,
     declared,
+    expressions,
     map_blocks,
     map_expressions,
     mentioned,
@@ -82,6 +83,8 @@ def _scratch_objects(loop: LoopStmt, function: Function, live: Live) -> list[Var
     if not objects or not loop.separable:
         return []
     objects &= {path_of(each)[0] for each in changes(loop.body)} & declared(function.body)
+    # Only a declaration inside the nest has its lengths tested in other builds.
+    objects -= {object_of(each) for each in map(_measured, expressions(loop.body)) if each}
     objects -= mentioned(loop.init + loop.prelude + loop.step) | variables(loop.test)
     starts = {each.span for each in statements(function.body) if isinstance(each, Declare)}
     elsewhere: set[Variable] = set()

@@ -44,6 +44,7 @@ _CONTINUOUS = re.compile(
     |operator(<<|[-+*/]?=|\ delete.*)
     |accumulate|inner_product|(transform_)?reduce|partial_sum|adjacent_difference|(copy|fill)(_n)?
     |(min|max|minmax)(_element)?|clamp|(stable_|partial_)?sort|nth_element|reverse|rotate|swap|sum
+    |vector|valarray
     |c?r?(begin|end)|back|empty|size|clear|resize|reserve|assign|insert|move
     |(push|emplace|pop)_back|back_inserter"""
 )
