@@ -9,6 +9,7 @@ from functools import cache, partial, reduce
 from math import gcd
 
 from recognizer.analysis.definitions import Occurrence, movers
+from recognizer.analysis.forms import as_multiple, as_remainders, moving_part, opened, unwrapped
 from recognizer.analysis.ranges import nonnegative
 from recognizer.analysis.real_ranges import truncated_range
 from recognizer.ir.expressions import (
@@ -116,13 +117,13 @@ class Intervals:
 
     def _facts_in(self, test: Expr, facts: _Facts) -> Iterator[_Fact]:
         if (slack := margin(test)) is not None:
-            yield _Fact(_opened(slack))
+            yield _Fact(opened(slack))
             return
         match test:
             case Op("!", (Op("<" | "<=" | ">" | ">=" as op, (a, b)),)) if a.type.kind == "integer":
                 yield from self._facts_in(Op(OPPOSITES[op], (a, b), INT), facts)
             case Op(op, (a, b)) if op in COMPARISONS and a.type.kind == "integer":
-                left, right = (_opened(as_poly(x)) for x in ((b, a) if ">" in op else (a, b)))
+                left, right = (opened(as_poly(x)) for x in ((b, a) if ">" in op else (a, b)))
                 if op == "!=":
                     yield _Fact(left - right, differs=True)
                 elif op != "==" and self._is_natural(right, facts):  # they are unsigned longs
@@ -138,7 +139,7 @@ class Intervals:
         return low is not None and self.is_within(low, ZERO, LOW)
 
     def _first_end(self, value: Poly, side: int, facts: _Facts) -> Poly | None:
-        value = _opened(value)
+        value = opened(value)
         if not movers(value):
             return value
         return next((each for each in self._ends(value, side, facts) if each is not None), None)
@@ -150,22 +151,26 @@ class Intervals:
             other = None if end is None else self._end(rest, side, facts)
             return None if end is None or other is None else stride * end + other
 
-        for form in sorted({_form(f.slack): None for f in facts}, key=lambda f: -len(f.terms)):
-            if form != ZERO and (found := _multiple(value, form)):
+        for form in sorted(
+            {moving_part(f.slack): None for f in facts}, key=lambda f: -len(f.terms)
+        ):
+            if form != ZERO and (found := as_multiple(value, form)):
                 yield joined(
                     found[0], self._tested(form, side * self.sign(found[0]), facts), found[1]
                 )
                 break
         for count in reversed(self._counts):
-            if movers(count.trips) and (found := _multiple(value, Poly.of(count.counter))):
+            if movers(count.trips) and (found := as_multiple(value, Poly.of(count.counter))):
                 if count.counter not in counters(found[1]):  # its bounds may cancel the rest
                     is_last = side * self.sign(found[0]) > 0
                     last = substitute(value, {count.counter: count.trips - 1 if is_last else ZERO})
                     values = (each * side for each in least_of(last * side))
                     yield self._tightest([self._end(each, side, facts) for each in values], side)
                 break
-        if remainders := list(_remainders(value)):
-            stride, dividend, divisor, rest = min(remainders, key=lambda x: len(_form(x[3]).terms))
+        if remainders := list(as_remainders(value)):
+            stride, dividend, divisor, rest = min(
+                remainders, key=lambda x: len(moving_part(x[3]).terms)
+            )
             end = self._remainder(dividend, divisor, side * self.sign(stride), facts)
             yield joined(stride, end, rest)
             return
@@ -175,7 +180,7 @@ class Intervals:
             yield joined(stride, self._of_atom(atom, side * self.sign(stride), facts), rest)
 
     def _tested(self, form: Poly, side: int, facts: _Facts) -> Poly | None:
-        own = [each for each in facts if _form(each.slack) == form]
+        own = [each for each in facts if moving_part(each.slack) == form]
         end = self._end(form, side, tuple(each for each in facts if each not in own))
         limits = (form + each.slack * side for each in own if not each.differs)
         end = self._tightest([end, *(each for each in limits if not movers(each))], side)
@@ -240,7 +245,7 @@ class Intervals:
             case Op("cast", (a,)) if a.type.kind == "real":
                 limits = truncated_range(a)
                 return Poly.of(limits[side == HIGH]) if limits else None
-            case Op() if atom.type.bits == INT.bits and (exact := _unwrapped(atom)) is not None:
+            case Op() if atom.type.bits == INT.bits and (exact := unwrapped(atom)) is not None:
                 return self._if_it_fits(exact, atom.type, side, facts)
         return None
 
@@ -300,62 +305,3 @@ def _tightened(positive: Poly) -> Poly:
     """If `2 * r + 1` is above zero, so is `r + 1`."""
     scale = gcd(*(each for atoms, each in positive.terms if atoms)) or 1
     return Poly.sum((atoms, each // scale) for atoms, each in (positive - 1).terms) + 1
-
-
-def _opened(poly: Poly) -> Poly:
-    """Arithmetic that was kept as written becomes part of the polynomial, unless it may wrap."""
-
-    def change(atom: Expr) -> Expr | Poly:
-        if not isinstance(atom, Op) or atom.type.kind != "integer":
-            return atom
-        if atom.op == "cast":
-            source = atom.args[0].type
-            is_exact = source.kind == "integer" and (
-                atom.type.bits == 64 or atom.type.holds(source)
-            )
-        else:
-            is_exact = not atom.type.wraps
-        exact = _unwrapped(atom) if is_exact else None
-        return atom if exact is None else exact
-
-    return poly.map_atoms(change)
-
-
-def _unwrapped(node: Op) -> Poly | None:
-    """The result of an integer operation, if its type had no limits."""
-    if any(each.type.kind != "integer" for each in node.args):
-        return None
-    match node.op, [as_poly(each) for each in node.args]:
-        case "cast", [a]:
-            return _opened(a)
-        case "neg", [a]:
-            return _opened(-a)
-        case "+" | "-" | "*" as op, [a, b]:
-            return _opened(a + b if op == "+" else a - b if op == "-" else a * b)
-    return None
-
-
-def _form(poly: Poly) -> Poly:
-    """The terms that move, with the sign that makes the first positive."""
-    moving = Poly(tuple(term for term in poly.terms if any(map(movers, term[0]))))
-    return -moving if moving.terms and moving.terms[0][1] < 0 else moving
-
-
-def _multiple(value: Poly, form: Poly) -> tuple[Poly, Poly] | None:
-    """A fixed stride and a rest, if the value has the form's atoms only in a multiple of it."""
-    stride = value.divide(Poly(form.terms[-1:]))[0]
-    rest = value - stride * form
-    is_whole = not any(movers(each) and each in rest.atoms for each in form.atoms)
-    return (stride, rest) if stride != ZERO and not movers(stride) and is_whole else None
-
-
-def _remainders(value: Poly) -> Iterator[tuple[Poly, Poly, Poly, Poly]]:
-    """Each way to write it as `stride * (a % b) + rest`, where `a % b` is `a - a / b * b`."""
-    for atom in value.atoms:
-        if isinstance(atom, Op) and atom.op == "/" and movers(atom) and not movers(atom.args[1]):
-            a, b = (_opened(as_poly(each)) for each in atom.args)
-            scale, others = value.divide(Poly.of(atom))
-            strides = ((-scale).divide(Poly((term,)))[0] for term in b.terms)
-            for stride in (each for each in strides if each * b == -scale and not movers(each)):
-                if len(_form(rest := others - stride * a).terms) < len(_form(others).terms):
-                    yield stride, a, b, rest
