@@ -31,7 +31,21 @@ void with_sizes(size_t n, const size_t *start, const size_t *index, const double
         for (size_t p = start[i]; p < start[i + 1]; p++) y[i] += value[p] * x[index[p]];
 }
 
+void row_by_row(int n, const char *length, int **index, double **value, const double *x, double *y) {
+    // expect cblas: refused no-implementation
+    // expect cublas: guarded sparse_matrix_vector
+    for (int i = 0; i < n; i++) {
+        double sum = 0;
+        for (int p = 0; p < length[i]; p++) sum += value[i][p] * x[index[i][p]];
+        y[i] = sum;
+    }
+}
+
 int main(void) {
+    int one[] = {2, 0}, other[] = {1, 2, 0}, *lists[] = {one, NULL, other};
+    double *entries = doubles(5), *values[] = {entries, NULL, entries + 2};
+    row_by_row(3, (char[]){2, 0, 3}, lists, values, doubles(3), doubles(3));
+    row_by_row(3, (char[]){2, 0, 3}, lists, values, doubles(3), entries + 1);
     size_t starts[] = {0, 2, 2, 5}, columns[] = {0, 2, 0, 1, 2}, unused_first[] = {(size_t)-1, 2, 2, 5};
     with_sizes(3, starts, columns, doubles(5), doubles(3), doubles(3));
     with_sizes(3, unused_first, columns, doubles(5), doubles(3), doubles(3));

@@ -6,10 +6,8 @@
 :- use_module([rules(concepts/sparse_matrix_vector), precision, scaling]).
 
 engine:plan(spmv, sparse_matrix_vector(Update, Lines, Entries, Start, Index, Value, Y, X), Step) :-
-    loops_around(Update, [Entries, Lines]),
     stride(Start, Lines, 1),
-    \+ ( member(Vector, [X, Y]), array_elem_inst(Vector, _, Offset), sub_term(next_row, Offset) ),
-    real_variant([Update], [Value, X, Y], Variant),
+    plain_vectors(Update, [Entries, Lines], [Value, X, Y], Variant),
     (   fixed(Entries, Y)
     ->  Unit-Indexed = sparse_rows-X,
         Vectors = [dense = output(Y, [Lines]), indexed = input(X, Picked, [], whole)]
@@ -25,3 +23,20 @@ engine:plan(spmv, sparse_matrix_vector(Update, Lines, Entries, Start, Index, Val
              Vectors, Scaling
            ], Arguments),
     Step = step(Unit, Variant, Statements, Arguments).
+engine:plan(spmv, sparse_matrix_vector(Update, Lines, Entries, none, Index, Value, Y, X), Step) :-
+    plain_vectors(Update, [Entries, Lines], [Value, X, Y], Variant),
+    once(by_index(Index, X, Picked)),
+    scaling(Update, Value-X, [Lines], Statements, Scaling),
+    Loops = [Lines, Entries],
+    Step = step(sparse_lists, Variant, Statements,
+                [ n = count(Lines), entries = count(Entries), length = each(Entries, Loops),
+                  index = each(Index, Loops), value = each(Value, Loops), dense = output(Y, [Lines]),
+                  indexed = input(X, Picked, [], whole), checks_overlap = true, may_decline = true
+                | Scaling
+                ]).
+
+plain_vectors(Update, Loops, [Value|Vectors], Variant) :-
+    loops_around(Update, Loops),
+    \+ ( member(Vector, Vectors), array_elem_inst(Vector, _, Offset), sub_term(next_row, Offset) ),
+    real_variant([Update], [Value|Vectors], Variant),
+    \+ check_r(_, _).

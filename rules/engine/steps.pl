@@ -44,6 +44,8 @@ argument(body(Loop)) :-
 argument(place(Access)) :-
     expr_type(Access, _).
 argument(size(_)).
+argument(each(_, [Outer, Inner])) :-
+    maplist(loop, [Outer, Inner]).
 argument(skipped(Loop)) :-
     loop(Loop).
 argument(skipped(Loop, _, _)) :-

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from recognizer.analysis.paths import always_evaluated
-from recognizer.ir.expressions import Expr, Op, Variable, as_expr, is_fixed_size
+from recognizer.ir.expressions import Element, Expr, Op, Variable, as_expr, is_fixed_size
 from recognizer.ir.nest import (
     FAILS,
     Condition,
     Loop,
     Nest,
     Require,
+    all_roots,
     loops_of,
     map_body,
     nodes,
@@ -26,6 +27,8 @@ def equalize_row_lengths(nest: Nest) -> Nest:
         loops = loops_of(context)
         if not isinstance(node, Loop) or loops != context:
             continue
+        if not nest.is_as_written and _gathers(node):
+            continue
         parts = always_evaluated(node.trips)
         for size in (part for part in parts if isinstance(part, Op) and part.op == "size"):
             match [loop for loop in loops if loop.counter in counters(size)]:
@@ -37,6 +40,13 @@ def equalize_row_lengths(nest: Nest) -> Nest:
                     tests = [*nonempty(loops), *[even] * (not is_fixed_size(size))]
                     return equalize_row_lengths(nest.revised(body, tests))
     return nest
+
+
+def _gathers(loop: Loop) -> bool:
+    """Whether it takes subscripts from its row, as in a sparse matrix. Those rows differ."""
+    elements = (each for each in walk(*all_roots(loop.body)) if isinstance(each, Element))
+    loaded = (x for each in elements for x in each.address.atoms if isinstance(x, Element))
+    return any(each.type.kind == "integer" and len(counters(each)) > 1 for each in loaded)
 
 
 def check_every_row(nest: Nest) -> Nest:

@@ -18,6 +18,7 @@ from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import (
     PRODUCT,
     RELATION,
+    UNARY,
     is_plain_int,
     print_address,
     print_c,
@@ -30,6 +31,7 @@ from recognizer.transform.codegen.row_tables import packed_address, packed_dista
 from recognizer.transform.codegen.tree import Block, Code, If, Rendered, Statement
 from recognizer.transform.legality.steps import (
     Argument,
+    Each,
     Iteration,
     Operand,
     Product,
@@ -41,6 +43,7 @@ from recognizer.transform.legality.tables import Table
 from recognizer.transform.support.templates import Templates
 
 _PICKED = Variable("recognize_at", LONG, 0)
+_EACH = Variable("recognize_row", LONG, 0), Variable("recognize_entry", LONG, 0)
 _BLOCK = re.compile(r"\{\n((?: .*\n)+)\}")
 _EXPRESSION = re.compile(r"(?!\w+ [\w(*]|[#{])[^;\n]*;")
 
@@ -89,6 +92,9 @@ class CallWriter:
         match value:
             case bool() | str():
                 return value
+            case Each(each, loops):
+                at = substitution({loop.counter: v for loop, v in zip(loops, _EACH, strict=True)})
+                return print_c(rename(at(as_expr(each) if isinstance(each, Poly) else each)), UNARY)
             case Skipped():
                 return None
             case tuple():
@@ -183,4 +189,4 @@ def _is_harmless(value: Argument) -> bool:
             return first.atom is not None and not may_trap(first, *strides)
         case Product(_, outer, inner):
             return _are_numbers(inner) and not may_trap(*(factor for _, factor in outer))
-    return isinstance(value, bool | str | Iteration | Skipped) or not may_trap(value)
+    return isinstance(value, bool | str | Iteration | Each | Skipped) or not may_trap(value)

@@ -280,7 +280,7 @@ def _reasons(legal: LegalCalls, templates: Templates) -> list[str]:
     reasons += [OUT_OF_RANGE] * bool(legal.scaled)
     reasons += ["rows overlap or are not worth packing"] * bool(legal.tables)
     reasons += [NO_MEMORY] * bool(legal.nest.expansion or legal.nest.padding or legal.forms)
-    reasons += ["a pivot is in doubt"] * legal.steps[0].claims("may_decline")
+    reasons += filter(None, [templates.value(legal.steps[0].unit, "declines_if")])
     return reasons + [TOO_SMALL] * keeps_original(legal, templates)
 
 

@@ -36,7 +36,7 @@ from recognizer.transform.legality.panels import Panels, Stream, can_be_cut, pan
 from recognizer.transform.legality.refusals import broken, check_not_tiny, opaque, unbounded
 from recognizer.transform.legality.schedule import Part, schedule
 from recognizer.transform.legality.skips import Skip, skips_of
-from recognizer.transform.legality.steps import Step
+from recognizer.transform.legality.steps import Each, Step
 from recognizer.transform.legality.tables import tables_of
 
 
@@ -131,8 +131,11 @@ def is_between_operands(step: Step, overlap: Overlap) -> bool:
     """Whether each access on either side is to an element of one of the step's operands."""
     used = set(loads(*(root for node in (*step.loops, *step.statements) for root in roots(node))))
     operands = {operand.access.storage for operand in step.operands}
+    listed = {each.value for each in step.arguments.values() if isinstance(each, Each)}
     return all(
-        access.storage in operands and access.place in used and counters(access.place)
+        (access.storage in operands or access.place in listed)
+        and access.place in used
+        and counters(access.place)
         for access in (*overlap.written, *overlap.other)
     )
 

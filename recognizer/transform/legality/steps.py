@@ -72,6 +72,14 @@ class Iteration:
 
 
 @dataclass(frozen=True)
+class Each:
+    """A value that the template evaluates itself, for each iteration of two loops."""
+
+    value: Expr | Poly
+    loops: tuple[Loop, ...]
+
+
+@dataclass(frozen=True)
 class Skipped:
     """The one inner loop whose work a routine does ahead. The rest of the source runs as it is."""
 
@@ -86,6 +94,7 @@ Argument = (
     | Operand
     | Product
     | Iteration
+    | Each
     | Skipped
     | Place
     | bool
@@ -262,6 +271,9 @@ def _argument(value: Any, facts: Facts, statements: tuple[Assign | Branch, ...])
             return facts.polynomial(size)
         case ["body", name]:
             return Iteration(things[name])
+        case ["each", name, [_, *names]]:
+            each = things[name].trips if isinstance(things[name], Loop) else things[name]
+            return Each(each, tuple(things[loop] for loop in names))
         case ["skipped", name]:
             return Skipped(things[name], None)
         case ["skipped", name, element, count]:
