@@ -28,6 +28,7 @@ from recognizer.transform.codegen.guards import (
     overlap_tests,
     printed_tests,
 )
+from recognizer.transform.codegen.kept_pragma import with_kept_pragma
 from recognizer.transform.codegen.modular import without_overflow
 from recognizer.transform.codegen.replacement import DATA_REGION, DONE, Replacement, Test
 from recognizer.transform.codegen.resident import HELD, KernelFor, resident_calls
@@ -82,7 +83,7 @@ def call_replacement(
     first = legal.steps[0]
     may_decline = first.claims("may_decline")
     rest = replace(legal, parts=legal.parts[1:]) if may_decline else legal
-    body = _parts(rest, residual, writer, respell, fixed)
+    body = _parts(rest, region, residual, writer, respell, fixed)
     if copies := _copies(legal):
         text = templates.call(_PADDED, {**copies, "body": slot()})
         padded = residual.code(nest.padding.copy) if nest.padding else []
@@ -228,6 +229,7 @@ def _copies(legal: LegalCalls) -> dict[str, object]:
 
 def _parts(
     legal: LegalCalls,
+    region: Region,
     residual: Residual,
     writer: CallWriter,
     respell: Rewriter,
@@ -235,7 +237,7 @@ def _parts(
 ) -> Code:
     def written(part: Part) -> Code:
         if not isinstance(part, Step):
-            return residual.code(part)
+            return with_kept_pragma(residual.code(part), part, legal, region, residual.declarations)
         if part in fixed:
             return [fixed[part].text]
         formed = [s for form in part.forms for s in residual.code(form.loops(part.last.span))]
