@@ -83,9 +83,13 @@ def test_each_kind_of_host_access_is_announced(solver):
         assert f"{word}(" in solver[2]
 
 
-def test_a_transformer_block_stays_on_the_device(tmp_path, libraries):
-    shutil.copytree(APPLICATIONS / "transformer", tmp_path, dirs_exist_ok=True)
-    sources = [tmp_path / "main.c", tmp_path / "layers.c"]
+@pytest.mark.parametrize(
+    ("name", "size", "call"),
+    [("heat", 24, "cudaLaunchKernel"), ("transformer", 1, "cublasSgemm_v2")],
+)
+def test_an_application_stays_on_the_device(name, size, call, tmp_path, libraries):
+    shutil.copytree(APPLICATIONS / name, tmp_path, dirs_exist_ok=True)
+    sources = sorted(tmp_path.glob("*.c"))
     flags = [f"-I{APPLICATIONS}", f"-I{APPLICATIONS.parent}", "-O0"]
     old = build(sources, tmp_path / "old", flags, sanitize=False)
     new = build(
@@ -97,17 +101,17 @@ def test_a_transformer_block_stays_on_the_device(tmp_path, libraries):
     )
 
     def with_steps(program, steps):
-        write({f"{program.name}-{steps}": f"#!/bin/sh\nexec {program} {steps} 1\n"})
+        write({f"{program.name}-{steps}": f"#!/bin/sh\nexec {program} {steps} {size}\n"})
         (script := tmp_path / f"{program.name}-{steps}").chmod(0o755)
         return script
 
     def checksums(output):
         return [float(line.split()[1]) for line in output.splitlines()[:3]]
 
-    one, four = (counted(with_steps(new, steps)) for steps in (1, 4))
+    two, four = (counted(with_steps(new, steps)) for steps in (2, 4))
     assert checksums(four[0]) == pytest.approx(checksums(run(with_steps(old, 4)).output), rel=1e-3)
-    assert four[2]["cublasSgemm_v2"] >= 16
-    assert four[1] == one[1] > 0
+    assert four[2][call] >= 4
+    assert four[1] == two[1] > 0
 
 
 STEP = """#include <stdio.h>

@@ -8,10 +8,12 @@ static int recognize_is_held(void)
     return recognize_copies.repeats > 0;
 }
 
-/* Syncs as the end of the data region would. The region goes on with nothing on the device. */
+/* Ends the data region as the program would, and starts it again with nothing on the device. */
 static void recognize_restart_hold(void)
 {
-    recognize_come_home();
+    const recognize_region region = recognize_pause_unless(1);
+    recognize_end_region(NULL);
+    recognize_resume_region(region);
 }
 
 /* Makes the host current but keeps the device's copies. Returns the call's share of that time. */
