@@ -30,6 +30,7 @@ from recognizer.driver.explain import explain as explanation
 from recognizer.driver.jobs import project_facts, query_project, rewrite_project
 from recognizer.driver.validation import check_options
 from recognizer.dynamic.profile.results import Profile
+from recognizer.frontend import is_header
 from recognizer.reasoner.engine import engine
 from recognizer.recognition.file_analysis import analyze_file
 from recognizer.recognition.listing import facts_listing
@@ -151,7 +152,7 @@ def explain(
         click.echo(pass_dump(analysis, [int(line)]), nl=False)
     every: Sequence[recognizer.Verdict] = ()
     notes: list[Note] = []
-    if paths or has_data_regions(options):
+    if paths or (has_data_regions(options) and not is_header(file)):
         project = tree.project(paths or (file,))
         outcome = rewrite_project(project, replace(options, only=()), tree.workers)
         every = outcome.verdicts if paths else ()
