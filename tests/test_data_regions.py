@@ -176,6 +176,27 @@ def test_a_later_run_leaves_the_functions_of_a_region_alone():
     ]
 
 
+@pytest.mark.parametrize(
+    ("term", "before"),
+    [
+        ("for (int p = 0; p < n; p++) c[i * n + j] += a[i * n + p] * b[j * n + p];", "_UNLESS("),
+        ("c[i * n + j] += dot(n, a + i * n, b + j * n);", ";"),
+    ],
+)
+def test_a_library_call_on_the_host_gets_its_data(term, before):
+    """It pauses if its original may run another rewrite."""
+    product = f"""static double dot(int n, const double *x, const double *y) {{
+        double s = 0; for (int i = 0; i < n; i++) s += x[i] * y[i]; return s; }}
+    void product(int n, const double *a, const double *b, double *c) {{
+        for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {term} }}
+    """
+    write({"loop.c": LOOP % (product, "if (t == 3) product(n, a, a, b);"), "step.c": STEP})
+    rewritten(["loop.c", "step.c"], "cblas,cuda", all=True)
+    text = Path("loop.c").read_text()
+    assert "recognize_hold((double)steps)" in text
+    assert text.index(f"RECOGNIZE_PAUSE{before}") < text.index("-> cblas_dgemm")
+
+
 def test_directives_stay_with_their_loops():
     between = """// recognize: ignore
         for (int i = 0; i < n; i++) a[i] = 1;

@@ -34,24 +34,15 @@ class CallGraph:
             self._own.update((each, by_name) for each in build.functions)
             for function in (each for each in build.functions if each.is_public):
                 self._public[function.name].append(function)
-        loops = {
-            (f.file, node.start, node.end)
-            for f in self.functions
-            for node in f.body.walk()
-            if node.kind == "loop"
-        }
+        host_loops = set(self._host_loops())
         self._edits = {
-            file: [
-                e
-                for e in edits
-                if not (e.is_host_code and (file, e.chosen.start, e.chosen.end) in loops)
-            ]
+            file: [each for each in edits if each not in host_loops]
             for file, edits in project.edits.items()
         }
-        """Less those that can be planned for as a loop on the host."""
+        """Less those that are planned for as a loop on the host."""
         self.has_edit = self._reaching(lambda f, node: bool(self.edits_in(f, node)))
         """Whether a statement of a function may run an edit."""
-        self.has_copy = self._reaching(lambda _, node: any(a.form == "copy" for a in node.accesses))
+        self.has_copy = self._reaching(lambda _, node: _copies(node))
         """Whether it may run a `memset` or a `memcpy` on the device."""
 
     def callee(self, caller: FunctionOutline, name: str) -> FunctionOutline | None:
@@ -97,6 +88,18 @@ class CallGraph:
             around, key=lambda e: (e.chosen.end - e.chosen.start, e.is_alternative), default=None
         )
 
+    def _host_loops(self) -> Iterator[EditUse]:
+        """The edits of one loop that are host code, and whose original calls no other edit."""
+        is_active = self._reaching(lambda f, node: self.is_rewritten(f, node) or _copies(node))
+        for function in self.functions:
+            edits = self.project.edits.get(function.file, ())
+            own = {(e.chosen.start, e.chosen.end): e for e in edits if e.is_host_code}
+            for loop in (each for each in function.body.walk() if own and each.kind == "loop"):
+                callees = (self.callee(function, name) for n in loop.walk() for name in n.calls)
+                edit = own.get((loop.start, loop.end))
+                if edit and all(each and not is_active(each, each.body) for each in callees):
+                    yield edit
+
     def _calls(self) -> Iterator[tuple[FunctionOutline, str]]:
         return ((f, name) for f in self.functions for each in f.body.walk() for name in each.calls)
 
@@ -123,3 +126,7 @@ class CallGraph:
             )
 
         return reaches
+
+
+def _copies(node: Outline) -> bool:
+    return any(each.form == "copy" for each in node.accesses)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import get_args
 
 from recognizer.base.limits import Excesses
@@ -49,7 +49,8 @@ def with_data_regions(edits: Sequence[Edit], editor: Editor) -> tuple[Edit, ...]
     for (start, end), group in groupby(_Writer(editor, plan).changes(), lambda each: each[:2]):
         text = lexer.encode("".join(each[2] for each in group))
         result.append(_insertion(start, end, text, editor, needs_support))
-    return tuple(sorted(result, key=lambda edit: (edit.start, edit.end)))
+    result.sort(key=lambda edit: (edit.start, edit.end))
+    return None if any(one.end > other.start for one, other in pairwise(result)) else tuple(result)
 
 
 def _places(plan: FilePlan, edits: Sequence[Edit] | None) -> set[tuple[int, int]]:
