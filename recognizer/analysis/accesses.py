@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from recognizer.analysis.ranges import highest, is_rectangular, lowest
+from recognizer.analysis.ranges import highest, is_rectangular, lowest, nonnegative
 from recognizer.ir.expressions import (
     Call,
     Counter,
@@ -19,7 +19,18 @@ from recognizer.ir.expressions import (
 from recognizer.ir.fields import record_of
 from recognizer.ir.frozen import derived, memoized, node
 from recognizer.ir.integers import hull
-from recognizer.ir.nest import Assign, Body, Context, Loop, Node, Opaque, Place, loops_of, nodes
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Branch,
+    Context,
+    Loop,
+    Node,
+    Opaque,
+    Place,
+    loops_of,
+    nodes,
+)
 from recognizer.ir.nest import roots as roots_of
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.traversal import counters, substitution, walk
@@ -193,6 +204,35 @@ def _with_joined_tables(accesses: list[Access]) -> list[Access]:
     return [joined.get(access, access) for access in accesses]
 
 
+def _with_pivot_rows(accesses: list[Access]) -> list[Access]:
+    """Take a fixed row, as `d[k]` is, for one of the rows `d[i]` that every iteration writes.
+
+    The guard tests that it is. A loop that passes over that row with a test keeps the two apart.
+    """
+    written = {x.storage: x for x in accesses if x.writes and x.row is not None}
+    tables = {each.base: each for each in written if not each.is_hull}
+    tests = (each.test for x in written.values() for each in x.context if isinstance(each, Branch))
+    compared = {atom for test in tests if not _loads_elements(test) for atom in walk(test)}
+
+    def joined(access: Access) -> Access:
+        found = None if counters(access.base) else _as_table_row(access.base)
+        if not found or (table := tables.get(found[0])) is None or table.rows is None:
+            return access
+        row = found[1]
+        is_outside = nonnegative(-row - 1) or nonnegative(row - table.rows)
+        may_move = _loads_elements(row) or not changed.isdisjoint(walk(row))
+        if is_outside or may_move or not compared.isdisjoint(row.atoms):
+            return access
+        return replace(access, table_row=(table, row))
+
+    changed = {each.place for each in accesses if each.writes}
+    return list(map(joined, accesses)) if tables else accesses
+
+
+def _loads_elements(root: Expr | Poly) -> bool:
+    return any(isinstance(each, Element) for each in loads(root))
+
+
 def _with_nested_tables(accesses: list[Access]) -> list[Access]:
     """Make a table of the rows of `a[i][j][k]`, if each use of `a` picks its row in that way."""
     nested = {each: found for each in accesses if (found := _as_nested_row(each))}
@@ -248,7 +288,7 @@ class AccessSet:
     @derived
     def accesses(self) -> list[Access]:
         found = _with_joined_tables([a for each in nodes(self.body) for a in accesses_of(*each)])
-        return _with_nested_tables(found) if self._nests_tables else found
+        return _with_pivot_rows(_with_nested_tables(found)) if self._nests_tables else found
 
     @derived
     def by_storage(self) -> dict[Storage, list[Access]]:

@@ -7,7 +7,9 @@ from recognizer.ir.statements import (
     Evaluate,
     Function,
     LoopStmt,
+    Other,
     Statement,
+    all_loops,
     declared,
     own_expressions,
     statements,
@@ -19,9 +21,13 @@ _RELEASES = {"free", "resize", "assign", "reserve", "clear"}
 
 
 def is_only_for(loop: LoopStmt, base: Expr, function: Function) -> bool:
-    """Whether the function's other statements only allocate the array, test that, and free it."""
+    """Whether the function's other statements only allocate the array, test that, and free it.
+
+    The loop must run once in the array's life. Where a later run is empty in part, it may read what
+    an earlier one left.
+    """
     match base:
-        case Variable() as owner:
+        case (Variable() as owner) | Op("decay", (Variable() as owner,)):
             pass
         case Op("data", (Variable() as owner,)) if owner.type.template == "vector":
             pass
@@ -29,6 +35,10 @@ def is_only_for(loop: LoopStmt, base: Expr, function: Function) -> bool:
             return False
     is_local = owner.storage == "local" and owner in declared(function.body)
     if not is_local or owner.reference or owner.name in function.hidden_names:
+        return False
+    around = (x for x in all_loops(function.body) if x is not loop and loop in all_loops(x.body))
+    has_jumps = any(isinstance(each, Other) for each in statements(function.body))
+    if has_jumps or any(owner not in declared(each.body) for each in around):
         return False
     inside = {id(each) for each in statements((loop,))}
     others = (each for each in statements(function.body) if id(each) not in inside)

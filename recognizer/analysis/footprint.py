@@ -16,7 +16,7 @@ from recognizer.analysis.ranges import (
     positives,
 )
 from recognizer.analysis.traps import may_trap
-from recognizer.ir.expressions import Counter, Expr, Literal, Named, Op, Variable, as_poly
+from recognizer.ir.expressions import Counter, Element, Expr, Literal, Named, Op, Variable, as_poly
 from recognizer.ir.integers import at_least, extreme, hull, margin, quotient
 from recognizer.ir.nest import Loop
 from recognizer.ir.polynomial import ONE, ZERO, Poly
@@ -117,6 +117,11 @@ def declared_reach(base: Expr | None) -> Reach | None:
             owner.type.template == "array" and is_named(owner)  # else offsets reach its neighbours
         ):
             count = Op("size", (owner,), SIZE)
+        case Op("data", (Element(Poly(atom=Op("data", (rows,)))) as first,)) if (
+            rows.type.template == "vector" and first.type.template == "array"
+        ):
+            every, each = (Poly.of(Op("size", (x,), SIZE)) for x in (rows, first))
+            return Reach(ZERO, every * each - 1, True, (at_least(every, 1),))
         case _:
             return None
     return Reach(ZERO, Poly.of(count) - 1, True, (at_least(Poly.of(count), 1),))

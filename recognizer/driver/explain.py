@@ -186,9 +186,10 @@ class _Nest:
         loop = next((each for each in self._loops() if each.span.line == self.line), self.loop)
         refusal = self._why_not(concept, loop)
         facts = self.analysis.written_facts(self.function, loop)
-        if refusal is None:
+        is_unmatched = refusal is not None and refusal.code == "no-match"
+        if refusal is None or (is_unmatched and engine().prove(facts, concept)):
             yield Note(f"this holds {_one(concept)}", (loop.span.line,), is_shortfall=False)
-        elif refusal.code == "no-match" and (miss := furthest([facts], concept)):
+        elif is_unmatched and (miss := furthest([facts], concept)):
             yield self._note(f"it is no {concept},", miss)
         else:
             lines = refusal.lines or (loop.span.line,)
@@ -207,7 +208,7 @@ class _Nest:
         offered = {
             target: concept
             for target in target_names()
-            for concept, _ in engine().implementations(target)
+            for concept, _ in reversed(engine().implementations(target))  # the first one stays
             if concept in engine().as_written
         }
         for concept in dict.fromkeys(offered.values()):

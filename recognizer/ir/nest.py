@@ -41,6 +41,8 @@ class Assign:
     """A factor of what it adds. The source skips the statement when that is zero."""
     distributed: bool = False
     """Whether a factor of the whole sum has been moved into this term. Only a call may take it."""
+    is_atomic: bool = False
+    """Whether other threads may add to the target meanwhile. Only generated code has this."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Portion:
     step: Poly
     of: Counter | None = None
     """The loop of the nest that starts it."""
+    is_ordered: bool = False
+    """Whether threads run their portions one at a time, in order."""
 
 
 @dataclass(frozen=True, eq=False)

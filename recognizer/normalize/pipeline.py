@@ -41,6 +41,7 @@ from recognizer.normalize.loops.flattening import unflatten
 from recognizer.normalize.loops.folding import fold_loops
 from recognizer.normalize.loops.picked_rows import range_over_picked_rows
 from recognizer.normalize.prepare.appends import model_appends
+from recognizer.normalize.prepare.heap_arrays import localize_heap_arrays
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.jumps import remove_jumps
 from recognizer.normalize.prepare.lanes import live_lanes, refuse_separate_lanes, split_vectors
@@ -146,7 +147,7 @@ AS_WRITTEN = replace(
     NORMAL_FORM,
     on_function=(),
     structure=(remove_jumps,),
-    on_statements=(),
+    on_statements=(localize_heap_arrays,),
     count=count_as_written,
     early=(
         unfuse_sums,

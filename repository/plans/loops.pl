@@ -33,7 +33,8 @@ own_variables(Loop, Others, [private = Private, reductions = Reductions, ties = 
     findall(Access-Operator,
             ( reduced(Loop, Variable, Operator),
               \+ memberchk(Variable, Others),
-              total(Variable, Access)
+              total(Variable, Access),
+              \+ ( vouched(Loop), Operator = flag(_), array_elem_inst(Access, _, _) )
             ),
             Reductions),
     findall(Access-Kept,

@@ -22,9 +22,14 @@ vocabulary:as_written(array_reduction).
 array_reduction(Loop, Element) :-
     count_loop(Loop),
     array_var_definition(Array, _, _),
-    is_contended(Loop, Array),
-    once(touches(Loop, Array, _:Element, _)),
+    once(data_dep(_, _, _, Array, Loop)),
+    is_shared(Loop, Array),
+    once(( touches(Loop, Array, _:Element, _), moves_within(Loop, Element) )),
     once(array_operator(Loop, Array, _)).
+
+moves_within(Loop, Element) :-
+    moves(Element, Mover),
+    ( Mover = Loop ; inside(Loop, Mover) ).
 
 %!  array_operator(+Loop, +Array, ?Operator) is nondet.
 %
@@ -32,5 +37,9 @@ array_reduction(Loop, Element) :-
 
 array_operator(Loop, Array, Operator) :-
     array_var_definition(Array, _, Type),
-    member(Operator-Type, [(+)-real(_), (+)-integer(_), '|'-_, (&)-_, (^)-_, max-integer(_), min-integer(_)]),
+    (   Type = real(_),
+        Operator = (+)
+    ;   Type = integer(_),
+        member(Operator, [+, '|', &, ^, max, min])
+    ),
     forall(touches(Loop, Array, Statement:Element, _), combines(Statement, Element, Operator)).

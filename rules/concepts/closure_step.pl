@@ -28,7 +28,8 @@ closure_step(Loop) :-
 %   Loop carries dependences, and each has one end in the iteration with the count Pivot.
 
 pivot(Loop, Pivot) :-
-    findall(Source-Sink, ( is_contended(Loop, Variable), data_dep(_, Source, Sink, Variable, Loop) ),
+    findall(Source-Sink,
+            ( data_dep(_, Source, Sink, Variable, Loop), is_shared(Loop, Variable) ),
             [First-Second|Others]),
     pivot_dep(First, Second, Loop, Pivot),
     forall(member(Source-Sink, Others), pivot_dep(Source, Sink, Loop, Pivot)).

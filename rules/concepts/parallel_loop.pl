@@ -1,4 +1,4 @@
-:- module(parallel_loop, [parallel_loop/1, is_contended/2, opaque_within/2, reduced/3, total/2]).
+:- module(parallel_loop, [parallel_loop/1, is_shared/2, opaque_within/2, reduced/3, total/2]).
 
 /** <module> Parallel loop
 
@@ -37,8 +37,7 @@ hindrance(Loop, dependence(Source, Sink)) :-
     data_dep(Kind, Source, Sink, Variable, Loop),
     certainty(Source, Sink, Loop, Certainty),
     \+ ( Certainty = possible, vouched(Loop), array_var_definition(Variable, _, _) ),
-    \+ private(Loop, Variable),
-    \+ reduced(Loop, Variable, _).
+    is_shared(Loop, Variable).
 
 certainty(Source, Sink, Loop, Certainty) :-
     (   certain_dep(Source, Sink, Loop)
@@ -54,13 +53,11 @@ opaque_within(Loop, Statement) :-
     opaque_r(Statement, _),
     ( inside(Loop, Statement) ; \+ control_dep(Statement, _, _) ).
 
-%!  is_contended(+Loop, ?Variable) is nondet.
+%!  is_shared(+Loop, +Variable) is semidet.
 %
-%   Loop carries a dependence through Variable, which is neither private nor a reduction's total.
+%   Variable is neither private to the iterations of Loop, nor the total of a reduction.
 
-is_contended(Loop, Variable) :-
-    setof(Carrying, Kind^Source^Sink^data_dep(Kind, Source, Sink, Carrying, Loop), Variables),
-    member(Variable, Variables),
+is_shared(Loop, Variable) :-
     \+ private(Loop, Variable),
     \+ reduced(Loop, Variable, _).
 
@@ -76,8 +73,8 @@ reduced(Loop, Variable, Operator) :-
     member(Operator, [+, *, max, min, '|', &, ^, '||', &&]),
     forall(member(User, Users), combines(User, Total, Operator)).
 reduced(Loop, Variable, flag(Value)) :-
-    total(Variable, Total),
-    once(raised_flag(Loop, Total, Value)).
+    total(Variable, Flag),
+    once(raised_flag(Loop, Flag, Value)).
 
 %!  total(?Variable, ?Total) is nondet.
 %

@@ -22,7 +22,8 @@ privatized_loop(Loop) :-
     count_loop(Loop),
     \+ opaque_within(Loop, _),
     setof(Variable, privatized(Loop, Variable), Privatized),
-    forall(is_contended(Loop, Variable), memberchk(Variable, Privatized)).
+    forall(data_dep(_, _, _, Variable, Loop),
+           ( memberchk(Variable, Privatized) ; \+ is_shared(Loop, Variable) )).
 
 privatized(Loop, Array) :-
     ( array_reduction(Loop, Element) ; scratch_array(Loop, Element) ),

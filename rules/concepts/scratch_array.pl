@@ -20,7 +20,7 @@ vocabulary:as_written(scratch_array).
 
 scratch_array(Loop, Element) :-
     count_loop(Loop),
-    array_var_definition(Array, _, _),
-    is_contended(Loop, Array),
+    once(data_dep(_, _, _, _, Loop)),
     overwritten(Loop, Array),
+    is_shared(Loop, Array),
     once(touches(Loop, Array, _:Element, _)).

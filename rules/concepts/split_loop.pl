@@ -41,9 +41,8 @@ waits(Loop, Sink) :-
          ( touches(Loop, Variable, _, reads) ; scalar_var_def(Variable, _, other) )
        ).
 
-drags(Loop, Source, Sink) :-
-    data_dep(_, Source:_, Sink:_, _, none),
-    inside(Loop, Sink).
+drags(_, Source, Sink) :-
+    data_dep(_, Source:_, Sink:_, _, none).
 drags(Loop, Sink, Source) :-
     data_dep(_, Source:_, Sink:Access, Variable, none),
     private(Loop, Variable),

@@ -40,10 +40,10 @@ _HELPERS = {
 class SubscriptsBatch(Batch):
     def functions(self):
         randoms = (Random(f"{self.name} {number}") for number in range(self.count))
-        return [_Subscripts(random, self.setting).function() for random in randoms]
+        return [Subscripts(random, self.setting).function() for random in randoms]
 
 
-class _Subscripts(Variables):
+class Subscripts(Variables):
     def function(self):
         self.data, self.size = self.one_of("double", "float", "int", "int"), "int"
         self.bound("n"), self.bound("m")

@@ -4,8 +4,10 @@ import pytest
 
 from recognizer.analysis.liveness import Liveness
 from recognizer.ir import statements as source
-from recognizer.normalize.induction.counted import count_loops
+from recognizer.ir.nest import has_opaque
+from recognizer.normalize.induction.counted import count_as_written, count_loops
 from recognizer.normalize.prepare.appends import model_appends
+from recognizer.normalize.prepare.heap_arrays import localize_heap_arrays
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.objects import split_objects
 from recognizer.normalize.prepare.side_effects import separate_effects
@@ -104,3 +106,26 @@ def test_model_appends_takes_a_row_only_if_nothing_else_sees_it_or_the_result():
         "row[1] = out.size(); out.push_back(row);",
     ):
         assert "unknown-call" in appended(f"{fill} {near_miss}")
+
+
+def test_localize_heap_arrays_takes_memory_that_lives_within_an_iteration():
+    def localized(statements):
+        loop = f"for (int i = 0; i < n; i++) {{ {statements} }}"
+        loaded = program(loop, "#include <cstdlib>\n#include <vector>\ndouble *kept;", "input.cpp")
+        function = loaded.functions[-1]
+        loop, inliner = (
+            next(source.outermost_loops(function.body)),
+            Inliner(function, loaded.definition),
+        )
+        block = separate_effects((loop,), inliner)
+        block = localize_heap_arrays(block, loop, function, frozenset(), inliner)
+        return not has_opaque(count_as_written(block, loop.span, frozenset())[0].body)
+
+    use = "v[0] = x[i]; y[i] = v[0];"
+    assert localized(f"std::vector<double> v(m, 1.5); {use} z[i] = v.size();")
+    assert localized(f"double *v = new double[m]; {use} delete[] v;")
+    assert localized(f"double *v = (double *)malloc(m * sizeof *v); {use} free(v);")
+    assert not localized(f"std::vector<double> v(m); {use} v.push_back(1);")
+    assert not localized(f"double *v = (double *)malloc(m); {use} kept = v;")
+    assert not localized(f"double *v = (double *)malloc(m); {use} if (y[i] > 0) free(v);")
+    assert not localized(f"double *v = (double *)malloc(m); {use} v = kept; free(v);")

@@ -44,7 +44,9 @@ class Adviser:
 
     def _blockers(self, loop: Loop, span: Span) -> list[Dependence]:
         """The dependences that would remain if each thread had its copies and its partial sums."""
-        copied, counters = self.analysed[span].vouched.copied, self.analysed[span].watched.counters
+        analysed = self.analysed[span]
+        copied = analysed.plain.copied | analysed.vouched.copied
+        counters = analysed.watched.counters
 
         def is_copied(each: Dependence) -> bool:
             return each.written in copied and each.written in (each.variable, *counters)

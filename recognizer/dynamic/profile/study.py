@@ -150,6 +150,8 @@ def _copied(parallel: Parallel) -> frozenset[str]:
         *parallel.reductions,
         *parallel.nest.induction_variables,
     ]
+    if parallel.scheme:  # its dependences are all provided for
+        places += parallel.memory.stored
     if has_opaque(parallel.nest.body):
         places = [p for p in places if isinstance(p, Variable) and p.storage != "global"]
     # The program has taken such a local's address, so the test of overlap is likely to fail.

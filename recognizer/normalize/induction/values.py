@@ -225,6 +225,8 @@ class Values:
         return by_quotients(op, value, right, type)
 
     def _cast(self, inner: Expr, to: Type) -> Poly:
+        if to == BOOL and (number := fixed_value(inner)) is not None:
+            return Poly.of(int(number != 0))
         if to == BOOL:
             return Poly.of(Op("!=", (self.value(inner), Literal(0, INT)), INT))
         if to.kind == "integer" and (least := operands_of_fmin(inner)):

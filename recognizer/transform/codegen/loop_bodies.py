@@ -7,13 +7,24 @@ from math import prod
 
 from recognizer.base.reasons import Refused
 from recognizer.ir.expressions import Counter, Element, Literal, Op, Variable
-from recognizer.ir.nest import ENDLESS, UNDEFINED, Assign, Body, Branch, Exit, Loop, Node, Opaque
+from recognizer.ir.nest import (
+    ENDLESS,
+    UNDEFINED,
+    Assign,
+    Body,
+    Branch,
+    Exit,
+    Loop,
+    Node,
+    Opaque,
+    Portion,
+)
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import SUM, print_c, print_type
 from recognizer.ir.traversal import Rewriter, map_poly
 from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.transform.codegen.statements import assignment, branch, counting
-from recognizer.transform.codegen.tree import Code, Declaration, Repeat
+from recognizer.transform.codegen.tree import Code, Declaration, Directive, Repeat
 
 _EACH = Counter(-1)
 """The counter of a loop that clears an array."""
@@ -78,6 +89,8 @@ class BodyWriter:
                 return []
             case Assign(Variable(type=Type("array")) as array):
                 return self._cleared(array, node)
+            case Assign(is_atomic=True):
+                return [Directive("#pragma omp atomic"), assignment(node, self._rename)]
             case Assign(target):
                 marks = self._before_store(target) if isinstance(target, Element) else []
                 return [*marks, assignment(node, self._rename)]
@@ -87,6 +100,11 @@ class BodyWriter:
                 return [Repeat(f"while ({print_c(self._rename(test))})", self.code(then))]
             case Loop(trips=trips) if trips == ENDLESS:
                 return [Repeat("for (;;)", self.code(node.body))]
+            case Loop(portion=Portion(is_ordered=True)):
+                return [
+                    Directive("#pragma omp ordered"),
+                    Repeat(self.head(node), self.code(node.body)),
+                ]
             case Loop():
                 return [Repeat(self.head(node), self.code(node.body))]
             case Branch(Literal(1), then, _):

@@ -18,6 +18,7 @@ from recognizer.ir.statements import Other, Switch, expressions, statements
 from recognizer.ir.traversal import has_effect
 from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.exit_values import exit_assignments
+from recognizer.transform.codegen.flags import with_stand_ins
 from recognizer.transform.codegen.guards import (
     ROWS_OVERLAP,
     TOO_SMALL,
@@ -28,19 +29,20 @@ from recognizer.transform.codegen.kernels.description import kernel_for
 from recognizer.transform.codegen.kernels.dialect import RESERVED
 from recognizer.transform.codegen.kernels.scope import Kernel, Setting
 from recognizer.transform.codegen.memory_tests import MemoryTests
+from recognizer.transform.codegen.pivoting import around_pivot
 from recognizer.transform.codegen.pragmas import check_pragma_words, pragma_values
 from recognizer.transform.codegen.rearranged import Rearranged, Surroundings
 from recognizer.transform.codegen.replacement import KernelText, Replacement, Resident, Test
 from recognizer.transform.codegen.shares import in_shares
 from recognizer.transform.codegen.simd.nests import vectorized
 from recognizer.transform.codegen.single_copy import is_cheap, is_exact, needs_trips
-from recognizer.transform.codegen.stretches import around_pivot, split
+from recognizer.transform.codegen.splitting import split
 from recognizer.transform.codegen.tree import Code, If, Rendered
 from recognizer.transform.codegen.work import lanes, work_of
 from recognizer.transform.legality.inexact import check_continuity
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
-from recognizer.transform.legality.schemes import Pivoted, Privatized, Split
+from recognizer.transform.legality.schemes import Flagged, Pivoted, Privatized, Split
 from recognizer.transform.legality.side_channels import check_driver, check_side_channels
 from recognizer.transform.legality.stack import DEVICE_BYTES, check_stack
 from recognizer.transform.support.folding import folded
@@ -63,8 +65,8 @@ def loop_replacement(
     """`number` tells apart the kernels of a template's instances."""
     unit, conditions = parallel.unit, list(parallel.conditions)
     kernel, slots = None, list[Code]()
-    around = Surroundings(parallel, region, templates.says(unit, "on_host"))
-    shared = _rearranged(around, options)
+    around = Surroundings(parallel, region, templates.says(unit, "on_host"), not options.all)
+    shared = _rearranged(around)
     if around.is_on_host:
         tile = analysis.directives.around(region.loop).get("tile", ())
         liveness = analysis.liveness(region.function)
@@ -137,14 +139,16 @@ def _uses_only_its_operands(parallel: Parallel, region: Region) -> bool:
     return not (is_open or has_scratch or parallel.ties)
 
 
-def _rearranged(around: Surroundings, options: Options) -> Rearranged:
+def _rearranged(around: Surroundings) -> Rearranged:
     match scheme := around.parallel.scheme:
         case Privatized():
             return in_shares(scheme, around)
         case Pivoted():
-            return around_pivot(scheme, around, must_pay=not options.all)
+            return around_pivot(scheme, around)
+        case Flagged():
+            return with_stand_ins(scheme, around)
         case Split():
-            return split(scheme, around, must_pay=not options.all)
+            return split(scheme, around)
     return Rearranged(around.parallel)
 
 

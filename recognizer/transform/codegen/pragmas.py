@@ -9,7 +9,7 @@ from recognizer.base.reasons import Refused
 from recognizer.frontend import lexer
 from recognizer.ir.expressions import Call, Counter, Element, Expr, Named, Op, Variable, cast
 from recognizer.ir.integers import at_least
-from recognizer.ir.nest import Condition, Header, Opaque, all_roots, has_opaque
+from recognizer.ir.nest import Condition, Header, Opaque, all_roots, has_opaque, loops_in
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import UNARY, print_c, print_type
 from recognizer.ir.program import Program
@@ -29,13 +29,17 @@ from recognizer.transform.legality.callees import callees, thread_locals
 from recognizer.transform.legality.kinds import same_kinds
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
-from recognizer.transform.legality.side_channels import check_shared_workers, may_have_stale_workers
+from recognizer.transform.legality.side_channels import (
+    check_allocator,
+    check_shared_workers,
+    may_have_stale_workers,
+)
 from recognizer.transform.legality.stack import HOST_BYTES, check_stack, stack_conditions
 from recognizer.transform.legality.totals import only_counts, share_type
 
 _CLAUSE_WORDS = {"parallel", "private", "lastprivate", "schedule", "dynamic", "static"}
 _CLAUSE_WORDS |= {"declare", "reduction", "initializer", "max", "min", "monotonic"}
-_CLAUSE_WORDS |= {"firstprivate", "nowait", "simd"}
+_CLAUSE_WORDS |= {"firstprivate", "nowait", "ordered", "simd"}
 _PLAIN_HEADER = r"for\s*\([\w:\s]*\b{0}\s*=[^;{{]*;\s*{0}\s*[<>][^;]*;\s*(\+\+|--)?\s*{0}\b"
 
 
@@ -53,6 +57,8 @@ def pragma_values(
     _check_addresses(parallel, region)
     check_stack(parallel, region, HOST_BYTES)
     check_shared_workers(region)
+    if not nest.is_vouched:
+        check_allocator(region)
     private = [each for each in parallel.private if each not in nest.private]
     names = Names(_taken_names(parallel, region))
     keeps_text = not lanes.is_printed and _keeps_its_text(parallel, region, liveness)
@@ -128,6 +134,7 @@ def pragma_values(
         "has_lanes": lanes.has_lanes,
         "simd": isinstance(lanes.loop, Simd),
         "tile": tile,
+        "ordered": any(each.portion and each.portion.is_ordered for each in loops_in(nest.body)),
         "uneven": parallel.is_uneven and not lanes.is_even,
         "declarations": slot(0) if before else "",
         "loop": slot(1),

@@ -1,14 +1,15 @@
 """What the schemes have in common: each leaves a plain parallel loop, and code around it."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from recognizer.analysis.paths import Use, uses_in
-from recognizer.ir.expressions import Counter, Element, Expr, Variable
-from recognizer.ir.nest import Body, Condition, Loop, all_roots
+from recognizer.ir.expressions import Call, Counter, Element, Expr, Op, Variable
+from recognizer.ir.nest import Body, Condition, Loop, all_roots, map_body
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import print_c, print_type
-from recognizer.ir.traversal import map_children, variables
+from recognizer.ir.traversal import known_value, map_children, rewrite, variables
 from recognizer.ir.types import LONG, Type, pointer_to
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.codegen.guards import NO_MEMORY
@@ -17,9 +18,17 @@ from recognizer.transform.codegen.kernels.scope import fixed_lengths
 from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, declarations
 from recognizer.transform.codegen.replacement import Test
 from recognizer.transform.codegen.tree import Block, Code, Declaration, Statement
+from recognizer.transform.codegen.work import estimated_work
 from recognizer.transform.legality.kinds import same_kinds
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
+
+LEAST_COST = 16
+"""The operations from which an iteration costs more than what rearranging it adds."""
+_USUAL_TRIPS = 16
+_ONE_INSTRUCTION = re.compile(
+    r"(std::)?(l*abs|fabs|fm(in|ax|a)|min|max|sqrt|floor|ceil|copysign)[fl]?"
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,8 @@ class Surroundings:
     parallel: Parallel
     region: Region
     is_on_host: bool
+    must_pay: bool
+    """Whether to refuse what is unlikely to gain."""
     prelude: list[Statement] = field(default_factory=list)
     tests: list[Test] = field(default_factory=list)
     """They come last in the guard, and set the variables of the prelude."""
@@ -113,3 +124,15 @@ class Surroundings:
         file, used = self.region.file, variables(*all_roots(self.parallel.nest.body))
         taken = {*file.project_identifiers, *file.program.names().macros, *KEYWORDS}
         return Names({*taken, *(each.name for each in used | self._made)})
+
+
+def iteration_cost(body: Body, is_strict: bool) -> int:
+    """Its operations. If it `is_strict`, a function that is one instruction counts as one."""
+
+    def as_operator(node: Expr) -> Expr:
+        if is_strict and isinstance(node, Call) and _ONE_INSTRUCTION.fullmatch(node.name):
+            return Op("call", node.args, node.type)
+        return node
+
+    plain = map_body(body, lambda root: rewrite(root, as_operator))
+    return estimated_work(plain, known_value, _USUAL_TRIPS)

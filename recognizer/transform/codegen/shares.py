@@ -7,18 +7,20 @@ for (share = 0; share < shares; share++) {    in parallel
 merge the shares, in order
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from recognizer.analysis.accesses import is_affine
 from recognizer.analysis.paths import Use
 from recognizer.analysis.ranges import entered_loops, is_rectangular
+from recognizer.base.reasons import UNLIKELY, Refused
 from recognizer.ir.expressions import (
     Call,
     Counter,
     Element,
     Expr,
-    Index,
     Literal,
     Op,
     Variable,
@@ -37,31 +39,42 @@ from recognizer.ir.nest import (
     Place,
     Portion,
     all_roots,
+    assignments,
     is_counted,
     loops_in,
-    map_body,
+    map_node,
     splice,
     wrap,
 )
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.printing import describe, describe_array, print_c
 from recognizer.ir.traversal import counters, rewrite, substitution, walk
-from recognizer.ir.types import INT, LONG, Type, pointer_to
+from recognizer.ir.types import INT, LONG, SIZE, Type, pointer_to
 from recognizer.transform.codegen.guards import TOO_SMALL
-from recognizer.transform.codegen.rearranged import Rearranged, Surroundings
+from recognizer.transform.codegen.rearranged import (
+    LEAST_COST,
+    Rearranged,
+    Surroundings,
+    iteration_cost,
+)
 from recognizer.transform.codegen.work import work_of
-from recognizer.transform.legality.parallel_loops import UNUSUAL
+from recognizer.transform.legality.parallel_loops import UNUSUAL, Parallel
 from recognizer.transform.legality.schemes import Copy, Key, Privatized, Search, fills_of
-from recognizer.transform.legality.totals import share_type
+from recognizer.transform.legality.totals import as_addition, share_type
 
 _SHARE, _EACH = Counter(-2), Counter(-3)
 _GAP = 16
 """The elements between two copies, which keep threads out of each other's cache lines."""
+_WINDOW = 65536
+"""The elements in a copy of an array whose range is not known."""
 _TOO_LARGE = "the copies would be too large"
 _Array = Callable[[Poly], Element]
 
 
 def in_shares(scheme: Privatized, around: Surroundings) -> Rearranged:
+    is_light = iteration_cost(around.parallel.loop.body, True) < LEAST_COST
+    if around.must_pay and is_light and not (scheme.copies or any(x.key for x in scheme.searches)):
+        raise Refused(UNLIKELY, "a compiler vectorizes the search for the last match")
     shares = _Shares(around, around.size("shares"))
     layouts = [shares.layout(each) for each in scheme.copies]
     shares.choose_count(layouts)
@@ -80,6 +93,8 @@ class _Layout:
     step: Poly
     width: Variable
     type: Type
+    is_window: bool = False
+    """Whether the subscripts may lie outside the copy. Those elements are updated atomically."""
 
 
 @dataclass
@@ -98,14 +113,22 @@ class _Shares:
     _results: list[Node] = field(default_factory=list)
 
     def layout(self, copy: Copy) -> _Layout:
-        reach, needed = self.around.parallel.reach(copy.accesses)
+        type = share_type(copy.accesses[0].place, copy.operator or "")
+        try:
+            reach, needed = self.around.parallel.reach(copy.accesses)
+        except Refused:
+            if not (self.around.is_on_host and _is_binned(copy, self.around.parallel)):
+                raise
+            return _Layout(ZERO, ONE, self._width(Poly.of(_WINDOW)), type, is_window=True)
         self.around.conditions += [*needed, *(Condition(t, UNUSUAL) for t in reach.provided)]
         step = _common_step([reach.low, reach.high, *(each.offset for each in copy.accesses)])
         low, high = (end.divide(step)[0] for end in (reach.low, reach.high))
-        if (width := high - low + 1 + _GAP) not in self._widths:
-            self._widths[width] = self.around.size("width")
-        type = share_type(copy.accesses[0].place, copy.operator or "")
-        return _Layout(low, step, self._widths[width], type)
+        return _Layout(low, step, self._width(high - low + 1), type)
+
+    def _width(self, count: Poly) -> Variable:
+        if count + _GAP not in self._widths:
+            self._widths[count + _GAP] = self.around.size("width")
+        return self._widths[count + _GAP]
 
     def choose_count(self, layouts: Sequence[_Layout]) -> None:
         parallel, test = self.around.parallel, self.around.test
@@ -122,7 +145,7 @@ class _Shares:
     def add_copy(self, copy: Copy, layout: _Layout) -> None:
         base, type, width = copy.accesses[0].base, copy.accesses[0].place.type, layout.width
         size = Poly.of(self.count) * width
-        array = self.around.array(f"{describe_array(base)} copies", layout.type, size)
+        array = self.around.array(f"{_short_name(base)} copies", layout.type, size)
         self._copies[base] = array, layout
         if copy.operator is None:
             last = substitution({_SHARE: Poly.of(self.count) - 1})
@@ -171,10 +194,10 @@ class _Shares:
     def rearranged(self) -> Rearranged:
         parallel, portion = self.around.parallel, self._portion()
         body = splice(parallel.loop.body, lambda node, _: (self._searches.get(node, node),))
-        body = map_body(splice(body, self._updated), lambda root: rewrite(root, self._in_copy))
+        body = splice(body, lambda node, _: self._on_copies(node))
         clears = (self._each(Poly.of(width), found) for width, found in self._clears.items())
         own = replace(parallel.loop, body=body, portion=portion)
-        every = self._each_share(*clears, *self._starts, own, *self._ends)
+        every = replace(self._each_share(*clears, *self._starts, own, *self._ends), name="share")
         merges = (self._each(Poly.of(width), found) for width, found in self._merges.items())
         after = self.around.code((*map(self._each_share, merges), *self._results))
         loop = self.around.loop(every, self._own)
@@ -213,16 +236,29 @@ class _Shares:
         offset = (node.address - base).divide(layout.step)[0]
         return array(Poly.of(_SHARE) * layout.width + offset - layout.low)
 
-    def _updated(self, node: Node, _: object) -> Body:
-        """A signed sum in closed form, as one on an unsigned copy."""
+    def _on_copies(self, node: Node) -> Body:
+        def moved(root: Expr) -> Expr:
+            return rewrite(root, self._in_copy)
+
         match node:
-            case Assign(Element() as total, Index(sum)) if (
-                type := self._in_copy(total).type
-            ) != total.type:
-                sign = 1 if (sum - total).terms[0][1] > 0 else -1
-                term = as_expr((sum - total) * sign, type)
-                return (self._assign(total, Op("+" if sign > 0 else "-", (total, term), type)),)
-        return (node,)
+            case Assign(is_atomic=True):
+                return (node,)
+            case Assign(Element(Poly(base=base)) as total) if base and base in self._copies:
+                layout = self._copies[base][1]
+            case _:
+                return (map_node(node, moved),)
+        if not layout.is_window:
+            is_same = layout.type == total.type
+            return (map_node(node if is_same else as_addition(node, layout.type), moved),)
+        at, update = self.around.variable("bin"), as_addition(node, total.type).value
+        assert isinstance(update, Op)
+        self._own.append(at)
+        element, term = Element(Poly.of(at) + base, total.type), moved(update.args[1])
+        own = self._assign(element, Op(update.op, (element, cast(term, layout.type)), layout.type))
+        shared = Assign(element, replace(update, args=(element, term)), node.span, is_atomic=True)
+        is_inside = Op("<", (cast(at, SIZE), Literal(_WINDOW, INT)), INT)
+        start = self._assign(at, moved(as_expr(total.address - base)))
+        return start, Branch(is_inside, (map_node(own, moved),), (shared,), node.span)
 
     def _needed(self, loops: Sequence[Loop], place: Element) -> list[Loop]:
         """The loops around a store, less those that only repeat it."""
@@ -230,7 +266,7 @@ class _Shares:
         return [each for each in loops if each.counter in counters(place) or each not in sure]
 
     def _each_share(self, *body: Node) -> Loop:
-        return Loop(_SHARE, Poly.of(self.count), body, self.around.parallel.loop.span, "share")
+        return Loop(_SHARE, Poly.of(self.count), body, self.around.parallel.loop.span, "part")
 
     def _each(self, count: Poly, body: Sequence[Node]) -> Loop:
         return Loop(_EACH, count, tuple(body), self.around.parallel.loop.span, "each")
@@ -240,6 +276,25 @@ class _Shares:
 
     def _if(self, test: Expr, *then: Node) -> Branch:
         return Branch(test, then, (), self.around.parallel.loop.span)
+
+
+def _is_binned(copy: Copy, parallel: Parallel) -> bool:
+    """Whether it counts into bins that are worked out from reals. Those are seldom many."""
+    type = copy.accesses[0].place.type
+    if copy.operator != "+" or type.kind != "integer" or type.bits < INT.bits:
+        return False
+    values = defaultdict(list)
+    for each, _ in assignments(parallel.nest.body):
+        values[each.target].append(each.value)
+    for node in (each.node for each in copy.accesses if isinstance(each.node, Assign)):
+        update = as_addition(node, type).value
+        if not isinstance(update, Op) or update.args[0] != node.target:
+            return False
+    subscripts = [each.offset.atom for each in copy.accesses]
+    origins = (x for at in subscripts for x in (values[at] if isinstance(at, Variable) else [at]))
+    return all(subscripts) and any(
+        isinstance(x, Op) and x.op == "cast" and x.args[0].type.is_floating for x in origins
+    )
 
 
 def _is_uneven(loop: Loop) -> bool:
@@ -254,6 +309,11 @@ def _common_step(offsets: Sequence[Poly]) -> Poly:
     """The distance between two structs' fields, if it divides them all."""
     sizes = (Poly.of(x) for each in offsets for x in each.atoms if is_stride(x))
     return next((s for s in sizes if all(x.divide(s)[1] == ZERO for x in offsets)), ONE)
+
+
+def _short_name(base: Expr) -> str:
+    """`force x` for `atoms[0].force.x`."""
+    return " ".join(re.findall(r"\b(?!this\b)[A-Za-z][A-Za-z0-9]*", describe_array(base))[-2:])
 
 
 def _flat(base: Expr, type: Type) -> Expr:

@@ -8,6 +8,7 @@ import os
 from collections.abc import Sequence
 
 from recognizer.analysis.accesses import loads
+from recognizer.analysis.ranges import holds
 from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable
 from recognizer.ir.nest import Condition, Place, has_opaque, variable_of
 from recognizer.ir.polynomial import ZERO, Poly
@@ -74,6 +75,9 @@ def is_exact(parallel: Parallel, region: Region) -> bool:
         and exposed.isdisjoint(loads(loop.trips, loop.header.start))
         and all(always_assigns(loop.body, each, ()) for each in parallel.lasts)
         and all(_is_always_filled(each, parallel) for each in parallel.private if each.type.rank)
+        and not any(
+            x.type.rank and variable_of(y) == x for x in parallel.reductions for y in exposed
+        )
         and all(_reduces_exactly(*each, region) for each in parallel.reductions.items())
         and all(_starts_well(total, tests, region) for total, tests in parallel.starts.items())
         and not reads_errno(region)  # OpenMP's library may set it as it starts
@@ -104,6 +108,8 @@ def _is_always_filled(array: Variable, parallel: Parallel) -> bool:
 
 def _reduces_exactly(total: Place, operator: str, region: Region) -> bool:
     """A thread's sum starts from zero. Unless the total does too, it may round otherwise."""
+    if isinstance(total, Variable) and total.type.rank:
+        return not total.lengths
     if total.type.kind == "integer" and (operator in ("max", "min") or not total.type.signed):
         return True
     return operator == "+" and total.type.kind != "complex" and _start(total, region) == 0
@@ -113,7 +119,7 @@ def _starts_well(total: Place, tests: Sequence[Condition], region: Region) -> bo
     if not tests or (start := _start(total, region)) is None:
         return not tests
     at_start = substitution({total: Literal(start, total.type)})
-    return all(fixed_value(at_start(each.test)) for each in tests)
+    return all(holds(at_start(each.test), ()) for each in tests)
 
 
 def _start(total: Place, region: Region) -> float | None:

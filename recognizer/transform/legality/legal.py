@@ -26,6 +26,8 @@ class LegalityContext:
     macros: frozenset[str]
     steps_for: Callable[[Facts, Proof], Iterator[Step | Refused]]
     """The ways to carry out a match, best first."""
+    has_threads: bool = False
+    """Whether the program's own threads may use the rest of an array that the nest writes."""
 
     def overlaps(self, nest: Nest, memory: AccessSet) -> list[Overlap]:
         return possible_overlaps(nest, memory, self.escaping, self.disjoint, self.strict_aliasing)

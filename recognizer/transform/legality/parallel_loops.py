@@ -45,7 +45,15 @@ from recognizer.transform.legality.legal import Legal, LegalityContext
 from recognizer.transform.legality.matching import outermost
 from recognizer.transform.legality.overlap import Overlap, is_evaluable
 from recognizer.transform.legality.refusals import check_not_tiny, unbounded
-from recognizer.transform.legality.schemes import Privatized, Scheme, Split, scheme_of
+from recognizer.transform.legality.schemes import (
+    Flagged,
+    Privatized,
+    Scheme,
+    Split,
+    as_clauses,
+    scheme_of,
+    size_conditions,
+)
 from recognizer.transform.legality.tables import listed_tables
 from recognizer.transform.legality.totals import reduction_of, zero_ties
 from recognizer.transform.support.templates import Unit
@@ -174,10 +182,13 @@ def check_loop(
     private = [_variable(entities[name]) for name in listed["private"]]
     lasts = [variable for variable in private if variable in nest.live and variable.type.is_scalar]
     totals = ((entities[name], operator) for _, name, operator in listed["reductions"])
-    merged = {t: reduction_of(t, written, facts) for t, written in totals if isinstance(t, Place)}
+    scheme = scheme_of(plan.arguments, lasts, facts)
+    flags = scheme.values if isinstance(scheme, Flagged) else {}
+    merged = {
+        t: reduction_of(t, x, facts) for t, x in totals if isinstance(t, Place) and t not in flags
+    }
     reductions = {total: operator for total, (operator, _) in merged.items()}
     starts = {total: tests for total, (_, tests) in merged.items()}
-    scheme = scheme_of(plan.arguments, lasts, facts)
     lasts = [] if isinstance(scheme, Split) else lasts
     uses = tuple(use for use in uses_in(nest.body) if variable_of(use.place) not in private)
     for total in (each for each in reductions if isinstance(each, Element)):
@@ -205,6 +216,10 @@ def check_loop(
     shared = [each for each in memory.written if not is_private_array(memory.by_storage[each])]
     own = [x.accesses[0].storage for x in scheme.copies] if isinstance(scheme, Privatized) else []
     distinct = [x for each in shared if each not in own for x in facts.dependences.condition(each)]
+    may_reduce = on_host and not context.has_threads
+    if may_reduce and isinstance(scheme, Privatized) and (arrays := as_clauses(scheme, nest.body)):
+        scheme, reductions = None, reductions | arrays
+        distinct += size_conditions(arrays)
     distinct += [condition for tests in starts.values() for condition in tests]
     tested = [side[0].storage for each in overlaps for side in (each.written, each.other)]
     dimensions = _dimensions([entities[name] for name in listed["dimensions"]], facts, bool(lasts))

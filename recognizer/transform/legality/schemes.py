@@ -1,7 +1,8 @@
 """The ways to rearrange a loop so that threads can share it, and what each must satisfy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 from recognizer.analysis.accesses import Access
@@ -9,16 +10,21 @@ from recognizer.analysis.buffers import is_only_for
 from recognizer.analysis.coverage import Coverage, Event
 from recognizer.analysis.traps import safeguards
 from recognizer.base.reasons import Refused
-from recognizer.ir.expressions import Element, Op, Variable
+from recognizer.ir.expressions import Element, Expr, Literal, Named, Op, Variable
 from recognizer.ir.integers import conjuncts
-from recognizer.ir.nest import Assign, Branch, Node
+from recognizer.ir.nest import Assign, Body, Branch, Condition, Node, Place, variable_of
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import describe, describe_array
 from recognizer.ir.traversal import counters, variables, walk
+from recognizer.ir.types import INT, SIZE, Type
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.legality.matching import outermost
 from recognizer.transform.legality.refusals import unbounded
 from recognizer.transform.legality.region import Region
+from recognizer.transform.legality.totals import only_counts, share_type
+
+_CLAUSE_BYTES = 32768
+"""The largest array that a reduction clause puts on each thread's stack."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,14 @@ class Split:
     sequential: frozenset[Node]
 
 
-Scheme = Privatized | Pivoted | Split
+@dataclass(frozen=True)
+class Flagged:
+    """Flags in memory, which need not exist until raised. A variable stands in for each."""
+
+    values: Mapping[Element, Expr]
+
+
+Scheme = Privatized | Pivoted | Split | Flagged
 
 
 def scheme_of(arguments: dict[str, Any], lasts: Sequence[Variable], facts: Facts) -> Scheme | None:
@@ -88,7 +101,13 @@ def scheme_of(arguments: dict[str, Any], lasts: Sequence[Variable], facts: Facts
             if access.place in lasts and access.node not in split.sequential:
                 raise Refused("final-values", f"{describe(access.place)} is read afterwards")
         return split
-    return None
+    flags = {
+        flag: value
+        for _, name, operator in arguments["reductions"][1:]
+        if isinstance(flag := facts.entities[name], Element) and isinstance(operator, list)
+        if isinstance(value := facts.entities[operator[1]], Expr)
+    }
+    return Flagged(flags) if flags else None
 
 
 def _copy(name: str, operator: str, facts: Facts) -> Copy:
@@ -109,13 +128,42 @@ def _copy(name: str, operator: str, facts: Facts) -> Copy:
     return Copy(accesses, None if operator == "none" else operator)
 
 
+def as_clauses(scheme: Privatized, body: Body) -> dict[Place, str] | None:
+    """The arrays with their operators, if OpenMP can itself reduce them: all are small, and hold
+    integers whose shares cannot overflow."""
+    found: dict[Place, str] = {}
+    for copy in scheme.copies:
+        places = [each.place for each in copy.accesses]
+        array = variable_of(places[0])
+        if not (array and array.storage == "local" and copy.operator and _is_small(array.type)):
+            return None
+        may_wrap = share_type(places[0], copy.operator) != places[0].type
+        if may_wrap and not all(only_counts(each, body) for each in places):
+            return None
+        found[array] = copy.operator
+    return None if scheme.searches else found
+
+
+def _is_small(array: Type) -> bool:
+    element, lengths = array.element, array.dimensions
+    is_plain = element.kind == "integer" and not element.enumerated and None not in lengths
+    return is_plain and prod(filter(None, lengths)) * element.bits <= 8 * _CLAUSE_BYTES
+
+
+def size_conditions(arrays: Iterable[Place]) -> Iterator[Condition]:
+    """Another build may make an array too large for a clause."""
+    for each in arrays:
+        if isinstance(each, Variable) and each.lengths:
+            size = Named(f"sizeof({each.name})", Literal(_CLAUSE_BYTES, SIZE), SIZE)
+            fits = Op("<=", (size, Literal(_CLAUSE_BYTES, INT)), INT)
+            yield Condition(fits, f"{each.name} is too large for a thread's stack")
+
+
 def fills_of(copy: Copy, facts: Facts, region: Region) -> Sequence[Event]:
     """The writes that give a scratch array its final contents, unless nothing can read those."""
     nest, first = facts.nest, copy.accesses[0]
-    is_unseen = first.storage.local_array in nest.scratch or (
-        is_only_for(region.loop, first.base, region.function)
-        and not variables(first.base) & variables(*dict(nest.exit_values).values())
-    )
+    is_pointed_at = variables(first.base) & variables(*dict(nest.exit_values).values())
+    is_unseen = not is_pointed_at and is_only_for(region.loop, first.base, region.function)
     fills = (
         [] if is_unseen else Coverage(outermost(facts), first.storage, facts.dependences).fills()
     )

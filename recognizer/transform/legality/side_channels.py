@@ -1,12 +1,20 @@
 """What a program could notice of threads and devices besides their results, such as errno."""
 
+import re
+
 from recognizer.base.reasons import Refused
 from recognizer.frontend import lexer
 from recognizer.frontend.pragmas import may_use_openmp
+from recognizer.ir.expressions import Call
+from recognizer.ir.statements import expressions
+from recognizer.transform.legality.callees import callees
 from recognizer.transform.legality.region import Region
 from recognizer.transform.legality.text_checks import reads_errno
 
 _READS_FLAGS = {"fetestexcept", "fegetexceptflag", "_mm_getcsr", "_MM_GET_EXCEPTION_STATE"}
+_ALLOCATES = {"std::vector", "operator new"}
+_OWN_NEW = re.compile(rb"operator\s+new")
+_STARTS_THREADS = {"pthread_create", "thrd_create", "thread", "jthread", "async", "tbb"}
 _THREAD_STORAGE = {"threadprivate", "thread_local", "_Thread_local", "__thread"}
 
 
@@ -38,6 +46,21 @@ def check_shared_workers(region: Region) -> None:
         raise Refused("pragma", "the program's own OpenMP workers may take signals")
     if words & _THREAD_STORAGE and words & {"fork", "daemon"}:
         raise Refused("pragma", "the program's own OpenMP workers keep variables across a fork")
+
+
+def check_allocator(region: Region) -> None:
+    """The program's own may keep counts, or otherwise expect one thread."""
+    program, loop = region.file.program, (region.loop,)
+    bodies = (loop, *(each.body for each in callees(loop, program)))
+    names = {each.name for body in bodies for each in expressions(body) if isinstance(each, Call)}
+    if names & _ALLOCATES and any(map(_OWN_NEW.search, program.texts.values())):
+        raise Refused(
+            "unsupported-construct", "it allocates, and the program has its own allocator"
+        )
+
+
+def has_own_threads(region: Region) -> bool:
+    return bool(_STARTS_THREADS & region.file.project_identifiers) or _has_own_openmp(region)
 
 
 def may_have_stale_workers(region: Region) -> bool:

@@ -12,7 +12,7 @@ from recognizer.analysis.ranges import bounds_are_attained, highest, is_rectangu
 from recognizer.analysis.traps import safeguards
 from recognizer.base.reasons import Refused
 from recognizer.ir.expressions import Expr, Variable, as_poly
-from recognizer.ir.integers import hull
+from recognizer.ir.integers import at_least, hull
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.printing import describe_array, print_address
 from recognizer.ir.scans import Sweep, counts_in, tests_in
@@ -74,7 +74,11 @@ def _swept_table(access: Access, uses: Sequence[Use], dependences: Dependences, 
     """The rows of the access that is under the fewest tests must include those of the others."""
     found = [dependences.bounds.rows(use) for use in uses]
     swept = [(use, rows) for use, own in zip(uses, found, strict=True) for rows in own or ()]
-    if access.storage.is_hull or not all(found):
+    if (
+        access.storage.is_hull
+        or not all(found)
+        or not all(counters(x.place.address.base or ZERO) for x in uses)
+    ):
         raise unbounded(access)
     listing = min((rows.sweep for _, rows in swept), key=lambda each: len(each.steps))
     base, tests = listing.low.base, tests_in(listing.steps)
@@ -118,10 +122,14 @@ def references(tables: Iterable[Table]) -> dict[Storage, str]:
 def _table(accesses: Sequence[Access], memory: AccessSet, variable: str) -> Table:
     storage = accesses[0].storage
     assert storage.rows is not None
+    fixed = {
+        each: each.row for each in accesses if each.row is not None and not counters(each.base)
+    }
     for access in accesses:
         if memory.strides(access) is None or not (ends := extent({access: access.offset})):
             raise unbounded(access)
-        row = () if storage.is_hull else (Poly.of(access.base),)  # a hull's ends are tested below
+        # A hull's ends are tested below, and a fixed row must be among the others.
+        row = () if storage.is_hull or access in fixed else (Poly.of(access.base),)
         require_evaluable(access, memory, *row, *ends)
     columns = extent({access: access.offset for access in accesses})
     is_whole = all(each.loops == each.context for each in accesses)
@@ -129,7 +137,9 @@ def _table(accesses: Sequence[Access], memory: AccessSet, variable: str) -> Tabl
     if columns is None or (is_ragged and not _ends_are_used(accesses, storage.rows)):
         raise unbounded(accesses[0])
     written = any(access.writes for access in accesses)
-    return Table(variable, storage, storage.rows, *columns, written, is_whole and not is_ragged)
+    table = Table(variable, storage, storage.rows, *columns, written, is_whole and not is_ragged)
+    is_listed = (at_least(x) for row in fixed.values() for x in (row, storage.rows - row - 1))
+    return replace(table, provided=tuple(dict.fromkeys(is_listed)))
 
 
 def _ends_are_used(accesses: Sequence[Access], count: Poly) -> bool:

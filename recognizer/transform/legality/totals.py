@@ -8,10 +8,20 @@ from typing import Any
 
 from recognizer.analysis.traps import safeguards
 from recognizer.base.reasons import Refused
-from recognizer.ir.expressions import COMPARISONS, Call, Expr, Literal, Op, Variable
-from recognizer.ir.nest import UNDEFINED, Body, Condition, Nest, Place, assignments, has_opaque
+from recognizer.ir.expressions import COMPARISONS, Call, Expr, Index, Literal, Op, Variable, as_expr
+from recognizer.ir.nest import (
+    UNDEFINED,
+    Assign,
+    Body,
+    Condition,
+    Nest,
+    Place,
+    assignments,
+    has_opaque,
+)
+from recognizer.ir.polynomial import ONE
 from recognizer.ir.printing import describe
-from recognizer.ir.traversal import known_value, walk
+from recognizer.ir.traversal import fixed_value, known_value, walk
 from recognizer.ir.types import INT, SIZE, Type
 from recognizer.reasoner.facts import Facts
 
@@ -33,22 +43,21 @@ def reduction_of(total: Place, written: Any, facts: Facts) -> tuple[str, list[Co
 
     A flag is a maximum or a minimum. On zeros and ones, logical operators are bitwise ones.
     """
+    reason = f"{describe(total)} starts from an unusual value"
     match written:
         case ["flag", name]:
             value = facts.entities[name]
             assert isinstance(value, Expr)
             operator, order = ("max", "<=") if (known_value(value) or 0) > 0 else ("min", ">=")
-            tests = [Op(order, (total, value), INT)]
+            if total.type.bits == 1 and fixed_value(value) is not None:
+                return operator, []
+            return operator, [Condition(Op(order, (total, value), INT), reason)]
         case "||" | "&&":
             _check_short_circuits(total, facts.nest.body)
-            operator, tests = (
-                written[0],
-                [Op("==", (Op("&", (total, Literal(1, INT)), total.type), total), INT)],
-            )
-        case _:
-            return written, []
-    reason = f"{describe(total)} starts from an unusual value"
-    return operator, [Condition(test, reason) for test in tests if total.type.bits > 1]
+            limits = [(">=", 0)] * total.type.signed + [("<=", 1)] * (total.type.bits > 1)
+            tests = (Op(order, (total, Literal(end, INT)), INT) for order, end in limits)
+            return written[0], [Condition(each, reason) for each in tests]
+    return written, []
 
 
 def _check_short_circuits(total: Place, body: Body) -> None:
@@ -62,9 +71,19 @@ def _check_short_circuits(total: Place, body: Body) -> None:
                     )
 
 
+def as_addition(update: Assign, type: Type) -> Assign:
+    """An integer sum in closed form, as a term of this type that is added to its target."""
+    match update:
+        case Assign(total, Index(sum)) if sum.coefficient(total) == ONE and sum.atom is None:
+            sign = 1 if (sum - total).terms[0][1] > 0 else -1
+            term = as_expr((sum - total) * sign, type)
+            return replace(update, value=Op("+" if sign > 0 else "-", (total, term), type))
+    return update
+
+
 def only_counts(total: Place, body: Body) -> bool:
     """Whether nothing negative is added to it. From zero or more, no share exceeds the whole."""
-    values = (each.value for each, _ in assignments(body) if each.target == total)
+    values = (as_addition(x, total.type).value for x, _ in assignments(body) if x.target == total)
     return all(_is_count(value, total) for value in values)
 
 

@@ -24,6 +24,7 @@ from recognizer.transform.legality.parallel_loops import Parallel, check_loop
 from recognizer.transform.legality.refusals import check_not_defined, in_header, unmatched
 from recognizer.transform.legality.region import File, Region
 from recognizer.transform.legality.residual_loops import nests_for, stands_alone
+from recognizer.transform.legality.side_channels import has_own_threads
 from recognizer.transform.legality.steps import Step, resolve
 from recognizer.transform.legality.text_checks import (
     check_clauses,
@@ -277,6 +278,7 @@ class Editor:
             "no-alias" in {*self.options.assume, *analysis.directives.around(region.loop)},
             analysis.program.names().macros,
             self._steps,
+            has_threads=has_own_threads(region),
         )
 
     def _legal(

@@ -47,7 +47,7 @@ static void collide(int n, const int *to, const double *x, double *y)
 static void histogram(int n, const int *to, double *count)
 {
     for (int i = 0; i < n; i++)
-        count[to[i]] += 1;
+        count[(int)(to[i] * 0.9)] += 1;
 }
 
 static void prefix_sum(int n, double *a)

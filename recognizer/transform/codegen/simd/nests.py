@@ -159,6 +159,8 @@ class _Inner:
         return tuple(each for node in body for each in self._node(node, around))
 
     def _node(self, node: Node, around: Sequence[Loop]) -> Body:
+        if isinstance(node, Loop) and node.portion and node.portion.is_ordered:
+            return (node,)
         if not isinstance(node, Loop) or is_flat((node,)):
             return (map_bodies(node, partial(self.body, around=around)),)
         if found := with_interior(node, around, self.setting, self._interior):

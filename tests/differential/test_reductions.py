@@ -1,0 +1,28 @@
+"""Loops that are rearranged for threads keep their results. RECOGNIZE_EXAMPLES=N makes it long."""
+
+import os
+
+import pytest
+
+from tests.differential.batches import Setting
+from tests.differential.checking import Checker
+from tests.differential.reductions import ReductionsBatch
+from tests.differential.shrinking import describe
+from tests.differential.test_generated import RECOGNIZE
+
+COUNT = int(os.environ.get("RECOGNIZE_EXAMPLES", "12"))
+SETTINGS = {
+    "openmp": Setting("openmp", "cpp", "clang"),
+    "cuda": Setting("cuda"),
+    "opencl": Setting("opencl", "c", "clang"),
+}
+
+
+@pytest.mark.parametrize("name", [*SETTINGS][: 3 if COUNT > 12 else 1])
+def test_results_are_kept(name, tmp_path, libraries):
+    batch = ReductionsBatch(SETTINGS[name], name, COUNT)
+    checker = Checker(tmp_path, RECOGNIZE, libraries).prepared()
+    outcomes = checker.check(batch.functions(), batch.setting)
+    for outcome in (each for each in outcomes if each.failure):
+        pytest.fail(describe(batch.setting, outcome), pytrace=False)
+    assert sum(outcome.reached for outcome in outcomes) >= batch.count / 3
