@@ -97,7 +97,7 @@ def test_no_nest_is_split_for_a_small_part_of_its_work():
     }"""
     assert_outcome(outcome({"a.c": text}, "cblas"), f="would split")
     assert_outcome(outcome({"a.c": text}), f="taken")  # by threads
-    carried = text.replace("z[i * n + j] =", "z[j] +=")
+    carried = text.replace("z[i * n + j] =", "z[j] = z[j] / 2 +")
     assert_outcome(outcome({"a.c": carried}), f="would split")
     assert_outcome(outcome({"a.c": text}, "cblas", all=True), f="taken")
 

@@ -33,6 +33,21 @@ void row_sums(int n, int m, double *x, double *y) { /* sum */
         y[i] = s;
     }
 }
+void through_members(int n, int m, double *x, double *y) { /* sum */
+    const struct view { const double *data; int width; } own = {x, m}, *v = &own;
+    for (int i = 0; i < n; i++) {
+        double s = 0;
+        for (int j = 0; j < m; j++) s += v->data[i * v->width + j];
+        y[i] = s;
+    }
+}
+void fields_apart(int n, int m, double *x, double *y) { /* sum blocks */
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++) {
+            double u = points[j].x[0] - i, v = points[j].x[1] - i, w = points[j].x[2] + i;
+            y[i] += (u * u + v * v + w * w) * (u + v + w) * x[j] + u * v - v * w + w * u;
+        }
+}
 void sums_in_place(int n, int m, double *x, double *y) { /* sum */
     for (int i = 0; i < n; i++) for (int j = 0; j < i && j < m; j++) y[i] += x[i * m + j];
 }
@@ -139,6 +154,14 @@ void clamped_by_tests(int n, int m, double *x, double *y) { /* interior */
             y[i * m + j] = x[0] + rough[i * m + left] - rough[i * m + right];
         }
 }
+void clamped_rows(int n, int m, double *x, double *y) { /* listed */
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++) {
+            y[i * m + j] = x[0];
+            for (int k = -1; k <= 2; k++)
+                y[i * m + j] += rough[(i + k < 0 ? 0 : i + k >= n ? n - 1 : i + k) * m + j];
+        }
+}
 void wrapped(int n, int m, double *x, double *y) { /* interior */
     for (int i = 0; i < n; i++)
         for (int j = 0; j < m; j++)
@@ -222,6 +245,7 @@ FORMS = {
     "sum": r"omp simd.*reduction\(\+",
     "search": r"omp simd.*reduction\(recognize_m",
     "blocks": r"for \(first = ",
+    "listed": r"near\[k_step\] = ",
     "interior": r"for \(side = ",
 }
 MATH = r"""#include <errno.h>
@@ -322,3 +346,13 @@ def test_plain_arithmetic_gets_lanes_only_where_the_build_gives_none(level, has_
     loop = "for (int i = 0; i < n; i++) y[i] = (x[i] + x[i + 1]) * y[i] + 1;"
     text = rewritten(source(f"void f(int n, float *x, float *y) {{ {loop} }}"), [level])
     assert ("parallel for simd" in text) == has_pragma
+
+
+def test_an_array_in_a_struct_is_known_to_be_apart_from_its_other_members(source):
+    text = """#include <array>
+    struct Point { std::array<double, 3> at; int side; };
+    static double first(const std::array<double, 3> &at) { return at[0] + at[1]; }
+    void f(int n, Point *p) { for (int i = 0; i < n; i++) p[i].side = first(p[i].at) > 0; }"""
+    text = rewritten(source(text, "a.cpp"))
+    assert "omp parallel for" in text
+    assert "overlap" not in text.partition("void f(")[2].partition("recognize: end")[0]

@@ -8,6 +8,10 @@
  * and the fewest threads. */
 RECOGNIZE_API int recognize_threads_can_scan(unsigned, double, double, int);
 
+/* RECOGNIZE_SCAN of `count` ints, in vector lanes whatever the build's flags. */
+#define RECOGNIZE_SHARED_RANGE(name, first, count) recognize_int_range(first, count, &name##_low, &name##_high)
+RECOGNIZE_API int recognize_int_range(const int *, long, long *, long *);
+
 #define RECOGNIZE_SHARED_SCAN(name, type, i, count, body) \
     __extension__({ \
         RECOGNIZE_SCAN_VARIABLES(type, i, count); \

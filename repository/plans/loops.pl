@@ -120,7 +120,8 @@ uneven(Loop) :-
     inside(Loop, Inner),
     (   while_r(Inner)
     ;   for_r(Inner, _, Trips),
-        sub_term(count(Loop), Trips)
+        sub_term(count(Loop), Trips),
+        \+ compressed_row(Inner, Trips)
     ;   inside(Branch, Inner),
         if_r(Branch, _),
         for_r(Inner, _, _)
@@ -134,3 +135,9 @@ uneven(Loop) :-
     part(Value, Call),
     operator(Call, call(_), _),
     !.
+
+%   Many short rows even out, and a thread that keeps its rows finds their vectors in its cache.
+
+compressed_row(Row, Trips) :-
+    sub_term(function(_, _), Trips),
+    \+ ( inside(Row, Inner), ( for_r(Inner, _, _) ; while_r(Inner) ) ).

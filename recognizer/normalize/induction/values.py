@@ -362,6 +362,9 @@ def operands_of_fmin(node: Expr) -> tuple[Expr, Expr] | None:
 
 def _of_container(node: Op, container: Expr) -> Poly:
     """The `data` or the `size`. Neighbouring `std::array`s of numbers are rows of one block."""
+    match container:
+        case Element(Poly(atom=Op("address", (Member() as member,)))):  # through a reference
+            container = member if member.type == container.type else container
     is_row = _is_block(container.type)
     if not (is_row and isinstance(container, Element) and (base := container.address.base)):
         return Poly.of(replace(node, args=(container,)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from math import prod
 
 from recognizer.base.reasons import Refused
-from recognizer.ir.expressions import Counter, Element, Literal, Op, Variable
+from recognizer.ir.expressions import Counter, Element, Expr, Literal, Op, Variable
 from recognizer.ir.nest import (
     ENDLESS,
     UNDEFINED,
@@ -129,8 +129,21 @@ def declarations(variables: Iterable[Variable]) -> list[Declaration]:
     declarators: dict[str, list[str]] = defaultdict(list)
     for each in variables:
         lengths = "".join(f"[{length}]" for length in _lengths_of(each))
-        declarators[print_type(each.type.element)].append(each.name + lengths)
-    return [Declaration(f"{type} {', '.join(names)};") for type, names in declarators.items()]
+        type = print_type(each.type.element)
+        star = "*" * (type.endswith("*") and bool(declarators[type]))
+        declarators[type].append(star + each.name + lengths)
+    return [
+        Declaration(f"{_before_name(type)}{', '.join(names)};")
+        for type, names in declarators.items()
+    ]
+
+
+def initialized(variable: Variable, value: Expr) -> str:
+    return f"{_before_name(print_type(variable.type))}{variable.name} = {print_c(value)};"
+
+
+def _before_name(type: str) -> str:
+    return type if type.endswith("*") else f"{type} "
 
 
 def _lengths_of(array: Variable) -> list[int]:

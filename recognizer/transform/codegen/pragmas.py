@@ -18,8 +18,7 @@ from recognizer.ir.traversal import fixed_value, map_children, variables, walk
 from recognizer.ir.types import INT
 from recognizer.transform.codegen.kernels.dialect import KEYWORDS
 from recognizer.transform.codegen.kernels.scope import fixed_lengths
-from recognizer.transform.codegen.loop_bodies import Names, declarations
-from recognizer.transform.codegen.simd.blocks import WIDEST
+from recognizer.transform.codegen.loop_bodies import Names, declarations, initialized
 from recognizer.transform.codegen.simd.forms import Simd
 from recognizer.transform.codegen.simd.nests import Vectorized
 from recognizer.transform.codegen.simd.writer import SimdWriter
@@ -285,19 +284,21 @@ def _printed(
         v: replace(v, name=names.of(v, v.name)) if v.key else v for v in own
     }
     local |= {v: replace(v, name=names.of(v, v.name), key=0) for v in lanes.variables}
+    constants: dict[Expr, Variable] = {
+        v: replace(v, name=names.of(v, v.name), key=0) for v in lanes.constants
+    }
+    named: dict[Expr, Variable] = totals | local | constants
 
     def rename(node: Expr) -> Expr:
         if isinstance(node, Counter):
             return writer.counters[node]
-        return local.get(node) or totals.get(node) or map_children(node, rename)
+        return named.get(node) or map_children(node, rename)
 
     writer = SimdWriter(names, rename)
     head = writer.head(lanes.loop)
     body = writer.code(lanes.loop.body)
     outer, *inner = writer.counters.values()
     before = [f"long {outer.name};"]
-    if lanes.width:
-        width = f"recognize_block_width({print_c(lanes.loop.trips)}, {WIDEST})"
-        before.append(f"const long {lanes.width.name} = {width};")
+    before += [initialized(constants[v], value) for v, value in lanes.constants.items()]
     declared = declarations([*inner, *local.values()])
     return [*map(Declaration, before)], [Repeat(head, [*declared, *body])]

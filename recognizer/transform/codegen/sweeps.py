@@ -25,6 +25,9 @@ def printed_scan(scan: Scan, is_shared: bool, on_host: bool) -> str:
     arguments = f"{type.name}, {printed_sweep(scan.sweep, seen)}"
     if not on_host and (run := _only_run(scan.sweep)):
         return f"RECOGNIZE_KEPT_SCAN({scan.name}, {print_address(run[0])}, {run[1]}, {arguments})"
+    if is_shared and _is_one_int(scan.sweep) and (run := _only_run(scan.sweep)):
+        count = print_c(counts_in(scan.sweep.steps)[0].trips)
+        return f"RECOGNIZE_SHARED_RANGE({scan.name}, {print_address(run[0])}, {count})"
     kind = "VECTOR_" if is_vectorized(scan.sweep) else "SHARED_"
     return f"RECOGNIZE_{kind * is_shared}SCAN({scan.name}, {arguments})"
 
@@ -36,6 +39,11 @@ def _is_of_ints(sweep: Sweep) -> bool:
 def is_vectorized(sweep: Sweep) -> bool:
     """Whether any processor can search it in lanes."""
     return _is_of_ints(sweep) and _only_run(sweep) is not None
+
+
+def _is_one_int(sweep: Sweep) -> bool:
+    load = sweep.low.atom if sweep.low == sweep.high else None
+    return isinstance(load, Element) and load.type == INT and not load.type.enumerated
 
 
 def _only_run(sweep: Sweep) -> tuple[Poly, int] | None:

@@ -27,8 +27,14 @@ _MUCH_WORK = 1e8
 """The operations from which even one pass over memory takes noticeable time."""
 _LEAST_LAUNCH = 30_000
 """The operations that take a CPU as long as the launch of a kernel."""
+_LARGEST_PRODUCT = 8 * GUESS * LARGEST_GUESS
+"""The operations in a product of guessed matrices."""
 _LEAST_SHARE = 1 / 32
 """Of the heaviest rewrite's work, for a nest with little reuse."""
+_GAIN = 128
+"""How much less a hot nest with much reuse weighs once rewritten. The nests beside it then show."""
+_MOST_LINES, _MINOR_SHARE = 150, 1 / 4
+"""In a patch that is easily reviewed, and the most work of a nest that may yield to keep it so."""
 _SIDE_PROGRAMS = ("test", "example", "bench", "demo", "sample")
 
 Place = tuple[str, int]
@@ -91,6 +97,7 @@ def passed_over(
             costs |= {} if reason else {(file, start): cost}
         reasons[file, start] = reason
     reasons |= _outweighed(costs, workloads, is_library, scope.was_rewritten)
+    reasons |= _too_long({at: costs[at] for at in costs if not reasons[at]}, workloads)
     return {
         at: (Refused if at in small else TooLight)(UNLIKELY, reason)
         for at, reason in reasons.items()
@@ -175,12 +182,15 @@ class _Cost:
     def weight(self) -> float:
         """Its operations in one pass over the data, times the passes as far as they can be told.
 
-        Guessed sizes multiply up quickly, so no array counts as larger than a guessed matrix.
+        Guessed sizes multiply up quickly, so no array counts as larger than a guessed matrix, and
+        no nest as more than a product of two.
         """
         starts, slices = self.frequency.starts.value, max(self.frequency.slices.value, 1)
         shrink = 1 if self.is_known else min(1, LARGEST_GUESS / self.elements)
-        passes = starts / slices if self.frequency.starts.is_known else starts
-        return self.operations * shrink * slices * min(passes, GUESS)
+        is_capped = starts >= LARGEST_GUESS and not self.frequency.starts.is_known
+        passes = starts if is_capped else max(starts / slices, 1)
+        operations = min(self.operations * shrink, inf if self.is_known else _LARGEST_PRODUCT)
+        return operations * slices * min(passes, GUESS)
 
 
 def _hoped(size: Estimate, is_irregular: bool) -> int:
@@ -278,7 +288,28 @@ def _outweighed(
     if was_rewritten or not light:
         return dict.fromkeys(light, "it has little reuse, and an earlier run took the heavy nests")
     repeated = [at for at in costs if costs[at].frequency.starts.value > _FEW_STARTS]
-    heaviest = max(repeated or costs, key=lambda at: costs[at].weight())
-    other, least = workloads[heaviest].verdict, costs[heaviest].weight() * _LEAST_SHARE
+    gaining = {at for at in repeated if costs[at].is_intense}
+    remaining = {
+        at: costs[at].weight() / (_GAIN if at in gaining else 1) for at in repeated or costs
+    }
+    heaviest = max(remaining, key=remaining.__getitem__)
+    other, least = workloads[heaviest].verdict, remaining[heaviest] * _LEAST_SHARE
     reason = f"it does far less than the nest at {other.file}:{other.line}"
     return {at: reason for at in light if costs[at].weight() < least}
+
+
+def _too_long(
+    costs: Mapping[Place, _Cost], workloads: Mapping[Place, Workload]
+) -> dict[Place, str]:
+    """The minor nests with least work for each line yield, if that makes the patch a short one."""
+    includes = len({file for file, _ in costs})
+    excess = includes + sum(workloads[at].added_lines for at in costs) - _MOST_LINES
+    most = max((each.weight() for each in costs.values()), default=0) * _MINOR_SHARE
+    minor = (at for at, cost in costs.items() if not cost.is_intense and cost.weight() < most)
+    yielding = []
+    for at in sorted(minor, key=lambda at: costs[at].weight() / workloads[at].added_lines):
+        if excess > 0:
+            excess -= workloads[at].added_lines
+            yielding.append(at)
+    reason = f"it does little for its lines, and would take the patch past {_MOST_LINES}"
+    return dict.fromkeys(yielding if excess <= 0 else (), reason)

@@ -1,6 +1,6 @@
 """How much a rewritten nest computes and touches, as a function of its loops' trips."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf, prod
@@ -102,6 +102,7 @@ class Workload:
     verdict: Verdict
     is_call: bool
     versions: tuple[Work, ...]
+    added_lines: int
 
 
 def workload_of(
@@ -118,7 +119,15 @@ def workload_of(
         edit.verdict,
         edit.is_call,
         versions,
+        _added_lines(edit),
     )
+
+
+def _added_lines(edit: Edit) -> int:
+    """As a diff counts them. The edit starts after its first line's margin."""
+    raw = edit.versions[0][0].file.raw
+    old = raw[raw.rfind(b"\n", 0, edit.start) + 1 : edit.end].splitlines()
+    return (Counter(edit.text.splitlines()) - Counter(old)).total()
 
 
 def _work_of(legal: Legal, program: Program, templates: Templates, flags: Sequence[str]) -> Work:
@@ -212,8 +221,17 @@ def _arrays(
 def _spanning(element: Element, around: Sequence[Loop]) -> Iterable[Loop]:
     """The loops that reach new elements. Of two with one stride, as in `x[i + k]`, the outer."""
     moving = (each for each in reversed(around) if each.counter in counters(element))
-    strides = ((element.address.divide(Poly.of(each.counter))[0], each) for each in moving)
-    return {stride if stride.terms else loop: loop for stride, loop in strides}.values()
+    return {_reach_of(element, each): each for each in moving}.values()
+
+
+def _reach_of(element: Element, loop: Loop) -> object:
+    """The loop's stride, or else the terms that it moves, such as a clamp."""
+    stride = element.address.divide(Poly.of(loop.counter))[0]
+    return (
+        stride
+        if stride.terms
+        else (*(x for x in element.address.atoms if loop.counter in counters(x)),)
+    )
 
 
 def _guarded_cost(node: Node) -> int:

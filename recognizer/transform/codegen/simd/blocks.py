@@ -10,8 +10,8 @@
 Each iteration still does its own operations in their order, so sums and searches keep theirs.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from math import prod
 
@@ -19,11 +19,12 @@ from recognizer.analysis.accesses import AccessSet
 from recognizer.analysis.liveness import read_first
 from recognizer.analysis.paths import always_evaluated
 from recognizer.analysis.ranges import entered_loops, is_rectangular
-from recognizer.ir.expressions import Counter, Element, Expr, Op, Variable, as_expr
+from recognizer.ir.expressions import Element, Expr, Op, Variable, as_expr
 from recognizer.ir.integers import extreme
 from recognizer.ir.nest import (
     Assign,
     Body,
+    Condition,
     Loop,
     Node,
     Portion,
@@ -36,14 +37,16 @@ from recognizer.ir.nest import (
     wrap,
 )
 from recognizer.ir.polynomial import ZERO, Poly
-from recognizer.ir.printing import describe_array
 from recognizer.ir.traversal import counters, fixed_value, substitution
 from recognizer.ir.types import Type, pointer_to
 from recognizer.transform.codegen.simd.forms import (
     Setting,
+    Simd,
     between,
     counter_beside,
     is_declaration,
+    last_name,
+    plain,
     simd,
 )
 from recognizer.transform.codegen.simd.mathematics import calls_math, with_vector_math
@@ -91,7 +94,20 @@ def in_blocks(
         return None
     if any(calls_math(each.body) for each in deep) and not setting.may_be_inexact():
         return None
-    return _Blocks(loop, carried, setting).loop_over(width, kept, staged)
+    blocks = _Blocks(loop, setting, carried.conditions)
+    copies = blocks.copies(staged)
+    return blocks.loop_over(width, (*copies, *blocks.interchanged(kept)))
+
+
+def with_adjacent_inputs(lanes: Simd, setting: Setting) -> Loop:
+    """In blocks, if it reads elements that lie apart. Compilers gather those badly, if at all."""
+    apart = [each for each in elements_in(lanes.body) if not is_adjacent(each, lanes)]
+    if not apart:
+        return lanes
+    blocks = _Blocks(lanes, setting)
+    copies = blocks.copies(dict.fromkeys(apart, ()))
+    body = map_body(lanes.body, substitution(blocks.staged))
+    return blocks.loop_over(Poly.of(WIDEST), (*copies, replace(blocks.block, body=body)))
 
 
 def _is_long(node: Node) -> bool:
@@ -141,43 +157,43 @@ def _count(loops: Sequence[Loop]) -> int:
     return prod(fixed_value(each.trips) or 0 for each in loops)
 
 
-@dataclass
 class _Blocks:
-    loop: Loop
-    carried: Carried
-    setting: Setting
-    _kept: dict[Variable, Element] = field(default_factory=dict)
-    """Where each iteration keeps a scalar from one segment to the next."""
-    _staged: dict[Expr, Expr] = field(default_factory=dict)
+    def __init__(
+        self, loop: Loop, setting: Setting, conditions: tuple[Condition, ...] = ()
+    ) -> None:
+        self._loop, self._setting, self._conditions = loop, setting, conditions
+        self._first, self._end = counter_beside(loop, 1), setting.variable("end")
+        self.block = replace(loop, portion=between(Poly.of(self._first), Poly.of(self._end)))
+        """The loop over one block."""
+        self.staged: dict[Expr, Expr] = {}
+        self._kept: dict[Variable, Element] = {}
+        """Where each iteration keeps a scalar from one segment to the next."""
 
-    @property
-    def _first(self) -> Counter:
-        return counter_beside(self.loop, 1)
-
-    def loop_over(
-        self, width: Poly, kept: Sequence[Variable], staged: dict[Element, tuple[Loop, ...]]
-    ) -> Loop:
-        loop, span, end = self.loop, self.loop.span, self.setting.variable("end")
+    def loop_over(self, width: Poly, body: Body) -> Loop:
+        loop = self._loop
         whole = loop.portion or between(ZERO, loop.trips)
-        self.loop = replace(loop, portion=between(Poly.of(self._first), Poly.of(end)))
-        self._kept = {each: self._array(each.name, each.type, ()) for each in kept}
-        copies: list[Node] = []
-        for element, moving in staged.items():
-            copy = self._array(
-                describe_array(element.address.base or element), element.type, moving
-            )
-            self._staged[element] = copy
-            copies += wrap((self.loop, *moving), (Assign(copy, element, span),))
-        last = Assign(end, as_expr(extreme("min", width + self._first, whole.end)), span)
-        body = (last, *copies, *self._interchanged(loop.body, is_deep=False))
+        last = Assign(self._end, as_expr(extreme("min", width + self._first, whole.end)), loop.span)
         steps = Portion(whole.first, whole.end, width)
-        return Loop(self._first, loop.trips, body, span, "first", portion=steps)
+        return Loop(self._first, loop.trips, (last, *body), loop.span, "first", portion=steps)
+
+    def copies(self, inputs: Mapping[Element, tuple[Loop, ...]]) -> Body:
+        """The loop that stages the inputs, each with the short loops that move it."""
+        stores: list[Node] = []
+        for element, moving in inputs.items():
+            name = last_name(element.address.base or element)
+            self.staged[element] = copy = self._array(name, element.type, moving)
+            stores += wrap(moving, (Assign(copy, element, self._loop.span),))
+        return (plain(self.block, tuple(stores)),) if stores else ()
+
+    def interchanged(self, kept: Sequence[Variable]) -> Body:
+        self._kept = {each: self._array(each.name, each.type, ()) for each in kept}
+        return self._interchanged(self._loop.body, is_deep=False)
 
     def _array(self, name: str, type: Type, moving: Sequence[Loop]) -> Element:
         """This iteration's element of a new array, for the current counts of these loops."""
         shape = Type("array", target=type, length=_count(moving) * WIDEST)
-        array = self.setting.variable(f"{name} lanes", shape)
-        offset = Poly.of(self.loop.counter) - self._first
+        array = self._setting.variable(f"{name} lanes", shape)
+        offset = Poly.of(self._loop.counter) - self._first
         for at, each in enumerate(moving):
             offset += Poly.of(each.counter) * (_count(moving[at + 1 :]) * WIDEST)
         return Element(offset + Op("decay", (array,), pointer_to(type)), type)
@@ -193,10 +209,10 @@ class _Blocks:
 
     def _across_block(self, body: Body, is_deep: bool) -> Loop:
         """A store under a test is slow in lanes, so the test sets a scalar that is stored later."""
-        changed, read, span = scalars_set(body), read_first(body), self.loop.span
+        changed, read, span = scalars_set(body), read_first(body), self._loop.span
         unsure = {each for each in changed if not always_assigns(body, each, ())}
         if is_deep:
-            body = with_vector_math(map_body(body, substitution(self._staged)))
+            body = with_vector_math(map_body(body, substitution(self.staged)))
         direct: dict[Expr, Expr] = {
             v: x for v, x in self._kept.items() if not (is_deep and _is_tested(v, body))
         }
@@ -207,9 +223,9 @@ class _Blocks:
             *(Assign(x, v, span) for v, x in copied.items() if v in changed),
         )
         if not is_deep:
-            return replace(self.loop, body=body)
+            return replace(self.block, body=body)
         private = tuple(sorted(scalars_set(body), key=repr))
-        return simd(self.loop, body, private, {}, self.carried.conditions)
+        return simd(self.block, body, private, {}, self._conditions)
 
 
 def _is_tested(variable: Variable, body: Body) -> bool:

@@ -1,10 +1,11 @@
 """The loops that carry a pragma for the compiler's vectorizer, and what their making shares."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from recognizer.ir.expressions import Counter, Op, Variable
+from recognizer.ir.expressions import Counter, Expr, Op, Variable
 from recognizer.ir.nest import (
     UNDEFINED,
     Assign,
@@ -17,6 +18,7 @@ from recognizer.ir.nest import (
     splice,
 )
 from recognizer.ir.polynomial import ONE, Poly
+from recognizer.ir.printing import describe_array
 from recognizer.ir.types import LONG, Type
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.simd import InnerLoops
@@ -70,6 +72,11 @@ def simd(
     return Simd(**parts, private=private, totals=totals, conditions=conditions)
 
 
+def plain(loop: Loop, body: Body) -> Loop:
+    """With another body, and no pragma."""
+    return Loop(**_fields_of(replace(loop, body=body)))
+
+
 def unrolled(body: Body) -> Body:
     return splice(body, lambda n, _: (Unrolled(**_fields_of(n)) if isinstance(n, Loop) else n,))
 
@@ -99,3 +106,9 @@ def counter_beside(loop: Loop, number: int) -> Counter:
 
 def is_declaration(node: Node) -> bool:
     return isinstance(node, Assign) and isinstance(node.value, Op) and node.value.op == UNDEFINED
+
+
+def last_name(array: Expr) -> str:
+    """A name for a copy: `x` for `this->points[i].x`."""
+    words = re.findall(r"[A-Za-z]\w*", re.sub(r"\[.*?\]|\(\)", "", describe_array(array)))
+    return str(words[-1]) if words else "value"

@@ -2,15 +2,35 @@
 
 from dataclasses import replace
 
+from recognizer.analysis.accesses import AccessSet
 from recognizer.ir.expressions import Element, Expr, Literal, Op, Variable
 from recognizer.ir.integers import at_least, connected, negation
-from recognizer.ir.nest import Assign, Body, Branch, Loop, Place, assignments, map_body, splice
+from recognizer.ir.nest import (
+    Assign,
+    Body,
+    Branch,
+    Loop,
+    Place,
+    assignments,
+    loops_in,
+    map_body,
+    splice,
+)
 from recognizer.ir.traversal import known_value, substitution
 from recognizer.ir.types import INT
-from recognizer.transform.codegen.simd.forms import Setting, Simd, count_of, is_dense, simd
+from recognizer.transform.codegen.simd.blocks import with_adjacent_inputs
+from recognizer.transform.codegen.simd.forms import (
+    Setting,
+    Simd,
+    count_of,
+    is_dense,
+    simd,
+)
+from recognizer.transform.codegen.simd.hoisting import with_choices_made, with_loaded_addresses
 from recognizer.transform.codegen.simd.mathematics import calls_math, with_vector_math
 from recognizer.transform.codegen.simd.shapes import (
     LEAST_TRIPS,
+    certain_parts,
     elements_in,
     is_adjacent,
     is_plain,
@@ -31,12 +51,10 @@ def in_lanes(loop: Loop, setting: Setting) -> Simd | None:
     trips, is_heavy = known_value(count_of(loop)), _work(body) >= _HEAVY
     if (trips is not None and trips < LEAST_TRIPS) or not is_plain(body, may_call=True):
         return None
-    if not is_dense(loop):
-        return None
-    for each in elements_in(body):
-        if not (is_adjacent(each, loop) or (is_heavy and stride(each, loop) is not None)):
-            return None
     loop = replace(loop, body=body)
+    apart = {each for each in elements_in(body) if not is_adjacent(each, loop)}
+    if not is_dense(loop) or (apart and not (is_heavy and _can_be_staged(apart, loop))):
+        return None
     carried = setting.inner.carried(loop)
     totals = totals_of(carried, loop) if carried else None
     if not carried or totals is None or (setting.parallel.keeps_order and "+" in totals.values()):
@@ -46,10 +64,25 @@ def in_lanes(loop: Loop, setting: Setting) -> Simd | None:
     return simd(loop, with_vector_math(body), carried.private, totals, carried.conditions)
 
 
+def _can_be_staged(elements: set[Element], loop: Loop) -> bool:
+    memory = AccessSet((loop,))
+    is_regular = all(stride(each, loop) is not None for each in elements)
+    return is_regular and elements <= certain_parts(loop) and not memory.changes(*elements)
+
+
 def is_needed(lanes: Simd, plain: Loop, setting: Setting) -> bool:
     """Whether the compiler would leave it scalar without the pragma."""
     is_left = setting.is_left_to_us and _work(plain.body) > _LIGHT
-    return bool(lanes.totals) or calls_math(plain.body) or is_left
+    return (
+        bool(lanes.totals or loops_in(lanes.body))
+        or is_staged(lanes)
+        or calls_math(plain.body)
+        or is_left
+    )
+
+
+def is_staged(lanes: Simd) -> bool:
+    return not all(is_adjacent(each, lanes) for each in elements_in(lanes.body))
 
 
 def is_settled(total: Place, setting: Setting) -> bool:
@@ -72,8 +105,9 @@ def guarded(lanes: Simd, plain: Loop, setting: Setting) -> Body | None:
         return (Branch(long, (Assign(start, total, span), *fast, again), (plain,), span),)
     if lanes.totals and known_value(count) is None and _work(plain.body) < _HEAVY:
         return (Branch(long, fast, (plain,), span),)
-    # An empty loop does not touch the elements that it would add to.
-    return fast if len(fast) == 1 else (Branch(at_least(count, 1), fast, (), span),)
+    # An empty loop touches none of the elements that are loaded before it.
+    is_safe = len(fast) == 1 or not lanes.totals
+    return fast if is_safe else (Branch(at_least(count, 1), fast, (), span),)
 
 
 def _on_variables(lanes: Simd, setting: Setting) -> Body:
@@ -81,10 +115,13 @@ def _on_variables(lanes: Simd, setting: Setting) -> Body:
     elements = (each for each in lanes.totals if isinstance(each, Element))
     own: dict[Expr, Variable] = {each: setting.variable("total", each.type) for each in elements}
     totals = {own.get(each, each): op for each, op in lanes.totals.items()}
-    loop = replace(lanes, body=map_body(lanes.body, substitution(own)), totals=totals)
-    pairs = [(each, own[each]) for each in lanes.totals if each in own]
-    before = (Assign(variable, element, lanes.span) for element, variable in pairs)
-    return (*before, loop, *(Assign(element, variable, lanes.span) for element, variable in pairs))
+    lanes = replace(lanes, body=map_body(lanes.body, substitution(own)), totals=totals)
+    loads, lanes = with_loaded_addresses(lanes, setting)
+    choices, lanes = with_choices_made(lanes, setting)
+    starts = loads | {own[each]: each for each in own}
+    before = (Assign(variable, value, lanes.span) for variable, value in starts.items())
+    after = (Assign(each, own[each], lanes.span) for each in own if isinstance(each, Element))
+    return (*before, *choices, with_adjacent_inputs(lanes, setting), *after)
 
 
 def _work(body: Body) -> int:

@@ -31,7 +31,7 @@ from recognizer.ir.expressions import (
     as_poly,
     cast,
 )
-from recognizer.ir.integers import at_least, connected, hull, margin
+from recognizer.ir.integers import at_least, connected, extreme, hull, margin
 from recognizer.ir.nest import (
     Assign,
     Body,
@@ -54,6 +54,7 @@ from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.traversal import children, counters, known_value, rewrite, substitution
 from recognizer.ir.types import INT, LONG
 from recognizer.transform.codegen.simd.forms import Setting, between, counter_beside, is_declaration
+from recognizer.transform.codegen.simd.shapes import is_choice
 from recognizer.transform.legality.simd import scalars_set
 
 _LOW, _HIGH = "low", "high"
@@ -144,11 +145,12 @@ class _Interior:
                 tests.append(at_least(Poly.of(outer), hull("max", found)))
             elif outer != counter:
                 tests.append(at_least(hull("min", found), Poly.of(outer) + 1))
-        empty = tuple(Assign(each, _long(ZERO), span) for each in (low, high))
+        kept = Op("?:", (connected("&&", tests), high, _long(ZERO)), LONG)
         return (
             Assign(low, _long(first), span),
             Assign(high, _long(end), span),
-            Branch(connected("&&", tests), (), empty, span),
+            Assign(high, kept, span),
+            Assign(low, _long(extreme("min", Poly.of(low), Poly.of(high))), span),
         )
 
     def _decided(self, node: Expr, context: Context) -> Expr:
@@ -264,14 +266,7 @@ def _with_named_clamps(loop: Loop, setting: Setting) -> Body:
 def _clamps(node: Expr | Poly) -> list[Expr]:
     """The outermost choices among the terms of subscripts."""
     terms = node.address.atoms if isinstance(node, Element) else ()
-    own = [
-        x
-        for x in terms
-        if isinstance(x, Op)
-        and x.op in ("?:", "min", "max")
-        and x.type.kind == "integer"
-        and x.type.signed
-    ]
+    own = [*filter(is_choice, terms)]
     return [*own, *(x for each in children(node) if each not in own for x in _clamps(each))]
 
 

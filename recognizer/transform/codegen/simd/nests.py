@@ -1,12 +1,12 @@
 """Chooses, from the inside out, which loops of a parallel nest run in vector lanes, and how."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 from recognizer.analysis.accesses import AccessSet
 from recognizer.base.reasons import Refused
-from recognizer.ir.expressions import Call, Literal, Variable, as_expr
+from recognizer.ir.expressions import Call, Expr, Literal, Variable, as_expr
 from recognizer.ir.integers import at_least
 from recognizer.ir.nest import (
     Body,
@@ -27,7 +27,13 @@ from recognizer.recognition.file_analysis import FileAnalysis
 from recognizer.transform.codegen.guards import TOO_SMALL
 from recognizer.transform.codegen.simd.blocks import WIDEST, in_blocks
 from recognizer.transform.codegen.simd.forms import Setting, Simd, count_of, is_dense
-from recognizer.transform.codegen.simd.innermost import guarded, in_lanes, is_needed
+from recognizer.transform.codegen.simd.hoisting import with_loaded_addresses
+from recognizer.transform.codegen.simd.innermost import (
+    guarded,
+    in_lanes,
+    is_needed,
+    is_staged,
+)
 from recognizer.transform.codegen.simd.interior import with_interior
 from recognizer.transform.codegen.simd.mathematics import calls_math
 from recognizer.transform.codegen.simd.shapes import LEAST_TRIPS, is_flat
@@ -40,7 +46,6 @@ from recognizer.transform.legality.simd import Carried, InnerLoops, as_selection
 
 _LEAST_IN_A_BLOCK = 4
 """With fewer iterations, their passing through the block's arrays is slower than the original."""
-_WIDTH = Variable("recognize_width", LONG, 0)
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,8 @@ class Vectorized:
     """Whether it differs from the user's text by more than the word `simd`."""
     variables: tuple[Variable, ...] = ()
     """The new ones, to be declared in its body."""
-    width: Variable | None = None
-    """If its iterations are blocks, their size, to be declared before it."""
+    constants: Mapping[Variable, Expr] = field(default_factory=dict)
+    """Further variables and their values, to be declared before it."""
     conditions: tuple[Condition, ...] = ()
 
     @property
@@ -62,7 +67,7 @@ class Vectorized:
     @property
     def is_even(self) -> bool:
         """Whether the shared iterations are lanes, and so all take the same time."""
-        return bool(self.width) or isinstance(self.loop, Simd)
+        return bool(self.constants) or isinstance(self.loop, Simd)
 
 
 def vectorized(parallel: Parallel, region: Region, analysis: FileAnalysis) -> Vectorized:
@@ -77,7 +82,7 @@ def vectorized(parallel: Parallel, region: Region, analysis: FileAnalysis) -> Ve
     every = (
         x for each in loops_in((found.loop,)) if isinstance(each, Simd) for x in each.conditions
     )
-    used = variables(*all_roots((found.loop,)))
+    used = variables(*all_roots((found.loop,))) - found.constants.keys()
     return replace(
         found,
         variables=tuple(each for each in setting.variables if each in used),
@@ -110,10 +115,12 @@ def _shared_loop(loop: Loop, setting: Setting) -> Vectorized:
     if is_flat(loop.body):
         lanes = in_lanes(loop, setting)
         is_free = lanes and lanes.totals == parallel.reductions and not parallel.ties
-        if not (lanes and is_free and is_needed(lanes, loop, setting)):
+        if not (lanes and is_free and is_needed(lanes, loop, setting)) or is_staged(lanes):
             return Vectorized(loop)
         is_same = all(as_selection(each) is each for each in loop.body) and not loops_in(loop.body)
-        return Vectorized(lanes, is_printed=calls_math(loop.body) or not is_same)
+        loads, lanes = with_loaded_addresses(lanes, setting)
+        is_printed = calls_math(loop.body) or bool(loads) or not is_same
+        return Vectorized(lanes, is_printed, constants=loads)
     inner = _Inner(setting)
     body = inner.body(loop.body, (loop,))
     if inner.has_scalar_loops and (blocks := _shared_blocks(loop, setting)):
@@ -125,12 +132,14 @@ def _shared_blocks(loop: Loop, setting: Setting) -> Vectorized | None:
     if setting.parallel.lasts or loop.portion or not _may_be_blocked(loop):
         return None
     carried_by = partial(_carried_by_threads, setting.parallel)
-    if not (blocks := in_blocks(loop, Poly.of(_WIDTH), setting, carried_by)):
+    width = setting.variable("width")
+    if not (blocks := in_blocks(loop, Poly.of(width), setting, carried_by)):
         return None
     given = as_expr(loop.trips), Literal(_LEAST_IN_A_BLOCK, INT)
     enough = Condition(Call("RECOGNIZE_IS_AT_LEAST", given, INT, pure=True), TOO_SMALL)
     conditions = (enough,) * (known_value(loop.trips) is None)
-    return Vectorized(blocks, is_printed=True, width=_WIDTH, conditions=conditions)
+    value = Call("recognize_block_width", (given[0], Literal(WIDEST, INT)), LONG, pure=True)
+    return Vectorized(blocks, True, (), {width: value}, conditions)
 
 
 def _carried_by_threads(parallel: Parallel, loop: Loop) -> Carried:

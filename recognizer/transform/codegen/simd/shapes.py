@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from math import prod
 
+from recognizer.analysis.paths import always_evaluated
 from recognizer.ir.expressions import Call, Element, Expr, Literal, Op, Variable
-from recognizer.ir.nest import Assign, Body, Branch, Loop, Node, all_roots, nodes
+from recognizer.ir.nest import Assign, Body, Branch, Loop, Node, all_roots, nodes, roots
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.traversal import children, counters, known_value, variables, walk
 from recognizer.transform.codegen.simd.mathematics import has_vector_form
@@ -74,6 +75,17 @@ def _computes(value: Expr) -> bool:
 
 def elements_in(body: Body) -> Iterator[Element]:
     return (x for x in walk(*all_roots(body)) if isinstance(x, Element) and x.type.is_scalar)
+
+
+def certain_parts(loop: Loop) -> set[Expr | Poly]:
+    """What each iteration is sure to evaluate, outside any inner loop."""
+    return {x for node in loop.body for root in roots(node) for x in always_evaluated(root)}
+
+
+def is_choice(term: Expr) -> bool:
+    """Whether a term of a subscript is a clamp or the like."""
+    is_signed = term.type.kind == "integer" and term.type.signed
+    return is_signed and isinstance(term, Op) and term.op in ("?:", "min", "max")
 
 
 def stride(element: Element, loop: Loop) -> Poly | None:
