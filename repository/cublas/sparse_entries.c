@@ -35,7 +35,8 @@ RECOGNIZE_API void recognize_add_entry(
     const long at = list->recognize_count;
     list->recognize_count = -1;
     if (at < 0 || (at == list->recognize_room && !recognize_grow_entries(list, size))) return;
-    if (!recognize_apart2(list->recognize_output, source, recognize_span((unsigned long)value, size, 1, 0, 1, 0)))
+    if (!recognize_apart2(
+            list->recognize_output, source, recognize_span((unsigned long)value, size, 1, 0, 1, 0)))
         return;
     list->recognize_index[at] = index;
     memcpy((char *)list->recognize_value + (size_t)at * size, value, size);

@@ -13,6 +13,7 @@ typedef struct {
 } recognize_row_list;
 #endif
 RECOGNIZE_API recognize_row_list recognize_open_entries(long, recognize_range);
-RECOGNIZE_API void recognize_add_entry(recognize_row_list *, long, recognize_range, const void *, unsigned long);
+RECOGNIZE_API void recognize_add_entry(
+    recognize_row_list *, long, recognize_range, const void *, unsigned long);
 RECOGNIZE_API void recognize_end_row(recognize_row_list *, long);
 RECOGNIZE_API void recognize_close_entries(recognize_row_list *);

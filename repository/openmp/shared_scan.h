@@ -16,7 +16,9 @@ RECOGNIZE_API int recognize_int_range(const int *, long, long *, long *);
     __extension__({ \
         RECOGNIZE_SCAN_VARIABLES(type, i, count); \
         _Pragma("omp parallel for reduction(min: recognize_least) reduction(max: recognize_most)") \
-        for (i = 0; i < recognize_trips; i++) { body; } \
+        for (i = 0; i < recognize_trips; i++) { \
+            body; \
+        } \
         (name##_low = recognize_least) <= (name##_high = recognize_most); \
     })
 /* The same for a body with no loop. gcc vectorizes it only if asked to; clang warns if it is asked in vain. */
@@ -27,7 +29,9 @@ RECOGNIZE_API int recognize_int_range(const int *, long, long *, long *);
     __extension__({ \
         RECOGNIZE_SCAN_VARIABLES(type, i, count); \
         _Pragma("omp parallel for simd reduction(min: recognize_least) reduction(max: recognize_most)") \
-        for (i = 0; i < recognize_trips; i++) { body; } \
+        for (i = 0; i < recognize_trips; i++) { \
+            body; \
+        } \
         (name##_low = recognize_least) <= (name##_high = recognize_most); \
     })
 #endif
@@ -37,12 +41,13 @@ RECOGNIZE_API int recognize_int_range(const int *, long, long *, long *);
         const long recognize_trips = (count); \
         int recognize_misses = 0; \
         long i, recognize_places[8] = {0}; \
-        _Pragma("omp parallel for firstprivate(recognize_places) reduction(|: recognize_misses)") for (i = 0; i < recognize_trips; i++) \
-        { \
+        _Pragma("omp parallel for firstprivate(recognize_places) reduction(|: recognize_misses)") \
+        for (i = 0; i < recognize_trips; i++) { \
             body; \
         } \
         !recognize_misses; \
     })
 /* Each test of a table's rows in a body starts its search where its own last one ended. */
-#define RECOGNIZE_AVOIDS(table, range, place) recognize_rows_avoid_near(table, range, recognize_places + (place))
+#define RECOGNIZE_AVOIDS(table, range, place) \
+    recognize_rows_avoid_near(table, range, recognize_places + (place))
 #define RECOGNIZE_REQUIRE(test) recognize_misses |= !(test)

@@ -17,8 +17,10 @@ RECOGNIZE_API void *recognize_host_access(unsigned long, unsigned long, int);
         (void)(RECOGNIZE_HOST_WRITE(place) assign recognize_stored); \
     })
 /* For the pointers that a library's function gets. */
-#define RECOGNIZE_HOST_READ_BYTES(pointer, bytes) recognize_host_access(RECOGNIZE_POINTER_BITS(pointer), bytes, 0)
-#define RECOGNIZE_HOST_WRITE_BYTES(pointer, bytes) recognize_host_access(RECOGNIZE_POINTER_BITS(pointer), bytes, 1)
+#define RECOGNIZE_HOST_READ_BYTES(pointer, bytes) \
+    recognize_host_access(RECOGNIZE_POINTER_BITS(pointer), bytes, 0)
+#define RECOGNIZE_HOST_WRITE_BYTES(pointer, bytes) \
+    recognize_host_access(RECOGNIZE_POINTER_BITS(pointer), bytes, 1)
 /* For the ranges of a loop. They return 1. */
 RECOGNIZE_API int recognize_host_reads(recognize_range);
 RECOGNIZE_API int recognize_host_writes(recognize_range);
@@ -27,7 +29,8 @@ RECOGNIZE_API void *recognize_host_frees(void *);
 #define RECOGNIZE_HOST_FREE(pointer) recognize_host_frees(pointer)
 RECOGNIZE_API void recognize_host_leaves(const recognize_range *);
 #define RECOGNIZE_HOST_LOCAL(variable) \
-    __attribute__((__cleanup__(recognize_host_leaves), __unused__)) const recognize_range recognize_scope_of_##variable = \
+    __attribute__((__cleanup__(recognize_host_leaves), __unused__)) \
+    const recognize_range recognize_scope_of_##variable = \
         recognize_span(RECOGNIZE_POINTER_BITS(&variable), sizeof variable, 1, 0, 1, 0)
 /* Returns the test of a kernel's guard. If that has failed, the host has all data for the original loop. */
 RECOGNIZE_API int recognize_or_sync(int);
