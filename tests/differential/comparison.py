@@ -2,7 +2,7 @@
 
 Results must be equal, but for the sign of a zero and the bits of a NaN. The exception is a function
 in which a rewrite may round differently: one that adds up floating numbers, goes to a library, or
-calls a device's inexact math function. Then:
+calls an inexact math function on a device or in lanes. Then:
 
 - If the original never rounded and its terms are short, no order rounds, and results must be equal.
 - Otherwise, if nothing reads a rounded result, the error is bounded by the size of the terms.
@@ -71,7 +71,8 @@ def trials_in(output):
 def allowance(function, setting, original):
     """The relative and the absolute error that are allowed, or None if there is no bound."""
     marks = Counter(function.marks)
-    approximate = marks["approximates"] and setting.target == "opencl"
+    has_vector_math = setting.target == "openmp" and setting.optimization != "-O0"
+    approximate = marks["approximates"] and (setting.target == "opencl" or has_vector_math)
     if original.ending or not (marks["sums"] or setting.calls_only or approximate):
         return _EXACT
     count, total, unit, rounded, overlapping = map(

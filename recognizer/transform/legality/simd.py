@@ -45,7 +45,10 @@ class InnerLoops:
             return None
         conditions = [c for each in memory.written for c in dependences.condition(each)]
         tests = [each.test for each in conditions]
-        is_testable = not counters(*tests) and not self._parallel.memory.changes(*tests)
+        needs_a_scan = any(map(dependences.bounds.scans_in, tests))
+        is_testable = not (
+            needs_a_scan or counters(*tests) or self._parallel.memory.changes(*tests)
+        )
         if tests and not (is_testable and safeguards(tests, nest.body) == []):
             return None
         ends = (a for d in dependences.all if d.carrier is loop for a in (d.source, d.sink))

@@ -16,7 +16,7 @@ from recognizer.ir.nest import (
     map_body,
     splice,
 )
-from recognizer.ir.traversal import known_value, substitution
+from recognizer.ir.traversal import fixed_value, known_value, substitution
 from recognizer.ir.types import INT
 from recognizer.transform.codegen.simd.blocks import with_adjacent_inputs
 from recognizer.transform.codegen.simd.forms import (
@@ -97,17 +97,23 @@ def guarded(lanes: Simd, plain: Loop, setting: Setting) -> Body | None:
     if searches and stored - {*lanes.private} != {searches[0]}:
         return None  # it could not be run again
     fast, count, span = _on_variables(lanes, setting), count_of(lanes), plain.span
-    long = at_least(count, LEAST_TRIPS)
     if searches:
         total, start = searches[0], setting.variable("start", searches[0].type)
         has_sign = connected("||", [Op(op, (total, Literal(0, INT)), INT) for op in "<>"])
         again = Branch(negation(has_sign), (Assign(total, start, span), plain), (), span)
-        return (Branch(long, (Assign(start, total, span), *fast, again), (plain,), span),)
+        return _if_it_has(LEAST_TRIPS, lanes, (Assign(start, total, span), *fast, again), (plain,))
     if lanes.totals and known_value(count) is None and _work(plain.body) < _HEAVY:
-        return (Branch(long, fast, (plain,), span),)
+        return _if_it_has(LEAST_TRIPS, lanes, fast, (plain,))
     # An empty loop touches none of the elements that are loaded before it.
     is_safe = len(fast) == 1 or not lanes.totals
-    return fast if is_safe else (Branch(at_least(count, 1), fast, (), span),)
+    return fast if is_safe else _if_it_has(1, lanes, fast, ())
+
+
+def _if_it_has(trips: int, loop: Loop, then: Body, otherwise: Body) -> Body:
+    count = count_of(loop)
+    if (fixed_value(count) or 0) >= trips:
+        return then
+    return (Branch(at_least(count, trips), then, otherwise, loop.span),)
 
 
 def _on_variables(lanes: Simd, setting: Setting) -> Body:

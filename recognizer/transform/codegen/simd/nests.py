@@ -43,6 +43,7 @@ from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
 from recognizer.transform.legality.side_channels import check_side_channels
 from recognizer.transform.legality.simd import Carried, InnerLoops, as_selection, scalars_set
+from recognizer.transform.legality.text_checks import reads_errno
 
 _LEAST_IN_A_BLOCK = 4
 """With fewer iterations, their passing through the block's arrays is slower than the original."""
@@ -91,11 +92,12 @@ def vectorized(parallel: Parallel, region: Region, analysis: FileAnalysis) -> Ve
 
 
 def _is_eligible(parallel: Parallel, region: Region, analysis: FileAnalysis) -> bool:
-    """The user's own pragmas and directives stand, and the loop must be one that can be printed."""
+    """The user's own pragmas and directives stand. Lanes may change which call sets errno last."""
     nest, said = parallel.nest, analysis.directives.around(region.loop)
     is_tuned = bool(region.directives) or nest.is_vouched or "tile" in said
     has_open_size = any(None in each.type.dimensions for each in nest.private)
-    return not (is_tuned or has_open_size or has_opaque(nest.body) or region.uses_precision_macros)
+    is_unprintable = has_open_size or has_opaque(nest.body) or region.uses_precision_macros
+    return not (is_tuned or is_unprintable or reads_errno(region))
 
 
 def _may_be_inexact(parallel: Parallel, region: Region, analysis: FileAnalysis) -> bool:
@@ -145,7 +147,7 @@ def _shared_blocks(loop: Loop, setting: Setting) -> Vectorized | None:
 def _carried_by_threads(parallel: Parallel, loop: Loop) -> Carried:
     """The rules have shown that only totals and private arrays pass between its iterations."""
     private = tuple(sorted(scalars_set(loop.body) - parallel.reductions.keys(), key=repr))
-    arrays = {each for each in parallel.private if not each.type.is_scalar}
+    arrays = {each for each in (*parallel.private, *parallel.reductions) if not each.type.is_scalar}
     accesses = AccessSet((loop,)).accesses
     kept = (a for a in accesses if a.place in parallel.reductions or variables(a.base) & arrays)
     return Carried(private, tuple(kept), ())
