@@ -39,6 +39,10 @@ def test_expect_sound_pivots_takes_only_a_factorizations_own_tests(body, count):
     assert ir.has_opaque(nest.body) == (not count)
 
 
+def test_a_branch_that_only_takes_notes_stays():
+    assert not expectations(modelled(f"if (a[k][k] < 0) t = -t; {UPDATE}"))
+
+
 def test_model_row_exchanges_swaps_elements_unless_the_temporary_is_used():
     assert "a[k][column] = a[p][column]" in text(modelled(SEARCH + SWAP + UPDATE)).replace(
         "t1", "k"

@@ -52,7 +52,8 @@ def expect_sound_pivots(block: Block) -> Block:
     pivots = {each for each in changing | variables(*sources) if each.type.kind != "integer"}
 
     def is_on_pivot(test: Expr) -> bool:
-        return _is_on_numbers(test) and bool(variables(test) & pivots)
+        used = variables(test)
+        return _is_on_numbers(test) and bool(used & pivots and used & changing)
 
     def visit(body: Block, is_outermost: bool) -> Block:
         result: list[Statement] = []
@@ -125,7 +126,10 @@ def _usual_way(branch: If, changing: set[Variable] | None) -> bool | None:
     """The outcome of its test for a sound pivot. Without `changing`, only an exit tells."""
     if _leaves(branch.then) != _leaves(branch.otherwise):
         return _leaves(branch.otherwise)
-    return None if changing is None else _means_large(branch.test, changing)
+    arms = branch.then + branch.otherwise
+    stores = (x.args[0] for x in expressions(arms) if isinstance(x, Op) and x.op == "=")
+    only_notes = all(isinstance(each, Variable) for each in stores)  # such as the pivot's sign
+    return None if changing is None or only_notes else _means_large(branch.test, changing)
 
 
 def _leaves(arm: Block) -> bool:

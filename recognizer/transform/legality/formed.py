@@ -10,7 +10,7 @@ from recognizer.ir.nest import Assign, Body, Loop, wrap
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.statements import Span
 from recognizer.ir.traversal import counters, substitution
-from recognizer.ir.types import pointer_to
+from recognizer.ir.types import Type, pointer_to
 
 FORMED = "recognize_formed"
 _COUNTERS = Counter(1001), Counter(1002)
@@ -24,15 +24,17 @@ class Form:
     value: Expr
     sizes: tuple[Poly, ...]
     offset: Poly
+    type: Type
+    """That of the result, by the name that another build may change."""
 
     @property
     def array(self) -> Variable:
-        return Variable(FORMED, pointer_to(self.value.type), 0)
+        return Variable(FORMED, pointer_to(self.type), 0)
 
     @property
     def element(self) -> Element:
         row, column = _COUNTERS
-        return Element(self.offset + self.sizes[1] * row + column + self.array, self.value.type)
+        return Element(self.offset + self.sizes[1] * row + column + self.array, self.type)
 
     def loops(self, span: Span) -> Body:
         loops = [Loop(at, n, (), span, "i") for at, n in zip(_COUNTERS, self.sizes, strict=True)]
@@ -40,7 +42,7 @@ class Form:
 
 
 def form_of(
-    value: Expr, sizes: Mapping[Counter, Poly], earlier: Sequence[Form]
+    value: Expr, type: Type, sizes: Mapping[Counter, Poly], earlier: Sequence[Form]
 ) -> tuple[Form, tuple[Poly, ...]]:
     """The form of a value that depends on two indices, and its stride for each.
 
@@ -55,4 +57,4 @@ def form_of(
     used = sum((prod(each.sizes, start=ONE) for each in earlier), ZERO)
     same = (each for each in earlier if (each.value, each.sizes) == (value, shape))
     strides = {indices[0]: shape[1], indices[1]: ONE}
-    return next(same, Form(value, shape, used)), (strides[down], strides[across])
+    return next(same, Form(value, shape, used, type)), (strides[down], strides[across])
