@@ -83,8 +83,10 @@ def _needed(
         return needed
     sure = [use for use in uses if (found := reach(use, parallel.memory)) and found.is_attained]
     if existing := declared_reach(base) or widest(sure, parallel.memory):
-        inside = at_least(needed.low, existing.low), at_least(existing.high, needed.high)
-        return replace(needed, provided=(*needed.provided, *existing.provided, *inside))
+        margins = needed.low - existing.low, existing.high - needed.high
+        if all((each.constant or 0) >= 0 for each in margins):
+            inside = map(at_least, margins)
+            return replace(needed, provided=(*needed.provided, *existing.provided, *inside))
     if not (needed := _reach(base, reads, parallel, exact=True)).is_attained:
         detail = (
             f"{describe_array(base)} is read only under a test, so its elements may not all exist"
