@@ -7,8 +7,6 @@ for (share = 0; share < shares; share++) {    in parallel
 merge the shares, in order
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,7 +15,6 @@ from recognizer.analysis.paths import Use
 from recognizer.analysis.ranges import entered_loops, is_rectangular
 from recognizer.base.reasons import UNLIKELY, Refused
 from recognizer.ir.expressions import (
-    Call,
     Counter,
     Element,
     Expr,
@@ -27,7 +24,6 @@ from recognizer.ir.expressions import (
     as_expr,
     cast,
 )
-from recognizer.ir.fields import is_stride
 from recognizer.ir.integers import at_least, connected
 from recognizer.ir.nest import (
     Assign,
@@ -39,7 +35,6 @@ from recognizer.ir.nest import (
     Place,
     Portion,
     all_roots,
-    assignments,
     is_counted,
     loops_in,
     map_node,
@@ -47,9 +42,18 @@ from recognizer.ir.nest import (
     wrap,
 )
 from recognizer.ir.polynomial import ONE, ZERO, Poly
-from recognizer.ir.printing import describe, describe_array, print_c
+from recognizer.ir.printing import describe, print_c
 from recognizer.ir.traversal import counters, rewrite, substitution, walk
-from recognizer.ir.types import INT, LONG, SIZE, Type, pointer_to
+from recognizer.ir.types import INT, LONG, SIZE, Type
+from recognizer.transform.codegen.array_copies import (
+    combined,
+    common_step,
+    differs,
+    flat_base,
+    identity,
+    is_binned,
+    short_name,
+)
 from recognizer.transform.codegen.guards import TOO_SMALL
 from recognizer.transform.codegen.rearranged import (
     LEAST_COST,
@@ -58,7 +62,7 @@ from recognizer.transform.codegen.rearranged import (
     iteration_cost,
 )
 from recognizer.transform.codegen.work import work_of
-from recognizer.transform.legality.parallel_loops import UNUSUAL, Parallel
+from recognizer.transform.legality.parallel_loops import UNUSUAL
 from recognizer.transform.legality.schemes import Copy, Key, Privatized, Search, fills_of
 from recognizer.transform.legality.totals import as_addition, share_type
 
@@ -117,11 +121,11 @@ class _Shares:
         try:
             reach, needed = self.around.parallel.reach(copy.accesses)
         except Refused:
-            if not (self.around.is_on_host and _is_binned(copy, self.around.parallel)):
+            if not (self.around.is_on_host and is_binned(copy, self.around.parallel)):
                 raise
             return _Layout(ZERO, ONE, self._width(Poly.of(_WINDOW)), type, is_window=True)
         self.around.conditions += [*needed, *(Condition(t, UNUSUAL) for t in reach.provided)]
-        step = _common_step([reach.low, reach.high, *(each.offset for each in copy.accesses)])
+        step = common_step([reach.low, reach.high, *(each.offset for each in copy.accesses)])
         low, high = (end.divide(step)[0] for end in (reach.low, reach.high))
         return _Layout(low, step, self._width(high - low + 1), type)
 
@@ -145,7 +149,7 @@ class _Shares:
     def add_copy(self, copy: Copy, layout: _Layout) -> None:
         base, type, width = copy.accesses[0].base, copy.accesses[0].place.type, layout.width
         size = Poly.of(self.count) * width
-        array = self.around.array(f"{_short_name(base)} copies", layout.type, size)
+        array = self.around.array(f"{short_name(base)} copies", layout.type, size)
         self._copies[base] = array, layout
         if copy.operator is None:
             last = substitution({_SHARE: Poly.of(self.count) - 1})
@@ -153,12 +157,12 @@ class _Shares:
                 store = self._assign(fill.place, last(self._in_copy(fill.place)))
                 self._results += wrap(self._needed(fill.loops, fill.place), (store,))
             return
-        own, start = array(Poly.of(_SHARE) * width + _EACH), _identity(copy.operator, layout.type)
-        total = Element((layout.low + _EACH) * layout.step + _flat(base, type), type)
-        merge = self._assign(total, _combined(copy.operator, total, own))
+        own, start = array(Poly.of(_SHARE) * width + _EACH), identity(copy.operator, layout.type)
+        total = Element((layout.low + _EACH) * layout.step + flat_base(base, type), type)
+        merge = self._assign(total, combined(copy.operator, total, own))
         self._clears.setdefault(width, []).append(self._assign(own, start))
         # An element that no iteration has touched may not exist.
-        self._merges.setdefault(width, []).append(self._if(_differs(own, start), merge))
+        self._merges.setdefault(width, []).append(self._if(differs(own, start), merge))
 
     def add_search(self, search: Search) -> None:
         """A share keeps its best candidate's key, and what the other stores will need of it."""
@@ -278,69 +282,12 @@ class _Shares:
         return Branch(test, then, (), self.around.parallel.loop.span)
 
 
-def _is_binned(copy: Copy, parallel: Parallel) -> bool:
-    """Whether it counts into bins that are worked out from reals. Those are seldom many."""
-    type = copy.accesses[0].place.type
-    if copy.operator != "+" or type.kind != "integer" or type.bits < INT.bits:
-        return False
-    values = defaultdict(list)
-    for each, _ in assignments(parallel.nest.body):
-        values[each.target].append(each.value)
-    for node in (each.node for each in copy.accesses if isinstance(each.node, Assign)):
-        update = as_addition(node, type).value
-        if not isinstance(update, Op) or update.args[0] != node.target:
-            return False
-    subscripts = [each.offset.atom for each in copy.accesses]
-    origins = (x for at in subscripts for x in (values[at] if isinstance(at, Variable) else [at]))
-    return all(subscripts) and any(
-        isinstance(x, Op) and x.op == "cast" and x.args[0].type.is_floating for x in origins
-    )
-
-
 def _is_uneven(loop: Loop) -> bool:
     """Whether its iterations differ much in length, as a triangle's rows do."""
     return any(
         not is_counted(each) or (loop.counter in counters(each.trips) and is_affine(each.trips))
         for each in loops_in(loop.body)
     )
-
-
-def _common_step(offsets: Sequence[Poly]) -> Poly:
-    """The distance between two structs' fields, if it divides them all."""
-    sizes = (Poly.of(x) for each in offsets for x in each.atoms if is_stride(x))
-    return next((s for s in sizes if all(x.divide(s)[1] == ZERO for x in offsets)), ONE)
-
-
-def _short_name(base: Expr) -> str:
-    """`force x` for `atoms[0].force.x`."""
-    return " ".join(re.findall(r"\b(?!this\b)[A-Za-z][A-Za-z0-9]*", describe_array(base))[-2:])
-
-
-def _flat(base: Expr, type: Type) -> Expr:
-    """A pointer to the first number of an array, from which an offset may leave the first row."""
-    has_rows = base.type.pointee.rank
-    return Op("address", (Element(Poly.of(base), type),), pointer_to(type)) if has_rows else base
-
-
-def _identity(operator: str, type: Type) -> Literal:
-    lowest, highest = type.limits
-    ones = -1 if type.signed else highest
-    return Literal({"&": ones, "max": lowest, "min": highest}.get(operator, 0), type)
-
-
-def _differs(value: Expr, start: Literal) -> Expr:
-    if value.type.is_floating:
-        return Call("RECOGNIZE_IS_NONZERO", (value,), INT, pure=True)
-    return Op("!=", (value, start), INT)
-
-
-def _combined(operator: str, total: Element, own: Element) -> Expr:
-    if operator in ("max", "min"):
-        return Op(
-            "?:", (Op(">" if operator == "max" else "<", (own, total), INT), own, total), own.type
-        )
-    type = own.type if own.type.bits >= INT.bits else INT
-    return cast(Op(operator, (cast(total, type), cast(own, type)), type), total.type)
 
 
 def _beats(key: Key, found: Mapping[Expr, Expr]) -> Expr:
