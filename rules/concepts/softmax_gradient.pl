@@ -16,7 +16,7 @@ vocabulary:concept(softmax_gradient, softmax_gradient_r, [before, diagonal, afte
 
 %!  softmax_gradient(?Before, ?Diagonal, ?After, ?Loop, ?Y, ?P, ?D) is nondet.
 %
-%   The statements add to Y the product of D with the Jacobian of the probabilities P. Loop picks a
+%   The statements add to Y the product of D with the derivative of the softmax P. Loop picks a
 %   line of it, and Before and After take the entries on each side of its diagonal.
 
 softmax_gradient(Before, Diagonal, After, Loop, Y, P, D) :-
@@ -49,7 +49,7 @@ off_diagonal(Update, Loop, First, End, Moving, Y-P-D) :-
     ( Sign-Two = -1-Plain ; Sign = 1, taken_from(0, Two, Plain) ),
     permutation([One, Plain], [P, Other]).
 
-%   The entry of the Jacobian is computed first.
+%   The entry of the derivative is computed first.
 
 entry_times(Update, Sum, D, Sign-Factors) :-
     adds(Update, Sum, [Outer-Term]),

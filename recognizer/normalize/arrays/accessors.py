@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from recognizer.analysis.liveness import escaping
 from recognizer.base.limits import INLINED_NODES
 from recognizer.ir.expressions import (
     Call,
@@ -21,7 +22,7 @@ from recognizer.ir.expressions import (
     cast,
 )
 from recognizer.ir.frozen import memoized
-from recognizer.ir.nest import Assign, Nest, Require, all_roots, assignments, keep, map_body
+from recognizer.ir.nest import Assign, Nest, Place, Require, all_roots, assignments, keep, map_body
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.printing import POSTFIX, describe, print_c
 from recognizer.ir.statements import Function, assignment, expressions
@@ -40,7 +41,7 @@ def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
         return inaccessible_members(nest, caller)
 
     # A call would hide from the analysis that a store changes a size or a pointer.
-    if private(nest) and all(each.target.type.is_floating for each, _ in assignments(nest.body)):
+    if private(nest) and all(_is_no_member(s.target, caller) for s, _ in assignments(nest.body)):
         public: dict[Poly, Call] = {}
         for record, member in {member.record: member for member in private(nest)}.items():
             methods = inliner.methods(member) if not counters(record) else []
@@ -50,6 +51,16 @@ def use_public_methods(nest: Nest, caller: Function, inliner: Inliner) -> Nest:
     for member in () if nest.is_as_written else private(nest)[:1]:
         return nest.blocked("private-member", why_inaccessible(member), nest.span)
     return nest
+
+
+def _is_no_member(place: Place, function: Function) -> bool:
+    """Whether it cannot be an object's size or pointer. An integer may be a pivot's row."""
+    match place:
+        case Variable() if place.type.kind == "integer":
+            return place.storage != "global" and place not in escaping(function)
+        case Element(Poly(base=Op("data", (container,)))) if place.type.kind == "integer":
+            return container.type.template == "vector" and not isinstance(container, Member)
+    return place.type.is_floating
 
 
 def inaccessible_members(nest: Nest, function: Function) -> list[Member]:
