@@ -19,6 +19,7 @@ Placed = tuple[str, Conditional]
 """A conditional, and the file that holds it."""
 
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+_CALLED = re.compile(rb"#[ \t]*define[ \t]+\w+|\b(\w+)[ \t]*\(")
 _INCLUDE = re.compile(rb"#\s*include\b")
 
 
@@ -166,6 +167,8 @@ class Branches:
         is_hidden = any(each.function_like or each.tokens == (name,) for each in found)
         if is_hidden or not name.isidentifier() or name.startswith("__has_"):
             raise _Untestable
+        if name in self._called:  # a flag may give it parameters
+            raise _Untestable
 
     def _position(self, place: Place) -> tuple[int, ...]:
         """Positions are ordered as the compiler reads them."""
@@ -184,6 +187,12 @@ class Branches:
             each.include.name: (each.source.name, each.location.offset) if each.source else ("", -1)
             for each in reversed(list(self._source.unit.get_includes()))
         }
+
+    @cached_property
+    def _called(self) -> set[str]:
+        """The words that any build sees before parentheses on the same line."""
+        codes = map(lexer.code_only, self._texts.values())
+        return {lexer.decode(name) for code in codes for name in _CALLED.findall(code)}
 
     @cached_property
     def _macro_lines(self) -> dict[str, list[tuple[str, lexer.MacroLine]]]:

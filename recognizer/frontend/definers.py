@@ -28,6 +28,9 @@ _OPENS_SCOPE = re.compile(rb"\b(?:namespace\s+[\w:]+|extern)\s*\Z")
 _DECLARATOR = re.compile(rb"\b(?:(\w+)\s*::\s*)?(operator\b|\w+(?=[\s)]*\())")
 _MACRO_CALL = re.compile(rb"(?:\A\s*\w+|\b[A-Z][A-Z\d_]+)\s*\(([\w\s,]*)\)")
 _IN_A_MACRO = re.compile(rb"\b(\w+)\s*\([^(){};]*\)[\s\\]*\{")
+_ONE_NAME = re.compile(rb"\s*([A-Za-z_]\w*)\s*")
+_NOT_ALWAYS_STATIC = re.compile(rb"\bstatic\b(?=[\w\s]*#\s*e|[^\[;{}()]*\])")
+"""It is the last of a conditional's branch, or stands in a parameter such as `a[static 4]`."""
 _OLD_STYLE = re.compile(rb"\b(\w+)\s*\([\w\s,]+\)\s*\w[^(){}]*;\s*\{")
 _RENAMES = re.compile(rb"\b_*(?:alias|ifunc|weakref|asm)_*\s*\(")
 _MOST_STATEMENTS = 250
@@ -123,9 +126,12 @@ def _derived_classes(code: bytes) -> Iterator[tuple[str, set[str]]]:
 
 def _external(path: str, text: bytes) -> Iterator[tuple[str, bytes]]:
     """The name and the body of each function that other files may call."""
-    code, in_header = without_directives(text), is_header(path)
+    code, in_header = without_directives(_NOT_ALWAYS_STATIC.sub(b"", text)), is_header(path)
     own = rb"\b(?:static|inline|constexpr|template)\b" if in_header else rb"\bstatic\b"
-    hidden = [name for each in lexer.macro_lines(text) for name in _IN_A_MACRO.findall(each.rest)]
+    macros = lexer.macro_lines(text)
+    hidden = [name for each in macros for name in _IN_A_MACRO.findall(each.rest)]
+    if not in_header:  # as in `#define NAME dot`, before a definition of `NAME`
+        hidden += (found[1] for each in macros if (found := _ONE_NAME.fullmatch(each.rest)))
     if code.count(b"{") != code.count(b"}"):  # the branches of an `#if` share a brace
         yield from ((name, b"") for name in Declaration(code, None).names)
     for each in declarations(code):

@@ -75,11 +75,12 @@ class Linker:
         ]
 
     def _overriders(self, home: TranslationUnit, name: str, dispatch: Dispatch) -> list[Target]:
-        """A class of another file counts if no third file has a class of that name."""
+        """A class of another file counts if no third file has, or is likely to get, its name."""
         found = {each.label: each for _, each in overriders(home, name, dispatch)}
         for unit in self._others(home, f"override {name.partition('(')[0]}"):
             for record, each in overriders(unit, name, dispatch):
-                if len(self._candidates(f"class {record}")) == 1:
+                files = self._candidates(f"class {record}")
+                if len(files) == 1 and not _is_for_tests(files[0].path, home):
                     found.setdefault(each.label, self._at_home(unit, each))
         return [found[label] for label in sorted(found)]
 
@@ -181,9 +182,13 @@ def _hides_a_definition(unit: TranslationUnit, prototype: Cursor) -> bool:
 def _may_be_a_stand_in(unit: TranslationUnit, definition: Cursor, caller: TranslationUnit) -> bool:
     """A library may leave a function to each program, or to another library that a test mocks."""
     has_main = "main" in unit.program.names().symbols and kind(definition) == "FUNCTION_DECL"
-    paths = (display_path(each.program.path) for each in (unit, caller))
-    own, callers = (set(_FOR_TESTS.findall(each)) for each in paths)
-    return has_main or not own <= callers
+    return has_main or _is_for_tests(unit.program.path, caller)
+
+
+def _is_for_tests(path: str, caller: TranslationUnit) -> bool:
+    """Whether it seems to hold a test or an example, which the caller's file does not."""
+    own, callers = (set(_FOR_TESTS.findall(display_path(p))) for p in (path, caller.program.path))
+    return not own <= callers
 
 
 def _signature(unit: TranslationUnit, function: Cursor) -> object:

@@ -64,6 +64,8 @@ def _pointee(unit: TranslationUnit, function: Cursor, use: Place) -> Pointee | N
     is_known = _is_math(function) if is_math else key and places and _is_public(function)
     if not is_known or not (signature := signature_of(function.type)):
         return None
+    if function.get_definition() is None and not is_math and use[0] != unit.program.path:
+        return None  # the file may not use that part of its header, and then links without it
     if is_math or function.get_definition() is None:
         places.append(use)  # a build that never names it may not link it
     name = libclang.qualified_name(function)
@@ -71,7 +73,8 @@ def _pointee(unit: TranslationUnit, function: Cursor, use: Place) -> Pointee | N
     label = f"{_file_label(unit.program.path)}:{name}"
     namesakes = functions.lookup.declarations.get(function.spelling, ())
     if functions.is_cxx and (is_math or len({each.get_usr() for each in namesakes}) > 1):
-        if functions.types.returned(function).varies:
+        types = map(functions.types.declared, function.get_arguments())
+        if any(each.varies for each in (functions.types.returned(function), *types)):
             return None  # the cast would not follow the typedef
         text = f"static_cast<{signature.replace('(', '(*)(', 1)}>({text})"
         label += signature[signature.index("(") :]

@@ -5,12 +5,29 @@ from dataclasses import replace
 from functools import reduce
 
 from recognizer.ir.expressions import Call, Expr, Op, Target, deref
+from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import describe
-from recognizer.ir.traversal import walk
+from recognizer.ir.traversal import rewrite, walk
 from recognizer.ir.types import INT
 
 USES_LISTS = (b"RECOGNIZE_IS_PURE", b"RECOGNIZE_IS_LISTED")
 """The macros that look a function up in the lists of pure functions."""
+LOOKUPS = (*map(bytes.decode, USES_LISTS), "recognize_class_is")
+"""The tests that take about as long as a few of the calls that they stand for."""
+_POINTS_TO = "RECOGNIZE_POINTS_TO"
+
+
+def has_indirect_call(*parts: Expr | Poly) -> bool:
+    return any(isinstance(each, Call) and each.dispatch for each in walk(*parts))
+
+
+def as_impure(node: Expr) -> Expr:
+    """With its indirect calls as the source has them, for when no guard would test them."""
+
+    def change(part: Expr) -> Expr:
+        return replace(part, pure=False) if isinstance(part, Call) and part.dispatch else part
+
+    return rewrite(node, change)
 
 
 def by_value(call: Call) -> Call:
@@ -46,7 +63,8 @@ def alternatives(call: Call) -> list[tuple[Expr, Call]]:
 
 def only_compares_a_pointer(test: Call) -> bool:
     """Whether it is a test here that, unlike those on an object, is safe for any pointer."""
-    return test.name.encode() in USES_LISTS and "RECOGNIZE_HELD" not in (test.form or "")
+    compares = test.name == _POINTS_TO or test.name.encode() in USES_LISTS
+    return compares and "RECOGNIZE_HELD" not in (test.form or "")
 
 
 def any_of(tests: Iterable[Expr]) -> Expr:
@@ -60,8 +78,7 @@ def _test(call: Call, target: Target, is_exact: bool) -> Expr:
         held = f"RECOGNIZE_HELD({{}}, {call.dispatch.signature.replace('(', '(*)(', 1)})"
     match target.known_by:
         case "address":
-            function = Call(target.label, (), pointer.type, pure=True, form=target.label)
-            return Op("==", (pointer, function), INT)
+            form = f"{_POINTS_TO}({{}}, {target.label})"
         case "class":
             form = f'recognize_class_is({{}}, "{target.label}")'
         case "list" if is_exact:

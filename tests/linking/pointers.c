@@ -66,6 +66,34 @@ void not_one_for_each_element(int m, double *out) {
     for (int o = 0; o < m; o++) out[o] = table[o % 2](out[o]);
 }
 
+typedef double pair __attribute__((vector_size(16)));
+static int count;
+static double counting(double v) { return v + count++; }
+static double first(double one, double other) { return one; }
+static double either(int which, double one, double other) { return which ? one : other; }
+
+void not_for_its_effect(int m, const double *in, double *out, activation watch) {
+    for (int o = 0; o < m; o++) {
+        watch(in[o]);
+        out[o] = in[o];
+    }
+}
+
+void in_an_unused_operand(int m, const double *in, double *out, activation watch, int which) {
+    for (int o = 0; o < m; o++) out[o] = first(in[o], watch(in[o]));
+    show(out[0]);
+    for (int o = 0; o < m; o++) out[o] = either(which, in[o], watch(in[o]));
+    show(out[0]);
+    for (int o = 0; o < m; o++) {
+        switch ((int)watch(in[o])) {
+        default:
+            out[o] = in[o];
+        }
+    }
+    show(out[0]);
+    for (int o = 0; o < m; o++) out[o] = (pair){in[o], watch(in[o])}[0];
+}
+
 static double later(double v) { return v * v; }
 static double undeclared(double v) { return -v; }
 
@@ -87,4 +115,7 @@ int main(void) {
         not_one_for_each_element(m, output(m));
         showi(k);
     }
+    not_for_its_effect(m, w, output(m), counting);
+    in_an_unused_operand(m, w, output(m), counting, opaque(1));
+    showi(count);
 }

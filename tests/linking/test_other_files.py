@@ -99,6 +99,9 @@ def test_methods_overloads_and_classes_in_other_files(project):
         ({"dot.c": DOT, "rival.c": OTHER_DOT}, False),
         ({"dot.c": DOT, "rival.c": f"#ifdef OTHER\n{OTHER_DOT}#endif\n"}, False),
         ({"dot.c": DOT, "rival.cu": OTHER_DOT}, False),
+        ({"dot.c": DOT, "rival.c": OTHER_DOT.replace("*a", "a[static 1]")}, False),
+        ({"dot.c": DOT, "rival.c": "#ifdef ONE_FILE\nstatic\n#endif\n" + OTHER_DOT}, False),
+        ({"dot.c": DOT, "rival.c": "#define F dot\n" + OTHER_DOT.replace("dot", "F")}, False),
         ({"dot.c": DOT, "rival.c": "#define MAKE(f) double f() { return 0; }\nMAKE(dot)"}, False),
         (
             {"dot.c": DOT, "rival.c": "double dot(a, b, n) double *a, *b; int n; { return n; }"},

@@ -10,4 +10,10 @@ def test_a_helper_is_inlined_under_this_builds_conditions(builds_of):
     products = {v.function for v in result.verdicts if v.routines == ("cblas_dgemm",)}
     assert products == {"statement", "level", "rival", "macro", "header"}
     assert run().paths.count("cblas_dgemm") == 5
-    assert "cblas_dgemm" not in run("-DOTHER", "-DLEVEL=3", "-DLATE").paths
+    assert "cblas_dgemm" not in run("-DOTHER", "-DLEVEL=3", "-DLATE", "-DHOOK(x)=-x").paths
+
+
+def test_a_pointer_may_get_another_type_than_its_pure_function(builds_of):
+    result, run = builds_of(PROGRAMS / "pointer_types.cpp", "cblas")
+    assert any(b"(f, halved)" in text for text in result.files.values())
+    assert run("-DREAL=float").paths == []

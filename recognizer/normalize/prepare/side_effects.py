@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import partial
 
 from recognizer.analysis.aliasing import may_alias
+from recognizer.ir import intrinsics
+from recognizer.ir.dispatch import as_impure, has_indirect_call
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
     INCREMENTS,
@@ -82,7 +84,9 @@ def _statement(statement: Statement, inliner: Inliner, depth: int) -> Block:
             return tuple(effects.before)
         case If(test):
             statement = replace(statement, test=effects.value(test))
-        case Switch(value) | Jump(_, value) if value is not None:
+        case Switch(value):
+            statement = replace(statement, value=effects.kept(effects.value(value)))
+        case Jump(_, value) if value is not None:
             statement = replace(statement, value=effects.value(value))
         case LoopStmt(init, joined=True):
             return init
@@ -113,7 +117,9 @@ class _Effects:
             case Op("check", (test,), type):
                 self.before.append(Evaluate(Op("check", (self.value(test),), type), self._span))
             case _:
-                if any_effect(rest := self.value(node, is_used=False)):
+                rest = self.value(node, is_used=False)
+                # An indirect call whose value is dropped was made for its effects.
+                if any_effect(rest := as_impure(rest) if has_indirect_call(rest) else rest):
                     self.before.append(Evaluate(rest, self._span))
 
     def value(self, node: Expr, is_used: bool = True) -> Expr:
@@ -131,9 +137,8 @@ class _Effects:
             case Op("let", (given, body, *names)):
                 if any_effect(given := self._with_operands(given)):
                     return replace(node, args=(given, body, *names))
-                return self.value(
-                    substitution(dict(zip(names, children(given), strict=True)))(body)
-                )
+                values = map(self.kept, children(given))
+                return self.value(substitution(dict(zip(names, values, strict=True)))(body))
             case Op("construct" | "{}" | "cast") if _makes_an_object(node):
                 return self._new_object(node)
             case Op("=", (target, right)) if target.type.kind == "record":
@@ -159,6 +164,7 @@ class _Effects:
             case Unknown():
                 return node
         node = self._with_operands(node)
+        node = map_children(node, self.kept) if intrinsics.applied(node) else node
         return self._call(node) if isinstance(node, Call) and not node.pure else as_choice(node)
 
     def _new_object(self, node: Op) -> Expr:
@@ -250,6 +256,14 @@ class _Effects:
         self.before += block
         return copy
 
+    def kept(self, operand: Expr) -> Expr:
+        """For one that a later pass may drop: a guard tests only the indirect calls that remain."""
+        if not has_indirect_call(operand):
+            return operand
+        if isinstance(operand, Op) and operand.op == "temporary":
+            return map_children(operand, self._saved)
+        return self._saved(operand)
+
     def _conditional(self, op: str, test: Expr, rest: list[Expr], type: Type) -> Expr:
         arms, values = self._separately(rest)
         if not any(arms):
@@ -272,6 +286,7 @@ class _Effects:
         if self._inliner.stays_a_call(call):
             return replace(call, pure=True)
         if callee := self._inliner.callee(call):
+            call = replace(call, args=tuple(map(self.kept, call.args)))
             expansion = self._inliner.expand(callee, call, self._span)
         else:
             expansion = as_loop(call, self._inliner.temporary, self._span)

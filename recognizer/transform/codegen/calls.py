@@ -27,6 +27,7 @@ from recognizer.transform.codegen.guards import (
     needed_tests,
     overlap_tests,
     printed_tests,
+    with_size_test,
 )
 from recognizer.transform.codegen.kept_pragma import with_kept_pragma
 from recognizer.transform.codegen.modular import without_overflow
@@ -154,8 +155,10 @@ def _guard(
     pays = _any_of([templates.part(step.unit, "pays", values) for step, values in steps])
     if with_size and pays and all(s.claims("saves_work") for s in legal.steps if s.around):
         sizes = [size for step, _ in steps for size in step.sizes]
-        is_early = not may_trap(*sizes) and not any(map(is_wide_difference, sizes))
-        tests.insert(0 if is_early else len(tests), Test(pays, TOO_SMALL))
+        if may_trap(*sizes) or any(map(is_wide_difference, sizes)):
+            tests = with_size_test(tests, pays, (*entry, *sizes))
+        else:
+            tests.insert(0, Test(pays, TOO_SMALL))
     own = (templates.part(step.unit, "guard", values) for step, values in steps)
     tests += [Test(text, UNSUITED) for text in own if text]
     flat, rows = _memory_tests(legal)

@@ -8,6 +8,7 @@ from recognizer.analysis.ranges import entered, holds
 from recognizer.analysis.simplify import simplified_test
 from recognizer.analysis.traps import may_trap
 from recognizer.base.reasons import Refused
+from recognizer.ir.dispatch import LOOKUPS, has_indirect_call
 from recognizer.ir.expressions import Expr, Index, Literal, Op
 from recognizer.ir.nest import EMPTY, Condition
 from recognizer.ir.polynomial import Poly
@@ -73,6 +74,16 @@ def needed_tests(tests: list[Expr]) -> list[Expr]:
             safe = max([safe, *(at for at, each in enumerate(kept) if may_trap(each))])
             kept = [*kept[:safe], *(each for each in kept[safe:] if not holds(each, [test])), test]
     return kept
+
+
+def with_size_test(tests: list[Test], pays: str, evaluated: Iterable[Expr | Poly]) -> list[Test]:
+    """It comes last, but a small loop does not pay for looking up what an indirect call reaches.
+
+    That cannot wait if the call is among what the tests and the size have `evaluated`.
+    """
+    late = [each for each in tests if any(name in each.text for name in LOOKUPS)]
+    late = [] if late and has_indirect_call(*evaluated) else late
+    return [*(each for each in tests if each not in late), Test(pays, TOO_SMALL), *late]
 
 
 def overlap_tests(

@@ -12,7 +12,7 @@ from recognizer.base.reasons import Refused
 from recognizer.frontend import is_header
 from recognizer.frontend.lexer import line_before
 from recognizer.ir.expressions import Call, Op, Unknown
-from recognizer.ir.nest import nonempty
+from recognizer.ir.nest import loops_in, nonempty
 from recognizer.ir.printing import RELATION, print_c
 from recognizer.ir.statements import Other, Switch, expressions, statements
 from recognizer.ir.traversal import has_effect
@@ -24,6 +24,7 @@ from recognizer.transform.codegen.guards import (
     TOO_SMALL,
     needed_tests,
     printed_tests,
+    with_size_test,
 )
 from recognizer.transform.codegen.kernels.description import kernel_for
 from recognizer.transform.codegen.kernels.dialect import RESERVED
@@ -86,7 +87,8 @@ def loop_replacement(
     values["lanes"] = lanes(parallel.nest.body, analysis.flags)
     work = work_of(parallel.nest.body, by_entries=kernel is None)
     pays = templates.part(unit, "pays", {**values, "work": work})
-    tests += [Test(pays, TOO_SMALL)] if pays else []
+    trips = (each.trips for each in loops_in(parallel.nest.body))
+    tests = with_size_test(tests, pays, (*needed, *trips)) if pays else tests
     ready = templates.part(unit, "guard", values)
     rows += around.tests
     rows += [Test(ready, _NO_THREADS)] if ready else []

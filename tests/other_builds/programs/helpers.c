@@ -1,4 +1,4 @@
-/* Under -DOTHER -DLEVEL=3 -DLATE each helper means something else. */
+/* Under -DOTHER -DLEVEL=3 -DLATE '-DHOOK(x)=-x' each helper means something else. */
 #include "support.h"
 
 #ifndef LEVEL
@@ -55,6 +55,18 @@ static void with_a_later_macro(double *y, double alpha, const double *x, int n) 
     for (int i = 0; i < n; i++) y[i] += alpha * x[i];
 }
 #undef LATE
+
+static void with_a_hook(double *y, double alpha, const double *x, int n) {
+#ifdef HOOK
+    alpha = HOOK(alpha);
+#endif
+    for (int i = 0; i < n; i++) y[i] += alpha * x[i];
+}
+
+void not_a_hook(int m, int n, int p, const double *a, const double *b, double *c) {
+    for (int i = 0; i < m; i++)
+        for (int k = 0; k < p; k++) with_a_hook(c + i * n, a[i * p + k], b + k * n, n);
+}
 
 void statement(int m, int n, int p, const double *a, const double *b, double *c) {
     for (int i = 0; i < m; i++)
@@ -115,4 +127,5 @@ int main(void) {
     header(m, n, p, a, b, doubles(m * n));
     not_its_own_global(m, n, p, a, b, doubles(m * n));
     not_a_later_macro(m, n, p, a, b, doubles(m * n));
+    not_a_hook(m, n, p, a, b, doubles(m * n));
 }
