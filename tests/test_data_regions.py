@@ -133,6 +133,8 @@ void solve(int steps, int n, double *a, double *b, int *k) {
     }
 }
 """
+ACCESSOR = """static double at(const double *x, int i) { return x[i]; }
+double scan(int n, double *x) { double s = 1; while (n--) s = s * s + at(x, n); return s; }"""
 
 
 def planned(between, above="", flags=(), step=STEP):
@@ -157,13 +159,108 @@ def test_a_light_loop_is_taken_only_inside_a_region():
         ("if (t == 3) {\n#pragma omp barrier\n}", "", ()),
         ("if (t == 3) look(a);", "__attribute__((weak)) void look(double *x) {}", ()),
         ("if (t == 3) done = 1;", "volatile int done;", ()),
+        ("if (t == 3) puts(0);", "#ifdef TRACE\n#define puts(x) save(a)\n#endif", ()),
+        ("if (t == 3) step(1, made().x, b);", "struct Few { double x[9]; } made(void) {}", ()),
+        ("if (t == 3) *k = at(a, 1);", ACCESSOR, ()),
     ],
-    ids=["macro", "assert", "conditional", "barrier", "weak", "volatile"],
+    ids=[
+        "macro",
+        "assert",
+        "conditional",
+        "barrier",
+        "weak",
+        "volatile",
+        "replaced",
+        "temporary",
+        "accessor",
+    ],
 )
-def test_what_another_build_or_thread_may_do_pauses_the_region(between, above, flags):
+def test_what_cannot_be_announced_pauses_the_region(between, above, flags):
     text = planned(between, above, flags)[0]
     assert "recognize_hold((double)steps)" in text
     assert text.index("t == 3") < text.index("RECOGNIZE_PAUSE") < text.index("RECOGNIZE_RESUME")
+
+
+def test_no_region_encloses_what_another_build_may_make_code():
+    macros = "#ifdef TRACE\n#define SHOW(x) save(x)\n#define IF_ROOT if (n)\n#else\n"
+    macros += "#define SHOW(x)\n#define IF_ROOT\n#endif\n"
+    bodies = ["F; G;", "F; SHOW(b); G;", "IF_ROOT F; G;", "\n#ifdef TRACE\nif (n)\n#endif\nF; G;"]
+    bodies += ["F; if (n) G;\n#ifdef TRACE\nelse save(a);\n#endif\n"]
+    above = macros + "\n".join(
+        f"void pair{at}(int n, double *a, double *b) {{ {body} }}" for at, body in enumerate(bodies)
+    ).replace("F;", "step(n, a, b);").replace("G;", "step(n, b, a);")
+    functions = planned("", above)[0].split("void pair")[1:]
+    assert ["recognize_hold(1)" in each for each in functions] == [True] + [False] * 4
+
+
+def test_a_temporary_object_never_stays_on_the_device():
+    calls = ["named.apply(n, b)", "made(t).apply(n, b)", "Filter{{1}}.apply(n, b)"]
+    calls += ["step(n, listed(t).data(), b)"]
+    loops = "".join(
+        f"void solve{at}(int n, double *b) {{ for (int t = 0; t < n; t++) {call}; }}\n"
+        for at, call in enumerate(calls)
+    )
+    types = """#include <array>
+    struct Filter { double w[9]; void apply(int n, double *b) { step(n, w, b); } } named;
+    Filter made(int t) { return {{1.0 * t}}; }
+    std::array<double, 9> listed(int t) { return {{1.0 * t}}; }
+    """
+    write({"filter.cpp": STEP + types + loops})
+    rewritten(["filter.cpp"], "cuda", all=True)
+    functions = Path("filter.cpp").read_text().split("void solve")[1:]
+    assert ["recognize_hold(" in each[: each.index("for")] for each in functions] == [True] + [
+        False
+    ] * 3
+
+
+def test_hot_host_loops_get_no_announcements_and_no_short_kernels():
+    above = """void flip(int n, double *a, double *b) {
+        for (int t = 0; t < n; t++) { a[t * 7 % n] += 1; if (t % 9999 == 0) step(n, a, b); }
+    }
+    static void walk(int n, int width, double *a, double *b) {
+        for (int i = 1; i < n; i++) {
+            b[i] += b[i - 1];
+            for (int d = 0; d < width; d++) a[i * width + d] *= b[i];
+        }
+    }"""
+    text = planned("walk(n, *k, a, b);", above)[0]
+    assert text.count("recognize_hold(") == 1
+    assert "RECOGNIZE_HOST" not in text
+    assert "CUDA kernel" not in text
+
+
+def test_an_array_of_bytes_takes_its_device_copy_with_it():
+    text = planned("char room[800]; step(10, a, (double *)room);")[0]
+    assert "RECOGNIZE_HOST_LOCAL(room)" in text
+
+
+def test_a_file_that_cannot_take_its_part_is_named_and_the_rest_keep_theirs():
+    jump = """void step(int, const double *, double *);
+    void jump(int n, double *b) { if (n) goto done; double w[9] = {1}; step(3, w, b); done:; }"""
+    loop = LOOP % ("void jump(int, double *);", "if (t == 3) jump(n, a);")
+    write({"loop.c": loop, "step.c": STEP, "jump.c": jump})
+    said = cli("transform . --in-place --target cuda -j1").stderr
+    assert "jump.c: it would not compile with device data regions" in said
+    assert "if (t == 3) { RECOGNIZE_PAUSE;" in Path("loop.c").read_text()
+
+
+def test_lost_kernels_are_recovered_if_only_a_region_launches_them():
+    layer = """void layer(int steps, int n, double *x, double *w, double *bias, double *y) {
+        for (int t = 0; t < steps; t++)
+            for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {
+                double s = bias[j];
+                for (int k = 0; k < n; k++) s += x[i * n + k] * w[k * n + j];
+                y[i * n + j] = s;
+            }
+    }"""
+    write({"layer.c": layer})
+    command = "transform . --in-place --all --target cublas,cuda -j1"
+    cli(command)
+    assert "recognize_held_dgemm" in Path("layer.c").read_text()
+    kernels = Path("recognize_kernels.cu").read_text()
+    Path("recognize_kernels.cu").unlink()
+    cli(command)
+    assert Path("recognize_kernels.cu").read_text().split() == kernels.split()
 
 
 def test_a_later_run_leaves_the_functions_of_a_region_alone():

@@ -99,7 +99,7 @@ def transform(
     )
 
     result = _deliver(draft, output, in_place, diff)
-    tell([*losses, *(() if is_lone else outcome.rivals_of(result))])
+    tell([*losses, *outcome.notes, *(() if is_lone else outcome.rivals_of(result))])
     is_brief = profile is not None or not project.names_one_file
     for verdict in result.verdicts:
         if is_brief and verdict.code in PASSED_OVER:

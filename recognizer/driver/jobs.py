@@ -38,6 +38,7 @@ from recognizer.transform.rewrite.payoff import Scope, is_judged, passed_over
 from recognizer.transform.rewrite.regions.plan import FilePlan, LoopTransfers
 
 _R = TypeVar("_R")
+_NO_REGIONS = "it would not compile with device data regions, so its data moves at each call"
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Outcome:
     """For each edit to a file that several builds read, by its file and start, who made it."""
     project: Project
     transfers: tuple[LoopTransfers, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -196,12 +198,14 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     refusals = _passed_over(settled, negotiation, scope, job.options)
     job = replace(job, taken=tuple(sorted(defined)))
     outlines = {each: seen.outline for each, seen in sound.items() if seen.outline}
-    regions = planned(project, outlines, settled, negotiation.proposers, refusals)
-    revisions, failed = _revised(refusals, regions.files, settled, job, project, workers)
-    if regions.files and (
-        failed or not all(revisions[path].follows_plan for path in regions.files)
-    ):
-        revisions, failed = _revised(refusals, {}, settled, job, project, workers)
+    unfit = set[str]()
+    while True:
+        frozen = unfit | {display_path(each.file) for each in failures}
+        regions = planned(project, outlines, settled, negotiation.proposers, refusals, frozen)
+        revisions, failed = _revised(refusals, regions.files, settled, job, project, workers)
+        if not (new := {path for path in regions.files if not revisions[path].follows_plan}):
+            break
+        unfit |= new
     settled, failures = settled | revisions, failures + failed
     negotiation.review({path: done.text for path, done in settled.items()})
     for path in {each.file for each in failures} & settled.keys():
@@ -212,7 +216,10 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     name_of = _namer(project.inputs)
     readers = {name_of(file): each for each, seen in reversed(views.items()) for file in seen}
     every = {name_of(file): done for file, done in (settled | negotiated).items()}
-    return Outcome(every, tuple(failures), readers, negotiation.proposers, project, regions.loops)
+    notes = tuple(f"{name_of(path)}: {_NO_REGIONS}" for path in sorted(unfit))
+    return Outcome(
+        every, tuple(failures), readers, negotiation.proposers, project, regions.loops, notes
+    )
 
 
 def _scope(project: Project, seen: Sequence[_Seen], has_failures: bool, options: Options) -> Scope:

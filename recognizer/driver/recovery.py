@@ -21,7 +21,9 @@ from recognizer.frontend.lexer import code_only, encode
 from recognizer.recognition.file_analysis import analyze_file
 from recognizer.targets.target import load_target
 from recognizer.transform.codegen.replacement import KernelText
-from recognizer.transform.rewrite.output import FileResult, rewrite_file
+from recognizer.transform.rewrite.choose import Chooser
+from recognizer.transform.rewrite.editor import Editor
+from recognizer.transform.rewrite.output import FileResult
 from recognizer.transform.rewrite.splicing import extends, units_in
 from recognizer.transform.support.templates import Unit, templates_of
 
@@ -207,9 +209,12 @@ def _derived_again(loss: _Loss, draft: Draft, options: Options) -> dict[str, Ker
         copy.write_bytes(markers.with_regions_unmarked(raw))
         try:
             analysis = analyze_file(os.fspath(copy), flags, definers=build.definers)
-            derived = rewrite_file(analysis, every_loop).kernels
+            choice = Chooser(Editor(analysis, every_loop)).choose()
         except RecognizeError:
             return {}
+    edits = (*choice.edits, *choice.alternatives)
+    derived = [each for edit in edits for each in edit.kernels]
+    derived += (each for edit in edits if edit.resident for each in edit.resident[1].kernels)
     by_host = {}
     for each in derived:
         section = markers.section(markers.kernel(each.name), f"{each.host}\n", options.ifdef)

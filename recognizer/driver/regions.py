@@ -1,7 +1,7 @@
 """Planning the device data regions of a project, once its edits are known."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +13,8 @@ from recognizer.driver.project import Input, Project, code_of
 from recognizer.frontend.outlines import names_defined_in
 from recognizer.ir.outline import BuildOutline
 from recognizer.transform.rewrite.output import FileResult
-from recognizer.transform.rewrite.payoff import TooLight
-from recognizer.transform.rewrite.regions.call_graph import ProjectOutline
+from recognizer.transform.rewrite.payoff import TooLight, TooShort
+from recognizer.transform.rewrite.regions.call_graph import ProjectOutline, in_host_nests
 from recognizer.transform.rewrite.regions.plan import EditUse
 from recognizer.transform.rewrite.regions.planner import ProjectPlan, plan_regions
 
@@ -25,9 +25,13 @@ def planned(
     settled: Mapping[str, FileResult],
     negotiated: Iterable[tuple[str, int]],
     refusals: Mapping[str, Mapping[int, Refused]],
+    frozen: Set[str],
 ) -> ProjectPlan:
-    """`negotiated` has the place of each edit that is not in a `settled` file."""
-    edits, light = defaultdict(list), set[EditUse]()
+    """`negotiated` has the place of each edit that is not in a `settled` file.
+
+    Nothing is inserted in the `frozen` files, so a region pauses for their functions.
+    """
+    edits, light, short = defaultdict(list), set[EditUse](), set[EditUse]()
     for path, done in settled.items():
         refused = refusals.get(path, {})
         for each in done.uses:
@@ -38,6 +42,7 @@ def planned(
             ):
                 edits[path].append(each)
                 light.add(each)
+                short.update(each for reason in reasons if isinstance(reason, TooShort))
     if not any(each.data and each not in light for found in edits.values() for each in found):
         return ProjectPlan({})
     for file, start in negotiated:
@@ -45,11 +50,10 @@ def planned(
     builds = _agreed(outlines)
     unread = {each.path for each in (*project.inputs, *project.others)} - builds.keys()
     redefined = frozenset(name for path in unread for name in names_defined_in(code_of(Path(path))))
-    editable = frozenset(settled.keys() & map(display_path, builds))
+    editable = frozenset((settled.keys() - frozen) & {*map(display_path, builds)})
+    whole = ProjectOutline(tuple(builds.values()), edits, frozenset(light), editable, redefined)
     try:
-        return plan_regions(
-            ProjectOutline(tuple(builds.values()), edits, frozenset(light), editable, redefined)
-        )
+        return plan_regions(whole.less(in_host_nests(whole, short)))
     except Excesses:
         return ProjectPlan({})
 

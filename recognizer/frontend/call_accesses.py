@@ -9,6 +9,7 @@ from recognizer.frontend.categories import category
 from recognizer.frontend.functions import FUNCTIONS
 from recognizer.frontend.host_accesses import (
     INERT,
+    TEMPORARY,
     Accesses,
     Place,
     is_one_argument,
@@ -81,8 +82,11 @@ class Effects(Accesses):
             case None:
                 return False
             case "container" | "element":
-                for place in filter(None, map(self._object, (*owners, *args[: not owners]))):
-                    self.exposed.update([owner_symbol(place.root)] if place.root else [])
+                for place in map(self._object, (*owners, *args[: not owners])):
+                    if place is None:
+                        self.stop(TEMPORARY)
+                    elif place.root:
+                        self.exposed.add(owner_symbol(place.root))
                 for each in args[not owners :]:
                     (self._object if shape(each.type) == "record" else self.visit)(each)
                 return Place(is_element=True) if effect == "element" else None

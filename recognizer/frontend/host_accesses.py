@@ -29,6 +29,8 @@ Use = Literal["read", "write", "address"]
 INERT = {"INTEGER_LITERAL", "FLOATING_LITERAL", "IMAGINARY_LITERAL", "CHARACTER_LITERAL"}
 INERT |= {"STRING_LITERAL", "CXX_BOOL_LITERAL_EXPR", "CXX_NULL_PTR_LITERAL_EXPR", "GNU_NULL_EXPR"}
 INERT |= {"CXX_THIS_EXPR"}
+TEMPORARY = "takes the address of a temporary object"
+"""A device copy would outlive it, and be taken for the next one at that address."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Accesses(ABC):
         parts = operands(cursor)
         if shape(cursor.type) == "array" and not is_parameter(cursor):
             use = "address"
+        if use == "address" and _is_temporary(cursor):
+            self.stop(TEMPORARY)
         match kind(cursor), parts:
             case name, _ if name in INERT:
                 pass
@@ -278,6 +282,12 @@ def is_parameter(cursor: Cursor) -> bool:
     name = unwrapped(cursor)
     named = referenced(name) if kind(name) == "DECL_REF_EXPR" else None
     return named is not None and kind(named) == "PARM_DECL" and not is_reference(named.type)
+
+
+def _is_temporary(cursor: Cursor) -> bool:
+    """A list in braces only initializes an object, and a compound literal lasts for its block."""
+    others = (*INERT, "INIT_LIST_EXPR", "COMPOUND_LITERAL_EXPR")
+    return kind(unwrapped(cursor)) not in others and category(cursor) != "object"
 
 
 def _is_scalar(type: libclang.ClangType) -> bool:

@@ -1,8 +1,9 @@
 """What a statement's text adds to its outline: pragmas, conditionals and macros that may vary."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from recognizer.frontend import lexer
 from recognizer.frontend.lexer import Directive
@@ -45,6 +46,8 @@ def with_hidden_text(
     if varying and not found.obstacle:
         reason = f"uses {min(varying)}, which another build may expand differently"
         found = replace(found, obstacle=reason)
+    if not found.obstacle and any(_is_partial(code[a.end : b.start]) for a, b in pairwise(lines)):
+        found = replace(found, obstacle="has a part of a statement under `#if`")
     depths = [0, *accumulate(d.nesting for d in directives if found.start <= d.start < found.end)]
     parts = (*found.parts, *(_outline_of(each, code) for each in lines))
     is_shared = any(pragma_of(each).is_a("omp", "acc") for each in lines)
@@ -54,6 +57,11 @@ def with_hidden_text(
         form=found.form if min(depths) == depths[-1] == 0 else None,
         is_sealed=found.is_sealed or is_shared or bool(pragmas),
     )
+
+
+def _is_partial(code: bytes) -> bool:
+    """Whether it would join the statement after it, as `if (a)` does, or the one before."""
+    return bool(re.match(rb"\s*else\b", code)) or code.rstrip()[-1:] not in b";{}"
 
 
 def _own_ranges(found: Outline) -> list[tuple[int, int]]:

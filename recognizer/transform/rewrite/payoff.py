@@ -45,6 +45,10 @@ class TooLight(Refused):
     """The nest gains too little by itself. A device data region takes it to keep its data there."""
 
 
+class TooShort(TooLight):
+    """It is also likely short, so a region takes it only where heavier work runs as often."""
+
+
 @dataclass(frozen=True)
 class Scope:
     """What is being rewritten."""
@@ -79,7 +83,7 @@ def passed_over(
     bounds = _shared_bounds(workloads.values())
     reasons: dict[Place, str | None] = {}
     costs: dict[Place, _Cost] = {}
-    small = set[Place]()
+    kinds: dict[Place, type[Refused]] = {}
     for (file, start), each in workloads.items():
         frequency = whole.frequency(os.path.realpath(file), each.loop_start)
         versions = (
@@ -87,7 +91,9 @@ def passed_over(
         )
         cost = max((_Cost(work, whole, frequency) for work in versions), key=_Cost.weight)
         reason = _never_runs(each, local)
-        small |= {(file, start)} if _is_for_the_host(cost) else set()
+        kinds[file, start] = (
+            Refused if _is_for_the_host(cost) else TooShort if _short_slices(cost) else TooLight
+        )
         if options.hot is not None:
             reason = reason or _measured_small(each, options.hot)
         elif scope.is_lone and not is_asked_for:
@@ -98,11 +104,7 @@ def passed_over(
         reasons[file, start] = reason
     reasons |= _outweighed(costs, workloads, is_library, scope.was_rewritten)
     reasons |= _too_long({at: costs[at] for at in costs if not reasons[at]}, workloads)
-    return {
-        at: (Refused if at in small else TooLight)(UNLIKELY, reason)
-        for at, reason in reasons.items()
-        if reason
-    }
+    return {at: kinds[at](UNLIKELY, reason) for at, reason in reasons.items() if reason}
 
 
 def check_split(workload: Workload) -> None:

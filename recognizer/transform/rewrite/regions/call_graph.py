@@ -1,13 +1,18 @@
 """The functions of a project, the edits in them, and which statements lead to an edit."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Self
 
 from recognizer.ir.outline import BuildOutline, FunctionOutline, Outline
 from recognizer.ir.summary import Symbol
 from recognizer.transform.rewrite.regions.plan import EditUse
+
+_GLOBAL_FUNCTION = "c:@F@"
+"""How the name of a function of C starts."""
+_FEW_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,10 @@ class ProjectOutline:
     editable: frozenset[str]
     redefined: frozenset[str]
     """The names that a file which was not read may define."""
+
+    def less(self, dropped: Set[EditUse]) -> Self:
+        edits = {file: [e for e in own if e not in dropped] for file, own in self.edits.items()}
+        return replace(self, edits=edits)
 
 
 class CallGraph:
@@ -52,6 +61,35 @@ class CallGraph:
 
     def defines(self, name: str) -> bool:
         return name in self._public
+
+    def replaces(self, name: str) -> bool:
+        """Whether some build may have the project's own code or macro for a standard function."""
+        return self.defines(name) or name.removeprefix(_GLOBAL_FUNCTION) in self._redefined
+
+    def nests(self, function: FunctionOutline) -> Iterator[Outline]:
+        """The loops whose iterations may all run on the CPU, and may be many."""
+        for loop in (each for each in function.body.walk() if each.kind == "loop"):
+            is_nest = not self.has_edit(function, loop) or self.edit_around(function, loop)
+            yield from [loop] if is_nest and not is_brief(loop) else []
+
+    @cached_property
+    def often_called(self) -> set[FunctionOutline]:
+        """Those that the CPU may call for each element: from a nest, or by recursion."""
+
+        def called(function: FunctionOutline, node: Outline) -> set[FunctionOutline]:
+            names = (name for each in node.walk() for name in each.calls)
+            return set(filter(None, (self.callee(function, name) for name in names)))
+
+        found = {
+            f for f in self.functions if f in called(f, f.body) and not self.has_edit(f, f.body)
+        }
+        found.update(*(called(f, nest) for f in self.functions for nest in self.nests(f)))
+        waiting = list(found)
+        while waiting:
+            new = called(function := waiting.pop(), function.body) - found
+            found |= new
+            waiting += new
+        return found
 
     def exposed(self) -> frozenset[Symbol]:
         """Code that was not seen may take the address of any field, and of any public global."""
@@ -126,6 +164,24 @@ class CallGraph:
             )
 
         return reaches
+
+
+def in_host_nests(project: ProjectOutline, light: Set[EditUse]) -> set[EditUse]:
+    """Those of some light edits that a loop repeats without any edit that pays."""
+    if not light:
+        return set()
+    graph, found = CallGraph(project.less(project.light)), set[EditUse]()
+    for function in graph.functions:
+        own = light & {*project.edits.get(function.file, ())}
+        is_often = own and function in graph.often_called
+        for around in [function.body] if is_often else graph.nests(function) if own else ():
+            found.update(e for e in own if around.start < e.chosen.start < around.end)
+    return found
+
+
+def is_brief(loop: Outline) -> bool:
+    """Whether it is known to have only a few trips."""
+    return (loop.trips or _FEW_STEPS) < _FEW_STEPS
 
 
 def _copies(node: Outline) -> bool:

@@ -9,7 +9,7 @@ from functools import cache, reduce
 from operator import or_
 
 from recognizer.ir.outline import FLOATING, FunctionOutline, HostAccess, Outline
-from recognizer.transform.rewrite.regions.call_graph import CallGraph
+from recognizer.transform.rewrite.regions.call_graph import CallGraph, is_brief
 from recognizer.transform.rewrite.regions.plan import DeviceData, EditUse, Insertion, Transfer
 
 LEAVE_A_LOOP = frozenset({"return", "goto"})
@@ -18,8 +18,8 @@ UNKNOWN_STEPS = "16"
 """The guess for a time loop whose test does not show how often it runs."""
 _MOST_ANNOUNCEMENTS = 8
 """In code that runs no edit. One pause takes the place of more."""
-_FEW_STEPS = 8
-"""A loop inside a region tells the cost model of its trips unless it has fewer."""
+_SHORT_FUNCTION = 256
+"""The iterations of a function that an announcement would slow."""
 _LITTLE_DATA = 16_384
 """The iterations of a host loop whose transfers do not matter."""
 _NO_DATA = DeviceData()
@@ -38,6 +38,10 @@ class Trait(Flag):
     """It, or a function that it calls, needs new text."""
     PAYS = auto()
     """It runs an edit that is worth making by itself."""
+    LAUNCHES = auto()
+    """It runs an edit each time."""
+    DELAYS = auto()
+    """It has announcements, which take time even if there is no device."""
 
 
 @dataclass(frozen=True)
@@ -91,10 +95,22 @@ class Covers:
             if (found.insertions or found.joined) and not is_editable:
                 reason = "is in a header or a template, and may use data that is on the device"
                 found = _blocked(function, function.body, reason)
+            elif self._is_slowed(function, found):
+                reason = f"{_USES_DATA}, and is called too often to announce that"
+                found = _blocked(function, function.body, reason)
             self._functions[function] = found
         if (known := self._functions[function]) is None:
             self.assumed.add(function)
         return known or Cover(Trait.ANNOUNCES)
+
+    def _is_slowed(self, function: FunctionOutline, cover: Cover) -> bool:
+        """Its announcements would also run for its callers outside any region."""
+        return (
+            any(each.purpose not in ("pause", "exit") for each in cover.insertions)
+            and _iterations(function.body) <= _SHORT_FUNCTION
+            and not self.graph.has_edit(function, function.body)
+            and function in self.graph.often_called
+        )
 
     def _of(self, function: FunctionOutline, node: Outline, exits: frozenset[str]) -> Cover:
         """`exits` are the jumps that would leave a region that begins in this function."""
@@ -107,7 +123,7 @@ class Covers:
         has_edit = self.graph.has_edit(function, node)
         if node.kind == "loop" and not has_edit:
             return self._host_loop(function, node, exits)
-        holds = node.kind == "loop" and node.form and (node.trips or _FEW_STEPS) >= _FEW_STEPS
+        holds = node.kind == "loop" and node.form and not is_brief(node)
         found = self.inside(function, node, exits | LEAVE_A_LOOP if holds else exits)
         is_poor = found.has(Trait.PAUSES) or len(found.insertions) > _MOST_ANNOUNCEMENTS
         if found.has(Trait.BLOCKED) or (is_poor and not has_edit and _is_better_paused_whole(node)):
@@ -120,9 +136,17 @@ class Covers:
         """Without regard to whether the statement had better pause the region as a whole."""
         exits -= {"loop": {"break", "continue"}, "switch": {"break"}}.get(node.kind, set())
         parts = [self.of(function, each, exits) for each in node.parts]
-        for at in (at for at, each in enumerate(node.parts) if each.is_arm):
-            parts[at] = replace(parts[at], traits=parts[at].traits & ~(Trait.PAUSES | Trait.HEAVY))
+        arms = [at for at, each in enumerate(node.parts) if each.is_arm]
+        launching = [at for at in arms if parts[at].has(Trait.LAUNCHES)]
+        is_sure = node.kind == "switch" or len(launching) > 1
+        for at in arms:
+            rare = Trait.PAUSES | Trait.HEAVY
+            rare |= Trait.LAUNCHES | Trait.DELAYS if at in launching and not is_sure else Trait.NONE
+            parts[at] = replace(parts[at], traits=parts[at].traits & ~rare)
         found = self._own(function, node) | union(parts)
+        is_on_host = found.has(Trait.DELAYS) and not found.has(Trait.LAUNCHES | Trait.BLOCKED)
+        if node.kind == "loop" and is_on_host and found.has(Trait.PAYS) and not is_brief(node):
+            return _blocked(function, node, f"{_USES_DATA} more often than it runs device code")
         if node.is_sealed and found.has(Trait.ANNOUNCES) and not found.has(Trait.BLOCKED):
             return _blocked(function, node, f"is shared among threads, and {_USES_DATA}")
         return found
@@ -131,7 +155,7 @@ class Covers:
         graph = self.graph
         if node.obstacle:
             return _blocked(function, node, node.obstacle)
-        if any(map(graph.defines, node.library_calls)):
+        if any(map(graph.replaces, node.library_calls)):
             return _blocked(function, node, "calls a standard function that the project replaces")
         if not node.parts and graph.edits_in(function, node):
             return _blocked(function, node, "holds a rewrite that runs on the host")
@@ -151,7 +175,7 @@ class Covers:
                 *(
                     _released(function, node, name)
                     for owner, name, kinds in node.declares
-                    if kinds & self.data.used and owner in self.data.exposed
+                    if owner in self.data.exposed and self.data.may_lie_in(kinds)
                 ),
             )
         )
@@ -172,7 +196,8 @@ class Covers:
     def _edit(self, function: FunctionOutline, node: Outline, edit: EditUse) -> Cover:
         if edit.data and not any(map(self.data.concerns, edit.accesses)):
             pays = Trait.NONE if edit in self.graph.project.light else Trait.PAYS
-            return Cover(Trait.ANNOUNCES | pays, joined=frozenset([edit]), data=edit.data)
+            traits = Trait.ANNOUNCES | Trait.LAUNCHES | pays
+            return Cover(traits, joined=frozenset([edit]), data=edit.data)
         if node.kind == "directive":
             return Cover()
         reason = "is rewritten in a way that needs its data on the host"
@@ -187,12 +212,12 @@ class Covers:
         found = self.inside(function, loop, exits)
         if not found.has(Trait.ANNOUNCES | Trait.BLOCKED):
             return found
-        is_brief = (loop.trips or _FEW_STEPS) < _FEW_STEPS and len(found.insertions) <= 2
+        is_short = is_brief(loop) and len(found.insertions) <= 2
         only_calls = found.has(Trait.HEAVY) and not found.insertions
         is_barred = found.has(Trait.BLOCKED | Trait.PAUSES) or self.graph.is_rewritten(
             function, loop
         )
-        if (is_brief or only_calls) and not is_barred:
+        if (is_short or only_calls) and not is_barred:
             return found
         every = list(loop.walk())
         callees = [self.graph.callee(function, name) for each in every for name in each.calls]
@@ -204,7 +229,7 @@ class Covers:
         is_small = _iterations(loop) <= _LITTLE_DATA and not found.has(Trait.HEAVY)
         ranges = Insertion("ranges", loop.start, loop.end)
         transfer = Transfer(function.file, loop.line, f"runs on the host, and {_USES_DATA}", True)
-        found = inserting(ranges, Trait.NONE if is_small else Trait.HEAVY)
+        found = inserting(ranges, Trait.DELAYS if is_small else Trait.HEAVY)
         return replace(found, transfers=frozenset([transfer]))
 
     def _paused(self, function: FunctionOutline, node: Outline, inside: Cover) -> Cover:
@@ -256,7 +281,7 @@ def _announced(
     verb = "frees" if access.form == "free" else "writes" if access.writes else "reads"
     reason = f"{verb} memory that may be on the device"
     transfer = Transfer(function.file, node.line, reason, access.form != "free")
-    return replace(inserting(insertion), transfers=frozenset([transfer]))
+    return replace(inserting(insertion, Trait.DELAYS), transfers=frozenset([transfer]))
 
 
 def _released(function: FunctionOutline, node: Outline, name: str) -> Cover:
@@ -266,7 +291,8 @@ def _released(function: FunctionOutline, node: Outline, name: str) -> Cover:
     at = node.start + 1 if node.kind == "block" else node.end
     transfer = Transfer(function.file, node.line, f"declares {name}, which may go to the device")
     return replace(
-        inserting(Insertion("local", at, at, text=name)), transfers=frozenset([transfer])
+        inserting(Insertion("local", at, at, text=name), Trait.DELAYS),
+        transfers=frozenset([transfer]),
     )
 
 

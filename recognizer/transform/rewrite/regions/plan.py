@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from recognizer.base.options import Chosen
-from recognizer.ir.outline import HostAccess, Kinds
+from recognizer.ir.outline import TEXT, HostAccess, Kinds
 from recognizer.ir.summary import Symbol
 
 
@@ -20,6 +20,10 @@ class DeviceData:
         return DeviceData(
             self.used | other.used, self.written | other.written, self.exposed | other.exposed
         )
+
+    def may_lie_in(self, variable: Kinds) -> bool:
+        """An array of bytes may serve as room for any numbers."""
+        return bool(self.used if variable == TEXT else self.used & variable)
 
     def concerns(self, access: HostAccess) -> bool:
         """Whether the host must announce the access."""

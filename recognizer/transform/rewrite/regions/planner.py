@@ -81,7 +81,9 @@ def _regions(covers: Covers, function: FunctionOutline, node: Outline) -> Iterat
                 Insertion("loop", node.start, node.end, text=steps_of(node, found))
             )
             return
-    runs = list(_runs(covers, function, node)) if node.kind == "block" else []
+    # A block's own obstacle is text between its statements, which another build may make code.
+    is_plain = node.kind == "block" and not node.obstacle
+    runs = list(_runs(covers, function, node)) if is_plain else []
     for run in runs:
         inside = union(covers.of(function, each, LEAVE_A_BLOCK) for each in run)
         yield inside | inserting(Insertion("run", run[0].start, run[-1].end))
