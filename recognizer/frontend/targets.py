@@ -23,6 +23,7 @@ from recognizer.ir.frozen import memoized
 from recognizer.ir.statements import Function, local_names
 
 _CLASSES = ("CLASS_DECL", "STRUCT_DECL")
+_TESTED = re.compile(rb"(?:\b(?:if|constexpr|switch)\s*\(|&&|\|\|)[\s!(]*(\w+)|\b(\w+)[\s)]*\?")
 _WITHOUT_CODE = {"FIELD_DECL", "CXX_BASE_SPECIFIER", "CXX_ACCESS_SPEC_DECL", "CXX_FINAL_ATTR"}
 
 
@@ -64,8 +65,8 @@ def _pointee(unit: TranslationUnit, function: Cursor, use: Place) -> Pointee | N
     is_known = _is_math(function) if is_math else key and places and _is_public(function)
     if not is_known or not (signature := signature_of(function.type)):
         return None
-    if function.get_definition() is None and not is_math and use[0] != unit.program.path:
-        return None  # the file may not use that part of its header, and then links without it
+    if function.get_definition() is None and not is_math and _may_be_dead(unit, use):
+        return None  # the program may then be linked without the function
     if is_math or function.get_definition() is None:
         places.append(use)  # a build that never names it may not link it
     name = libclang.qualified_name(function)
@@ -79,6 +80,17 @@ def _pointee(unit: TranslationUnit, function: Cursor, use: Place) -> Pointee | N
         text = f"static_cast<{signature.replace('(', '(*)(', 1)}>({text})"
         label += signature[signature.index("(") :]
     return Pointee(function, key, signature, text, label, tuple(places))
+
+
+def _may_be_dead(unit: TranslationUnit, use: Place) -> bool:
+    """Whether a compiler may leave it out: in a header, or after a test as in `if (HAS_AVX)`."""
+    if use[0] != unit.program.path:
+        return True
+    spans = map(unit.source.span, filter(libclang.is_declaration, unit.functions.top_level))
+    start = max((s.start for s in spans if s.file == use[0] and s.start <= use[1]), default=0)
+    code = lexer.code_only(unit.source.contents(use[0]))
+    tested = (lexer.decode(a or b) for a, b in _TESTED.findall(code, start, use[1]))
+    return any(word.isdigit() or word in unit.program.names().macros for word in tested)
 
 
 def _file_label(path: str) -> str:

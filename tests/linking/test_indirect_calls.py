@@ -62,16 +62,22 @@ def test_the_class_of_an_example_is_not_known_to_its_library():
     assert '"4Ramp"' in text and '"4Mine"' not in text
 
 
-def test_new_code_needs_no_function_that_only_a_header_names():
+def test_new_code_needs_no_function_that_only_dead_code_names():
     header = """struct Layer { int n; double (*f)(double); };
-    double used(double), optional(double);
+    #define HAS_OPTIONS 0
+    double used(double), optional(double), optional_too(double);
     static inline void use_optional(struct Layer *l) { l->f = optional; }
+    """
+    uses = """#include "layer.h"
+    void use_more(struct Layer *l) { if (HAS_OPTIONS) l->f = optional_too; }
+    struct Layer layer = {9, used};
     """
     files = {
         "layer.h": header,
-        "map.c": '#include "layer.h"\nstruct Layer layer = {9, used};\n' + MAP,
+        "map.c": uses + MAP,
         "used.c": "double used(double v) { return v * v; }",
         "optional.c": "double optional(double v) { return v + v; }",
+        "more.c": "double optional_too(double v) { return -v; }",
     }
-    text = rewritten(files, "map.c")
+    text = rewritten(files, "map.c").partition("void map")[2]
     assert "RECOGNIZE_POINTS_TO(l->f, used)" in text and "optional" not in text
