@@ -98,6 +98,7 @@ def _application_job(application: Application, folder: Path) -> Job:
     builds = {}
     for build, target in {"original": None, "cpu": _CPU, "gpu": _GPU}.items():
         application.copied(folder / build)
+        (folder / build / "Makefile").touch()  # or it would share a support file under ours
         if target:
             run(*RECOGNIZE, "transform", folder / build, "--target", target, "--in-place")
         builds[build] = users_command(folder / build, target, ["-O3", "-march=native"])
