@@ -60,7 +60,8 @@ RECOGNIZE_API int recognize_threads(const char *place)
     return 1;
 }
 
-RECOGNIZE_API int recognize_cores_are_free(void)
+RECOGNIZE_API int recognize_threads_gain(double work, double threshold)
 {
-    return !recognize_program_uses_pool();
+    if (recognize_customized) return work >= recognize_min_work;
+    return work >= 500 * threshold || !recognize_program_uses_pool();
 }

@@ -12,8 +12,8 @@ RECOGNIZE_API int recognize_threads(const char *);
 RECOGNIZE_API void recognize_threads_clear(void);
 /* Gives the caller the errno and the floating-point flags that its threads have set. */
 RECOGNIZE_API void recognize_threads_done(void);
-/* Whether the program's own BLAS calls leave the cores to OpenMP. */
-RECOGNIZE_API int recognize_cores_are_free(void);
+/* The rest of `recognize_threads_pay`. Beside the program's own BLAS threads, only a very long loop pays. */
+RECOGNIZE_API int recognize_threads_gain(double, double);
 
 /* clang warns of each `omp simd` that it cannot follow. Such a loop is still right. */
 #ifdef __clang__
@@ -22,9 +22,8 @@ RECOGNIZE_API int recognize_cores_are_free(void);
 #define RECOGNIZE_SIMD_IS_A_HINT
 #endif
 
-/* Whether a loop is worth threads. Beside another pool's threads, only a very long one is. */
+/* Whether a loop is worth threads. */
 static __inline__ int recognize_threads_pay(double work, double threshold)
 {
-    return __builtin_expect(recognize_pays(work, threshold), 0)
-        && (recognize_pays(work, 500 * threshold) || recognize_cores_are_free());
+    return __builtin_expect(recognize_pays(work, threshold), 0) && recognize_threads_gain(work, threshold);
 }

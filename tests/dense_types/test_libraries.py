@@ -24,17 +24,17 @@ def flags_for(library):
 
 @pytest.mark.parametrize("library", ["eigen", "armadillo", "ublas"])
 def test_a_librarys_loops_keep_their_results_and_its_checks(library, tmp_path, support, libraries):
-    """These headers are slow to compile, so one program serves as the original too: with no
-    library and one thread, it runs the user's own loops."""
+    """These headers are slow to compile, so one program serves as the original too: below its
+    thresholds, it runs the user's own loops."""
     case, flags = Case(Path(__file__).with_name(f"{library}.cpp")), flags_for(library)
     result, sources = rewrite_to(tmp_path, case.path, flags, target=TARGET)
     verdicts = {v.line: f"{v.status} {v.code or v.concepts[0]}" for v in result.verdicts}
     assert case.expected(TARGET).items() <= verdicts.items()
     program, link = tmp_path / "program", [*libraries["cblas"], *libraries["openmp"]]
     build([*sources, support], program, [*flags, "-O0"], link, sanitize=False)
-    old, new = run(program, RECOGNIZE_MIN_WORK="1e18", OMP_NUM_THREADS="1"), run(program)
+    old, new = run(program, RECOGNIZE_MIN_WORK="1e18"), run(program)
     assert_same(old.output, new.output)
-    assert set(library_calls(old)) <= {"omp"}
+    assert not library_calls(old)
     assert len(library_calls(new)) == len(markers.regions(result.files[str(case.path)]))
     if library == "eigen":
         with pytest.raises(Failed, match="Assertion"):
