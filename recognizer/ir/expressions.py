@@ -189,6 +189,8 @@ OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="})
 APPEND = "<append>"
 """The name of a call that adds to a vector. See `normalize/prepare/appends.py`."""
+NEW_ROW = "recognize_new_row"
+"""The object in which new code makes each row before it appends it."""
 INCREMENTS = frozenset({"++", "--", "post++", "post--"})
 
 

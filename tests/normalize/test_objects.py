@@ -98,7 +98,7 @@ def appended(statements, start="Table &out = *tables;"):
 
 def test_model_appends_takes_a_row_only_if_nothing_else_sees_it_or_the_result():
     fill = "Row row(m); row[0] = x[i];"
-    assert "out.back()[t3] = row[t3]" in appended(f"{fill} out.push_back(row);")
+    assert "recognize_new_row[t3] = row[t3]" in appended(f"{fill} out.push_back(row);")
     for near_miss in (
         "out.push_back(row); y[i] = row[0];",
         "if (x[i] > 0) out.push_back(row);",

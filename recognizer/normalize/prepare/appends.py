@@ -2,16 +2,19 @@
 
     vector<double> row(n);  ... row[j] += ...;  result.push_back(row);
 
-Here `row` becomes a scratch array, and the last statement a loop that fills a new row of `result`.
+Here `row` becomes a scratch array, and the last statement a loop that copies it to `NEW_ROW`,
+which is then appended. So `result` never holds a part of a row, even if memory runs out.
 Each statement that changes `result` is an *append*: an assignment to one stand-in element, which
 it also reads. So dependences keep the appends in their order, and only their values are printed.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from recognizer.analysis.liveness import Live
 from recognizer.ir.expressions import (
     APPEND,
+    NEW_ROW,
     Call,
     Expr,
     Literal,
@@ -39,13 +42,13 @@ from recognizer.ir.statements import (
     mentioned,
     statements,
 )
-from recognizer.ir.traversal import any_effect, substitution, variables
-from recognizer.ir.types import INT, LONG, OTHER, SIZE, Type, pointer_to
+from recognizer.ir.traversal import any_effect, has_effect, substitution, variables
+from recognizer.ir.types import INT, LONG, OTHER, SIZE, VOID, Type, pointer_to
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.library_loops import Temporary, counted_loop
 from recognizer.normalize.prepare.parts import is_load, item_of
 
-_NEW_ROW = "{1}.resize({1}.size() + 1)"
+_PUSH_ROW = "{1}.push_back(" + NEW_ROW + ")"
 
 
 def model_appends(
@@ -59,9 +62,10 @@ def model_appends(
         return block
     ((push, (result, value)),) = outer
     others = _others_like(result, _replaced(block, push, (Evaluate(value, push.span),)))
-    if others is None:
+    assigned = {n.args[0] for n in expressions(block) if isinstance(n, Op) and has_effect(n)}
+    if others is None or not assigned.isdisjoint(variables(result)):
         return block
-    tests = [_check(Op("!=", (address_of(result), each), INT), push.span) for each in others]
+    tests = [_check(_differ(address_of(result), each), push.span) for each in others]
     if result.type.pointee.is_floating and value.type.is_scalar:
         number = cast(value, result.type.pointee)
         return _replaced(
@@ -124,7 +128,7 @@ def _others_like(result: Expr, block: Block) -> list[Expr] | None:
     for node in expressions(block):
         is_given = is_load(node) or (isinstance(node, Variable) and not node.reference)
         is_view = node.type.template == "span" or node.type.is_smart_pointer
-        leads_in = node.type.pointee == result.type.pointee and node not in own
+        leads_in = node.type.pointee.element == result.type.pointee and node not in own
         if node == result or (leads_in and (is_view or (is_given and node.type.kind == "pointer"))):
             return None
         if node.type == result.type and node not in own and not _is_apart(result, node):
@@ -140,6 +144,12 @@ def _is_apart(result: Expr, other: Expr) -> bool:
         case Variable() | Op("deref", (Op("+", (Op("data"), _)),)):
             return isinstance(result, Variable)
     return False
+
+
+def _differ(*addresses: Expr) -> Expr:
+    """In another build they may point to different types, which cannot be compared."""
+    untyped = pointer_to(replace(VOID, alias="const void"))
+    return Op("!=", tuple(Op("cast", (each,), untyped) for each in addresses), INT)
 
 
 def _check(test: Expr, span: Span) -> Statement:
@@ -181,18 +191,19 @@ def _row(
 
 
 def _growing_row(result: Expr, row: Variable, life: Block, span: Span) -> Block | None:
-    """One that only has numbers appended to it is made in its place."""
-    start: Block = (_append(result, _NEW_ROW, span),)
+    """One that only has numbers appended to it needs no scratch array."""
+    start: Block = (_append(result, NEW_ROW + ".clear()", span),)
     if life and (reserved := _method(life[0], "reserve")) and reserved[0] == row:
         (count,), life = reserved[1], life[1:]
         if any_effect(count):
             return None
-        start += _is_positive(count, span), _append(result, "{1}.back().reserve({2})", span, count)
+        start += (_is_positive(count, span),)
+        start += (_append(result, NEW_ROW + ".reserve({2})", span, count),)
     match [(s, found) for s in statements(life) if (found := _pushed(s)) and found[0] == row]:
         case [(push, (_, value))] if value.type.is_scalar:
             number = cast(value, row.type.pointee)
-            new = _append(result, "{1}.back().push_back({2})", push.span, number)
-            life = (*start, *_replaced(life, push, (new,)))
+            new = _append(result, NEW_ROW + ".push_back({2})", push.span, number)
+            life = (*start, *_replaced(life, push, (new,)), _append(result, _PUSH_ROW, span))
             return None if row in mentioned(life) else life
     return None
 
@@ -231,7 +242,7 @@ def _sized_row(
         *(_is_positive(length, span), Declare(array, span)),
         for_each(lambda j: assignment(item_of(array, j), filler, span)),
         *life,
-        _append(result, _NEW_ROW, span),
-        _append(result, "{1}.back().resize({2})", span, length),
-        for_each(lambda j: _append(result, "{1}.back()[{2}] = {3}", span, j, item_of(array, j))),
+        _append(result, NEW_ROW + ".resize({2})", span, length),
+        for_each(lambda j: _append(result, NEW_ROW + "[{2}] = {3}", span, j, item_of(array, j))),
+        _append(result, _PUSH_ROW, span),
     )

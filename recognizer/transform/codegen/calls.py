@@ -9,11 +9,11 @@ from math import prod
 from recognizer.analysis.ranges import holds
 from recognizer.analysis.traps import may_trap
 from recognizer.ir.differences import is_wide_difference
-from recognizer.ir.expressions import Expr, Literal, Op
+from recognizer.ir.expressions import NEW_ROW, Expr, Literal, Op
 from recognizer.ir.integers import is_positive
-from recognizer.ir.nest import keep, loops_in
-from recognizer.ir.printing import in_double, print_c, print_type
-from recognizer.ir.traversal import Rewriter, known_value, rewrite
+from recognizer.ir.nest import assignments, is_append, keep, loops_in
+from recognizer.ir.printing import POSTFIX, in_double, print_c, print_type
+from recognizer.ir.traversal import Rewriter, children, known_value, rewrite
 from recognizer.ir.types import Type
 from recognizer.transform.codegen.arguments import CallWriter, as_statement, can_be_evaluated
 from recognizer.transform.codegen.declining import finish
@@ -95,7 +95,7 @@ def call_replacement(
         body = [*writer.code(first, respell), *[If(DONE, body)] * bool(body)]
 
     tests = _guard(legal, entry, writer, respell, with_size=guarded)
-    prelude = table_declarations(legal)
+    prelude = [*table_declarations(legal), *_new_row(legal)]
     if reserved := _reserved(legal):
         unit, values = reserved
         prelude.append(Declaration(templates.part(unit, "prelude", values) or ""))
@@ -205,10 +205,28 @@ def _least_unit(step: Step, templates: Templates) -> Unit:
     return step.unit
 
 
+def _appended_to(legal: LegalCalls) -> Expr | None:
+    """The vector, if the nest appends to one."""
+    calls = (node.value for node, _ in assignments(legal.nest.body) if is_append(node))
+    return next((children(each)[1] for each in calls), None)
+
+
+def _new_row(legal: LegalCalls) -> list[Declaration]:
+    vector = _appended_to(legal)
+    if vector is None or vector.type.pointee.is_floating:
+        return []
+    return [Declaration(f"__typeof__({print_c(vector, POSTFIX)}[0]) {NEW_ROW};")]
+
+
+def _unwinding(legal: LegalCalls) -> dict[str, object]:
+    """An append may throw, and a reserved array must be released then too."""
+    return {"may_throw": _appended_to(legal) is not None}
+
+
 def _reserved(legal: LegalCalls) -> tuple[Unit, dict[str, object]] | None:
     """The unit that reserves an array in the guard, and what it needs."""
     if legal.panels and legal.panels.scratch:
-        return legal.panels.unit, legal.panels.values()
+        return legal.panels.unit, {**legal.panels.values(), **_unwinding(legal)}
     return (_PADDED, copies) if (copies := _copies(legal)) else None
 
 
@@ -227,7 +245,8 @@ def _copies(legal: LegalCalls) -> dict[str, object]:
     else:
         return {}
     type = print_type(array.type.pointee)
-    return {"array": array.name, "type": type, "sizes": sizes, "elements": elements}
+    values = {"array": array.name, "type": type, "sizes": sizes, "elements": elements}
+    return {**values, **_unwinding(legal)}
 
 
 def _parts(
@@ -253,7 +272,9 @@ def _parts(
     panels, templates, code = legal.panels, writer.templates, list[Statement]()
     for is_cut, parts in groupby(legal.parts, lambda part: bool(panels and part in panels.cuts)):
         if panels and is_cut:
-            text = templates.call(panels.unit, {**panels.values(), "body": slot()})
+            text = templates.call(
+                panels.unit, {**panels.values(), **_unwinding(legal), "body": slot()}
+            )
             inside = [each for part in parts for each in written(panels.cut(part))]
             code.append(as_statement(text, [inside]))
         else:
