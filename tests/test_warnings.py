@@ -46,6 +46,16 @@ int in_panels(int m, int n, const double *a, const double *x, double *t, double 
     return i;
 }
 
+typedef struct { double x, y, z; } point;
+void unread_members(int n, const point *p, double *y) {
+    point twice;
+    for (int i = 0; i < n; i++) {
+        const point made = {2 * p[i].x, 2 * p[i].y, sqrt(p[i].z)};
+        twice = made;
+        y[i] = twice.x;
+    }
+}
+
 void padded(int n, int taps, const double *h, const double *x, double *y) {
     for (int i = 0; i < n; i++) {
         y[i] = 0;

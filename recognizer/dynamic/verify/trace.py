@@ -89,7 +89,7 @@ class Tracer(BodyWriter):
             if is_expectation(node):
                 raise Refused("early-exit", "its pivots decide which statements run")
         body = self.code(self._body)
-        declared = declarations((*self.counters.values(), *self._own.values()))
+        declared = declarations(self.counters.values(), self._own, self._body)
         noted = [line for each in self._outside.values() for line in self._noted(each)]
         return [*declared, *self._made_arrays(), *noted, *body]
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from recognizer.analysis.aliasing import may_alias
 from recognizer.ir.arithmetic import is_number
-from recognizer.ir.expressions import Expr, Op, Variable
+from recognizer.ir.expressions import Call, Expr, Op, Variable
 from recognizer.ir.statements import (
     Block,
     Declare,
@@ -58,11 +58,11 @@ def changes(block: Block) -> Counter[Expr]:
 
 def forward_copies(block: Block, temporary: Temporary) -> Block:
     """Only the temporaries of normalization are removed."""
-    while unread := _unread(block):
-        block = without_variables(block, unread)
     addressed = {n.args[0] for n in expressions(block) if isinstance(n, Op) and n.op == "address"}
     registers = {each for each in declared(block) if each.type.is_scalar} - addressed
     block = _assigned_once(block, {each for each in registers if each.key < 0}, temporary)
+    while unread := _unread(block):
+        block = without_variables(block, unread)
     registers = {each for each in declared(block) if each.type.is_scalar} - addressed
     stores = changes(block)
     single = {each for each in registers if each.key < 0 and stores[each] == 1}
@@ -120,20 +120,18 @@ def _assigned_once(block: Block, own: set[Variable], temporary: Temporary) -> Bl
 
 
 def _unread(block: Block) -> set[Variable]:
-    """The temporaries that are never read, and that only copy values."""
+    """The temporaries that are never read, and that call nothing, which might set `errno`."""
     nodes = expressions(block)
     uses = Counter(each for each in nodes if isinstance(each, Variable))
     for node in nodes:
         match node:
-            case Op("=", (Variable() as target, value)) if _is_copied(value):
+            case Op("=", (Variable() as target, value)) if _only_computes(value):
                 uses[target] -= 1
     return {each for each in declared(block) if each.key < 0 and each.type.is_scalar} - {*+uses}
 
 
-def _is_copied(value: Expr) -> bool:
-    return (isinstance(value, Variable) or is_number(value) or is_load(value)) and not any_effect(
-        value
-    )
+def _only_computes(value: Expr) -> bool:
+    return not any_effect(value) and not any(isinstance(each, Call) for each in walk(value))
 
 
 def _replaced(block: Block, copy: Variable, value: Expr) -> Block:

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from math import prod
+from typing import Any
 
 from recognizer.base.reasons import Refused
 from recognizer.ir.expressions import Counter, Element, Expr, Literal, Op, Variable
@@ -18,16 +19,21 @@ from recognizer.ir.nest import (
     Node,
     Opaque,
     Portion,
+    nodes,
+    roots,
+    variable_of,
 )
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import SUM, print_c, print_type
-from recognizer.ir.traversal import Rewriter, map_poly
+from recognizer.ir.traversal import Rewriter, map_poly, variables
 from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.transform.codegen.statements import assignment, branch, counting
 from recognizer.transform.codegen.tree import Code, Declaration, Directive, Repeat
 
 _EACH = Counter(-1)
 """The counter of a loop that clears an array."""
+UNUSED = " __attribute__((__unused__))"
+"""Compilers warn of a variable that is never read, though not of the member that it stands for."""
 
 
 class Names:
@@ -124,14 +130,27 @@ class BodyWriter:
         return self._node(Loop(_EACH, Poly.of(length_of(array)), (store,), node.span, "each"))
 
 
-def declarations(variables: Iterable[Variable]) -> list[Declaration]:
-    """One for each type."""
+def never_read(body: Body) -> set[Variable]:
+    """The variables that it sets, and whose values go nowhere but into themselves."""
+    stored, read = set[Variable](), set[Variable]()
+    for node, _ in nodes(body):
+        target = variable_of(node.target) if isinstance(node, Assign) else None
+        stored |= {target} if target else set()
+        read |= variables(*roots(node)) - {target}
+    return stored - read
+
+
+def declarations(
+    counters: Iterable[Variable], local: Mapping[Any, Variable], body: Body
+) -> list[Declaration]:
+    """One for each type. `local` has the new names of the body's variables."""
+    unread = {local.get(each) for each in never_read(body)}
     declarators: dict[str, list[str]] = defaultdict(list)
-    for each in variables:
+    for each in (*counters, *local.values()):
         lengths = "".join(f"[{length}]" for length in _lengths_of(each))
         type = print_type(each.type.element)
         star = "*" * (type.endswith("*") and bool(declarators[type]))
-        declarators[type].append(star + each.name + lengths)
+        declarators[type].append(star + each.name + lengths + UNUSED * (each in unread))
     return [
         Declaration(f"{_before_name(type)}{', '.join(names)};")
         for type, names in declarators.items()

@@ -300,5 +300,5 @@ def _printed(
     outer, *inner = writer.counters.values()
     before = [f"long {outer.name};"]
     before += [initialized(constants[v], value) for v, value in lanes.constants.items()]
-    declared = declarations([*inner, *local.values()])
+    declared = declarations(inner, local, lanes.loop.body)
     return [*map(Declaration, before)], [Repeat(head, [*declared, *body])]

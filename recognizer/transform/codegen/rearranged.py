@@ -108,8 +108,8 @@ class Surroundings:
 
         writer = BodyWriter(names, rename)
         code = writer.code(body)
-        declared = (*writer.counters.values(), *local.values())
-        return [Block([*declarations(declared), *code])] if declared else code
+        declared = declarations(writer.counters.values(), local, body)
+        return [Block([*declared, *code])] if declared else code
 
     def _uses(self, found: Sequence[Use]) -> Iterator[Use]:
         """Those of the new arrays, and those of the original's that the new loop may make."""

@@ -84,7 +84,9 @@ class _Loop(Scope):
         self._check_repeatable()
         values["lasts"] = list(map(self._result, parallel.lasts))
         results = {*self._totals.values(), *parallel.lasts}
-        values["locals"] = "\n".join(self.declarations({*results, *(d.counter for d in inward)}))
+        values["locals"] = "\n".join(
+            self.declarations(body, {*results, *(d.counter for d in inward)})
+        )
         values["scalars"] = [
             {"name": local.name, "type": local.type.name, "value": print_c(cast(node, local.type))}
             for node, local in self._scalars.items()

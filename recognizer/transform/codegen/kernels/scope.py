@@ -28,7 +28,13 @@ from recognizer.ir.statements import Function
 from recognizer.ir.traversal import children, known_value, map_children, map_poly, walk
 from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.transform.codegen.kernels.dialect import plain_node, plain_type
-from recognizer.transform.codegen.loop_bodies import BodyWriter, Names, length_of
+from recognizer.transform.codegen.loop_bodies import (
+    UNUSED,
+    BodyWriter,
+    Names,
+    length_of,
+    never_read,
+)
 from recognizer.transform.codegen.printer import print_code
 
 
@@ -76,12 +82,14 @@ class Scope:
             variable, Variable(self.names.of(variable, variable.name), type, 0)
         )
 
-    def declarations(self, but: set[Expr]) -> list[str]:
+    def declarations(self, body: Body, but: set[Expr]) -> list[str]:
+        unread = never_read(body)
         self._kernel.conditions += fixed_lengths(self.locals)
         counts = [f"long {v.name};" for c, v in self.writer.counters.items() if c not in but]
         return counts + [
             f"{plain_type(variable.type.element).name} {local.name}"
-            + (f"[{length_of(variable)}];" if variable.type.rank else ";")
+            + (f"[{length_of(variable)}]" if variable.type.rank else "")
+            + f"{UNUSED * (variable in unread)};"
             for variable, local in self.locals.items()
             if variable not in but
         ]
@@ -159,7 +167,7 @@ class Scope:
             body = scope.writer.code(nest.body)
             listed = ", ".join(f"{each.type.name} {each.name}" for each in parameters) or "void"
             head = f"{plain_type(function.result).name} {name}({listed})"
-            declared = scope.declarations(but={*function.parameters})
+            declared = scope.declarations(nest.body, but={*function.parameters})
             functions.append({"name": name, "head": head, "body": print_code([*declared, *body])})
             self._kernel.values["uses_double"] |= "double" in "".join([head, *declared])
             types = (each.type for each in function.parameters)
