@@ -109,13 +109,18 @@ def test_what_no_guard_could_cheaply_tell_is_left_alone(rewritten, loop, target,
     "loop",
     [
         CUBE + "u[i + 1][j][k] = u[i][j][k];",
-        GRID + "a[i][j] -= a[p][j];",
         GRID + "a[i][j] -= a[at[i]][j];",
     ],
 )
 def test_no_alias_says_nothing_of_the_rows_of_one_table(rewritten, loop):
     verdict, text = rewritten(loop, assume=("no-alias",))
     assert not shares_the_outermost(verdict) or re.search("rows_(avoid|apart)", text)
+
+
+def test_no_alias_does_not_hide_that_one_iteration_writes_the_pivots_row(rewritten):
+    verdict, text = rewritten(GRID + "a[i][j] -= a[p][j];", assume=("no-alias",))
+    assert verdict.concepts == ("closure_step",)
+    assert "first == p ? first + 1 : n" in text
 
 
 def test_the_standard_clamp_is_one(source):

@@ -127,6 +127,7 @@ struct Layer : Base {
 };
 
 void dispatched(const Base &a, const double *x, double *y) {
+    // expect: refused no-implementation
     for (int i = 0; i < a.n; ++i)
         for (int j = 0; j < a.n; ++j) y[i] += a.weight(i, j) * x[j];
 }

@@ -58,7 +58,7 @@ void ramp(std::vector<double> &values) {
 std::complex<double> phases(int n, const double *x) {
     std::complex<double> sum = 1, turn(0, 1);
     // expect openmp: guarded parallel_loop
-    // expect cuda opencl: refused no-implementation
+    // expect cuda opencl: guarded split_loop
     for (int i = 0; i < n; i++) sum += turn * std::sin(x[i]);
     return sum;
 }

@@ -27,10 +27,9 @@ void offset_of_zero(int n, double gain, double *x) {
 }
 
 void fills(int n, const double *a, const double *x, double *y, double *z) {
-    // expect: refused unknown-call
+    // expect: guarded matrix_vector_product
     for (int i = 0; i < n; i++) {
         std::fill_n(z + i * n, n, -0.0);
-        // expect: guarded dot_product
         for (int j = 0; j < n; j++) y[i] += a[i * n + j] * x[j];
     }
 }

@@ -1,4 +1,4 @@
-// A helper is not inlined where its names mean something else, or where another build differs.
+// A helper is not inlined where its names mean something else, and only for a build that has it.
 #include "support.h"
 
 enum { PITCH = 14 };
@@ -23,7 +23,7 @@ struct Layer {
         // expect: refused unknown-call
         for (int i = 0; i < n; i++)
             for (int j = 0; j < n; j++) y[i] += by_enumerator(a, i, j) * x[j + PITCH];
-        // expect: refused unknown-call
+        // expect: guarded matrix_vector_product
         for (int i = 0; i < n; i++)
             for (int j = 0; j < n; j++) y[i] += a[place(i, j, n)] * x[j];
         // expect: guarded dot_product

@@ -25,7 +25,7 @@ template <class T> struct Friendly {
         for (int i = 0; i < n; i++) y[i] += T::k() * x[i];
     }
     template <class U> friend void generic(Friendly, int n, U *y, const U *x) {
-        // expect: refused template
+        // expect: guarded axpy
         for (int i = 0; i < n; i++) y[i] += T::k() * x[i];
     }
 };

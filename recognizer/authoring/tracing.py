@@ -68,4 +68,4 @@ def _wrappers() -> bytes:
         file for file in files if re.search(rb'{% extends "|{% set routine', file.read_bytes())
     )
     names = b"|".join(re.escape(os.fsencode(file.name.split(".")[0])) for file in called)
-    return rb"recognize_(?:tuned_)?[a-z\d]{0,3}(?:%s)\w*" % names
+    return rb"recognize_(?:tuned_|held_)?[a-z\d]{0,3}(?:%s)\w*" % names
