@@ -1,5 +1,7 @@
 """A device's math function gets no kernel if a library's code may take a step on its result."""
 
+import pytest
+
 import recognizer
 
 STEPS = [
@@ -58,3 +60,21 @@ def test_only_a_known_continuous_use_allows_a_kernel(source):
     ]
     assert refused == STEPS
     assert all(each.status == "guarded" for each in verdicts[len(STEPS) :])
+
+
+THROUGH_A_POINTER = """#include <math.h>
+double target(double v) { return %s; }
+double (*use)(double) = target;
+double f(int n, const double *x, double *y) {
+    for (int i = 0; i < n; i++) y[i] = cbrt(x[i]);
+    return use(y[0]);
+}
+"""
+
+
+@pytest.mark.parametrize(("value", "status"), [("v / 2", "guarded"), ("(int)v", "refused")])
+def test_the_values_are_followed_through_a_pointer_in_c(source, value, status):
+    options = recognizer.Options(target="cuda", all=True)
+    (verdict,) = recognizer.rewrite(source(THROUGH_A_POINTER % value), options).verdicts
+    assert verdict.status == status
+    assert ("last bits" in verdict.detail) == (status == "refused")

@@ -29,7 +29,14 @@ from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, expressions
 from recognizer.ir.traversal import children
 from recognizer.ir.types import INT
-from recognizer.transform.legality.later_uses import Spread, depends_on, is_standard, key_of, spread
+from recognizer.transform.legality.later_uses import (
+    Spread,
+    callees,
+    depends_on,
+    is_standard,
+    key_of,
+    spread,
+)
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
 
@@ -70,18 +77,20 @@ def check_continuity(parallel: Parallel, region: Region, pure: PureFunction) -> 
     for function in found.functions:
         for node in expressions(function.body):
             if node not in inside and (
-                fate := _discontinuous_use(node, found, region.file.program)
+                fate := _discontinuous_use(node, function, found, region.file.program)
             ):
                 raise _refusal(f"is {fate} in {function.name}", region.loop.span.line)
 
 
-def _discontinuous_use(node: Expr, found: Spread, program: Program) -> str | None:
+def _discontinuous_use(
+    node: Expr, function: Function, found: Spread, program: Program
+) -> str | None:
     """How a node outside the nest takes a step on the inexact values, if it does.
 
     Three comparisons are tolerated: `<` on something computed from the values, as in a test of
     convergence; one between two of the values, as in a search; and one with zero.
     """
-    if _is_opaque(node, program) and _is_given(node, found) and not _is_continuous(node):
+    if _is_opaque(node, function, program) and _is_given(node, found) and not _is_continuous(node):
         return f"given to {node.name if isinstance(node, Call) else 'code that is not modelled'}"
     name, operands = _name(node), [each for each in children(node) if each.type.is_floating]
     inexact = [each for each in operands if depends_on(each, found.derived)]
@@ -95,8 +104,10 @@ def _discontinuous_use(node: Expr, found: Spread, program: Program) -> str | Non
     return "compared" if name in ("==", "!=") or key_of(inexact[0]) in found.copies else None
 
 
-def _is_opaque(node: Expr, program: Program) -> bool:
-    """Whether it is a library's code, or not modelled. Other source files are not looked at."""
+def _is_opaque(node: Expr, function: Function, program: Program) -> bool:
+    """Whether it is a library's code, unknown code behind a pointer, or not modelled."""
+    if isinstance(node, Call) and node.dispatch:
+        return not callees(node, function, program)
     if isinstance(node, Call) and not node.pure:
         is_undefined = node.callee is None and node.name in program.names().of_system()
         return is_undefined or is_standard(node)

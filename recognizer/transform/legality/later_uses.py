@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from recognizer.ir.expressions import (
     ASSIGNMENTS,
     Call,
+    Dispatch,
     Element,
     Expr,
     Member,
@@ -84,9 +85,9 @@ def _flows(function: Function, program: Program) -> Iterator[tuple[Hashable, Exp
             pairs.append((key_of(node.args[0]), node.args[1]))
         elif isinstance(node, Op) and node.op == "{}" and node.type.fields:
             pairs += zip((each.name for each in node.type.fields), node.args, strict=False)
-        elif callee := _callee(node, program):
-            assert isinstance(node, Call)
-            pairs += zip(callee.parameters, node.args, strict=False)
+        elif called := callees(node, function, program):
+            for callee, arguments in called:
+                pairs += zip(callee.parameters, arguments, strict=False)
         elif isinstance(node, Call):  # it may copy, as `memcpy` and `std::swap` do
             held = [each for each in node.args if each.type.kind in _HOLDERS and _has_name(each)]
             pairs += ((key_of(held[0]), each) for each in held[1:])
@@ -106,11 +107,23 @@ def is_standard(call: Call) -> bool:
     return call.name.lstrip(":").startswith(("std::", "__gnu_cxx::"))
 
 
-def _callee(node: Expr, program: Program) -> Function | None:
-    """A library's function is judged by its name, as all its callers would share its parameters."""
-    if isinstance(node, Call) and node.callee and not is_standard(node):
-        return program.definition(node.callee)
-    return None
+def callees(
+    node: Expr, caller: Function, program: Program
+) -> list[tuple[Function, tuple[Expr, ...]]]:
+    """The functions that a call may reach, each with its arguments; none unless all are known.
+
+    A library's function is judged by its name, as all its callers would share its parameters.
+    """
+    reached: list[tuple[int | None, tuple[Expr, ...]]] = []
+    match node:
+        # In C++ the targets are not all known: they leave out lambdas and templates.
+        case Call(dispatch=Dispatch()):
+            targets = program.targets(node, caller) if program.path.endswith(".c") else []
+            reached = [(each.key, node.args[1:]) for each in targets]
+        case Call() if not is_standard(node):
+            reached = [(node.callee, node.args)]
+    found = [(each, args) for key, args in reached if key and (each := program.definition(key))]
+    return found if len(found) == len(reached) else []
 
 
 def _neighbours(function: Function, keys: set[Hashable], program: Program) -> Iterator[Function]:
@@ -122,5 +135,6 @@ def _neighbours(function: Function, keys: set[Hashable], program: Program) -> It
     for name in sorted(names):
         yield from program.mentioning(name.rpartition("::")[2])
     for node in expressions(function.body):
-        if (callee := _callee(node, program)) and not keys.isdisjoint(callee.parameters):
-            yield callee
+        for callee, _ in callees(node, function, program):
+            if not keys.isdisjoint(callee.parameters):
+                yield callee
