@@ -131,12 +131,14 @@ def test_failing_each_call_in_turn(on_cublas, standin_flags, name):
     if not program.exists():
         link(program.parent, on_cublas, *standin_flags)
     settings = {"RECOGNIZE_MIN_WORK": 0, "DENSE_PLAIN": 1, "ASAN_OPTIONS": "detect_leaks=0"}
-    calls = counted(program, 1, 1, name, **settings)[0]["calls"]
-    at_exit = 4 if name == "potrf" else 2
-    assert calls > at_exit
-    for call in range(1, min(calls - at_exit, 30) + 1):
-        _, warnings = counted(program, 1, 1, name, STANDIN_FAIL=call, **settings)
-        assert warnings.count("cannot use the GPU") == 1
+    counts, _ = counted(program, 1, 1, name, **settings)
+    at_exit = (4 if name == "potrf" else 2) + counts.get("cudaFreeHost", 0)
+    assert counts["calls"] > at_exit
+    for call in range(1, min(counts["calls"] - at_exit, 30) + 1):
+        after, warnings = counted(program, 1, 1, name, STANDIN_FAIL=call, **settings)
+        # Plain memory serves in place of pinned memory, with no warning.
+        was_pinning = after.get("cudaMallocHost", 0) > after.get("cudaFreeHost", 0)
+        assert warnings.count("cannot use the GPU") == (not was_pinning)
 
 
 def test_optimized_and_in_threads(tmp_path, checker):

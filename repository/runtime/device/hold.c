@@ -33,12 +33,12 @@ RECOGNIZE_API void recognize_let_go(void)
 /* If pauses come more often than the region expected, it lowers that expectation by halves. */
 RECOGNIZE_API recognize_region recognize_pause_unless(int goes_on)
 {
-    const double launches = (double)recognize_journal.entries, half = recognize_copies.repeats / 2;
+    const double launches = (double)recognize_journal.entries, halved = recognize_copies.repeats / 2;
     recognize_region region;
     region.recognize_repeats = recognize_copies.repeats;
     region.recognize_depth = recognize_nesting;
     if (goes_on) return region;
-    if (recognize_copies.mirrors && launches < half && half >= 1) region.recognize_repeats = half;
+    if (recognize_copies.mirrors && launches < halved && halved >= 1) region.recognize_repeats = halved;
     recognize_end_region(NULL);
     return region;
 }
