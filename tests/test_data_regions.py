@@ -315,3 +315,16 @@ def test_explain_names_the_statements_that_force_a_transfer():
         "all data must be on the host for loop.c:8: it calls save, whose code is not known" in said
     )
     assert "that data must be on the host for step.c:8: it reads memory" in said
+
+
+def test_a_short_loop_is_taken_if_only_the_original_of_a_call_repeats_it():
+    above = """static void add(int n, double f, const double *x, double *y) {
+        for (int i = 0; i < n; i++) y[i] += f * x[i];
+    }
+    static void product(int n, const double *a, double *b) {
+        for (int i = 0; i < n; i++) for (int p = 0; p < n; p++)
+            add(n, a[i * n + p], a + p * n, b + i * n);
+    }"""
+    write({"loop.c": LOOP % (above, "product(n, a, b); add(n * n, 2, a, b);"), "step.c": STEP})
+    rewritten(["loop.c", "step.c"], "cublas,cuda")
+    assert "held_daxpy" in Path("loop.c").read_text()

@@ -69,7 +69,8 @@ class CallGraph:
     def nests(self, function: FunctionOutline) -> Iterator[Outline]:
         """The loops whose iterations may all run on the CPU, and may be many."""
         for loop in (each for each in function.body.walk() if each.kind == "loop"):
-            is_nest = not self.has_edit(function, loop) or self.edit_around(function, loop)
+            edit = self.edit_around(function, loop)
+            is_nest = not edit.is_call if edit else not self.has_edit(function, loop)
             yield from [loop] if is_nest and not is_brief(loop) else []
 
     @cached_property

@@ -28,7 +28,7 @@ def use_of(edit: Edit, editor: Editor, is_alternative: bool = False) -> EditUse:
     analysis = editor.analysis
     if edit.resident is None:
         has_copies = edit.kernels or editor.templates.needs(edit.units, _JOBS)
-        return EditUse(chosen_as(edit), is_host_code=not has_copies)
+        return EditUse(chosen_as(edit), is_host_code=not has_copies, is_call=edit.is_call)
     resident, program = edit.resident[1], analysis.program
     versions = [each.legal for each in edit.versions[0][1]]
     stored = {each.place for legal in versions for each in legal.memory.accesses if each.writes}
@@ -48,7 +48,8 @@ def use_of(edit: Edit, editor: Editor, is_alternative: bool = False) -> EditUse:
     bases = filter(None, (each.address.base for each in elements))
     places = dict.fromkeys((*loads(*resident.read, *bases), *set_last))
     accesses = (host_access(each, each in stored or each in set_last, program) for each in places)
-    return EditUse(chosen_as(edit), data, tuple(filter(None, accesses)), is_alternative)
+    on_host = tuple(filter(None, accesses))
+    return EditUse(chosen_as(edit), data, on_host, is_alternative, is_call=edit.is_call)
 
 
 def host_access(place: Place, writes: bool, program: Program) -> HostAccess | None:

@@ -44,6 +44,8 @@ class EditUse:
     """Whether it is a kernel that is only made in a data region, in place of the calls in it."""
     is_host_code: bool = False
     """Whether it knows nothing of the device's copies, and so is like the loop that it replaces."""
+    is_call: bool = False
+    """Whether a library does the work even without a device, so that the original seldom runs."""
 
 
 Purpose = Literal[
