@@ -19,6 +19,9 @@ _CONTAINERS = {"vector", "array", "valarray", "span", "unique_ptr", "shared_ptr"
 _COMPUTING = ("conditional", "decltype", "typeof", "__typeof")
 _TYPEDEF = re.compile(rb"\btypedef\b([^;{}]*;)|\busing\s+(\w+)\s*=([^;{}]*);")
 _CLASS = re.compile(rb"\b(?:struct|class)\s+(\w+)\s*(?:final\s*)?[{:]")
+_STRUCT_TYPEDEF = re.compile(
+    rb"\btypedef\s+struct\b\s*\w*\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}\s*)?\b(\w+)\s*;"
+)
 _DECLARATOR = re.compile(rb"\b([A-Za-z_]\w*)[\s)]*(?:\[[^;]*?\]\s*)*(?:;|,(?![^<]*>))")
 
 
@@ -66,13 +69,13 @@ class Configuration:
 
     def _may_name_a_type(self, each: _Definition) -> bool:
         words = each.words
-        is_named = bool(words & _INTEGER or words & self._classes)
+        is_named = bool(words & _INTEGER or words & self._struct_names)
         return each.is_typedef or is_named or _is_standard(words)
 
     def class_macro(self, name: str) -> Type | None:
         """The class that a macro which may vary stands for, as in -DLAYOUT=RowMajor."""
         text = "".join(self._expansion(name, ()) or ()) if self.varies(name) else ""
-        is_class = re.fullmatch(r"[\w:]+", text) and text.rpartition("::")[2] in self._classes
+        is_class = re.fullmatch(r"[\w:]+", text) and text.rpartition("::")[2] in self._struct_names
         return Type("other", text, alias=name, varies=True) if is_class else None
 
     def _may_name_another_class(self, name: str) -> bool:
@@ -89,7 +92,15 @@ class Configuration:
 
     @cached_property
     def _classes(self) -> frozenset[str]:
-        found = (name for text in self._source.texts.values() for name in _CLASS.findall(text))
+        return self._names_by(_CLASS)
+
+    @cached_property
+    def _struct_names(self) -> frozenset[str]:
+        """In C a struct often has no name but its typedef's."""
+        return self._classes | self._names_by(_STRUCT_TYPEDEF)
+
+    def _names_by(self, pattern: re.Pattern[bytes]) -> frozenset[str]:
+        found = (name for text in self._source.texts.values() for name in pattern.findall(text))
         return frozenset(map(lexer.decode, found))
 
     def value_varies(self, constant: Cursor) -> bool:

@@ -43,9 +43,14 @@ def assigned(scope: Scope, cursor: Cursor, target: Expr, value: Expr) -> Expr:
 def lower_call(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr | None:
     """A constructor or an `operator=` that is modelled; None for any other call."""
     callee = libclang.referenced(cursor)
-    if callee is None or scope.types.at(cursor).kind != "record":
+    if callee is None:
         return None
     written = list(cursor.get_arguments())
+    if not records.has_fixed_meaning(scope, callee, cursor):
+        what = f"the default {callee.spelling} of a class that another build defines differently"
+        return Unknown(what, lower_all(written), scope.types.at(cursor))
+    if scope.types.at(cursor).kind != "record":
+        return None
     if kind(callee) == "CONSTRUCTOR" and (row := _new_row(cursor, written, scope, lower_all)):
         return row
     if kind(callee) == "CONSTRUCTOR":

@@ -80,6 +80,21 @@ def _is_empty(function: Cursor) -> bool:
     return bool(parts) and kind(parts[-1]) == "COMPOUND_STMT" and not children(parts[-1])
 
 
+def has_fixed_meaning(scope: Scope, function: Cursor, use: Cursor) -> bool:
+    """The compiler writes a default assignment or comparison for this build's members."""
+    if not scope.source.conditions.exist or not function.spelling.startswith("operator"):
+        return True
+    if function.is_default_method():
+        type = function.semantic_parent.type
+    elif kind(function) == "FUNCTION_DECL" and libclang.heading(function).endswith("= default"):
+        type = next(function.get_arguments()).type.get_canonical()
+        type = type.get_pointee() if is_reference(type) else type
+    else:
+        return True
+    assume_lengths(scope, type, use)
+    return _is_the_same_in_every_build(scope, type.get_declaration(), use)
+
+
 def _is_the_same_in_every_build(scope: Scope, record: Cursor, use: Cursor) -> bool:
     source = scope.source
     if libclang.in_system_header(record) or not source.conditions.exist:

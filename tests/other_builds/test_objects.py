@@ -1,5 +1,8 @@
 """Another build changes what a struct holds, or how it is made."""
 
+import recognizer
+from tests.programs import CASES
+
 OBJECTS = """#include "support.h"
 #include <array>
 #include <limits>
@@ -45,3 +48,51 @@ def test_lengths_and_initializers_may_change(builds_of, source):
     _, run = builds_of(source(OBJECTS, "input.cpp"), "openmp")
     assert len(run().regions_reached) >= 6
     assert len(run("-DDIM=4", "-DSINGLE").regions_reached) == 1
+
+
+MEMBERS = """#include "support.h"
+#ifndef PART
+#define PART Small
+#endif
+#define EACH for (int i = 0; i != n; i++)
+typedef struct { double a; } Small;
+typedef struct { double a, b; } Large;
+typedef struct { PART part; } Chosen;
+struct Growing {
+    double a;
+#ifdef MORE
+    double more;
+#endif
+#ifdef __cplusplus
+    friend bool operator==(const Growing &, const Growing &) = default;
+#endif
+};
+struct Holder { struct Growing inner; };
+
+int main(void) {
+    const int n = opaque(10);
+    double *to = doubles(20), *from = doubles(20);
+    Chosen *c = (Chosen *)to, *d = (Chosen *)from;
+    struct Holder *h = (struct Holder *)to, *k = (struct Holder *)from;
+    EACH c[i] = d[i];
+    EACH h[i] = k[i];
+#ifdef __cplusplus
+    double *y = doubles(10);
+    EACH y[i] = h[i].inner == k[i].inner;
+#endif
+    return 0;
+}
+"""
+
+
+def test_a_struct_that_a_macro_picks_is_tested(builds_of, source):
+    _, run = builds_of(source(MEMBERS), "openmp")
+    assert len(run().regions_reached) == 1
+    assert not run("-DPART=Large").regions_reached
+
+
+def test_a_default_operator_is_not_followed_if_members_may_change(source):
+    options = recognizer.Options(target="openmp", all=True)
+    flags = ["-std=c++20", f"-I{CASES}"]
+    _, *others = recognizer.rewrite(source(MEMBERS, "input.cpp"), options, flags=flags).verdicts
+    assert [each.code for each in others] == ["unsupported-construct"] * 2
