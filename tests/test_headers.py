@@ -46,6 +46,14 @@ def refusals(line):
     return {each["function"]: each["code"] for each in report(line)["nests"]}
 
 
+def test_a_source_that_parses_only_where_it_is_included_is_a_header():
+    write({"src/sums.c": DOT % "dot", "src/a.c": USER.replace("sums.h", "sums.c") % "double"})
+    before, _ = outcome("src/a.c")
+    cli("transform --all --in-place src/a.c src/sums.c")
+    after, paths = outcome("src/a.c")
+    assert after == before and paths
+
+
 def test_one_edit_serves_c_and_cxx_and_both_precisions():
     write({"src/b.cpp": USER % "float"})
     assert cli("transform . --in-place").stderr.count("sums.h:") == 1

@@ -44,9 +44,9 @@ void rounded_in_place(int n, const double *a, const double *x, double *y, double
 }
 
 void rounded_and_added(int n, const double *a, const double *x, double *y) {
+    // expect: guarded matrix_vector_product
     for (int i = 0; i < n; i++) {
         double s = 0;
-        // expect: proved dot_product
         for (int j = 0; j < n; j++) s += a[i * n + j] * x[j];
         y[i] += ROUND(s);
     }

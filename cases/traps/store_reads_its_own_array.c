@@ -33,9 +33,9 @@ void adds_the_first(int n, const double *restrict a, const double *restrict x, d
 }
 
 void scales_by_itself(int n, const double *restrict a, const double *restrict x, double *restrict y) {
+    // expect: guarded matrix_vector_product
     for (int i = 0; i < n; i++) {
         double s = 0;
-        // expect: proved dot_product
         for (int j = 0; j < n; j++) s += a[i * n + j] * x[j];
         y[i] = y[0] * s + y[i];
     }

@@ -81,6 +81,8 @@ def _traps(node: Expr) -> bool:
             return True
         case Call() if only_compares_a_pointer(node):
             return False
+        case Call(form=str(form)) if form.lstrip("(").startswith("&"):  # of an element
+            return True
         case Call():
             return not node.pure or bool(variables(node))
         case Op(op) if op in _HARMLESS or is_property(node):

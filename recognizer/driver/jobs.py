@@ -174,13 +174,16 @@ def _rewritten(project: Project, job: Rewrite, workers: Workers) -> Outcome:
     read, defined = _read(project, job, workers)
     sound = {each: result for each, result in read.items() if not isinstance(result, Failure)}
     views = {each: seen.views for each, seen in sound.items()}
+    included = {
+        file for each, seen in views.items() for file in seen.keys() - {display_path(each.path)}
+    }
+    if project.guesser:  # a source that parses only where it is included is a header
+        own = (b for b in project.inputs if b in sound or display_path(b.path) not in included)
+        project = replace(project, inputs=tuple(own))
     builds, failures = _by_file({each: read[each] for each in project.inputs})
     files = {
         display_path(path): [seen.done for seen in found if seen.done]
         for path, found in builds.items()
-    }
-    included = {
-        file for each, seen in views.items() for file in seen.keys() - {display_path(each.path)}
     }
     shared = set() if project.is_alone else set(filter(project.is_near, included))
     shared -= {each.file for each in failures}

@@ -41,6 +41,7 @@ from recognizer.normalize.loops.flattening import unflatten
 from recognizer.normalize.loops.folding import fold_loops
 from recognizer.normalize.loops.picked_rows import range_over_picked_rows
 from recognizer.normalize.prepare.appends import model_appends
+from recognizer.normalize.prepare.equal_arms import merge_equal_arms
 from recognizer.normalize.prepare.heap_arrays import localize_heap_arrays
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.jumps import remove_jumps
@@ -105,7 +106,7 @@ NORMAL_FORM = Pipeline(
     inline=separate_effects,
     split=split_objects,
     structure=(remove_jumps, expect_sound_pivots, model_row_exchanges),
-    on_statements=(model_appends, split_vectors),
+    on_statements=(model_appends, split_vectors, merge_equal_arms),
     count=count_loops,
     on_versions=(find_scratch_arrays, clear_sums_first),
     early=(

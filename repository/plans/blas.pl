@@ -26,6 +26,7 @@ routine(matrix_matrix_product, gemm).
 routine(matrix_matrix_product, gemm_by_gemv).
 routine(matrix_vector_product, gemv).
 routine(matrix_vector_product, gemv_by_dot).
+routine(bilinear_form, bilinear).
 routine(tensor_contraction, contract).
 routine(rank1_update, ger).
 routine(transpose, transpose).

@@ -26,18 +26,30 @@ engine:plan(triangle_gemm, triangular_contraction(Update, C, A, B), Step) :-
                 ]).
 engine:plan(formed, formed_product(Update, C, A, B), Step) :-
     once(formed_operands(Update, C, A, B, formed(Part, [M, N, K], Frame, Result, Scale))),
+    memberchk(Part-Unit-Own, [whole-gemm-[], lower-triangle_gemm-[shape = lower_c, batch = []]]),
     real_variant([], [C, A, B], Variant),
     \+ sum_type(Update, _),
     operand(A, Frame, [i, k], [M, K], Left),
     operand(B, Frame, [k, j], [K, N], Right),
     covered(Part, [i, j], [i < M, j < N], Covered),
     scaling(Update, times(Scale), within(Covered, Result, [i, j]), Statements, Scaling),
-    memberchk(Part-Unit-Own, [whole-gemm-[], lower-triangle_gemm-[shape = lower_c, batch = []]]),
     append(Own, Scaling, Others),
     Step = step(Unit, Variant, Statements,
                 [ m = size(M), n = size(N), k = size(K), a = Left, b = Right,
                   c = output(C, Result, [M, N], Part), tests_range_late = true
                 | Others
+                ]).
+engine:plan(formed, formed_product(Update, C, A, B), Step) :-
+    once(formed_operands(Update, C, A, B, formed(column, [M, _, K], Frame, Result, Scale))),
+    real_variant([], [C, A, B], Variant),
+    \+ sum_type(Update, _),
+    operand(A, Frame, [i, k], [M, K], Matrix),
+    operand(B, Frame, [k], [K], Vector),
+    scaling(Update, times(Scale), within([i < M], Result, [i]), Statements, Scaling),
+    Step = step(gemv, Variant, Statements,
+                [ m = size(M), n = size(K), a = Matrix, x = Vector,
+                  y = output(C, Result, [M], whole), tests_range_late = true
+                | Scaling
                 ]).
 engine:plan(softmax_gradient, softmax_gradient(Before, Diagonal, After, Loop, Y, P, D), Step) :-
     real_variant([Before, Diagonal, After], [Y, P, D], Variant),

@@ -18,6 +18,15 @@ engine:plan(Unit, Match, step(Unit, Variant, Statements, All)) :-
     ->  All = [sums_in_double = true|Arguments]
     ;   All = Arguments
     ).
+engine:plan(bilinear, bilinear_form(Update, Rows, Columns, Sum, X, A, Y), Step) :-
+    real_variant([Update], [Sum, X, A, Y], Variant),
+    once(scaled_by(Update, X, Y, Sign-Factors)),
+    selectchk(A, Factors, Others),
+    Step = step(bilinear, Variant, [Update],
+                [ m = count(Rows), n = count(Columns), x = input(X, [Rows], false),
+                  a = input(A, [Rows, Columns], false), y = input(Y, [Columns], false),
+                  sum = place(Sum), alpha = product(Sign, [], Others), regroups = true
+                ]).
 
 %!  product(+Match, -Term, -Statements, -Arguments) is nondet.
 %

@@ -7,7 +7,7 @@
             for (k = 0; k < p; k++)
                 c[i][j] += (x[k][i] - mean[i]) * (x[k][j] - mean[j]);
 
-C may be a triangle. Each operand can be formed first, with the loop's own arithmetic.
+C may be a triangle. If it is a vector, so is B, and A is a plain matrix. Each operand can be formed first, with the loop's own arithmetic.
 */
 
 :- use_module('../vocabulary').
@@ -22,14 +22,15 @@ vocabulary:concept(formed_product, formed_product_r, [statement, c, a, b]).
 
 formed_product(Update, C, A, B) :-
     elem_update(Update, C),
-    loops_around(Update, [_, _, _]),
-    \+ multiply_add(Update, C, _, _),
+    loops_around(Update, Loops),
+    memberchk(Loops, [[_, _], [_, _, _]]),
+    \+ ( multiply_add(Update, C, X, Y), expr_type(X, Type), expr_type(Y, Type) ),
     once(formed_operands(Update, C, A, B, _)),
     forall(( member(Operand, [A, B]), part(Operand, Part) ), unchanged([Update:Part])).
 
 %!  formed_operands(+Update, +C, ?A, ?B, -Operands) is nondet.
 %
-%   Operands is `formed(Part, [M, N, K], Frame, Result, Scale)`: `whole` or `lower` for the part of C,
+%   Operands is `formed(Part, [M, N, K], Frame, Result, Scale)`: `whole`, `lower` or `column` for C,
 %   the sizes of the indices `i`, `j` and `k`, the view of C, and the other factors as `Sign-Factors`.
 
 formed_operands(Update, C, A, B, formed(Part, [M, N, K], [Depth|Frame], Result, Sign-Factors)) :-
@@ -43,6 +44,14 @@ formed_operands(Update, C, A, B, formed(Part, [M, N, K], [Depth|Frame], Result, 
     element([Depth|Frame], C, Result, [i, j]),
     elementwise([Depth|Frame], A, [i, k], j),
     elementwise([Depth|Frame], B, [k, j], i).
+formed_operands(Update, C, A, B, formed(column, [M, 1, K], Frame, Result, Sign-Factors)) :-
+    adds(Update, C, [Sign-Term]),
+    product_in(Term, Update, Pair, Factors),
+    permutation(Pair, [A, B]),
+    ranges_over(Update, [i < M, k < K], Frame),
+    element(Frame, C, Result, [i]),
+    matrix(Frame, A, [i, k]),
+    indexed_without(Frame, B, i).
 
 %   The brackets stay as they are, so only the outermost factors can be set aside.
 
@@ -65,10 +74,14 @@ result_loops(Update, lower, Loops, [N, N], Frame) :-
 %   It holds a matrix, so that a copy takes no more memory than the program has already.
 
 elementwise(Frame, Expression, Indices, Other) :-
-    once(( part(Expression, Matrix),
-           element(Frame, Matrix, view(_, _, [Down, Across]), Indices),
-           \+ equal(Down*Down, Across*Across)
-         )),
+    once(( part(Expression, Matrix), matrix(Frame, Matrix, Indices) )),
+    indexed_without(Frame, Expression, Other).
+
+matrix(Frame, Access, Indices) :-
+    element(Frame, Access, view(_, _, [Down, Across]), Indices),
+    \+ equal(Down*Down, Across*Across).
+
+indexed_without(Frame, Expression, Other) :-
     forall(( part(Expression, Part), moves(Part, _) ),
            ( position(Part, Position),
              substituted(Frame, Position, Indexed),

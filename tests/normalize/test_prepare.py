@@ -1,9 +1,12 @@
 """The passes on statements: inlining, side effects, jumps and small arrays."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from recognizer.ir import statements as source
 from recognizer.ir.printing import describe
+from recognizer.normalize.prepare.equal_arms import merge_equal_arms
 from recognizer.normalize.prepare.small_arrays import split_small_arrays
 from tests.normalize.nests import (
     conditions,
@@ -110,3 +113,16 @@ def test_split_small_arrays_needs_literal_subscripts():
         )
 
     assert (names(0), names("m")) == (["a[0]", "a[1]"], ["a"])
+
+
+def test_merge_equal_arms_needs_the_same_statements():
+    def branches(other):
+        helpers = f"""
+        static double one(double *v, int n) {{ double a = 0; while (n--) a += v[n]; return a; }}
+        static double other(double *v, int n) {{ double b = 0; while (n--) b {other} v[n]; return b; }}
+        static double pick(double *v, int n) {{ if ((long)v % 16) return one(v, n); return other(v, n); }}"""
+        block, live = separated("for (int i = 0; i < m; i++) y[i] = pick(x + i, n);", helpers)
+        merged = merge_equal_arms(block, None, None, live, SimpleNamespace(has_inlined_a_loop=True))
+        return sum(isinstance(each, source.If) for each in source.statements(merged))
+
+    assert (branches("+="), branches("-=")) == (0, 1)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from recognizer.analysis.liveness import escaping
+from recognizer.analysis.ranges import entered
 from recognizer.base.limits import INLINED_NODES
 from recognizer.ir.expressions import (
     Call,
@@ -19,15 +20,28 @@ from recognizer.ir.expressions import (
     Variable,
     address_of,
     as_expr,
+    as_poly,
     cast,
 )
 from recognizer.ir.frozen import memoized
-from recognizer.ir.nest import Assign, Nest, Place, Require, all_roots, assignments, keep, map_body
+from recognizer.ir.integers import margin
+from recognizer.ir.nest import (
+    FAILS,
+    Assign,
+    Nest,
+    Place,
+    Require,
+    all_roots,
+    assignments,
+    keep,
+    map_body,
+    nodes,
+)
 from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.printing import POSTFIX, describe, print_c
 from recognizer.ir.statements import Function, assignment, expressions
-from recognizer.ir.traversal import counters, map_children, map_poly, substitute, walk
-from recognizer.ir.types import LONG, Type, pointer_to
+from recognizer.ir.traversal import counters, fixed_value, map_children, map_poly, substitute, walk
+from recognizer.ir.types import INT, LONG, Type, pointer_to
 from recognizer.normalize.induction.counted import count_loops
 from recognizer.normalize.prepare.inline import Inliner
 from recognizer.normalize.prepare.side_effects import plain_statements
@@ -91,12 +105,18 @@ def _public_calls(
     found: dict[Poly, Call] = {}
     for (name, count), group in overloads.items():
         for row in (None, *range(count)):
-            args = tuple(_ROW if at == row else Literal(0, LONG) for at in range(count))
-            values = [_value(method, record, args, inliner, nest) for method in group]
+            for first in (0, 1):  # the class may count from 1, and check that
+                args = tuple(_ROW if at == row else Literal(first, LONG) for at in range(count))
+                values = [_value(method, record, args, inliner, nest) for method in group]
+                if None not in values:
+                    break
             giving = [method for method, value in zip(group, values, strict=True) if value != ZERO]
             match [*set(values) - {ZERO}]:
                 case [Poly() as value] if (_ROW in walk(value)) == (row is not None):
                     form = _call_text(record, name, args, giving)
+                    is_one_past = first and count - (row is not None) == 1
+                    if is_one_past and value.base and value.constant_term == 1:
+                        value, form = value - 1, f"({form} - 1)"
                     passed = () if row is None else (_ROW,)
                     found.setdefault(value, Call(name, passed, giving[0].result, True, form=form))
     return found
@@ -110,7 +130,10 @@ def _takes_an_integer(parameter: Variable) -> bool:
 def _value(
     method: Function, record: Expr, args: tuple[Expr, ...], inliner: Inliner, nest: Nest
 ) -> Poly | None:
-    """The closed form of a call's result, or zero if it has none; None if the call has effects."""
+    """The closed form of a call's result, or zero if it has none.
+
+    None if the call has effects, or a check that may fail where the nest's own calls pass it.
+    """
     type = method.result
     result = inliner.temporary("result", type)
     passed = [_pointer_to(record)]
@@ -123,7 +146,19 @@ def _value(
     only, *others = count_loops(block, nest.span, frozenset({result}))
     effects = keep(only.body, lambda node: not isinstance(node, Require))
     own = all(isinstance(n, Assign) and n.target in (result, *only.private) for n in effects)
-    return dict(only.exit_values).get(result, ZERO) if own and not others else None
+    checks = (
+        n.test for n, _ in nodes(only.body) if isinstance(n, Require) and n.otherwise == FAILS
+    )
+    is_usable = own and not others and not any(map(_is_lower_bound, checks))
+    return dict(only.exit_values).get(result, ZERO) if is_usable else None
+
+
+def _is_lower_bound(test: Expr) -> bool:
+    """Whether a test of constant subscripts may fail however large the matrix is."""
+    if (slack := margin(test)) is None:
+        return fixed_value(as_poly(test)) == 0
+    is_met_by_size = any(atoms and factor > 0 for atoms, factor in slack.terms)
+    return not is_met_by_size and any(factor < 0 for _, factor in slack.terms)
 
 
 def _pointer_to(record: Expr) -> Expr:
@@ -138,7 +173,10 @@ def _call_text(record: Expr, name: str, args: tuple[Expr, ...], methods: list[Fu
         # Another build may give it another instance's type, and must still compile this.
         owner = record.type.name
         target = f"(({owner} &){target})" if "<" in owner else f"const_cast<{owner} &>({target})"
-    listed = ", ".join("{}" if arg == _ROW else "0" for arg in args)
+    row, subscript = "{}", methods[0].parameters[-1].type
+    if name == "operator[]" and subscript == INT and not subscript.alias:
+        row = "static_cast<int>({})"  # a `long` is ambiguous if the class converts to a pointer
+    listed = ", ".join(row if arg == _ROW else str(as_poly(arg).constant) for arg in args)
     operators = {"operator()": f"({listed})", "operator[]": f"[{listed}]"}
     call = operators.get(name, f".{name}({listed})")
     return ("&" if methods[0].returns_reference else "") + target + call
@@ -163,8 +201,16 @@ def _replaced(nest: Nest, public: dict[Poly, Call]) -> Nest:
     # That the rows of a table are apart is tested by their addresses, without the stride.
     needed = (each for each in nest.conditions if not each.distinct or each.distinct not in tables)
     conditions = tuple(replace(each, test=change(each.test)) for each in needed)
+    # A call for an element's address is safe only once the loops run and their other checks pass.
+    if last := [each for each in conditions if any(map(_gives_an_address, walk(each.test)))]:
+        others = (each for each in conditions if each not in last)
+        conditions = tuple(dict.fromkeys((*others, *entered(body), *last)))
     exit_values = tuple((name, map_poly(value, change)) for name, value in nest.exit_values)
     return replace(nest, body=body, conditions=conditions, exit_values=exit_values)
+
+
+def _gives_an_address(node: Expr) -> bool:
+    return isinstance(node, Call) and node.form is not None and node.type.kind == "pointer"
 
 
 def _rows(

@@ -11,14 +11,15 @@ from itertools import takewhile
 
 from recognizer.analysis.accesses import Access, AccessSet, Storage, loads
 from recognizer.analysis.dependence import Dependences, accumulates
-from recognizer.analysis.ranges import is_rectangular
+from recognizer.analysis.ranges import highest, is_rectangular
 from recognizer.ir import nest as ir
 from recognizer.ir.arithmetic import added_terms
 from recognizer.ir.expressions import Element, Expr, Variable
-from recognizer.ir.polynomial import ONE, ZERO, Poly
+from recognizer.ir.polynomial import ZERO, Poly
 from recognizer.ir.printing import describe_array
 from recognizer.ir.traversal import counters
 from recognizer.ir.types import pointer_to
+from recognizer.normalize.reductions.accumulators import is_wide_product
 from recognizer.normalize.reductions.sums import corresponding_loops
 
 
@@ -38,7 +39,8 @@ def _expanded(nest: ir.Nest, storage: Storage, memory: AccessSet) -> ir.Nest | N
     shared = takewhile(lambda loop: all(loop in use.loops for use in uses), start.loops)
     outer = tuple(takewhile(lambda loop: loop.counter not in moving, shared))
     own = start.loops[len(outer) :]
-    regular = start.context == start.loops and is_rectangular(start.loops)
+    is_triangle = storage.is_scalar and not own and _is_triangle(outer)
+    regular = start.context == start.loops and (is_triangle or is_rectangular(start.loops))
     if not (outer and regular and start.row is None):
         return None
     if not storage.is_scalar and any(memory.strides(use) is None for use in uses):
@@ -65,7 +67,7 @@ def _expanded(nest: ir.Nest, storage: Storage, memory: AccessSet) -> ir.Nest | N
         pairs = corresponding_loops(use.place, use.loops[len(outer) :], start.place, own)
         if pairs is None or any(mine.trips != theirs.trips for mine, theirs in pairs):
             return None
-        offset, _ = _linearized((*outer, *(mine for mine, _ in pairs)))
+        offset = _linearized((*outer, *(mine for mine, _ in pairs)))
         copies.setdefault(use.node, {})[use.place] = Element(offset + array, element)
     holder, last = outer[-1], copies[start.node][start.place]
     assert isinstance(last, Element)
@@ -74,12 +76,16 @@ def _expanded(nest: ir.Nest, storage: Storage, memory: AccessSet) -> ir.Nest | N
     variable = ir.variable_of(start.place)
     is_seen_later = variable in nest.live if storage.is_scalar else variable not in nest.scratch
 
+    if is_triangle and is_seen_later:
+        return None
+
     def change(node: ir.Node, _: ir.Context) -> ir.Body:
         if node is holder and is_seen_later:
             return (replace(holder, body=holder.body + kept),)
         return (ir.substituted(node, copies[node]) if node in copies else node,)
 
-    expansion = ir.Expansion(describe_array(start.base), array, _linearized((*outer[1:], *own))[1])
+    width = _linearized((*outer, *own)).coefficient(outer[0].counter)
+    expansion = ir.Expansion(describe_array(start.base), array, width)
     revised = nest.revised(ir.splice(nest.body, change), dependences.condition(start.storage))
     return replace(revised, expansion=expansion)
 
@@ -93,16 +99,33 @@ def _reuses_a_factor(use: Access, loop: ir.Loop) -> bool:
 
 
 def _is_worth_expanding(nest: ir.Nest, uses: list[Access], outer: tuple[ir.Loop, ...]) -> bool:
-    """Whether a scalar's copies would make a matrix product, or feed a second product."""
+    """Whether a scalar's copies would be the result of a product, or feed a second one."""
     deeper = (use for use in uses if len(use.loops) > len(outer) and not accumulates(use))
     feeds = any(isinstance(use.node, ir.Assign) and added_terms(use.node) for use in deeper)
     reused = all(any(_reuses_a_factor(use, loop) for use in uses) for loop in outer)
-    return len(nest.floating_types) == 1 and reused and (feeds or len(outer) > 1)
+    is_one_type = len(nest.floating_types) == 1 or is_wide_product(nest.body, uses[0].place)
+    return is_one_type and reused and (feeds or len(outer) > 1 or any(map(_sums_a_row, uses)))
 
 
-def _linearized(loops: tuple[ir.Loop, ...]) -> tuple[Poly, Poly]:
-    """The number of an iteration among those of some loops, and how many there are."""
-    offset, size = ZERO, ONE
-    for loop in loops:
-        offset, size = offset * loop.trips + loop.counter, size * loop.trips
-    return offset, size
+def _sums_a_row(use: Access) -> bool:
+    """Whether it sums along each row of a matrix, in two rectangular loops and under no test."""
+    if len(use.loops) != 2 or use.context != use.loops or not is_rectangular(use.loops):
+        return False
+    both = {loop.counter for loop in use.loops}
+    read = (each for each in loads(*ir.roots(use.node)) if isinstance(each, Element))
+    return accumulates(use) and any(counters(each) == both for each in read)
+
+
+def _is_triangle(loops: tuple[ir.Loop, ...]) -> bool:
+    if len(loops) != 2 or is_rectangular(loops):
+        return False
+    slope = loops[1].trips.coefficient(loops[0].counter).constant
+    return slope in (1, -1) and highest(loops[1].trips, loops[:1]) is not None
+
+
+def _linearized(loops: tuple[ir.Loop, ...]) -> Poly:
+    """The place of an iteration in an array that has a dimension for each loop."""
+    offset = ZERO
+    for depth, loop in enumerate(loops):
+        offset = offset * (highest(loop.trips, loops[:depth]) or loop.trips) + loop.counter
+    return offset

@@ -129,6 +129,12 @@ class Inliner:
         is_hidden = is_local and call.name not in _called_names(self._caller)
         return not is_hidden and self._stays_a_call(call)
 
+    def without_copies(self, call: Call) -> Call:
+        """A function that changes nothing may read a vector that it takes by value in place."""
+        args = tuple(map(_copied_vector, call.args))
+        callee = None if args == call.args or call.callee is None else self._definition(call.callee)
+        return replace(call, args=args) if callee and self._changes_nothing(callee) else call
+
     def dispatched(self, call: Call, dispatch: Dispatch) -> Call:
         """An indirect call counts as pure if it may reach a pure function. A guard tests that."""
         targets = self._pure_targets(call, self._caller)
@@ -277,6 +283,16 @@ def _does_nothing(statement: Statement) -> bool:
         case Evaluate(Op(",", (Literal(), Literal()))):
             return True
     return False
+
+
+def _copied_vector(argument: Expr) -> Expr:
+    """What the argument is a copy of, if that is a standard vector of numbers; else itself."""
+    match argument:
+        case Unknown(what, (original,), type) if what.startswith("the constructor of"):
+            is_standard = type.template in ("vector", "valarray") and "," not in type.name
+            if is_standard and type.leaf.is_floating and original.type == type:
+                return original
+    return argument
 
 
 def _is_constant(argument: Expr) -> bool:

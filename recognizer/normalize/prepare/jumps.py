@@ -21,7 +21,7 @@ from recognizer.ir.statements import (
     statements,
     ways_out,
 )
-from recognizer.ir.traversal import any_effect
+from recognizer.ir.traversal import any_effect, walk
 from recognizer.ir.types import INT, OTHER
 
 _MOST_STATEMENTS = 400
@@ -60,6 +60,35 @@ def _without_local_jumps(statement: Statement) -> Block:
         case Switch(value) if not any_effect(value) and (chain := _as_ifs(statement)) is not None:
             return chain
     return (statement,)
+
+
+def reports_as_checks(block: Block) -> Block:
+    """In an accessor, a test of integers that leads to an unknown call reports a bad subscript.
+
+    It becomes a check, so the original runs whenever there is something to report.
+    """
+    return tuple(part for each in block for part in _as_check(each))
+
+
+def _as_check(statement: Statement) -> Block:
+    if not isinstance(statement, If):
+        return (statement,)
+    test, span = statement.test, statement.span
+    then, otherwise = map(reports_as_checks, (statement.then, statement.otherwise))
+    is_plain = not any_effect(test) and not any(each.type.is_floating for each in walk(test))
+    if not is_plain or _calls_out(then) == _calls_out(otherwise):
+        return (replace(statement, then=then, otherwise=otherwise),)
+    passes, rest = (Op("!", (test,), INT), otherwise) if _calls_out(then) else (test, then)
+    return Evaluate(Op("check", (passes,), OTHER), span), *rest
+
+
+def _calls_out(block: Block) -> bool:
+    """Whether it has a statement that is only a call, which could not be inlined."""
+    values = (each.value for each in block if isinstance(each, Evaluate))
+    calls = (
+        each.args[0] if isinstance(each, Op) and each.op == "deref" else each for each in values
+    )
+    return any(isinstance(each, Call) and not each.pure for each in calls)
 
 
 def _compares_integers(test: Expr) -> bool:

@@ -40,6 +40,7 @@ from recognizer.ir.statements import (
     declared,
     expressions,
     map_blocks,
+    outermost_loops,
     with_saved_address,
 )
 from recognizer.ir.traversal import (
@@ -53,7 +54,7 @@ from recognizer.ir.traversal import (
 )
 from recognizer.ir.types import INT, Type
 from recognizer.normalize.prepare.inline import Inliner
-from recognizer.normalize.prepare.jumps import remove_jumps
+from recognizer.normalize.prepare.jumps import remove_jumps, reports_as_checks
 from recognizer.normalize.prepare.library_loops import as_loop
 from recognizer.normalize.prepare.objects import split_declared
 from recognizer.normalize.prepare.parts import is_load, object_of
@@ -279,8 +280,9 @@ class _Effects:
         return result
 
     def _call(self, call: Call) -> Expr:
+        written, call = call, self._inliner.without_copies(call)
         if not self._depth or any(map(any_effect, call.args)):
-            return call
+            return written
         if call.dispatch:
             return self._inliner.dispatched(call, call.dispatch)
         if self._inliner.stays_a_call(call):
@@ -291,10 +293,12 @@ class _Effects:
         else:
             expansion = as_loop(call, self._inliner.temporary, self._span)
         if expansion is None:
-            return call
+            return written
         block, result = expansion
         self._depth -= 1
-        self.before += separate_effects(block, self._inliner, self._depth)
+        block = separate_effects(block, self._inliner, self._depth)
+        is_accessor = callee and not any(outermost_loops(callee.body))
+        self.before += reports_as_checks(block) if is_accessor else block
         done = len(self.before)
         result = self.value(result)
         result = self._saved(result) if len(self.before) > done else result

@@ -162,6 +162,8 @@ def _rewritten(total: Sum, part: Expr, replayed: bool) -> ir.Body | None:
         return None
     if total.read.type != target.type and not (wide and rest == hole):
         return None
+    if wide and is_wide_product(total.run, total.read):
+        return None  # no routine rounds such a product, so its sums are better kept in scratch
     scales = part != total.read
     if total.run[-1] is not total.store_node and (scales or rest != hole):
         return None
@@ -199,6 +201,16 @@ def _rewritten(total: Sum, part: Expr, replayed: bool) -> ir.Body | None:
 
     run = ir.splice(total.run[:1], change) + started + ir.splice(total.run[1:], change)
     return None if failed else run
+
+
+def is_wide_product(body: ir.Body, total: Expr) -> bool:
+    """Whether all that is summed in it are products of elements of its own type."""
+    updates = (each for each, _ in ir.assignments(body) if each.target == total)
+    products = [loads(term) for each in updates for _, term in added_terms(each) or ()]
+    moving = [{each for each in product if counters(each)} for product in products]
+    return bool(moving) and all(
+        len(each) > 1 and all(x.type.is_always(total.type) for x in each) for each in moving
+    )
 
 
 def _has_factor(total: Sum, part: Expr) -> bool:

@@ -12,6 +12,7 @@ from recognizer.ir.differences import is_wide_difference
 from recognizer.ir.expressions import NEW_ROW, Expr, Literal, Op
 from recognizer.ir.integers import is_positive
 from recognizer.ir.nest import assignments, is_append, keep, loops_in
+from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import POSTFIX, in_double, print_c, print_type
 from recognizer.ir.traversal import Rewriter, children, known_value, rewrite
 from recognizer.ir.types import Type
@@ -235,18 +236,22 @@ def _copies(legal: LegalCalls) -> dict[str, object]:
     if padding := legal.nest.padding:
         array, sizes = padding.array, {name.name: print_c(size) for name, size in padding.sizes}
         elements = in_double(*(size for _, size in padding.sizes))
-    elif (scratch := legal.nest.expansion) and not legal.panels:
-        array, sizes = scratch.array, {}
-        elements = in_double(loops_in(legal.nest.body)[0].trips, scratch.width)
-    elif legal.forms:
-        array, sizes = legal.forms[0].array, {}
-        first, *others = (in_double(*form.sizes) for form in legal.forms)
+    elif shapes := _shapes(legal):
+        array, sizes = (legal.nest.expansion or legal.forms[0]).array, {}
+        first, *others = (in_double(*shape) for shape in shapes)
         elements = f"({' + '.join([first, *others])})" if others else first
     else:
         return {}
     type = print_type(array.type.pointee)
     values = {"array": array.name, "type": type, "sizes": sizes, "elements": elements}
     return {**values, **_unwinding(legal)}
+
+
+def _shapes(legal: LegalCalls) -> list[tuple[Poly, ...]]:
+    """Those of a scratch array that is not cut into panels, and of the formed operands."""
+    scratch = None if legal.panels else legal.nest.expansion
+    whole = [(loops_in(legal.nest.body)[0].trips, scratch.width)] if scratch else []
+    return [*whole, *(form.sizes for form in legal.forms)]
 
 
 def _parts(

@@ -208,7 +208,7 @@ def _fits(step: Step, taken: Sequence[Step]) -> bool:
 def _check_one_array(nest: Nest, steps: Sequence[Step]) -> None:
     """A guard reserves only one."""
     arrays = {form.array for step in steps for form in step.forms}
-    if len(arrays) + bool(nest.expansion or nest.padding) > 1:
+    if len(arrays | {new.array for new in (nest.expansion, nest.padding) if new}) > 1:
         raise Refused("too-complex", "its operands would need several new arrays")
 
 

@@ -43,7 +43,7 @@ def moved_factors(step: Step) -> list[tuple[str, Expr]]:
 
 def needs_range(step: Step) -> bool:
     """Normalization may have moved a factor into the sum, where it has become an operand."""
-    return _is_distributed(step) or bool(moved_factors(step))
+    return step.claims("regroups") or _is_distributed(step) or bool(moved_factors(step))
 
 
 def check_factors(step: Step, facts: Facts) -> None:

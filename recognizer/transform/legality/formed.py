@@ -6,7 +6,7 @@ from math import prod
 
 from recognizer.analysis.accesses import loads
 from recognizer.ir.expressions import Counter, Element, Expr, Variable
-from recognizer.ir.nest import Assign, Body, Loop, wrap
+from recognizer.ir.nest import Assign, Body, Loop, Nest, loops_in, wrap
 from recognizer.ir.polynomial import ONE, ZERO, Poly
 from recognizer.ir.statements import Span
 from recognizer.ir.traversal import counters, substitution
@@ -19,42 +19,45 @@ _COUNTERS = Counter(1001), Counter(1002)
 
 @dataclass(frozen=True)
 class Form:
-    """A matrix of values, stored by rows from `offset` on."""
+    """A vector or a matrix of values, stored by rows in `array` from `offset` on."""
 
     value: Expr
     sizes: tuple[Poly, ...]
+    array: Variable
     offset: Poly
-    type: Type
-    """That of the result, by the name that another build may change."""
 
     @property
-    def array(self) -> Variable:
-        return Variable(FORMED, pointer_to(self.type), 0)
+    def strides(self) -> tuple[Poly, ...]:
+        return (*self.sizes[1:], ONE)
 
     @property
     def element(self) -> Element:
-        row, column = _COUNTERS
-        return Element(self.offset + self.sizes[1] * row + column + self.array, self.type)
+        steps = (stride * at for stride, at in zip(self.strides, _COUNTERS, strict=False))
+        return Element(sum(steps, self.offset + self.array), self.array.type.pointee)
 
     def loops(self, span: Span) -> Body:
-        loops = [Loop(at, n, (), span, "i") for at, n in zip(_COUNTERS, self.sizes, strict=True)]
+        loops = [Loop(at, n, (), span, "i") for at, n in zip(_COUNTERS, self.sizes, strict=False)]
         return wrap(loops, (Assign(self.element, self.value, span),))
 
 
 def form_of(
-    value: Expr, type: Type, sizes: Mapping[Counter, Poly], earlier: Sequence[Form]
+    value: Expr, type: Type, sizes: Mapping[Counter, Poly], earlier: Sequence[Form], nest: Nest
 ) -> tuple[Form, tuple[Poly, ...]]:
-    """The form of a value that depends on two indices, and its stride for each.
+    """The form of a value that depends on one index or two, and its stride for each.
 
     Its rows run along the memory that it reads. So an operand and its transpose have one form.
+    A guard reserves only one array, so it goes after the nest's scratch if there is any.
     """
-    down, across = indices = list(sizes)
+    indices = list(sizes)
     matrices = (x for x in loads(value) if isinstance(x, Element) and counters(x) == sizes.keys())
-    if any(each.address.coefficient(down) == ONE for each in matrices):
+    if any(each.address.coefficient(indices[0]) == ONE for each in matrices):
         indices.reverse()
-    value = substitution(dict(zip(indices, _COUNTERS, strict=True)))(value)
+    value = substitution(dict(zip(indices, _COUNTERS, strict=False)))(value)
     shape = tuple(sizes[each] for each in indices)
+    array = Variable(FORMED, pointer_to(type), 0)
     used = sum((prod(each.sizes, start=ONE) for each in earlier), ZERO)
+    if (scratch := nest.expansion) and scratch.array.type.pointee.is_always(type):
+        array, used = scratch.array, used + loops_in(nest.body)[0].trips * scratch.width
     same = (each for each in earlier if (each.value, each.sizes) == (value, shape))
-    strides = {indices[0]: shape[1], indices[1]: ONE}
-    return next(same, Form(value, shape, used, type)), (strides[down], strides[across])
+    form = next(same, Form(value, shape, array, used))
+    return form, tuple(form.strides[indices.index(each)] for each in sizes)

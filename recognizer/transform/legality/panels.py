@@ -113,14 +113,20 @@ def panels_for(facts: Facts, parts: Sequence[Part]) -> Panels | None:
 
 
 def _needs_whole_scratch(facts: Facts, steps: Sequence[Step], scratch: Expansion) -> bool:
-    """A row table is packed as a whole, so a call that takes one is not cut into panels."""
+    """A row table is packed as a whole, so a call that takes one is not cut into panels.
+
+    Nor is one with indices of its own. Its scratch must be no larger than an array of the nest's.
+    """
     operands = [operand for step in steps for operand in step.operands]
-    is_plain = all(facts.nest.body[0] in step.loops and not step.forms for step in steps)
-    return (
-        is_plain
-        and any(each.is_table for each in operands)
-        and any(_is_in(each, scratch) for each in operands)
-    )
+    is_plain = all(facts.nest.body[0] in step.loops for step in steps)
+    if not is_plain or not any(_is_in(each, scratch) for each in operands if not each.form):
+        return False
+    if not any(step.has_own_indices for step in steps):
+        return any(each.is_table for each in operands)
+    accesses = facts.dependences.memory.accesses
+    copies = [counters(each.place) for each in accesses if each.base == scratch.array]
+    others = [counters(each.place) for each in accesses if each.base != scratch.array]
+    return all(any(copy <= each for each in others) for copy in copies)
 
 
 def streams(step: Step) -> dict[Stream, Loop]:

@@ -228,7 +228,8 @@ def _formed(term: list[Any], facts: Facts, user: Assign, earlier: list[Form]) ->
     _, name, (_, *frame), (_, *indices), (_, *sizes) = term
     counts = {things[loop].counter: facts.polynomial(value) for _, (_, loop), value in frame}
     shape = dict(zip(map(textbook_index, indices), map(facts.polynomial, sizes), strict=True))
-    form, strides = form_of(substitution(counts)(things[name]), user.target.type, shape, earlier)
+    value = substitution(counts)(things[name])
+    form, strides = form_of(value, user.target.type, shape, earlier, facts.nest)
     access = Access(form.element, False, user, ())
     return Operand(access, False, form.offset, strides, tuple(shape.values()), form=form)
 

@@ -30,6 +30,8 @@ def wrapper_tests(legal: LegalCalls, templates: Templates) -> WrapperTests | Non
     """None unless one call does all the work, and its wrapper has a form that may decline."""
     step, nest = legal.steps[0], legal.nest
     has_more = legal.panels or nest.padding or nest.expansion or step.forms or step.around
+    if step.claims("regroups"):
+        return None
     if legal.parts != (step,) or has_more or not templates.says(step.unit, "can_try"):
         return None
     sizes = {name: _size(step.arguments.get(name)) for name in templates.value(step.unit, "sizes")}
