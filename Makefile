@@ -41,6 +41,7 @@ bench:
 differential:
 	@scripts/setup.sh test
 	$(BIN)/python -m tests.differential --count $(or $(COUNT),10000) --seed $(or $(SEED),0)
+	$(BIN)/python -m tests.differential --family all --count 200 --seed $(or $(SEED),0)
 
 mutation:
 	@scripts/setup.sh test
