@@ -28,6 +28,14 @@ double energy(int m, int n, const double *a, const double *x, const double *y) {
     return q;
 }
 
+double on_rows(int n, double **a, const double *x) {
+    double q = 0;
+    // expect: refused not-worthwhile
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) q += x[i] * a[i][j] * x[j];
+    return q;
+}
+
 void narrowed(int m, int n, const double *a, const double *x, float *y) {
     // expect: guarded matrix_vector_product
     for (int i = 0; i < m; i++) {

@@ -24,10 +24,10 @@ static void recognize_include(recognize_bounds *b, long double value)
 #endif
 
 /* Widens b to include the vector x. Each block is first tested with SIMD, since few have
- * a value outside b. `integer` is as wide as `real`. */
-#define RECOGNIZE_INCLUDE_VECTOR(real, integer) \
+ * a value outside b. Masks are held as ints, since gcc splits up those of 64 bits under SSE2. */
+#define RECOGNIZE_INCLUDE_VECTOR(real) \
     typedef real lanes __attribute__((__vector_size__(RECOGNIZE_REGISTER), __aligned__(1), __may_alias__)); \
-    typedef integer bits __attribute__((__vector_size__(RECOGNIZE_REGISTER))); \
+    typedef int bits __attribute__((__vector_size__(RECOGNIZE_REGISTER))); \
     const long width = sizeof(lanes) / sizeof *x; \
     const lanes zero = {0}; \
     const bits sign = (bits)(zero + 1) ^ (bits)(zero - 1); \
@@ -40,7 +40,7 @@ static void recognize_include(recognize_bounds *b, long double value)
             lanes v = (lanes)((bits) * (const lanes *)(x + i) & ~sign); \
             outside |= (bits)(v > most) | ((bits)(v < least) & (bits)(v > zero)); \
         } \
-        for (k = 0; k < width; k++) i = outside[k] ? first : i; \
+        for (k = 0; k < (long)(sizeof outside / sizeof(int)); k++) i = outside[k] ? first : i; \
         for (; i < end; i++) { \
             real v = (real)__builtin_fabs(x[i * stride]); \
             if (v > most || (v < least && v > 0)) recognize_include(b, v); \
@@ -49,12 +49,12 @@ static void recognize_include(recognize_bounds *b, long double value)
 
 static void recognize_sinclude(recognize_bounds *b, const float *x, long n, long stride)
 {
-    RECOGNIZE_INCLUDE_VECTOR(float, int)
+    RECOGNIZE_INCLUDE_VECTOR(float)
 }
 
 static void recognize_dinclude(recognize_bounds *b, const double *x, long n, long stride)
 {
-    RECOGNIZE_INCLUDE_VECTOR(double, __INT64_TYPE__)
+    RECOGNIZE_INCLUDE_VECTOR(double)
 }
 
 static void recognize_include_matrix(

@@ -108,12 +108,17 @@ def _is_worth_expanding(nest: ir.Nest, uses: list[Access], outer: tuple[ir.Loop,
 
 
 def _sums_a_row(use: Access) -> bool:
-    """Whether it sums along each row of a matrix, in two rectangular loops and under no test."""
+    """Whether it sums along each row of a matrix, in two rectangular loops and under no test.
+
+    The rows of a table are better left to a dot product each, which needs no packing.
+    """
     if len(use.loops) != 2 or use.context != use.loops or not is_rectangular(use.loops):
         return False
     both = {loop.counter for loop in use.loops}
     read = (each for each in loads(*ir.roots(use.node)) if isinstance(each, Element))
-    return accumulates(use) and any(counters(each) == both for each in read)
+    matrices = (each for each in read if counters(each) == both)
+    outer = use.loops[0].counter
+    return accumulates(use) and any(outer not in counters(m.address.base or m) for m in matrices)
 
 
 def _is_triangle(loops: tuple[ir.Loop, ...]) -> bool:

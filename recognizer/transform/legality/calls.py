@@ -8,6 +8,7 @@ from recognizer.analysis.accesses import AccessSet, Storage, loads
 from recognizer.analysis.ranges import reached
 from recognizer.analysis.traps import may_trap
 from recognizer.base.reasons import Refused
+from recognizer.ir.expressions import Element
 from recognizer.ir.nest import (
     Condition,
     Nest,
@@ -26,6 +27,7 @@ from recognizer.transform.legality.factors import (
     check_factors,
     exact_factors,
     is_tested_late,
+    moved_factors,
     needs_range,
 )
 from recognizer.transform.legality.formed import Form
@@ -235,6 +237,15 @@ def _check_worthwhile(steps: Sequence[Step], parts: Sequence[Part]) -> None:
         packed = any(operand.is_table for operand in step.operands)
         if len(step.loops) == 1 and (packed or (strided and (len(parts) > 1 or step.around))):
             raise Refused("not-worthwhile", "separate strided passes would be slower than the loop")
+        if (packed and step.claims("regroups")) or _is_scaled_row(step):
+            raise Refused("not-worthwhile", "a test of its range would take longer than the loop")
+
+
+def _is_scaled_row(step: Step) -> bool:
+    """Whether it is one loop with a factor such as `x[i]`, and so likely one row of many."""
+    factors = (factor for _, factor in moved_factors(step) if isinstance(factor, Element))
+    offsets = (each.address - (each.address.base or 0) for each in factors)
+    return len(step.loops) == 1 and any(each.constant is None for each in offsets)
 
 
 def _fixed_types(nest: Nest) -> list[Condition]:
