@@ -322,6 +322,38 @@ def test_vector_math_keeps_special_values_and_errno(source, tmp_path):
         assert b"_ZGVbN2v_tanh" in (tmp_path / "new").read_bytes()
 
 
+EDGES = r"""#include <math.h>
+#include <stdio.h>
+enum { N = 100000 };
+static float x[N], s[N], e[N];
+static double t[N], c[N], g[N];
+int main(void) {
+    const double odd[] = {-INFINITY, -1e9, -746, -745, -104, -103, 0, INFINITY, NAN, -NAN};
+    int over = 0;
+    for (int i = 0; i < N; i++) x[i] = 1.5698f + (float)i * 2e-8f, t[i] = i * 1e-12;
+    for (int i = 0; i < N; i++) s[i] = sinf(x[i]), c[i] = cos(t[i]);
+    for (int i = 0; i < N; i++) over += isnan(sqrt(1 - s[i] * s[i]) + acos(c[i])) != 0;
+    for (int i = 0; i < N; i++) x[i] = (float)(t[i] = odd[i % 10]);
+    for (int i = 0; i < N; i++) e[i] = expf(x[i]), g[i] = exp(t[i]);
+    for (int i = 0; i < 10; i++) printf("%g %g\n", fabs(e[i]), fabs(g[i]));
+    printf("%d\n", over);
+}
+"""
+
+
+def test_vector_math_stays_within_the_range_of_each_function(source, tmp_path):
+    """glibc's forms for AVX2 give sines over 1."""
+    path = source(EDGES)
+    result, sources = rewrite_to(tmp_path, path, target="openmp")
+    assert "recognize_vector_sinf(x[i])" in result.files[str(path)].decode()
+    assert "recognize_vector_exp(t[i])" in result.files[str(path)].decode()
+    compile_c(path, "-lm", "-o", tmp_path / "old")
+    compile_c("-O2", "-march=native", "-fopenmp", *sources, "-lm", "-o", tmp_path / "new")
+    ran = run(tmp_path / "new", OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive")
+    assert ran.output == run(tmp_path / "old").output
+    assert "omp" in ran.paths
+
+
 @pytest.mark.parametrize(
     "statement",
     [
