@@ -41,8 +41,6 @@ class Assign:
     """A factor of what it adds. The source skips the statement when that is zero."""
     distributed: bool = False
     """Whether a factor of the whole sum has been moved into this term. Only a call may take it."""
-    is_atomic: bool = False
-    """Whether other threads may add to the target meanwhile. Only generated code has this."""
 
 
 @dataclass(frozen=True)

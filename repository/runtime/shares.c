@@ -1,6 +1,7 @@
 #pragma once
 #include "shares.h"
 #include "settings.c"
+#include <pthread.h>
 
 #ifdef _OPENMP
 extern int recognize_omp_most_threads(void) __asm__("omp_get_max_threads");
@@ -33,4 +34,18 @@ RECOGNIZE_API int recognize_device_shares(long *shares, long trips, double work,
     const double budget = work / 8 < 0x10000000 && !recognize_customized ? work / 8 : 0x10000000;
     *shares = recognize_shares_within(1024, 16384, trips, bytes, budget);
     return *shares > 0;
+}
+
+static pthread_mutex_t recognize_bins_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+RECOGNIZE_API int recognize_lock_bins(void)
+{
+    pthread_mutex_lock(&recognize_bins_mutex);
+    return 1;
+}
+
+RECOGNIZE_API int recognize_unlock_bins(void)
+{
+    pthread_mutex_unlock(&recognize_bins_mutex);
+    return 0;
 }

@@ -95,8 +95,6 @@ class BodyWriter:
                 return []
             case Assign(Variable(type=Type("array")) as array):
                 return self._cleared(array, node)
-            case Assign(is_atomic=True):
-                return [Directive("#pragma omp atomic"), assignment(node, self._rename)]
             case Assign(target):
                 marks = self._before_store(target) if isinstance(target, Element) else []
                 return [*marks, assignment(node, self._rename)]

@@ -17,7 +17,7 @@ from recognizer.ir.nest import (
 from recognizer.ir.polynomial import ONE, Poly
 from recognizer.ir.printing import SUM, print_c
 from recognizer.ir.types import INT, LONG
-from recognizer.transform.codegen.rearranged import Rearranged, Surroundings
+from recognizer.transform.codegen.rearranged import Rearranged, Surroundings, varies_in_length
 from recognizer.transform.codegen.tree import Block, Code, Repeat
 from recognizer.transform.legality.schemes import Pivoted
 
@@ -36,7 +36,8 @@ def around_pivot(scheme: Pivoted, around: Surroundings) -> Rearranged:
         return [Repeat(head, [f"{end.name} = {print_c(next_end)};", Block(code)])]
 
     if around.is_on_host:
-        return Rearranged(shared, repeated)
+        # Rows that a test skips cost less than dealing them out anew in each step.
+        return Rearranged(replace(shared, is_uneven=varies_in_length(loop)), repeated)
     if around.must_pay:
         raise Refused(UNLIKELY, "each step would move the whole array to the device and back")
     # What a stretch does not write must come back as it was.

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from recognizer.analysis.accesses import is_affine
 from recognizer.analysis.paths import Use, uses_in
 from recognizer.ir.expressions import Call, Counter, Element, Expr, Op, Variable
-from recognizer.ir.nest import Body, Condition, Loop, all_roots, map_body
+from recognizer.ir.nest import Body, Condition, Loop, all_roots, is_counted, loops_in, map_body
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import print_c, print_type
-from recognizer.ir.traversal import known_value, map_children, rewrite, variables
+from recognizer.ir.traversal import counters, known_value, map_children, rewrite, variables
 from recognizer.ir.types import LONG, Type, pointer_to
 from recognizer.reasoner.facts import Facts
 from recognizer.transform.codegen.guards import NO_MEMORY
@@ -136,3 +137,11 @@ def iteration_cost(body: Body, is_strict: bool) -> int:
 
     plain = map_body(body, lambda root: rewrite(root, as_operator))
     return estimated_work(plain, known_value, _USUAL_TRIPS)
+
+
+def varies_in_length(loop: Loop) -> bool:
+    """Whether its iterations differ much in length, as a triangle's rows do."""
+    return any(
+        not is_counted(each) or (loop.counter in counters(each.trips) and is_affine(each.trips))
+        for each in loops_in(loop.body)
+    )

@@ -9,12 +9,13 @@ merge the shares, in order
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from recognizer.analysis.accesses import is_affine
 from recognizer.analysis.paths import Use
 from recognizer.analysis.ranges import entered_loops, is_rectangular
 from recognizer.base.reasons import UNLIKELY, Refused
 from recognizer.ir.expressions import (
+    Call,
     Counter,
     Element,
     Expr,
@@ -35,7 +36,6 @@ from recognizer.ir.nest import (
     Place,
     Portion,
     all_roots,
-    is_counted,
     loops_in,
     map_node,
     splice,
@@ -60,6 +60,7 @@ from recognizer.transform.codegen.rearranged import (
     Rearranged,
     Surroundings,
     iteration_cost,
+    varies_in_length,
 )
 from recognizer.transform.codegen.work import work_of
 from recognizer.transform.legality.parallel_loops import UNUSUAL
@@ -98,7 +99,8 @@ class _Layout:
     width: Variable
     type: Type
     is_window: bool = False
-    """Whether the subscripts may lie outside the copy. Those elements are updated atomically."""
+    """Whether the subscripts may lie outside the copy. A share that gets there takes a lock, and
+    keeps it to its end: atomic additions would be several times slower than the original."""
 
 
 @dataclass
@@ -109,6 +111,7 @@ class _Shares:
     _own: list[Variable] = field(default_factory=list)
     _copies: dict[Expr, tuple[_Array, _Layout]] = field(default_factory=dict)
     _searches: dict[Node, Branch] = field(default_factory=dict)
+    _locked: set[Node] = field(default_factory=set)
     _starts: list[Node] = field(default_factory=list)
     _ends: list[Node] = field(default_factory=list)
     _clears: dict[Variable, list[Node]] = field(default_factory=dict)
@@ -205,7 +208,7 @@ class _Shares:
         merges = (self._each(Poly.of(width), found) for width, found in self._merges.items())
         after = self.around.code((*map(self._each_share, merges), *self._results))
         loop = self.around.loop(every, self._own)
-        is_uneven = _is_uneven(parallel.loop) and not self._copies
+        is_uneven = varies_in_length(parallel.loop) and not self._copies
         loop = replace(loop, uses=tuple(self._uses(loop.uses)), is_uneven=is_uneven)
         return Rearranged(loop, lambda code: [*code, *after])
 
@@ -213,7 +216,7 @@ class _Shares:
         """Either way the last share has the last iteration, and so the last values."""
         parallel, count = self.around.parallel, Poly.of(self.count)
         trips, needs_order = parallel.loop.trips, self._searches or parallel.ties
-        if not needs_order and (_is_uneven(parallel.loop) or not self.around.is_on_host):
+        if not needs_order and (varies_in_length(parallel.loop) or not self.around.is_on_host):
             first = Op("%", (as_expr(trips + _SHARE), self.count), LONG)
             return Portion(Poly.of(first), trips, count, _SHARE)
         end, size = self.around.variable("end"), as_expr(trips)
@@ -245,7 +248,7 @@ class _Shares:
             return rewrite(root, self._in_copy)
 
         match node:
-            case Assign(is_atomic=True):
+            case Assign() if node in self._locked:
                 return (node,)
             case Assign(Element(Poly(base=base)) as total) if base and base in self._copies:
                 layout = self._copies[base][1]
@@ -257,12 +260,26 @@ class _Shares:
         at, update = self.around.variable("bin"), as_addition(node, total.type).value
         assert isinstance(update, Op)
         self._own.append(at)
-        element, term = Element(Poly.of(at) + base, total.type), moved(update.args[1])
-        own = self._assign(element, Op(update.op, (element, cast(term, layout.type)), layout.type))
-        shared = Assign(element, replace(update, args=(element, term)), node.span, is_atomic=True)
+        element, held = Element(Poly.of(at) + base, total.type), self._has_lock
+        term, is_free = cast(moved(update.args[1]), layout.type), Op("!", (held,), INT)
+        own = self._assign(element, Op(update.op, (element, term), layout.type))
+        lock = self._if(is_free, self._assign(held, Call("recognize_lock_bins", (), INT)))
+        wrapped = Op(update.op, (cast(element, layout.type), term), layout.type)
+        shared = self._assign(element, cast(wrapped, total.type))
+        self._locked.add(shared)
         is_inside = Op("<", (cast(at, SIZE), Literal(_WINDOW, INT)), INT)
         start = self._assign(at, moved(as_expr(total.address - base)))
-        return start, Branch(is_inside, (map_node(own, moved),), (shared,), node.span)
+        is_own = connected("&&", [is_free, is_inside])
+        return start, Branch(is_own, (map_node(own, moved),), (lock, shared), node.span)
+
+    @cached_property
+    def _has_lock(self) -> Variable:
+        held = self.around.variable("has lock", INT)
+        self._own.append(held)
+        self._starts.append(self._assign(held, Literal(0, INT)))
+        unlock = self._assign(held, Call("recognize_unlock_bins", (), INT))
+        self._ends.append(self._if(held, unlock))
+        return held
 
     def _needed(self, loops: Sequence[Loop], place: Element) -> list[Loop]:
         """The loops around a store, less those that only repeat it."""
@@ -280,14 +297,6 @@ class _Shares:
 
     def _if(self, test: Expr, *then: Node) -> Branch:
         return Branch(test, then, (), self.around.parallel.loop.span)
-
-
-def _is_uneven(loop: Loop) -> bool:
-    """Whether its iterations differ much in length, as a triangle's rows do."""
-    return any(
-        not is_counted(each) or (loop.counter in counters(each.trips) and is_affine(each.trips))
-        for each in loops_in(loop.body)
-    )
 
 
 def _beats(key: Key, found: Mapping[Expr, Expr]) -> Expr:

@@ -145,8 +145,10 @@ def as_clauses(scheme: Privatized, body: Body) -> dict[Place, str] | None:
 
 
 def _is_small(array: Type) -> bool:
+    """clang 19 crashes on a clause for an array of `bool`."""
     element, lengths = array.element, array.dimensions
-    is_plain = element.kind == "integer" and not element.enumerated and None not in lengths
+    is_number = element.kind == "integer" and element.bits > 1 and not element.enumerated
+    is_plain = is_number and None not in lengths
     return is_plain and prod(filter(None, lengths)) * element.bits <= 8 * _CLAUSE_BYTES
 
 
