@@ -23,7 +23,7 @@ def test_the_sandbox_accepts_copies_of_the_built_in_files():
     expected = invoke("transform a.c").output
     shutil.copytree(RULES / "concepts", "rules")
     shutil.copytree(REPOSITORY, "repository")
-    for name in ("searches", "triangles"):  # they call a goal that they are handed
+    for name in ("eliminations", "searches", "triangles"):  # they call a goal they are handed
         Path(f"repository/plans/{name}.pl").unlink()
     assert invoke("transform a.c").output == expected
 

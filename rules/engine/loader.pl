@@ -121,6 +121,8 @@ imported(Importer, Spec, File) :-
     file_base_name(Above, Given),
     (   memberchk(Name, [vocabulary, facts])
     ->  module_property(Name, file(File))
+    ;   Given/Name == vocabulary/updates
+    ->  absolute_file_name(rules(vocabulary/updates), File, [file_type(prolog), access(read)])
     ;   Given \== vocabulary,
         member(Kind, [Given, Folder, _]),
         ( source(File, Kind, _), Named = File ; replaced(Named, Kind, File) ),

@@ -100,8 +100,10 @@ computes(Module:Goal) :-
     ;   module_property(Home, file(File)),
         source(File, _, _)
     ->  true
-    ;   predicate_property(vocabulary:Goal, implementation_module(Home)),
-        predicate_property(vocabulary:Goal, exported)
+    ;   member(Public, [vocabulary, updates]),
+        predicate_property(Public:Goal, implementation_module(Home)),
+        predicate_property(Public:Goal, exported)
+    ->  true
     ).
 
 pure_library(Name) :-
