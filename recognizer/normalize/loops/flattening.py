@@ -42,7 +42,8 @@ def _divisor(node: Expr, counter: Counter) -> Poly | None:
 
 
 def _width(loop: ir.Loop, is_as_written: bool) -> Poly | None:
-    """The smallest divisor of the counter. Constants must leave no partial row.
+    """The smallest divisor of the counter, if possible one that is known to leave no partial row.
+    A constant must not be known to leave one.
 
     A flat loop can run in parallel as it is, so the as-written form adds the condition that all
     rows are whole only if it needs the rows.
@@ -53,8 +54,9 @@ def _width(loop: ir.Loop, is_as_written: bool) -> Poly | None:
     plain = [d for d in found if len(d.terms) == 1 and d.terms[0][1] > 0]
     whole = (d for d in plain if not (loop.trips.constant or 0) % (d.constant or 1))
     usable = [d for d in whole if not may_trap_early([d], [loop], (loop,))]
-    if is_as_written and not _needs_rows(loop):
-        usable = [d for d in usable if quotient(loop.trips, d) * d == loop.trips]
+    exact = [d for d in usable if quotient(loop.trips, d) * d == loop.trips]
+    if exact or (is_as_written and not _needs_rows(loop)):
+        usable = exact
     return min(usable, key=lambda d: (len(d.terms[0][0]), d.terms[0][1]), default=None)
 
 
