@@ -59,13 +59,13 @@ static int counter(int n, int *y) {
     return i;
 }
 static void often(int n, int *y) {
-    for (int i = 0; i < n; i++) y[i] += 2; /* 2 */
+    for (int i = 0; i < n; i++) y[i] = y[i] / 2 + 9; /* 2 */
 }
 static void often_but_large(int n, int *y) {
-    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) y[i] += j & i; /* 1 */
+    for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) y[i] += j & i; /* 1 */
 }
 static void once_large(int n, int *y) {
-    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) y[i] += j | i; /* 2 */
+    for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) y[i] += j | i; /* 2 */
 }
 int main(void) {
     print(), plain(2000, v, v + 2000), plain(2000, v, v + 1), plain(INT_MIN, v, v), print();
@@ -77,8 +77,8 @@ int main(void) {
     v[9] = 900, bound_in_memory(v + 9, v), print();
     printf("%d %d\n", last_of_inner(9, 0, v), counter(-4, v));
     for (int step = 0; step < 1000; step++) often(3, v), once_large(2, v + 9);
-    once_large(600, v + 9);
-    for (int step = 0; step < v[0] / 1000; step++) often_but_large(600, v + 1);
+    once_large(900, v + 9);
+    for (int step = 0; step < v[0] / 8; step++) often_but_large(900, v + 1);
     print(), fflush(stdout);
     if (fork() == 0) plain(2000, v, v + 2000), print();
     else wait(0);

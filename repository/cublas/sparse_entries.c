@@ -6,10 +6,10 @@
 RECOGNIZE_API recognize_row_list recognize_open_entries(long rows, recognize_range output)
 {
     recognize_row_list list;
-    list.recognize_start = (long *)calloc((size_t)rows + 1, sizeof(long));
+    list.recognize_starts = (long *)calloc((size_t)rows + 1, sizeof(long));
     list.recognize_index = NULL;
     list.recognize_value = NULL;
-    list.recognize_count = list.recognize_start ? 0 : -1;
+    list.recognize_count = list.recognize_starts ? 0 : -1;
     list.recognize_room = 0;
     list.recognize_output = output;
     return list;
@@ -45,12 +45,12 @@ RECOGNIZE_API void recognize_add_entry(
 
 RECOGNIZE_API void recognize_end_row(recognize_row_list *list, long row)
 {
-    if (list->recognize_count >= 0) list->recognize_start[row + 1] = list->recognize_count;
+    if (list->recognize_count >= 0) list->recognize_starts[row + 1] = list->recognize_count;
 }
 
 RECOGNIZE_API void recognize_close_entries(recognize_row_list *list)
 {
-    free(list->recognize_start);
+    free(list->recognize_starts);
     free(list->recognize_index);
     free(list->recognize_value);
 }

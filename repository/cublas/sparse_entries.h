@@ -7,7 +7,7 @@
 /* A copy of a sparse matrix in compressed rows. Its count is negative if memory ran short, or if the
  * output overlaps something that was copied. */
 typedef struct {
-    long *recognize_start, *recognize_index, recognize_count, recognize_room;
+    long *recognize_starts, *recognize_index, recognize_count, recognize_room;
     void *recognize_value;
     recognize_range recognize_output;
 } recognize_row_list;

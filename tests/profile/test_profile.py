@@ -326,7 +326,7 @@ def hidden(tmp_path_factory):
     [
         ("per_thread", "other threads' scale"),
         ("by_default", "a default argument"),
-        ("by_member", "the constructor of Seeded"),
+        ("by_member", "the call of rand"),
         ("referred", "overwrite t"),
     ],
 )

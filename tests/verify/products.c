@@ -26,8 +26,10 @@ static double *numbers(int count)
 
 int main(int argc, char **argv)
 {
+    /* No data region follows a pointer, so each call makes its own copies. */
+    __typeof__(update) *step = update;
     for (int round = 0; round < 3; round++)
-        update(12, 15, 0.5, numbers(144), numbers(144), numbers(180));
+        step(12, 15, 0.5, numbers(144), numbers(144), numbers(180));
     if (argc > 1) abort();
     return dot(300, numbers(300), numbers(300)) > 300;
 }

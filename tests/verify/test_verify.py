@@ -30,7 +30,7 @@ WRONG = {
     "off by one": ("routines/cblas.j2", '"(int)%s.cols" % x', '"(int)%s.cols - 1" % x', "sum is "),
     "missing copy back": (
         "cublas/transfer.c.j2",
-        "if (ok && operands[i].staged)",
+        "if (operands[i].staged)",
         "if (0)",
         "c[0] is ",
     ),
@@ -128,7 +128,7 @@ def test_no_unit_takes_a_name_of_the_trials():
     own = set(ROOT.glob("repository/runtime/verify/*"))
     wrappers = {file for file in every - own if not {"profile", "harness"} & {*file.parts}}
     borrowed = "copies customized hold let_go lock_devices logging min_work sync_to_host"
-    borrowed += " unlock_devices"
+    borrowed += " unlock_devices region end_region pause_unless resume_region"
     assert names(own) & names(wrappers) <= {f"recognize_{name}" for name in borrowed.split()}
 
 

@@ -47,7 +47,7 @@ static void collide(int n, const int *to, const double *x, double *y)
 static void histogram(int n, const int *to, double *count)
 {
     for (int i = 0; i < n; i++)
-        count[(int)(to[i] * 0.9)] += 1;
+        count[(int)(to[i] + 0.5)] += 1;
 }
 
 static void prefix_sum(int n, double *a)
@@ -182,6 +182,7 @@ int main(void)
         a[i] = b[i] = g[i / N][i % N] = i % 13;
         apart[i] = i * 37 % (N * N);
         together[i] = i % 7;
+        c[apart[i]] = 0;
     }
     recurrence(N * N, a), sweep(g), product(N, a, b, c), triangle(g);
     double sum = scatter(N * N, apart, a, b);
