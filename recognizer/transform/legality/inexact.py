@@ -19,12 +19,24 @@ from recognizer.ir.expressions import (
     Element,
     Expr,
     Literal,
+    Member,
     Named,
     Op,
     Unknown,
     Variable,
 )
-from recognizer.ir.nest import Assign, Body, Branch, Exit, Loop, Nest, Node, roots
+from recognizer.ir.nest import (
+    UNDEFINED,
+    Assign,
+    Body,
+    Branch,
+    Exit,
+    Loop,
+    Nest,
+    Node,
+    assignments,
+    roots,
+)
 from recognizer.ir.program import Program
 from recognizer.ir.statements import Function, expressions
 from recognizer.ir.traversal import children
@@ -47,7 +59,7 @@ _TO_INTEGERS = {"lround", "llround", "lrint", "llrint", "ilogb"}
 _KEEP_SIGNS = {"cast", "neg", "*", "/", "?:", "abs", "fabs", "sqrt"}
 _CLASSES = {"isnan", "isinf", "isinf_sign", "isfinite"}
 _CONTINUOUS = re.compile(
-    r"""(?x)\w*printf|fwrite|free|realloc|mem(cpy|move|set)|cblas_\w+
+    r"""(?x)\w*printf|fread|fwrite|free|realloc|mem(cpy|move|set)|cblas_\w+
     |operator(<<|[-+*/]?=|\ delete.*)
     |accumulate|inner_product|(transform_)?reduce|partial_sum|adjacent_difference|(copy|fill)(_n)?
     |(min|max|minmax)(_element)?|clamp|(stable_|partial_)?sort|nth_element|reverse|rotate|swap|sum
@@ -55,7 +67,7 @@ _CONTINUOUS = re.compile(
     |c?r?(begin|end)|back|empty|size|clear|resize|reserve|assign|insert|move
     |(push|emplace|pop)_back|back_inserter"""
 )
-"""The library functions that only move, order, print or add up what they are given."""
+"""The library functions that only move, overwrite, order, print or add up what they are given."""
 _RESULT = Variable("return", INT, 0)
 PureFunction = Callable[[int], tuple[Function, Nest] | None]
 
@@ -70,7 +82,7 @@ class _Error(IntEnum):
 def check_continuity(parallel: Parallel, region: Region, pure: PureFunction) -> None:
     """Refuse if an inexact value meets a step function, in the nest or elsewhere in its file."""
     nest = parallel.nest
-    taint = _Taint(nest.body, {}, pure, parallel.dimensions)
+    taint = _Taint(nest.body, {}, pure, parallel.dimensions, _never_negative(parallel))
     stored = {key for key, error in taint.errors.items() if error and key not in nest.private}
     found = spread(stored, region.function, region.file.program)
     inside = set(expressions((region.loop,)))
@@ -82,13 +94,32 @@ def check_continuity(parallel: Parallel, region: Region, pure: PureFunction) -> 
                 raise _refusal(f"is {fate} in {function.name}", region.loop.span.line)
 
 
+def _never_negative(parallel: Parallel) -> set[Expr]:
+    """The private variables that only hold exponentials and sums of them."""
+    stores = [each for each, _ in assignments(parallel.nest.body)]
+    found: set[Expr] = {each for each in parallel.private if each.type.is_floating}
+    while others := found & {x.target for x in stores if not _is_nonnegative(x.value, found)}:
+        found -= others
+    return found
+
+
+def _is_nonnegative(value: Expr, variables: Collection[Expr]) -> bool:
+    if isinstance(number := _folded(value), int | float):
+        return number >= 0
+    if _name(value) in ("+", "cast", UNDEFINED) and value.type.is_floating:
+        return all(_is_nonnegative(each, variables) for each in children(value))
+    is_library = isinstance(value, Call) and value.callee is None
+    return value in variables or (is_library and _name(value) in ("exp", "expf"))
+
+
 def _discontinuous_use(
     node: Expr, function: Function, found: Spread, program: Program
 ) -> str | None:
     """How a node outside the nest takes a step on the inexact values, if it does.
 
-    Three comparisons are tolerated: `<` on something computed from the values, as in a test of
-    convergence; one between two of the values, as in a search; and one with zero.
+    Four comparisons are tolerated: `<` on something computed from the values, as in a test of
+    convergence; one between two of the values, as in a search; one with zero; and one of a sum
+    with the number that stands for its absence.
     """
     if _is_opaque(node, function, program) and _is_given(node, found) and not _is_continuous(node):
         return f"given to {node.name if isinstance(node, Call) else 'code that is not modelled'}"
@@ -101,7 +132,23 @@ def _discontinuous_use(
         return "rounded to an integer"
     if name not in COMPARISONS or len(inexact) > 1 or 0 in map(_folded, operands):
         return None
-    return "compared" if name in ("==", "!=") or key_of(inexact[0]) in found.copies else None
+    if name in ("==", "!="):
+        return None if _tests_for_a_sentinel(inexact[0], operands, found) else "compared"
+    return "compared" if key_of(inexact[0]) in found.copies else None
+
+
+def _tests_for_a_sentinel(place: Expr, operands: list[Expr], found: Spread) -> bool:
+    """As in `loss == -1`, where the program sets `loss` either to a sum or to that number."""
+    numbers = [each for each in map(_folded, operands) if isinstance(each, int | float)]
+    if not isinstance(place, Variable | Member) or key_of(place) in found.unsummed:
+        return False
+    stores = (
+        node.args
+        for function in found.functions
+        for node in expressions(function.body)
+        if isinstance(node, Op) and node.op == "=" and key_of(node.args[0]) == key_of(place)
+    )
+    return any(_folded(value) == each < 0 for _, value in stores for each in numbers)
 
 
 def _is_opaque(node: Expr, function: Function, program: Program) -> bool:
@@ -158,11 +205,13 @@ class _Taint:
         given: Mapping[Hashable, _Error],
         pure: PureFunction,
         shared: Collection[Loop] = (),
+        nonnegative: Collection[Expr] = (),
     ) -> None:
         """No value passes between the iterations of a `shared` loop."""
         self.errors = dict(given)
         self._shared = shared
         self._pure = pure
+        self._nonnegative = nonnegative
         self._calls: dict[tuple[int, tuple[_Error, ...]], _Error] = {}
         self._block(_with_else(body))
 
@@ -222,7 +271,8 @@ class _Taint:
         if (name in _STEPS and worst) or (name == "copysign" and errors[1] == _Error.ANY):
             raise _refusal(f"is given to {name}", self._line)
         if worst:
-            return worst if name in _KEEP_SIGNS else _Error.ANY
+            cannot_cancel = name == "+" and _is_nonnegative(node, self._nonnegative)
+            return worst if name in _KEEP_SIGNS or cannot_cancel else _Error.ANY
         is_inexact = isinstance(node, Call) and not node.form and name not in _EXACT
         return _Error.RELATIVE if is_inexact else _Error.NONE
 
