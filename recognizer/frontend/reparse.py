@@ -157,4 +157,7 @@ def _is_written(cursor: Cursor) -> bool:
     """Whether it is an expression, and not a conversion or a copy that its context adds."""
     if kind(cursor) not in ("UNEXPOSED_EXPR", "CALL_EXPR"):
         return libclang.is_expression(cursor)
+    callee = libclang.referenced(cursor) if kind(cursor) == "CALL_EXPR" else None
+    if callee is not None and kind(callee) == "FUNCTION_DECL":
+        return True  # in a macro, the call and its function's name have one extent
     return not any(each.extent == cursor.extent for each in libclang.operands(cursor))
