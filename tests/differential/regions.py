@@ -22,6 +22,12 @@ _ON_THE_DEVICE = {
     "sum": f"{{\ndouble sum = 0;\n{_EACH} sum += X[i];\ntotal@ = fmod(total@ + sum, 101);\n}}",
     "field": f"{_EACH} X[i] = fmod(Y[i] + state@.scale, 11);",
     "integers": f"{_EACH} counts@[i] = (counts@[i] + (X[i] > V)) % 7;",
+    "column sums": "for (int r = 0; r < 2; r++) for (int i = 0; i < n / 2; i++) {\n"
+    "double d = fmod(Y[r * (n / 2) + i], 3);\nX[i] += d;\nZ[r * (n / 2) + i] = d + r;\n}",
+    "scattered rows": "for (int r = 0; r < 3; r++) for (int i = 0; i < n / 7; i++)\n"
+    "X[counts@[r] * (n / 7) + i] += fmod(Y[r + i], 3);",
+    "sums of a running value": "for (int r = 0; r < 2; r++) {\ndouble d = V;\n"
+    f"{_EACH} {{\nd = fmod(d + Y[i], 5);\nX[i] += d;\n}}\n}}",
     "product and bias": "for (int i = 0; i < 3; i++) for (int j = 0; j < 3; j++) {\n"
     "double sum = V;\nfor (int k = 0; k < n / 4; k++) sum += Y[3 * k + i] * ones@[3 * k + j];\n"
     "X[3 * i + j] = fmod(sum, 19);\n}",

@@ -17,6 +17,7 @@ from recognizer.ir.printing import RELATION, print_c
 from recognizer.ir.statements import Other, Switch, expressions, statements
 from recognizer.ir.traversal import has_effect
 from recognizer.recognition.file_analysis import FileAnalysis
+from recognizer.transform.codegen.columns import in_columns
 from recognizer.transform.codegen.exit_values import exit_assignments
 from recognizer.transform.codegen.flags import with_stand_ins
 from recognizer.transform.codegen.guards import (
@@ -43,7 +44,7 @@ from recognizer.transform.codegen.work import lanes, work_of
 from recognizer.transform.legality.inexact import check_continuity
 from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
-from recognizer.transform.legality.schemes import Flagged, Pivoted, Privatized, Split
+from recognizer.transform.legality.schemes import Columns, Flagged, Pivoted, Privatized, Split
 from recognizer.transform.legality.side_channels import check_driver, check_side_channels
 from recognizer.transform.legality.stack import DEVICE_BYTES, check_stack
 from recognizer.transform.support.folding import folded
@@ -105,7 +106,7 @@ def loop_replacement(
         exits = (value for _, value in parallel.nest.exit_values)
         read = (*kernel.passed, *(each.test for each in conditions), *exits, *memory.loaded)
         is_same = _uses_only_its_operands(parallel, region)
-        if parallel.scheme is None:
+        if parallel.scheme is None or isinstance(parallel.scheme, Columns):
             resident = Resident(body, tuple(kernel.elements), read, readies_the_host=is_same)
     else:
         body = [*shared.around([Rendered(call, slots), *slots[-1]]), *body]
@@ -145,6 +146,8 @@ def _rearranged(around: Surroundings) -> Rearranged:
     match scheme := around.parallel.scheme:
         case Privatized():
             return in_shares(scheme, around)
+        case Columns():
+            return in_columns(scheme, around)
         case Pivoted():
             return around_pivot(scheme, around)
         case Flagged():

@@ -12,7 +12,7 @@ from recognizer.analysis.traps import safeguards
 from recognizer.base.reasons import Refused
 from recognizer.ir.expressions import Element, Expr, Literal, Named, Op, Variable
 from recognizer.ir.integers import conjuncts
-from recognizer.ir.nest import Assign, Body, Branch, Condition, Node, Place, variable_of
+from recognizer.ir.nest import Assign, Body, Branch, Condition, Loop, Node, Place, variable_of
 from recognizer.ir.polynomial import Poly
 from recognizer.ir.printing import describe, describe_array
 from recognizer.ir.traversal import counters, variables, walk
@@ -60,6 +60,17 @@ class Privatized:
 
 
 @dataclass(frozen=True)
+class Columns:
+    """Each iteration of an inner loop adds to totals of its own, so one thread can take it."""
+
+    column: Loop
+    sums: Body
+    """The nest, with only what the totals need."""
+    rows: tuple[Loop, ...]
+    """The parallel loops around the rest of the nest, outermost first. None if there is no rest."""
+
+
+@dataclass(frozen=True)
 class Pivoted:
     """One iteration runs alone, between those before it and those after it."""
 
@@ -80,7 +91,7 @@ class Flagged:
     values: Mapping[Element, Expr]
 
 
-Scheme = Privatized | Pivoted | Split | Flagged
+Scheme = Privatized | Columns | Pivoted | Split | Flagged
 
 
 def scheme_of(arguments: dict[str, Any], lasts: Sequence[Variable], facts: Facts) -> Scheme | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from recognizer.base.errors import RecognizeError
@@ -12,6 +13,8 @@ from recognizer.ir.statements import Block, Statement, blocks, joined, statement
 from recognizer.recognition.file_analysis import LoopInstances, inner_loops
 from recognizer.transform.codegen.edit import Edit
 from recognizer.transform.codegen.verdicts import verdict_on
+from recognizer.transform.legality.loop_orders import movable_loops
+from recognizer.transform.legality.parallel_loops import Parallel
 from recognizer.transform.legality.region import Region
 from recognizer.transform.rewrite.editor import Editor
 from recognizer.transform.rewrite.estimate import iterations
@@ -25,7 +28,7 @@ class Choice:
     edits: tuple[Edit, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     alternatives: tuple[Edit, ...] = ()
-    """Kernels for a device data region, in place of calls that would take their data out of it."""
+    """Kernels for a device data region, in place of edits that would take their data out of it."""
     follows_plan: bool = False
 
     @property
@@ -89,16 +92,15 @@ class Chooser:
         """`bound` counts the loops from this one inward that an outer pragma needs as they are."""
         editor, span = self.editor, site[0][1].span
         planned = editor.plan.alternatives if editor.plan else ()
+        resident = partial(editor.threads, is_resident=True)
         if any(each.start <= span.start and span.end == each.end for each in planned):
-            return self._attempt(editor.threads, site, bound)[0]
+            return self._attempt(resident, site, bound)[0]
         found = self._best(site, bound)
-        if editor.plan or not (
-            editor.has_threads and editor.has_data_regions and _needs_the_host(found)
-        ):
+        if editor.plan or not (editor.has_threads and editor.has_data_regions):
             return found
-        kernels = tuple(
-            e for e in self._attempt(editor.threads, site, bound)[0].edits if e.resident
-        )
+        if not (_needs_the_host(found) or _lacks_threads(found, span.start)):
+            return found
+        kernels = tuple(e for e in self._attempt(resident, site, bound)[0].edits if e.resident)
         return replace(found, alternatives=kernels or found.alternatives)
 
     def _best(self, site: LoopInstances, bound: int) -> Choice:
@@ -155,13 +157,24 @@ class Chooser:
 
 
 def _needs_the_host(choice: Choice) -> bool:
-    """Whether it has a call that cannot run in a data region, and does not earn its transfers."""
+    """Whether it has an edit that cannot run in a data region, and does not earn its transfers."""
     return any(
-        each.is_call
-        and not each.resident
-        and (each.depth < _LEAST_DEPTH_THAT_BEATS_THREADS or each.has_residue)
+        not _is_one_heavy_routine(each) if each.is_call else each.kernels
         for each in choice.edits
+        if not each.resident
     )
+
+
+def _lacks_threads(choice: Choice, loop_start: int) -> bool:
+    """Whether that loop has a kernel to which an interchange may give another dimension."""
+    kernels = (each for each in choice.edits if each.kernels and each.loop_start == loop_start)
+    legal = (each.legal for edit in kernels for _, found in edit.versions for each in found)
+    return any(isinstance(each, Parallel) and movable_loops(each) for each in legal)
+
+
+def _is_one_heavy_routine(edit: Edit) -> bool:
+    is_alone = len(set(edit.verdict.concepts)) == 1 and not edit.has_residue
+    return is_alone and edit.depth >= _LEAST_DEPTH_THAT_BEATS_THREADS
 
 
 def too_complex(skipped: Skipped) -> Verdict:

@@ -9,7 +9,7 @@ from recognizer.base.errors import unknown_name
 from recognizer.base.limits import Excesses, excess
 from recognizer.base.options import Options
 from recognizer.base.reasons import Refused
-from recognizer.ir.nest import Loop, has_opaque
+from recognizer.ir.nest import Loop, Nest, has_opaque
 from recognizer.ir.statements import LoopStmt, Span, expressions
 from recognizer.reasoner.engine import Plan, Proof, engine
 from recognizer.reasoner.facts import Facts
@@ -17,8 +17,10 @@ from recognizer.recognition.file_analysis import FileAnalysis, LoopInstances
 from recognizer.transform.codegen.edit import Edit, edit_for
 from recognizer.transform.codegen.replacement import DATA_REGION
 from recognizer.transform.legality.calls import LegalCalls, check_calls
+from recognizer.transform.legality.columns import by_columns
 from recognizer.transform.legality.legal import Instance, Legal, LegalityContext
 from recognizer.transform.legality.lone_file import LoneFile
+from recognizer.transform.legality.loop_orders import with_more_dimensions
 from recognizer.transform.legality.matching import check_arguments, outermost_proof
 from recognizer.transform.legality.parallel_loops import Parallel, check_loop
 from recognizer.transform.legality.refusals import check_not_defined, in_header, unmatched
@@ -102,17 +104,18 @@ class Editor:
     def calls(self, site: LoopInstances, bound: int, concepts: list[str]) -> Edit:
         return self._edit(site, partial(self._matched, bound=bound, concepts=concepts))
 
-    def threads(self, site: LoopInstances, bound: int, concepts: list[str]) -> Edit:
+    def threads(
+        self, site: LoopInstances, bound: int, concepts: list[str], is_resident: bool = False
+    ) -> Edit:
         """If the loop is not the first concept, the others may rearrange it. The reason stays."""
         first, *others = self._threaded
+        shared = partial(self._resident if is_resident else self._shared, bound=bound)
         try:
-            return self._edit(site, partial(self._shared, first, bound=bound, concepts=concepts))
+            return self._edit(site, partial(shared, first, concepts=concepts))
         except Refused as refusal:
             for concept in others if refusal.code in _MAY_BE_REARRANGED else ():
                 with suppress(Refused):
-                    return self._edit(
-                        site, partial(self._shared, concept, bound=bound, concepts=[])
-                    )
+                    return self._edit(site, partial(shared, concept, concepts=[]))
             raise
 
     def workload(self, edit: Edit) -> Workload:
@@ -219,21 +222,36 @@ class Editor:
             parallel = replace(parallel, keeps_order=True)
         return Instance(written, [parallel])
 
+    def _resident(self, concept: str, region: Region, bound: int, concepts: list[str]) -> Instance:
+        """As `_shared`, in the form that suits a device data region."""
+        found = self._shared(concept, region, bound, concepts)
+        (parallel,) = found.versions
+        assert isinstance(parallel, Parallel)
+        if self.templates.says(parallel.unit, "on_host"):
+            return found
+        kernel = partial(self._kernel, region, self._context(found.region))
+        better = by_columns(parallel, kernel) or with_more_dimensions(parallel, kernel)
+        return replace(found, versions=[better or parallel])
+
     def _share_residue(self, region: Region, legal: LegalCalls, loop: Loop) -> Parallel | None:
         """A residual loop as a kernel. The guard of its nest has ruled out every overlap."""
         context = replace(self._context(region), assume_no_alias=True)
         for nest in nests_for(legal, loop) if self._threaded else ():
-            facts = Facts(nest, region.function.name)
-            prove = partial(engine().prove, facts, *self._threaded)
-            with suppress(Refused):
-                own = outermost_proof(facts, prove, self._threaded[0])
-                plan = engine().plans(facts, own, self.options.target)[0]
-                if isinstance(plan, Plan) and not self.templates.says(
-                    Unit(plan.unit, plan.variant), "on_host"
-                ):
-                    parallel = check_loop(facts, own.concept, plan, context, on_host=False)
-                    if stands_alone(parallel, legal):
-                        return parallel
+            if (parallel := self._kernel(region, context, nest)) and stands_alone(parallel, legal):
+                return parallel
+        return None
+
+    def _kernel(self, region: Region, context: LegalityContext, nest: Nest) -> Parallel | None:
+        """A nest that was derived from the region's, if it is a plain parallel loop on a device."""
+        facts = Facts(nest, region.function.name)
+        prove = partial(engine().prove, facts, self._threaded[0])
+        with suppress(Refused):
+            own = outermost_proof(facts, prove, self._threaded[0])
+            plan = engine().plans(facts, own, self.options.target)[0]
+            if isinstance(plan, Plan) and not self.templates.says(
+                Unit(plan.unit, plan.variant), "on_host"
+            ):
+                return check_loop(facts, own.concept, plan, context, on_host=False)
         return None
 
     def _check_text(self, region: Region, bound: int, on_host: bool = False) -> Region:
