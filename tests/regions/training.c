@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define TWO sqrtf(4.0f)
 
@@ -62,11 +63,13 @@ int main(void) {
     float *x = calloc(2 * (rows + 3) * n, sizeof *x), *y = x + rows * n;
     float *table = y + rows * n, *sums = table + 5 * n;
     for (int r = 0, last = 0; r < rows; r++)
-        key[r] = last = (last * last + r) % 5, x[r * n + last % n] = r;
+        key[r] = r * r % 25 / 5, last = (last * last + r) % n, x[r * n + last] = r;
     for (int step = 0; step < steps; step++) {
         center(3, 4, n, x, y, sums);
         mix(3, 4, 2, n / 2, y, x);
-        scatter(rows, n, key, x, table);
+        if (step > 0)
+            memset(table, 0, 5 * n * sizeof *table);
+        scatter(rows - 2 * step, n, key + 2 * step, x, table); /* over a range that varies */
         if (step == 0) {
             weigh(rows, n, x, sums);
             smear(rows, n, key, x, table);

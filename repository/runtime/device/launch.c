@@ -142,6 +142,16 @@ static int recognize_add_to_journal(const struct recognize_job *job)
     return 1;
 }
 
+/* A range that is to come back whole needs no mask. Those of a scatter, whose range varies, would pile up. */
+static void recognize_drop_covered_masks(void)
+{
+    recognize_piece_node **link = &recognize_copies.dirty;
+    while (*link)
+        if ((*link)->mask && recognize_list_covers(recognize_copies.dirty, &(*link)->piece))
+            recognize_remove_piece(link);
+        else link = &(*link)->next;
+}
+
 /* Downloads a launch's scalar results, and its arrays too unless a data region keeps them on the device. */
 static int recognize_collect_results(const struct recognize_job *job)
 {
@@ -160,6 +170,7 @@ static int recognize_collect_results(const struct recognize_job *job)
     }
     if (results) ok &= (*recognize_copies.device->wait)();
     if (!ok) return 0;
+    recognize_drop_covered_masks();
     if (recognize_copies.repeats == 0) return recognize_sync_and_drop();
     return !writes || (job->fallback && recognize_add_to_journal(job)) || recognize_sync_to_host();
 }
