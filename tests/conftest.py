@@ -1,8 +1,10 @@
+import gc
 from pathlib import Path
 
 import pytest
 
 from recognizer.authoring.programs import compile_object
+from recognizer.base.process import collect_seldom
 from tests import standin
 from tests.libraries import libraries_with
 from tests.programs import CASES, builder_for, rewrite_to
@@ -14,6 +16,14 @@ def pytest_itemcollected(item):
     definitions = item._fixtureinfo.name2fixturedefs.values()
     if any(each[-1].scope == "module" for each in definitions):
         item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
+def pytest_collection_finish():
+    collect_seldom()  # as the command does; most tests analyse in this process
+
+
+def pytest_runtest_logfinish():
+    gc.collect(1)  # frees libclang's memory, which the collector does not count
 
 
 @pytest.fixture(scope="session")

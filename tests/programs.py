@@ -19,11 +19,17 @@ class _Unoptimized(Builder):
         return super().compare(original, rewritten, ["-O0", *flags])
 
 
+class _ForWarnings(Builder):
+    def compare(self, original, rewritten, flags):
+        level = "-O1" if "-Werror" in flags else "-O0"
+        return super().compare(original, rewritten, [level, *flags])
+
+
 def builder_for(target, folder, libraries, support, sanitize=True):
-    """A device's support code is long, and optimizing it would double the time of a build."""
+    """Optimizing doubles the time of a build. OpenMP's vector loops and warnings need it."""
     names = target.split(",")
     link = [flag for name in names for flag in libraries[name]]
-    kind = Builder if {"cblas", "openmp"} & {*names} else _Unoptimized
+    kind = Builder if "openmp" in names else _ForWarnings if "cblas" in names else _Unoptimized
     return kind(folder, link, support, sanitize)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -40,6 +41,10 @@ def rehearsal(tmp_path_factory, environment):
     folder = tmp_path_factory.mktemp("bundle")
     write_bundle(folder, ["applications", "kernels", "constants", "cholesky", "opencl-squares"])
     add_trials(folder, CASES / "plain" / "textbook.c")
+    for job in (job for part in folder.iterdir() for job in jobs_in(part)):
+        # Optimizing some eighty programs would take most of the time.
+        builds = {name: re.sub(r"-O\d", "-O0", command) for name, command in job.builds.items()}
+        replace(job, builds=builds).save()
     for job in jobs_in(folder / "applications"):
         replace(job, runs=[job.check], goal=0).save()
     for job in jobs_in(folder / "kernels") + jobs_in(folder / "routines"):

@@ -19,6 +19,8 @@ PATH_TAKEN = {
     "cuda": "cudaLaunchKernel",
     "opencl": "clEnqueueNDRangeKernel",
 }
+# These loops/ test the choice of loops, which CUDA and OpenCL share, and not a kernel's language.
+ALIKE_ON_DEVICES = {"containers", "independent", "inexact", "refusals", "subscripts"}
 
 
 def targets_of(path):
@@ -28,6 +30,7 @@ def targets_of(path):
 def trial(path, target):
     """Outside two folders, a case tests recognition and legality, which both libraries share."""
     repeats = target == "cublas" and path.parent.name not in ("plain", "catalogue")
+    repeats |= target == "opencl" and path.stem in ALIKE_ON_DEVICES
     marks = [pytest.mark.thorough] * repeats
     return pytest.param(path, target, id=f"{case_name(path)}-{target}", marks=marks)
 

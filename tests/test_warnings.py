@@ -131,8 +131,16 @@ LANGUAGES = {
 }
 
 
-@pytest.mark.parametrize("name", LANGUAGES)
-@pytest.mark.parametrize("target", ["cblas", "cublas", "openmp", "cuda", "opencl"])
+def trial(target, name):
+    """In C++, one library and one device stand for the other."""
+    repeats = name.endswith(".cpp") and target in ("cublas", "opencl")
+    return pytest.param(target, name, marks=[pytest.mark.thorough] * repeats)
+
+
+TARGETS = ["cblas", "cublas", "openmp", "cuda", "opencl"]
+
+
+@pytest.mark.parametrize(("target", "name"), [trial(t, n) for t in TARGETS for n in LANGUAGES])
 def test_a_rewrite_is_as_clean_as_its_input(name, target, source, libraries):
     text, compilers, more = LANGUAGES[name]
     path = source(text, name)
