@@ -111,7 +111,7 @@ int main(void) {
     EACH y[i] += cells[i].mass;
     EACH y[i] += cells[i].rank;
     EACH room[i] = limit + i;
-    EACH s += x[i] * x[(count_t)(n * 7)];
+    EACH s += x[i] * x[i + (count_t)(n * 7)];
     EACH s += (REAL)x[i] * y[i];
     EACH y[i] += 1e9 * (x[i] - through(x[i]));
     EACH y[i] += 1e9 * (x[i] - rounded(x[i]));
