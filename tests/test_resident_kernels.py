@@ -9,7 +9,7 @@ from tests.test_data_regions import PROGRAMS, counted, rewritten
 
 def test_column_sums_scatters_and_heads_stay_on_the_device(tmp_path, libraries):
     source = shutil.copy(PROGRAMS / "training.c", tmp_path)
-    strict = ["-O0", "-Wall", "-Werror"]
+    strict = ["-O0", "-Wall", "-Wextra", "-Werror"]
     old = build([source], tmp_path / "old", strict, ["-lm"], sanitize=False)
     files = rewritten([source], "cuda", all=True)
     new = build(files, tmp_path / "new", strict, libraries["cuda"])
