@@ -2,7 +2,7 @@
  *
  * size: 256
  * on a GPU: 4096
- * form: two_blocks
+ * form: one_block
  * goal: share 0.5
  * tolerance: 1e-3
  */

@@ -2,7 +2,7 @@
  *
  * size: 512
  * on a GPU: 4096
- * form: two_blocks
+ * form: one_block
  */
 #include "problem.h"
 

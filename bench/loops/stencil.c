@@ -2,7 +2,7 @@
  *
  * size: 512
  * on a GPU: 4096
- * form: unstaged
+ * form: staged
  */
 #include "problem.h"
 

@@ -88,6 +88,7 @@ KERNELS = {
         ],
         _STENCIL.format(*(f"a[(i + {r}) * n + j + {c}]" for r, c in _NEIGHBORS)),
         stages=[_STAGE],
+        tile=[8, 32],
         staged_body=_STENCIL.format(*(f"RECOGNIZE_TILE(a, {r}, {c})" for r, c in _NEIGHBORS)),
     ),
     "window": kernel(
@@ -97,6 +98,7 @@ KERNELS = {
         [array("a", "0", "n", read=True, resident=True), array("b", "0", "n - 2", written=True)],
         "b[i] = a[i] - a[i + 2];",
         stages=[{**_STAGE, "rows": 0, "pitch": "0"}],
+        tile=[256],
         staged_body="b[i] = RECOGNIZE_TILE(a, 0, 0) - RECOGNIZE_TILE(a, 0, 2);",
     ),
     "calls": kernel(
