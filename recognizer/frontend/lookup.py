@@ -22,6 +22,7 @@ from recognizer.ir.statements import Assumption, Span
 _CLASSES = {"CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "CLASS_TEMPLATE"}
 _CLASSES |= {"CLASS_TEMPLATE_PARTIAL_SPECIALIZATION"}
 _SCOPES = {"NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", "ENUM_DECL", "FRIEND_DECL", *_CLASSES}
+_DATA_AND_CLASSES = {"FIELD_DECL", "VAR_DECL", "PARM_DECL", *_CLASSES}
 _TYPEDEFS = {"TYPEDEF_DECL", "TYPE_ALIAS_DECL"}
 _TYPE_NAMES = {"TYPE_REF", "TEMPLATE_REF", "CXX_BASE_SPECIFIER"}
 _IMPORT = re.compile(
@@ -30,6 +31,10 @@ _IMPORT = re.compile(
 )
 _DECLARATOR = re.compile(
     rb"(?:\w[\s*&]+|(?:(?<!-)>|[,$]|::)[\s*&]*)(?=([A-Za-z_]\w*)\s*(?:<[^;@$]*>\s*)?[@=;,$:}])"
+)
+_QUALIFIER = re.compile(rb"\b(\w+)\s*(?:<[\w\s,]*>\s*)?::(?:\s*\1\s*(?=\())?")
+_MEMBER_INITIALIZERS = re.compile(
+    rb"@\s*(?:noexcept\s*)?:(?!:)(?:[\w\s:<>]+[@$]\s*,)*[\w\s:<>]+[@$]\s*\$"
 )
 
 
@@ -91,7 +96,9 @@ class Lookup:
                 is_tested = each is declaration or kind(each) in _TYPEDEFS  # by a guard
                 has_rival = not is_tested and self.is_redeclared(each, use)
             else:
-                has_rival = self._is_declared_elsewhere(each, at)
+                # A method that only another build defines may change a call, but no data.
+                is_type = kind(each) in _CLASSES and kind(declaration) in _DATA_AND_CLASSES
+                has_rival = self._is_declared_elsewhere(each, at, is_type)
             if has_rival or self.has_conditional_heading(each) or self._is_imported(each, at):
                 return True
         return False
@@ -178,12 +185,19 @@ class Lookup:
                     return True
         return False
 
-    def _is_declared_elsewhere(self, declaration: Cursor, use: Place) -> bool:
-        """Whether text that this build skips declares its name, in view of the use."""
+    def _is_declared_elsewhere(
+        self, declaration: Cursor, use: Place, is_type: bool = False
+    ) -> bool:
+        """Whether text that this build skips declares its name, in view of the use.
+
+        If it `is_type`, the name does not count in `Name::method()` or `Name::Name()`.
+        """
         place = place_of(declaration)
         # In C, a second declaration at file scope can only be of the same thing.
         only_local = not self._cxx and not self._conditions.is_conditional(place)
-        for other in self._skipped.get(declaration.spelling, ()):
+        for other, text in self._skipped.get(declaration.spelling, ()):
+            if is_type and declaration.spelling not in _declared_in(_unqualified(text)):
+                continue
             if self._function_around(other) is None:
                 if not only_local and not libclang.is_local(declaration):
                     return True
@@ -263,13 +277,13 @@ class Lookup:
         ]
 
     @cached_property
-    def _skipped(self) -> dict[str, list[Place]]:
-        """For each name, where the parts that only another build sees and that declare it start."""
+    def _skipped(self) -> dict[str, list[tuple[Place, bytes]]]:
+        """For each name, the parts that only another build sees and that declare it."""
         found = defaultdict(list)
         for file, start, text in self._source.skipped_parts:
             if self._conditions.needed_for((file, start)):
                 for name in _declared_in(text):
-                    found[name].append((file, start))
+                    found[name].append(((file, start), text))
         return found
 
     @cached_property
@@ -315,6 +329,11 @@ def _imports_in(text: bytes) -> list[re.Match[bytes]]:
     return list(_IMPORT.finditer(lexer.code_only(text)))
 
 
+@lru_cache(maxsize=256)
+def _unqualified(text: bytes) -> bytes:
+    return _QUALIFIER.sub(b"::", without_directives(text))
+
+
 @lru_cache(maxsize=1024)
 def _declared_in(text: bytes) -> frozenset[str]:
     """The names that unparsed code seems to declare for the code after it, and a few more."""
@@ -325,6 +344,7 @@ def _declared_in(text: bytes) -> frozenset[str]:
     while before != code:  # `$` stands for a block, and `@` for parameters or a length
         before, code = code, re.sub(rb"\{[^{}]*\}", b"$", code)
         code = re.sub(rb"\([^()]*\)|\[[^][]*\]", b"@", code)
+    code = _MEMBER_INITIALIZERS.sub(b"@$", code)
     code = re.sub(rb"(?<!operator)=[^,;$]*", b"=", code)
     code = re.sub(
         rb"\b(?:return|else|delete|throw|goto|case|do)\b|\$(?!\s*\w+\s*[;,])", b"$;", code

@@ -183,3 +183,58 @@ def test_new_code_compiles_where_an_object_has_another_class(builds_of, source):
     result, run = builds_of(source(CLASSES, "input.cpp"), "cblas")
     assert [each.status for each in result.verdicts] == ["refused"] * 4 + ["guarded"] * 2
     assert not run("-DOTHER", "-DSEQUENCE=std::deque").regions_reached
+
+
+METHODS = """#include "support.h"
+struct Plain {
+    int n;
+    double *p;
+    Plain(int size) : n(size), p(doubles(size)) {}
+    void add(const Plain &x) { for (int i = 0; i < n; i++) p[i] += 2 * x.p[i]; }
+#ifdef OTHER
+    Plain(Plain &&);
+    Plain &operator=(Plain &&);
+#endif
+};
+#ifdef OTHER
+Plain::Plain(Plain &&from) : n(from.n), p{from.p} { from.p = 0; }
+Plain &Plain::operator=(Plain &&from) { p = from.p; return *this; }
+#endif
+
+struct Base { double *q = doubles(40); };
+struct Hiding : Base {
+#ifdef OTHER
+    Hiding() : Base(), q(new float[40]()) {}
+    float *q;
+#endif
+    void add(const double *x) { for (int i = 0; i < 40; i++) q[i] += 2 * x[i]; }
+};
+
+struct Outer { double *r = doubles(40); };
+namespace inner {
+#ifdef OTHER
+struct Outer { Outer(); float *r; };
+Outer::Outer() : r(new float[40]()) {}
+#endif
+void add(const double *x) {
+    Outer y;
+    for (int i = 0; i < 40; i++) y.r[i] += 2 * x[i];
+    show(y.r[1]);
+}
+}
+
+int main() {
+    Plain x(opaque(40)), y(opaque(40));
+    Hiding z;
+    y.add(x);
+    z.add(x.p);
+    inner::add(x.p);
+    show(z.q[1]);
+}
+"""
+
+
+def test_methods_of_another_build_declare_no_data(builds_of, source):
+    result, run = builds_of(source(METHODS, "input.cpp"), "cblas")
+    assert [each.status for each in result.verdicts] == ["guarded", "refused", "refused"]
+    assert len(run("-DOTHER").regions_reached) == 1
