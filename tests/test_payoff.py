@@ -87,6 +87,19 @@ def test_a_lone_file_loses_only_what_cannot_gain():
     assert set(outcome({"a.c": LONE}, all=True).values()) == {"taken"}
 
 
+def test_a_sum_is_not_worth_a_range_test():
+    text = """
+    #define EACH(i) for (int i = 0; i < n; i++)
+    double inside(int n, double f, double *x) { double s = 0; EACH(i) s += f * x[i] * x[n + i];
+        return s; }
+    double after(int n, double f, double *x) { double s = 0; EACH(i) s += x[i] * x[n + i];
+        return f * s; }
+    void update(int n, double f, double *x, double *y) { EACH(i) y[i] += f * x[i]; }
+    """
+    assert_outcome(outcome({"a.c": text}), inside="never wins", after="taken", update="taken")
+    assert outcome({"a.c": text}, all=True)["inside"] == "taken"
+
+
 def test_no_nest_is_split_for_a_small_part_of_its_work():
     text = """
     void f(int m, int n, const float *a, const float *x, float *y, float *z) {

@@ -149,7 +149,11 @@ def _work_of(legal: Legal, program: Program, templates: Templates, flags: Sequen
     paths: list[tuple[Count, float]]
     if isinstance(legal, LegalCalls):
         replaced = tuple(costs[s] for step in legal.steps for s in step.statements if s in costs)
-        paths = [(((1, numbers(x.loops)),), threshold(x.unit, x.loops)) for x in legal.steps]
+        slow = list(filter(_is_single_sum, legal.scaled))
+        paths = [
+            (((1, numbers(x.loops)),), inf if x in slow else threshold(x.unit, x.loops))
+            for x in legal.steps
+        ]
     else:
         assert isinstance(legal, Parallel)
         replaced = tuple(costs.values())
@@ -175,6 +179,12 @@ def _work_of(legal: Legal, program: Program, templates: Templates, flags: Sequen
         arrays=tuple(_arrays(placed, numbers)),
         paths=tuple(paths),
     )
+
+
+def _is_single_sum(step: Step) -> bool:
+    """Such a loop of real numbers takes less time than a test of its operands' range."""
+    writes = any(each.writes and each.sizes for each in step.operands)
+    return len(step.loops) == 1 and step.sum_type.kind == "real" and not writes
 
 
 def _is_thin(step: Step) -> bool:
