@@ -7,7 +7,7 @@ clang does not parse the branches that this build skips, so those are read as te
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
@@ -58,6 +58,7 @@ class Lookup:
         self.specifiers = memoized(self._specifiers)
         self.has_conditional_heading = memoized(self._has_conditional_heading)
         self._involved = memoized(self._involved_in)
+        self._function_around = cache(self._find_function_around)
 
     def is_redeclared(self, declaration: Cursor, use: Cursor) -> bool:
         """Whether a build may see the use without the declaration, and find another instead."""
@@ -209,10 +210,12 @@ class Lookup:
 
     def _is_imported(self, declaration: Cursor, use: Place) -> bool:
         """Whether a `using` or a namespace alias under a conditional may decide what it means."""
-        name = declaration.spelling
+        if not self._imports:
+            return False
+        name, given = declaration.spelling, self._conditions.needed_for(use)
         for each in self._imports:
             place, imported, is_namespace = each.place, each.target, each.is_namespace
-            is_certain = each.needed <= self._conditions.needed_for(use)
+            is_certain = each.needed <= given
             if (is_certain and not self._is_skipped(place)) or not self._is_in_view(place, use):
                 continue
             if not is_namespace:
@@ -253,7 +256,7 @@ class Lookup:
         )
         return min(accumulate(1 if each == b"{" else -1 for each in braces), default=0) >= 0
 
-    def _function_around(self, place: Place) -> Span | None:
+    def _find_function_around(self, place: Place) -> Span | None:
         file, offset = place
         return next(
             (f for f in self._functions if f.file == file and f.start < offset < f.end), None
