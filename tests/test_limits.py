@@ -6,6 +6,7 @@ import pytest
 
 import recognizer
 from recognizer.base import limits
+from recognizer.frontend import complexity
 from tests.commands import invoke
 from tests.trees import ROOT
 
@@ -108,3 +109,32 @@ def test_the_manual_states_every_limit():
     manual = (ROOT / "docs" / "projects.md").read_text()
     for name in filter(str.isupper, vars(limits)):
         assert f" {getattr(limits, name):,} " in manual, name
+
+
+def test_a_fault_in_reading_a_function_skips_only_that_one(source, monkeypatch):
+    def check_function(function):
+        sound(function)
+        if function.spelling == "large":
+            raise AttributeError("planted")
+
+    sound = complexity.check_function
+    monkeypatch.setattr(complexity, "check_function", check_function)
+    verdicts = recognizer.rewrite(source(PROGRAM.format(LOOP("s += x[i];")))).verdicts
+    large, small = sorted(verdicts, key=lambda verdict: verdict.line)
+    assert (large.code, small.status) == ("internal-error", "proved")
+    assert "planted" in large.detail
+
+
+def test_a_template_parameter_in_an_instance_is_no_fault(source):
+    text = f"""#ifdef TRACE
+        int calls;
+        #endif
+        int twice(int k) {{ return 2 * k; }}
+        double twice(double v) {{ return 2 * v; }}
+        template <int N> double norm(int n, double *x) {{
+            double s = twice(N);
+            {LOOP("s += x[i] * x[i];")}
+            return s; }}
+        double use(int n, double *x) {{ return norm<3>(n, x); }}"""
+    (verdict,) = recognizer.rewrite(source(text, "norm.cpp")).verdicts
+    assert verdict.status in ("proved", "guarded")

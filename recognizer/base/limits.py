@@ -45,6 +45,10 @@ class Skipped:
         return f"{self.file}:{self.line}: skipped in {self.function}: {self.detail}"
 
 
+class Faulted(Skipped):
+    """A function on which the tool itself failed."""
+
+
 class Budget:
     """The inferences that are left to one function."""
 

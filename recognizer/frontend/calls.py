@@ -42,7 +42,7 @@ _NUMBERS = {"INTEGER_LITERAL", "FLOATING_LITERAL", "UNEXPOSED_EXPR"}
 def lower(cursor: Cursor, scope: Scope, lower_all: LowerAll) -> Expr:
     """A call, a constructor or an overloaded operator."""
     callee, type = libclang.referenced(cursor), scope.types.at(cursor)
-    what = kind(callee) if callee is not None else ""
+    what = kind(callee)
     if what not in ("FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "CONVERSION_FUNCTION"):
         if not (found := indirect.through_pointer(cursor)):
             return Unknown("an indirect call", lower_all(libclang.operands(cursor)), type)

@@ -89,7 +89,7 @@ def _keeps_its_type(conversion: Cursor, inner: Cursor) -> bool:
 
 
 def _of_name(declaration: Cursor | None, owners: list[Cursor]) -> Category:
-    what = kind(declaration) if declaration is not None else ""
+    what = kind(declaration)
     if declaration is not None and what == "FIELD_DECL":
         is_pointed_to = not owners or type_kind(owners[0].type.get_canonical()) == "POINTER"
         return "object" if is_pointed_to or is_reference(declaration.type) else category(owners[0])
@@ -101,7 +101,7 @@ def _of_name(declaration: Cursor | None, owners: list[Cursor]) -> Category:
 
 
 def _of_call(callee: Cursor | None, parts: list[Cursor]) -> Category:
-    what = kind(callee) if callee is not None else ""
+    what = kind(callee)
     if callee is None or what not in _FUNCTIONS:
         return "temporary" if what == "CONSTRUCTOR" else "unknown"
     if not is_reference(callee.result_type):

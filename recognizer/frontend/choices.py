@@ -48,6 +48,10 @@ class Choices:
         self._types = types
         self._known: dict[tuple[int, bool], frozenset[Assumption]] = {}
 
+    def forget(self) -> None:
+        """An exception leaves provisional answers behind."""
+        self._known.clear()
+
     def behind_value(self, constant: Cursor) -> set[Assumption]:
         return {*self._type_macros(constant), *self._value(constant, [])}
 
@@ -85,7 +89,8 @@ class Choices:
             return
         parts = libclang.operands(cursor) if what in _ARITHMETIC else []
         if what == "DECL_REF_EXPR":
-            parts = [libclang.referenced(cursor)]
+            named = libclang.referenced(cursor)  # in an instance, a template's parameter has none
+            parts = [] if named is None else [named]
         elif what == "VAR_DECL" and _DEDUCING.intersection(self._types.words(cursor)):
             parts = libclang.operands(cursor)
         may_be_macro = libclang.is_expression(cursor) and what != "UNEXPOSED_EXPR"

@@ -103,6 +103,10 @@ class Configuration:
         found = (name for text in self._source.texts.values() for name in pattern.findall(text))
         return frozenset(map(lexer.decode, found))
 
+    def forget(self) -> None:
+        """An exception leaves provisional answers behind."""
+        self._constants.clear()
+
     def value_varies(self, constant: Cursor) -> bool:
         """For an enumerator or a `const` variable, and for what its value is computed from."""
         if kind(constant) == "ENUM_CONSTANT_DECL":  # it may count on from those before it

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 
-from recognizer.base.limits import Skipped, TooComplex, excess
+from recognizer.base.errors import RecognizeError
+from recognizer.base.limits import Faulted, Skipped, TooComplex, excess
 from recognizer.frontend import (
     algorithms,
     attributes,
@@ -275,12 +276,23 @@ class Functions:
             complexity.check_function(self._cursors[key])
             return self._lower(key)
         except (TooComplex, RecursionError) as error:
-            span, name = self._span(key), qualified_name(self._cursors[key])
-            skipped = Skipped(span.file, span.line, span.end_line, name, excess(error))
-            self._too_complex[span] = skipped
-            return None
+            self._skip(key, Skipped, excess(error))
+        except RecognizeError:
+            raise
+        except Exception as error:  # no fault in one function may end the run
+            self._skip(key, Faulted, f"it met a fault in recognize: {error!r}")
         finally:
             libclang.forget_children(self._cursors[key])
+        return None
+
+    def _skip(self, key: int, record: type[Skipped], detail: str) -> None:
+        """Note why the function is skipped, and drop what was left half done."""
+        span, name = self._span(key), qualified_name(self._cursors[key])
+        self._too_complex[span] = record(span.file, span.line, span.end_line, name, detail)
+        self._choices.forget()
+        self.types.configuration.forget()
+        self._lambdas = {k: f for k, f in self._lambdas.items() if not span.contains(f.span)}
+        self._sums = [each for each in self._sums if not span.contains(each.span)]
 
     def _lower(self, key: int) -> Function | None:
         cursor = self._cursors[key]

@@ -34,9 +34,9 @@ def _function(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
     return ctypes.PYFUNCTYPE(result, *arguments)((name, cindex.conf.lib))
 
 
-def kind(cursor: Cursor) -> str:
-    """The cursor's kind by name. The bindings raise on kinds that they do not list."""
-    return _kind_name(cursor._kind_id)
+def kind(cursor: Cursor | None) -> str:
+    """The cursor's kind by name, or "" for None. The bindings raise on kinds that they lack."""
+    return "" if cursor is None else _kind_name(cursor._kind_id)
 
 
 @cache

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from recognizer.base.errors import RecognizeError
-from recognizer.base.limits import Excesses, Skipped, TooComplex, excess
+from recognizer.base.limits import Excesses, Faulted, Skipped, TooComplex, excess
 from recognizer.base.options import Verdict
 from recognizer.base.reasons import NOT_SELECTED, UNLIKELY, Refused
 from recognizer.ir.statements import Block, Statement, blocks, joined, statements
@@ -178,13 +178,13 @@ def _is_one_heavy_routine(edit: Edit) -> bool:
 
 
 def too_complex(skipped: Skipped) -> Verdict:
-    """The one verdict of a function that is past a limit."""
+    """The one verdict of a function that is past a limit, or that met a fault."""
     return Verdict(
         file=skipped.file,
         line=skipped.line,
         function=skipped.function,
         status="refused",
-        code="too-complex",
+        code="internal-error" if isinstance(skipped, Faulted) else "too-complex",
         detail=f"{skipped.function} is skipped, as {skipped.detail}",
     )
 
