@@ -61,7 +61,7 @@ def rewritten(source):
 )
 def test_a_subscript_is_bounded_without_a_pass(rewritten, body, span):
     _, text = rewritten(EACH + body)
-    assert f"RECOGNIZE_{span}" in text and "SCAN" not in text
+    assert f"RECOGNIZE_{span}" in text and not re.search("SCAN|SHARED_RANGE", text)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_a_subscript_is_bounded_without_a_pass(rewritten, body, span):
 def test_the_guard_makes_no_more_passes_than_it_needs(rewritten, loop, passes):
     verdict, text = rewritten(loop)
     assert shares_the_outermost(verdict)
-    assert len(re.findall(r"_(SCAN|ALWAYS)\(", text)) == passes
+    assert len(re.findall(r"_(SCAN|SHARED_RANGE|ALWAYS)\(", text)) == passes
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from tests.programs import CASES
 from tests.standin import toolkit
 from tests.trees import edited
 
+SOME, EVERY = ["poisson", "stencil", "dot", "gemm"], ["applications", "kernels"]
 SMALL = {"launches": "16", "transfers": "65536"}
 
 
@@ -35,11 +36,11 @@ def run_script(bundle, environment, *arguments, status=0):
     return [json.loads(line) for line in (bundle / "results.jsonl").read_text().splitlines()]
 
 
-@pytest.fixture(scope="module")
-def rehearsal(tmp_path_factory, environment):
+@pytest.fixture(scope="module", params=[SOME, pytest.param(EVERY, marks=pytest.mark.thorough)])
+def rehearsal(request, tmp_path_factory, environment):
     """A bundle with small sizes and no goals, and the results of running it."""
     folder = tmp_path_factory.mktemp("bundle")
-    write_bundle(folder, ["applications", "kernels", "constants", "cholesky", "opencl-squares"])
+    write_bundle(folder, [*request.param, "constants", "cholesky", "opencl-squares"])
     add_trials(folder, CASES / "plain" / "textbook.c")
     for job in (job for part in folder.iterdir() for job in jobs_in(part)):
         # Optimizing some eighty programs would take most of the time.
@@ -59,6 +60,13 @@ def bundle(rehearsal, tmp_path):
     return shutil.copytree(rehearsal[0], tmp_path / "bundle")
 
 
+def bundled(rehearsal, found):
+    """Those of the applications or loops that the rehearsal has."""
+    names = {folder.name for folder in rehearsal[0].glob("[ak]*/*")}
+    assert (own := [each for each in found if each.name in names])
+    return own
+
+
 def having(results, part, key):
     return {row["name"]: row[key] for row in results if row["part"] == part and key in row}
 
@@ -74,11 +82,11 @@ def test_every_part_is_measured_in_order(rehearsal):
     assert {row["status"] for row in results} == {"ok"}
     seconds = having(results, "applications", "seconds")
     assert {name: set(builds) for name, builds in seconds.items()} == {
-        each.name: {"cpu", "reference", "gpu"} for each in applications() if each.on_a_gpu
+        each.name: {"cpu", "reference", "gpu"} for each in bundled(rehearsal, applications())
     }
     times = having(results, "kernels", "microseconds")
     paths = having(results, "kernels", "paths")
-    for each in loops():
+    for each in bundled(rehearsal, loops()):
         assert set(times[each.name]) == {"cpu", "default", "gpu", "reference", *each.forms}
         assert paths[each.name] == ["cudaLaunchKernel"]
     assert paths["gemm"] == ["cublasDgemm"]
@@ -92,7 +100,7 @@ def test_every_part_is_measured_in_order(rehearsal):
 
 
 def test_a_form_is_other_code(rehearsal):
-    for each in loops():
+    for each in bundled(rehearsal, loops()):
         folder = rehearsal[0] / "kernels" / each.name
         texts = {(folder / b / "rewritten.kernels.cu").read_text() for b in ("gpu", *each.forms)}
         assert len(texts) == 1 + len(each.forms), each.name

@@ -21,6 +21,10 @@ PATH_TAKEN = {
 }
 # These loops/ test the choice of loops, which CUDA and OpenCL share, and not a kernel's language.
 ALIKE_ON_DEVICES = {"containers", "independent", "inexact", "refusals", "subscripts"}
+ALIKE_ON_DEVICES |= {"struct_values"}
+# These plain/ differ in how they are recognized, and reach cuBLAS as the others do.
+ALIKE_IN_LIBRARIES = {"awkward_text", "independent_statement", "index_types", "last_values"}
+ALIKE_IN_LIBRARIES |= {"gemm_flat", "named_types", "pragma_and_unused_counters", "proved_apart"}
 
 
 def targets_of(path):
@@ -30,6 +34,7 @@ def targets_of(path):
 def trial(path, target):
     """Outside two folders, a case tests recognition and legality, which both libraries share."""
     repeats = target == "cublas" and path.parent.name not in ("plain", "catalogue")
+    repeats |= target == "cublas" and path.stem in ALIKE_IN_LIBRARIES
     repeats |= target == "opencl" and path.stem in ALIKE_ON_DEVICES
     marks = [pytest.mark.thorough] * repeats
     return pytest.param(path, target, id=f"{case_name(path)}-{target}", marks=marks)

@@ -32,7 +32,7 @@ def costs(facts, files, concepts):
     ("case", "concepts"),
     [
         ("plain/gemm_flat.c", ["dot_product", "matrix_matrix_product", "tensor_contraction"]),
-        ("catalogue/factorizations.c", ["cholesky", "lu"]),
+        pytest.param("catalogue/factorizations.c", ["cholesky", "lu"], marks=pytest.mark.thorough),
         ("catalogue/vectors.c", ["axpy", "norm", "transpose"]),
     ],
 )

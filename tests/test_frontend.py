@@ -6,6 +6,7 @@ import recognizer
 from recognizer import frontend
 from recognizer.base.errors import RecognizeError
 
+EVERY_NEST = recognizer.Options(all=True)
 SUM = """
 double twice(double v) { return 2 * v; }
 double total(int n, const double *x) {
@@ -27,7 +28,7 @@ double total(int n, const double *x) {
     ],
 )
 def test_a_flag_may_keep_a_loop(flags, code, source):
-    (verdict,) = recognizer.rewrite(source(SUM), flags=flags.split()).verdicts
+    (verdict,) = recognizer.rewrite(source(SUM), EVERY_NEST, flags=flags.split()).verdicts
     assert verdict.code == code if code else verdict.routines == ("cblas_ddot",)
 
 
@@ -70,7 +71,7 @@ def test_inlining_has_a_total_budget(helper, source):
 def test_a_long_sum_does_not_overflow_the_parsers_stack(source):
     text = SUM.replace("twice(x[i])", "+".join(["x[i]"] * 20_000))
     text += SUM.replace("twice", "doubled").replace("total", "other")
-    first, second = recognizer.rewrite(source(text)).verdicts
+    first, second = recognizer.rewrite(source(text), EVERY_NEST).verdicts
     assert "10,000 nodes" in first.detail
     assert second.routines == ("cblas_ddot",)
 

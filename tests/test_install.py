@@ -50,7 +50,7 @@ def git_url(project):
     return f"git+{project.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.thorough)])
 def test_query_and_transform(tmp_path, package):
     project = tmp_path / "project"
     project.mkdir()

@@ -133,7 +133,7 @@ def test_other_edits_stay(tmp_path, monkeypatch):
     path = tmp_path / "a.c"
     path.write_text(BARE_MACRO + ROW)
     bare_macros(monkeypatch)
-    first, second = recognizer.rewrite(path).verdicts
+    first, second = recognizer.rewrite(path, recognizer.Options(all=True)).verdicts
     assert first.code == "does-not-compile"
     assert second.status != "refused"
 
@@ -141,5 +141,5 @@ def test_other_edits_stay(tmp_path, monkeypatch):
 def test_a_macro_that_wraps_around_is_no_fault(tmp_path):
     path = tmp_path / "a.c"
     path.write_text(BARE_MACRO.replace("rank == 0", "(rank + 2)"))
-    (verdict,) = recognizer.rewrite(path, flags=["-fwrapv"]).verdicts
+    (verdict,) = recognizer.rewrite(path, recognizer.Options(all=True), flags=["-fwrapv"]).verdicts
     assert verdict.status != "refused"
