@@ -63,7 +63,8 @@ def bundle(rehearsal, tmp_path):
 def bundled(rehearsal, found):
     """Those of the applications or loops that the rehearsal has."""
     names = {folder.name for folder in rehearsal[0].glob("[ak]*/*")}
-    assert (own := [each for each in found if each.name in names])
+    own = [each for each in found if each.name in names]
+    assert own
     return own
 
 
